@@ -1,0 +1,209 @@
+//! What a job may spend, what it is expected to spend, and how it is told to stop.
+
+use std::fmt::Display;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use bytesize::{ByteSize, MIB};
+
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+
+/// The most that one request may ask of a solver. Start from [`Limits::default`].
+///
+/// A request is priced before any work starts, from the request alone, so a refusal is
+/// immediate and the same on every machine.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Voters in one game.
+    pub voters: usize,
+    /// Rules in one game, alternatives included.
+    pub rules: usize,
+    /// Contributors to one payment.
+    pub contributors: usize,
+    /// Digits in the sum of a list of decimals, once scaled to whole numbers. At most 38.
+    pub digits: u32,
+    /// Expected processor time, summed over threads, on a fixed reference machine.
+    pub work: Duration,
+    /// Working memory, the reply included.
+    pub memory_bytes: u64,
+    /// The size of the reply.
+    pub reply_bytes: u64,
+}
+
+impl Limits {
+    /// Two sums below 10^38 can still be added in 128 bits.
+    pub(crate) const MOST_DIGITS: u32 = 38;
+
+    pub(crate) const DEFAULT: Self = Self {
+        // Room for the longest lists of token holders.
+        voters: 1_000_000,
+        // Real constitutions use a handful.
+        rules: 64,
+        contributors: 2_000_000,
+        digits: Self::MOST_DIGITS,
+        // Enough for 60 voters with any weights.
+        work: Duration::from_secs(60),
+        memory_bytes: 512 * MIB,
+        // The counts and percentiles for a 64 MiB message of queries take 96 MiB.
+        reply_bytes: 128 * MIB,
+    };
+
+    /// Refuses a list that has more than `most` entries.
+    pub(crate) fn check_length(field: impl Display, given: usize, most: usize) -> Result<()> {
+        if given <= most {
+            return Ok(());
+        }
+        let advice = "send fewer, or raise the server's limit";
+        Err(Error::limit(field, format_args!("{given} entries, and the limit is {most}; {advice}")))
+    }
+
+    /// Names the first limit that `cost` is past, with what was asked.
+    fn excess(&self, cost: &Cost) -> Option<String> {
+        let bytes = |count: f64| match count {
+            ..1e18 => format!("about {}", ByteSize(count as u64)),
+            _ => "exabytes".to_owned(),
+        };
+        let memory = cost.memory_bytes(1);
+        let (asked, limit) = if cost.work_ns > self.work.as_nanos() as f64 {
+            let seconds = match cost.work_ns / 1e9 {
+                seconds @ ..10.0 => format!("about {seconds:.3} s"),
+                seconds @ ..1e9 => format!("about {seconds:.0} s"),
+                _ => "decades".to_owned(),
+            };
+            (format!("{seconds} of work"), format!("{} s", self.work.as_secs_f64()))
+        } else if cost.reply_bytes > self.reply_bytes as f64 {
+            let asked = format!("{} for the reply", bytes(cost.reply_bytes));
+            (asked, ByteSize(self.reply_bytes).to_string())
+        } else if memory > self.memory_bytes as f64 {
+            (format!("{} of memory", bytes(memory)), ByteSize(self.memory_bytes).to_string())
+        } else {
+            return None;
+        };
+        Some(format!("{asked}, and the limit is {limit}"))
+    }
+
+    pub(crate) fn allow(&self, cost: &Cost) -> bool {
+        self.excess(cost).is_none()
+    }
+
+    /// Grants a job its threads and memory, or refuses it with `advice` on what to do instead.
+    pub(crate) fn grant(&self, engine: &'static str, cost: &Cost, advice: &str) -> Result<Grant> {
+        /// A thread takes some 50 us to start, so it needs more work than that to pay.
+        const WORK_PER_THREAD_NS: f64 = 200e3;
+
+        if let Some(excess) = self.excess(cost) {
+            let problem = format!("the answer would take {excess}; {advice}");
+            return Err(Error::TooCostly { problem });
+        }
+        let spare = self.memory_bytes as f64 - cost.memory_bytes(0);
+        let affordable =
+            (spare / cost.thread_bytes.max(1.0)).min(cost.work_ns / WORK_PER_THREAD_NS);
+        let threads = (affordable as usize).clamp(1, cores());
+        Ok(Grant {
+            engine,
+            threads,
+            work: Duration::from_nanos(cost.work_ns as u64),
+            memory_bytes: cost.memory_bytes(threads) as u64,
+        })
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// The cores that this process may use.
+pub(crate) fn cores() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
+}
+
+/// The price of a job. These are floats because a hopeless game overflows any integer.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Cost {
+    /// Expected processor time, on the machine in `docs/performance.md`.
+    pub work_ns: f64,
+    /// An upper bound on the memory that the threads share.
+    pub shared_bytes: f64,
+    /// An upper bound on the memory that each thread adds.
+    pub thread_bytes: f64,
+    /// An upper bound on the encoded reply.
+    pub reply_bytes: f64,
+}
+
+impl Cost {
+    /// The price of a method that cannot do the job at all.
+    pub const HOPELESS: Self =
+        Self { work_ns: f64::INFINITY, shared_bytes: 0.0, thread_bytes: 0.0, reply_bytes: 0.0 };
+
+    /// The price of this step and then `next`, which starts once this one has freed its memory.
+    pub fn then(self, next: Self) -> Self {
+        Self {
+            work_ns: self.work_ns + next.work_ns,
+            shared_bytes: self.shared_bytes.max(next.shared_bytes),
+            thread_bytes: self.thread_bytes.max(next.thread_bytes),
+            reply_bytes: self.reply_bytes + next.reply_bytes,
+        }
+    }
+
+    /// The price of this step while `other` holds its memory too.
+    pub fn beside(self, other: Self) -> Self {
+        Self {
+            shared_bytes: self.shared_bytes + other.shared_bytes,
+            thread_bytes: self.thread_bytes + other.thread_bytes,
+            ..self.then(other)
+        }
+    }
+
+    fn memory_bytes(&self, threads: usize) -> f64 {
+        self.shared_bytes + self.thread_bytes * threads as f64 + self.reply_bytes
+    }
+}
+
+/// What a job that is within the limits gets to use.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Grant {
+    /// The method chosen, for logs.
+    pub engine: &'static str,
+    pub threads: usize,
+    pub work: Duration,
+    pub memory_bytes: u64,
+}
+
+impl Grant {
+    pub fn crew(&self, cancel: &Cancel) -> Crew {
+        Crew::new(self.threads, cancel.clone())
+    }
+}
+
+/// A flag that stops a job. Clones share the flag, and every long loop polls it.
+#[derive(Debug, Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Makes every job that holds this flag return [`Error::Cancelled`] shortly.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+/// The limits and the cancel flag that a solver works under. Start from [`Budget::default`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Budget {
+    /// Checked before any work starts.
+    pub limits: Limits,
+    /// Polled while the work runs.
+    pub cancel: Cancel,
+}

@@ -1,0 +1,260 @@
+//! Exact decimals, read and written without passing through a float.
+
+use std::fmt::Display;
+
+use crate::budget::Limits;
+use crate::error::{Error, Result, quoted};
+
+/// The longest text that is read as a decimal.
+const MOST_CHARS: usize = 200;
+
+/// How far a digit may stand from the decimal point, on either side.
+pub(crate) const MOST_PLACES: u32 = 100;
+
+/// A number of the form `digits * 10^exponent`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Decimal {
+    /// Never set for zero.
+    pub negative: bool,
+    /// Below 10^38, with no trailing zero.
+    pub digits: u128,
+    /// Within [`MOST_PLACES`] of zero, and zero for the number zero.
+    pub exponent: i32,
+    /// The places that the text was written with, less its exponent: 2 for "1.50" and "150e-2".
+    pub written_places: u32,
+}
+
+impl Decimal {
+    /// Reads text such as "12", "-0.25" or "1.5e18". An error names `field`.
+    pub fn parse(text: &str, field: impl Display) -> Result<Self> {
+        let past = |limit: &str| Error::limit(&field, format_args!("{} {limit}", quoted(text)));
+        if text.is_empty() {
+            return Err(Error::invalid(
+                field,
+                "is empty; give a decimal such as \"12\" or \"0.25\"",
+            ));
+        }
+        let Some(parts) = Parts::split(text) else {
+            let problem = "is not a decimal such as \"12\", \"0.25\" or \"1.5e18\"";
+            return Err(Error::invalid(field, format_args!("{} {problem}", quoted(text))));
+        };
+        if text.len() > MOST_CHARS {
+            return Err(past(&format!("is longer than {MOST_CHARS} characters; round it")));
+        }
+        let Some((digits, zeros)) = parts.significant_digits() else {
+            let most = Limits::MOST_DIGITS;
+            return Err(past(&format!("has more than {most} significant digits; round it")));
+        };
+        // An exponent too long for an i32 is as far out of range as the largest that fits.
+        let written = i64::from(parts.exponent.parse().unwrap_or(i32::MAX));
+        let last_place = written - parts.fraction.len() as i64;
+        let exponent = if digits == 0 { 0 } else { last_place + i64::from(zeros) };
+        if exponent.abs().max(last_place.abs()) > i64::from(MOST_PLACES) {
+            let limit =
+                format!("reaches over {MOST_PLACES} places from the point; use another unit");
+            return Err(past(&limit));
+        }
+        Ok(Self {
+            negative: parts.negative && digits != 0,
+            digits,
+            exponent: exponent as i32,
+            written_places: (-last_place).max(0) as u32,
+        })
+    }
+
+    /// Like [`Self::parse`], and refuses a number below zero.
+    pub fn parse_non_negative(text: &str, field: impl Display) -> Result<Self> {
+        let decimal = Self::parse(text, &field)?;
+        if decimal.negative {
+            return Err(Error::invalid(field, format_args!("{} is negative", quoted(text))));
+        }
+        Ok(decimal)
+    }
+
+    /// The decimal places that the value needs.
+    pub fn places(self) -> u32 {
+        (-self.exponent).max(0) as u32
+    }
+
+    /// The magnitude in units of `10^-places`, if that is whole and fits.
+    pub fn in_units(self, places: u32) -> Option<u128> {
+        match places.checked_add_signed(self.exponent)? {
+            _ if self.digits == 0 => Some(0),
+            0 => Some(self.digits),
+            shift => self.digits.checked_mul(10u128.checked_pow(shift)?),
+        }
+    }
+}
+
+/// The pieces of a well-formed decimal.
+struct Parts<'a> {
+    negative: bool,
+    whole: &'a str,
+    fraction: &'a str,
+    exponent: &'a str,
+}
+
+impl<'a> Parts<'a> {
+    fn split(text: &'a str) -> Option<Self> {
+        let unsigned = |text: &'a str| text.strip_prefix(['+', '-']).unwrap_or(text);
+        let digits =
+            |text: &'a str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+
+        let (whole, rest) = digits(unsigned(text));
+        let (fraction, rest) = rest.strip_prefix('.').map_or(("", rest), digits);
+        let exponent = if rest.is_empty() { "0" } else { rest.strip_prefix(['e', 'E'])? };
+        let (power, rest) = digits(unsigned(exponent));
+        let complete = whole.len() + fraction.len() > 0 && !power.is_empty() && rest.is_empty();
+        complete.then_some(Self { negative: text.starts_with('-'), whole, fraction, exponent })
+    }
+
+    /// The digits less their trailing zeros, and how many zeros those are.
+    fn significant_digits(&self) -> Option<(u128, u32)> {
+        let (mut digits, mut zeros) = (0u128, 0);
+        for byte in self.whole.bytes().chain(self.fraction.bytes()) {
+            if byte != b'0' {
+                let scale = if digits == 0 { 0 } else { 10u128.checked_pow(zeros + 1)? };
+                digits = digits.checked_mul(scale)?.checked_add(u128::from(byte - b'0'))?;
+                zeros = 0;
+            } else {
+                zeros += 1;
+            }
+        }
+        (digits < 10u128.pow(Limits::MOST_DIGITS)).then_some((digits, zeros))
+    }
+}
+
+/// A list of non-negative decimals as whole numbers of one unit, `10^-places`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Scaled {
+    pub units: Vec<u128>,
+    /// The fewest places that make every entry whole.
+    pub places: u32,
+    /// The sum of `units`, below 10^38.
+    pub total: u128,
+}
+
+impl Scaled {
+    /// Reads the list called `field`.
+    pub fn parse(texts: &[String], field: &str, limits: &Limits) -> Result<Self> {
+        Self::new(&parse_list(texts.iter().map(String::as_str), field)?, field, limits)
+    }
+
+    pub fn new(decimals: &[Decimal], field: &str, limits: &Limits) -> Result<Self> {
+        let places = decimals.iter().map(|decimal| decimal.places()).max().unwrap_or(0);
+        let digits = limits.digits.min(Limits::MOST_DIGITS);
+        let bound = 10u128.pow(digits);
+        let mut list = Self { units: Vec::with_capacity(decimals.len()), places, total: 0 };
+        for decimal in decimals {
+            let Some(units) = decimal.in_units(places).filter(|&units| units < bound - list.total)
+            else {
+                let problem = format_args!(
+                    "needs more than {digits} digits, counted to {places} decimal places and \
+                     added up; round to fewer places, or use a larger unit"
+                );
+                return Err(Error::limit(field, problem));
+            };
+            list.units.push(units);
+            list.total += units;
+        }
+        Ok(list)
+    }
+}
+
+/// Reads a list of non-negative decimals. An error names the entry: `field[3]`.
+pub(crate) fn parse_list<'a>(
+    texts: impl Iterator<Item = &'a str>,
+    field: &str,
+) -> Result<Vec<Decimal>> {
+    let parse = |(i, text)| Decimal::parse_non_negative(text, format_args!("{field}[{i}]"));
+    texts.enumerate().map(parse).collect()
+}
+
+/// Writes `units * 10^-places` with exactly that many places.
+pub(crate) fn write_fixed(units: impl Display, places: u32) -> String {
+    if places == 0 {
+        return units.to_string();
+    }
+    let mut text = format!("{units:0>width$}", width = places as usize + 1);
+    text.insert(text.len() - places as usize, '.');
+    text
+}
+
+/// Writes `units * 10^-places` with no more places than it needs.
+pub(crate) fn write_short(units: impl Display, places: u32) -> String {
+    let mut text = write_fixed(units, places);
+    if places > 0 {
+        text.truncate(text.trim_end_matches('0').trim_end_matches('.').len());
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::oracle::seeded;
+
+    #[test]
+    fn every_spelling_is_read_exactly() {
+        for (text, digits, exponent, written_places) in [
+            ("12", 12, 0, 0),
+            ("+1200", 12, 2, 0),
+            ("0.250", 25, -2, 3),
+            (".5", 5, -1, 1),
+            ("5.", 5, 0, 0),
+            ("1.5E18", 15, 17, 0),
+            ("10000e-2", 1, 2, 2),
+            ("-0.00", 0, 0, 2),
+            ("000000000000000000000000000000000000000000102", 102, 0, 0),
+        ] {
+            let want = Decimal { negative: false, digits, exponent, written_places };
+            assert_eq!(Decimal::parse(text, "x"), Ok(want), "{text}");
+        }
+    }
+
+    #[test]
+    fn malformed_text_is_invalid_and_huge_text_is_past_a_limit() {
+        for text in
+            ["", "-", ".", "1,5", "1e", "e5", "1e+", " 1", "NaN", "inf", "0x1", "1.2.3", "١"]
+        {
+            assert!(matches!(Decimal::parse(text, "x"), Err(Error::Invalid { .. })), "{text}");
+        }
+        for text in ["1e101", "1e-999999999999", "0e-101", &"9".repeat(39), &"0".repeat(201)] {
+            assert!(
+                matches!(Decimal::parse(text, "x"), Err(Error::LimitExceeded { .. })),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_list_must_sum_to_less_than_ten_to_the_38() {
+        let scale =
+            |texts: [&str; 2]| Scaled::parse(&texts.map(String::from), "x", &Limits::DEFAULT);
+        assert_eq!(scale(["1.50", "2e1"]).unwrap().units, [15, 200]);
+        assert_eq!(scale([&"9".repeat(38), "0"]).unwrap().total, 10u128.pow(38) - 1);
+        assert!(scale([&"9".repeat(38), "1"]).is_err());
+        assert!(scale(["1e37", "0.1"]).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn what_is_written_reads_back(units in 0..10u128.pow(38), places in 0..60u32) {
+            for text in [write_fixed(units, places), write_short(units, places)] {
+                prop_assert_eq!(Decimal::parse(&text, "x").unwrap().in_units(places), Some(units));
+            }
+        }
+
+        #[test]
+        fn whatever_is_accepted_is_the_number_that_a_float_reads(text in "[-+0-9.eE]{0,12}|.{0,9}") {
+            if let Ok(decimal) = Decimal::parse(&text, "x") {
+                let exact: f64 = format!("{}e{}", decimal.digits, decimal.exponent).parse().unwrap();
+                prop_assert_eq!(exact, text.parse::<f64>().unwrap().abs());
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Why a solver gave no answer, free of any transport.
+
+use std::fmt::Display;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a solver gave no answer.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The request is malformed or contradicts itself.
+    #[error("{field}: {problem}")]
+    #[non_exhaustive]
+    Invalid {
+        /// The field at fault, as the protocol names it: `weights[1]`.
+        field: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// Nobody is owed any part of a payment, so there is nothing to divide it by.
+    #[error("contributions: nobody has a claim, so there is nothing to divide the payment by")]
+    NoClaims,
+    /// A field is well formed, but past one of the [`Limits`](crate::Limits).
+    #[error("{field}: {problem}")]
+    #[non_exhaustive]
+    LimitExceeded {
+        /// The field at fault, as the protocol names it.
+        field: String,
+        /// The limit, what was asked, and what to do instead.
+        problem: String,
+    },
+    /// The answer would take more work, memory or space than the limits allow.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    TooCostly {
+        /// The limit, what was asked, and what to do instead.
+        problem: String,
+    },
+    /// The job's [`Cancel`](crate::Cancel) flag was raised.
+    #[error("the job was cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn invalid(field: impl Display, problem: impl Display) -> Self {
+        Self::Invalid { field: field.to_string(), problem: problem.to_string() }
+    }
+
+    pub(crate) fn limit(field: impl Display, problem: impl Display) -> Self {
+        Self::LimitExceeded { field: field.to_string(), problem: problem.to_string() }
+    }
+}
+
+/// Quotes a caller's text for a message: cut short, with control characters escaped.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN_CHARS: usize = 40;
+    match text.char_indices().nth(SHOWN_CHARS) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// Checks that an optional list has one entry for each of `wanted` people, or none at all.
+pub(crate) fn one_each_or_none(field: impl Display, given: usize, wanted: usize) -> Result<()> {
+    if given == 0 || given == wanted {
+        return Ok(());
+    }
+    Err(Error::invalid(field, format_args!("has {given} entries; give {wanted}, or none")))
+}

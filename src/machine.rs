@@ -1,0 +1,71 @@
+//! What the kernels take from the hardware: vector instructions and large pages.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+use pulp::Arch;
+
+/// Runs `kernel` with the widest vector instructions that this processor has.
+///
+/// Only code inlined into the closure gains, so mark the closure and the loops that it calls
+/// `#[inline(always)]`. `RECKON_SIMD=off` in the environment forces the portable build.
+#[inline(always)]
+pub(crate) fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
+    static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var_os("RECKON_SIMD") {
+        Some(setting) if setting == "off" => Arch::Scalar,
+        _ => Arch::new(),
+    });
+    ARCH.dispatch(kernel)
+}
+
+/// A zeroed buffer, on 2 MiB pages where it is large and the system offers them.
+///
+/// With 4 KiB pages, the faults on a fresh table can cost as much as filling it.
+pub(crate) enum Buffer<T> {
+    Heap(Vec<T>),
+    Mapped(MmapMut, usize),
+}
+
+impl<T: Pod> Buffer<T> {
+    pub fn zeroed(len: usize) -> Self {
+        const PAGE_BYTES: usize = 2 << 20;
+        let bytes = len * size_of::<T>();
+        if bytes >= PAGE_BYTES
+            && let Ok(map) = MmapMut::map_anon(bytes.next_multiple_of(PAGE_BYTES))
+        {
+            // This is only advice: where it is refused, small pages give the same answer.
+            #[cfg(target_os = "linux")]
+            let _ = map.advise(memmap2::Advice::HugePage);
+            return Self::Mapped(map, bytes);
+        }
+        Self::Heap(vec![T::zeroed(); len])
+    }
+
+    /// An upper bound on the memory behind a buffer of `len` items.
+    pub fn bytes(len: f64) -> f64 {
+        let bytes = len * size_of::<T>() as f64;
+        bytes + bytes.min(2.1e6)
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        match self {
+            Self::Heap(items) => items,
+            Self::Mapped(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        match self {
+            Self::Heap(items) => items,
+            Self::Mapped(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The table at the heart of counting by total weight: how many coalitions weigh at most `t`.
+
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::machine::vectorised;
+
+/// A way to add and subtract counts: in full, or modulo some number.
+pub(super) trait Arithmetic: Copy {
+    type Count: Copy;
+    const ZERO: Self::Count;
+    const ONE: Self::Count;
+
+    fn add(self, a: Self::Count, b: Self::Count) -> Self::Count;
+
+    /// Only called where the true difference is not negative.
+    fn sub(self, a: Self::Count, b: Self::Count) -> Self::Count;
+}
+
+/// Sets `table[t]` to the number of coalitions that weigh at most `t`.
+///
+/// The table may reach no further than half the total weight, rounded up. It is quickest to
+/// fill when the weights ascend, since it then stays short for most of them.
+pub(super) fn fill<A: Arithmetic>(
+    arithmetic: A,
+    weights: &[usize],
+    table: &mut [A::Count],
+    crew: &Crew,
+) -> Result<()> {
+    vectorised(
+        #[inline(always)]
+        || {
+            let (mut total, mut everyone, mut known) = (0, A::ONE, 0);
+            for &weight in weights {
+                crew.check()?;
+                let needed = table.len().min((total + weight).div_ceil(2));
+                extend(arithmetic, &mut table[..needed], known, total, everyone);
+                combine(&mut table[..needed], weight, |without, with| {
+                    arithmetic.add(without, with)
+                });
+                (total, known) = (total + weight, needed);
+                everyone = arithmetic.add(everyone, everyone);
+            }
+            Ok(())
+        },
+    )
+}
+
+/// Works out the entries from `known` on by symmetry: a coalition weighs at most `t` exactly
+/// when the rest weigh more than `total - 1 - t`.
+#[inline(always)]
+fn extend<A: Arithmetic>(
+    arithmetic: A,
+    table: &mut [A::Count],
+    known: usize,
+    total: usize,
+    everyone: A::Count,
+) {
+    let (lower, upper) = table.split_at_mut(known);
+    let (mirrored, beyond) = upper.split_at_mut(upper.len().min(total - known));
+    for (entry, &opposite) in
+        mirrored.iter_mut().zip(lower[..known.min(total - known)].iter().rev())
+    {
+        *entry = arithmetic.sub(everyone, opposite);
+    }
+    beyond.fill(everyone);
+}
+
+/// Sets `table[t]` to `merge(table[t], table[t - shift])` for every `t` from `shift` on, always
+/// reading the old entries.
+#[inline(always)]
+pub(super) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, T) -> T) {
+    // Going down a block at a time, with both reads before the write, is right for any shift.
+    const BLOCK: usize = 32;
+    let mut rest = table;
+    while rest.len() >= shift + BLOCK {
+        let start = rest.len() - BLOCK;
+        let lower: [T; BLOCK] = *rest[start - shift..].first_chunk().expect("a block fits");
+        let (below, block) = rest.split_last_chunk_mut::<BLOCK>().expect("a block fits");
+        for (entry, lower) in block.iter_mut().zip(lower) {
+            *entry = merge(*entry, lower);
+        }
+        rest = below;
+    }
+    for t in (shift..rest.len()).rev() {
+        rest[t] = merge(rest[t], rest[t - shift]);
+    }
+}
+
+/// The swings of a voter of the given positive weight, where the quota is the table's length.
+///
+/// Without this voter the count at `t` is `table[t]` less that same count at `t - weight`, so
+/// one walk up the table in strides of `weight` takes the voter out again.
+#[inline]
+pub(super) fn swings<A: Arithmetic>(arithmetic: A, table: &[A::Count], weight: usize) -> A::Count {
+    let (mut previous, mut without) = (A::ZERO, A::ZERO);
+    for &count in table[(table.len() - 1) % weight..].iter().step_by(weight) {
+        (previous, without) = (without, arithmetic.sub(count, without));
+    }
+    arithmetic.sub(without, previous)
+}
+
+/// The entries that [`fill`] updates, for a table of length `len`.
+pub(super) fn updates(weights: impl IntoIterator<Item = f64>, len: f64) -> f64 {
+    let mut total = 0.0;
+    let reach = |weight| {
+        total += weight;
+        len.min(total / 2.0)
+    };
+    weights.into_iter().map(reach).sum()
+}

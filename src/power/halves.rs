@@ -1,0 +1,169 @@
+//! Meeting in the middle, in memory: few voters, any weights.
+//!
+//! Each half's subsets are listed in order of weight. One sweep up the first list and down the
+//! second gives every subset its number of winning completions.
+//!
+//! Time and memory are O(2^(n/2)). [`quarters`](super::quarters) trades time for that memory.
+
+use num_bigint::BigUint;
+
+use super::game::{Counts, Reduced};
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+
+/// Beyond this a single sweep would hold up a cancel for too long.
+const MOST_VOTERS: usize = 46;
+
+pub(super) fn cost(voters: usize) -> Cost {
+    if voters > MOST_VOTERS {
+        return Cost::HOPELESS;
+    }
+    let subsets = subsets_listed(voters);
+    Cost {
+        work_ns: 500.0 + 14.0 * subsets,
+        shared_bytes: 4096.0 + 34.0 * subsets,
+        ..Cost::default()
+    }
+}
+
+/// The subsets of both halves together.
+pub(super) fn subsets_listed(voters: usize) -> f64 {
+    ((voters / 2) as f64).exp2() + (voters.div_ceil(2) as f64).exp2()
+}
+
+pub(super) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
+    let wins = Halves::new(&game.weights, crew)?.wins(game.quota);
+    Ok(wins.into_counts())
+}
+
+/// The winning coalitions of a game of fewer than 64 voters.
+#[derive(Debug, Clone)]
+pub(super) struct Wins {
+    pub all: u64,
+    /// For each voter, those that it belongs to.
+    pub with_voter: Vec<u64>,
+}
+
+impl Wins {
+    /// A voter swings once for each winning coalition with it, less one for each without it.
+    pub fn swings(&self) -> impl Iterator<Item = u64> {
+        self.with_voter.iter().map(|with| with - (self.all - with))
+    }
+
+    pub fn into_counts(self) -> Counts {
+        Counts { swings: self.swings().map(BigUint::from).collect(), winning: self.all.into() }
+    }
+}
+
+/// Both halves' subsets, ready for any quota.
+pub(super) struct Halves {
+    voters: [usize; 2],
+    subsets: [Subsets; 2],
+}
+
+impl Halves {
+    pub fn new(weights: &[u128], crew: &Crew) -> Result<Self> {
+        let list = |weights: &[u128]| {
+            weights.iter().enumerate().try_fold(Subsets::nobody(), |subsets, (voter, &weight)| {
+                crew.check().map(|()| subsets.merged(&subsets, voter, weight))
+            })
+        };
+        let (first, second) = weights.split_at(weights.len() / 2);
+        Ok(Self { voters: [first.len(), second.len()], subsets: [list(first)?, list(second)?] })
+    }
+
+    pub fn wins(&self, quota: u128) -> Wins {
+        let mut ledger = Ledger::new(self.voters);
+        ledger.sweep([&self.subsets[0], &self.subsets[1]], quota);
+        ledger.wins()
+    }
+}
+
+/// Subsets of one half, in ascending order of weight.
+#[derive(Default)]
+pub(super) struct Subsets {
+    sums: Vec<u128>,
+    /// Bit `i` says whether the half's voter `i` belongs.
+    members: Vec<u32>,
+}
+
+impl Subsets {
+    /// The empty subset alone.
+    pub fn nobody() -> Self {
+        Self { sums: vec![0], members: vec![0] }
+    }
+
+    /// These subsets as they are, merged with those of `joined` once `voter` has joined them.
+    pub fn merged(&self, joined: &Self, voter: usize, weight: u128) -> Self {
+        let len = self.sums.len() + joined.sums.len();
+        let mut merged = Self { sums: Vec::with_capacity(len), members: Vec::with_capacity(len) };
+        let (mut i, mut j) = (0, 0);
+        while i < self.sums.len() && j < joined.sums.len() {
+            let without = (self.sums[i], self.members[i]);
+            let with = (joined.sums[j] + weight, joined.members[j] | 1 << voter);
+            let lighter = without.0 <= with.0;
+            let (sum, members) = std::hint::select_unpredictable(lighter, without, with);
+            merged.sums.push(sum);
+            merged.members.push(members);
+            (i, j) = (i + usize::from(lighter), j + usize::from(!lighter));
+        }
+        merged.sums.extend(&self.sums[i..]);
+        merged.members.extend(&self.members[i..]);
+        merged.sums.extend(joined.sums[j..].iter().map(|sum| sum + weight));
+        merged.members.extend(joined.members[j..].iter().map(|members| members | 1 << voter));
+        merged
+    }
+}
+
+/// Winning completions, summed by the low and by the high bits of each half's members.
+///
+/// Two small tables for a half stay in the cache, where one entry for each subset would not.
+pub(super) struct Ledger {
+    halves: [[Vec<u64>; 2]; 2],
+}
+
+impl Ledger {
+    pub fn new(voters: [usize; 2]) -> Self {
+        let tables =
+            |voters: usize| [voters / 2, voters.div_ceil(2)].map(|bits| vec![0; 1 << bits]);
+        Self { halves: voters.map(tables) }
+    }
+
+    /// Enters every pair of subsets, one from each list, that reaches the quota.
+    pub fn sweep(&mut self, lists: [&Subsets; 2], quota: u128) {
+        let [first, second] = lists.map(|list| &list.sums[..]);
+        let mut completions = [vec![second.len() as u32; first.len()], vec![0; second.len()]];
+        // `second[j..]` are known to win with `first[i]`. Each step settles one side's entry; the
+        // other is written too, to spare a branch, and is overwritten later.
+        let (mut i, mut j) = (0, second.len());
+        while i < first.len() && j > 0 {
+            completions[0][i] = (second.len() - j) as u32;
+            completions[1][j - 1] = (first.len() - i) as u32;
+            let wins = first[i] + second[j - 1] >= quota;
+            (i, j) = (i + usize::from(!wins), j - usize::from(wins));
+        }
+        completions[0][i..].fill(second.len() as u32);
+        completions[1][..j].fill(0);
+
+        for (([low, high], list), completions) in self.halves.iter_mut().zip(lists).zip(completions)
+        {
+            let (mask, bits) = (low.len() - 1, low.len().ilog2());
+            for (&members, count) in list.members.iter().zip(completions) {
+                low[members as usize & mask] += u64::from(count);
+                high[members as usize >> bits] += u64::from(count);
+            }
+        }
+    }
+
+    pub fn wins(&self) -> Wins {
+        let with_voter =
+            self.halves.iter().flatten().flat_map(|table| sums_by_bit(table)).collect();
+        Wins { all: self.halves[0][0].iter().sum(), with_voter }
+    }
+}
+
+/// For each bit of the table's index, the sum of the entries whose index has it set.
+pub(super) fn sums_by_bit(table: &[u64]) -> impl Iterator<Item = u64> {
+    (0..table.len().ilog2()).map(|bit| table.chunks(1 << bit).skip(1).step_by(2).flatten().sum())
+}

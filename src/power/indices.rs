@@ -1,0 +1,83 @@
+//! From exact counts to shares, chances and roles.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use super::game::{Counts, coalitions};
+use super::report::{Report, Role, Voter};
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+
+/// The price of writing out a game in which `swinging` voters, of `classes` kinds, may have swings.
+pub(super) fn cost(voters: usize, swinging: usize, classes: usize) -> Cost {
+    let (voters, swinging) = (voters as f64, swinging as f64 + 1.0);
+    let digits = voters * std::f64::consts::LOG10_2 + 1.0;
+    Cost {
+        work_ns: 300.0 * voters
+            + swinging * digits
+            + (classes as f64 + 1.0) * digits * digits / 100.0,
+        shared_bytes: 600.0 * voters + 3.0 * swinging * digits,
+        thread_bytes: 0.0,
+        reply_bytes: 1000.0 + 80.0 * voters + swinging * digits,
+    }
+}
+
+pub(super) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
+    let Counts { swings, winning } = counts;
+    let (everyone, others) = (coalitions(swings.len()), coalitions(swings.len() - 1));
+    let losing = &everyone - winning;
+    let all_swings: BigUint = swings.iter().sum();
+
+    let describe = |swings: &BigUint| Voter {
+        swings: Some(swings.to_string()),
+        banzhaf: ratio(swings, &all_swings),
+        penrose: ratio(swings, &others).unwrap_or_default(),
+        power_to_prevent: ratio(swings, winning),
+        power_to_initiate: ratio(swings, &losing),
+        role: match swings {
+            _ if *swings == BigUint::ZERO => Some(Role::Dummy),
+            _ if *swings == others => Some(Role::Dictator),
+            _ => (swings == winning).then_some(Role::Veto),
+        },
+    };
+    // Writing a long count in decimal is slow, and equal weights have equal counts.
+    let mut described = BTreeMap::new();
+    let mut voters = Vec::with_capacity(swings.len());
+    for swings in swings {
+        crew.check()?;
+        voters.push(described.entry(swings).or_insert_with(|| describe(swings)).clone());
+    }
+
+    let warning = if *winning == BigUint::ZERO {
+        Some("The quota can never be reached, so nobody has any power.")
+    } else if losing == BigUint::ZERO {
+        Some("Every motion passes even with no votes, so nobody has any power.")
+    } else {
+        None
+    };
+    Ok(Report {
+        voters,
+        winning_coalitions: Some(winning.to_string()),
+        power_to_act: ratio(winning, &everyone).unwrap_or_default(),
+        warnings: warning.into_iter().map(String::from).collect(),
+        ..Report::default()
+    })
+}
+
+/// `part / whole` as a float, however far both are beyond a float's range. Nothing over zero.
+pub(super) fn ratio(part: &BigUint, whole: &BigUint) -> Option<f64> {
+    let ((part, part_words), (whole, whole_words)) = (leading(part), leading(whole));
+    // The scale goes on in two halves, since it can underflow where the result does not.
+    let half_scale = (32.0 * (part_words - whole_words)).exp2();
+    (whole > 0.0).then(|| part / whole * half_scale * half_scale)
+}
+
+/// The top two 64-bit words of a number, and how many words lie below them.
+fn leading(number: &BigUint) -> (f64, f64) {
+    let words = number.iter_u64_digits();
+    let below = words.len().saturating_sub(2);
+    let top = words.rev().take(2).fold(0, |top, word| top << 64 | u128::from(word));
+    (top as f64, below as f64)
+}

@@ -1,0 +1,118 @@
+//! Counting by total weight: any number of voters, a modest quota.
+//!
+//! The counts have up to `n` bits. Instead of one table of long numbers, this fills a table of
+//! 32-bit lanes once for each of `n / 31` moduli and joins the residues at the end. The passes
+//! have no carries, share nothing, and reuse one small buffer on each thread.
+//!
+//! Time is O(n^2 * quota), and memory is four bytes times the quota on each thread.
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+use super::cumulative::{self, Arithmetic};
+use super::game::{Counts, Reduced, coalitions};
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::machine::Buffer;
+
+pub(super) fn cost(game: &Reduced) -> Cost {
+    let (voters, quota) = (game.weights.len() as f64, game.quota as f64);
+    let moduli = ((voters + 1.0) / 30.9).ceil();
+    let updates = cumulative::updates(game.weights.iter().map(|&weight| weight as f64), quota);
+    let strides: f64 = game.classes().map(|(weight, _)| quota / weight as f64).sum();
+    let classes = game.classes().count() as f64;
+    // A table that outgrows the cache runs at the speed of main memory.
+    let update_ns = if quota < 4e6 { 0.1 } else { 0.25 };
+    let joining_ns = classes * (40.0 + moduli);
+    Cost {
+        work_ns: 1500.0
+            + moduli * (update_ns * updates + 1.5 * strides + 30.0 * voters + joining_ns),
+        shared_bytes: moduli * (12.0 * (classes + 1.0) + 200.0) + 64.0 * voters,
+        thread_bytes: Buffer::<u32>::bytes(quota),
+        reply_bytes: 0.0,
+    }
+}
+
+pub(super) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
+    let weights: Vec<usize> = game.weights.iter().map(|&weight| weight as usize).collect();
+    let everyone = coalitions(weights.len());
+    let (moduli, product) = moduli_beyond(&everyone);
+    let residues = crew.map_with(
+        &moduli,
+        || Buffer::<u32>::zeroed(game.quota as usize),
+        |table, &modulus| {
+            cumulative::fill(modulus, &weights, table, crew)?;
+            let mut residues = Vec::new();
+            for (weight, _) in game.classes() {
+                crew.check()?;
+                residues.push(cumulative::swings(modulus, table, weight as usize));
+            }
+            residues.extend(table.last());
+            Ok(residues)
+        },
+    )?;
+    let mut counts = join(&moduli, &product, &residues, crew)?;
+    let losing = counts.pop().expect("the last residue counts the losing coalitions");
+    Ok(Counts { swings: game.for_each_voter(counts), winning: everyone - losing })
+}
+
+/// Arithmetic modulo a number below 2^31, so that the sum of two residues fits a lane.
+#[derive(Clone, Copy)]
+struct Modulus(u32);
+
+impl Arithmetic for Modulus {
+    type Count = u32;
+    const ZERO: u32 = 0;
+    const ONE: u32 = 1;
+
+    #[inline(always)]
+    fn add(self, a: u32, b: u32) -> u32 {
+        // Of the sum and the sum less the modulus, the one out of range is the larger.
+        let sum = a.wrapping_add(b);
+        sum.min(sum.wrapping_sub(self.0))
+    }
+
+    #[inline(always)]
+    fn sub(self, a: u32, b: u32) -> u32 {
+        let difference = a.wrapping_sub(b);
+        difference.min(difference.wrapping_add(self.0))
+    }
+}
+
+/// Moduli with no common factor, and their product, which exceeds `bound`.
+fn moduli_beyond(bound: &BigUint) -> (Vec<Modulus>, BigUint) {
+    let (mut moduli, mut product) = (Vec::new(), BigUint::from(1u8));
+    let mut candidate = i32::MAX as u32;
+    while product <= *bound {
+        if residue(&product, candidate).gcd(&candidate) == 1 {
+            moduli.push(Modulus(candidate));
+            product *= candidate;
+        }
+        candidate -= 1;
+    }
+    (moduli, product)
+}
+
+fn residue(number: &BigUint, modulus: u32) -> u32 {
+    u32::try_from(number % modulus).expect("a residue is below its modulus")
+}
+
+/// Finds the numbers with the given residues, by the Chinese remainder theorem.
+fn join(
+    moduli: &[Modulus],
+    product: &BigUint,
+    residues: &[Vec<u32>],
+    crew: &Crew,
+) -> Result<Vec<BigUint>> {
+    let mut numbers = vec![BigUint::ZERO; residues[0].len()];
+    for (&Modulus(modulus), residues) in moduli.iter().zip(residues) {
+        crew.check()?;
+        let others = product / modulus;
+        let inverse = i64::from(residue(&others, modulus)).extended_gcd(&modulus.into()).x;
+        for (number, &residue) in numbers.iter_mut().zip(residues) {
+            *number += &others * (i64::from(residue) * inverse).rem_euclid(modulus.into()) as u32;
+        }
+    }
+    Ok(numbers.into_iter().map(|number| number % product).collect())
+}

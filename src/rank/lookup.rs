@@ -1,0 +1,17 @@
+//! For values that fit the cache: index them, and look each query up.
+
+use super::CHUNK;
+use super::index::Index;
+use super::key::Key;
+use crate::crew::Crew;
+use crate::error::Result;
+
+pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
+    let index = Index::new(&[values]);
+    let mut counts = vec![0; queries.len()];
+    crew.for_each(queries.chunks(CHUNK).zip(counts.chunks_mut(CHUNK)), |(queries, counts)| {
+        let keys = queries.iter().map(|query| query.key());
+        index.count_each(keys.zip(counts), |slot, count| *slot = count);
+    })?;
+    Ok(counts)
+}

@@ -1,0 +1,236 @@
+//! For each query, how many values are at most it.
+//!
+//! ```
+//! use reckon::rank::{self, Numbers};
+//!
+//! let request = rank::Request::new(Numbers::Integers(&[2, 4, 6, 8]), Numbers::Reals(&[6.5, 1.0]));
+//! assert_eq!(rank::compute(&request, &reckon::Budget::default())?.counts, [3, 0]);
+//! # Ok::<(), reckon::Error>(())
+//! ```
+
+mod index;
+mod key;
+mod lookup;
+mod partition;
+mod scale;
+mod strategy;
+mod tally;
+
+use self::key::{Key, Query};
+use self::strategy::Strategy;
+use crate::budget::{Budget, Cost, Grant, Limits};
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+
+/// The numbers that a thread takes at a time, between two looks at the cancel flag.
+const CHUNK: usize = 1 << 14;
+
+/// One side of a request. An integer and a real are compared exactly.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Numbers<'a> {
+    /// Whole numbers.
+    Integers(&'a [i64]),
+    /// Reals. Infinities are allowed, and -0 equals 0.
+    Reals(&'a [f64]),
+}
+
+impl Numbers<'_> {
+    fn len(self) -> usize {
+        match self {
+            Self::Integers(integers) => integers.len(),
+            Self::Reals(reals) => reals.len(),
+        }
+    }
+
+    /// The positions that hold NaN.
+    fn nans(self) -> impl Iterator<Item = usize> {
+        let reals = if let Self::Reals(reals) = self { reals } else { &[] };
+        reals.iter().enumerate().filter(|(_, real)| real.is_nan()).map(|(position, _)| position)
+    }
+}
+
+/// Values and queries, in any order, duplicates allowed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// The numbers to count. NaN is refused, unless `skip_nan` is set.
+    pub values: Numbers<'a>,
+    /// The numbers to count up to. NaN is refused.
+    pub queries: Numbers<'a>,
+    /// Count the values below each query, leaving out those equal to it.
+    pub exclude_ties: bool,
+    /// Leave NaN values out instead of refusing them.
+    pub skip_nan: bool,
+    /// Set to get percentile ranks too. That needs at least one value.
+    pub percentile: Option<Percentile>,
+}
+
+impl<'a> Request<'a> {
+    /// Asks how many of `values` are at most each of `queries`.
+    pub fn new(values: Numbers<'a>, queries: Numbers<'a>) -> Self {
+        Self { values, queries, exclude_ties: false, skip_nan: false, percentile: None }
+    }
+}
+
+/// How a percentile rank treats ties. The kinds are SciPy's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Percentile {
+    /// The percentage of values at most the query: the empirical distribution.
+    Weak,
+    /// The percentage of values below the query.
+    Strict,
+    /// The mean of `Weak` and `Strict`.
+    Mean,
+    /// The mean percentage rank of the values equal to the query; `Weak` if none is.
+    Rank,
+}
+
+impl Percentile {
+    /// Whether the counts with ties, and those without, are needed for this kind or by the caller.
+    pub(crate) fn counts_needed(kind: Option<Self>, exclude_ties: bool) -> [bool; 2] {
+        let other_than = |only: Self| kind.is_some_and(|kind| kind != only);
+        [!exclude_ties || other_than(Self::Strict), exclude_ties || other_than(Self::Weak)]
+    }
+
+    /// The percentile ranks, from the counts that [`Self::counts_needed`] asks for.
+    pub(crate) fn of_counts(self, [at_most, below]: &[Vec<u32>; 2], values: u32) -> Vec<f64> {
+        let (lower, upper) = match self {
+            Self::Weak => (at_most, at_most),
+            Self::Strict => (below, below),
+            Self::Mean | Self::Rank => (below, at_most),
+        };
+        let percentile = |(&lower, &upper): (&u32, &u32)| {
+            let tied = self == Self::Rank && upper > lower;
+            (f64::from(lower) + f64::from(upper) + f64::from(tied)) * 50.0 / f64::from(values)
+        };
+        lower.iter().zip(upper).map(percentile).collect()
+    }
+}
+
+/// The answers, in the order of the queries.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Ranks {
+    /// How many values are at most each query, or below it with `exclude_ties`.
+    pub counts: Vec<u32>,
+    /// A figure from 0 to 100 for each query. Empty unless asked for.
+    pub percentiles: Vec<f64>,
+    /// How many values were counted.
+    pub value_count: u32,
+}
+
+/// Counts the values at most each query.
+///
+/// # Errors
+///
+/// When the request holds a NaN or is past a limit, or the job is cancelled.
+pub fn compute(request: &Request, budget: &Budget) -> Result<Ranks> {
+    let job = Job::new(request, &budget.limits)?;
+    job.solve(request, &job.grant.crew(&budget.cancel))
+}
+
+/// The plan for a request that has been checked and priced.
+pub(crate) struct Job {
+    value_count: u32,
+    strategy: Strategy,
+    pub grant: Grant,
+}
+
+impl Job {
+    pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
+        let Request { values, queries, .. } = *request;
+        if let Some(i) = values.nans().next().filter(|_| !request.skip_nan) {
+            let problem = "is NaN; set `skip_nan` to leave such values out";
+            return Err(Error::invalid(format_args!("real_values[{i}]"), problem));
+        }
+        if let Some(i) = queries.nans().next() {
+            return Err(Error::invalid(format_args!("real_queries[{i}]"), "is NaN"));
+        }
+        // Positions are held in 32 bits, with a little room for padding.
+        Limits::check_length("values", values.len(), u32::MAX as usize - CHUNK)?;
+        let skipped = if request.skip_nan { values.nans().count() } else { 0 };
+        let value_count = values.len() - skipped;
+        if request.percentile.is_some() && value_count == 0 {
+            return Err(Error::invalid("percentile", "needs at least one value"));
+        }
+
+        let strategy = Strategy::choose(value_count, queries.len());
+        let (n, m) = (value_count as f64, queries.len() as f64);
+        let mut cost = strategy.cost(n, m);
+        if Percentile::counts_needed(request.percentile, request.exclude_ties) == [true; 2] {
+            cost = cost.then(cost);
+        }
+        let cost = cost.beside(Cost {
+            shared_bytes: 16.0 * m + if skipped > 0 { 8.0 * n } else { 0.0 },
+            reply_bytes: 32.0 + m * if request.percentile.is_some() { 12.0 } else { 4.0 },
+            ..Cost::default()
+        });
+        let grant =
+            limits.grant(strategy.name(), &cost, "send the values or the queries in batches")?;
+        Ok(Self { value_count: value_count as u32, strategy, grant })
+    }
+
+    fn count(
+        &self,
+        values: Numbers,
+        queries: Numbers,
+        strict: bool,
+        crew: &Crew,
+    ) -> Result<Vec<u32>> {
+        use Numbers::{Integers, Reals};
+        match (values, queries) {
+            (Integers(v), Integers(q)) if !strict => self.strategy.count(v, q, crew),
+            (Reals(v), Reals(q)) if !strict => self.strategy.count(v, q, crew),
+            (Integers(v), Integers(q)) => self.count_to_ceilings(v, q, strict, crew),
+            (Integers(v), Reals(q)) => self.count_to_ceilings(v, q, strict, crew),
+            (Reals(v), Integers(q)) => self.count_to_ceilings(v, q, strict, crew),
+            (Reals(v), Reals(q)) => self.count_to_ceilings(v, q, strict, crew),
+        }
+    }
+
+    /// Replaces each query with the greatest possible value that it would count.
+    fn count_to_ceilings<V: Key + Default, Q: Query<V>>(
+        &self,
+        values: &[V],
+        queries: &[Q],
+        strict: bool,
+        crew: &Crew,
+    ) -> Result<Vec<u32>> {
+        let ceilings: Vec<V> =
+            queries.iter().map(|q| q.ceiling(strict).unwrap_or_default()).collect();
+        let mut counts = self.strategy.count(values, &ceilings, crew)?;
+        for (count, query) in counts.iter_mut().zip(queries) {
+            if query.ceiling(strict).is_none() {
+                *count = 0;
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Answers the request that this job was made for.
+    pub fn solve(&self, request: &Request, crew: &Crew) -> Result<Ranks> {
+        let Request { mut values, queries, exclude_ties, percentile, .. } = *request;
+        let mut without_nans;
+        if let Numbers::Reals(reals) = values
+            && reals.len() > self.value_count as usize
+        {
+            without_nans = Vec::with_capacity(self.value_count as usize);
+            without_nans.extend(reals.iter().filter(|real| !real.is_nan()));
+            values = Numbers::Reals(&without_nans);
+        }
+
+        let mut counts = [Vec::new(), Vec::new()];
+        let needed = Percentile::counts_needed(percentile, exclude_ties);
+        for strict in [false, true].into_iter().filter(|&strict| needed[usize::from(strict)]) {
+            counts[usize::from(strict)] = self.count(values, queries, strict, crew)?;
+        }
+        let percentiles = percentile.map(|kind| kind.of_counts(&counts, self.value_count));
+        Ok(Ranks {
+            counts: std::mem::take(&mut counts[usize::from(exclude_ties)]),
+            percentiles: percentiles.unwrap_or_default(),
+            value_count: self.value_count,
+        })
+    }
+}
