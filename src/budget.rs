@@ -90,6 +90,12 @@ impl Limits {
         self.excess(cost).is_none()
     }
 
+    /// The choice with the least work of those within the limits, or else of them all.
+    pub(crate) fn cheapest<T>(&self, choices: impl IntoIterator<Item = (T, Cost)>) -> (T, Cost) {
+        let rank = |cost: &Cost| (!self.allow(cost), cost.work_ns as u128);
+        choices.into_iter().min_by_key(|(_, cost)| rank(cost)).expect("there is always a choice")
+    }
+
     /// Grants a job its threads and memory, or refuses it with `advice` on what to do instead.
     pub(crate) fn grant(&self, engine: &'static str, cost: &Cost, advice: &str) -> Result<Grant> {
         /// A thread takes some 50 us to start, so it needs more work than that to pay.

@@ -19,15 +19,6 @@ impl Crew {
         Self { threads, cancel }
     }
 
-    pub fn threads(&self) -> usize {
-        self.threads
-    }
-
-    /// The calling thread alone, for a task that is already one of many.
-    pub fn alone(&self) -> Self {
-        Self::new(1, self.cancel.clone())
-    }
-
     /// Fails once the job is cancelled.
     pub fn check(&self) -> Result<()> {
         self.cancel.check()

@@ -128,3 +128,14 @@ pub(super) fn common_factor(weights: &[u128]) -> u128 {
     }
     factor.max(1)
 }
+
+/// The weight of every subset, indexed by its members' bits.
+pub(super) fn subset_sums(weights: &[u128]) -> Vec<u128> {
+    let mut sums = vec![0];
+    for weight in weights {
+        sums.extend_from_within(..);
+        let half = sums.len() / 2;
+        sums[half..].iter_mut().for_each(|sum| *sum += weight);
+    }
+    sums
+}

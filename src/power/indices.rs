@@ -41,6 +41,7 @@ pub(super) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
             _ if *swings == others => Some(Role::Dictator),
             _ => (swings == winning).then_some(Role::Veto),
         },
+        ..Voter::default()
     };
     // Writing a long count in decimal is slow, and equal weights have equal counts.
     let mut described = BTreeMap::new();

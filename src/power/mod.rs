@@ -1,41 +1,48 @@
-//! Each voter's real power in a weighted vote.
+//! Each voter's real power in a weighted vote, and a fairer plan.
+//!
+//! ```
+//! use reckon::Budget;
+//! use reckon::power::{self, Role};
+//!
+//! let request = power::Request::new(">50%", [31, 31, 28, 21, 2, 2]);
+//! let report = power::compute(&request, &Budget::default())?;
+//! assert_eq!(report.voters[2].swings.as_deref(), Some("16"));
+//! assert_eq!(report.voters[3].role, Some(Role::Dummy));
+//! # Ok::<(), reckon::Error>(())
+//! ```
 
-mod cumulative;
+// From a request to a priced plan.
+mod body;
 mod game;
-mod halves;
-mod indices;
 mod planner;
-mod quarters;
 mod quota;
-mod report;
+mod request;
+mod several;
+mod single;
+
+// The engines, and what they share.
+mod by_size;
+mod count;
+mod cumulative;
+mod estimate;
+mod halves;
+mod quadrature;
+mod quarters;
 mod table;
 
-use self::game::Threshold;
-use self::planner::Counting;
-use self::quota::Quota;
-pub use self::report::{Report, Role, Voter};
-use crate::budget::{Budget, Grant, Limits};
+// From counts to an answer.
+mod fairness;
+mod indices;
+mod report;
+
+use self::body::Body;
+use self::fairness::Fairness;
+use self::planner::{Quote, Recipe};
+pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
+pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};
+use crate::budget::{Budget, Cost, Grant, Limits};
 use crate::crew::Crew;
-use crate::decimal::{self, Scaled};
-use crate::error::{Error, Result};
-
-/// A weighted voting body.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Request {
-    /// The votes needed to pass.
-    pub quota: String,
-    /// Each voter's votes, as non-negative decimals.
-    pub weights: Vec<String>,
-}
-
-impl Request {
-    /// Asks for the exact power of each voter under one rule.
-    pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
-        let weights = weights.into_iter().map(|weight| weight.to_string()).collect();
-        Self { quota: quota.to_string(), weights }
-    }
-}
+use crate::error::Result;
 
 /// Works out each voter's power.
 ///
@@ -43,38 +50,37 @@ impl Request {
 ///
 /// When the request is malformed, past a limit or too costly, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Report> {
-    let job = Job::new(request, &budget.limits)?;
+    let job = Job::new(request, 0, &budget.limits)?;
     job.solve(&job.grant.crew(&budget.cancel))
 }
 
+/// A request that has been checked and priced.
 pub(crate) struct Job {
-    quota: String,
-    counting: Counting,
+    body: Body,
+    recipe: Recipe,
+    fairness: Option<Fairness>,
     pub grant: Grant,
 }
 
 impl Job {
-    pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
-        if request.weights.is_empty() {
-            return Err(Error::invalid("weights", "is empty; give at least one"));
-        }
-        Limits::check_length("weights", request.weights.len(), limits.voters)?;
-        let quota = Quota::parse(&request.quota, "quota")?;
-        let Scaled { units, places, total } = Scaled::parse(&request.weights, "weights", limits)?;
-        let rule = Threshold { quota: quota.threshold(total, places), weights: units };
-        let (counting, cost) = Counting::plan(&rule, limits);
-        let grant = limits.grant(counting.name(), &cost, "round the weights")?;
-        Ok(Self {
-            quota: decimal::write_short(quota.units_needed(total, places), places),
-            counting,
-            grant,
-        })
+    /// `name_bytes` is what the caller will add to the reply.
+    pub fn new(request: &Request, name_bytes: usize, limits: &Limits) -> Result<Self> {
+        let body = Body::new(request, limits)?;
+        let fairness =
+            request.fairness.as_ref().map(|goal| Fairness::new(goal, &body, limits)).transpose()?;
+        let names = Cost { reply_bytes: name_bytes as f64, ..Cost::default() };
+        let rest = fairness.as_ref().map_or(names, |fairness| fairness.cost.beside(names));
+        let Quote { recipe, cost, advice } = planner::plan(&body, request, rest, limits)?;
+        let engine = fairness.as_ref().and_then(Fairness::search_name).unwrap_or(recipe.name());
+        Ok(Self { grant: limits.grant(engine, &cost, advice)?, body, recipe, fairness })
     }
 
     pub fn solve(&self, crew: &Crew) -> Result<Report> {
-        Ok(Report {
-            quota: self.quota.clone(),
-            ..indices::report(&self.counting.count(crew)?, crew)?
-        })
+        let mut report = self.recipe.follow(&self.body, crew)?;
+        report.quota = self.body.votes_needed();
+        if let Some(fairness) = &self.fairness {
+            fairness.add_to(&mut report, &self.body, crew)?;
+        }
+        Ok(report)
     }
 }

@@ -1,178 +1,124 @@
-//! Prices every engine that could count a game, and picks the cheapest that fits the limits.
+//! Decides, before any work, how a body's power will be found and what that will cost.
 
-use super::game::{Counts, Reduced, Threshold, coalitions};
-use super::{halves, indices, quarters, table};
+use std::time::Duration;
+
+use super::body::Body;
+use super::game::Reduced;
+use super::report::{Report, Role};
+use super::request::{Method, Request};
+use super::several::{Ordering, Several};
+use super::single::Counting;
+use super::{estimate, indices};
 use crate::budget::{Cost, Limits};
 use crate::crew::Crew;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-/// An engine for a game with one rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Engine {
-    Table,
-    Halves,
-    Quarters,
+/// A game that can be counted this quickly is counted even for an estimate, which takes longer.
+const QUICKER_THAN_ESTIMATING: Duration = Duration::from_millis(100);
+
+pub(super) enum Recipe {
+    Single { counting: Counting, shapley_shubik: Option<Ordering> },
+    Several { engine: Several, shapley_shubik: bool },
+    CountedEstimate(Counting),
+    Estimate(Reduced),
 }
 
-impl Engine {
-    pub const ALL: [Self; 3] = [Self::Table, Self::Halves, Self::Quarters];
+/// A recipe, its price, and what to tell a caller for whom that is too much.
+pub(super) struct Quote {
+    pub recipe: Recipe,
+    pub cost: Cost,
+    pub advice: &'static str,
+}
 
-    pub fn cost(self, game: &Reduced) -> Cost {
-        match self {
-            Self::Table => table::cost(game),
-            Self::Halves => halves::cost(game.weights.len()),
-            Self::Quarters => quarters::cost(game.weights.len()),
+/// `rest` is the price of all else that the job does.
+pub(super) fn plan(body: &Body, request: &Request, rest: Cost, limits: &Limits) -> Result<Quote> {
+    let searches = request.fairness.as_ref().is_some_and(|goal| goal.search.is_some());
+    let exact_only = body.has_several_rules() || request.shapley_shubik || searches;
+    if exact_only && request.method == Method::Estimate {
+        return Err(Error::invalid(
+            "method",
+            "ESTIMATE cannot serve several rules, further indices or a search",
+        ));
+    }
+    let voters = body.rule().weights.len();
+    let quote = |recipe, cost: Cost, advice| Ok(Quote { recipe, cost: cost.beside(rest), advice });
+
+    if body.has_several_rules() {
+        let (engine, cost) = Several::plan(&body.ways, limits);
+        let recipe = Recipe::Several { engine, shapley_shubik: request.shapley_shubik };
+        let advice = "use fewer voters, or one list of smaller weights beside head counts";
+        return quote(recipe, cost.beside(indices::cost(voters, voters, voters)), advice);
+    }
+
+    let (counting, cost) = Counting::plan(body.rule(), limits);
+    let fits = limits.allow(&cost.beside(rest));
+    let is_quick = fits && cost.work_ns <= QUICKER_THAN_ESTIMATING.as_nanos() as f64;
+    let estimating = "leave out the smallest voters, or raise the server's limit";
+    match (counting, request.method) {
+        (Counting::Contested(game, engine), _) if request.shapley_shubik => {
+            let (ordering, more) = Ordering::plan(&game, limits);
+            let counting = Counting::Contested(game, engine);
+            let advice = "leave out the Shapley-Shubik index, or round the weights to fewer digits";
+            let cost = cost.then(more);
+            quote(Recipe::Single { counting, shapley_shubik: Some(ordering) }, cost, advice)
+        }
+        (Counting::Contested(game, _), method)
+            if method == Method::Estimate && !is_quick
+                || method == Method::Auto && !fits && !exact_only =>
+        {
+            let cost = estimate::cost(&game, voters);
+            quote(Recipe::Estimate(game), cost, estimating)
+        }
+        (counting, Method::Estimate) => quote(Recipe::CountedEstimate(counting), cost, estimating),
+        (counting, _) => {
+            let advice = match searches {
+                true => "round the weights to fewer digits",
+                false => {
+                    "set `method` to AUTO (--method auto) for an estimate with bounds, or round the weights"
+                }
+            };
+            let shapley_shubik = request.shapley_shubik.then_some(Ordering::Halves);
+            quote(Recipe::Single { counting, shapley_shubik }, cost, advice)
         }
     }
-
-    pub fn count(self, game: &Reduced, crew: &Crew) -> Result<Counts> {
-        let count = match self {
-            Self::Table => table::count,
-            Self::Halves => halves::count,
-            Self::Quarters => quarters::count,
-        };
-        Ok(game.restore(count(game, crew)?))
-    }
 }
 
-/// The choice with the least work of those within the limits, or else of them all.
-pub(super) fn cheapest<T>(
-    choices: impl IntoIterator<Item = (T, Cost)>,
-    limits: &Limits,
-) -> (T, Cost) {
-    let rank = |cost: &Cost| (!limits.allow(cost), cost.work_ns as u128);
-    choices.into_iter().min_by_key(|(_, cost)| rank(cost)).expect("there is always a choice")
-}
-
-/// How the swings of a game with one rule will be counted.
-pub(super) enum Counting {
-    /// The votes do not matter: every motion passes, or none does.
-    Foregone {
-        voters: usize,
-        passes: bool,
-    },
-    Contested(Reduced, Engine),
-}
-
-impl Counting {
-    pub fn plan(rule: &Threshold, limits: &Limits) -> (Self, Cost) {
-        let voters = rule.weights.len();
-        let Some(game) = Reduced::new(rule) else {
-            return (
-                Self::Foregone { voters, passes: rule.quota == 0 },
-                indices::cost(voters, 0, 0),
-            );
-        };
-        let writing = indices::cost(voters, game.weights.len(), game.classes().count());
-        let priced = Engine::ALL.map(|engine| (engine, engine.cost(&game).beside(writing)));
-        let (engine, cost) = cheapest(priced, limits);
-        (Self::Contested(game, engine), cost)
-    }
-
+impl Recipe {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Foregone { .. } => "foregone",
-            Self::Contested(_, Engine::Table) => "table",
-            Self::Contested(_, Engine::Halves) => "halves",
-            Self::Contested(_, Engine::Quarters) => "quarters",
+            Self::Single { counting, .. } | Self::CountedEstimate(counting) => counting.name(),
+            Self::Several { engine, .. } => engine.name(),
+            Self::Estimate(_) => "estimate",
         }
     }
 
-    pub fn count(&self, crew: &Crew) -> Result<Counts> {
-        match *self {
-            Self::Foregone { voters, passes } => Ok(Counts {
-                swings: vec![Default::default(); voters],
-                winning: coalitions(voters) * u8::from(passes),
-            }),
-            Self::Contested(ref game, engine) => engine.count(game, crew),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use fastrand::Rng;
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::oracle::{self, seeded};
-
-    fn counted(engine: Engine, rule: &Threshold) -> Counts {
-        match Reduced::new(rule) {
-            Some(game) => engine.count(&game, &Crew::for_tests()),
-            None => Counting::plan(rule, &Limits::DEFAULT).0.count(&Crew::for_tests()),
-        }
-        .unwrap()
-    }
-
-    proptest! {
-        #![proptest_config(seeded(400))]
-
-        #[test]
-        fn every_engine_agrees_with_the_definition((quota, weights) in oracle::games(13)) {
-            let want = oracle::by_definition(weights.len(), |mask| oracle::weigh(&weights, mask) >= quota);
-            let rule = Threshold { quota, weights };
-            for engine in Engine::ALL {
-                if engine != Engine::Table || rule.total() < 1 << 20 {
-                    let got = counted(engine, &rule);
-                    prop_assert_eq!((&got.swings, &got.winning), (&want.swings, &want.winning), "{:?}", engine);
-                }
+    pub fn follow(&self, body: &Body, crew: &Crew) -> Result<Report> {
+        let (counts, orders) = match self {
+            Self::Estimate(game) => return estimate::report(game, body.rule(), crew),
+            Self::CountedEstimate(counting) => {
+                return indices::report(&counting.count(crew)?, crew).map(estimate::from_exact);
             }
-        }
-    }
-
-    #[test]
-    fn the_table_is_exact_where_counts_outgrow_a_modulus_or_a_word() {
-        let mut random = Rng::with_seed(3);
-        for voters in [30, 31, 32, 61, 62, 63, 64, 65, 127, 128, 129] {
-            let weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=9)).collect();
-            let total: u128 = weights.iter().sum();
-            for quota in [1, total / 7, total / 2, total / 2 + 1, total * 9 / 10, total] {
-                let got = counted(Engine::Table, &Threshold { quota, weights: weights.clone() });
-                assert_eq!(got.swings, oracle::swings_by_sum(quota, &weights), "{voters}, {quota}");
+            Self::Several { engine, shapley_shubik } => {
+                let joint = engine.count(crew)?;
+                (joint.counts, shapley_shubik.then_some(joint.shapley_shubik))
             }
-        }
-    }
-
-    #[test]
-    fn streaming_agrees_with_the_halves_however_the_sums_cluster() {
-        let mut random = Rng::with_seed(4);
-        let shapes: [fn(&mut Rng) -> u128; 6] = [
-            |random| random.u128(1..10u128.pow(36)),
-            |random| 10u128.pow(15) + random.u128(..500),
-            |random| 10u128.pow(36) + random.u128(..1 << 40),
-            |random| (random.u128(..3) << 100) + (random.u128(..3) << 50) + random.u128(1..4),
-            |random| 1 << random.u32(..120),
-            |random| random.u128(1..3),
-        ];
-        for shape in shapes {
-            let weights: Vec<u128> =
-                (0..random.usize(28..33)).map(|_| shape(&mut random)).collect();
-            // A quota that some coalition meets exactly shows any slip between "above" and "at".
-            for quota in [weights.iter().step_by(2).sum(), weights.iter().step_by(5).sum()] {
-                let rule = Threshold { quota, weights: weights.clone() };
-                assert_eq!(
-                    counted(Engine::Quarters, &rule),
-                    counted(Engine::Halves, &rule),
-                    "{rule:?}"
-                );
+            Self::Single { counting, shapley_shubik } => {
+                let orders = shapley_shubik.map(|ordering| match counting {
+                    Counting::Contested(game, _) => ordering.indices(game, crew),
+                    Counting::Foregone { voters, .. } => Ok(vec![0.0; *voters]),
+                });
+                (counting.count(crew)?, orders.transpose()?)
             }
-        }
-    }
-
-    #[test]
-    fn the_plan_follows_the_shape_of_the_game() {
-        let plan = |voters: usize, top: u128| {
-            let mut random = Rng::with_seed(5);
-            let weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=top)).collect();
-            let rule = Threshold { quota: weights.iter().sum::<u128>() / 2 + 1, weights };
-            let (counting, cost) = Counting::plan(&rule, &Limits::DEFAULT);
-            Limits::DEFAULT.allow(&cost).then(|| counting.name())
         };
-        assert_eq!(plan(1000, 1000), Some("table"));
-        assert_eq!(plan(40, 100), Some("table"));
-        assert_eq!(plan(27, 10_000_000), Some("halves"));
-        assert_eq!(plan(56, 10u128.pow(35)), Some("quarters"));
-        assert_eq!(plan(200, 10u128.pow(15)), None);
+        let mut report = indices::report(&counts, crew)?;
+        for (voter, index) in report.voters.iter_mut().zip(orders.into_iter().flatten()) {
+            // The swings are exact, so they overrule any rounding in the index.
+            voter.shapley_shubik = Some(match voter.role {
+                Some(Role::Dummy) => 0.0,
+                Some(Role::Dictator) => 1.0,
+                _ => index,
+            });
+        }
+        Ok(report)
     }
 }

@@ -7,7 +7,7 @@
 //!
 //! Time is O(2^(n/2)) and memory O(2^(n/4)).
 
-use super::game::{Counts, Reduced};
+use super::game::{Counts, Reduced, subset_sums};
 use super::halves::{Wins, subsets_listed, sums_by_bit};
 use crate::budget::Cost;
 use crate::crew::Crew;
@@ -79,11 +79,7 @@ struct Quarter {
 
 impl Quarter {
     fn new(weights: &[u128], offset: u128) -> Self {
-        let mut by_subset = vec![offset];
-        for weight in weights {
-            let joined: Vec<_> = by_subset.iter().map(|sum| sum + weight).collect();
-            by_subset.extend(joined);
-        }
+        let by_subset: Vec<_> = subset_sums(weights).into_iter().map(|sum| sum + offset).collect();
         let mut sums = by_subset.clone();
         sums.sort_unstable();
         let repeats: Vec<_> = sums.chunk_by(PartialEq::eq).map(|run| run.len() as u32).collect();

@@ -12,6 +12,14 @@ pub struct Report {
     pub winning_coalitions: Option<String>,
     /// The share of all ways to vote that pass a motion (Coleman's power to act).
     pub power_to_act: f64,
+    /// Whether the figures are estimates.
+    pub estimated: bool,
+    /// How far the plan as it stands is from the target. Set with a goal, if any district swings.
+    pub deviation: Option<Deviation>,
+    /// The fairest plans that a search found, best first, at most five. No two give the same shares.
+    pub plans: Vec<Plan>,
+    /// What a quota search saw.
+    pub quota_curve: Option<QuotaCurve>,
     /// Things worth knowing, such as a quota that can never be reached.
     pub warnings: Vec<String>,
 }
@@ -33,6 +41,15 @@ pub struct Voter {
     pub power_to_initiate: Option<f64>,
     /// Set only where certain.
     pub role: Option<Role>,
+    /// The share of voting orders in which this voter casts the deciding vote. Set when asked for.
+    pub shapley_shubik: Option<f64>,
+    /// The share of power that this voter ought to have. Set with a goal, for a district.
+    pub target: Option<f64>,
+    /// Power / target - 1, where power is the share of the districts' swings.
+    pub relative_deviation: Option<f64>,
+    /// In an estimate: where the true `penrose` lies. With at least 99.9% confidence, every
+    /// voter's bounds hold at once.
+    pub penrose_bounds: Option<Interval>,
 }
 
 /// A position that deserves a name.
@@ -45,4 +62,63 @@ pub enum Role {
     Veto,
     /// This voter alone decides every outcome.
     Dictator,
+}
+
+/// Where a true value lies.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Interval {
+    /// The least that it can be.
+    pub low: f64,
+    /// The most that it can be.
+    pub high: f64,
+}
+
+/// Power shares against target shares, among the voters with a population.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Deviation {
+    /// The lowest power / target - 1 of any voter.
+    pub lowest_relative: f64,
+    /// The highest power / target - 1 of any voter.
+    pub highest_relative: f64,
+    /// The sum of |power - target|.
+    pub total_absolute: f64,
+}
+
+/// A proposal. For the full figures, compute its quota and weights with the same populations.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The votes needed, as a decimal.
+    pub quota: String,
+    /// Each voter's votes, as decimals.
+    pub weights: Vec<String>,
+    /// Each voter's share of all swings under this plan.
+    pub banzhaf: Vec<f64>,
+    /// How far this plan is from the target.
+    pub deviation: Deviation,
+}
+
+/// What a quota search saw.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct QuotaCurve {
+    /// The distance between the quotas tried: the weights' unit, or a multiple of it where
+    /// trying every quota would cost too much.
+    pub step: String,
+    /// At most 1,000 of the quotas tried, ascending, the fairest among them.
+    pub points: Vec<QuotaPoint>,
+}
+
+/// One quota that was tried.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct QuotaPoint {
+    /// The votes needed, as a decimal.
+    pub quota: String,
+    /// How far this quota leaves power from the target.
+    pub deviation: Deviation,
+    /// The share of all ways to vote that pass a motion.
+    pub power_to_act: f64,
 }

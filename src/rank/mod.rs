@@ -88,10 +88,18 @@ pub enum Percentile {
 }
 
 impl Percentile {
-    /// Whether the counts with ties, and those without, are needed for this kind or by the caller.
-    pub(crate) fn counts_needed(kind: Option<Self>, exclude_ties: bool) -> [bool; 2] {
-        let other_than = |only: Self| kind.is_some_and(|kind| kind != only);
-        [!exclude_ties || other_than(Self::Strict), exclude_ties || other_than(Self::Weak)]
+    /// Each setting of `exclude_ties` whose counts are needed, for this kind or by the caller.
+    pub(crate) fn counts_needed(
+        kind: Option<Self>,
+        exclude_ties: bool,
+    ) -> impl Iterator<Item = bool> {
+        let needed = move |strict: &bool| match kind {
+            None => *strict == exclude_ties,
+            Some(Self::Weak) => *strict == exclude_ties || !strict,
+            Some(Self::Strict) => *strict == exclude_ties || *strict,
+            Some(Self::Mean | Self::Rank) => true,
+        };
+        [false, true].into_iter().filter(needed)
     }
 
     /// The percentile ranks, from the counts that [`Self::counts_needed`] asks for.
@@ -159,7 +167,7 @@ impl Job {
         let strategy = Strategy::choose(value_count, queries.len());
         let (n, m) = (value_count as f64, queries.len() as f64);
         let mut cost = strategy.cost(n, m);
-        if Percentile::counts_needed(request.percentile, request.exclude_ties) == [true; 2] {
+        if Percentile::counts_needed(request.percentile, request.exclude_ties).count() == 2 {
             cost = cost.then(cost);
         }
         let cost = cost.beside(Cost {
@@ -222,8 +230,7 @@ impl Job {
         }
 
         let mut counts = [Vec::new(), Vec::new()];
-        let needed = Percentile::counts_needed(percentile, exclude_ties);
-        for strict in [false, true].into_iter().filter(|&strict| needed[usize::from(strict)]) {
+        for strict in Percentile::counts_needed(percentile, exclude_ties) {
             counts[usize::from(strict)] = self.count(values, queries, strict, crew)?;
         }
         let percentiles = percentile.map(|kind| kind.of_counts(&counts, self.value_count));

@@ -1,0 +1,84 @@
+//! A request's rules, checked and scaled to whole numbers.
+
+use super::count::MOST_VOTERS;
+use super::game::Threshold;
+use super::quota::Quota;
+use super::request::{Request, Rule};
+use crate::budget::Limits;
+use crate::decimal::{self, Scaled};
+use crate::error::{Error, Result, one_each_or_none};
+
+pub(super) struct Body {
+    /// The request's own quota, as written.
+    pub quota: Quota,
+    /// The request's own weights are in units of `10^-places`.
+    pub places: u32,
+    /// A motion passes by meeting every rule of any one way. The request's own rule comes first.
+    pub ways: Vec<Vec<Threshold>>,
+}
+
+impl Body {
+    pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
+        let voters = request.weights.len();
+        if voters == 0 {
+            return Err(Error::invalid("weights", "is empty; give at least one"));
+        }
+        Limits::check_length("weights", voters, limits.voters)?;
+        let quota = Quota::parse(&request.quota, "quota")?;
+        let Scaled { units, places, total } = Scaled::parse(&request.weights, "weights", limits)?;
+        let mut ways =
+            vec![vec![Threshold { quota: quota.threshold(total, places), weights: units }]];
+
+        let required = 1 + request.also_required.len();
+        let all = required + request.alternatives.iter().map(|way| way.len().max(1)).sum::<usize>();
+        Limits::check_length("also_required", required, limits.rules)?;
+        Limits::check_length("alternatives", all, limits.rules)?;
+        if all > 1 && voters > MOST_VOTERS {
+            let problem = format!(
+                "{voters} voters, and several rules are limited to {MOST_VOTERS}; use one rule"
+            );
+            return Err(Error::TooCostly { problem });
+        }
+        let thresholds = |rules: &[Rule], list: &str| -> Result<Vec<_>> {
+            rules
+                .iter()
+                .enumerate()
+                .map(|(i, rule)| threshold(rule, &format!("{list}[{i}]"), voters, limits))
+                .collect()
+        };
+        ways[0].extend(thresholds(&request.also_required, "also_required")?);
+        for (i, rules) in request.alternatives.iter().enumerate() {
+            let list = format!("alternatives[{i}].rules");
+            if rules.is_empty() {
+                return Err(Error::invalid(list, "is empty; give at least one"));
+            }
+            ways.push(thresholds(rules, &list)?);
+        }
+        Ok(Self { quota, places, ways })
+    }
+
+    /// The request's own rule.
+    pub fn rule(&self) -> &Threshold {
+        &self.ways[0][0]
+    }
+
+    pub fn has_several_rules(&self) -> bool {
+        self.ways.len() > 1 || self.ways[0].len() > 1
+    }
+
+    /// The votes needed, as a decimal.
+    pub fn votes_needed(&self) -> String {
+        decimal::write_short(self.quota.units_needed(self.rule().total(), self.places), self.places)
+    }
+}
+
+fn threshold(rule: &Rule, field: &str, voters: usize, limits: &Limits) -> Result<Threshold> {
+    let (quota, weights) =
+        (Quota::parse(&rule.quota, &format!("{field}.quota"))?, format!("{field}.weights"));
+    one_each_or_none(&weights, rule.weights.len(), voters)?;
+    let Scaled { units, places, total } = match rule.weights.len() {
+        0 => Scaled { units: vec![1; voters], places: 0, total: voters as u128 },
+        _ => Scaled::parse(&rule.weights, &weights, limits)?,
+    };
+    Ok(Threshold { quota: quota.threshold(total, places), weights: units })
+}

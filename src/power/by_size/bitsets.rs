@@ -1,0 +1,196 @@
+//! Any mix of rules, by trying every coalition: a thousand at a time, one bit each.
+//!
+//! The subsets of the first ten voters are the bits of a set. Once the others have voted, each
+//! rule is met by the subsets from some weight up, which is a set made beforehand. The rules are
+//! then combined with AND and OR, and the wins are counted with popcounts.
+//!
+//! Time is O(2^n / 1024) for each rule.
+
+use super::Joint;
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::machine::vectorised;
+use crate::power::game::{Threshold, subset_sums};
+use crate::power::halves::Wins;
+
+/// The voters whose subsets make up a set. As many again are tried within one task.
+const INNER_VOTERS: usize = 10;
+const MOST_VOTERS: usize = 50;
+
+/// A word holds subsets of one size only, which takes 22 words for ten voters.
+const WORDS: usize = 24;
+type Set = [u64; WORDS];
+
+pub(in crate::power) fn cost(ways: &[Vec<Threshold>]) -> Cost {
+    let (voters, rules) = (ways[0][0].weights.len(), ways.iter().flatten().count() as f64);
+    if voters > MOST_VOTERS {
+        return Cost::HOPELESS;
+    }
+    let inner = (voters.min(INNER_VOTERS) as f64).exp2();
+    let (outer, cells) = ((voters as f64).exp2() / inner, (voters as f64 + 1.0).powi(2));
+    Cost {
+        work_ns: 300.0 * cells + 60.0 * inner * rules + outer * (100.0 + 25.0 * rules),
+        shared_bytes: 1e5 + 300.0 * inner * rules,
+        thread_bytes: size_of::<Set>() as f64 * cells,
+        reply_bytes: 0.0,
+    }
+}
+
+pub(in crate::power) fn count(ways: &[Vec<Threshold>], crew: &Crew) -> Result<Joint> {
+    let voters = ways[0][0].weights.len();
+    let layout = Layout::new(voters.min(INNER_VOTERS));
+    let middle = (voters - layout.voters).min(INNER_VOTERS);
+    let tabulate = |rule| Tabulated::new(rule, &layout, middle);
+    let ways: Vec<Vec<_>> = ways.iter().map(|way| way.iter().map(tabulate).collect()).collect();
+
+    // By the number of the others in favour, and by voter or for all: the wins in each word.
+    let tallies = crew.fold(
+        0..1u64 << (voters - layout.voters - middle),
+        || vec![vec![[0; WORDS]; voters + 1]; voters - layout.voters + 1],
+        |tally, top| {
+            vectorised(
+                #[inline(always)]
+                || enter_all(&ways, &layout, top, middle, tally),
+            );
+            Ok(())
+        },
+    )?;
+
+    let mut by_size = vec![Wins { all: 0, with_voter: vec![0; voters] }; voters + 1];
+    for (others, tally) in tallies.iter().flat_map(|tally| tally.iter().enumerate()) {
+        for (word, size) in layout.size_in_word.iter().enumerate() {
+            let wins = &mut by_size[others + size];
+            for (total, counts) in wins.with_voter.iter_mut().chain([&mut wins.all]).zip(tally) {
+                *total += counts[word];
+            }
+        }
+    }
+    Ok(Joint::from_wins(&by_size))
+}
+
+/// Enters every coalition in which the last voters' votes are the bits of `top`.
+#[inline(always)]
+fn enter_all(
+    ways: &[Vec<Tabulated>],
+    layout: &Layout,
+    top: u64,
+    middle: usize,
+    tally: &mut [Vec<Set>],
+) {
+    let lacking: Vec<u128> = ways.iter().flatten().map(|rule| rule.lacking(top)).collect();
+    for subset in 0..1 << middle {
+        let (mut winning, mut lacking) = ([0; WORDS], lacking.iter());
+        for way in ways {
+            let mut meeting = [u64::MAX; WORDS];
+            for (rule, &lacking) in way.iter().zip(&mut lacking) {
+                merge(&mut meeting, rule.met_by(lacking, subset), |a, b| a & b);
+            }
+            merge(&mut winning, &meeting, |a, b| a | b);
+        }
+        if winning.iter().fold(0, |any, word| any | word) == 0 {
+            continue;
+        }
+
+        let others = top << middle | subset as u64;
+        let (inner, outer) = tally[others.count_ones() as usize].split_at_mut(layout.voters);
+        for (counts, members) in inner.iter_mut().zip(&layout.with_voter) {
+            let mut with_voter = winning;
+            merge(&mut with_voter, members, |a, b| a & b);
+            merge(counts, &with_voter, |count, word| count + u64::from(word.count_ones()));
+        }
+        let mut wins = [0; WORDS];
+        merge(&mut wins, &winning, |_, word| word.count_ones().into());
+        // The last slot is for all wins, as though one more voter were always in favour.
+        for voter in bits(others | 1 << (outer.len() - 1)) {
+            merge(&mut outer[voter], &wins, |a, b| a + b);
+        }
+    }
+}
+
+#[inline(always)]
+fn merge(set: &mut Set, other: &Set, operation: impl Fn(u64, u64) -> u64) {
+    for (word, &other) in set.iter_mut().zip(other) {
+        *word = operation(*word, other);
+    }
+}
+
+/// The positions of the bits that are set.
+#[inline(always)]
+fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Where each subset of the inner voters stands in a set.
+struct Layout {
+    voters: usize,
+    /// The word and the bit.
+    places: Vec<(usize, u64)>,
+    size_in_word: Vec<usize>,
+    with_voter: Vec<Set>,
+}
+
+impl Layout {
+    fn new(voters: usize) -> Self {
+        let (mut places, mut size_in_word) = (vec![(0, 0); 1 << voters], Vec::new());
+        let mut with_voter = vec![[0; WORDS]; voters];
+        for size in 0..=voters {
+            let subsets = (0..1u64 << voters).filter(|subset| subset.count_ones() as usize == size);
+            for (position, subset) in subsets.enumerate() {
+                size_in_word.extend((position % 64 == 0).then_some(size));
+                let (word, bit) = (size_in_word.len() - 1, 1 << (position % 64));
+                places[subset as usize] = (word, bit);
+                bits(subset).for_each(|voter| with_voter[voter][word] |= bit);
+            }
+        }
+        Self { voters, places, size_in_word, with_voter }
+    }
+}
+
+/// One rule, ready to say which inner subsets meet it.
+struct Tabulated<'a> {
+    quota: u128,
+    /// Ascending.
+    inner_sums: Vec<u128>,
+    /// For each position in `inner_sums`, and its end: the subsets from there on.
+    from_position: Vec<Set>,
+    middle_sums: Vec<u128>,
+    top_weights: &'a [u128],
+}
+
+impl<'a> Tabulated<'a> {
+    fn new(rule: &'a Threshold, layout: &Layout, middle: usize) -> Self {
+        let (inner, rest) = rule.weights.split_at(layout.voters);
+        let (middle, top_weights) = rest.split_at(middle);
+        let mut subsets: Vec<_> = subset_sums(inner).into_iter().zip(&layout.places).collect();
+        subsets.sort_unstable_by_key(|&(sum, _)| sum);
+        let mut from_position = vec![[0; WORDS]; subsets.len() + 1];
+        for (position, &(_, &(word, bit))) in subsets.iter().enumerate().rev() {
+            from_position[position] = from_position[position + 1];
+            from_position[position][word] |= bit;
+        }
+        let inner_sums = subsets.into_iter().map(|(sum, _)| sum).collect();
+        Self {
+            quota: rule.quota,
+            inner_sums,
+            from_position,
+            middle_sums: subset_sums(middle),
+            top_weights,
+        }
+    }
+
+    /// The weight still needed once the top voters have voted.
+    fn lacking(&self, top: u64) -> u128 {
+        self.quota.saturating_sub(bits(top).map(|voter| self.top_weights[voter]).sum())
+    }
+
+    #[inline(always)]
+    fn met_by(&self, lacking: u128, middle_subset: usize) -> &Set {
+        let lacking = lacking.saturating_sub(self.middle_sums[middle_subset]);
+        &self.from_position[self.inner_sums.partition_point(|&sum| sum < lacking)]
+    }
+}

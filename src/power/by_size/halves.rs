@@ -1,0 +1,52 @@
+//! Meeting in the middle, with one sweep for each pair of sizes: few voters, any weights.
+//!
+//! Time is O(n * 2^(n/2)) and memory O(2^(n/2)).
+
+use super::{Joint, Sliding};
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::power::halves::{Ledger, Subsets, subsets_listed};
+
+/// Beyond this a single sweep would hold up a cancel for too long.
+const MOST_VOTERS: usize = 48;
+
+pub(in crate::power) fn cost(voters: usize) -> Cost {
+    if voters > MOST_VOTERS {
+        return Cost::HOPELESS;
+    }
+    let (subsets, voters) = (subsets_listed(voters), voters as f64);
+    Cost {
+        work_ns: 300.0 * voters * voters + subsets * (8.0 + 2.5 * voters),
+        shared_bytes: 1e5 + 24.0 * subsets,
+        // The commonest size has under a quarter of a large half's subsets.
+        thread_bytes: 3e5 + subsets,
+        reply_bytes: 0.0,
+    }
+}
+
+pub(in crate::power) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
+    let (first, second) = game.weights.split_at(game.weights.len() / 2);
+    let lists = crew.map([first, second], |half| list_by_size(half, crew))?;
+    let by_size = crew.map(game.quotas.iter().enumerate(), |(size, &quota)| {
+        let mut ledger = Ledger::new([first.len(), second.len()]);
+        for from_first in size.saturating_sub(second.len())..=size.min(first.len()) {
+            crew.check()?;
+            ledger.sweep([&lists[0][from_first], &lists[1][size - from_first]], quota);
+        }
+        Ok(ledger.wins())
+    })?;
+    Ok(Joint::from_wins(&by_size))
+}
+
+fn list_by_size(weights: &[u128], crew: &Crew) -> Result<Vec<Subsets>> {
+    let mut lists = vec![Subsets::nobody()];
+    for (voter, &weight) in weights.iter().enumerate() {
+        lists.push(Subsets::default());
+        for size in (1..lists.len()).rev() {
+            crew.check()?;
+            lists[size] = lists[size].merged(&lists[size - 1], voter, weight);
+        }
+    }
+    Ok(lists)
+}

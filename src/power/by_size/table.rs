@@ -1,0 +1,97 @@
+//! Counting by size and total weight: many voters, a modest quota.
+//!
+//! Time is O(n^2 * quota) additions, and memory O(n * quota) counts.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use super::{Joint, Sizes, Sliding, binomials};
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::power::count::{self, Count, with_count};
+
+pub(in crate::power) fn cost(game: &Sliding) -> Cost {
+    let voters = game.weights.len();
+    let (n, len) = (voters as f64, row_length(game) as f64);
+    // The distinct weights sum to at least 0 + 1 + 2 + ...
+    let classes = n.min((2.0 * game.weights.iter().sum::<u128>() as f64).sqrt() + 1.0);
+    let addition_ns = 2.0 * count::addition_ns(voters);
+    Cost {
+        work_ns: n * n / 2.0 * (len * addition_ns + 10.0)
+            + classes * n * (400.0 + n * (2.0 + addition_ns)),
+        shared_bytes: (n + 1.0) * (len * count::bytes(voters) + 2000.0),
+        ..Cost::default()
+    }
+}
+
+/// The greatest quota that is in reach.
+fn row_length(game: &Sliding) -> u128 {
+    let total = game.weights.iter().sum();
+    game.quotas.iter().copied().filter(|&quota| quota <= total).max().unwrap_or(0)
+}
+
+pub(in crate::power) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
+    with_count!(game.weights.len(), N => Table::<N>::new(game, crew)?.joint(game, crew))
+}
+
+/// `rows[k][t]` is the number of coalitions of `k` voters that weigh at most `t`.
+struct Table<N> {
+    rows: Vec<Vec<N>>,
+}
+
+impl<N: Count> Table<N> {
+    fn new(game: &Sliding, crew: &Crew) -> Result<Self> {
+        let len = row_length(game) as usize;
+        let mut rows = vec![vec![N::ONE; len]];
+        for &weight in &game.weights {
+            rows.push(vec![N::ZERO; len]);
+            let shift = weight.min(len as u128) as usize;
+            for size in (1..rows.len()).rev() {
+                crew.check()?;
+                let (smaller, larger) = rows.split_at_mut(size);
+                for (count, &joined) in larger[0][shift..].iter_mut().zip(&smaller[size - 1]) {
+                    *count = *count + joined;
+                }
+            }
+        }
+        Ok(Self { rows })
+    }
+
+    fn joint(&self, game: &Sliding, crew: &Crew) -> Result<Joint> {
+        let voters = game.weights.len();
+        // The wins of each size, from all its coalitions and those of them that weigh at most `t`.
+        let wins = |all: Vec<BigUint>, losing: &dyn Fn(usize, usize) -> N| -> Vec<BigUint> {
+            let of_size = |(size, all): (usize, BigUint)| match game.quotas[size] {
+                0 => all,
+                quota if quota > self.rows[0].len() as u128 => BigUint::ZERO,
+                quota => all - losing(size, quota as usize - 1).to_big(),
+            };
+            all.into_iter().enumerate().map(of_size).collect()
+        };
+        let sizes = Sizes::new(wins(binomials(voters).collect(), &|size, t| self.rows[size][t]));
+
+        let with_voter: Vec<_> =
+            std::iter::once(BigUint::ZERO).chain(binomials(voters - 1)).collect();
+        let mut by_weight = BTreeMap::new();
+        for &weight in &game.weights {
+            crew.check()?;
+            by_weight.entry(weight).or_insert_with(|| {
+                sizes.power(wins(with_voter.clone(), &|size, t| self.with_voter(weight, size, t)))
+            });
+        }
+        Ok(sizes.joint(game.weights.iter().map(|weight| by_weight[weight].clone())))
+    }
+
+    /// The coalitions of `size` that weigh at most `t` and hold a given voter of this weight.
+    ///
+    /// They match those one smaller and that much lighter that do not hold it, and so on down.
+    fn with_voter(&self, weight: u128, size: usize, t: usize) -> N {
+        let weight = weight.min(t as u128 + 1) as usize;
+        let steps = size.min(t.checked_div(weight).unwrap_or(size));
+        (1..=steps)
+            .rev()
+            .fold(N::ZERO, |with, step| self.rows[size - step][t - step * weight] - with)
+    }
+}

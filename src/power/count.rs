@@ -1,0 +1,115 @@
+//! Integers just wide enough to count the coalitions of a game in full.
+
+use std::marker::PhantomData;
+use std::ops::{Add, Sub};
+
+use num_bigint::BigUint;
+use ruint::Uint;
+
+use super::cumulative::Arithmetic;
+
+/// The most voters that [`with_count`] has a type for. Their counts also fit a float's range.
+pub(super) const MOST_VOTERS: usize = 1000;
+
+pub(super) trait Count:
+    Copy + Send + Sync + Add<Output = Self> + Sub<Output = Self>
+{
+    const ZERO: Self;
+    const ONE: Self;
+
+    fn to_big(self) -> BigUint;
+
+    /// For turning counts into shares, and nothing else.
+    fn to_float(self) -> f64;
+}
+
+macro_rules! native_counts {
+    ($($native:ty),*) => {$(
+        impl Count for $native {
+            const ZERO: Self = 0;
+            const ONE: Self = 1;
+
+            fn to_big(self) -> BigUint {
+                self.into()
+            }
+
+            fn to_float(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+native_counts!(u32, u64, u128);
+
+impl<const BITS: usize, const LIMBS: usize> Count for Uint<BITS, LIMBS> {
+    const ZERO: Self = Self::ZERO;
+    const ONE: Self = Self::ONE;
+
+    fn to_big(self) -> BigUint {
+        BigUint::from_bytes_le(&self.as_le_bytes())
+    }
+
+    fn to_float(self) -> f64 {
+        let word = 2f64.powi(64);
+        self.as_limbs().iter().rev().fold(0.0, |above, &limb| above * word + limb as f64)
+    }
+}
+
+/// Runs `$body` with `$count` as the narrowest [`Count`] that holds 2 to the power `$voters`.
+macro_rules! with_count {
+    ($voters:expr, $count:ident => $body:expr) => {
+        match $voters {
+            0..32 => {
+                type $count = u32;
+                $body
+            }
+            32..64 => {
+                type $count = u64;
+                $body
+            }
+            64..128 => {
+                type $count = u128;
+                $body
+            }
+            128..256 => {
+                type $count = ruint::aliases::U256;
+                $body
+            }
+            _ => {
+                type $count = ruint::aliases::U1024;
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_count;
+
+/// The size of the type that [`with_count`] picks.
+pub(super) fn bytes(voters: usize) -> f64 {
+    with_count!(voters, N => size_of::<N>() as f64)
+}
+
+/// The price of adding two such counts in a table. Up to 64 bits that is vector code.
+pub(super) fn addition_ns(voters: usize) -> f64 {
+    bytes(voters) * if voters < 64 { 0.025 } else { 0.08 }
+}
+
+/// Arithmetic in a type that the counts never outgrow.
+#[derive(Clone, Copy)]
+pub(super) struct InFull<N>(pub PhantomData<N>);
+
+impl<N: Count> Arithmetic for InFull<N> {
+    type Count = N;
+    const ZERO: N = N::ZERO;
+    const ONE: N = N::ONE;
+
+    #[inline(always)]
+    fn add(self, a: N, b: N) -> N {
+        a + b
+    }
+
+    #[inline(always)]
+    fn sub(self, a: N, b: N) -> N {
+        a - b
+    }
+}

@@ -1,0 +1,122 @@
+//! Bounds from random votes, added up in exact integers, for weights that no blur can separate.
+
+use fastrand::Rng;
+
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::power::game::{Reduced, subset_sums};
+use crate::power::report::Interval;
+
+/// The chance that any of a reply's bounds fails.
+const RISK: f64 = 0.001;
+
+/// With more voters the sample would be too small to help, and no single weight is likely.
+const MOST_VOTERS: usize = 100_000;
+
+/// Votes are drawn this many at a time, so that each table is read while it is in the cache.
+const BATCH: usize = 512;
+
+pub(super) struct Sample {
+    /// For each distinct weight, ascending.
+    pub deciding: Vec<Interval>,
+    pub failing: f64,
+}
+
+/// One random byte is the votes of eight voters.
+fn batches(voters: usize) -> usize {
+    (2_000_000_000 / voters.div_ceil(8)).min(1 << 23) / BATCH
+}
+
+pub(super) fn cost(voters: usize) -> Cost {
+    if voters > MOST_VOTERS {
+        return Cost::default();
+    }
+    let (draws, n) = ((batches(voters) * BATCH) as f64, voters as f64);
+    Cost {
+        work_ns: draws * (20.0 + n / 8.0 + 2.0 * n.sqrt()) + 2000.0 * n,
+        shared_bytes: 620.0 * (n + 8.0),
+        thread_bytes: BATCH as f64 * (n / 8.0 + 20.0) + 8.0 * n,
+        reply_bytes: 0.0,
+    }
+}
+
+pub(super) fn draw(game: &Reduced, crew: &Crew) -> Result<Option<Sample>> {
+    let voters = game.weights.len();
+    if voters > MOST_VOTERS {
+        return Ok(None);
+    }
+    let tables: Vec<Vec<u128>> = game.weights.chunks(8).map(subset_sums).collect();
+    // Equal weights have equal power, so one voter stands for each class.
+    let delegates: Vec<usize> =
+        (0..voters).filter(|&i| i == 0 || game.weights[i - 1] < game.weights[i]).collect();
+
+    let tallies = crew.fold(
+        0..batches(voters),
+        || Tally {
+            votes: vec![0; BATCH * tables.len()],
+            decided: vec![0; delegates.len()],
+            failed: 0,
+        },
+        |tally, batch| {
+            tally.draw_batch(batch as u64, game, &tables, &delegates);
+            Ok(())
+        },
+    )?;
+    let draws = (batches(voters) * BATCH) as f64;
+    let rate =
+        |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>() as f64 / draws;
+    let divergence = (2.0 * delegates.len() as f64 / RISK).ln() / draws;
+    let bounds = |class: usize| {
+        crew.check().map(|()| chernoff(rate(&|tally| tally.decided[class]), divergence))
+    };
+    let deciding = (0..delegates.len()).map(bounds).collect::<Result<_>>()?;
+    Ok(Some(Sample { deciding, failing: rate(&|tally| tally.failed) }))
+}
+
+struct Tally {
+    /// For each eight voters, their votes in every draw of the batch.
+    votes: Vec<u8>,
+    decided: Vec<u64>,
+    failed: u64,
+}
+
+impl Tally {
+    fn draw_batch(&mut self, seed: u64, game: &Reduced, tables: &[Vec<u128>], delegates: &[usize]) {
+        Rng::with_seed(seed).fork().fill(&mut self.votes);
+        let mut sums = [0; BATCH];
+        for (table, votes) in tables.iter().zip(self.votes.chunks(BATCH)) {
+            for (sum, &votes) in sums.iter_mut().zip(votes) {
+                *sum += table[usize::from(votes) & (table.len() - 1)];
+            }
+        }
+        for (draw, sum) in sums.into_iter().enumerate() {
+            // A voter decides if it is on the winning side and weighs at least the margin.
+            let passes = sum >= game.quota;
+            let margin = if passes { sum - game.quota + 1 } else { game.quota - sum };
+            self.failed += u64::from(!passes);
+            let heaviest_first = delegates.iter().zip(&mut self.decided).rev();
+            for (&voter, decided) in
+                heaviest_first.take_while(|&(&voter, _)| game.weights[voter] >= margin)
+            {
+                let yes = self.votes[voter / 8 * BATCH + draw] >> (voter % 8) & 1 == 1;
+                *decided += u64::from(yes == passes);
+            }
+        }
+    }
+}
+
+/// The chances from which a rate of `seen` is within this Kullback-Leibler divergence.
+fn chernoff(seen: f64, divergence: f64) -> Interval {
+    let part = |seen: f64, chance: f64| if seen == 0.0 { 0.0 } else { seen * (seen / chance).ln() };
+    let edge = |mut outside: f64| {
+        let mut inside = seen;
+        for _ in 0..32 {
+            let middle = inside.midpoint(outside);
+            let is_near = part(seen, middle) + part(1.0 - seen, 1.0 - middle) <= divergence;
+            if is_near { inside = middle } else { outside = middle }
+        }
+        outside
+    };
+    Interval { low: edge(0.0), high: edge(1.0) }
+}

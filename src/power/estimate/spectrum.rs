@@ -1,0 +1,229 @@
+//! Chances to decide, by inverting the Laplace transform of the vote. No weight is rounded.
+//!
+//! With `z = rate + i t` and `M(z)` the product of `(1 + exp(-z w)) / 2` over the voters, a voter
+//! of weight `w` decides with chance `1/(2 pi)` times the integral over `t` of
+//! `M(z) exp(z) 2 tanh(z w / 2) / z`. Stopping at some frequency blurs the vote with a little
+//! Gaussian noise. Widening and narrowing the decisive window by six times that noise gives the
+//! bounds.
+//!
+//! At most frequencies a few dozen voters already make `M` negligible, and voters much smaller
+//! than the wavelength enter through power sums. So the work grows about as the voters do.
+
+use std::f64::consts::{PI, TAU};
+
+use num_complex::Complex64 as Complex;
+
+use super::tilt::{Class, Tilted};
+use super::{Bounded, Chances};
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+
+const MOST_FREQUENCIES: usize = 1 << 19;
+
+/// Frequencies are added in rounds, until the work is spent or single votes are resolved.
+const ROUND: usize = 2048;
+
+/// A frequency is left out once `|M|^2`, less any one voter's factor, is below this.
+const NEGLIGIBLE: f64 = 1e-26;
+
+/// A voter with `|z w|` up to this is "dust", for which four terms of a series are exact to 1e-12.
+const DUST: f64 = 0.1;
+
+/// The noise passes this many standard deviations with a chance below 1e-8.
+const DEVIATIONS: f64 = 6.1;
+
+/// Covers those tails, the frequencies left out, the wrapping around, and rounding.
+const SLACK: f64 = 1e-6;
+
+/// Factors of single voters to work out, at most, before the round that passes this.
+fn work_allowed(classes: usize) -> usize {
+    40_000_000 + 100 * classes
+}
+
+pub(super) fn cost(classes: usize) -> Cost {
+    let factors = (work_allowed(classes) + 200 * classes).min(2 * MOST_FREQUENCIES * classes);
+    Cost {
+        work_ns: 35.0 * factors as f64 + 200.0 * MOST_FREQUENCIES as f64,
+        shared_bytes: 200.0 * MOST_FREQUENCIES as f64 + 120.0 * classes as f64,
+        ..Cost::default()
+    }
+}
+
+/// One frequency that is not negligible.
+struct Wave {
+    z: Complex,
+    /// The integrand times the spacing, less the voter's own `tanh`.
+    term: Complex,
+}
+
+pub(super) fn invert(game: &Tilted, crew: &Crew) -> Result<Chances> {
+    // A sum over evenly spaced frequencies wraps the vote around a circle of this length.
+    let spacing = TAU / (1.1 * game.reach());
+    let (waves, frequencies) = Transform::new(game).waves(spacing, crew)?;
+    let noise = noise_for(frequencies, spacing);
+    let margin = (DEVIATIONS * noise - game.clearance).max(0.0);
+
+    // The estimate is blurred evenly in the tilted vote, and the bounds in the true one.
+    let (mut failing, mut half_width) = (if game.rate == 0.0 { 0.5 } else { 0.0 }, SLACK);
+    let weigh = |&Wave { z, term }: &Wave| {
+        let (point, blurred) = (
+            term * (-(z.im * noise).powi(2) / 2.0).exp(),
+            term * ((z * noise).powu(2) / 2.0).exp(),
+        );
+        failing += point.re / 2.0;
+        half_width += (blurred * (z * margin).sinh()).re;
+        (z, [point, blurred * (z * margin).cosh()])
+    };
+    let kernel = Kernel::new(waves.iter().map(weigh).collect());
+    drop(waves);
+
+    let bounded = |class: &Class| match kernel.sums(class) {
+        [point, centre] if game.rate * noise <= 0.25 => {
+            Bounded { low: centre - half_width, point, high: centre + half_width }
+        }
+        // Here the noise outweighs the tilt, and only Chernoff's bound is left.
+        [point, _] => Bounded { low: 0.0, point, high: 2.0 + SLACK },
+    };
+    let mut deciding = vec![Bounded::default(); game.classes.len()];
+    let chunk = (MOST_FREQUENCIES / (kernel.waves.len() + 64)).max(1);
+    crew.for_each(
+        game.classes.chunks(chunk).zip(deciding.chunks_mut(chunk)),
+        |(classes, chances)| {
+            chances.iter_mut().zip(classes).for_each(|(chance, class)| *chance = bounded(class));
+        },
+    )?;
+    Ok(Chances { log_scale: game.log_scale, deciding, failing })
+}
+
+/// The standard deviation of the noise that damps all later frequencies below e^-21.
+fn noise_for(frequencies: usize, spacing: f64) -> f64 {
+    6.5 / (frequencies as f64 * spacing)
+}
+
+/// `exp(-z w)` for a voter of this class.
+fn turned(class: &Class, z: Complex) -> Complex {
+    Complex::from_polar(class.odds, -z.im * class.weight)
+}
+
+struct Transform<'a> {
+    game: &'a Tilted,
+    /// For the first `i` classes, the sums of `w / 2` to the powers 1, 2, 4, 6 and 8.
+    power_sums: Vec<[f64; 5]>,
+    /// The class whose tilted vote varies the most, and so damps `M` the quickest.
+    liveliest: usize,
+}
+
+impl<'a> Transform<'a> {
+    fn new(game: &'a Tilted) -> Self {
+        let (mut sums, mut power_sums) = ([0.0; 5], vec![[0.0; 5]]);
+        for class in &game.classes {
+            for (sum, power) in sums.iter_mut().zip([1, 2, 4, 6, 8]) {
+                *sum += f64::from(class.voters) * (class.weight / 2.0).powi(power);
+            }
+            power_sums.push(sums);
+        }
+        Self {
+            game,
+            power_sums,
+            liveliest: game.classes.partition_point(|class| class.weight * game.rate < 2.4),
+        }
+    }
+
+    /// The waves, ascending, and how many frequencies were tried.
+    fn waves(&self, spacing: f64, crew: &Crew) -> Result<(Vec<Wave>, usize)> {
+        const TASK: usize = 4;
+        let (mut waves, mut tried, mut work) = (Vec::new(), 0, 0);
+        while tried < MOST_FREQUENCIES
+            && work < work_allowed(self.game.classes.len())
+            && DEVIATIONS * noise_for(tried, spacing) > self.game.clearance
+        {
+            let found = crew.map((tried..tried + ROUND).step_by(TASK), |first| {
+                // Midpoints, which keep clear of the pole at zero.
+                let z =
+                    |i: usize| Complex::new(self.game.rate, ((first + i) as f64 + 0.5) * spacing);
+                Ok(std::array::from_fn::<_, TASK, _>(|i| (z(i), self.at(z(i)))))
+            })?;
+            for (z, (transform, factors)) in found.into_iter().flatten() {
+                work += factors;
+                let wave = |transform: Complex| Wave {
+                    z,
+                    term: transform * Complex::cis(z.im) * (2.0 * spacing / PI) / z,
+                };
+                waves.extend(transform.map(wave));
+            }
+            tried += ROUND;
+        }
+        Ok((waves, tried))
+    }
+
+    /// `M(z) / M(rate)` unless it is negligible, and the work that this frequency costs in all.
+    fn at(&self, z: Complex) -> (Option<Complex>, usize) {
+        let (classes, reach) = (&self.game.classes, DUST / z.norm());
+        let dust = classes.partition_point(|class| class.weight <= reach);
+        let mut product = (self.log_of_dust(dust, z) - self.log_of_dust(dust, z.re.into())).exp();
+
+        let (lighter, heavier) = classes[dust..].split_at(self.liveliest.saturating_sub(dust));
+        let mut weakest = 1.0f64;
+        for (done, class) in lighter.iter().rev().chain(heavier).enumerate() {
+            if product.norm_sqr() < NEGLIGIBLE * weakest {
+                return (None, done);
+            }
+            let factor = (1.0 + turned(class, z)) / (1.0 + class.odds);
+            weakest = weakest.min(factor.norm_sqr());
+            product *= if class.voters == 1 { factor } else { factor.powu(class.voters) };
+        }
+        (
+            (product.norm_sqr() >= NEGLIGIBLE * weakest).then_some(product),
+            2 * (classes.len() - dust),
+        )
+    }
+
+    /// The logarithm of the first classes' part of `M`: the sum of `ln cosh y - y`, for `y = z w / 2`.
+    fn log_of_dust(&self, classes: usize, z: Complex) -> Complex {
+        let ([first, second, fourth, sixth, eighth], square) = (self.power_sums[classes], z * z);
+        let series = second / 2.0
+            - square
+                * (fourth / 12.0 - square * (sixth / 45.0 - square * (eighth * 17.0 / 2520.0)));
+        square * series - z * first
+    }
+}
+
+/// The waves, weighted for the estimate and for the centre of its bounds.
+struct Kernel {
+    waves: Vec<(Complex, [Complex; 2])>,
+    /// For the first `i` waves, their two sums as polynomials in `w / 2`: the powers 1, 3, 5 and 7.
+    for_dust: Vec<[[f64; 4]; 2]>,
+}
+
+impl Kernel {
+    fn new(waves: Vec<(Complex, [Complex; 2])>) -> Self {
+        const TANH: [f64; 4] = [1.0, -1.0 / 3.0, 2.0 / 15.0, -17.0 / 315.0];
+        let (mut sums, mut for_dust) = ([[0.0; 4]; 2], Vec::with_capacity(waves.len() + 1));
+        for_dust.push(sums);
+        for &(z, terms) in &waves {
+            for (sums, term) in sums.iter_mut().zip(terms) {
+                let mut power = term * z;
+                for (sum, coefficient) in sums.iter_mut().zip(TANH) {
+                    *sum += coefficient * power.re;
+                    power *= z * z;
+                }
+            }
+            for_dust.push(sums);
+        }
+        Self { waves, for_dust }
+    }
+
+    fn sums(&self, class: &Class) -> [f64; 2] {
+        let long = self.waves.partition_point(|(z, _)| class.weight <= DUST / z.norm());
+        let half = class.weight / 2.0;
+        let mut sums = self.for_dust[long]
+            .map(|sums| half * sums.iter().rfold(0.0, |rest, sum| sum + half * half * rest));
+        for &(z, terms) in &self.waves[long..] {
+            let turned = turned(class, z);
+            let tanh = (1.0 - turned) / (1.0 + turned);
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += (term * tanh).re);
+        }
+        sums
+    }
+}

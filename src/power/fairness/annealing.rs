@@ -1,0 +1,174 @@
+//! Simulated annealing over the weights of the rungs, with an exact recount at every step.
+//!
+//! A chain has a fixed seed and a fixed number of steps, so its result depends neither on the
+//! clock nor on the number of threads.
+
+use std::marker::PhantomData;
+
+use fastrand::Rng;
+
+use super::ladder::Ladder;
+use super::podium::Podium;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::power::count::{Count, InFull};
+use crate::power::cumulative;
+use crate::power::report::Deviation;
+use crate::power::request::Measure;
+
+/// A step that is worse by a factor of `1 + t` is taken about once in three, where the
+/// temperature `t` falls from the first of these to the second.
+const TEMPERATURES: [f64; 2] = [0.3, 0.03];
+
+/// What stays fixed while the districts' weights change.
+pub(super) struct Board {
+    pub ladder: Ladder,
+    /// The positive weights of the voters without a district.
+    pub fixed: Vec<usize>,
+    /// The lower of the quota and its mirror image.
+    pub quota: usize,
+}
+
+/// Counts the swings of plan after plan in one table.
+pub(super) struct Counter<'a, N> {
+    board: &'a Board,
+    weights: Vec<usize>,
+    table: Vec<N>,
+}
+
+impl<'a, N: Count> Counter<'a, N> {
+    pub fn new(board: &'a Board) -> Self {
+        Self { board, weights: Vec::new(), table: vec![N::ZERO; board.quota] }
+    }
+
+    pub fn recount(&mut self, plan: &[usize], crew: &Crew) -> Result<()> {
+        self.weights.clear();
+        for (rung, &weight) in self.board.ladder.rungs.iter().zip(plan) {
+            self.weights.extend(std::iter::repeat_n(weight, rung.voters.len()));
+        }
+        self.weights.extend(&self.board.fixed);
+        cumulative::fill(InFull(PhantomData), &self.weights, &mut self.table, crew)
+    }
+
+    /// The swings of a voter with this weight, in the plan last counted.
+    pub fn swings(&self, weight: usize) -> f64 {
+        if weight == 0 {
+            0.0
+        } else {
+            cumulative::swings(InFull(PhantomData), &self.table, weight).to_float()
+        }
+    }
+
+    /// Fills in the state's power and energy. Nothing where no district has any power.
+    fn assess(
+        &mut self,
+        state: &mut State,
+        measure: Measure,
+        crew: &Crew,
+    ) -> Result<Option<Deviation>> {
+        self.recount(&state.weights, crew)?;
+        let rungs = &self.board.ladder.rungs;
+        let mut all = 0.0;
+        for ((excess, &weight), rung) in state.excess.iter_mut().zip(&state.weights).zip(rungs) {
+            *excess = self.swings(weight);
+            all += *excess * rung.voters.len() as f64;
+        }
+        if all == 0.0 {
+            return Ok(None);
+        }
+        let mut deviation = Deviation::EMPTY;
+        for (excess, rung) in state.excess.iter_mut().zip(rungs) {
+            deviation.include(*excess / all, rung.share, rung.voters.len() as f64);
+            *excess = *excess / all / rung.share - 1.0;
+        }
+        // A maximum is blind to every district but one, so a high norm stands in for it.
+        let norm = |centre: f64| {
+            state.excess.iter().map(|excess| (excess - centre).powi(4)).sum::<f64>().sqrt().sqrt()
+        };
+        state.energy = match measure {
+            Measure::WorstRelative => norm(0.0),
+            Measure::RelativeRange => {
+                norm(deviation.lowest_relative.midpoint(deviation.highest_relative))
+            }
+            Measure::TotalAbsolute => deviation.total_absolute,
+        };
+        Ok(Some(deviation))
+    }
+}
+
+#[derive(Clone)]
+struct State {
+    weights: Vec<usize>,
+    /// Each rung's power / target - 1.
+    excess: Vec<f64>,
+    energy: f64,
+}
+
+/// One run of the search.
+pub(super) struct Chain<'a> {
+    pub start: &'a [usize],
+    pub seed: u64,
+    pub steps: usize,
+    pub measure: Measure,
+}
+
+impl Chain<'_> {
+    pub fn run<N: Count>(&self, board: &Board, crew: &Crew) -> Result<Podium<Vec<usize>>> {
+        let (mut counter, mut podium) = (Counter::<N>::new(board), Podium::new(self.measure));
+        let mut state = State {
+            weights: self.start.to_vec(),
+            excess: vec![0.0; self.start.len()],
+            energy: 0.0,
+        };
+        // Only a dictator without a district leaves them all powerless, and that is so in any plan.
+        let Some(deviation) = counter.assess(&mut state, self.measure, crew)? else {
+            return Ok(podium);
+        };
+        podium.offer(deviation, || state.weights.clone());
+
+        let (mut random, mut next) = (Rng::with_seed(self.seed), state.clone());
+        let [mut temperature, coldest] = TEMPERATURES;
+        let cooling = (coldest / temperature).powf(1.0 / self.steps as f64);
+        for _ in 0..self.steps {
+            temperature *= cooling;
+            if !(0..8).any(|_| propose(&board.ladder, &state, &mut next.weights, &mut random)) {
+                crew.check()?;
+            } else if let Some(deviation) = counter.assess(&mut next, self.measure, crew)? {
+                podium.offer(deviation, || next.weights.clone());
+                if next.energy <= state.energy * random.f64().powf(-temperature) {
+                    std::mem::swap(&mut state, &mut next);
+                }
+            }
+        }
+        Ok(podium)
+    }
+}
+
+/// Moves a few votes, mostly from a rung with too much power to one with too little. Returns
+/// whether `weights` is then a new plan within the limits.
+fn propose(ladder: &Ladder, from: &State, weights: &mut Vec<usize>, random: &mut Rng) -> bool {
+    weights.clone_from(&from.weights);
+    let pick = |random: &mut Rng, sign: f64| {
+        let (a, b) = (random.usize(..from.excess.len()), random.usize(..from.excess.len()));
+        if sign * from.excess[a] > sign * from.excess[b] { a } else { b }
+    };
+    let mut spare = 0;
+    for _ in 0..if random.u8(..4) == 0 { 2 } else { 1 } {
+        let giver = pick(random, 1.0);
+        // Any size from one vote to twice what would mend the giver, small ones the likeliest.
+        let reach = 2.5 + 2.0 * from.excess[giver].abs().min(0.5) * from.weights[giver] as f64;
+        let taken = (reach.powf(random.f64()) as usize).min(weights[giver] - 1);
+        weights[giver] -= taken;
+        spare += taken * ladder.rungs[giver].voters.len();
+    }
+    // Rungs of different sizes may take several goes to use the votes up.
+    for _ in 0..4 {
+        let taker = pick(random, -1.0);
+        let most = spare / ladder.rungs[taker].voters.len();
+        let given = if random.u8(..4) == 0 { random.usize(..=most) } else { most };
+        weights[taker] += given;
+        spare -= given * ladder.rungs[taker].voters.len();
+    }
+    weights.sort_unstable();
+    ladder.total(weights) == ladder.total(&from.weights) && *weights != from.weights
+}

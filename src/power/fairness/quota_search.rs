@@ -1,0 +1,144 @@
+//! The fairest quota for the weights as they stand.
+
+use super::podium::{self, Podium};
+use super::sweep::{self, Grid, Sweep, Table, Tariff, Trial};
+use super::target::Target;
+use crate::budget::{Cost, Limits};
+use crate::crew::Crew;
+use crate::decimal::write_short;
+use crate::error::{Error, Result, quoted};
+use crate::power::body::Body;
+use crate::power::count::with_count;
+use crate::power::halves::Halves;
+use crate::power::quota::Quota;
+use crate::power::report::{Plan, QuotaCurve, QuotaPoint};
+use crate::power::request::{Measure, QuotaSearch};
+
+const CURVE_POINTS: usize = 1000;
+
+/// The step grows until the quotas tried take no more than this, or a third of the limit.
+const TRIALS_NS: f64 = 5e9;
+
+/// A trial, and the sums and lists that lead to it.
+const TRIAL_BYTES: f64 = 150.0;
+
+pub(super) struct QuotaJob {
+    grid: Grid,
+    by_table: bool,
+}
+
+impl QuotaJob {
+    pub fn new(range: &QuotaSearch, body: &Body, limits: &Limits) -> Result<(Self, Cost)> {
+        const FIELD: &str = "fairness.quota_search";
+        let (weights, total) = (&body.rule().weights, body.rule().total());
+        let texts =
+            [range.lowest.as_deref().unwrap_or(">50%"), range.highest.as_deref().unwrap_or("100%")];
+        let lowest =
+            Quota::parse(texts[0], &format!("{FIELD}.lowest"))?.threshold(total, body.places);
+        let highest =
+            Quota::parse(texts[1], &format!("{FIELD}.highest"))?.threshold(total, body.places);
+        if lowest > highest {
+            let problem = format_args!(
+                "{} is above the highest quota, {}",
+                quoted(texts[0]),
+                quoted(texts[1])
+            );
+            return Err(Error::invalid(format_args!("{FIELD}.lowest"), problem));
+        }
+        // Nobody swings at zero or above the total.
+        let lowest = lowest.max(1);
+        let quotas = (highest.min(total) + 1).saturating_sub(lowest);
+
+        let offer = |by_table, Tariff { once, quota_ns }| {
+            let by_work = TRIALS_NS.min(limits.work.as_nanos() as f64 / 3.0) / quota_ns;
+            let by_memory = (limits.memory_bytes as f64 * 0.8 - once.shared_bytes) / TRIAL_BYTES;
+            let step = round_up(quotas.div_ceil(by_work.min(by_memory).max(20.0) as u128));
+            let grid = Grid { lowest, step, count: quotas.div_ceil(step) as usize };
+            let points = grid.count.min(CURVE_POINTS) as f64 * (90.0 + f64::from(body.places));
+            let (count, shared_bytes) =
+                (grid.count as f64, TRIAL_BYTES * grid.count as f64 + 2.0 * points);
+            let trials = Cost {
+                work_ns: quota_ns * (count + 5.0),
+                shared_bytes,
+                thread_bytes: 0.0,
+                reply_bytes: points,
+            };
+            (Self { grid, by_table }, once.beside(trials))
+        };
+        let offers = [
+            offer(true, sweep::table_tariff(weights)),
+            offer(false, sweep::halves_tariff(weights.len())),
+        ];
+        let rank = |(job, cost): &(Self, Cost)| match limits.allow(cost) {
+            true => (job.grid.step, cost.work_ns as u128),
+            false => (u128::MAX, cost.work_ns as u128),
+        };
+        Ok(offers.into_iter().min_by_key(rank).expect("there are two offers"))
+    }
+
+    pub fn run(
+        &self,
+        body: &Body,
+        target: &Target,
+        measure: Measure,
+        crew: &Crew,
+    ) -> Result<(Vec<Plan>, QuotaCurve)> {
+        let weights = &body.rule().weights;
+        let sweep: Box<dyn Sweep> = match self.by_table {
+            true => with_count!(weights.len(), N => Box::new(Table::<N>::new(weights, crew)?)),
+            false => Box::new(Halves::new(weights, crew)?),
+        };
+        let trials = sweep.trials(self.grid, target, crew)?;
+        let mut podium = Podium::new(measure);
+        for (index, trial) in trials.iter().enumerate() {
+            trial.deviation.inspect(|&deviation| podium.offer(deviation, || index));
+        }
+
+        let write = |units: u128| write_short(units, body.places);
+        let plan = |&(deviation, index): &(_, usize)| {
+            crew.check()?;
+            let quota = self.grid.quota(index);
+            let banzhaf = podium::shares(&sweep.swings(quota));
+            Ok(Plan {
+                quota: write(quota),
+                weights: weights.iter().copied().map(write).collect(),
+                banzhaf,
+                deviation,
+            })
+        };
+        let point = |index: usize| {
+            let Trial { deviation, power_to_act } = trials[index];
+            Some(QuotaPoint {
+                quota: write(self.grid.quota(index)),
+                deviation: deviation?,
+                power_to_act,
+            })
+        };
+        let fairest = podium.places.first().map(|&(_, index)| index);
+        let points = spread(trials.len(), fairest).into_iter().filter_map(point).collect();
+        let plans = podium.places.iter().map(plan).collect::<Result<_>>()?;
+        Ok((plans, QuotaCurve { step: write(self.grid.step), points }))
+    }
+}
+
+/// The least of 1, 2, 5, 10, 20, 50, ... that reaches `step`.
+fn round_up(step: u128) -> u128 {
+    let power = 10u128.pow(step.max(1).ilog10());
+    [1, 2, 5]
+        .map(|digit| digit * power)
+        .into_iter()
+        .find(|&round| round >= step)
+        .unwrap_or(10 * power)
+}
+
+/// The trials to draw the curve through: both ends, the fairest, and others evenly between.
+fn spread(trials: usize, fairest: Option<usize>) -> Vec<usize> {
+    if trials <= CURVE_POINTS {
+        return (0..trials).collect();
+    }
+    let gaps = CURVE_POINTS - 2;
+    let mut indices: Vec<_> = (0..=gaps).map(|i| i * (trials - 1) / gaps).chain(fairest).collect();
+    indices.sort_unstable();
+    indices.dedup();
+    indices
+}

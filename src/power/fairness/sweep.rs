@@ -1,0 +1,217 @@
+//! Two ways to count one list of weights at many quotas, sharing the work between them.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+
+use super::target::Target;
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::power::count::{self, Count, InFull, MOST_VOTERS};
+use crate::power::cumulative;
+use crate::power::game::common_factor;
+use crate::power::halves::{self, Halves};
+use crate::power::report::Deviation;
+
+/// Evenly spaced quotas, each from 1 to the total weight.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Grid {
+    pub lowest: u128,
+    pub step: u128,
+    pub count: usize,
+}
+
+impl Grid {
+    pub fn quota(&self, index: usize) -> u128 {
+        self.lowest + index as u128 * self.step
+    }
+}
+
+/// How one quota does.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Trial {
+    pub deviation: Option<Deviation>,
+    pub power_to_act: f64,
+}
+
+pub(super) trait Sweep {
+    fn trials(&self, grid: Grid, target: &Target, crew: &Crew) -> Result<Vec<Trial>>;
+
+    /// Each voter's swings at one quota, on any scale.
+    fn swings(&self, quota: u128) -> Vec<f64>;
+}
+
+/// The price of a sweep: once, and then for each quota.
+pub(super) struct Tariff {
+    pub once: Cost,
+    pub quota_ns: f64,
+}
+
+/// For few voters: the halves are listed once, and swept for each quota.
+impl Sweep for Halves {
+    fn trials(&self, grid: Grid, target: &Target, crew: &Crew) -> Result<Vec<Trial>> {
+        crew.map(0..grid.count, |index| {
+            let wins = self.wins(grid.quota(index));
+            let swings: Vec<f64> = wins.swings().map(|swings| swings as f64).collect();
+            let power_to_act = wins.all as f64 / (swings.len() as f64).exp2();
+            Ok(Trial { deviation: target.deviation(&swings), power_to_act })
+        })
+    }
+
+    fn swings(&self, quota: u128) -> Vec<f64> {
+        self.wins(quota).swings().map(|swings| swings as f64).collect()
+    }
+}
+
+pub(super) fn halves_tariff(voters: usize) -> Tariff {
+    let subsets = halves::subsets_listed(voters);
+    Tariff {
+        once: Cost { thread_bytes: 1e5 + 4.0 * subsets, ..halves::cost(voters) },
+        quota_ns: 1000.0 + 6.0 * subsets,
+    }
+}
+
+/// For a modest total: one table of coalitions by weight. Dividing a voter out of it gives that
+/// voter's swings at every quota.
+pub(super) struct Table<N> {
+    factor: u128,
+    /// Divided by `factor`.
+    weights: Vec<usize>,
+    total: usize,
+    /// The coalitions that weigh at most `t`, up to half the total.
+    at_most: Vec<N>,
+}
+
+pub(super) fn table_tariff(weights: &[u128]) -> Tariff {
+    let voters = weights.len();
+    let len = (weights.iter().sum::<u128>() / common_factor(weights)) as f64 / 2.0 + 1.0;
+    let (passes, addition_ns) = (2.0 * voters as f64, count::addition_ns(voters));
+    let work_ns = (passes + voters as f64) * len * (1.0 + addition_ns);
+    let once = Cost { work_ns, shared_bytes: 2.0 * len * count::bytes(voters), ..Cost::default() };
+    let once = if voters > MOST_VOTERS { Cost::HOPELESS } else { once };
+    Tariff { once, quota_ns: 40.0 + passes * (3.0 + addition_ns) }
+}
+
+impl<N: Count> Table<N> {
+    pub fn new(weights: &[u128], crew: &Crew) -> Result<Self> {
+        let factor = common_factor(weights);
+        let weights: Vec<usize> = weights.iter().map(|weight| (weight / factor) as usize).collect();
+        let (total, mut ascending) = (weights.iter().sum::<usize>(), weights.clone());
+        ascending.sort_unstable();
+        let mut at_most = vec![N::ZERO; total.div_ceil(2)];
+        cumulative::fill(InFull(PhantomData), &ascending, &mut at_most, crew)?;
+        Ok(Self { factor, weights, total, at_most })
+    }
+
+    /// The quota in the lower half with the same swings, and whether it is the mirror image.
+    fn fold(&self, quota: u128) -> (usize, bool) {
+        let quota = quota.div_ceil(self.factor) as usize;
+        let blocking = self.total - quota + 1;
+        (quota.min(blocking), blocking < quota)
+    }
+
+    /// The swings of a voter of this positive weight, at each of the folded `quotas`.
+    fn swings_at<'a>(
+        &self,
+        weight: usize,
+        quotas: &'a [usize],
+        without: &'a mut Vec<N>,
+    ) -> impl Iterator<Item = f64> + use<'a, N> {
+        without.clone_from(&self.at_most);
+        for t in weight..without.len() {
+            without[t] = without[t] - without[t - weight];
+        }
+        quotas.iter().map(move |&quota| {
+            let too_light = (quota - 1).checked_sub(weight).map_or(N::ZERO, |t| without[t]);
+            (without[quota - 1] - too_light).to_float()
+        })
+    }
+}
+
+impl<N: Count> Sweep for Table<N> {
+    fn trials(&self, grid: Grid, target: &Target, crew: &Crew) -> Result<Vec<Trial>> {
+        let mut targets_by_weight = BTreeMap::<usize, Vec<f64>>::new();
+        for (&weight, &share) in
+            self.weights.iter().zip(&target.shares).filter(|&(_, &share)| share > 0.0)
+        {
+            targets_by_weight.entry(weight).or_default().push(share);
+        }
+        let (quotas, mirrored): (Vec<_>, Vec<_>) =
+            (0..grid.count).map(|i| self.fold(grid.quota(i))).unzip();
+
+        // Shares need the sum of the swings, so each voter is divided out twice.
+        let (mut without, mut sums) = (Vec::new(), vec![0.0; grid.count]);
+        for (&weight, targets) in targets_by_weight.range(1..) {
+            crew.check()?;
+            for (sum, swings) in sums.iter_mut().zip(self.swings_at(weight, &quotas, &mut without))
+            {
+                *sum += swings * targets.len() as f64;
+            }
+        }
+        let mut deviations = vec![Deviation::EMPTY; grid.count];
+        for (&weight, targets) in &targets_by_weight {
+            crew.check()?;
+            let swings = self.swings_at(weight, &quotas, &mut without);
+            for ((deviation, sum), swings) in deviations.iter_mut().zip(&sums).zip(swings) {
+                targets.iter().for_each(|&target| deviation.include(swings / sum, target, 1.0));
+            }
+        }
+
+        let everyone = (self.weights.len() as f64).exp2();
+        let trial = |i: usize| {
+            let lighter = self.at_most[quotas[i] - 1].to_float() / everyone;
+            let power_to_act = if mirrored[i] { lighter } else { 1.0 - lighter };
+            Trial { deviation: (sums[i] > 0.0).then_some(deviations[i]), power_to_act }
+        };
+        Ok((0..grid.count).map(trial).collect())
+    }
+
+    fn swings(&self, quota: u128) -> Vec<f64> {
+        let table = &self.at_most[..self.fold(quota).0];
+        let swings = |&weight: &usize| match weight {
+            0 => 0.0,
+            _ => cumulative::swings(InFull(PhantomData), table, weight).to_float(),
+        };
+        self.weights.iter().map(swings).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::oracle::{self, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(150))]
+
+        #[test]
+        fn both_sweeps_agree_with_the_definition_at_every_quota(
+            voters in prop::collection::vec((0..12u128, 0..4u8), 1..8),
+            factor in 1..3u128,
+        ) {
+            let weights: Vec<u128> = voters.iter().map(|(weight, _)| weight * factor).collect();
+            let people: Vec<f64> = voters.iter().map(|&(_, people)| people.into()).collect();
+            let everyone: f64 = people.iter().sum();
+            prop_assume!(everyone > 0.0);
+            let target = Target { populations: Vec::new(), shares: people.iter().map(|p| p / everyone).collect() };
+            let (grid, crew) = (Grid { lowest: 1, step: 1, count: weights.iter().sum::<u128>() as usize }, Crew::for_tests());
+
+            let sweeps: [&dyn Sweep; 2] = [&Halves::new(&weights, &crew)?, &Table::<u32>::new(&weights, &crew)?];
+            for sweep in sweeps {
+                for (quota, trial) in (1..).zip(sweep.trials(grid, &target, &crew)?) {
+                    let want = oracle::by_definition(weights.len(), |mask| oracle::weigh(&weights, mask) >= quota);
+                    let swings: Vec<_> = sweep.swings(quota).into_iter().map(|s| (s as u64).into()).collect();
+                    prop_assert_eq!(&want.swings, &swings);
+                    prop_assert_eq!(want.winning, ((trial.power_to_act * (1 << weights.len()) as f64) as u64).into());
+                    let want = oracle::deviation(&swings, &people).map(|[lowest_relative, highest_relative, total_absolute]| {
+                        Deviation { lowest_relative, highest_relative, total_absolute }
+                    });
+                    prop_assert_eq!(trial.deviation.is_some(), want.is_some());
+                    prop_assert!(trial.deviation.zip(want).is_none_or(|(got, want)| got.is_same(&want)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Fairer whole-number weights for the quota as written.
+
+use super::annealing::{Board, Chain, Counter};
+use super::ladder::Ladder;
+use super::podium::{self, Podium};
+use super::target::Target;
+use crate::budget::{Cost, Limits};
+use crate::crew::Crew;
+use crate::decimal::write_short;
+use crate::error::{Error, Result};
+use crate::power::body::Body;
+use crate::power::count::{self, Count, MOST_VOTERS, with_count};
+use crate::power::cumulative;
+use crate::power::report::Plan;
+use crate::power::request::{Measure, WeightSearch};
+
+const TOTAL_FIELD: &str = "fairness.weight_search.total_votes";
+
+/// A search takes as many steps as this much work buys, or half the limit.
+const SEARCH_NS: f64 = 7e9;
+
+/// With fewer steps than this for each rung, the result would be little more than its start.
+const FEWEST_STEPS_PER_RUNG: f64 = 40.0;
+
+/// Chains run side by side. Short ones find little, so a small budget goes to fewer.
+const MOST_CHAINS: usize = 16;
+const STEPS_PER_CHAIN: usize = 50_000;
+
+pub(super) struct WeightJob {
+    board: Board,
+    /// Each voter's weight if it is to be kept, and zero for a district.
+    kept: Vec<usize>,
+    quota: usize,
+    /// Plans to start from: one near the target shares, and the present one if it is allowed.
+    starts: Vec<Vec<usize>>,
+    steps: usize,
+}
+
+impl WeightJob {
+    pub fn new(
+        wanted: &WeightSearch,
+        body: &Body,
+        target: &Target,
+        limits: &Limits,
+    ) -> Result<(Self, Cost)> {
+        let (ladder, kept) = (Ladder::new(target), kept_weights(body, target)?);
+        let total = match (wanted.total_votes, whole(body.rule().total(), body.places)) {
+            (Some(total), _) => u128::from(total),
+            (None, Some(total)) => total,
+            (None, None) => {
+                return Err(Error::invalid(
+                    TOTAL_FIELD,
+                    "is needed, since the present total is not whole",
+                ));
+            }
+        };
+        let (fixed, districts) = (kept.iter().sum::<u128>(), ladder.districts_from(0) as u128);
+        if total < fixed + districts {
+            let needed = fixed + districts;
+            let problem = format_args!(
+                "{total} votes are too few; one for each district and the rest as they are make {needed}"
+            );
+            return Err(Error::invalid(TOTAL_FIELD, problem));
+        }
+        let (steps, cost) = price(&ladder, kept.len(), total as f64, limits);
+        limits.grant(
+            "",
+            &cost,
+            "hand out fewer votes with `total_votes` (--total-votes); 10000 is plenty",
+        )?;
+
+        let start = ladder.apportion((total - fixed) as usize);
+        let total = ladder.total(&start) + fixed as usize;
+        let quota = body.quota.threshold(total as u128, 0) as usize;
+        if quota > total {
+            return Err(Error::invalid(
+                "quota",
+                format_args!("is above the {total} votes to hand out"),
+            ));
+        }
+        let present =
+            present_plan(&ladder, body).filter(|plan| ladder.total(plan) == ladder.total(&start));
+        let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
+        let fixed = kept.iter().copied().filter(|&weight| weight > 0).collect();
+        let board = Board { ladder, fixed, quota: quota.min(total - quota + 1) };
+        Ok((
+            Self {
+                board,
+                kept,
+                quota,
+                starts: std::iter::once(start).chain(present).collect(),
+                steps,
+            },
+            cost,
+        ))
+    }
+
+    pub fn run(&self, measure: Measure, crew: &Crew) -> Result<Vec<Plan>> {
+        if self.quota == 0 {
+            return Ok(Vec::new());
+        }
+        with_count!(self.kept.len(), N => self.search::<N>(measure, crew))
+    }
+
+    fn search<N: Count>(&self, measure: Measure, crew: &Crew) -> Result<Vec<Plan>> {
+        let chains = (self.steps / STEPS_PER_CHAIN).clamp(2, MOST_CHAINS).next_multiple_of(2);
+        let podiums = crew.map(0..chains, |i| {
+            let start = self.starts.get(i).unwrap_or(&self.starts[0]);
+            Chain { start, seed: i as u64, steps: self.steps / chains, measure }
+                .run::<N>(&self.board, crew)
+        })?;
+        let mut podium = Podium::new(measure);
+        for (deviation, plan) in podiums.into_iter().flat_map(|podium| podium.places) {
+            podium.offer(deviation, || plan);
+        }
+
+        let mut counter = Counter::<N>::new(&self.board);
+        let write = |(deviation, plan): (_, Vec<usize>)| {
+            counter.recount(&plan, crew)?;
+            let mut weights = self.kept.clone();
+            for (rung, weight) in self.board.ladder.rungs.iter().zip(plan) {
+                rung.voters.iter().for_each(|&voter| weights[voter] = weight);
+            }
+            let swings: Vec<f64> = weights.iter().map(|&weight| counter.swings(weight)).collect();
+            let weights = weights.iter().map(usize::to_string).collect();
+            Ok(Plan {
+                quota: self.quota.to_string(),
+                weights,
+                banzhaf: podium::shares(&swings),
+                deviation,
+            })
+        };
+        podium.places.into_iter().map(write).collect()
+    }
+}
+
+/// The steps to take, and their price.
+fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (usize, Cost) {
+    if voters > MOST_VOTERS {
+        return (0, Cost::HOPELESS);
+    }
+    let ideal = || {
+        ladder
+            .rungs
+            .iter()
+            .flat_map(|rung| rung.voters.iter().map(|_| (rung.share * total).max(1.0)))
+    };
+    let (len, rungs) = (total / 2.0, ladder.rungs.len() as f64);
+    let updates = cumulative::updates(ideal(), len) + len * (1 + voters - ideal().count()) as f64;
+    let strides: f64 = ladder.rungs.iter().map(|rung| len / (rung.share * total).max(1.0)).sum();
+    let addition_ns = count::addition_ns(voters);
+    let step_ns =
+        300.0 + 40.0 * voters as f64 + addition_ns * updates + (0.5 + addition_ns) * strides;
+
+    // A tiny board has few plans: about total^(rungs-1) / ((rungs-1)! rungs!), and some more.
+    let plans: f64 = (1..ladder.rungs.len())
+        .map(|k| (total + rungs * rungs / 2.0) / (k * (k + 1)) as f64)
+        .product();
+    let affordable = SEARCH_NS.min(limits.work.as_nanos() as f64 / 2.0) / step_ns;
+    let steps = affordable.min(200.0 * plans).max(FEWEST_STEPS_PER_RUNG * rungs);
+    let thread_bytes = (len + 1.0) * count::bytes(voters) + 200.0 * voters as f64;
+    let shared_bytes = 2.0 * total + 1000.0 * voters as f64;
+    (
+        steps as usize,
+        Cost { work_ns: steps * step_ns, shared_bytes, thread_bytes, reply_bytes: 0.0 },
+    )
+}
+
+/// Units of `10^-places` as whole votes, if they are.
+fn whole(units: u128, places: u32) -> Option<u128> {
+    match 10u128.checked_pow(places) {
+        Some(unit) => units.is_multiple_of(unit).then_some(units / unit),
+        None => (units == 0).then_some(0),
+    }
+}
+
+fn kept_weights(body: &Body, target: &Target) -> Result<Vec<u128>> {
+    let kept = |(i, (&units, &people)): (usize, (&u128, &u128))| {
+        whole(if people > 0 { 0 } else { units }, body.places).ok_or_else(|| {
+            let weight = write_short(units, body.places);
+            let problem = format_args!(
+                "{weight} is not whole, and a voter with no population keeps its weight"
+            );
+            Error::invalid(format_args!("weights[{i}]"), problem)
+        })
+    };
+    body.rule().weights.iter().zip(&target.populations).enumerate().map(kept).collect()
+}
+
+/// The present weights of the rungs, if they are within the limits on a plan.
+fn present_plan(ladder: &Ladder, body: &Body) -> Option<Vec<usize>> {
+    let weights = &body.rule().weights;
+    let mut plan = Vec::new();
+    for rung in &ladder.rungs {
+        let units = weights[rung.voters[0]];
+        let weight = u32::try_from(whole(units, body.places)?).ok()? as usize;
+        let is_level = rung.voters.iter().all(|&voter| weights[voter] == units);
+        plan.push((is_level && weight >= plan.last().copied().unwrap_or(1)).then_some(weight)?);
+    }
+    Some(plan)
+}

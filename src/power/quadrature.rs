@@ -1,0 +1,142 @@
+//! Shapley-Shubik for many voters and a modest total, as an integral.
+//!
+//! A voter's index is the integral, over `p` from 0 to 1, of its chance to decide when each other
+//! voter says yes with probability `p` (Owen). That is a polynomial of degree below `n`, so
+//! Gauss-Legendre with `n / 2` nodes is exact up to rounding. The node `1 - p` is the node `p`
+//! with yes and no exchanged, so the two share one table.
+//!
+//! Time is O(n^2 * total) at most, and memory is eight bytes times the quota on each thread.
+
+use std::num::NonZero;
+
+use gauss_quad::GaussLegendre;
+
+use super::cumulative::combine;
+use super::game::Reduced;
+use crate::budget::Cost;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::machine::{Buffer, vectorised};
+
+/// More voters than any table of this kind could serve, refused before their nodes are made.
+const MOST_VOTERS: usize = 20_000;
+
+pub(super) fn cost(game: &Reduced) -> Cost {
+    if game.weights.len() > MOST_VOTERS {
+        return Cost::HOPELESS;
+    }
+    let (voters, classes) = (game.weights.len() as f64, game.classes().count() as f64);
+    let mut cost = Cost { work_ns: 200.0 * voters, shared_bytes: 64.0 * voters, ..Cost::default() };
+    let strides_per_entry: f64 = game.classes().map(|(weight, _)| 1.0 / weight as f64).sum();
+    let add = |total: &mut f64, &weight: &u128| {
+        *total += weight as f64;
+        Some(*total)
+    };
+    let totals: Vec<f64> = game.weights.iter().scan(0.0, add).collect();
+    let updates = |len: f64| totals.iter().map(|total| total.min(len)).sum::<f64>();
+    let updates = quotas(game).map(|quota| updates(quota as f64));
+    for node in nodes(game) {
+        let longer = usize::from(node.quotas[1].is_some());
+        let len = quotas(game)[longer] as f64;
+        let update_ns = if len < 1e6 { 0.25 } else { 0.5 };
+        cost.work_ns +=
+            30.0 * voters + update_ns * (updates[longer] + len) + 4.0 * len * strides_per_entry;
+        cost.shared_bytes += 8.0 * classes;
+        cost.thread_bytes = cost.thread_bytes.max(Buffer::<f64>::bytes(len));
+    }
+    cost
+}
+
+/// The index of each voter.
+pub(super) fn integrate(game: &Reduced, crew: &Crew) -> Result<Vec<f64>> {
+    let nodes = nodes(game);
+    let longest = nodes.iter().map(Node::table_length).max().unwrap_or(0);
+    let terms = crew.map_with(
+        &nodes,
+        || Buffer::<f64>::zeroed(longest),
+        |table, node| {
+            let table = &mut table[..node.table_length()];
+            fill(table, &game.weights, node.yes, crew)?;
+            let term = |(weight, _)| {
+                crew.check()?;
+                let quotas = node.quotas.iter().flatten();
+                let chance =
+                    |&quota: &u128| deciding(&table[..quota as usize], weight as usize, node.yes);
+                Ok(node.weight * quotas.map(chance).sum::<f64>())
+            };
+            game.classes().map(term).collect::<Result<Vec<f64>>>()
+        },
+    )?;
+    // Rounding may leave a dummy a hair below zero.
+    let index = |class: usize| terms.iter().map(|terms| terms[class]).sum::<f64>().clamp(0.0, 1.0);
+    Ok(game.for_each_voter((0..game.classes().count()).map(index)))
+}
+
+/// The quota, and the weight that blocks it, which is no smaller.
+fn quotas(game: &Reduced) -> [u128; 2] {
+    [game.quota, game.total() - game.quota + 1]
+}
+
+/// A pair of nodes: `yes`, which is below one half, and `1 - yes`.
+struct Node {
+    yes: f64,
+    weight: f64,
+    /// Each of [`quotas`], where it is near enough to the likely vote to matter.
+    quotas: [Option<u128>; 2],
+}
+
+impl Node {
+    fn table_length(&self) -> usize {
+        self.quotas.iter().flatten().last().map_or(0, |&quota| quota as usize)
+    }
+}
+
+fn nodes(game: &Reduced) -> Vec<Node> {
+    // By Hoeffding's inequality, the vote strays further from its mean with a chance below 1e-17.
+    let squares: f64 = game.weights.iter().map(|&weight| (weight as f64).powi(2)).sum();
+    let reach =
+        (20.0 * squares).sqrt() + game.weights.last().map_or(0.0, |&weight| weight as f64) + 1.0;
+    let (total, quotas) = (game.total() as f64, quotas(game));
+
+    let degree = NonZero::new(game.weights.len().div_ceil(2).next_multiple_of(2));
+    let rule = GaussLegendre::new(degree.expect("a reduced game has a voter"));
+    let node = |&(x, weight): &(f64, f64)| {
+        let yes = (1.0 + x) / 2.0;
+        let quotas =
+            quotas.map(|quota| ((quota as f64 - yes * total).abs() <= reach).then_some(quota));
+        (x < 0.0 && quotas != [None; 2]).then_some(Node { yes, weight: weight / 2.0, quotas })
+    };
+    rule.as_node_weight_pairs().iter().filter_map(node).collect()
+}
+
+/// Sets `table[t]` to the chance that the votes in favour weigh at most `t`.
+fn fill(table: &mut [f64], weights: &[u128], yes: f64, crew: &Crew) -> Result<()> {
+    let no = 1.0 - yes;
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut known = 0;
+            for &weight in weights {
+                crew.check()?;
+                let shift = table.len().min(weight as usize);
+                let needed = table.len().min(known + shift);
+                table[known..needed].fill(1.0);
+                combine(&mut table[..needed], shift, |without, with| no * without + yes * with);
+                table[..shift].iter_mut().for_each(|chance| *chance *= no);
+                known = needed;
+            }
+            Ok(())
+        },
+    )
+}
+
+/// A voter's chance to decide, where the quota is the table's length.
+///
+/// Taking the voter out again multiplies errors by `yes / (1 - yes)` at each stride, so they fade.
+fn deciding(table: &[f64], weight: usize, yes: f64) -> f64 {
+    let (mut previous, mut without, scale) = (0.0, 0.0, 1.0 / (1.0 - yes));
+    for chance in table[(table.len() - 1) % weight..].iter().step_by(weight) {
+        (previous, without) = (without, (chance - yes * without) * scale);
+    }
+    without - previous
+}

@@ -1,0 +1,126 @@
+//! What [`compute`](super::compute) is asked.
+
+/// A weighted voting body, and what to work out about it.
+///
+/// Numbers are decimal strings such as "12", "0.25" or "1.5e18", and are read exactly.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// The votes needed to pass: a decimal ("17"), or a share of all votes ("65%", "2/3").
+    /// Reaching it is enough, unless it starts with ">".
+    pub quota: String,
+    /// Each voter's votes, as non-negative decimals.
+    pub weights: Vec<String>,
+    /// Further rules that a motion must meet too, as in a double majority.
+    pub also_required: Vec<Rule>,
+    /// Other ways to pass: meeting every rule of any one of these is enough.
+    pub alternatives: Vec<Vec<Rule>>,
+    /// Whether to work out the Shapley-Shubik index too.
+    pub shapley_shubik: bool,
+    /// Whether an estimate will do.
+    pub method: Method,
+    /// Set to compare power with population, and to search for a fairer plan.
+    pub fairness: Option<Goal>,
+}
+
+impl Request {
+    /// Asks for the exact power of each voter under one rule.
+    pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
+        let Rule { quota, weights } = Rule::new(quota, weights);
+        Self { quota, weights, ..Self::default() }
+    }
+}
+
+/// One threshold over the same voters.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Written like [`Request::quota`].
+    pub quota: String,
+    /// One decimal for each voter, or none to count heads.
+    pub weights: Vec<String>,
+}
+
+impl Rule {
+    /// A rule with one weight for each voter.
+    pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
+        let weights = weights.into_iter().map(|weight| weight.to_string()).collect();
+        Self { quota: quota.to_string(), weights }
+    }
+
+    /// A rule that counts heads.
+    pub fn heads(quota: impl ToString) -> Self {
+        Self { quota: quota.to_string(), weights: Vec::new() }
+    }
+}
+
+/// Whether an estimate will do. Several rules, Shapley-Shubik and searches are exact only.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Count exactly, or refuse where that would cost too much.
+    #[default]
+    Exact,
+    /// Estimate, with error bounds.
+    Estimate,
+    /// Count exactly where the limits allow it, and estimate otherwise.
+    Auto,
+}
+
+/// The share of power that each voter ought to have. The default audits against the weights.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Goal {
+    /// The people that each voter represents. Defaults to the weights. Zero or an empty entry
+    /// marks a voter, such as a chair, who votes but has no target.
+    pub populations: Vec<String>,
+    /// Aim for power in proportion to the square root of population (Penrose's law).
+    pub square_root: bool,
+    /// What a search minimises. Defaults to [`Measure::WorstRelative`].
+    pub measure: Option<Measure>,
+    /// Leave unset to audit the plan as it stands. A search needs a single rule.
+    pub search: Option<Search>,
+}
+
+/// A distance between power shares and target shares.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Measure {
+    /// The largest |power / target - 1| of any voter.
+    #[default]
+    WorstRelative,
+    /// The highest power / target less the lowest.
+    RelativeRange,
+    /// The sum of |power - target|.
+    TotalAbsolute,
+}
+
+/// What to change in search of a fairer plan.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Search {
+    /// Keep the weights, and find the fairest quota.
+    Quota(QuotaSearch),
+    /// Keep the quota as written, and find fairer whole-number weights.
+    Weights(WeightSearch),
+}
+
+/// The quotas to try. Of equally fair quotas, the lowest wins.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct QuotaSearch {
+    /// Written like a quota. Defaults to ">50%".
+    pub lowest: Option<String>,
+    /// Written like a quota. Defaults to "100%".
+    pub highest: Option<String>,
+}
+
+/// Limits on new weights. Every voter with a population gets at least one vote, equal populations
+/// get equal votes, and a larger one never gets fewer. Any other voter keeps its weight.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WeightSearch {
+    /// The votes to hand out, or the nearest total below that the limits allow. Defaults to the
+    /// present total.
+    pub total_votes: Option<u64>,
+}
