@@ -67,3 +67,15 @@ pub(crate) fn one_each_or_none(field: impl Display, given: usize, wanted: usize)
     }
     Err(Error::invalid(field, format_args!("has {given} entries; give {wanted}, or none")))
 }
+
+/// An error with its causes, where transport and TLS errors keep what is worth knowing.
+pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+        let cause = cause.to_string();
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
+}

@@ -1,4 +1,27 @@
 //! Exact answers about votes, ranks and shares.
+//!
+//! | Module | What it is |
+//! |---|---|
+//! | [`power`] | Each voter's real power in a weighted vote, and a fairer plan |
+//! | [`rank`] | For each query, how many values are at most it |
+//! | [`split`] | A payment divided among those who put in more than they used |
+//! | [`proto`] | The gRPC messages and client, for calling a `reckon-server` |
+//! | [`server`] | That server, for embedding |
+//!
+//! The three solvers are plain blocking functions with no transport. Each takes a request and a
+//! [`Budget`], and returns an answer or an [`Error`].
+//!
+//! ```
+//! use reckon::{Budget, power};
+//!
+//! let report = power::compute(&power::Request::new(17, [1, 7, 3, 12, 9, 1]), &Budget::default())?;
+//! let swings: Vec<_> = report.voters.into_iter().filter_map(|voter| voter.swings).collect();
+//! assert_eq!(swings, ["2", "14", "2", "18", "14", "2"]);
+//! # Ok::<(), reckon::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 mod budget;
 mod crew;
@@ -6,7 +29,10 @@ mod decimal;
 mod error;
 mod machine;
 pub mod power;
+pub mod proto;
 pub mod rank;
+mod secrets;
+pub mod server;
 pub mod split;
 
 #[cfg(test)]

@@ -1,0 +1,25 @@
+//! The protocol's messages and the gRPC client, generated from `proto/`.
+//!
+//! Later releases may add fields and enum values. To keep compiling, end each message literal
+//! with `..Default::default()`, and each `match` with a wildcard arm.
+
+#[allow(missing_docs, clippy::all, reason = "generated code")]
+pub(crate) mod generated {
+    tonic::include_proto!("reckon.v1");
+}
+
+pub use generated::reckon_service_client::ReckonServiceClient;
+pub use generated::{
+    ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse,
+    Deviation, FairnessGoal, Interval, Payout, Plan, QuotaCurve, QuotaPoint, QuotaSearch, Rule,
+    RuleSet, SplitPaymentRequest, SplitPaymentResponse, VoterPower, WeightSearch,
+    compute_power_request, compute_ranks_request, fairness_goal, split_payment_request,
+    voter_power,
+};
+
+/// The encoded `FileDescriptorSet`, comments included.
+pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// HTTP/2 settings for both ends. The defaults halve the speed of a large call over a network.
+pub(crate) const WINDOW_BYTES: u32 = 16 << 20;
+pub(crate) const FRAME_BYTES: u32 = 1 << 20;

@@ -1,0 +1,62 @@
+//! What the gate, the handler and the job's thread share about one call.
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::pool::Lease;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rpc {
+    Power,
+    Ranks,
+    Split,
+}
+
+impl Rpc {
+    pub fn from_path(path: &str) -> Option<Self> {
+        let name = path.strip_prefix("/reckon.v1.ReckonService/")?;
+        [Self::Power, Self::Ranks, Self::Split].into_iter().find(|rpc| rpc.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Power => "ComputePower",
+            Self::Ranks => "ComputeRanks",
+            Self::Split => "SplitPayment",
+        }
+    }
+}
+
+/// The memory leased for a call is freed when the last of its holders lets go.
+#[derive(Default)]
+pub(super) struct Call {
+    _intake: Vec<Lease>,
+    job_memory: Mutex<Option<Lease>>,
+    engine: OnceLock<&'static str>,
+}
+
+impl Call {
+    pub fn new(intake: Vec<Lease>) -> Self {
+        Self { _intake: intake, ..Self::default() }
+    }
+
+    pub fn set_engine(&self, engine: &'static str) {
+        self.engine.get_or_init(|| engine);
+    }
+
+    pub fn engine(&self) -> Option<&'static str> {
+        self.engine.get().copied()
+    }
+
+    pub fn hold_job_memory(&self, lease: Lease) {
+        *self.job_memory() = Some(lease);
+    }
+
+    /// The lease of a job that ran on a thread of its own.
+    pub fn take_job_memory(&self) -> Option<Lease> {
+        self.job_memory().take()
+    }
+
+    fn job_memory(&self) -> MutexGuard<'_, Option<Lease>> {
+        self.job_memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

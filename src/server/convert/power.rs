@@ -1,0 +1,137 @@
+use super::{if_set, known, padded};
+use crate::budget::Limits;
+use crate::crew::Crew;
+use crate::error::{Error, Result, one_each_or_none};
+use crate::power::{self, Report};
+use crate::proto::compute_power_request::{Index, Method};
+use crate::proto::fairness_goal::{Measure, Search};
+use crate::proto::voter_power::Role;
+use crate::proto::{self, ComputePowerRequest, ComputePowerResponse};
+use crate::server::admission::{Solve, Task};
+
+pub(in crate::server) fn prepare(
+    mut message: ComputePowerRequest,
+    limits: &Limits,
+) -> Result<Task<impl Solve<ComputePowerResponse> + use<>>> {
+    let names = std::mem::take(&mut message.names);
+    if !message.weights.is_empty() {
+        one_each_or_none("names", names.len(), message.weights.len())?;
+    }
+    let job = power::Job::new(&request(message)?, names.iter().map(String::len).sum(), limits)?;
+    Ok(Task { grant: job.grant, solve: move |crew: &Crew| Ok(response(job.solve(crew)?, names)) })
+}
+
+fn request(message: ComputePowerRequest) -> Result<power::Request> {
+    let rules = |rules: Vec<proto::Rule>| -> Vec<_> {
+        rules
+            .into_iter()
+            .map(|proto::Rule { quota, weights }| power::Rule { quota, weights })
+            .collect()
+    };
+    let mut shapley_shubik = false;
+    for (i, &index) in message.indices.iter().enumerate() {
+        match known(index, format_args!("indices[{i}]"))? {
+            Index::ShapleyShubik => shapley_shubik = true,
+            Index::Unspecified => {
+                return Err(Error::invalid(format_args!("indices[{i}]"), "names no index"));
+            }
+        }
+    }
+    Ok(power::Request {
+        quota: message.quota,
+        weights: message.weights,
+        also_required: rules(message.also_required),
+        alternatives: message.alternatives.into_iter().map(|way| rules(way.rules)).collect(),
+        shapley_shubik,
+        method: match known(message.method, "method")? {
+            Method::Unspecified | Method::Exact => power::Method::Exact,
+            Method::Estimate => power::Method::Estimate,
+            Method::Auto => power::Method::Auto,
+        },
+        fairness: message.fairness.map(goal).transpose()?,
+    })
+}
+
+fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
+    Ok(power::Goal {
+        populations: message.populations,
+        square_root: message.square_root,
+        measure: match known(message.measure, "fairness.measure")? {
+            Measure::Unspecified => None,
+            Measure::WorstRelative => Some(power::Measure::WorstRelative),
+            Measure::RelativeRange => Some(power::Measure::RelativeRange),
+            Measure::TotalAbsolute => Some(power::Measure::TotalAbsolute),
+        },
+        search: message.search.map(|search| match search {
+            Search::QuotaSearch(proto::QuotaSearch { lowest, highest }) => {
+                power::Search::Quota(power::QuotaSearch {
+                    lowest: if_set(lowest),
+                    highest: if_set(highest),
+                })
+            }
+            Search::WeightSearch(proto::WeightSearch { total_votes }) => {
+                power::Search::Weights(power::WeightSearch {
+                    total_votes: (total_votes > 0).then_some(total_votes),
+                })
+            }
+        }),
+    })
+}
+
+fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
+    let plan = |power::Plan { quota, weights, banzhaf, deviation: figures }| proto::Plan {
+        quota,
+        weights,
+        banzhaf,
+        deviation: Some(deviation(figures)),
+    };
+    let point = |power::QuotaPoint { quota, deviation: figures, power_to_act }| proto::QuotaPoint {
+        quota,
+        deviation: Some(deviation(figures)),
+        power_to_act,
+    };
+    let curve = |power::QuotaCurve { step, points }| proto::QuotaCurve {
+        step,
+        points: points.into_iter().map(point).collect(),
+    };
+    ComputePowerResponse {
+        voters: report.voters.into_iter().zip(padded(names)).map(voter).collect(),
+        quota: report.quota,
+        winning_coalitions: report.winning_coalitions.unwrap_or_default(),
+        power_to_act: report.power_to_act,
+        estimated: report.estimated,
+        deviation: report.deviation.map(deviation),
+        plans: report.plans.into_iter().map(plan).collect(),
+        quota_curve: report.quota_curve.map(curve),
+        warnings: report.warnings,
+    }
+}
+
+fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
+    let role = match voter.role {
+        None => Role::Unspecified,
+        Some(power::Role::Dummy) => Role::Dummy,
+        Some(power::Role::Veto) => Role::Veto,
+        Some(power::Role::Dictator) => Role::Dictator,
+    };
+    proto::VoterPower {
+        name,
+        swings: voter.swings.unwrap_or_default(),
+        banzhaf: voter.banzhaf,
+        penrose: Some(voter.penrose),
+        power_to_prevent: voter.power_to_prevent,
+        power_to_initiate: voter.power_to_initiate,
+        shapley_shubik: voter.shapley_shubik,
+        role: role.into(),
+        target: voter.target,
+        relative_deviation: voter.relative_deviation,
+        penrose_bounds: voter
+            .penrose_bounds
+            .map(|power::Interval { low, high }| proto::Interval { low, high }),
+    }
+}
+
+fn deviation(deviation: power::Deviation) -> proto::Deviation {
+    let power::Deviation { lowest_relative, highest_relative, total_absolute } = deviation;
+    proto::Deviation { lowest_relative, highest_relative, total_absolute }
+}

@@ -1,0 +1,48 @@
+use super::known;
+use crate::budget::Limits;
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+use crate::proto::compute_ranks_request::Percentile;
+use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
+use crate::rank::{self, Numbers, Ranks};
+use crate::server::admission::{Solve, Task};
+
+pub(in crate::server) fn prepare(
+    message: ComputeRanksRequest,
+    limits: &Limits,
+) -> Result<Task<impl Solve<ComputeRanksResponse> + use<>>> {
+    let job = rank::Job::new(&request(&message)?, limits)?;
+    let grant = job.grant;
+    let solve = move |crew: &Crew| {
+        let Ranks { counts, percentiles, value_count } = job.solve(&request(&message)?, crew)?;
+        Ok(ComputeRanksResponse { counts, percentiles, value_count })
+    };
+    Ok(Task { grant, solve })
+}
+
+fn request(message: &ComputeRanksRequest) -> Result<rank::Request<'_>> {
+    Ok(rank::Request {
+        values: side(&message.values, &message.real_values, "values")?,
+        queries: side(&message.queries, &message.real_queries, "queries")?,
+        exclude_ties: message.exclude_ties,
+        skip_nan: message.skip_nan,
+        percentile: match known(message.percentile, "percentile")? {
+            Percentile::Unspecified => None,
+            Percentile::Weak => Some(rank::Percentile::Weak),
+            Percentile::Strict => Some(rank::Percentile::Strict),
+            Percentile::Mean => Some(rank::Percentile::Mean),
+            Percentile::Rank => Some(rank::Percentile::Rank),
+        },
+    })
+}
+
+fn side<'a>(integers: &'a [i64], reals: &'a [f64], name: &str) -> Result<Numbers<'a>> {
+    match (integers, reals) {
+        (_, []) => Ok(Numbers::Integers(integers)),
+        ([], _) => Ok(Numbers::Reals(reals)),
+        _ => Err(Error::invalid(
+            format_args!("real_{name}"),
+            format_args!("is set together with `{name}`; use one of the two"),
+        )),
+    }
+}

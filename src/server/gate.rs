@@ -1,0 +1,156 @@
+//! What every call passes through on its way to a handler and back: the token, the deadline,
+//! the intake, a guard against panics, and the record of how it went.
+
+use std::convert::Infallible;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::FutureExt;
+use http::{HeaderMap, Request, Response};
+use http_body_util::{BodyExt, Full};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tonic::body::Body;
+use tonic::service::Routes;
+use tonic::{Code, Status};
+use tower::ServiceExt;
+
+use super::access::Token;
+use super::call::{Call, Rpc};
+use super::intake::Intake;
+use super::metrics::Metrics;
+use super::offload::polled_aside;
+use super::pool::Lease;
+use super::record::Record;
+use super::status::Refusal;
+
+pub(super) struct Gate {
+    pub routes: Routes,
+    pub token: Option<Token>,
+    pub intake: Arc<Intake>,
+    pub metrics: Arc<Metrics>,
+    /// Has a receiver for each call in flight.
+    pub in_flight: watch::Sender<()>,
+}
+
+impl Gate {
+    pub fn call(
+        self: Arc<Self>,
+        request: Request<Body>,
+    ) -> impl Future<Output = Result<Response<Body>, Infallible>> {
+        // Taken now, before tonic starts its own timer, which would answer CANCELLED.
+        let deadline = deadline(request.headers());
+        async move {
+            let path = request.uri().path();
+            let Some(rpc) = Rpc::from_path(path) else {
+                if path.starts_with("/grpc.health.v1.Health/") || self.admits(request.headers()) {
+                    return self.routes.clone().oneshot(request).await;
+                }
+                return Ok(Status::from(Refusal::Unauthenticated).into_http());
+            };
+
+            let mut record = Record::start(rpc, deadline, &self.metrics);
+            let answer = AssertUnwindSafe(self.answer(rpc, request, &mut record)).catch_unwind();
+            let answer = answer.map(|caught| caught.unwrap_or(Err(Refusal::Panicked)));
+            let late = Refusal::DeadlineExceeded("the deadline passed before the answer was ready");
+            let answer = match deadline {
+                Some(deadline) => {
+                    tokio::time::timeout_at(deadline, answer).await.unwrap_or(Err(late))
+                }
+                None => answer.await,
+            };
+            let response = answer.unwrap_or_else(|refusal| Status::from(refusal).into_http());
+            record.code = Some(code(&response));
+            Ok(response)
+        }
+    }
+
+    fn admits(&self, headers: &HeaderMap) -> bool {
+        self.token.as_ref().is_none_or(|token| token.is_in(headers))
+    }
+
+    async fn answer(
+        &self,
+        rpc: Rpc,
+        request: Request<Body>,
+        record: &mut Record<'_>,
+    ) -> Result<Response<Body>, Refusal> {
+        let in_flight = self.in_flight.subscribe();
+        if !self.admits(request.headers()) {
+            return Err(Refusal::Unauthenticated);
+        }
+        let (mut head, body) = request.into_parts();
+        let message = self.intake.receive(rpc, &head.headers, body).await?;
+        record.request_bytes = message.len;
+        let slow = !message.is_small();
+        let (body, leases) = message.into_parts();
+
+        let call = Arc::new(Call::new(leases));
+        record.call = Some(Arc::clone(&call));
+        head.extensions.insert(Arc::clone(&call));
+        let Ok(response) =
+            polled_aside(slow, self.routes.clone().oneshot(Request::from_parts(head, body))).await;
+
+        // tonic calls a message that does not decode INTERNAL, but the fault is the caller's.
+        if code(&response) == Code::Internal && call.engine().is_none() {
+            return Err(Refusal::Unreadable("is not a valid protobuf message for this RPC"));
+        }
+        match call.take_job_memory() {
+            Some(lease) if code(&response) == Code::Ok => encode(response, lease, in_flight).await,
+            _ => Ok(response),
+        }
+    }
+}
+
+/// A reply's bytes, which count as memory in use and as a call in flight until they are sent.
+struct Outgoing {
+    bytes: Bytes,
+    _held: (Lease, watch::Receiver<()>),
+}
+
+impl AsRef<[u8]> for Outgoing {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+async fn encode(
+    response: Response<Body>,
+    mut lease: Lease,
+    in_flight: watch::Receiver<()>,
+) -> Result<Response<Body>, Refusal> {
+    let (head, body) = response.into_parts();
+    let encoded = polled_aside(true, body.collect()).await.map_err(|_| Refusal::Panicked)?;
+    let trailers = encoded.trailers().cloned().map(Ok);
+    let bytes = encoded.to_bytes();
+    lease.shrink_to(bytes.len() as u64);
+    let body = Full::new(Bytes::from_owner(Outgoing { bytes, _held: (lease, in_flight) }));
+    Ok(Response::from_parts(head, Body::new(body.with_trailers(std::future::ready(trailers)))))
+}
+
+/// A unary call that fails has its status in the headers.
+fn code(response: &Response<Body>) -> Code {
+    response
+        .headers()
+        .get(Status::GRPC_STATUS)
+        .map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes()))
+}
+
+/// When the caller stops waiting, less a timer's tick so that this deadline fires before tonic's.
+fn deadline(headers: &HeaderMap) -> Option<Instant> {
+    let text = headers.get("grpc-timeout")?.to_str().ok()?;
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    let allowed = unit.checked_mul(count.parse().ok()?)?;
+    Instant::now().checked_add(allowed.saturating_sub(Duration::from_millis(1)))
+}

@@ -1,0 +1,112 @@
+//! The gRPC server, for embedding. The `reckon-server` program adds flags, TLS, logs and metrics.
+//!
+//! ```
+//! use reckon::proto::{ReckonServiceClient, SplitPaymentRequest};
+//!
+//! # #[tokio::main] async fn main() -> Result<(), tonic::Status> {
+//! let mut client = ReckonServiceClient::new(reckon::server::Server::default().in_process());
+//! let contributions = vec!["10".into(), "0".into()];
+//! let request = SplitPaymentRequest { contributions, payment: "100".into(), ..Default::default() };
+//! assert_eq!(client.split_payment(request).await?.get_ref().payouts[0].amount, "100");
+//! # Ok(()) }
+//! ```
+
+mod access;
+mod admission;
+mod call;
+mod config;
+mod convert;
+mod gate;
+mod handlers;
+mod intake;
+mod metrics;
+mod offload;
+mod pool;
+mod program;
+mod record;
+mod status;
+mod transport;
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use tokio::sync::watch;
+use tonic::codec::CompressionEncoding;
+use tonic::service::Routes;
+use tonic_health::server::HealthReporter;
+
+use self::access::Token;
+use self::admission::Admission;
+pub(crate) use self::config::Capacity;
+use self::config::{Lifetime, defaults};
+use self::gate::Gate;
+use self::handlers::Handlers;
+use self::intake::Intake;
+use self::metrics::Metrics;
+#[doc(hidden)]
+pub use self::program::main;
+use crate::proto::DESCRIPTORS;
+use crate::proto::generated::reckon_service_server::{ReckonServiceServer, SERVICE_NAME};
+
+/// The three RPCs with health and reflection, under the default limits of `reckon-server`.
+///
+/// Run it on a multi-threaded runtime, where large messages do not hold up small ones.
+pub struct Server {
+    gate: Arc<Gate>,
+    health: HealthReporter,
+    transport: tonic::transport::Server,
+    lifetime: Lifetime,
+}
+
+impl Default for Server {
+    fn default() -> Self {
+        Self::with_capacity(&defaults()).expect("the default limits agree with each other")
+    }
+}
+
+impl Server {
+    pub(crate) fn with_capacity(capacity: &Capacity) -> Result<Self, String> {
+        Self::new(capacity, defaults(), None)
+    }
+
+    fn new(capacity: &Capacity, lifetime: Lifetime, token: Option<Token>) -> Result<Self, String> {
+        let (admission, intake) =
+            (Arc::new(Admission::new(capacity)?), Arc::new(Intake::new(capacity)));
+        let metrics = Arc::new(Metrics::new(Arc::clone(&admission), Arc::clone(&intake)));
+        let (routes, health) = routes(Handlers { limits: capacity.limits(), admission });
+        let gate =
+            Arc::new(Gate { routes, token, intake, metrics, in_flight: watch::Sender::new(()) });
+        Ok(Self { gate, health, transport: transport::builder(&lifetime), lifetime })
+    }
+}
+
+fn routes(handlers: Handlers) -> (Routes, HealthReporter) {
+    /// Health and reflection bypass the intake, and their requests hold one name.
+    const NAME_BYTES: usize = 4096;
+
+    // The intake has checked the size and decompressed. Naming the encodings advertises them.
+    let reckon = ReckonServiceServer::new(handlers)
+        .max_decoding_message_size(usize::MAX)
+        .accept_compressed(CompressionEncoding::Gzip)
+        .accept_compressed(CompressionEncoding::Zstd);
+
+    let (reporter, health) = tonic_health::server::health_reporter();
+    let serving = reporter.set_service_status(SERVICE_NAME, tonic_health::ServingStatus::Serving);
+    tokio::task::unconstrained(serving).now_or_never().expect("nobody else has the reporter yet");
+
+    // With the last two, grpcurl can call Health and print the details of an error.
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+            .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+    };
+    let valid = "the built-in descriptors are valid";
+    let routes = Routes::new(reckon)
+        .add_service(health.max_decoding_message_size(NAME_BYTES))
+        .add_service(reflection().build_v1().expect(valid).max_decoding_message_size(NAME_BYTES))
+        .add_service(
+            reflection().build_v1alpha().expect(valid).max_decoding_message_size(NAME_BYTES),
+        );
+    (routes.prepare(), reporter)
+}

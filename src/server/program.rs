@@ -1,0 +1,112 @@
+//! The `reckon-server` program: flags, logs, signals.
+
+use std::io;
+use std::net::SocketAddr;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use tokio::net::TcpListener;
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::Server;
+use super::config::{Config, LogFormat};
+use crate::error::with_causes;
+
+/// Runs `reckon-server`. This is for the binary, and no part of the library's interface.
+pub fn main() -> ExitCode {
+    let config = Config::parse();
+    let logs = start_logs(&config);
+    let outcome =
+        tokio::runtime::Runtime::new().map_err(|error| error.to_string()).and_then(|runtime| {
+            let outcome = runtime.block_on(run(config));
+            // Nobody is left to hear from a job that outlived the grace period.
+            runtime.shutdown_background();
+            outcome
+        });
+    drop(logs);
+    outcome.map_or_else(
+        |problem| {
+            eprintln!("error: {problem}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+async fn run(config: Config) -> Result<(), String> {
+    let (token, tls) = (config.access.token()?, config.access.tls()?);
+    let (has_token, has_tls) = (token.is_some(), tls.is_some());
+    let mut server = Server::new(&config.capacity, config.lifetime, token)?;
+    if let Some(tls) = tls {
+        let unusable = |error| format!("cannot use the TLS files: {}", with_causes(&error));
+        server.transport = server.transport.tls_config(tls).map_err(unusable)?;
+    }
+    let signal = signal().map_err(|error| format!("cannot watch for signals: {error}"))?;
+
+    if let Some(address) = config.metrics_listen {
+        let (listener, address) = bind(address).await?;
+        tokio::spawn(
+            axum::serve(listener, Arc::clone(&server.gate.metrics).router()).into_future(),
+        );
+        tracing::info!(%address, "serving metrics");
+    }
+    let (listener, address) = bind(config.listen).await?;
+    if !address.ip().is_loopback() && !has_tls {
+        if has_token {
+            tracing::warn!(
+                "serving beyond loopback without TLS: the token can be read on the network"
+            );
+        } else {
+            tracing::warn!("serving beyond loopback with no TLS and no token: anyone can call");
+        }
+    }
+    tracing::info!(%address, tls = has_tls, token = has_token, "listening");
+    server.serve(listener, signal).await.map_err(|error| with_causes(&error))
+}
+
+async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
+    let failed = |error| format!("cannot listen on {address}: {error}");
+    let listener = TcpListener::bind(address).await.map_err(failed)?;
+    let bound = listener.local_addr().map_err(failed)?;
+    Ok((listener, bound))
+}
+
+/// Lines go through a thread of their own, so that a stalled reader never holds up a call.
+fn start_logs(config: &Config) -> WorkerGuard {
+    let (writer, guard) =
+        NonBlockingBuilder::default().buffered_lines_limit(16_384).finish(io::stderr());
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false).with_target(false);
+    let lines = match config.log_format {
+        LogFormat::Text => lines.boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+    };
+    // Only our own lines: the libraries' could hold what callers sent.
+    let ours = Targets::new().with_target("reckon", config.log_level);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+    guard
+}
+
+#[cfg(unix)]
+fn signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

@@ -1,0 +1,58 @@
+//! The log line and the metrics of one call. Nothing that the caller sent is in either.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tonic::Code;
+
+use super::call::{Call, Rpc};
+use super::metrics::Metrics;
+use super::status::code_name;
+
+/// Written when dropped, so that a call whose caller leaves is recorded too.
+pub(super) struct Record<'a> {
+    rpc: Rpc,
+    started: Instant,
+    deadline: Option<Instant>,
+    metrics: &'a Metrics,
+    pub request_bytes: usize,
+    pub call: Option<Arc<Call>>,
+    pub code: Option<Code>,
+}
+
+impl<'a> Record<'a> {
+    pub fn start(rpc: Rpc, deadline: Option<Instant>, metrics: &'a Metrics) -> Self {
+        Self {
+            rpc,
+            started: Instant::now(),
+            deadline,
+            metrics,
+            request_bytes: 0,
+            call: None,
+            code: None,
+        }
+    }
+}
+
+impl Drop for Record<'_> {
+    fn drop(&mut self) {
+        /// The caller's timer starts before ours, so it may hang up this much early.
+        const CLOCK_SLACK: Duration = Duration::from_millis(20);
+
+        let now = Instant::now();
+        let timed_out = self.deadline.is_some_and(|deadline| now + CLOCK_SLACK >= deadline);
+        let code =
+            self.code.unwrap_or(if timed_out { Code::DeadlineExceeded } else { Code::Cancelled });
+        let (rpc, status, elapsed) = (self.rpc.name(), code_name(code), now - self.started);
+        self.metrics.count_call(rpc, status, elapsed);
+        tracing::info!(
+            rpc,
+            status,
+            request_bytes = self.request_bytes,
+            engine = self.call.as_ref().and_then(|call| call.engine()).unwrap_or("none"),
+            micros = elapsed.as_micros() as u64,
+            "call"
+        );
+    }
+}

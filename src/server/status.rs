@@ -1,0 +1,99 @@
+//! The one place where an error becomes a gRPC status.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::time::Duration;
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::error::Error;
+
+/// Why the server gave no answer.
+#[derive(Debug)]
+pub(super) enum Refusal {
+    Solver(Error),
+    /// The bytes sent are not one gRPC message.
+    Unreadable(&'static str),
+    /// Names what is full.
+    Busy(&'static str),
+    Unauthenticated,
+    DeadlineExceeded(&'static str),
+    Panicked,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Solver(error)
+    }
+}
+
+impl From<Refusal> for Status {
+    fn from(refusal: Refusal) -> Self {
+        /// Long enough for a short job to end. Clients back off further by themselves.
+        const RETRY_DELAY: Duration = Duration::from_millis(250);
+
+        let mut details = ErrorDetails::new();
+        let (code, reason, message) = match refusal {
+            Refusal::Solver(error) => {
+                if let Error::Invalid { field, problem } | Error::LimitExceeded { field, problem } =
+                    &error
+                {
+                    details.add_bad_request_violation(field, problem);
+                }
+                let (code, reason) = match error {
+                    Error::Invalid { .. } => (Code::InvalidArgument, "INVALID_FIELD"),
+                    Error::NoClaims => (Code::InvalidArgument, "NO_CLAIMS"),
+                    Error::LimitExceeded { .. } => (Code::OutOfRange, "LIMIT_EXCEEDED"),
+                    Error::TooCostly { .. } => (Code::OutOfRange, "TOO_COSTLY"),
+                    Error::Cancelled => (Code::Cancelled, "CANCELLED"),
+                };
+                (code, reason, error.to_string())
+            }
+            Refusal::Unreadable(problem) => {
+                (Code::InvalidArgument, "INVALID_MESSAGE", format!("the request {problem}"))
+            }
+            Refusal::Busy(full) => {
+                details.set_retry_info(Some(RETRY_DELAY));
+                let message = format!("the server is busy: its {full} is full; try again shortly");
+                (Code::ResourceExhausted, "SERVER_BUSY", message)
+            }
+            Refusal::Unauthenticated => {
+                let message = "send a valid token as `authorization: Bearer TOKEN`";
+                (Code::Unauthenticated, "BAD_TOKEN", message.to_owned())
+            }
+            Refusal::DeadlineExceeded(what) => {
+                (Code::DeadlineExceeded, "DEADLINE_EXCEEDED", what.to_owned())
+            }
+            Refusal::Panicked => {
+                let message = "the job failed on a bug in the server; other calls are not affected";
+                (Code::Internal, "INTERNAL", message.to_owned())
+            }
+        };
+        details.set_error_info(reason, "reckon", HashMap::new());
+        Self::with_error_details(code, message, details)
+    }
+}
+
+impl Refusal {
+    /// The message as a whole is past a limit.
+    pub fn too_large(problem: impl Display) -> Self {
+        Error::limit("request", problem).into()
+    }
+}
+
+/// The name that the gRPC specification gives to a code.
+pub(super) fn code_name(code: Code) -> &'static str {
+    match code {
+        Code::Ok => "OK",
+        Code::Cancelled => "CANCELLED",
+        Code::InvalidArgument => "INVALID_ARGUMENT",
+        Code::DeadlineExceeded => "DEADLINE_EXCEEDED",
+        Code::ResourceExhausted => "RESOURCE_EXHAUSTED",
+        Code::OutOfRange => "OUT_OF_RANGE",
+        Code::Unimplemented => "UNIMPLEMENTED",
+        Code::Internal => "INTERNAL",
+        Code::Unauthenticated => "UNAUTHENTICATED",
+        _ => "UNKNOWN",
+    }
+}

@@ -1,0 +1,155 @@
+//! Serving over TCP or inside the process, and shutting down without losing a call.
+
+use std::convert::Infallible;
+use std::future::pending;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{Stream, stream};
+use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::{sleep, timeout};
+use tonic::transport::server::Connected;
+use tonic::transport::{Channel, Endpoint};
+use tonic_health::ServingStatus;
+use tower::service_fn;
+
+use super::config::Lifetime;
+use super::{SERVICE_NAME, Server};
+use crate::proto::{FRAME_BYTES, WINDOW_BYTES};
+
+pub(super) fn builder(lifetime: &Lifetime) -> tonic::transport::Server {
+    let builder = tonic::transport::Server::builder()
+        .initial_stream_window_size(WINDOW_BYTES)
+        .initial_connection_window_size(WINDOW_BYTES)
+        .max_frame_size(FRAME_BYTES)
+        .max_concurrent_streams(256)
+        // Pings find the callers who vanished, and so cancel their jobs.
+        .http2_keepalive_interval(Some(Duration::from_secs(30)));
+    match lifetime.max_connection_age {
+        Some(age) => builder.max_connection_age(age.into()),
+        None => builder,
+    }
+}
+
+impl Server {
+    /// Serves on `listener` until `shutdown` completes. It then reports NOT_SERVING, finishes
+    /// the calls in flight, and returns within the grace period of 25 seconds.
+    ///
+    /// # Errors
+    ///
+    /// When the transport fails.
+    pub async fn serve(
+        self,
+        listener: TcpListener,
+        shutdown: impl Future<Output = ()>,
+    ) -> io::Result<()> {
+        let (close, closed) = oneshot::channel();
+        let Lifetime { drain_delay, grace_period, .. } = self.lifetime;
+        let mut health = self.health.clone();
+        let drain = async {
+            for service in ["", SERVICE_NAME] {
+                health.set_service_status(service, ServingStatus::NotServing).await;
+            }
+            sleep(drain_delay.into()).await;
+            drop(close);
+            // This ends the health watches, which would hold their connections open.
+            sleep(Duration::from_millis(50)).await;
+            for service in ["", SERVICE_NAME] {
+                health.clear_service_status(service).await;
+            }
+            quiet(&self.gate.in_flight).await;
+        };
+        let stop = async {
+            shutdown.await;
+            tracing::info!("shutting down");
+            if timeout(grace_period.into(), drain).await.is_err() {
+                tracing::warn!("the grace period ended with calls in flight");
+            }
+        };
+        tokio::select! {
+            served = self.serve_connections(accept(listener, closed)) => served,
+            () = stop => Ok(()),
+        }
+    }
+
+    /// Starts the server on the current Tokio runtime, with no socket, and connects to it. The
+    /// server stops when the channel and all its clones are dropped.
+    ///
+    /// # Panics
+    ///
+    /// Outside a Tokio runtime.
+    pub fn in_process(self) -> Channel {
+        let (connect, mut connections) = mpsc::unbounded_channel();
+        let incoming = stream::poll_fn(move |context| connections.poll_recv(context));
+        tokio::spawn(async move { self.serve_connections(incoming).await });
+
+        // Real HTTP/2 over a pipe, so that deadlines and cancelling work as they do on a network.
+        let connector = service_fn(move |_| {
+            let (ours, theirs) = tokio::io::duplex(FRAME_BYTES as usize);
+            let sent = connect.send(Ok(theirs)).map_err(|_| io::Error::other("the server stopped"));
+            std::future::ready(sent.map(|()| TokioIo::new(ours)))
+        });
+        Endpoint::from_static("http://in-process")
+            .initial_stream_window_size(WINDOW_BYTES)
+            .initial_connection_window_size(WINDOW_BYTES)
+            .connect_with_connector_lazy(connector)
+    }
+
+    /// Once `incoming` ends, tells each peer to go away, and waits for the connections to close.
+    async fn serve_connections<Io>(
+        &self,
+        incoming: impl Stream<Item = Result<Io, Infallible>>,
+    ) -> io::Result<()>
+    where
+        Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
+    {
+        let gate = Arc::clone(&self.gate);
+        let service = service_fn(move |request| Arc::clone(&gate).call(request));
+        let serving =
+            self.transport.clone().serve_with_incoming_shutdown(service, incoming, pending());
+        serving.await.map_err(io::Error::other)
+    }
+}
+
+/// Accepts connections until `closed`, and then frees the port so that new ones fail at once.
+fn accept(
+    listener: TcpListener,
+    closed: oneshot::Receiver<()>,
+) -> impl Stream<Item = Result<TcpStream, Infallible>> {
+    stream::unfold((listener, closed), |(listener, mut closed)| async move {
+        loop {
+            let accepted = tokio::select! {
+                accepted = listener.accept() => accepted,
+                _ = &mut closed => return None,
+            };
+            match accepted {
+                Ok((socket, _)) => {
+                    // This fails only on a socket that is already dead.
+                    let _ = socket.set_nodelay(true);
+                    return Some((Ok(socket), (listener, closed)));
+                }
+                Err(error) => {
+                    tracing::warn!(%error, "cannot accept a connection");
+                    sleep(Duration::from_millis(100)).await;
+                }
+            }
+        }
+    })
+}
+
+/// Waits until no call has been in flight for a moment, in which the last replies leave.
+///
+/// Connections cannot be waited for: one that never speaks never closes.
+async fn quiet(in_flight: &watch::Sender<()>) {
+    loop {
+        in_flight.closed().await;
+        sleep(Duration::from_secs(1)).await;
+        if in_flight.is_closed() {
+            return;
+        }
+    }
+}
