@@ -24,6 +24,8 @@
 #![warn(missing_docs)]
 
 mod budget;
+#[doc(hidden)]
+pub mod cli;
 mod crew;
 mod decimal;
 mod error;

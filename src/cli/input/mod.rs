@@ -1,0 +1,67 @@
+//! Tables as people save them.
+//!
+//! [`source`] opens the bytes. [`delimited`] or [`workbook`] makes rows of them. [`header`] and
+//! [`footer`] find where the data starts and ends, [`columns`] picks the columns, and [`style`]
+//! reads their numbers. Where two readings remain, each of them stops and names a flag.
+
+mod columns;
+mod delimited;
+mod delimiter;
+mod footer;
+mod header;
+pub(super) mod measurements;
+mod number;
+mod options;
+mod roster;
+mod row;
+mod source;
+mod style;
+mod table;
+#[cfg(test)]
+mod tests;
+pub(super) mod words;
+mod workbook;
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+pub(super) use self::columns::Wanted;
+pub(super) use self::options::TableOptions;
+pub(super) use self::roster::Roster;
+pub(super) use self::source::Source;
+pub(super) use self::table::Table;
+use super::failure::Failure;
+use super::output::remark;
+
+/// Where input came from, to put at the head of every message about it.
+#[derive(Debug, Clone)]
+pub(super) struct Origin(Rc<str>);
+
+impl Origin {
+    pub fn new(name: impl Display) -> Self {
+        Self(name.to_string().into())
+    }
+
+    pub fn wrong(&self, problem: impl Display) -> Failure {
+        Failure::Input(format!("{}: {problem}", self.0))
+    }
+
+    pub fn wrong_at(&self, line: u64, problem: impl Display) -> Failure {
+        Failure::Input(format!("{}, line {line}: {problem}", self.0))
+    }
+
+    /// Says what was skipped or chosen.
+    pub fn note(&self, what: impl Display) {
+        remark::note(format_args!("{}: {what}", self.0));
+    }
+
+    pub fn warn(&self, what: impl Display) {
+        remark::warning(format_args!("{}: {what}", self.0));
+    }
+}
+
+impl Display for Origin {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}

@@ -1,0 +1,223 @@
+//! One cell as a number: "$1,200.50", "1.200,50 €", "(35)", "31%", "2.8e+03".
+
+use super::options::Mark;
+
+/// A decimal point that no style can take for anything else. Workbooks' numbers carry it.
+pub(super) const SURE_POINT: &str = "\u{b7}";
+
+const CURRENCY_SIGNS: &str = "$€£¥￥₹₩₽₺₪₫₴₦₱฿¢";
+const CURRENCY_WORDS: &[&str] = &[
+    "USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD", "NZD", "CNY", "INR", "SEK", "NOK", "DKK",
+    "PLN", "CZK", "HUF", "BRL", "MXN", "ZAR", "US$", "CA$", "AU$", "NZ$", "HK$", "A$", "C$", "R$",
+    "kr.", "kr", "zł", "Kč", "Fr.", "Rs.",
+];
+
+/// A number taken apart, with its separators not yet given a meaning.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Written<'a> {
+    negative: bool,
+    /// Digits and separators.
+    body: &'a str,
+    /// With its "e", or empty.
+    exponent: &'a str,
+    /// A currency, "%", or empty.
+    pub unit: &'a str,
+}
+
+/// What a cell says about the decimal mark of its column.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Evidence {
+    /// It has neither a point nor a comma.
+    Nothing,
+    /// Its one separator is a decimal mark, or else stands before the thousands: "1.234".
+    Ambiguous(Mark),
+    Only(Mark),
+}
+
+impl<'a> Written<'a> {
+    /// Reads a cell that is a number under some decimal mark.
+    pub fn parse(cell: &'a str) -> Option<(Self, Evidence)> {
+        let unsigned = cell.strip_prefix('-').unwrap_or(cell);
+        if is_digits(unsigned) {
+            let negative = unsigned.len() < cell.len();
+            return Some((Self { negative, body: unsigned, ..Self::default() }, Evidence::Nothing));
+        }
+        let written = Self::take_apart(cell)?;
+        let evidence = match (written.split(Mark::Point), written.split(Mark::Comma)) {
+            (Some(_), Some(_)) if written.body.contains('.') => Evidence::Ambiguous(Mark::Point),
+            (Some(_), Some(_)) if written.body.contains(',') => Evidence::Ambiguous(Mark::Comma),
+            (Some(_), Some(_)) => Evidence::Nothing,
+            (Some(_), None) => Evidence::Only(Mark::Point),
+            (None, Some(_)) => Evidence::Only(Mark::Comma),
+            (None, None) => return None,
+        };
+        Some((written, evidence))
+    }
+
+    pub fn is_number(cell: &str) -> bool {
+        Written::parse(cell).is_some()
+    }
+
+    fn take_apart(cell: &'a str) -> Option<Self> {
+        // Two ways to make a spreadsheet keep a number as text.
+        let formula = cell.strip_prefix("=\"").and_then(|inner| inner.strip_suffix('"'));
+        let cell = formula.or(cell.strip_prefix('\'')).unwrap_or(cell);
+
+        let last_digit = cell.rfind(|c: char| c.is_ascii_digit())?;
+        let mut start = cell.find(|c: char| c.is_ascii_digit())?;
+        let after_word = |before: &str| before.ends_with(char::is_alphabetic);
+        start -= usize::from(
+            cell[..start].strip_suffix(['.', ',']).is_some_and(|rest| !after_word(rest)),
+        );
+        let end = last_digit + 1 + usize::from(cell[last_digit + 1..] == *".");
+        let number = &cell[start..end];
+        let (body, exponent) = number.split_at(number.find(['e', 'E']).unwrap_or(number.len()));
+        let power = exponent.get(1..).map(|power| power.strip_prefix(['+', '-']).unwrap_or(power));
+        let mut written = Self { body, exponent, ..Self::default() };
+        (power.is_none_or(is_digits) && written.read_affixes(&cell[..start], &cell[end..]))
+            .then_some(written)
+    }
+
+    /// Takes at most one sign and one unit from around the digits, and fails on anything else.
+    fn read_affixes(&mut self, before: &'a str, after: &'a str) -> bool {
+        let bracketed = before.contains('(') && after.contains(')');
+        let is_sign = |c: char| matches!(c, '+' | '-' | '−' | '–');
+        let is_bracket = |c: char| bracketed && matches!(c, '(' | ')');
+        let signs = || before.chars().chain(after.chars()).filter(|&c| is_sign(c));
+        self.negative = bracketed || signs().any(|sign| sign != '+');
+
+        let trim = |affix: &'a str| {
+            affix.trim_matches(|c: char| c.is_whitespace() || is_sign(c) || is_bracket(c))
+        };
+        let ((unit, "") | ("", unit)) = (trim(before), trim(after)) else { return false };
+        self.unit = unit;
+        let is_sign_of_currency = unit.chars().count() == 1 && CURRENCY_SIGNS.contains(unit);
+        let known =
+            matches!(unit, "" | "%") || is_sign_of_currency || CURRENCY_WORDS.contains(&unit);
+        // "100+" is a range, not a number.
+        known && signs().count() + usize::from(bracketed) <= 1 && !after.contains('+')
+    }
+
+    /// The whole part, with its group separators, and the fraction, if `mark` gives a number.
+    fn split(&self, mark: Mark) -> Option<(&'a str, &'a str)> {
+        let at_mark = self.body.split_once(SURE_POINT).or(self.body.split_once(mark.symbol()));
+        let (whole, fraction) = at_mark.unwrap_or((self.body, ""));
+        let plain = |digits: &str| digits.is_empty() || is_digits(digits);
+        let valid =
+            plain(fraction) && (plain(whole) || self.exponent.is_empty() && is_grouped(whole));
+        valid.then_some((whole, fraction))
+    }
+
+    /// Appends the number as the protocol writes it, or returns false if `mark` does not fit.
+    pub fn write(&self, mark: Mark, decimal: &mut String) -> bool {
+        let Some((whole, fraction)) = self.split(mark) else { return false };
+        decimal.extend(self.negative.then_some('-'));
+        decimal.extend(whole.is_empty().then_some('0'));
+        decimal.extend(whole.chars().filter(char::is_ascii_digit));
+        decimal.extend((!fraction.is_empty()).then_some('.'));
+        decimal.extend([fraction, self.exponent]);
+        true
+    }
+
+    pub fn is_zero(&self) -> bool {
+        !self.body.contains(|c| matches!(c, '1'..='9'))
+    }
+
+    /// The nearest float, and the value of its last written place. Only for spotting totals.
+    pub fn roughly(&self, mark: Mark) -> Option<(f64, f64)> {
+        let (mut decimal, (_, fraction)) = (String::new(), self.split(mark)?);
+        self.write(mark, &mut decimal);
+        let power = self.exponent.get(1..).map_or(Ok(0), str::parse::<i32>).ok()?;
+        let exact = fraction.is_empty() && power == 0 && self.unit != "%";
+        let place =
+            if exact { 0.0 } else { 10f64.powi(power.saturating_sub(fraction.len() as i32)) };
+        Some((decimal.parse().ok()?, place))
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether digits stand in threes ("1,234,567"), or in the Indian manner ("12,34,567").
+fn is_grouped(whole: &str) -> bool {
+    let is_separator = |c: &char| matches!(c, ',' | '.' | '\'' | '’' | '_') || c.is_whitespace();
+    let Some(separator) = whole.chars().find(is_separator) else { return false };
+    let Some((upper, last)) = whole.rsplit_once(separator) else { return false };
+    let fits = |size: usize| {
+        let mut groups = upper.split(separator);
+        let leads = groups.next().is_some_and(|first| is_digits(first) && first.len() <= size);
+        leads && groups.all(|group| is_digits(group) && group.len() == size)
+    };
+    !whole.starts_with('0')
+        && is_digits(last)
+        && last.len() == 3
+        && (fits(3) || separator == ',' && fits(2))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(cell: &str, mark: Mark) -> Option<String> {
+        let mut decimal = String::new();
+        Written::parse(cell)?.0.write(mark, &mut decimal).then_some(decimal)
+    }
+
+    #[test]
+    fn ordinary_ways_to_write_a_number() {
+        for (cell, mark, decimal) in [
+            ("$1,200.50", Mark::Point, "1200.50"),
+            ("1.200,50\u{a0}€", Mark::Comma, "1200.50"),
+            ("1\u{202f}234\u{202f}567,8", Mark::Comma, "1234567.8"),
+            ("CHF 1'234.5", Mark::Point, "1234.5"),
+            ("Rs.12,34,567", Mark::Point, "1234567"),
+            ("($35.00)", Mark::Point, "-35.00"),
+            ("-$.5", Mark::Point, "-0.5"),
+            ("−7", Mark::Point, "-7"),
+            ("7-", Mark::Point, "-7"),
+            ("31 %", Mark::Point, "31"),
+            ("2,8E+03", Mark::Comma, "2.8E+03"),
+            ("=\"12\"", Mark::Point, "12"),
+            ("1\u{b7}234", Mark::Comma, "1.234"),
+        ] {
+            assert_eq!(read(cell, mark).as_deref(), Some(decimal), "{cell}");
+        }
+    }
+
+    #[test]
+    fn things_that_only_look_like_numbers() {
+        for cell in [
+            "2024-01-05",
+            "5.1.2024",
+            "12:30",
+            "1/2",
+            "1,23,4",
+            "12 34",
+            "5k",
+            "3 votes",
+            "Ward 1",
+            "100+",
+            "--5",
+            "$5€",
+            "(5",
+            "1e",
+            "1e5e5",
+            "<5",
+            "1.2,3",
+            "0,123,456",
+        ] {
+            assert!(!Written::is_number(cell), "{cell}");
+        }
+    }
+
+    #[test]
+    fn only_three_digits_after_a_short_lead_are_ambiguous() {
+        let evidence = |cell| Written::parse(cell).unwrap().1;
+        assert_eq!(evidence("1.234"), Evidence::Ambiguous(Mark::Point));
+        assert_eq!(evidence("123,456"), Evidence::Ambiguous(Mark::Comma));
+        for cell in ["0.234", "1234.567", "1.23", "1.234e3", "1,234,567"] {
+            assert_eq!(evidence(cell), Evidence::Only(Mark::Point), "{cell}");
+        }
+    }
+}

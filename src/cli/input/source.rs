@@ -1,0 +1,98 @@
+//! Opens a file or standard input, and sees through its encoding.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Cursor, IsTerminal, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::Origin;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::remark;
+
+/// Bytes from a file or a pipe.
+pub(in crate::cli) struct Source {
+    pub origin: Origin,
+    /// Known for a regular file.
+    pub size: Option<u64>,
+    pub bytes: Box<dyn Read>,
+}
+
+impl Source {
+    /// No path, or `-`, is standard input.
+    pub fn open(path: Option<&Path>) -> Outcome<Self> {
+        let Some(path) = path.filter(|path| !Self::is_standard_input(Some(path))) else {
+            if io::stdin().is_terminal() {
+                remark::note("reading from the terminal until Ctrl-D; see --help for other ways");
+            }
+            let origin = Origin::new("standard input");
+            return Ok(Self { origin, size: None, bytes: Box::new(io::stdin()) });
+        };
+        let origin = Origin::new(path.display());
+        let file = File::open(path).map_err(|error| origin.wrong(error))?;
+        let size = file.metadata().ok().filter(|data| data.is_file()).map(|data| data.len());
+        Ok(Self { origin, size, bytes: Box::new(file) })
+    }
+
+    pub fn is_standard_input(path: Option<&Path>) -> bool {
+        path.is_none_or(|path| path == Path::new("-"))
+    }
+
+    /// Whether someone may be typing this in.
+    pub fn is_typed(&self) -> bool {
+        self.size.is_none() && io::stdin().is_terminal()
+    }
+
+    /// The first bytes, which are still there to be read afterwards.
+    pub(super) fn peek(&mut self, most: u64) -> Outcome<Vec<u8>> {
+        let mut head = Vec::new();
+        self.bytes.by_ref().take(most).read_to_end(&mut head).map_err(|e| self.origin.wrong(e))?;
+        let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
+        self.bytes = Box::new(Cursor::new(head.clone()).chain(rest));
+        Ok(head)
+    }
+
+    /// Turns UTF-16 into UTF-8 and drops a byte order mark. See [`decode`] for the rest.
+    pub(super) fn into_text(mut self) -> Outcome<Self> {
+        let head = self.peek(4096)?;
+        let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
+        let wide = marked.or_else(|| unmarked_utf16(&head)).filter(|&encoding| encoding != UTF_8);
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(wide).utf8_passthru(true).strip_bom(true);
+        self.bytes = Box::new(decoder.build(self.bytes));
+        if self.peek(4096)?.contains(&0) {
+            return Err(self.not_text());
+        }
+        Ok(self)
+    }
+
+    pub fn read_to_string(self) -> Outcome<(Origin, String)> {
+        let Self { origin, mut bytes, .. } = self.into_text()?;
+        let mut text = Vec::new();
+        bytes.read_to_end(&mut text).map_err(|error| origin.wrong(error))?;
+        Ok((origin, decode(&text).into_owned()))
+    }
+
+    fn not_text(&self) -> Failure {
+        self.origin
+            .wrong("is neither text nor an .xlsx workbook; unpack it, or save it as CSV or .xlsx")
+    }
+}
+
+/// Digits and delimiters in UTF-16 have a zero in every other byte.
+fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
+    let zeros = |offset| head.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
+    match (zeros(0), zeros(1)) {
+        (even, odd) if odd > head.len() / 8 + 4 * even => Some(UTF_16LE),
+        (even, odd) if even > head.len() / 8 + 4 * odd => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+/// Reads bytes as UTF-8, or else as Windows-1252, whose accents are almost never valid UTF-8.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes)
+        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
+}

@@ -1,0 +1,25 @@
+//! Notes, warnings and errors, on standard error.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+
+use super::progress;
+use super::text::printable;
+
+pub(in crate::cli) fn note(what: impl Display) {
+    remark(Style::new().dimmed(), "note", what);
+}
+
+pub(in crate::cli) fn warning(what: impl Display) {
+    remark(AnsiColor::Yellow.on_default().bold(), "warning", what);
+}
+
+pub(in crate::cli) fn error(what: impl Display) {
+    remark(AnsiColor::Red.on_default().bold(), "error", what);
+}
+
+fn remark(style: Style, kind: &str, what: impl Display) {
+    let what = what.to_string();
+    progress::suspended(|| anstream::eprintln!("{style}{kind}:{style:#} {}", printable(&what)));
+}

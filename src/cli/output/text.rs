@@ -1,0 +1,71 @@
+//! Users' text made safe to show, and numbers made easy to read.
+
+use std::borrow::Cow;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Whether a character could steer a terminal, reorder the text around it, or break XML.
+pub(super) fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// The text, with any unsafe character spelled out as `\n` or `\u{1b}`.
+pub(super) fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+/// Printable, and cut to a width in terminal columns.
+pub(super) fn fitted(text: &str, most: usize) -> String {
+    let text = printable(text);
+    if text.width() <= most {
+        return text.into_owned();
+    }
+    let mut width = 0;
+    let fits = |c: &char| {
+        width += c.width().unwrap_or(0);
+        width < most
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// A name, or else the position counted from 1.
+pub(super) fn name_or_position(name: &str, index: usize) -> Cow<'_, str> {
+    if name.is_empty() { (index + 1).to_string().into() } else { name.into() }
+}
+
+/// "1 row", "2 rows".
+pub(in crate::cli) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A share as a percentage. Only exactly none and exactly all look like it.
+pub(super) fn percent(share: f64, places: usize) -> String {
+    let (percent, least) = (100.0 * share, 10f64.powi(-(places as i32)));
+    if share > 0.0 && percent < least / 2.0 {
+        format!("<{least:.places$}%")
+    } else if share < 1.0 && percent > 100.0 - least / 2.0 {
+        format!(">{:.places$}%", 100.0 - least)
+    } else {
+        format!("{percent:.places$}%")
+    }
+}
+
+/// A relative deviation, with its sign.
+pub(super) fn signed_percent(deviation: f64) -> String {
+    format!("{:+.2}%", 100.0 * deviation).replace("-0.00%", "+0.00%")
+}
+
+/// A count in full where that is readable, and else its leading digits: "~2.16045e54".
+pub(super) fn short_count(digits: &str) -> String {
+    if digits.len() <= 18 {
+        return digits.to_owned();
+    }
+    let leading: String = digits.chars().skip(1).take(5).collect();
+    format!("~{:.1}.{leading}e{}", digits, digits.len() - 1)
+}

@@ -1,0 +1,178 @@
+//! `reckon split`.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args, ValueEnum};
+
+use super::connect::Client;
+use super::failure::{Failure, Outcome};
+use super::input::{Roster, Source, Table, Wanted, words};
+use super::output::{self, Format, SplitView, remark};
+use super::{Context, contest, trimmed};
+use crate::proto::{SplitPaymentRequest, split_payment_request as sent};
+
+const EXAMPLES: &str = "\
+Examples:
+  reckon split --contributions 7,13 --payment 100.00
+  reckon split trip.csv --payment 250.00 --rounding largest-remainder
+  reckon split investors.xlsx --payment 1e6 --decimals 2 --basis contribution
+  echo 3 10 10 10 | reckon split --contest";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group(ArgGroup::new("columns").multiple(true).conflicts_with("contributions")))]
+#[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
+pub(super) struct Arguments {
+    /// A table of contributors: CSV in any usual form, or .xlsx [default: standard input]
+    #[arg(group = "columns")]
+    file: Option<PathBuf>,
+
+    /// The sum to divide. Its decimal places are those of the payouts: 100, or 100.00
+    #[arg(
+        long,
+        group = "choices",
+        value_name = "AMOUNT",
+        required_unless_present = "contest",
+        allow_hyphen_values = true
+    )]
+    payment: Option<String>,
+
+    /// What each put in, instead of a table
+    #[arg(long, group = "choices", value_name = "LIST", value_delimiter = ',')]
+    #[arg(value_parser = trimmed, allow_hyphen_values = true)]
+    contributions: Vec<String>,
+
+    /// The contributors' names, beside --contributions
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
+    #[arg(requires = "contributions", conflicts_with_all = ["columns", "contest"])]
+    names: Vec<String>,
+
+    /// How much each used, beside --contributions [default: 1 each]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
+    #[arg(requires = "contributions", conflicts_with_all = ["columns", "contest"], allow_hyphen_values = true)]
+    portions: Vec<String>,
+
+    /// The column of contributions: its title, or its position from 1
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    contribution_column: Option<String>,
+
+    /// The column of names
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    name_column: Option<String>,
+
+    /// The column of portions
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    portion_column: Option<String>,
+
+    /// Pay in proportion to what each put in beyond what they used, or to all that they put in
+    #[arg(long, group = "choices", default_value = "surplus")]
+    basis: Basis,
+
+    /// Round down and report what is left, or hand that to the largest remainders
+    #[arg(long, group = "choices", default_value = "down")]
+    rounding: Rounding,
+
+    /// The decimal places of the payouts [default: as the payment is written]
+    #[arg(long, group = "choices", value_name = "N")]
+    decimals: Option<u32>,
+
+    /// How much the payer used, on the scale of the portions [default: 1]
+    #[arg(long, group = "choices", value_name = "PORTION", allow_hyphen_values = true)]
+    payer_portion: Option<String>,
+
+    /// Read contest text: a count, and then the amounts. The payment is 100
+    #[arg(long)]
+    contest: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+enum Basis {
+    Surplus,
+    Contribution,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Rounding {
+    Down,
+    LargestRemainder,
+}
+
+pub(super) fn run(arguments: Arguments, context: &Context) -> Outcome<()> {
+    if arguments.contest {
+        return contest::split(arguments.file.as_deref(), context.for_contest()?);
+    }
+    let mut request = arguments.request();
+    let roster = if request.contributions.is_empty() {
+        Some(arguments.read_table(&mut request, context)?)
+    } else {
+        context.reads_no_table();
+        None
+    };
+    let locate = |failure: Failure| {
+        if let Some(roster) = &roster { roster.locate(failure) } else { failure }
+    };
+    let reply = context.connection.call(Client::split_payment, &request).map_err(locate)?;
+
+    let view = SplitView { request: &request, reply: &reply };
+    if context.format == Format::Csv && view.has_leftover() {
+        remark::note(format_args!("{} is left over", reply.leftover));
+    }
+    output::print(&view, context.format)
+}
+
+impl Arguments {
+    fn request(&self) -> SplitPaymentRequest {
+        let basis = match self.basis {
+            Basis::Surplus => sent::Basis::Surplus,
+            Basis::Contribution => sent::Basis::Contribution,
+        };
+        let rounding = match self.rounding {
+            Rounding::Down => sent::Rounding::Down,
+            Rounding::LargestRemainder => sent::Rounding::LargestRemainder,
+        };
+        SplitPaymentRequest {
+            contributions: self.contributions.clone(),
+            payment: self.payment.clone().unwrap_or_default(),
+            names: self.names.clone(),
+            basis: basis.into(),
+            rounding: rounding.into(),
+            decimals: self.decimals,
+            portions: self.portions.clone(),
+            payer_portion: self.payer_portion.clone().unwrap_or_default(),
+        }
+    }
+
+    fn read_table(&self, request: &mut SplitPaymentRequest, context: &Context) -> Outcome<Roster> {
+        let titles = [&self.contribution_column, &self.name_column, &self.portion_column];
+        let titles: Vec<_> = titles.into_iter().filter_map(Option::as_deref).collect();
+        let table = Table::open(Source::open(self.file.as_deref())?, &context.tables, &titles)?;
+
+        let given = self.portion_column.as_deref();
+        let portion =
+            Wanted { what: "portions", flag: "--portion-column", given, words: words::PORTION };
+        let given = self.contribution_column.as_deref();
+        let amount = Wanted {
+            what: "contributions",
+            flag: "--contribution-column",
+            given,
+            words: words::AMOUNT,
+        };
+        let portion = table.columns.titled(portion, &[])?;
+        let amount = table.columns.required(amount, portion.as_slice())?;
+        let names = table
+            .columns
+            .names(self.name_column.as_deref(), &[amount, portion.unwrap_or(amount)])?;
+
+        let roster = Roster::read(table, amount, names)?;
+        (request.contributions, request.names) =
+            (roster.decimals(amount, "contributions")?, roster.names.clone());
+        match portion {
+            Some(_) if self.basis == Basis::Contribution && self.portion_column.is_none() => {
+                remark::note("the table's portions do not apply to --basis contribution");
+            }
+            Some(column) => request.portions = roster.decimals(column, "portions")?,
+            None => {}
+        }
+        Ok(roster)
+    }
+}
