@@ -184,8 +184,8 @@ pub(crate) struct Grant {
 }
 
 impl Grant {
-    pub fn crew(&self, cancel: &Cancel) -> Crew {
-        Crew::new(self.threads, cancel.clone())
+    pub fn crew(&self, cancel: &Cancel) -> Result<Crew> {
+        cancel.check().map(|()| Crew::new(self.threads, cancel.clone()))
     }
 }
 

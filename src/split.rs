@@ -104,7 +104,7 @@ pub struct Payout {
 /// When the request is malformed or past a limit, nobody has a claim, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Split> {
     let job = Job::new(request, &budget.limits)?;
-    job.solve(&request.names, &job.grant.crew(&budget.cancel))
+    job.solve(&request.names, &job.grant.crew(&budget.cancel)?)
 }
 
 /// A request that has been checked and priced.

@@ -69,21 +69,28 @@ fn extend<A: Arithmetic>(
 /// reading the old entries.
 #[inline(always)]
 pub(super) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, T) -> T) {
-    // Going down a block at a time, with both reads before the write, is right for any shift.
+    // Going down a block at a time, with all reads before the write, is right for any shift.
     const BLOCK: usize = 32;
-    let mut rest = table;
-    while rest.len() >= shift + BLOCK {
-        let start = rest.len() - BLOCK;
-        let lower: [T; BLOCK] = *rest[start - shift..].first_chunk().expect("a block fits");
-        let (below, block) = rest.split_last_chunk_mut::<BLOCK>().expect("a block fits");
-        for (entry, lower) in block.iter_mut().zip(lower) {
+    let one_by_one = |table: &mut [T], from: usize| {
+        for t in (from.max(shift)..table.len()).rev() {
+            table[t] = merge(table[t], table[t - shift]);
+        }
+    };
+    // Blocks that start on a cache line are read and written in one piece.
+    let ragged = table.as_ptr_range().end.addr() % 64 / size_of::<T>();
+    let mut end = table.len().saturating_sub(ragged);
+    one_by_one(table, end);
+    while end >= shift + BLOCK {
+        end -= BLOCK;
+        let block =
+            |start: usize| -> &[T; BLOCK] { table[start..].first_chunk().expect("it fits") };
+        let (mut merged, lower) = (*block(end), block(end - shift));
+        for (entry, &lower) in merged.iter_mut().zip(lower) {
             *entry = merge(*entry, lower);
         }
-        rest = below;
+        table[end..end + BLOCK].copy_from_slice(&merged);
     }
-    for t in (shift..rest.len()).rev() {
-        rest[t] = merge(rest[t], rest[t - shift]);
-    }
+    one_by_one(&mut table[..end], 0);
 }
 
 /// The swings of a voter of the given positive weight, where the quota is the table's length.

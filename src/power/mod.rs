@@ -51,7 +51,7 @@ use crate::error::Result;
 /// When the request is malformed, past a limit or too costly, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Report> {
     let job = Job::new(request, 0, &budget.limits)?;
-    job.solve(&job.grant.crew(&budget.cancel))
+    job.solve(&job.grant.crew(&budget.cancel)?)
 }
 
 /// A request that has been checked and priced.

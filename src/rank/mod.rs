@@ -136,7 +136,7 @@ pub struct Ranks {
 /// When the request holds a NaN or is past a limit, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Ranks> {
     let job = Job::new(request, &budget.limits)?;
-    job.solve(request, &job.grant.crew(&budget.cancel))
+    job.solve(request, &job.grant.crew(&budget.cancel)?)
 }
 
 /// The plan for a request that has been checked and priced.

@@ -68,9 +68,9 @@ impl Admission {
         call: Arc<Call>,
     ) -> Result<T, Refusal> {
         let Task { grant, solve } = task;
-        call.set_engine(grant.engine);
+        call.set_grant(grant);
         let cancel = CancelOnDrop(Cancel::default());
-        let crew = grant.crew(&cancel.0);
+        let crew = grant.crew(&cancel.0)?;
         if grant.work <= TINY_WORK && grant.memory_bytes <= TINY_BYTES {
             return Ok(solve(&crew)?);
         }

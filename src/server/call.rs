@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::pool::Lease;
+use crate::budget::Grant;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rpc {
@@ -31,7 +32,7 @@ impl Rpc {
 pub(super) struct Call {
     _intake: Vec<Lease>,
     job_memory: Mutex<Option<Lease>>,
-    engine: OnceLock<&'static str>,
+    grant: OnceLock<Grant>,
 }
 
 impl Call {
@@ -39,12 +40,13 @@ impl Call {
         Self { _intake: intake, ..Self::default() }
     }
 
-    pub fn set_engine(&self, engine: &'static str) {
-        self.engine.get_or_init(|| engine);
+    pub fn set_grant(&self, grant: Grant) {
+        self.grant.get_or_init(|| grant);
     }
 
-    pub fn engine(&self) -> Option<&'static str> {
-        self.engine.get().copied()
+    /// Known once the request has been priced.
+    pub fn grant(&self) -> Option<Grant> {
+        self.grant.get().copied()
     }
 
     pub fn hold_job_memory(&self, lease: Lease) {

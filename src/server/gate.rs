@@ -94,7 +94,7 @@ impl Gate {
             polled_aside(slow, self.routes.clone().oneshot(Request::from_parts(head, body))).await;
 
         // tonic calls a message that does not decode INTERNAL, but the fault is the caller's.
-        if code(&response) == Code::Internal && call.engine().is_none() {
+        if code(&response) == Code::Internal && call.grant().is_none() {
             return Err(Refusal::Unreadable("is not a valid protobuf message for this RPC"));
         }
         match call.take_job_memory() {

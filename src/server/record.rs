@@ -46,11 +46,14 @@ impl Drop for Record<'_> {
             self.code.unwrap_or(if timed_out { Code::DeadlineExceeded } else { Code::Cancelled });
         let (rpc, status, elapsed) = (self.rpc.name(), code_name(code), now - self.started);
         self.metrics.count_call(rpc, status, elapsed);
+        let grant = self.call.as_ref().and_then(|call| call.grant());
         tracing::info!(
             rpc,
             status,
             request_bytes = self.request_bytes,
-            engine = self.call.as_ref().and_then(|call| call.engine()).unwrap_or("none"),
+            engine = grant.map_or("none", |grant| grant.engine),
+            priced_micros = grant.map(|grant| grant.work.as_micros() as u64),
+            priced_bytes = grant.map(|grant| grant.memory_bytes),
             micros = elapsed.as_micros() as u64,
             "call"
         );

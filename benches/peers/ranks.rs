@@ -1,0 +1,71 @@
+//! Ranks in process, beside NumPy's sort and searchsorted.
+
+use bytemuck::Pod;
+use fastrand::Rng;
+use reckon::Budget;
+use reckon::rank::{self, Numbers};
+
+use crate::inputs::{self, draw, normal};
+use crate::python::Python;
+use crate::server::Server;
+use crate::{compared, header, quickest};
+
+type Shape<T> = (&'static str, fn(&mut Rng) -> T);
+
+const UNIFORM: Shape<i64> = ("uniform", |random| random.i64(-1_000_000_000..1_000_000_000));
+
+const INTEGERS: [Shape<i64>; 5] = [
+    UNIFORM,
+    ("log-normal", |random| (9.0 + 3.0 * normal(random)).exp() as i64),
+    ("16 tight clusters", |random| {
+        Rng::with_seed(random.u64(..16)).i64(..) / 2 + random.i64(0..100_000)
+    }),
+    ("16 distinct values", |random| Rng::with_seed(random.u64(..16)).i64(..)),
+    ("full 64-bit range", |random| random.i64(..)),
+];
+
+const REALS: [Shape<f64>; 2] = [("normal reals", normal), ("uniform reals", Rng::f64)];
+
+pub fn beside_numpy() {
+    let mut python = Python::start();
+    header(&["Shape", "Values", "Queries", "Reckon", "NumPy", "Ratio"]);
+    for size in [200_000, 10_000_000] {
+        for (name, shape) in INTEGERS {
+            row(name, &draw(1, size, shape), &draw(2, size, shape), Numbers::Integers, &mut python);
+        }
+        for (name, shape) in REALS {
+            row(name, &draw(1, size, shape), &draw(2, size, shape), Numbers::Reals, &mut python);
+        }
+        let (mut values, mut queries) = (draw(1, size, UNIFORM.1), draw(2, size, UNIFORM.1));
+        for (n, m) in [(size, 10), (size, size / 50), (size / 50, size), (100, size)] {
+            row("lopsided", &values[..n], &queries[..m], Numbers::Integers, &mut python);
+        }
+        values[size / 2] = i64::MAX;
+        row("one outlier", &values, &queries, Numbers::Integers, &mut python);
+        values.sort_unstable();
+        queries.sort_unstable();
+        row("sorted", &values, &queries, Numbers::Integers, &mut python);
+    }
+
+    let (server, request) = (Server::start(), inputs::ranks(3_000_000));
+    let (ours, reply) = quickest(7, || server.ranks(&request));
+    let theirs = python
+        .as_mut()
+        .map(|python| python.ranks(&request.values, &request.queries, 7, &reply.counts));
+    println!("| uniform, whole RPC | 3000000 | 3000000 | {} |", compared(ours, theirs));
+}
+
+fn row<'a, T: Pod>(
+    name: &str,
+    values: &'a [T],
+    queries: &'a [T],
+    side: fn(&'a [T]) -> Numbers<'a>,
+    python: &mut Option<Python>,
+) {
+    let runs = if values.len().max(queries.len()) > 1_000_000 { 3 } else { 41 };
+    let request = rank::Request::new(side(values), side(queries));
+    let (ours, ranks) =
+        quickest(runs, || rank::compute(&request, &Budget::default()).expect("an answer"));
+    let theirs = python.as_mut().map(|python| python.ranks(values, queries, runs, &ranks.counts));
+    println!("| {name} | {} | {} | {} |", values.len(), queries.len(), compared(ours, theirs));
+}

@@ -1,0 +1,140 @@
+//! The cost of the service around the solvers: small calls, growth, and streamed files.
+
+use std::io::{BufWriter, Write};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentRequest};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::inputs::{self, majority, texts, uniform};
+use crate::server::{Server, peak_mib};
+use crate::{header, quickest, time, timed};
+
+const CALLS: usize = 8000;
+
+/// The contest samples against the same server's health check, with every call logged.
+pub fn small_calls() {
+    let server = Server::start();
+    let power = ComputePowerRequest {
+        quota: "17".into(),
+        weights: texts(&[1, 7, 3, 12, 9, 1]),
+        ..Default::default()
+    };
+    let ranks = ComputeRanksRequest {
+        values: vec![2, 4, 6, 8, 10],
+        queries: vec![7, 5, 3, 9],
+        ..Default::default()
+    };
+    let split = SplitPaymentRequest {
+        contributions: texts(&[10, 10, 10]),
+        payment: "100".into(),
+        ..Default::default()
+    };
+    let call = async |rpc: usize| match rpc {
+        0 => HealthClient::new(server.channel.clone())
+            .check(HealthCheckRequest::default())
+            .await
+            .map(|reply| reply.get_ref().status == 1),
+        1 => server
+            .client()
+            .compute_power(power.clone())
+            .await
+            .map(|reply| reply.get_ref().voters[3].swings == "18"),
+        2 => server
+            .client()
+            .compute_ranks(ranks.clone())
+            .await
+            .map(|reply| reply.get_ref().counts == [3, 2, 1, 4]),
+        _ => server
+            .client()
+            .split_payment(split.clone())
+            .await
+            .map(|reply| reply.get_ref().leftover == "1"),
+    };
+
+    header(&["Calls at once", "Health, a second", "ComputePower", "ComputeRanks", "SplitPayment"]);
+    for callers in [1, 32] {
+        // The RPCs take turns, so that a slow spell falls on all of them.
+        let mut seconds = [0.0; 4];
+        for rpc in (0..4).cycle().take(40) {
+            let caller = async |_| {
+                for _ in 0..CALLS / callers {
+                    assert!(call(rpc).await.expect("an answer"), "a wrong answer");
+                }
+            };
+            seconds[rpc] +=
+                timed(|| server.runtime.block_on(join_all((0..callers).map(caller)))).0 / 10.0;
+        }
+        let shares: Vec<_> =
+            seconds[1..].iter().map(|ours| format!("{:.0}%", 100.0 * seconds[0] / ours)).collect();
+        println!("| {callers} | {:.0} | {} |", CALLS as f64 / seconds[0], shares.join(" | "));
+    }
+}
+
+/// Whole RPCs at one size and at ten times that.
+pub fn growth() {
+    let server = Server::start();
+    header(&["Whole RPC", "Size", "Time", "At ten times the size", "Growth"]);
+    let row = |name: &str, size: usize, run: &dyn Fn(usize) -> f64| {
+        let (small, large) = (run(size), run(10 * size));
+        println!("| {name} | {size} | {} | {} | {:.1}x |", time(small), time(large), large / small);
+    };
+    let power = |request: ComputePowerRequest| quickest(3, || server.power(&request)).0;
+    row("Split, contributors", 100_000, &|size| {
+        let request = inputs::split(size);
+        let (seconds, reply) = quickest(5, || server.split(&request));
+        let cents = reply
+            .payouts
+            .iter()
+            .map(|payout| payout.amount.replace('.', "").parse::<u64>().expect("cents"));
+        assert_eq!(cents.sum::<u64>(), 100_000_000_000);
+        seconds
+    });
+    row("Ranks, values and queries each", 300_000, &|size| {
+        let request = inputs::ranks(size);
+        quickest(5, || server.ranks(&request)).0
+    });
+    row("Power of 200 voters, top weight", 10_000, &|size| {
+        power(majority(&uniform(200, size as u128)))
+    });
+    row("Power with weights to 1,000, voters", 200, &|size| power(majority(&uniform(size, 1000))));
+    let method = reckon::proto::compute_power_request::Method::Estimate.into();
+    row("Estimate, holders", 40_000, &|size| {
+        power(ComputePowerRequest { method, ..majority(&inputs::holders(size)) })
+    });
+}
+
+/// `reckon rank` on files far larger than a message, with its built-in server.
+pub fn stream() {
+    header(&["Values in the file", "Time", "Peak memory"]);
+    for count in [10_000_000u64, 100_000_000] {
+        let file = tempfile::NamedTempFile::new().expect("a scratch file");
+        let mut writer = BufWriter::new(file.as_file());
+        // Multiplying by a prime shuffles the numbers below `count`.
+        (0..count)
+            .try_for_each(|i| writeln!(writer, "{}", i * 7919 % count))
+            .and_then(|()| writer.flush())
+            .expect("room");
+
+        let mut command = Command::new(env!("CARGO_BIN_EXE_reckon"));
+        command.arg("rank").arg(file.path()).args(["--queries", "0,4999999", "--format", "csv"]);
+        let mut peak = f64::NAN;
+        let (seconds, output) = timed(|| {
+            let mut client = command
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("the client starts");
+            while client.try_wait().expect("the client is ours").is_none() {
+                peak = peak_mib(client.id()).unwrap_or(peak);
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            client.wait_with_output().expect("the client's output")
+        });
+        assert_eq!(output.stdout, b"query,count\n0,1\n4999999,5000000\n");
+        println!("| {count} | {} | {peak:.0} MiB |", time(seconds));
+    }
+}
