@@ -41,5 +41,9 @@ pub mod split;
 #[path = "../tests/suite/oracle.rs"]
 mod oracle;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 pub use budget::{Budget, Cancel, Limits};
 pub use error::Error;

@@ -20,7 +20,8 @@ impl Python {
             .stdout(Stdio::piped())
             .spawn()
             .expect("BENCH_PYTHON runs");
-        let mut python = Self { results: BufReader::new(process.stdout.take()?), process };
+        let mut python =
+            Self { results: BufReader::new(process.stdout.take().expect("it is piped")), process };
         eprintln!("NumPy {}", python.result()["numpy"]);
         Some(python)
     }

@@ -57,11 +57,11 @@ fn extend<A: Arithmetic>(
 ) {
     let (lower, upper) = table.split_at_mut(known);
     let (mirrored, beyond) = upper.split_at_mut(upper.len().min(total - known));
-    for (entry, &opposite) in
-        mirrored.iter_mut().zip(lower[..known.min(total - known)].iter().rev())
-    {
-        *entry = arithmetic.sub(everyone, opposite);
-    }
+    // Three plain passes vectorise, where one that reads backwards does not.
+    let end = known.min(total - known);
+    mirrored.copy_from_slice(&lower[end - mirrored.len()..end]);
+    mirrored.reverse();
+    mirrored.iter_mut().for_each(|entry| *entry = arithmetic.sub(everyone, *entry));
     beyond.fill(everyone);
 }
 

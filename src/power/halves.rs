@@ -20,8 +20,10 @@ pub(super) fn cost(voters: usize) -> Cost {
         return Cost::HOPELESS;
     }
     let subsets = subsets_listed(voters);
+    // Lists that outgrow the cache are slower to build.
+    let subset_ns = if subsets < 2e5 { 16.0 } else { 35.0 };
     Cost {
-        work_ns: 500.0 + 14.0 * subsets,
+        work_ns: 500.0 + subset_ns * subsets,
         shared_bytes: 4096.0 + 34.0 * subsets,
         ..Cost::default()
     }
@@ -66,7 +68,7 @@ impl Halves {
     pub fn new(weights: &[u128], crew: &Crew) -> Result<Self> {
         let list = |weights: &[u128]| {
             weights.iter().enumerate().try_fold(Subsets::nobody(), |subsets, (voter, &weight)| {
-                crew.check().map(|()| subsets.merged(&subsets, voter, weight))
+                crew.check().map(|()| subsets.doubled(voter, weight))
             })
         };
         let (first, second) = weights.split_at(weights.len() / 2);
@@ -96,10 +98,41 @@ impl Subsets {
 
     /// These subsets as they are, merged with those of `joined` once `voter` has joined them.
     pub fn merged(&self, joined: &Self, voter: usize, weight: u128) -> Self {
+        let (mut merged, [i, j]) = self.merge_start(joined, voter, weight, usize::MAX);
+        merged.sums.extend(&self.sums[i..]);
+        merged.members.extend(&self.members[i..]);
+        merged.sums.extend(joined.sums[j..].iter().map(|sum| sum + weight));
+        merged.members.extend(joined.members[j..].iter().map(|members| members | 1 << voter));
+        merged
+    }
+
+    /// From all subsets of the voters so far, those of one voter more. Only the lighter half is
+    /// merged: the heavier half is their complements, in reverse.
+    fn doubled(&self, voter: usize, weight: u128) -> Self {
+        let half = self.sums.len();
+        let (mut all, _) = self.merge_start(self, voter, weight, half);
+        let (total, everyone) = (self.sums[half - 1] + weight, (2 << voter) - 1);
+        all.sums.extend_from_within(..);
+        all.members.extend_from_within(..);
+        all.sums[half..].reverse();
+        all.members[half..].reverse();
+        all.sums[half..].iter_mut().for_each(|sum| *sum = total - *sum);
+        all.members[half..].iter_mut().for_each(|members| *members ^= everyone);
+        all
+    }
+
+    /// Merges `most` subsets, or until either list ends. Returns how many came from each.
+    fn merge_start(
+        &self,
+        joined: &Self,
+        voter: usize,
+        weight: u128,
+        most: usize,
+    ) -> (Self, [usize; 2]) {
         let len = self.sums.len() + joined.sums.len();
         let mut merged = Self { sums: Vec::with_capacity(len), members: Vec::with_capacity(len) };
         let (mut i, mut j) = (0, 0);
-        while i < self.sums.len() && j < joined.sums.len() {
+        while i < self.sums.len() && j < joined.sums.len() && i + j < most {
             let without = (self.sums[i], self.members[i]);
             let with = (joined.sums[j] + weight, joined.members[j] | 1 << voter);
             let lighter = without.0 <= with.0;
@@ -108,11 +141,7 @@ impl Subsets {
             merged.members.push(members);
             (i, j) = (i + usize::from(lighter), j + usize::from(!lighter));
         }
-        merged.sums.extend(&self.sums[i..]);
-        merged.members.extend(&self.members[i..]);
-        merged.sums.extend(joined.sums[j..].iter().map(|sum| sum + weight));
-        merged.members.extend(joined.members[j..].iter().map(|members| members | 1 << voter));
-        merged
+        (merged, [i, j])
     }
 }
 

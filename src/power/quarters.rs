@@ -27,7 +27,7 @@ pub(super) fn cost(voters: usize) -> Cost {
     let quarter = (voters.div_ceil(4) as f64).exp2();
     let piece = 2.0 * PAIRS_PER_STEP as f64 * quarter;
     Cost {
-        work_ns: 100e3 + 16.0 * subsets_listed(voters),
+        work_ns: 300e3 + 19.0 * subsets_listed(voters),
         shared_bytes: 1e5 + 1000.0 * quarter,
         thread_bytes: 1e5 + 16.0 * piece + 32.0 * quarter,
         reply_bytes: 0.0,

@@ -23,7 +23,7 @@ pub(super) fn cost(game: &Reduced) -> Cost {
     let strides: f64 = game.classes().map(|(weight, _)| quota / weight as f64).sum();
     let classes = game.classes().count() as f64;
     // A table that outgrows the cache runs at the speed of main memory.
-    let update_ns = if quota < 4e6 { 0.1 } else { 0.25 };
+    let update_ns = if quota < 4e6 { 0.1 } else { 0.45 };
     let joining_ns = classes * (40.0 + moduli);
     Cost {
         work_ns: 1500.0

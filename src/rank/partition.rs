@@ -60,6 +60,13 @@ fn answer_in_place(before: u64, values: &[&mut [u64]], queries: Vec<&mut [u64]>)
     if values.is_empty() || queries.is_empty() {
         return queries.into_iter().for_each(|run| run.fill(before));
     }
+    // A value that is common enough has a range to itself.
+    let only = values[0][0];
+    if values.iter().all(|run| run.iter().all(|&key| key == only)) {
+        let count: u64 = values.iter().map(|run| run.len() as u64).sum();
+        let answer = |slot: &mut u64| *slot = before + count * u64::from(only <= *slot);
+        return queries.into_iter().flatten().for_each(answer);
+    }
     let index = Index::new(&values.iter().map(|run| &**run).collect::<Vec<_>>());
     for run in queries {
         let slots = run.iter_mut().map(|slot| (*slot, slot));

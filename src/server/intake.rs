@@ -229,14 +229,9 @@ fn count_fields(mut bytes: &[u8], depth: u32) -> u64 {
         let Some(field) = len.ok().and_then(|len| bytes.split_off(..len as usize)) else { break };
         if wire_type == WireType::LengthDelimited {
             // A packed list may grow fourfold, from one byte an entry.
-            fields += 1
-                + len_in_fields(field)
-                + if depth > 0 { count_fields(field, depth - 1) } else { 0 };
+            fields += 1 + 4 * field.len() as u64 / FIELD_BYTES;
+            fields += depth.checked_sub(1).map_or(0, |depth| count_fields(field, depth));
         }
     }
     fields
-}
-
-fn len_in_fields(field: &[u8]) -> u64 {
-    4 * field.len() as u64 / FIELD_BYTES
 }

@@ -19,11 +19,13 @@ mod convert;
 mod gate;
 mod handlers;
 mod intake;
+mod logs;
 mod metrics;
 mod offload;
 mod pool;
 mod program;
 mod record;
+mod socket;
 mod status;
 mod transport;
 

@@ -7,18 +7,15 @@ use std::sync::Arc;
 
 use clap::Parser;
 use tokio::net::TcpListener;
-use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
 use super::Server;
-use super::config::{Config, LogFormat};
+use super::config::Config;
 use crate::error::with_causes;
 
 /// Runs `reckon-server`. This is for the binary, and no part of the library's interface.
 pub fn main() -> ExitCode {
     let config = Config::parse();
-    let logs = start_logs(&config);
+    let logs = super::logs::start(&config);
     let outcome =
         tokio::runtime::Runtime::new().map_err(|error| error.to_string()).and_then(|runtime| {
             let outcome = runtime.block_on(run(config));
@@ -54,17 +51,15 @@ async fn run(config: Config) -> Result<(), String> {
         tracing::info!(%address, "serving metrics");
     }
     let (listener, address) = bind(config.listen).await?;
-    if !address.ip().is_loopback() && !has_tls {
-        if has_token {
-            tracing::warn!(
-                "serving beyond loopback without TLS: the token can be read on the network"
-            );
-        } else {
-            tracing::warn!("serving beyond loopback with no TLS and no token: anyone can call");
-        }
+    if is_exposed(address, has_tls || has_token) {
+        tracing::warn!("serving beyond loopback with no TLS and no token: anyone can call");
     }
     tracing::info!(%address, tls = has_tls, token = has_token, "listening");
     server.serve(listener, signal).await.map_err(|error| with_causes(&error))
+}
+
+fn is_exposed(address: SocketAddr, is_guarded: bool) -> bool {
+    !is_guarded && !address.ip().to_canonical().is_loopback()
 }
 
 async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
@@ -72,22 +67,6 @@ async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> 
     let listener = TcpListener::bind(address).await.map_err(failed)?;
     let bound = listener.local_addr().map_err(failed)?;
     Ok((listener, bound))
-}
-
-/// Lines go through a thread of their own, so that a stalled reader never holds up a call.
-fn start_logs(config: &Config) -> WorkerGuard {
-    let (writer, guard) =
-        NonBlockingBuilder::default().buffered_lines_limit(16_384).finish(io::stderr());
-    let lines =
-        tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false).with_target(false);
-    let lines = match config.log_format {
-        LogFormat::Text => lines.boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).boxed(),
-    };
-    // Only our own lines: the libraries' could hold what callers sent.
-    let ours = Targets::new().with_target("reckon", config.log_level);
-    tracing_subscriber::registry().with(lines).with(ours).init();
-    guard
 }
 
 #[cfg(unix)]
@@ -109,4 +88,20 @@ fn signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async move {
         interrupt.recv().await;
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_unguarded_address_beyond_loopback_is_exposed() {
+        let exposed = |address: &str, is_guarded| is_exposed(address.parse().unwrap(), is_guarded);
+        assert!(exposed("0.0.0.0:1", false) && exposed("[::]:1", false));
+        assert!(
+            !exposed("0.0.0.0:1", true)
+                && !exposed("127.0.0.1:1", false)
+                && !exposed("[::1]:1", false)
+        );
+    }
 }

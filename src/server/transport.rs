@@ -9,7 +9,7 @@ use std::time::Duration;
 use futures_util::{Stream, stream};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{sleep, timeout};
 use tonic::transport::server::Connected;
@@ -18,6 +18,7 @@ use tonic_health::ServingStatus;
 use tower::service_fn;
 
 use super::config::Lifetime;
+use super::socket::accept;
 use super::{SERVICE_NAME, Server};
 use crate::proto::{FRAME_BYTES, WINDOW_BYTES};
 
@@ -113,32 +114,6 @@ impl Server {
             self.transport.clone().serve_with_incoming_shutdown(service, incoming, pending());
         serving.await.map_err(io::Error::other)
     }
-}
-
-/// Accepts connections until `closed`, and then frees the port so that new ones fail at once.
-fn accept(
-    listener: TcpListener,
-    closed: oneshot::Receiver<()>,
-) -> impl Stream<Item = Result<TcpStream, Infallible>> {
-    stream::unfold((listener, closed), |(listener, mut closed)| async move {
-        loop {
-            let accepted = tokio::select! {
-                accepted = listener.accept() => accepted,
-                _ = &mut closed => return None,
-            };
-            match accepted {
-                Ok((socket, _)) => {
-                    // This fails only on a socket that is already dead.
-                    let _ = socket.set_nodelay(true);
-                    return Some((Ok(socket), (listener, closed)));
-                }
-                Err(error) => {
-                    tracing::warn!(%error, "cannot accept a connection");
-                    sleep(Duration::from_millis(100)).await;
-                }
-            }
-        }
-    })
 }
 
 /// Waits until no call has been in flight for a moment, in which the last replies leave.

@@ -30,6 +30,8 @@ pub(in crate::cli) struct Table {
     delimiter: Delimiter,
     /// The most cells that a row may fill. More is a sign of a delimiter inside a cell.
     most_cells: usize,
+    /// The cells in most rows of data, empty ones included.
+    usual_cells: usize,
     sample: std::vec::IntoIter<Row>,
     rest: Box<dyn Rows>,
 }
@@ -56,10 +58,11 @@ impl Table {
         if header.is_none() && data.is_empty() {
             return Err(origin.wrong("holds no table"));
         }
+        let usual_cells = usual_length(&data);
         let most_cells = match (delimiter, &header) {
             (None, _) => usize::MAX,
             (_, Some(header)) => header.len(),
-            (_, None) => usual_length(&data),
+            (_, None) => usual_cells,
         };
         Ok(Self {
             columns: Columns::new(origin.clone(), header.as_ref(), &data),
@@ -67,6 +70,7 @@ impl Table {
             options: options.clone(),
             delimiter: delimiter.unwrap_or(Delimiter::None),
             most_cells,
+            usual_cells,
             sample: data.into_iter(),
             rest,
         })
@@ -106,7 +110,7 @@ impl Table {
                 // The oldest row's buffers are used again for the next.
                 let oldest = if held.len() == FOOTER_ROWS { held.pop_front() } else { None };
                 if let Some(oldest) = &oldest {
-                    self.check(oldest, may_have_total)?;
+                    self.check(oldest, column, may_have_total)?;
                     visit(oldest)?;
                     if may_have_total {
                         sum.add(oldest.cell(column));
@@ -127,7 +131,7 @@ impl Table {
             Footer { origin, column, action, additive, sum, leading_total }.data_rows(last)?;
         last[..data]
             .iter()
-            .try_for_each(|row| self.check(row, may_have_total).and_then(|()| visit(row)))
+            .try_for_each(|row| self.check(row, column, may_have_total).and_then(|()| visit(row)))
     }
 
     fn next_row(&mut self, row: &mut Row) -> Outcome<bool> {
@@ -153,9 +157,13 @@ impl Table {
         }
     }
 
-    fn check(&self, row: &Row, may_have_total: bool) -> Outcome<()> {
-        let problem = if row.span() > self.most_cells {
-            let (cells, most) = (row.span(), self.most_cells);
+    fn check(&self, row: &Row, column: usize, may_have_total: bool) -> Outcome<()> {
+        // An unquoted "1,234" may push nothing but an empty cell off the end.
+        let splits_a_number = row.len() > self.most_cells.max(self.usual_cells)
+            && self.delimiter == Delimiter::Comma
+            && row.cell(column + 1).starts_with(|c: char| c.is_ascii_digit());
+        let problem = if row.span() > self.most_cells || splits_a_number {
+            let (cells, most) = (row.len(), self.most_cells);
             format!(
                 "has {cells} cells where the table has {most}; quote any cell that holds the delimiter"
             )

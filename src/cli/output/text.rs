@@ -56,6 +56,21 @@ pub(super) fn percent(share: f64, places: usize) -> String {
     }
 }
 
+/// A chance of any size as a percentage, taken to four significant digits by `round`.
+pub(super) fn significant_percent(chance: f64, round: fn(f64) -> f64) -> String {
+    let percent = 100.0 * chance;
+    let power = percent.log10().floor();
+    match percent {
+        ..=0.0 => "0%".to_owned(),
+        ..1e-300 => "<1e-300%".to_owned(),
+        ..1e-3 => format!("{:.3}e{power}%", round(percent / 10f64.powf(power - 3.0)) / 1e3),
+        _ => {
+            let (places, scale) = ((3.0 - power) as usize, 10f64.powf(3.0 - power));
+            format!("{:.places$}%", round(percent * scale) / scale)
+        }
+    }
+}
+
 /// A relative deviation, with its sign.
 pub(super) fn signed_percent(deviation: f64) -> String {
     format!("{:+.2}%", 100.0 * deviation).replace("-0.00%", "+0.00%")

@@ -30,7 +30,7 @@ pub(in crate::power) fn cost(ways: &[Vec<Threshold>]) -> Cost {
     let inner = (voters.min(INNER_VOTERS) as f64).exp2();
     let (outer, cells) = ((voters as f64).exp2() / inner, (voters as f64 + 1.0).powi(2));
     Cost {
-        work_ns: 300.0 * cells + 60.0 * inner * rules + outer * (100.0 + 25.0 * rules),
+        work_ns: 300.0 * cells + 60.0 * inner * rules + outer * (260.0 + 60.0 * rules),
         shared_bytes: 1e5 + 300.0 * inner * rules,
         thread_bytes: size_of::<Set>() as f64 * cells,
         reply_bytes: 0.0,

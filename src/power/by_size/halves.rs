@@ -17,8 +17,8 @@ pub(in crate::power) fn cost(voters: usize) -> Cost {
     }
     let (subsets, voters) = (subsets_listed(voters), voters as f64);
     Cost {
-        work_ns: 300.0 * voters * voters + subsets * (8.0 + 2.5 * voters),
-        shared_bytes: 1e5 + 24.0 * subsets,
+        work_ns: 300.0 * voters * voters + subsets * (20.0 + 3.5 * voters),
+        shared_bytes: 1e5 + 28.0 * subsets,
         // The commonest size has under a quarter of a large half's subsets.
         thread_bytes: 3e5 + subsets,
         reply_bytes: 0.0,

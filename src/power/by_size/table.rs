@@ -21,7 +21,8 @@ pub(in crate::power) fn cost(game: &Sliding) -> Cost {
     Cost {
         work_ns: n * n / 2.0 * (len * addition_ns + 10.0)
             + classes * n * (400.0 + n * (2.0 + addition_ns)),
-        shared_bytes: (n + 1.0) * (len * count::bytes(voters) + 2000.0),
+        // Allocators round a row up by as much as a quarter.
+        shared_bytes: (n + 1.0) * (1.25 * len * count::bytes(voters) + 2000.0),
         ..Cost::default()
     }
 }

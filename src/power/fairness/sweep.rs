@@ -67,7 +67,7 @@ pub(super) fn halves_tariff(voters: usize) -> Tariff {
     let subsets = halves::subsets_listed(voters);
     Tariff {
         once: Cost { thread_bytes: 1e5 + 4.0 * subsets, ..halves::cost(voters) },
-        quota_ns: 1000.0 + 6.0 * subsets,
+        quota_ns: 1000.0 + 5.0 * subsets,
     }
 }
 
@@ -89,7 +89,7 @@ pub(super) fn table_tariff(weights: &[u128]) -> Tariff {
     let work_ns = (passes + voters as f64) * len * (1.0 + addition_ns);
     let once = Cost { work_ns, shared_bytes: 2.0 * len * count::bytes(voters), ..Cost::default() };
     let once = if voters > MOST_VOTERS { Cost::HOPELESS } else { once };
-    Tariff { once, quota_ns: 40.0 + passes * (3.0 + addition_ns) }
+    Tariff { once, quota_ns: 40.0 + passes * (4.0 + 2.0 * addition_ns) }
 }
 
 impl<N: Count> Table<N> {
@@ -110,16 +110,19 @@ impl<N: Count> Table<N> {
         (quota.min(blocking), blocking < quota)
     }
 
-    /// The swings of a voter of this positive weight, at each of the folded `quotas`.
+    /// The swings of a voter of this weight, at each of the folded `quotas`.
     fn swings_at<'a>(
         &self,
         weight: usize,
         quotas: &'a [usize],
         without: &'a mut Vec<N>,
     ) -> impl Iterator<Item = f64> + use<'a, N> {
-        without.clone_from(&self.at_most);
-        for t in weight..without.len() {
-            without[t] = without[t] - without[t - weight];
+        without.clear();
+        // A voter with no weight never swings, whatever the table holds.
+        let stride = if weight == 0 { self.at_most.len() } else { weight };
+        without.extend(self.at_most.iter().take(stride));
+        for (lower, &count) in self.at_most.iter().skip(stride).enumerate() {
+            without.push(count - without[lower]);
         }
         quotas.iter().map(move |&quota| {
             let too_light = (quota - 1).checked_sub(weight).map_or(N::ZERO, |t| without[t]);
@@ -140,7 +143,8 @@ impl<N: Count> Sweep for Table<N> {
             (0..grid.count).map(|i| self.fold(grid.quota(i))).unzip();
 
         // Shares need the sum of the swings, so each voter is divided out twice.
-        let (mut without, mut sums) = (Vec::new(), vec![0.0; grid.count]);
+        let (mut without, mut sums) =
+            (Vec::with_capacity(self.at_most.len()), vec![0.0; grid.count]);
         for (&weight, targets) in targets_by_weight.range(1..) {
             crew.check()?;
             for (sum, swings) in sums.iter_mut().zip(self.swings_at(weight, &quotas, &mut without))

@@ -19,6 +19,9 @@ const TOTAL_FIELD: &str = "fairness.weight_search.total_votes";
 /// A search takes as many steps as this much work buys, or half the limit.
 const SEARCH_NS: f64 = 7e9;
 
+/// More steps than this seldom find anything better.
+const MOST_STEPS: f64 = 2e6;
+
 /// With fewer steps than this for each rung, the result would be little more than its start.
 const FEWEST_STEPS_PER_RUNG: f64 = 40.0;
 
@@ -157,7 +160,8 @@ fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (usize,
         .map(|k| (total + rungs * rungs / 2.0) / (k * (k + 1)) as f64)
         .product();
     let affordable = SEARCH_NS.min(limits.work.as_nanos() as f64 / 2.0) / step_ns;
-    let steps = affordable.min(200.0 * plans).max(FEWEST_STEPS_PER_RUNG * rungs);
+    let steps =
+        affordable.min(MOST_STEPS).min(2000.0 + 20.0 * plans).max(FEWEST_STEPS_PER_RUNG * rungs);
     let thread_bytes = (len + 1.0) * count::bytes(voters) + 200.0 * voters as f64;
     let shared_bytes = 2.0 * total + 1000.0 * voters as f64;
     (

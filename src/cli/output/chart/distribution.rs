@@ -6,7 +6,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::{
-    Axis, FONT, MARKED, PLOT_HEIGHT, PRESENT, WIDTH, brief, brief_percent, extent, plot, save,
+    Axis, FONT, MARKED, PLOT_HEIGHT, PRESENT, WIDTH, brief, brief_percent, decade, extent, plot,
+    save,
 };
 use crate::cli::failure::Outcome;
 use crate::cli::output::RankView;
@@ -71,8 +72,7 @@ pub(in crate::cli) fn distribution(path: &Path, sample: Sample, view: &RankView)
         String::new()
     };
     let label = |&x: &f64| match is_logarithmic {
-        true if (x - x.round()).abs() > 1e-6 => String::new(),
-        true => brief(10f64.powf(x)),
+        true => decade(x).map(brief).unwrap_or_default(),
         false => brief(x),
     };
     save(path, PLOT_HEIGHT + 80, |area| {

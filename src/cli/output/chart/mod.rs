@@ -97,6 +97,11 @@ fn brief_percent(share: &f64) -> String {
     format!("{}%", brief(100.0 * share))
 }
 
+/// The value at a tick of a logarithmic axis, if it is a power of ten.
+fn decade(power: f64) -> Option<f64> {
+    ((power - power.round()).abs() < 1e-6).then(|| 10f64.powf(power.round()))
+}
+
 /// The least and the greatest of some finite numbers.
 fn extent(numbers: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
     let finite = numbers.filter(|number| number.is_finite());

@@ -8,7 +8,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Area, Axis, Drawn, FONT, MARKED, PLAIN, PLOT_HEIGHT, PRESENT, RULED, TITLE_FONT};
-use super::{brief, brief_percent, extent, plot, save};
+use super::{brief, brief_percent, decade, extent, plot, save};
 use crate::cli::failure::Outcome;
 use crate::cli::output::PowerView;
 use crate::cli::output::text::{fitted, percent};
@@ -140,10 +140,7 @@ fn dots(area: &Area, series: &[Series]) -> Drawn {
     let (low, high) = extent(all().map(|(_, y)| y).chain([-0.01, 0.01])).unwrap_or_default();
     let (left, right, room) =
         ((left - 0.05).floor(), (right + 0.05).ceil().min(0.1), 0.08 * (high - low));
-    let decades = |x: &f64| {
-        if (x - x.round()).abs() < 1e-6 { brief_percent(&10f64.powf(*x)) } else { String::new() }
-    };
-    let x = Axis { title: &shares.name, low: left, high: right, label: &decades };
+    let x = Axis { title: &shares.name, low: left, high: right, label: &decade_percent };
     let y = Axis {
         title: "power above or below share",
         low: low - room,
@@ -167,27 +164,30 @@ fn dots(area: &Area, series: &[Series]) -> Drawn {
 }
 
 fn quota_curve(area: &Area, curve: &QuotaCurve, view: &PowerView) -> Drawn {
+    // On a linear axis the far quotas would flatten the dip that matters.
+    let height = |deviation: f64| deviation.max(1e-5).log10();
     let point =
-        |quota: &str, deviation| Some((quota.parse::<f64>().ok()?, view.measured(deviation?)));
-    let points: Vec<_> =
+        |quota: &str, deviation| Some((quota.parse().ok()?, height(view.measured(deviation?))));
+    let points: Vec<(f64, f64)> =
         curve.points.iter().filter_map(|tried| point(&tried.quota, tried.deviation)).collect();
     let (left, right) = extent(points.iter().map(|&(quota, _)| quota)).unwrap_or_default();
-    let (_, high) =
-        extent(points.iter().map(|&(_, deviation)| deviation).chain([0.01])).unwrap_or_default();
-    let fairest =
-        view.plan().and_then(|plan| Some((&plan.quota, point(&plan.quota, plan.deviation)?)));
-    let title = fairest.map(|(quota, (_, least))| {
-        format!(
-            "The fairest quota is {quota}, with a {} of {}",
-            view.measure_name(),
-            percent(least, 2)
-        )
+    let (low, high) = extent(points.iter().map(|&(_, height)| height)).unwrap_or_default();
+    let fairest = view.plan().and_then(|plan| point(&plan.quota, plan.deviation));
+    let title = view.plan().and_then(|plan| {
+        let (measure, least) = (view.measure_name(), percent(view.measured(plan.deviation?), 2));
+        Some(format!("The fairest quota is {}, with a {measure} of {least}", plan.quota))
     });
 
     let x = Axis { title: "quota", low: left, high: right, label: &|&quota| brief(quota) };
-    let y = Axis { title: view.measure_name(), low: 0.0, high: 1.05 * high, label: &brief_percent };
+    let (low, high) = ((low - 0.05).floor(), (high + 0.05).ceil());
+    let y = Axis { title: view.measure_name(), low, high, label: &decade_percent };
     let mut plot = plot(area, &title.unwrap_or_default(), x, y)?;
     plot.draw_series(LineSeries::new(points, PRESENT.stroke_width(2)))?;
-    plot.draw_series(fairest.map(|(_, point)| Circle::new(point, 5, MARKED.filled())))?;
+    plot.draw_series(fairest.map(|point| Circle::new(point, 5, MARKED.filled())))?;
     Ok(())
+}
+
+/// Labels a logarithmic axis of shares at the powers of ten.
+fn decade_percent(power: &f64) -> String {
+    decade(*power).as_ref().map(brief_percent).unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! What the figures come to, in plain sentences.
 
 use super::PowerView;
-use crate::cli::output::text::{percent, short_count, signed_percent};
+use crate::cli::output::text::{percent, short_count, signed_percent, significant_percent};
 use crate::proto::fairness_goal::Measure;
 use crate::proto::voter_power::Role;
 use crate::proto::{Deviation, Plan};
@@ -13,21 +13,18 @@ pub(super) fn sentences(view: &PowerView) -> Vec<String> {
 
 fn passing(view: &PowerView) -> String {
     let (request, reply) = (view.request, view.reply);
-    let rule = match request.also_required.len() + request.alternatives.len() {
-        0 => format!("A motion needs {} votes", reply.quota),
-        _ => format!("The first rule needs {} votes, and under all the rules", reply.quota),
+    let lead = match request.also_required.len() + request.alternatives.len() {
+        0 => format!("A motion needs {} votes;", reply.quota),
+        _ => format!("The first rule needs {} votes. Under all the rules,", reply.quota),
     };
-    let (link, share) =
-        (if rule.ends_with("rules") { "" } else { ";" }, percent(reply.power_to_act, 2));
     if reply.estimated {
-        format!(
-            "{rule}{link} about {share} of the ways to vote pass it.\nThese figures are estimates, and not exact counts."
-        )
+        let share = significant_percent(reply.power_to_act, f64::round);
+        let caveat = "These figures are estimates, and not exact counts.";
+        format!("{lead} about {share} of the ways to vote pass it.\n{caveat}")
     } else {
-        format!(
-            "{rule}{link} {} ways to vote ({share}) pass it.",
-            short_count(&reply.winning_coalitions)
-        )
+        let (count, share) =
+            (short_count(&reply.winning_coalitions), percent(reply.power_to_act, 2));
+        format!("{lead} {count} of the ways to vote ({share}) pass it.")
     }
 }
 

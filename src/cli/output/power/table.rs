@@ -6,7 +6,8 @@ use anstyle::{AnsiColor, Style};
 
 use super::PowerView;
 use crate::cli::output::grid::Grid;
-use crate::cli::output::text::{percent, short_count, signed_percent};
+use crate::cli::output::text::{percent, short_count, signed_percent, significant_percent};
+use crate::proto::Interval;
 use crate::proto::voter_power::Role;
 
 /// A longer list, or an estimate of more than twice the second figure, is cut to the largest.
@@ -86,12 +87,12 @@ fn columns<'a>(view: &'a PowerView, places: usize) -> Grid<'a, Row<'a>> {
 
     if estimated {
         // Rounded outward, so that what is shown still holds.
-        let range = |low: f64, high: f64| {
-            format!("{:.3}% to {:.3}%", (low * 1e5).floor() / 1e3, (high * 1e5).ceil() / 1e3)
+        let range = |Interval { low, high }| {
+            let [low, high] =
+                [significant_percent(low, f64::floor), significant_percent(high, f64::ceil)];
+            format!("{low} to {high}")
         };
-        let bounds = move |i: usize| {
-            voters[i].penrose_bounds.map(|b| range(b.low, b.high)).unwrap_or_default()
-        };
+        let bounds = move |i: usize| voters[i].penrose_bounds.map(range).unwrap_or_default();
         grid.figures("Chance to decide", each(bounds));
     } else if view.plan().is_none() {
         grid.figures("Swings", each(|i| short_count(&voters[i].swings)));

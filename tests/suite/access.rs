@@ -1,0 +1,97 @@
+//! TLS, client certificates and tokens, with certificates made on the spot.
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use tempfile::TempDir;
+use tonic::Code;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::support::{Run, Server, client_command, reckon, sample_game};
+
+/// An authority, and one certificate that it signed for 127.0.0.1.
+struct Keys(TempDir);
+
+impl Keys {
+    fn new() -> Self {
+        let mut parameters = CertificateParams::default();
+        parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        parameters.distinguished_name.push(rcgen::DnType::CommonName, "authority");
+        let authority =
+            CertifiedIssuer::self_signed(parameters, KeyPair::generate().unwrap()).unwrap();
+        let key = KeyPair::generate().unwrap();
+        let certificate = CertificateParams::new(["127.0.0.1".to_owned()])
+            .unwrap()
+            .signed_by(&key, &authority)
+            .unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        for (name, pem) in
+            [("ca", authority.pem()), ("cert", certificate.pem()), ("key", key.serialize_pem())]
+        {
+            std::fs::write(folder.path().join(name), pem).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// Replaces `@` with the folder.
+    fn flags(&self, flags: &str) -> String {
+        flags.replace('@', &format!("'{}'/", self.0.path().display()))
+    }
+}
+
+fn ask(scheme: &str, server: &Server, flags: &str) -> Run {
+    reckon(&format!("power --contest --server {scheme}://{} {flags}", server.address), "2 1 1")
+}
+
+#[test]
+fn tls_needs_a_trusted_certificate() {
+    let (keys, strangers) = (Keys::new(), Keys::new());
+    let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key"));
+    assert_eq!(ask("https", &server, &keys.flags("--ca-cert @ca")).answer(), "1 1\n");
+    ask("https", &server, &strangers.flags("--ca-cert @ca")).assert_fails(1, "TLS with");
+    ask("http", &server, "").assert_fails(1, "http or https");
+    ask("http", &server, &keys.flags("--ca-cert @ca")).assert_fails(2, "https://");
+}
+
+#[test]
+fn a_client_certificate_can_be_required() {
+    let (keys, callers) = (Keys::new(), Keys::new());
+    let server = Server::start(
+        &(keys.flags("--tls-cert @cert --tls-key @key") + &callers.flags(" --tls-client-ca @ca")),
+    );
+    let as_holder_of = |holder: &Keys| {
+        keys.flags("--ca-cert @ca ") + &holder.flags("--client-cert @cert --client-key @key")
+    };
+    assert_eq!(ask("https", &server, &as_holder_of(&callers)).answer(), "1 1\n");
+    ask("https", &server, &as_holder_of(&keys)).assert_fails(1, &server.address);
+    ask("https", &server, &keys.flags("--ca-cert @ca")).assert_fails(1, &server.address);
+}
+
+#[tokio::test]
+async fn a_token_guards_all_but_health_and_is_never_logged() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "open-sesame\n").unwrap();
+    let from_file = format!("--token-file '{}'", file.path().display());
+    for server in
+        [Server::start(&from_file), Server::start_with("", &[("RECKON_TOKEN", "open-sesame")])]
+    {
+        let with_token = |token| {
+            let mut command =
+                client_command(&format!("power --contest --server {}", server.address));
+            Run::of(command.env("RECKON_TOKEN", token), "2 1 1")
+        };
+        assert_eq!(with_token("open-sesame").answer(), "1 1\n");
+        assert_eq!(ask("http", &server, &from_file).answer(), "1 1\n");
+        for wrong in ["open-sesam", "open-sesamE", "open-sesame2"] {
+            with_token(wrong).assert_fails(1, "valid token");
+        }
+        assert_eq!(
+            server.client().compute_power(sample_game()).await.unwrap_err().code(),
+            Code::Unauthenticated
+        );
+        assert!(
+            HealthClient::new(server.channel()).check(HealthCheckRequest::default()).await.is_ok()
+        );
+        server.logged(|line| line["status"] == "UNAUTHENTICATED");
+        assert!(!server.log().contains("sesam"));
+    }
+}

@@ -1,0 +1,13 @@
+//! Reckon from outside: the library's public items, the server over a socket, and the client.
+//!
+//! One crate, so that it links once. The engines' own tests are beside them in `src/`.
+
+mod access;
+mod client;
+mod operations;
+mod oracle;
+mod plans;
+mod replicas;
+mod service;
+mod solvers;
+mod support;

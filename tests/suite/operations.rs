@@ -1,0 +1,151 @@
+//! Deadlines, overload, shutdown, logs and metrics.
+
+use std::time::Duration;
+
+use futures_util::stream::{self, StreamExt};
+use http_body::Frame;
+use http_body_util::StreamBody;
+use reckon::proto::{ComputePowerRequest, ComputeRanksRequest};
+use rustix::process::Signal;
+use tonic::{Code, Status};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
+use tonic_types::StatusExt;
+use tower::ServiceExt;
+
+use crate::support::{Run, Server, game, hard_game, sample_game, server_command, texts};
+
+fn start_long_call(
+    server: &Server,
+    voters: usize,
+) -> tokio::task::JoinHandle<Result<usize, Status>> {
+    let mut client = server.client();
+    tokio::spawn(async move {
+        Ok(client.compute_power(hard_game(voters)).await?.get_ref().voters.len())
+    })
+}
+
+/// Declares a message of `len` bytes, and never sends it.
+fn start_stalled_call(server: &Server, len: u32, timeout: &str) -> tokio::task::JoinHandle<Status> {
+    let prefix = Frame::data(bytes::Bytes::from([&[0], &len.to_be_bytes()[..]].concat()));
+    let body = StreamBody::new(stream::iter([Ok::<_, Status>(prefix)]).chain(stream::pending()));
+    let request = http::Request::post("http://reckon/reckon.v1.ReckonService/ComputeRanks")
+        .header("grpc-timeout", timeout);
+    let call = server.channel().oneshot(request.body(tonic::body::Body::new(body)).unwrap());
+    tokio::spawn(async { Status::from_header_map(call.await.unwrap().headers()).unwrap() })
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_deadline_or_a_caller_who_leaves_stops_the_job() {
+    let server = Server::start("");
+    let mut request = tonic::Request::new(hard_game(60));
+    request.set_timeout(Duration::from_millis(300));
+    assert!(server.client().compute_power(request).await.is_err());
+    server.shows(r#"reckon_calls_total{rpc="ComputePower",status="DEADLINE_EXCEEDED"} 1"#);
+    server.shows("reckon_jobs_running 0");
+
+    let call = start_long_call(&server, 60);
+    server.shows("reckon_jobs_running 1");
+    call.abort();
+    server.shows(r#"reckon_calls_total{rpc="ComputePower",status="CANCELLED"} 1"#);
+    server.shows("reckon_jobs_running 0");
+    server.shows("reckon_job_memory_bytes 0");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_full_queue_turns_long_jobs_away_and_lets_short_ones_pass() {
+    let server = Server::start("--max-jobs 1 --max-queue 1");
+    let _calls = [start_long_call(&server, 60), start_long_call(&server, 60)];
+    server.shows("reckon_jobs_queued 1");
+
+    let status = start_long_call(&server, 60).await.unwrap().unwrap_err();
+    assert_eq!(
+        (status.code(), &*status.get_details_error_info().unwrap().reason),
+        (Code::ResourceExhausted, "SERVER_BUSY")
+    );
+    assert!(status.get_details_retry_info().unwrap().retry_delay.is_some());
+    assert_eq!(start_long_call(&server, 32).await.unwrap().unwrap(), 32);
+    assert!(HealthClient::new(server.channel()).check(HealthCheckRequest::default()).await.is_ok());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn bytes_in_flight_are_bounded_and_a_stalled_sender_loses_its_share() {
+    let server = Server::start("--intake-memory 4MiB --receive-timeout 3s");
+    let large = ComputeRanksRequest { values: vec![1; 100_000], ..Default::default() };
+    let stalled = start_stalled_call(&server, 1 << 20, "1M");
+    server.shows("reckon_intake_memory_bytes 3145728");
+    assert_eq!(
+        server.client().compute_ranks(large.clone()).await.unwrap_err().code(),
+        Code::ResourceExhausted
+    );
+    assert!(server.client().compute_power(sample_game()).await.is_ok());
+
+    assert_eq!(stalled.await.unwrap().code(), Code::DeadlineExceeded);
+    assert_eq!(server.client().compute_ranks(large).await.unwrap().get_ref().value_count, 100_000);
+    server.shows("reckon_intake_memory_bytes 0");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn shutdown_finishes_calls_whatever_else_is_open() {
+    for signal in [Signal::TERM, Signal::INT] {
+        let mut server = Server::start("--grace-period 10m");
+        let mut health = HealthClient::new(server.channel());
+        let mut watch = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+        assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+        let _silent = std::net::TcpStream::connect(&server.address).unwrap();
+        let call = start_long_call(&server, 48);
+        server.shows("reckon_jobs_running 1");
+
+        server.signal(signal);
+        assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+        assert_eq!(call.await.unwrap().unwrap(), 48);
+        assert!(server.exit().success());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn calls_are_taken_during_the_drain_delay_and_cut_off_by_the_grace_period() {
+    let mut server = Server::start("--drain-delay 2s --grace-period 3s");
+    let call = start_long_call(&server, 60);
+    server.shows("reckon_jobs_running 1");
+    server.signal(Signal::TERM);
+    server.logged(|line| line["message"] == "shutting down");
+    assert!(server.client().compute_power(sample_game()).await.is_ok());
+    assert!(server.exit().success() && call.await.unwrap().is_err());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_old_connection_is_renewed_without_losing_its_call() {
+    let server = Server::start("--max-connection-age 50ms");
+    assert_eq!(start_long_call(&server, 46).await.unwrap().unwrap(), 46);
+}
+
+#[tokio::test]
+async fn the_log_describes_each_call_and_holds_nothing_that_was_sent() {
+    let server = Server::start("");
+    let request =
+        ComputePowerRequest { names: texts(["Secretville"]), ..game("86753091", [86_753_092]) };
+    server.client().compute_power(request).await.unwrap();
+    server.client().compute_power(game("1", ["Secretville"])).await.unwrap_err();
+
+    let line = server.logged(|line| line["status"] == "OK");
+    assert!(
+        line["rpc"] == "ComputePower" && line["request_bytes"] == 33 && line["engine"] == "halves",
+        "{line}"
+    );
+    assert!(line["micros"].is_u64());
+    server.logged(|line| line["status"] == "INVALID_ARGUMENT");
+    assert!(!server.log().contains("Secretville") && !server.log().contains("8675309"));
+    server.shows(r#"reckon_call_seconds_count{rpc="ComputePower"} 2"#);
+}
+
+#[test]
+fn settings_that_cannot_work_stop_the_server_with_the_cause() {
+    let taken = Server::start("");
+    let run = |flags: &[&str]| Run::of(server_command().args(flags), "");
+    run(&["--listen", &taken.address]).assert_fails(1, "cannot listen on");
+    run(&["--job-memory", "1MiB"]).assert_fails(1, "--max-memory");
+    run(&["--token-file", "no-such-file"]).assert_fails(1, "no-such-file");
+    run(&["--tls-cert", "only.pem"]).assert_fails(2, "--tls-key");
+}

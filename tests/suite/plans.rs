@@ -1,0 +1,188 @@
+//! Audits and the two searches, against trying everything.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use reckon::power::{
+    self, Deviation, Goal, Measure, QuotaSearch, Report, Request, Search, WeightSearch,
+};
+use reckon::{Budget, Error};
+
+use crate::oracle::{self, seeded};
+use crate::support::{hard_game, texts};
+
+const MEASURES: [Measure; 3] =
+    [Measure::WorstRelative, Measure::RelativeRange, Measure::TotalAbsolute];
+
+fn search(
+    quota: &str,
+    weights: &[u128],
+    people: &[f64],
+    measure: Measure,
+    search: Search,
+) -> Result<Report, Error> {
+    let (mut request, mut goal) = (Request::new(quota, weights), Goal::default());
+    (goal.populations, goal.measure, goal.search) = (texts(people), Some(measure), Some(search));
+    request.fairness = Some(goal);
+    power::compute(&request, &Budget::default())
+}
+
+fn votes(total: u128) -> Search {
+    let mut search = WeightSearch::default();
+    search.total_votes = Some(total as u64);
+    Search::Weights(search)
+}
+
+fn score([lowest, highest, absolute]: [f64; 3], measure: Measure) -> f64 {
+    match measure {
+        Measure::WorstRelative => highest.max(-lowest),
+        Measure::RelativeRange => highest - lowest,
+        _ => absolute,
+    }
+}
+
+fn figures(deviation: Deviation) -> [f64; 3] {
+    [deviation.lowest_relative, deviation.highest_relative, deviation.total_absolute]
+}
+
+fn recount(quota: u128, weights: &[u128], people: &[f64], measure: Measure) -> Option<f64> {
+    oracle::deviation(&oracle::swings_by_sum(quota, weights), people)
+        .map(|figures| score(figures, measure))
+}
+
+fn is_allowed(plan: &[u128], present: &[u128], people: &[f64]) -> bool {
+    let in_order =
+        |i: usize, j: usize| people[j] == 0.0 || people[j] > people[i] || plan[j] <= plan[i];
+    (0..plan.len()).all(|i| {
+        if people[i] == 0.0 {
+            plan[i] == present[i]
+        } else {
+            plan[i] > 0 && (0..plan.len()).all(|j| in_order(i, j))
+        }
+    })
+}
+
+/// Every way to give `total` votes to `voters`.
+fn all_plans(voters: usize, total: u128) -> Vec<Vec<u128>> {
+    if voters == 1 {
+        return vec![vec![total]];
+    }
+    (0..=total)
+        .flat_map(|first| {
+            all_plans(voters - 1, total - first)
+                .into_iter()
+                .map(move |rest| [vec![first], rest].concat())
+        })
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn the_fairest_quota_is_the_lowest_of_the_best(weights in vec(1..30u128, 1..8), measure in 0..3usize) {
+        let (people, total) = (weights.iter().map(|&weight| weight as f64).collect::<Vec<_>>(), weights.iter().sum::<u128>());
+        let report = search(">50%", &weights, &people, MEASURES[measure], Search::Quota(QuotaSearch::default()))?;
+        let rounded = |&quota: &u128| (recount(quota, &weights, &people, MEASURES[measure]).unwrap() * 1e11).round() as u64;
+        prop_assert_eq!(&report.plans[0].quota, &(total / 2 + 1..=total).min_by_key(rounded).unwrap().to_string());
+        prop_assert_eq!(texts(report.quota_curve.unwrap().points.iter().map(|point| &point.quota)), texts(total / 2 + 1..=total));
+    }
+
+    #[test]
+    fn the_weight_search_finds_the_best_plan_of_a_tiny_board(
+        people in vec(0..9u8, 2..6),
+        most in 10..22u128,
+        (above, below) in prop::sample::select(vec![(1, 2), (3, 5), (2, 3), (3, 4)]),
+        measure in 0..3usize,
+    ) {
+        let (people, measure): (Vec<f64>, _) = (people.into_iter().map(f64::from).collect(), MEASURES[measure]);
+        prop_assume!(people.iter().any(|&people| people > 0.0));
+        let present = vec![2; people.len()];
+        let allowed = |total| -> Vec<_> { all_plans(people.len(), total).into_iter().filter(|plan| is_allowed(plan, &present, &people)).collect() };
+        let total = (1..=most).rev().find(|&total| !allowed(total).is_empty()).unwrap();
+        let quota = total * above / below + 1;
+        let best = allowed(total).iter().filter_map(|plan| recount(quota, plan, &people, measure)).fold(f64::MAX, f64::min);
+
+        let plans = search(&format!(">{above}/{below}"), &present, &people, measure, votes(most))?.plans;
+        prop_assert!((score(figures(plans[0].deviation), measure) - best).abs() < 1e-12, "{:?} against {}", plans[0], best);
+        for (place, plan) in plans.iter().enumerate() {
+            let weights: Vec<u128> = plan.weights.iter().map(|weight| weight.parse().unwrap()).collect();
+            prop_assert!(is_allowed(&weights, &present, &people));
+            prop_assert_eq!((weights.iter().sum::<u128>(), &plan.quota), (total, &quota.to_string()));
+            prop_assert!((recount(quota, &weights, &people, measure).unwrap() - score(figures(plan.deviation), measure)).abs() < 1e-12);
+            prop_assert!(place < 5 && plans[..place].iter().all(|better| better.banzhaf != plan.banzhaf));
+        }
+    }
+}
+
+#[test]
+fn an_audit_leaves_the_chair_out_and_can_aim_at_square_roots() {
+    let (mut request, mut goal) = (Request::new(3, [1; 4]), Goal::default());
+    (goal.populations, goal.square_root) = (texts(["", "100", "100", "400"]), true);
+    request.fairness = Some(goal);
+    let report = power::compute(&request, &Budget::default()).unwrap();
+    assert_eq!(
+        report.voters.iter().map(|voter| voter.target).collect::<Vec<_>>(),
+        [None, Some(0.25), Some(0.25), Some(0.5)]
+    );
+    let want = [-1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0];
+    assert!(
+        figures(report.deviation.unwrap())
+            .iter()
+            .zip(want)
+            .all(|(got, want)| (got - want).abs() < 1e-15)
+    );
+}
+
+#[test]
+fn a_chair_who_decides_alone_gives_warnings_and_no_plan() {
+    let report =
+        search(">50%", &[9, 1, 1], &[0.0, 5.0, 6.0], Measure::WorstRelative, votes(12)).unwrap();
+    assert_eq!((report.deviation, report.plans.len(), report.warnings.len()), (None, 0, 2));
+}
+
+#[test]
+fn a_huge_total_gets_a_coarser_step_and_a_short_curve() {
+    let weights: Vec<u128> =
+        hard_game(8).weights.iter().map(|weight| weight.parse().unwrap()).collect();
+    let (mut request, mut goal, mut budget) =
+        (Request::new(">50%", &weights), Goal::default(), Budget::default());
+    (goal.search, budget.limits.work) =
+        (Some(Search::Quota(QuotaSearch::default())), std::time::Duration::from_millis(30));
+    request.fairness = Some(goal);
+    let report = power::compute(&request, &budget).unwrap();
+    let curve = report.quota_curve.unwrap();
+    let (step, lowest) =
+        (curve.step.parse::<u128>().unwrap(), weights.iter().sum::<u128>() / 2 + 1);
+    assert!(step > 1 && (900..=1000).contains(&curve.points.len()));
+    assert!(
+        curve
+            .points
+            .iter()
+            .all(|point| (point.quota.parse::<u128>().unwrap() - lowest).is_multiple_of(step))
+    );
+    assert!(curve.points.iter().any(|point| point.quota == report.plans[0].quota));
+}
+
+#[test]
+fn a_search_over_many_voters_repeats_exactly_and_improves_on_proportion() {
+    let people: Vec<u128> = (1..=70).map(|rank| 90_000 / rank).collect();
+    let (mut request, mut goal, mut budget) =
+        (Request::new(">50%", &people), Goal::default(), Budget::default());
+    (goal.search, budget.limits.work) = (Some(votes(3000)), std::time::Duration::from_millis(900));
+    request.fairness = Some(goal);
+    let report = power::compute(&request, &budget).unwrap();
+    assert_eq!(report, power::compute(&request, &budget).unwrap());
+    let worst = |deviation| score(figures(deviation), Measure::WorstRelative);
+    assert!(worst(report.plans[0].deviation) < worst(report.deviation.unwrap()) / 3.0);
+}
+
+#[test]
+fn impossible_searches_name_their_field() {
+    let refusal = |quota, total| {
+        search(quota, &[5, 4, 3], &[5.0, 4.0, 3.0], Measure::WorstRelative, votes(total))
+            .unwrap_err()
+    };
+    assert!(refusal("2", 2).to_string().starts_with("fairness.weight_search.total_votes"));
+    assert!(refusal("11", 10).to_string().starts_with("quota"));
+    assert!(matches!(refusal("11", u64::MAX.into()), Error::TooCostly { .. }));
+}

@@ -1,0 +1,340 @@
+//! The protocol over a real socket: answers, errors, reflection, and bytes that make no sense.
+
+use bytes::Bytes;
+use fastrand::Rng;
+use http_body_util::{BodyExt, Full};
+use prost::Message;
+use reckon::proto::fairness_goal::Search;
+use reckon::proto::*;
+use tonic::codec::CompressionEncoding;
+use tonic::transport::Channel;
+use tonic::{Code, Status};
+use tonic_reflection::pb::v1;
+use tonic_types::StatusExt;
+use tower::ServiceExt;
+
+use crate::support::{Server, game, hard_game, sample_game, texts};
+
+fn reason(status: &Status) -> String {
+    status.get_details_error_info().map(|info| info.reason).unwrap_or_default()
+}
+
+fn framed(message: &[u8]) -> Vec<u8> {
+    [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat()
+}
+
+/// Sends any bytes as the body of a call.
+async fn raw(channel: &Channel, path: &str, body: Vec<u8>) -> (Status, Bytes) {
+    let request = http::Request::post(format!("http://reckon/{path}"))
+        .header("content-type", "application/grpc");
+    let request = request.body(tonic::body::Body::new(Full::new(Bytes::from(body)))).unwrap();
+    let (head, body) = channel.clone().oneshot(request).await.unwrap().into_parts();
+    if let Some(refusal) = Status::from_header_map(&head.headers) {
+        return (refusal, Bytes::new());
+    }
+    let body = body.collect().await.unwrap();
+    (Status::from_header_map(body.trailers().unwrap()).unwrap(), body.to_bytes())
+}
+
+async fn call(channel: &Channel, rpc: &str, body: Vec<u8>) -> Status {
+    raw(channel, &format!("reckon.v1.ReckonService/{rpc}"), body).await.0
+}
+
+#[tokio::test]
+async fn each_rpc_answers_its_sample_plain_and_compressed() {
+    let server = Server::start("");
+    let compressed = |encoding| server.client().send_compressed(encoding);
+    for mut client in [
+        server.client(),
+        compressed(CompressionEncoding::Gzip),
+        compressed(CompressionEncoding::Zstd),
+    ] {
+        let request = ComputePowerRequest { names: texts("abcdef".chars()), ..sample_game() };
+        let voters = client.compute_power(request).await.unwrap().into_inner().voters;
+        assert_eq!(
+            texts(voters.iter().map(|voter| format!("{}{}", voter.name, voter.swings))),
+            ["a2", "b14", "c2", "d18", "e14", "f2"]
+        );
+
+        let request = ComputeRanksRequest {
+            values: (0..900_000).collect(),
+            real_queries: vec![7.5, -1.0],
+            ..Default::default()
+        };
+        assert_eq!(client.compute_ranks(request).await.unwrap().get_ref().counts, [8, 0]);
+
+        let request = SplitPaymentRequest {
+            contributions: texts([7, 13]),
+            payment: "100".into(),
+            ..Default::default()
+        };
+        let payouts = client.split_payment(request).await.unwrap().into_inner().payouts;
+        assert_eq!(texts(payouts.iter().map(|payout| &payout.amount)), ["5", "95"]);
+    }
+}
+
+#[tokio::test]
+async fn an_embedded_server_serves_until_told_to_stop() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+    let serving = tokio::spawn(
+        reckon::server::Server::default().serve(listener, async { drop(stopped.await) }),
+    );
+    let mut client = ReckonServiceClient::connect(url).await.unwrap();
+    assert_eq!(client.compute_power(hard_game(34)).await.unwrap().get_ref().voters.len(), 34);
+    drop(stop);
+    serving.await.unwrap().unwrap();
+}
+
+#[tokio::test]
+async fn a_bad_request_names_its_field() {
+    let server = Server::start("");
+    let channel = server.channel();
+    let power = |change: fn(&mut ComputePowerRequest)| {
+        let mut request = sample_game();
+        change(&mut request);
+        ("ComputePower", request.encode_to_vec())
+    };
+    let ranks = |request: ComputeRanksRequest| ("ComputeRanks", request.encode_to_vec());
+    let split = |change: fn(&mut SplitPaymentRequest)| {
+        let mut request = SplitPaymentRequest {
+            contributions: texts([1]),
+            payment: "1.25".into(),
+            ..Default::default()
+        };
+        change(&mut request);
+        ("SplitPayment", request.encode_to_vec())
+    };
+    fn goal(request: &mut ComputePowerRequest) -> &mut FairnessGoal {
+        request.fairness.get_or_insert_default()
+    }
+    for (field, (rpc, message)) in [
+        ("quota", power(|request| request.quota = "1/0".into())),
+        ("weights", power(|request| request.weights.clear())),
+        ("weights[1]", power(|request| request.weights[1] = "x".repeat(100_000))),
+        ("names", power(|request| request.names = texts(["a"]))),
+        ("indices[0]", power(|request| request.indices = vec![7])),
+        ("method", power(|request| (request.method, request.indices) = (2, vec![1]))),
+        ("also_required[0].quota", power(|request| request.also_required = vec![Rule::default()])),
+        ("alternatives[0].rules", power(|request| request.alternatives = vec![RuleSet::default()])),
+        ("fairness.measure", power(|request| goal(request).measure = -1)),
+        ("fairness.populations", power(|request| goal(request).populations = texts([0; 6]))),
+        (
+            "real_queries[0]",
+            ranks(ComputeRanksRequest { real_queries: vec![f64::NAN], ..Default::default() }),
+        ),
+        (
+            "real_values",
+            ranks(ComputeRanksRequest {
+                values: vec![1],
+                real_values: vec![1.0],
+                ..Default::default()
+            }),
+        ),
+        ("percentile", ranks(ComputeRanksRequest { percentile: 1, ..Default::default() })),
+        ("payment", split(|request| request.decimals = Some(1))),
+        (
+            "payer_portion",
+            split(|request| (request.basis, request.payer_portion) = (2, "1".into())),
+        ),
+        (
+            "portions",
+            split(|request| (request.portions, request.payer_portion) = (texts([0]), "0".into())),
+        ),
+    ] {
+        let status = call(&channel, rpc, framed(&message)).await;
+        assert_eq!(
+            (status.code(), &*reason(&status)),
+            (Code::InvalidArgument, "INVALID_FIELD"),
+            "{field}"
+        );
+        assert_eq!(status.get_details_bad_request().unwrap().field_violations[0].field, field);
+        assert!(status.message().starts_with(field) && status.message().len() < 200, "{status}");
+    }
+    let (rpc, message) = split(|request| request.contributions = texts([0]));
+    assert_eq!(reason(&call(&channel, rpc, framed(&message)).await), "NO_CLAIMS");
+}
+
+#[tokio::test]
+async fn each_limit_is_a_setting_and_gives_out_of_range() {
+    let many_rules = ComputePowerRequest {
+        also_required: vec![Rule { quota: "1".into(), weights: vec![] }; 3],
+        ..sample_game()
+    };
+    for (variable, value, request, want) in [
+        ("RECKON_MAX_VOTERS", "5", sample_game(), "LIMIT_EXCEEDED"),
+        ("RECKON_MAX_RULES", "3", many_rules, "LIMIT_EXCEEDED"),
+        ("RECKON_MAX_DIGITS", "1", sample_game(), "LIMIT_EXCEEDED"),
+        ("RECKON_MAX_POWER_MESSAGE", "1KiB", game("1", ["0"; 400]), "LIMIT_EXCEEDED"),
+        ("RECKON_INTAKE_MEMORY", "64KiB", game("1", ["0"; 1000]), "LIMIT_EXCEEDED"),
+        ("RECKON_MAX_WORK", "1ms", hard_game(36), "TOO_COSTLY"),
+        ("RECKON_MAX_MEMORY", "100KiB", hard_game(36), "TOO_COSTLY"),
+        ("RECKON_MAX_REPLY", "2KiB", hard_game(36), "TOO_COSTLY"),
+    ] {
+        let server = Server::start_with("", &[(variable, value)]);
+        for mut client in
+            [server.client(), server.client().send_compressed(CompressionEncoding::Gzip)]
+        {
+            let status = client.compute_power(request.clone()).await.unwrap_err();
+            assert_eq!(
+                (status.code(), &*reason(&status)),
+                (Code::OutOfRange, want),
+                "{variable}: {status}"
+            );
+            assert!(client.compute_power(game("1", [1])).await.is_ok(), "{variable}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn both_reflection_protocols_give_the_comments() {
+    let server = Server::start("");
+    let symbol = v1::server_reflection_request::MessageRequest::FileContainingSymbol(
+        "reckon.v1.Rule".into(),
+    );
+    let request =
+        v1::ServerReflectionRequest { host: String::new(), message_request: Some(symbol) }
+            .encode_to_vec();
+    for version in ["v1", "v1alpha"] {
+        let path = format!("grpc.reflection.{version}.ServerReflection/ServerReflectionInfo");
+        let (_, reply) = raw(&server.channel(), &path, framed(&request)).await;
+        assert!(
+            String::from_utf8_lossy(&reply).contains("One threshold over the same voters"),
+            "{version}"
+        );
+    }
+}
+
+fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
+    const ODD: [&str; 10] = [
+        "",
+        "-1",
+        "x",
+        "1e99",
+        "1e-37",
+        "1e-100",
+        "0.5",
+        "1e37",
+        "99999999999999999999999999999999999999",
+        "\0",
+    ];
+    let (count, sloppy) = (random.usize(1..7), random.u8(..3) == 0);
+    let number = |random: &mut Rng| {
+        if sloppy && random.u8(..5) == 0 {
+            ODD[random.usize(..10)].to_owned()
+        } else {
+            random.u8(..9).to_string()
+        }
+    };
+    let list = |random: &mut Rng, optional: bool| -> Vec<String> {
+        (0..if optional && random.bool() { 0 } else { count }).map(|_| number(random)).collect()
+    };
+    let quota = |random: &mut Rng| {
+        random
+            .choice([
+                number(&mut random.clone()),
+                ">50%".into(),
+                "2/3".into(),
+                "100%".into(),
+                "0%".into(),
+            ])
+            .unwrap()
+    };
+    let rules = |random: &mut Rng| -> Vec<Rule> {
+        (0..random.usize(..7) / 5)
+            .map(|_| Rule { quota: quota(random), weights: list(random, true) })
+            .collect()
+    };
+    let reals = |random: &mut Rng| -> Vec<f64> {
+        (0..random.usize(..2) * count)
+            .map(|_| f64::from_bits(random.u64(..) | random.u64(..)))
+            .collect()
+    };
+    match random.u8(..4) {
+        0 => {
+            let request = ComputeRanksRequest {
+                values: (0..random.usize(..2) * count).map(|_| random.i64(..)).collect(),
+                queries: (0..random.usize(..2) * count).map(|_| random.i64(..)).collect(),
+                real_values: reals(random),
+                real_queries: reals(random),
+                exclude_ties: random.bool(),
+                skip_nan: random.bool(),
+                percentile: random.i32(0..6),
+            };
+            ("ComputeRanks", request.encode_to_vec())
+        }
+        1 => {
+            let request = SplitPaymentRequest {
+                contributions: list(random, false),
+                payment: number(random),
+                names: list(random, true),
+                rounding: random.i32(0..3),
+                decimals: random.choice([None, Some(2), Some(37), Some(u32::MAX)]).unwrap(),
+                portions: list(random, true),
+                ..Default::default()
+            };
+            ("SplitPayment", request.encode_to_vec())
+        }
+        _ => {
+            let quotas =
+                Search::QuotaSearch(QuotaSearch { lowest: quota(random), highest: quota(random) });
+            let votes = Search::WeightSearch(WeightSearch { total_votes: random.u64(..30) });
+            let search = random.choice([None, Some(quotas), Some(votes)]).unwrap();
+            let goal = FairnessGoal {
+                populations: list(random, true),
+                square_root: random.bool(),
+                measure: random.i32(0..4),
+                search,
+            };
+            let request = ComputePowerRequest {
+                quota: quota(random),
+                weights: list(random, false),
+                names: list(random, true),
+                also_required: rules(random),
+                alternatives: rules(random)
+                    .into_iter()
+                    .map(|rule| RuleSet { rules: vec![rule] })
+                    .collect(),
+                indices: vec![1; random.usize(..2)],
+                method: random.i32(0..4),
+                fairness: random.bool().then_some(goal),
+            };
+            ("ComputePower", request.encode_to_vec())
+        }
+    }
+}
+
+#[tokio::test]
+async fn random_and_damaged_requests_get_an_answer_or_a_clean_refusal() {
+    let (server, mut random) = (Server::start("--max-work 10ms"), Rng::with_seed(11));
+    let mut answers = 0;
+    for _ in 0..40 {
+        // A connection that keeps resetting streams is rightly closed, so this takes new ones.
+        let channel = server.channel();
+        for _ in 0..100 {
+            let (rpc, mut message) = random_request(&mut random);
+            let at = random.usize(..=message.len());
+            let body = match random.u8(..10) {
+                0 => framed(&message[..at]),
+                1 => framed(&message)[..at].to_vec(),
+                2 => framed(&message).repeat(2),
+                3 | 4 => {
+                    message.insert(at, random.u8(..));
+                    framed(&message)
+                }
+                _ => framed(&message),
+            };
+            let status = call(&channel, rpc, body.clone()).await;
+            let is_clean = matches!(status.code(), Code::InvalidArgument | Code::OutOfRange)
+                && !reason(&status).is_empty();
+            assert!(is_clean || status.code() == Code::Ok, "{rpc} {body:?}: {status}");
+            answers += usize::from(!is_clean);
+        }
+    }
+    assert!(
+        answers > 600 && !server.log().contains("panicked"),
+        "{answers} answers; {}",
+        server.log()
+    );
+}

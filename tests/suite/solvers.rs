@@ -1,0 +1,225 @@
+//! The three solvers through their public entry points.
+
+use std::cmp::Ordering;
+
+use num_bigint::{BigInt, BigUint};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use reckon::power::{self, Method, Role, Rule};
+use reckon::rank::{self, Numbers, Percentile};
+use reckon::split::{self, Basis, Rounding};
+use reckon::{Budget, Error};
+
+use crate::oracle::{self, seeded};
+use crate::support::{hard_game, texts};
+
+fn power(request: &power::Request) -> power::Report {
+    power::compute(request, &Budget::default()).unwrap()
+}
+
+fn swings(report: &power::Report) -> Vec<String> {
+    report.voters.iter().map(|voter| voter.swings.clone().unwrap()).collect()
+}
+
+/// Integers and reals that lie on, and beside, the places where the two kinds part ways.
+fn edges() -> (Vec<i64>, Vec<f64>) {
+    let integers = [i64::MIN, -(1 << 53), -1, 0, 3, 1 << 53, i64::MAX];
+    let integers: Vec<_> =
+        integers.iter().flat_map(|i| [i.saturating_sub(1), *i, i.saturating_add(1)]).collect();
+    let near = integers
+        .iter()
+        .map(|&i| i as f64)
+        .flat_map(|real| [real.next_down(), real, real.next_up()]);
+    let reals = near.chain([-0.0, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, f64::MIN]).collect();
+    (integers, reals)
+}
+
+fn compare_exactly(integer: i64, real: f64) -> Ordering {
+    i128::from(integer).cmp(&(real.floor() as i128)).then(real.floor().partial_cmp(&real).unwrap())
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn every_index_follows_from_the_swings((quota, weights) in oracle::games(9)) {
+        let want = oracle::by_definition(weights.len(), |mask| oracle::weigh(&weights, mask) >= quota);
+        let report = power(&power::Request::new(quota, &weights));
+        prop_assert_eq!(swings(&report), texts(&want.swings));
+
+        let float = |count: &BigUint| f64::from(u32::try_from(count).unwrap());
+        let (all, winning) = (want.swings.iter().map(float).sum::<f64>(), float(&want.winning));
+        let (everyone, total) = (f64::from(1 << weights.len()), weights.iter().sum::<u128>());
+        prop_assert_eq!((report.power_to_act, report.warnings.is_empty()), (winning / everyone, all > 0.0));
+        for ((voter, swings), weight) in report.voters.iter().zip(want.swings.iter().map(float)).zip(weights) {
+            let over = |whole: f64| (whole > 0.0).then_some(swings / whole);
+            prop_assert_eq!(
+                [voter.banzhaf, Some(voter.penrose), voter.power_to_prevent, voter.power_to_initiate],
+                [all, everyone / 2.0, winning, everyone - winning].map(over)
+            );
+            let veto = (total - weight < quota).then_some(if weight >= quota { Role::Dictator } else { Role::Veto });
+            prop_assert_eq!(voter.role, if swings == 0.0 { Some(Role::Dummy) } else { veto });
+        }
+    }
+
+    #[test]
+    fn percentiles_follow_their_definitions(values in vec(-4..4i64, 1..20), query in -5..5i64, exclude_ties: bool) {
+        let [below, at_most] = [true, false].map(|strict| oracle::ranks(&values, &[query], strict)[0]);
+        let tied_ranks = f64::from((below + 1..=at_most).sum::<u32>()) / f64::from(at_most - below);
+        for (kind, want) in [
+            (Percentile::Weak, f64::from(at_most)),
+            (Percentile::Strict, f64::from(below)),
+            (Percentile::Mean, f64::from(below + at_most) / 2.0),
+            (Percentile::Rank, if at_most > below { tied_ranks } else { f64::from(at_most) }),
+        ] {
+            let mut request = rank::Request::new(Numbers::Integers(&values), Numbers::Integers(std::slice::from_ref(&query)));
+            (request.percentile, request.exclude_ties) = (Some(kind), exclude_ties);
+            let ranks = rank::compute(&request, &Budget::default())?;
+            prop_assert_eq!(ranks.counts, [if exclude_ties { below } else { at_most }]);
+            prop_assert!((ranks.percentiles[0] - 100.0 * want / values.len() as f64).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn payouts_match_the_oracle_and_add_up(
+        (given, used) in (1..9usize).prop_flat_map(|count| (oracle::weights(count), oracle::weights(count + 1))),
+        payment in prop_oneof![0..200u128, 0..10u128.pow(38)],
+        (negative, by_surplus, largest_remainder) in any::<(bool, bool, bool)>(),
+    ) {
+        prop_assume!(used.iter().any(|&portion| portion > 0));
+        let sign = if negative { -1 } else { 1 };
+        let mut request = split::Request::new(format!("{}e-2", sign * payment as i128), &given);
+        request.rounding = if largest_remainder { Rounding::LargestRemainder } else { Rounding::Down };
+        if by_surplus {
+            request.portions = texts(&used);
+            request.payer_portion = request.portions.pop();
+        } else {
+            request.basis = Basis::Contribution;
+        }
+        let got = split::compute(&request, &Budget::default());
+        let Some(want) = oracle::split(&given, by_surplus.then_some(&used), payment, largest_remainder) else {
+            prop_assert_eq!(got, Err(Error::NoClaims));
+            return Ok(());
+        };
+        let (got, cents) = (got?, |amount: &str| amount.replace('.', "").parse::<BigInt>().unwrap() * sign);
+        prop_assert_eq!(&got.payouts.iter().map(|payout| cents(&payout.amount)).collect::<Vec<_>>(), &want);
+        prop_assert_eq!(cents(&got.leftover) + want.iter().sum::<BigInt>(), payment.into());
+        prop_assert!(got.payouts.iter().all(|payout| payout.amount.rfind('.') == Some(payout.amount.len() - 3)));
+    }
+}
+
+#[test]
+fn integers_and_reals_are_compared_exactly() {
+    let (integers, reals) = edges();
+    for exclude_ties in [false, true] {
+        let counted = |order: Ordering| order.is_lt() || order.is_eq() && !exclude_ties;
+        let check = |values: Numbers,
+                     queries: Numbers,
+                     (n, m),
+                     order: &dyn Fn(usize, usize) -> Ordering| {
+            let mut request = rank::Request::new(values, queries);
+            request.exclude_ties = exclude_ties;
+            let want: Vec<_> =
+                (0..m).map(|q| (0..n).filter(|&v| counted(order(v, q))).count() as u32).collect();
+            assert_eq!(rank::compute(&request, &Budget::default()).unwrap().counts, want);
+        };
+        let (whole, real, (i, r)) =
+            (Numbers::Integers(&integers), Numbers::Reals(&reals), (integers.len(), reals.len()));
+        check(whole, whole, (i, i), &|v, q| integers[v].cmp(&integers[q]));
+        check(real, real, (r, r), &|v, q| reals[v].partial_cmp(&reals[q]).unwrap());
+        check(whole, real, (i, r), &|v, q| compare_exactly(integers[v], reals[q]));
+        check(real, whole, (r, i), &|v, q| compare_exactly(integers[q], reals[v]).reverse());
+    }
+}
+
+#[test]
+fn nan_values_are_left_out_only_when_asked() {
+    let mut request =
+        rank::Request::new(Numbers::Reals(&[1.0, f64::NAN, -f64::NAN]), Numbers::Integers(&[5]));
+    assert!(
+        rank::compute(&request, &Budget::default())
+            .unwrap_err()
+            .to_string()
+            .starts_with("real_values[1]")
+    );
+    request.skip_nan = true;
+    let ranks = rank::compute(&request, &Budget::default()).unwrap();
+    assert_eq!((ranks.counts, ranks.value_count), (vec![1], 1));
+}
+
+#[test]
+fn equal_remainders_go_by_claim_then_name_then_order() {
+    let paid = |payment, given: &[u8], names: &[&str]| {
+        let mut request = split::Request::new(payment, given);
+        (request.basis, request.rounding, request.names) =
+            (Basis::Contribution, Rounding::LargestRemainder, texts(names));
+        texts(
+            split::compute(&request, &Budget::default())
+                .unwrap()
+                .payouts
+                .iter()
+                .map(|payout| &payout.amount),
+        )
+    };
+    assert_eq!(paid(2, &[1, 3], &["a", "b"]), ["0", "2"]);
+    assert_eq!(paid(1, &[1, 1, 1], &["b", "B", "B"]), ["0", "1", "0"]);
+}
+
+#[test]
+fn decimal_weights_are_added_exactly() {
+    let report = power(&power::Request::new("0.80", ["0.1", "0.7", "2e-1"]));
+    assert_eq!((swings(&report), &*report.quota), (texts([1, 3, 1]), "0.8"));
+}
+
+#[test]
+fn shares_hold_where_counts_are_beyond_a_double() {
+    let report = power(&power::Request::new(601, [1; 1200]));
+    let central = (1..=600u32).fold(BigUint::from(1u8), |ways, k| ways * (599 + k) / k);
+    assert_eq!(swings(&report)[0], central.to_string());
+    assert!((report.voters[0].banzhaf.unwrap() * 1200.0 - 1.0).abs() < 1e-14);
+}
+
+#[test]
+fn the_security_council_as_weights_and_as_rules() {
+    let seats = |permanent, elected| [[permanent; 5], [elected; 5], [elected; 5]].concat();
+    let (mut by_weight, mut by_rules) =
+        (power::Request::new(39, seats(7, 1)), power::Request::new(5, seats(1, 0)));
+    by_rules.also_required.push(Rule::heads(9));
+    (by_weight.shapley_shubik, by_rules.shapley_shubik) = (true, true);
+    for report in [power(&by_weight), power(&by_rules)] {
+        assert_eq!(swings(&report), texts(seats(848, 84)));
+        assert!((report.voters[14].shapley_shubik.unwrap() - 4.0 / 2145.0).abs() < 1e-14);
+    }
+}
+
+#[test]
+fn only_what_cannot_be_counted_is_estimated_unasked() {
+    let run = |voters, method| {
+        let mut request = power::Request::new(">50%", hard_game(voters).weights);
+        request.method = method;
+        power::compute(&request, &Budget::default())
+    };
+    assert!(run(200, Method::Exact).unwrap_err().to_string().contains("--method auto"));
+    assert!(!run(10, Method::Auto).unwrap().estimated);
+    for report in [run(10, Method::Estimate).unwrap(), run(200, Method::Auto).unwrap()] {
+        assert!(report.estimated && report.winning_coalitions.is_none());
+        assert!(
+            report
+                .voters
+                .iter()
+                .all(|voter| voter.swings.is_none() && voter.penrose_bounds.is_some())
+        );
+    }
+}
+
+#[test]
+fn a_running_job_stops_when_cancelled() {
+    let budget = Budget::default();
+    std::thread::scope(|scope| {
+        let job = scope
+            .spawn(|| power::compute(&power::Request::new(">50%", hard_game(60).weights), &budget));
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        budget.cancel.cancel();
+        assert_eq!(job.join().unwrap(), Err(Error::Cancelled));
+    });
+}

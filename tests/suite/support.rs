@@ -1,0 +1,194 @@
+//! Starts the real programs.
+
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use reckon::proto::{ComputePowerRequest, ReckonServiceClient};
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::NamedTempFile;
+use tonic::transport::{Channel, Endpoint};
+
+/// Far more than anything here takes. It turns a hang into a failure, and times nothing.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A command that the caller's own settings do not reach.
+fn isolated(program: &str) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in
+        std::env::vars().filter(|(name, _)| name.starts_with("RECKON_") || name.contains("COLOR"))
+    {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub fn server_command() -> Command {
+    isolated(env!("CARGO_BIN_EXE_reckon-server"))
+}
+
+pub fn client_command(arguments: &str) -> Command {
+    let mut command = isolated(env!("CARGO_BIN_EXE_reckon"));
+    command.args(shlex::split(arguments).unwrap());
+    command
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command, input: impl AsRef<[u8]>) -> Self {
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        // The program may well refuse its flags before it reads anything.
+        let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+        let output = child.wait_with_output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), out, err }
+    }
+
+    #[track_caller]
+    pub fn answer(self) -> String {
+        assert_eq!(self.status, 0, "{self:?}");
+        self.out
+    }
+
+    #[track_caller]
+    pub fn assert_fails(&self, status: i32, needle: &str) {
+        assert!(
+            self.status == status && self.out.is_empty() && self.err.contains(needle),
+            "{needle}: {self:?}"
+        );
+    }
+}
+
+pub fn reckon(arguments: &str, input: impl AsRef<[u8]>) -> Run {
+    Run::of(&mut client_command(arguments), input)
+}
+
+/// A process of ours that ends with the test.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+pub struct Server {
+    process: Process,
+    log: NamedTempFile,
+    pub address: String,
+    metrics_address: String,
+}
+
+impl Server {
+    pub fn start(flags: &str) -> Self {
+        Self::start_with(flags, &[])
+    }
+
+    pub fn start_with(flags: &str, variables: &[(&str, &str)]) -> Self {
+        let (log, mut command) = (NamedTempFile::new().unwrap(), server_command());
+        command.env("RECKON_LISTEN", "127.0.0.1:0").env("RECKON_METRICS_LISTEN", "127.0.0.1:0");
+        command.env("RECKON_LOG_FORMAT", "json").envs(variables.iter().copied());
+        let process = Process(
+            command
+                .args(shlex::split(flags).unwrap())
+                .stderr(log.reopen().unwrap())
+                .spawn()
+                .unwrap(),
+        );
+        let mut server =
+            Self { process, log, address: String::new(), metrics_address: String::new() };
+        let address = |message: &str| {
+            server.logged(|line| line["message"] == message)["address"].as_str().unwrap().to_owned()
+        };
+        (server.address, server.metrics_address) =
+            (address("listening"), address("serving metrics"));
+        server
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap()
+    }
+
+    /// Waits for a line of the log.
+    pub fn logged(&self, wanted: impl Fn(&serde_json::Value) -> bool) -> serde_json::Value {
+        eventually("a log line", || {
+            self.log().lines().filter_map(|line| serde_json::from_str(line).ok()).find(&wanted)
+        })
+    }
+
+    /// Waits for a line of the metrics.
+    pub fn shows(&self, metric: &str) {
+        eventually(metric, || {
+            let (mut socket, mut page) =
+                (TcpStream::connect(&self.metrics_address).unwrap(), String::new());
+            socket
+                .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
+                .and_then(|()| socket.read_to_string(&mut page))
+                .unwrap();
+            page.lines().any(|line| line == metric).then_some(())
+        });
+    }
+
+    pub fn channel(&self) -> Channel {
+        Endpoint::new(format!("http://{}", self.address)).unwrap().connect_lazy()
+    }
+
+    pub fn client(&self) -> ReckonServiceClient<Channel> {
+        ReckonServiceClient::new(self.channel()).max_decoding_message_size(usize::MAX)
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.process.0), signal).unwrap();
+    }
+
+    pub fn exit(&mut self) -> ExitStatus {
+        eventually("the server to exit", || self.process.0.try_wait().unwrap())
+    }
+}
+
+/// A loopback address that nothing listens on.
+pub fn free_address() -> String {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
+pub fn texts(items: impl IntoIterator<Item: ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
+pub fn game(quota: &str, weights: impl IntoIterator<Item: ToString>) -> ComputePowerRequest {
+    ComputePowerRequest { quota: quota.into(), weights: texts(weights), ..Default::default() }
+}
+
+pub fn sample_game() -> ComputePowerRequest {
+    game("17", [1, 7, 3, 12, 9, 1])
+}
+
+/// Each two more voters double the work. Sixty take longer than any test waits.
+pub fn hard_game(voters: usize) -> ComputePowerRequest {
+    let mut random = fastrand::Rng::with_seed(1);
+    game(">50%", (0..voters).map(|_| random.u64(1..10u64.pow(15))))
+}
