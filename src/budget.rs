@@ -96,15 +96,24 @@ impl Limits {
         choices.into_iter().min_by_key(|(_, cost)| rank(cost)).expect("there is always a choice")
     }
 
-    /// Grants a job its threads and memory, or refuses it with `advice` on what to do instead.
+    /// Refuses a job that is past a limit, with `advice` on what to do instead.
+    pub(crate) fn check(&self, cost: &Cost, advice: &str) -> Result<()> {
+        let problem = match self.excess(cost) {
+            None => return Ok(()),
+            Some(_) if cost.work_ns.is_infinite() => {
+                format!("no engine can do this for so many voters; {advice}")
+            }
+            Some(excess) => format!("the answer would take {excess}; {advice}"),
+        };
+        Err(Error::TooCostly { problem })
+    }
+
+    /// Grants a job its threads and memory, or refuses it as [`Self::check`] does.
     pub(crate) fn grant(&self, engine: &'static str, cost: &Cost, advice: &str) -> Result<Grant> {
         /// A thread takes some 50 us to start, so it needs more work than that to pay.
         const WORK_PER_THREAD_NS: f64 = 200e3;
 
-        if let Some(excess) = self.excess(cost) {
-            let problem = format!("the answer would take {excess}; {advice}");
-            return Err(Error::TooCostly { problem });
-        }
+        self.check(cost, advice)?;
         let spare = self.memory_bytes as f64 - cost.memory_bytes(0);
         let affordable =
             (spare / cost.thread_bytes.max(1.0)).min(cost.work_ns / WORK_PER_THREAD_NS);

@@ -103,7 +103,7 @@ fn run(Cli { command, format, tables, link }: Cli) -> Outcome<()> {
     match command {
         Command::Power(arguments) => power::run(&arguments, &context()?),
         Command::Rank(arguments) => rank::run(&arguments, &context()?),
-        Command::Split(arguments) => split::run(arguments, &context()?),
+        Command::Split(arguments) => split::run(&arguments, &context()?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "reckon", &mut script);
@@ -115,4 +115,10 @@ fn run(Cli { command, format, tables, link }: Cli) -> Outcome<()> {
 /// One entry of a list in a flag, where spaces after the commas are forgiven.
 fn trimmed(entry: &str) -> Result<String, std::convert::Infallible> {
     Ok(entry.trim().to_owned())
+}
+
+/// Takes the names out of a request, where they would only use up the message's limit. A list of
+/// the wrong length stays, for the server to refuse.
+fn hold_back(names: &mut Vec<String>, people: usize) -> Vec<String> {
+    if names.len() == people { std::mem::take(names) } else { Vec::new() }
 }

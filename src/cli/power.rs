@@ -8,7 +8,7 @@ use super::connect::Client;
 use super::failure::{Failure, Outcome};
 use super::input::{Roster, Source, Table, Wanted, words};
 use super::output::{self, PowerView, chart, remark};
-use super::{Context, contest, trimmed};
+use super::{Context, contest, hold_back, trimmed};
 use crate::error::quoted;
 use crate::proto::fairness_goal::{self, Search};
 use crate::proto::{
@@ -182,7 +182,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::power(arguments.file.as_deref(), context.for_contest()?);
     }
-    let (request, roster) = if arguments.weights.is_empty() {
+    let (mut request, roster) = if arguments.weights.is_empty() {
         let (request, roster) = arguments.read_table(context)?;
         (request, Some(roster))
     } else {
@@ -195,7 +195,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     };
     let locate =
         |failure| if let Some(roster) = &roster { roster.locate(failure) } else { failure };
-    let reply = context.connection.call(Client::compute_power, &request).map_err(locate)?;
+    let names = hold_back(&mut request.names, request.weights.len());
+    let mut reply = context.connection.call(Client::compute_power, &request).map_err(locate)?;
+    reply.voters.iter_mut().zip(names).for_each(|(voter, name)| voter.name = name);
 
     reply.warnings.iter().for_each(remark::warning);
     let view = PowerView::new(&request, &reply, arguments.all);

@@ -8,7 +8,7 @@ use super::connect::Client;
 use super::failure::{Failure, Outcome};
 use super::input::{Roster, Source, Table, Wanted, words};
 use super::output::{self, Format, SplitView, remark};
-use super::{Context, contest, trimmed};
+use super::{Context, contest, hold_back, trimmed};
 use crate::proto::{SplitPaymentRequest, split_payment_request as sent};
 
 const EXAMPLES: &str = "\
@@ -97,7 +97,7 @@ enum Rounding {
     LargestRemainder,
 }
 
-pub(super) fn run(arguments: Arguments, context: &Context) -> Outcome<()> {
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::split(arguments.file.as_deref(), context.for_contest()?);
     }
@@ -111,7 +111,13 @@ pub(super) fn run(arguments: Arguments, context: &Context) -> Outcome<()> {
     let locate = |failure: Failure| {
         if let Some(roster) = &roster { roster.locate(failure) } else { failure }
     };
-    let reply = context.connection.call(Client::split_payment, &request).map_err(locate)?;
+    let names = match arguments.rounding {
+        Rounding::Down => hold_back(&mut request.names, request.contributions.len()),
+        // Here names settle ties, so the server needs them.
+        Rounding::LargestRemainder => Vec::new(),
+    };
+    let mut reply = context.connection.call(Client::split_payment, &request).map_err(locate)?;
+    reply.payouts.iter_mut().zip(names).for_each(|(payout, name)| payout.name = name);
 
     let view = SplitView { request: &request, reply: &reply };
     if context.format == Format::Csv && view.has_leftover() {

@@ -31,7 +31,7 @@ pub(super) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
     let all_swings: BigUint = swings.iter().sum();
 
     let describe = |swings: &BigUint| Voter {
-        swings: Some(swings.to_string()),
+        swings: Some(digits(swings)),
         banzhaf: ratio(swings, &all_swings),
         penrose: ratio(swings, &others).unwrap_or_default(),
         power_to_prevent: ratio(swings, winning),
@@ -48,7 +48,10 @@ pub(super) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
     let mut voters = Vec::with_capacity(swings.len());
     for swings in swings {
         crew.check()?;
-        voters.push(described.entry(swings).or_insert_with(|| describe(swings)).clone());
+        voters.push(match swings.bits() {
+            ..=128 => describe(swings),
+            _ => described.entry(swings).or_insert_with(|| describe(swings)).clone(),
+        });
     }
 
     let warning = if *winning == BigUint::ZERO {
@@ -60,15 +63,22 @@ pub(super) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
     };
     Ok(Report {
         voters,
-        winning_coalitions: Some(winning.to_string()),
+        winning_coalitions: Some(digits(winning)),
         power_to_act: ratio(winning, &everyone).unwrap_or_default(),
         warnings: warning.into_iter().map(String::from).collect(),
         ..Report::default()
     })
 }
 
+fn digits(count: &BigUint) -> String {
+    u64::try_from(count).map_or_else(|_| count.to_string(), |short| short.to_string())
+}
+
 /// `part / whole` as a float, however far both are beyond a float's range. Nothing over zero.
 pub(super) fn ratio(part: &BigUint, whole: &BigUint) -> Option<f64> {
+    if let (Ok(part), Ok(whole)) = (u64::try_from(part), u64::try_from(whole)) {
+        return (whole > 0).then(|| part as f64 / whole as f64);
+    }
     let ((part, part_words), (whole, whole_words)) = (leading(part), leading(whole));
     // The scale goes on in two halves, since it can underflow where the result does not.
     let half_scale = (32.0 * (part_words - whole_words)).exp2();

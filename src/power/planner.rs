@@ -6,7 +6,7 @@ use super::body::Body;
 use super::game::Reduced;
 use super::report::{Report, Role};
 use super::request::{Method, Request};
-use super::several::{Ordering, Several};
+use super::several::{Several, ShapleyEngine};
 use super::single::Counting;
 use super::{estimate, indices};
 use crate::budget::{Cost, Limits};
@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 const QUICKER_THAN_ESTIMATING: Duration = Duration::from_millis(100);
 
 pub(super) enum Recipe {
-    Single { counting: Counting, shapley_shubik: Option<Ordering> },
+    Single { counting: Counting, shapley_shubik: Option<ShapleyEngine> },
     Several { engine: Several, shapley_shubik: bool },
     CountedEstimate(Counting),
     Estimate(Reduced),
@@ -53,31 +53,33 @@ pub(super) fn plan(body: &Body, request: &Request, rest: Cost, limits: &Limits) 
     let (counting, cost) = Counting::plan(body.rule(), limits);
     let fits = limits.allow(&cost.beside(rest));
     let is_quick = fits && cost.work_ns <= QUICKER_THAN_ESTIMATING.as_nanos() as f64;
-    let estimating = "leave out the smallest voters, or raise the server's limit";
+    let advice_on_estimates = "leave out the smallest voters, or raise the server's limit";
     match (counting, request.method) {
         (Counting::Contested(game, engine), _) if request.shapley_shubik => {
-            let (ordering, more) = Ordering::plan(&game, limits);
+            let (shapley, more) = ShapleyEngine::plan(&game, limits);
             let counting = Counting::Contested(game, engine);
             let advice = "leave out the Shapley-Shubik index, or round the weights to fewer digits";
             let cost = cost.then(more);
-            quote(Recipe::Single { counting, shapley_shubik: Some(ordering) }, cost, advice)
+            quote(Recipe::Single { counting, shapley_shubik: Some(shapley) }, cost, advice)
         }
         (Counting::Contested(game, _), method)
             if method == Method::Estimate && !is_quick
                 || method == Method::Auto && !fits && !exact_only =>
         {
             let cost = estimate::cost(&game, voters);
-            quote(Recipe::Estimate(game), cost, estimating)
+            quote(Recipe::Estimate(game), cost, advice_on_estimates)
         }
-        (counting, Method::Estimate) => quote(Recipe::CountedEstimate(counting), cost, estimating),
+        (counting, Method::Estimate) => {
+            quote(Recipe::CountedEstimate(counting), cost, advice_on_estimates)
+        }
         (counting, _) => {
             let advice = match searches {
-                true => "round the weights to fewer digits",
+                true => "use fewer voters, or round the weights to fewer digits",
                 false => {
                     "set `method` to AUTO (--method auto) for an estimate with bounds, or round the weights"
                 }
             };
-            let shapley_shubik = request.shapley_shubik.then_some(Ordering::Halves);
+            let shapley_shubik = request.shapley_shubik.then_some(ShapleyEngine::Halves);
             quote(Recipe::Single { counting, shapley_shubik }, cost, advice)
         }
     }
@@ -86,6 +88,8 @@ pub(super) fn plan(body: &Body, request: &Request, rest: Cost, limits: &Limits) 
 impl Recipe {
     pub fn name(&self) -> &'static str {
         match self {
+            Self::Single { shapley_shubik: Some(ShapleyEngine::Quadrature), .. } => "quadrature",
+            Self::Single { shapley_shubik: Some(ShapleyEngine::Halves), .. } => "halves-by-size",
             Self::Single { counting, .. } | Self::CountedEstimate(counting) => counting.name(),
             Self::Several { engine, .. } => engine.name(),
             Self::Estimate(_) => "estimate",
@@ -103,8 +107,8 @@ impl Recipe {
                 (joint.counts, shapley_shubik.then_some(joint.shapley_shubik))
             }
             Self::Single { counting, shapley_shubik } => {
-                let orders = shapley_shubik.map(|ordering| match counting {
-                    Counting::Contested(game, _) => ordering.indices(game, crew),
+                let orders = shapley_shubik.map(|shapley| match counting {
+                    Counting::Contested(game, _) => shapley.indices(game, crew),
                     Counting::Foregone { voters, .. } => Ok(vec![0.0; *voters]),
                 });
                 (counting.count(crew)?, orders.transpose()?)

@@ -47,12 +47,12 @@ impl Several {
 
 /// How the Shapley-Shubik index of a game with one rule will be found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Ordering {
+pub(super) enum ShapleyEngine {
     Quadrature,
     Halves,
 }
 
-impl Ordering {
+impl ShapleyEngine {
     pub fn plan(game: &Reduced, limits: &Limits) -> (Self, Cost) {
         limits.cheapest([
             (Self::Quadrature, quadrature::cost(game)),
@@ -132,8 +132,8 @@ mod tests {
         fn shapley_shubik_agrees_with_the_definition((quota, weights) in oracle::games(12)) {
             let want = oracle::by_definition(weights.len(), |mask| oracle::weigh(&weights, mask) >= quota);
             let Some(game) = Reduced::new(&Threshold { quota, weights }) else { return Ok(()) };
-            for way in [Ordering::Halves, Ordering::Quadrature] {
-                if way == Ordering::Halves || game.total() < 1 << 20 {
+            for way in [ShapleyEngine::Halves, ShapleyEngine::Quadrature] {
+                if way == ShapleyEngine::Halves || game.total() < 1 << 20 {
                     assert_close(&way.indices(&game, &Crew::for_tests()).unwrap(), &want.shapley_shubik);
                 }
             }
@@ -161,8 +161,8 @@ mod tests {
                 table::count(&Sliding::new(&[vec![rule.clone()]]).unwrap(), &Crew::for_tests())
                     .unwrap();
             assert_eq!(exact.counts.swings, oracle::swings_by_sum(rule.quota, &rule.weights));
-            let integral =
-                Ordering::Quadrature.indices(&Reduced::new(&rule).unwrap(), &Crew::for_tests());
+            let integral = ShapleyEngine::Quadrature
+                .indices(&Reduced::new(&rule).unwrap(), &Crew::for_tests());
             assert_close(&integral.unwrap(), &exact.shapley_shubik);
         }
     }

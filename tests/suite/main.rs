@@ -4,6 +4,7 @@
 
 mod access;
 mod client;
+mod docs;
 mod operations;
 mod oracle;
 mod plans;

@@ -45,7 +45,9 @@ impl<R: Read> Rows for Delimited<R> {
             }
             row.clear();
             self.record.iter().for_each(|cell| row.push(&decode(cell)));
-            if !row.is_blank() {
+            // The fences around a pasted block are no part of it.
+            let is_fence = row.len() == 1 && row.cell(0).starts_with("```");
+            if !row.is_blank() && !is_fence {
                 // The reader's own start of a record is before any blank lines that it skipped.
                 let inside = self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
                 row.line = self.reader.position().line() - 1 - inside as u64;

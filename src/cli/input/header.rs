@@ -41,7 +41,17 @@ pub(super) fn find(
     }
     let top = Top::new(rows);
     let Some(header) = top.known_header(titles).or_else(|| top.plain_header()) else {
-        return Ok(Layout { header: None, first_data: top.titles_end() });
+        let first_data = top.titles_end();
+        if let [first, rest @ ..] = &rows[first_data..]
+            && may_be_titled_by_years(first, rest)
+        {
+            let line = first.line;
+            let problem = format_args!(
+                "this row may be data, or a header of years; give --header-line {line} or --header-line 0"
+            );
+            return Err(origin.wrong_at(line, problem));
+        }
+        return Ok(Layout { header: None, first_data });
     };
     if top.data_runs_into(header) {
         let line = rows[header].line;
@@ -117,6 +127,12 @@ impl<'a> Top<'a> {
             }
         };
         let best = (0..self.rows.len()).rev().max_by_key(|&i| score(&self.rows[i]))?;
+        // Merged cells over groups of columns leave gaps, and the titles proper stand below.
+        let completes = |below: &Row| {
+            let is_fuller = below.filled().count() > self.rows[best].filled().count();
+            is_fuller && below.cells().any(|cell| words::title_score(cell) == 2) && score(below) > 0
+        };
+        let best = best + usize::from(self.rows.get(best + 1).is_some_and(completes));
         // A title that only mentions a known word loses to a header that stands apart below it.
         let outdone = score(&self.rows[best]) <= 2
             && self
@@ -161,6 +177,15 @@ impl<'a> Top<'a> {
             .take_while(|row| is_title(row) && !row.starts_with_hash());
         after_gap + titles.count()
     }
+}
+
+/// Whether a row is a label and then years ("Canton,2020"), above rows that do not hold years.
+fn may_be_titled_by_years(first: &Row, rest: &[Row]) -> bool {
+    let columns: Vec<_> = (0..first.len()).filter(|&i| Written::is_number(first.cell(i))).collect();
+    let holds_years = |row: &Row| columns.iter().all(|&i| is_year(row.cell(i)));
+    let has_word =
+        first.filled().any(|cell| cell.len() > 3 && !cell.contains(|c: char| c.is_ascii_digit()));
+    has_word && !rest.is_empty() && holds_years(first) && !rest.iter().any(holds_years)
 }
 
 fn is_year(cell: &str) -> bool {

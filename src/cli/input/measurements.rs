@@ -139,7 +139,9 @@ impl<F: FnMut(Number) -> Outcome<()>> Reader<F> {
                     return Ok(());
                 }
                 (Missing::Refuse(advice), true, _) => {
-                    let problem = format_args!("{} is not a number{advice}", quoted(cell));
+                    let cell =
+                        if cell.is_empty() { "an empty cell".to_owned() } else { quoted(cell) };
+                    let problem = format_args!("{cell} is not a number{advice}");
                     return Err(self.origin.wrong_at(line, problem));
                 }
                 (_, _, Ok(infinity)) if infinity.roughly().is_infinite() => {

@@ -30,7 +30,8 @@ impl Row {
         let padding = |c: char| {
             c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{1a}')
         };
-        self.text.push_str(cell.trim_matches(padding));
+        let cell = cell.trim_matches(padding);
+        self.text.push_str(narrowed_number(cell).as_deref().unwrap_or(cell));
         self.ends.push(self.text.len());
     }
 
@@ -74,4 +75,15 @@ impl Row {
     pub(super) fn has_number(&self) -> bool {
         self.cells().any(Written::is_number)
     }
+}
+
+/// A number typed in full-width forms, as East Asian keyboards give them, in ASCII.
+fn narrowed_number(cell: &str) -> Option<String> {
+    let narrow = |c: char| {
+        if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c }
+    };
+    let is_wide = !cell.is_ascii() && cell.contains(|c| ('０'..='９').contains(&c));
+    is_wide
+        .then(|| cell.chars().map(narrow).collect())
+        .filter(|cell: &String| Written::is_number(cell))
 }

@@ -158,6 +158,9 @@ proptest! {
 fn tables_with_one_reading() {
     for (table, want) in [
         ("5\n4\n3", "5 4 3"),
+        ("name,shares\nMinority,4\nMajority,6", "4 6"),
+        ("```csv\nname,votes\nA,５\nB,4\n```", "5 4"),
+        (",,Values\nsince,kind,votes\n1964,A,5\n1964,B,4", "5 4"),
         ("Who,Count\nA,5\nB,4", "5 4"),
         ("town,2020\nA,5\nB,4", "5 4"),
         ("sep=;\nA;5\nB;4", "5 4"),
@@ -192,6 +195,8 @@ fn a_bad_row_is_an_error_on_its_own_line() {
         ("A,5\nB,4\nC,three\nD,2", 3),
         ("A,5\nB,4\nC,five votes\nD,2", 3),
         ("A,\nB,4\nC,3", 1),
+        ("Canton,2020\nA,5\nB,4", 1),
+        ("name,votes\nUnit 1,5\nUnit 2,", 3),
         ("name,votes\r\n\r\n\"A\r\nB\",5\r\n\r\nC,\r\n", 6),
         ("name,votes\rA,5\rB,x\r", 3),
         ("name,votes\nA,5\nname,votes\nB,4", 3),

@@ -17,7 +17,7 @@ pub(in crate::cli) const QUERY: Words = Words("query queries limit limits thresh
 
 pub(super) const NAME: Words = Words(
     "name names party town member voter holder shareholder who person contributor friend county \
-     state country district ward city municipality validator",
+     state country district ward city municipality validator area region",
 );
 
 /// Columns of numbers that label or date a row, and measure nothing.
@@ -28,17 +28,17 @@ pub(super) const PERCENT: Words = Words("percent percentage pct");
 /// Words that may stand beside a known one without changing its sense.
 const FILLER: Words = Words("of the number no num in per all grand sub overall total");
 
-const TOTAL: Words =
-    Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt suma somme");
+const TOTAL: Words = Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt");
 
 /// Figures that may close a table. "Max" and "Min" are left out: they are also names.
-const STATISTIC: Words = Words("average mean median quota majority");
+const STATISTIC: Words = Words("average mean median quota");
 
-/// How the rows above a table describe it.
-const ABOUT: Words = Words(
-    "title source sources note notes date generated exported created updated printed report unit \
-     units count account period balance currency threshold sep",
-);
+/// How remarks start, above a table or below it.
+const REMARK: Words = Words("source sources note notes generated exported created updated printed");
+
+/// How other rows above a table describe it.
+const ABOUT: Words =
+    Words("title date report unit units count account period balance currency threshold majority");
 
 const NUMERIC: [Words; 6] = [WEIGHT, POPULATION, AMOUNT, PORTION, VALUE, QUERY];
 
@@ -109,17 +109,18 @@ pub(super) fn mentions_total(label: &str) -> bool {
 }
 
 pub(super) fn is_statistic(label: &str) -> bool {
-    STATISTIC.make_up(label)
+    STATISTIC.make_up(label) && !NAME.occur_in(label)
 }
 
 /// Whether a row that starts with `label` says something about the table.
 pub(super) fn is_about(label: &str) -> bool {
-    label.ends_with(':') || [ABOUT, TOTAL, STATISTIC].iter().any(|words| words.occur_in(label))
+    label.ends_with(':')
+        || [REMARK, ABOUT, TOTAL, STATISTIC].iter().any(|words| words.occur_in(label))
 }
 
 /// Whether a row below the table starts as footnotes do.
 pub(super) fn opens_footnote(label: &str) -> bool {
-    label.starts_with(['*', '©', '(']) || words(label).next().is_some_and(|word| ABOUT.has(word))
+    label.starts_with(['*', '©', '(']) || words(label).next().is_some_and(|word| REMARK.has(word))
 }
 
 /// How programs write that there is no value.

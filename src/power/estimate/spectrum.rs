@@ -64,13 +64,13 @@ pub(super) fn invert(game: &Tilted, crew: &Crew) -> Result<Chances> {
     let noise = noise_for(frequencies, spacing);
     let margin = (DEVIATIONS * noise - game.clearance).max(0.0);
 
-    // The estimate is blurred evenly in the tilted vote, and the bounds in the true one.
     let (mut failing, mut half_width) = (if game.rate == 0.0 { 0.5 } else { 0.0 }, SLACK);
     let weigh = |&Wave { z, term }: &Wave| {
-        let (point, blurred) = (
-            term * (-(z.im * noise).powi(2) / 2.0).exp(),
-            term * ((z * noise).powu(2) / 2.0).exp(),
-        );
+        // The bounds need noise that is even in the true vote. Unless single votes are resolved,
+        // noise that is even in the tilted vote gives the better estimate.
+        let blurred = term * ((z * noise).powu(2) / 2.0).exp();
+        let point =
+            if margin == 0.0 { blurred } else { term * (-(z.im * noise).powi(2) / 2.0).exp() };
         failing += point.re / 2.0;
         half_width += (blurred * (z * margin).sinh()).re;
         (z, [point, blurred * (z * margin).cosh()])

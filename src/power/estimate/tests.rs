@@ -87,3 +87,10 @@ fn shares_survive_where_every_chance_underflows() {
         assert!(compare(quota, &weights).1 < 1e-3);
     }
 }
+
+#[test]
+fn under_unanimity_everyone_prevents_every_motion() {
+    let rule = Threshold { quota: 40_000, weights: vec![1; 40_000] };
+    let estimate = report(&Reduced::new(&rule).unwrap(), &rule, &Crew::for_tests()).unwrap();
+    assert!((estimate.voters[0].power_to_prevent.unwrap() - 1.0).abs() < 1e-6);
+}

@@ -18,7 +18,7 @@ use crate::power::request::Measure;
 
 /// A step that is worse by a factor of `1 + t` is taken about once in three, where the
 /// temperature `t` falls from the first of these to the second.
-const TEMPERATURES: [f64; 2] = [0.3, 0.03];
+const TEMPERATURES: [f64; 2] = [0.2, 0.01];
 
 /// What stays fixed while the districts' weights change.
 pub(super) struct Board {
@@ -83,7 +83,14 @@ impl<'a, N: Count> Counter<'a, N> {
         }
         // A maximum is blind to every district but one, so a high norm stands in for it.
         let norm = |centre: f64| {
-            state.excess.iter().map(|excess| (excess - centre).powi(4)).sum::<f64>().sqrt().sqrt()
+            state
+                .excess
+                .iter()
+                .map(|excess| (excess - centre).powi(8))
+                .sum::<f64>()
+                .sqrt()
+                .sqrt()
+                .sqrt()
         };
         state.energy = match measure {
             Measure::WorstRelative => norm(0.0),

@@ -4,6 +4,8 @@
 //! one vote for each district, plus "lifts" that each add a vote to all rungs from some rung up.
 //! Which totals can be reached is thus a question of making change, with lifts as the coins.
 
+use num_integer::Integer;
+
 use super::target::Target;
 
 pub(super) struct Rung {
@@ -42,12 +44,10 @@ impl Ladder {
     pub fn apportion(&self, votes: usize) -> Vec<usize> {
         let lifts: Vec<usize> =
             (0..self.rungs.len()).map(|rung| self.districts_from(rung)).collect();
-        let mut payable = vec![true];
-        for amount in 1..=votes - lifts[0] {
-            payable.push(lifts.iter().rev().any(|&lift| lift <= amount && payable[amount - lift]));
-        }
-        let votes = lifts[0] + payable.iter().rposition(|&payable| payable).unwrap_or(0);
-        let leaves_change = |total: usize| total <= votes && payable[votes - total];
+        let change = Change::new(&lifts, votes);
+        let votes =
+            (lifts[0]..=votes).rfind(|total| change.can_pay(total - lifts[0])).unwrap_or(lifts[0]);
+        let leaves_change = |total: usize| total <= votes && change.can_pay(votes - total);
 
         // Round the ideal down, and further down until what is left can be handed out.
         let scaled = |scale: usize| -> Vec<usize> {
@@ -79,5 +79,30 @@ impl Ladder {
             total = self.total(&weights);
         }
         weights
+    }
+}
+
+/// The amounts that some coins can pay.
+struct Change {
+    small_amounts: Vec<bool>,
+    /// Beyond the square of the largest coin, every multiple of this can be paid.
+    common_factor: usize,
+}
+
+impl Change {
+    /// The coins descend. No amount above `most` will be asked about.
+    fn new(coins: &[usize], most: usize) -> Self {
+        let mut payable = vec![true];
+        for amount in 1..=most.min(coins[0] * coins[0]) {
+            payable.push(coins.iter().rev().any(|&coin| coin <= amount && payable[amount - coin]));
+        }
+        Self {
+            small_amounts: payable,
+            common_factor: coins.iter().fold(0, |factor, coin| coin.gcd(&factor)),
+        }
+    }
+
+    fn can_pay(&self, amount: usize) -> bool {
+        self.small_amounts.get(amount).copied().unwrap_or(amount.is_multiple_of(self.common_factor))
     }
 }

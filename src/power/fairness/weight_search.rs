@@ -66,10 +66,9 @@ impl WeightJob {
             return Err(Error::invalid(TOTAL_FIELD, problem));
         }
         let (steps, cost) = price(&ladder, kept.len(), total as f64, limits);
-        limits.grant(
-            "",
+        limits.check(
             &cost,
-            "hand out fewer votes with `total_votes` (--total-votes); 10000 is plenty",
+            "hand out fewer votes with `total_votes` (--total-votes), or use fewer voters",
         )?;
 
         let start = ladder.apportion((total - fixed) as usize);
@@ -163,7 +162,7 @@ fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (usize,
     let steps =
         affordable.min(MOST_STEPS).min(2000.0 + 20.0 * plans).max(FEWEST_STEPS_PER_RUNG * rungs);
     let thread_bytes = (len + 1.0) * count::bytes(voters) + 200.0 * voters as f64;
-    let shared_bytes = 2.0 * total + 1000.0 * voters as f64;
+    let shared_bytes = (1000.0 + 2.0 * voters as f64) * voters as f64;
     (
         steps as usize,
         Cost { work_ns: steps * step_ns, shared_bytes, thread_bytes, reply_bytes: 0.0 },

@@ -88,8 +88,10 @@ fn series(view: &PowerView) -> Vec<Series> {
 }
 
 fn bars(area: &Area, series: &[Series], voters: &[usize], names: &[String]) -> Drawn {
-    let names_width = 24 + 8 * names.iter().map(|name| name.width()).max().unwrap_or(0) as i32;
-    let mut left = names_width;
+    // The viewer chooses the font, so this is a generous guess at the width of a name.
+    let width = |name: &String| 7 * name.width() + 5 * name.matches(char::is_uppercase).count();
+    let names_width = 24 + names.iter().map(width).max().unwrap_or(0) as i32;
+    let mut left = names_width.min(300);
     for Series { name, colour, .. } in series {
         area.draw(&Rectangle::new([(left, 12), (left + 12, 24)], colour.filled()))?;
         area.draw(&Text::new(name.as_str(), (left + 18, 18), anchored(FONT, HPos::Left)))?;
