@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use super::game::{Counts, Reduced};
 use crate::budget::Cost;
 use crate::crew::Crew;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Beyond this a single sweep would hold up a cancel for too long.
 const MOST_VOTERS: usize = 46;
@@ -24,7 +24,7 @@ pub(super) fn cost(voters: usize) -> Cost {
     let subset_ns = if subsets < 2e5 { 16.0 } else { 35.0 };
     Cost {
         work_ns: 500.0 + subset_ns * subsets,
-        shared_bytes: 4096.0 + 34.0 * subsets,
+        shared_bytes: 4096.0 + 40.0 * subsets,
         ..Cost::default()
     }
 }
@@ -67,9 +67,14 @@ pub(super) struct Halves {
 impl Halves {
     pub fn new(weights: &[u128], crew: &Crew) -> Result<Self> {
         let list = |weights: &[u128]| {
-            weights.iter().enumerate().try_fold(Subsets::nobody(), |subsets, (voter, &weight)| {
-                crew.check().map(|()| subsets.doubled(voter, weight))
-            })
+            let [mut all, mut spare] = [(); 2].map(|()| Subsets::with_capacity(1 << weights.len()));
+            all.push(0, 0);
+            for (voter, &weight) in weights.iter().enumerate() {
+                crew.check()?;
+                spare.set_doubled(&all, voter, weight);
+                std::mem::swap(&mut all, &mut spare);
+            }
+            Ok::<_, Error>(all)
         };
         let (first, second) = weights.split_at(weights.len() / 2);
         Ok(Self { voters: [first.len(), second.len()], subsets: [list(first)?, list(second)?] })
@@ -96,9 +101,19 @@ impl Subsets {
         Self { sums: vec![0], members: vec![0] }
     }
 
+    fn with_capacity(len: usize) -> Self {
+        Self { sums: Vec::with_capacity(len), members: Vec::with_capacity(len) }
+    }
+
+    fn push(&mut self, sum: u128, members: u32) {
+        self.sums.push(sum);
+        self.members.push(members);
+    }
+
     /// These subsets as they are, merged with those of `joined` once `voter` has joined them.
     pub fn merged(&self, joined: &Self, voter: usize, weight: u128) -> Self {
-        let (mut merged, [i, j]) = self.merge_start(joined, voter, weight, usize::MAX);
+        let mut merged = Self::with_capacity(self.sums.len() + joined.sums.len());
+        let [i, j] = merged.merge_start([self, joined], voter, weight, usize::MAX);
         merged.sums.extend(&self.sums[i..]);
         merged.members.extend(&self.members[i..]);
         merged.sums.extend(joined.sums[j..].iter().map(|sum| sum + weight));
@@ -106,42 +121,38 @@ impl Subsets {
         merged
     }
 
-    /// From all subsets of the voters so far, those of one voter more. Only the lighter half is
-    /// merged: the heavier half is their complements, in reverse.
-    fn doubled(&self, voter: usize, weight: u128) -> Self {
-        let half = self.sums.len();
-        let (mut all, _) = self.merge_start(self, voter, weight, half);
-        let (total, everyone) = (self.sums[half - 1] + weight, (2 << voter) - 1);
-        all.sums.extend_from_within(..);
-        all.members.extend_from_within(..);
-        all.sums[half..].reverse();
-        all.members[half..].reverse();
-        all.sums[half..].iter_mut().for_each(|sum| *sum = total - *sum);
-        all.members[half..].iter_mut().for_each(|members| *members ^= everyone);
-        all
+    /// From `all` subsets of the voters so far, makes those of one voter more. Only the lighter
+    /// half is merged: the heavier half is their complements, in reverse.
+    fn set_doubled(&mut self, all: &Self, voter: usize, weight: u128) {
+        let half = all.sums.len();
+        let (total, everyone) = (all.sums[half - 1] + weight, (2 << voter) - 1);
+        self.sums.clear();
+        self.members.clear();
+        self.merge_start([all, all], voter, weight, half);
+        for i in (0..half).rev() {
+            self.push(total - self.sums[i], self.members[i] ^ everyone);
+        }
     }
 
-    /// Merges `most` subsets, or until either list ends. Returns how many came from each.
+    /// Appends `most` subsets of the merge, or until either list ends. Returns how many came
+    /// from each.
     fn merge_start(
-        &self,
-        joined: &Self,
+        &mut self,
+        [plain, joined]: [&Self; 2],
         voter: usize,
         weight: u128,
         most: usize,
-    ) -> (Self, [usize; 2]) {
-        let len = self.sums.len() + joined.sums.len();
-        let mut merged = Self { sums: Vec::with_capacity(len), members: Vec::with_capacity(len) };
+    ) -> [usize; 2] {
         let (mut i, mut j) = (0, 0);
-        while i < self.sums.len() && j < joined.sums.len() && i + j < most {
-            let without = (self.sums[i], self.members[i]);
+        while i < plain.sums.len() && j < joined.sums.len() && i + j < most {
+            let without = (plain.sums[i], plain.members[i]);
             let with = (joined.sums[j] + weight, joined.members[j] | 1 << voter);
             let lighter = without.0 <= with.0;
             let (sum, members) = std::hint::select_unpredictable(lighter, without, with);
-            merged.sums.push(sum);
-            merged.members.push(members);
+            self.push(sum, members);
             (i, j) = (i + usize::from(lighter), j + usize::from(!lighter));
         }
-        (merged, [i, j])
+        [i, j]
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) fn cost(voters: usize, swinging: usize, classes: usize) -> Cost {
         work_ns: 300.0 * voters
             + swinging * digits
             + (classes as f64 + 1.0) * digits * digits / 100.0,
-        shared_bytes: 600.0 * voters + 3.0 * swinging * digits,
+        shared_bytes: 440.0 * voters + 3.0 * swinging * digits,
         thread_bytes: 0.0,
         reply_bytes: 1000.0 + 80.0 * voters + swinging * digits,
     }

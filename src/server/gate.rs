@@ -52,7 +52,9 @@ impl Gate {
             };
 
             let mut record = Record::start(rpc, deadline, &self.metrics);
-            let answer = AssertUnwindSafe(self.answer(rpc, request, &mut record)).catch_unwind();
+            // Boxed, or every layer around this future would copy its several kilobytes.
+            let answer =
+                AssertUnwindSafe(Box::pin(self.answer(rpc, request, &mut record))).catch_unwind();
             let answer = answer.map(|caught| caught.unwrap_or(Err(Refusal::Panicked)));
             let late = Refusal::DeadlineExceeded("the deadline passed before the answer was ready");
             let answer = match deadline {

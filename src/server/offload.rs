@@ -1,8 +1,8 @@
 //! Keeps slow decoding, pricing and encoding from holding up the other calls.
 
 use std::future::poll_fn;
-use std::pin::pin;
 
+use futures_util::FutureExt;
 use tokio::runtime::{Handle, RuntimeFlavor};
 
 /// Runs `work` here. If it is `slow`, the runtime first moves its other tasks to another thread.
@@ -15,7 +15,9 @@ pub(super) fn offloaded<T>(slow: bool, work: impl FnOnce() -> T) -> T {
 }
 
 /// Likewise for each step of a future.
-pub(super) async fn polled_aside<T>(slow: bool, future: impl Future<Output = T>) -> T {
-    let mut future = pin!(future);
-    poll_fn(|context| offloaded(slow, || future.as_mut().poll(context))).await
+pub(super) fn polled_aside<F: Future + Unpin>(
+    slow: bool,
+    mut future: F,
+) -> impl Future<Output = F::Output> {
+    poll_fn(move |context| offloaded(slow, || future.poll_unpin(context)))
 }

@@ -115,19 +115,22 @@ impl<N: Count> Table<N> {
         &self,
         weight: usize,
         quotas: &'a [usize],
-        without: &'a mut Vec<N>,
-    ) -> impl Iterator<Item = f64> + use<'a, N> {
-        without.clear();
-        // A voter with no weight never swings, whatever the table holds.
-        let stride = if weight == 0 { self.at_most.len() } else { weight };
-        without.extend(self.at_most.iter().take(stride));
-        for (lower, &count) in self.at_most.iter().skip(stride).enumerate() {
-            without.push(count - without[lower]);
+        without: &'a mut [N],
+        crew: &Crew,
+    ) -> Result<impl Iterator<Item = f64> + use<'a, N>> {
+        const CHUNK: usize = 1 << 20;
+        for start in (0..without.len()).step_by(CHUNK) {
+            crew.check()?;
+            for t in start..without.len().min(start + CHUNK) {
+                // A voter with no weight never swings, whatever the table holds.
+                let with = if (1..=t).contains(&weight) { without[t - weight] } else { N::ZERO };
+                without[t] = self.at_most[t] - with;
+            }
         }
-        quotas.iter().map(move |&quota| {
+        Ok(quotas.iter().map(move |&quota| {
             let too_light = (quota - 1).checked_sub(weight).map_or(N::ZERO, |t| without[t]);
             (without[quota - 1] - too_light).to_float()
-        })
+        }))
     }
 }
 
@@ -143,19 +146,17 @@ impl<N: Count> Sweep for Table<N> {
             (0..grid.count).map(|i| self.fold(grid.quota(i))).unzip();
 
         // Shares need the sum of the swings, so each voter is divided out twice.
-        let (mut without, mut sums) =
-            (Vec::with_capacity(self.at_most.len()), vec![0.0; grid.count]);
+        let (mut without, mut sums) = (vec![N::ZERO; self.at_most.len()], vec![0.0; grid.count]);
         for (&weight, targets) in targets_by_weight.range(1..) {
-            crew.check()?;
-            for (sum, swings) in sums.iter_mut().zip(self.swings_at(weight, &quotas, &mut without))
+            for (sum, swings) in
+                sums.iter_mut().zip(self.swings_at(weight, &quotas, &mut without, crew)?)
             {
                 *sum += swings * targets.len() as f64;
             }
         }
         let mut deviations = vec![Deviation::EMPTY; grid.count];
         for (&weight, targets) in &targets_by_weight {
-            crew.check()?;
-            let swings = self.swings_at(weight, &quotas, &mut without);
+            let swings = self.swings_at(weight, &quotas, &mut without, crew)?;
             for ((deviation, sum), swings) in deviations.iter_mut().zip(&sums).zip(swings) {
                 targets.iter().for_each(|&target| deviation.include(swings / sum, target, 1.0));
             }
