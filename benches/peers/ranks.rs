@@ -62,10 +62,17 @@ fn row<'a, T: Pod>(
     side: fn(&'a [T]) -> Numbers<'a>,
     python: &mut Option<Python>,
 ) {
-    let runs = if values.len().max(queries.len()) > 1_000_000 { 3 } else { 41 };
+    let (rounds, runs) = if values.len().max(queries.len()) > 1_000_000 { (1, 3) } else { (8, 8) };
     let request = rank::Request::new(side(values), side(queries));
-    let (ours, ranks) =
-        quickest(runs, || rank::compute(&request, &Budget::default()).expect("an answer"));
-    let theirs = python.as_mut().map(|python| python.ranks(values, queries, runs, &ranks.counts));
+    // The two take turns, so that a slow spell falls on both.
+    let (mut ours, mut theirs) = (f64::INFINITY, None::<f64>);
+    for _ in 0..rounds {
+        let (seconds, ranks) =
+            quickest(runs, || rank::compute(&request, &Budget::default()).expect("an answer"));
+        ours = ours.min(seconds);
+        let seconds =
+            python.as_mut().map(|python| python.ranks(values, queries, runs, &ranks.counts));
+        theirs = seconds.into_iter().chain(theirs).reduce(f64::min);
+    }
     println!("| {name} | {} | {} | {} |", values.len(), queries.len(), compared(ours, theirs));
 }

@@ -1,6 +1,6 @@
 //! Simulated annealing over the weights of the rungs, with an exact recount at every step.
 //!
-//! A chain has a fixed seed and a fixed number of steps, so its result depends neither on the
+//! A chain has a fixed seed and a fixed amount of counted work, so its result depends neither on the
 //! clock nor on the number of threads.
 
 use std::marker::PhantomData;
@@ -111,11 +111,26 @@ struct State {
     energy: f64,
 }
 
+/// The price of a step. Reading off a voter's swings takes `quota / weight` strides, so plans with
+/// tiny weights cost several times more than others.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct StepCost {
+    pub recount_ns: f64,
+    pub stride_ns: f64,
+}
+
+impl StepCost {
+    pub fn ns(self, quota: f64, weights: impl Iterator<Item = f64>) -> f64 {
+        self.recount_ns + self.stride_ns * weights.map(|weight| quota / weight).sum::<f64>()
+    }
+}
+
 /// One run of the search.
 pub(super) struct Chain<'a> {
     pub start: &'a [usize],
     pub seed: u64,
-    pub steps: usize,
+    pub work_ns: f64,
+    pub step_cost: StepCost,
     pub measure: Measure,
 }
 
@@ -134,10 +149,12 @@ impl Chain<'_> {
         podium.offer(deviation, || state.weights.clone());
 
         let (mut random, mut next) = (Rng::with_seed(self.seed), state.clone());
-        let [mut temperature, coldest] = TEMPERATURES;
-        let cooling = (coldest / temperature).powf(1.0 / self.steps as f64);
-        for _ in 0..self.steps {
-            temperature *= cooling;
+        let ([hottest, coldest], mut spent_ns) = (TEMPERATURES, 0.0);
+        while spent_ns < self.work_ns {
+            let temperature = hottest * (coldest / hottest).powf(spent_ns / self.work_ns);
+            spent_ns += self
+                .step_cost
+                .ns(board.quota as f64, state.weights.iter().map(|&weight| weight as f64));
             if !(0..8).any(|_| propose(&board.ladder, &state, &mut next.weights, &mut random)) {
                 crew.check()?;
             } else if let Some(deviation) = counter.assess(&mut next, self.measure, crew)? {

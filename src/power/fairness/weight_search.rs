@@ -1,6 +1,6 @@
 //! Fairer whole-number weights for the quota as written.
 
-use super::annealing::{Board, Chain, Counter};
+use super::annealing::{Board, Chain, Counter, StepCost};
 use super::ladder::Ladder;
 use super::podium::{self, Podium};
 use super::target::Target;
@@ -27,7 +27,7 @@ const FEWEST_STEPS_PER_RUNG: f64 = 40.0;
 
 /// Chains run side by side. Short ones find little, so a small budget goes to fewer.
 const MOST_CHAINS: usize = 16;
-const STEPS_PER_CHAIN: usize = 50_000;
+const STEPS_PER_CHAIN: f64 = 50_000.0;
 
 pub(super) struct WeightJob {
     board: Board,
@@ -36,7 +36,14 @@ pub(super) struct WeightJob {
     quota: usize,
     /// Plans to start from: one near the target shares, and the present one if it is allowed.
     starts: Vec<Vec<usize>>,
-    steps: usize,
+    effort: Effort,
+}
+
+/// How long a search goes on.
+struct Effort {
+    chains: usize,
+    work_ns: f64,
+    step_cost: StepCost,
 }
 
 impl WeightJob {
@@ -65,7 +72,7 @@ impl WeightJob {
             );
             return Err(Error::invalid(TOTAL_FIELD, problem));
         }
-        let (steps, cost) = price(&ladder, kept.len(), total as f64, limits);
+        let (effort, cost) = price(&ladder, kept.len(), total as f64, limits);
         limits.check(
             &cost,
             "hand out fewer votes with `total_votes` (--total-votes), or use fewer voters",
@@ -91,7 +98,7 @@ impl WeightJob {
                 kept,
                 quota,
                 starts: std::iter::once(start).chain(present).collect(),
-                steps,
+                effort,
             },
             cost,
         ))
@@ -105,10 +112,10 @@ impl WeightJob {
     }
 
     fn search<N: Count>(&self, measure: Measure, crew: &Crew) -> Result<Vec<Plan>> {
-        let chains = (self.steps / STEPS_PER_CHAIN).clamp(2, MOST_CHAINS).next_multiple_of(2);
+        let Effort { chains, work_ns, step_cost } = self.effort;
         let podiums = crew.map(0..chains, |i| {
             let start = self.starts.get(i).unwrap_or(&self.starts[0]);
-            Chain { start, seed: i as u64, steps: self.steps / chains, measure }
+            Chain { start, seed: i as u64, work_ns: work_ns / chains as f64, step_cost, measure }
                 .run::<N>(&self.board, crew)
         })?;
         let mut podium = Podium::new(measure);
@@ -136,11 +143,8 @@ impl WeightJob {
     }
 }
 
-/// The steps to take, and their price.
-fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (usize, Cost) {
-    if voters > MOST_VOTERS {
-        return (0, Cost::HOPELESS);
-    }
+/// The effort to make, and its price.
+fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (Effort, Cost) {
     let ideal = || {
         ladder
             .rungs
@@ -149,10 +153,10 @@ fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (usize,
     };
     let (len, rungs) = (total / 2.0, ladder.rungs.len() as f64);
     let updates = cumulative::updates(ideal(), len) + len * (1 + voters - ideal().count()) as f64;
-    let strides: f64 = ladder.rungs.iter().map(|rung| len / (rung.share * total).max(1.0)).sum();
     let addition_ns = count::addition_ns(voters);
-    let step_ns =
-        300.0 + 40.0 * voters as f64 + addition_ns * updates + (0.5 + addition_ns) * strides;
+    let recount_ns = 350.0 + 40.0 * voters as f64 + addition_ns * updates;
+    let step_cost = StepCost { recount_ns, stride_ns: 0.6 + addition_ns };
+    let step_ns = step_cost.ns(len, ladder.rungs.iter().map(|rung| (rung.share * total).max(1.0)));
 
     // A tiny board has few plans: about total^(rungs-1) / ((rungs-1)! rungs!), and some more.
     let plans: f64 = (1..ladder.rungs.len())
@@ -163,9 +167,12 @@ fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (usize,
         affordable.min(MOST_STEPS).min(2000.0 + 20.0 * plans).max(FEWEST_STEPS_PER_RUNG * rungs);
     let thread_bytes = (len + 1.0) * count::bytes(voters) + 200.0 * voters as f64;
     let shared_bytes = (1000.0 + 2.0 * voters as f64) * voters as f64;
+    let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
+    let work_ns = steps * step_ns;
+    let cost = Cost { work_ns, shared_bytes, thread_bytes, reply_bytes: 0.0 };
     (
-        steps as usize,
-        Cost { work_ns: steps * step_ns, shared_bytes, thread_bytes, reply_bytes: 0.0 },
+        Effort { chains, work_ns, step_cost },
+        if voters > MOST_VOTERS { Cost::HOPELESS } else { cost },
     )
 }
 
