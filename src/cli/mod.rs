@@ -10,6 +10,7 @@ mod power;
 mod rank;
 mod split;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -17,7 +18,7 @@ use clap_complete::Shell;
 
 use self::connect::{Connection, Link};
 use self::failure::{Failure, Outcome};
-use self::input::TableOptions;
+use self::input::{Roster, Source, Table, TableOptions};
 use self::output::{Format, remark};
 
 const EXAMPLES: &str = "\
@@ -69,6 +70,12 @@ struct Context {
 }
 
 impl Context {
+    /// Opens a table of people. `columns` are the flags that may name its columns.
+    fn open_table(&self, file: Option<&Path>, columns: [&Option<String>; 3]) -> Outcome<Table> {
+        let titles: Vec<_> = columns.into_iter().filter_map(Option::as_deref).collect();
+        Table::open(Source::open(file)?, &self.tables, &titles)
+    }
+
     /// Says so if flags about tables were given in vain.
     fn reads_no_table(&self) {
         if self.tables != TableOptions::default() {
@@ -121,4 +128,9 @@ fn trimmed(entry: &str) -> Result<String, std::convert::Infallible> {
 /// the wrong length stays, for the server to refuse.
 fn hold_back(names: &mut Vec<String>, people: usize) -> Vec<String> {
     if names.len() == people { std::mem::take(names) } else { Vec::new() }
+}
+
+/// Puts a refusal on its line, where the people came from a table.
+fn locate(roster: Option<&Roster>, failure: Failure) -> Failure {
+    if let Some(roster) = roster { roster.locate(failure) } else { failure }
 }

@@ -6,9 +6,9 @@ use clap::{ArgGroup, Args, ValueEnum};
 
 use super::connect::Client;
 use super::failure::{Failure, Outcome};
-use super::input::{Roster, Source, Table, Wanted, words};
+use super::input::{Roster, Wanted, words};
 use super::output::{self, PowerView, chart, remark};
-use super::{Context, contest, hold_back, trimmed};
+use super::{Context, contest, hold_back, locate, trimmed};
 use crate::error::quoted;
 use crate::proto::fairness_goal::{self, Search};
 use crate::proto::{
@@ -193,10 +193,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
         let Arguments { weights, names, populations, .. } = arguments;
         (arguments.request(weights.clone(), names.clone(), populations.clone(), no_table)?, None)
     };
-    let locate =
-        |failure| if let Some(roster) = &roster { roster.locate(failure) } else { failure };
+    let located = |failure| locate(roster.as_ref(), failure);
     let names = hold_back(&mut request.names, request.weights.len());
-    let mut reply = context.connection.call(Client::compute_power, &request).map_err(locate)?;
+    let mut reply = context.connection.call(Client::compute_power, &request).map_err(located)?;
     reply.voters.iter_mut().zip(names).for_each(|(voter, name)| voter.name = name);
 
     reply.warnings.iter().for_each(remark::warning);
@@ -207,9 +206,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
 
 impl Arguments {
     fn read_table(&self, context: &Context) -> Outcome<(ComputePowerRequest, Roster)> {
-        let titles = [&self.weight_column, &self.name_column, &self.population_column];
-        let titles: Vec<_> = titles.into_iter().filter_map(Option::as_deref).collect();
-        let table = Table::open(Source::open(self.file.as_deref())?, &context.tables, &titles)?;
+        let columns = [&self.weight_column, &self.name_column, &self.population_column];
+        let table = context.open_table(self.file.as_deref(), columns)?;
 
         let given = self.population_column.as_deref();
         let population = Wanted {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueEnum};
 
 use super::connect::Client;
-use super::failure::{Failure, Outcome};
-use super::input::{Roster, Source, Table, Wanted, words};
+use super::failure::Outcome;
+use super::input::{Roster, Wanted, words};
 use super::output::{self, Format, SplitView, remark};
-use super::{Context, contest, hold_back, trimmed};
+use super::{Context, contest, hold_back, locate, trimmed};
 use crate::proto::{SplitPaymentRequest, split_payment_request as sent};
 
 const EXAMPLES: &str = "\
@@ -108,15 +108,13 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
         context.reads_no_table();
         None
     };
-    let locate = |failure: Failure| {
-        if let Some(roster) = &roster { roster.locate(failure) } else { failure }
-    };
+    let located = |failure| locate(roster.as_ref(), failure);
     let names = match arguments.rounding {
         Rounding::Down => hold_back(&mut request.names, request.contributions.len()),
         // Here names settle ties, so the server needs them.
         Rounding::LargestRemainder => Vec::new(),
     };
-    let mut reply = context.connection.call(Client::split_payment, &request).map_err(locate)?;
+    let mut reply = context.connection.call(Client::split_payment, &request).map_err(located)?;
     reply.payouts.iter_mut().zip(names).for_each(|(payout, name)| payout.name = name);
 
     let view = SplitView { request: &request, reply: &reply };
@@ -149,9 +147,8 @@ impl Arguments {
     }
 
     fn read_table(&self, request: &mut SplitPaymentRequest, context: &Context) -> Outcome<Roster> {
-        let titles = [&self.contribution_column, &self.name_column, &self.portion_column];
-        let titles: Vec<_> = titles.into_iter().filter_map(Option::as_deref).collect();
-        let table = Table::open(Source::open(self.file.as_deref())?, &context.tables, &titles)?;
+        let columns = [&self.contribution_column, &self.name_column, &self.portion_column];
+        let table = context.open_table(self.file.as_deref(), columns)?;
 
         let given = self.portion_column.as_deref();
         let portion =
