@@ -26,6 +26,7 @@
 mod budget;
 #[doc(hidden)]
 pub mod cli;
+mod codec;
 mod crew;
 mod decimal;
 mod error;

@@ -67,9 +67,8 @@ fn count(keys: &[u64], start: u32, end: u32, query: u64) -> u32 {
     if last - first <= WINDOW {
         // Later buckets hold only greater keys, so the window may run on into them.
         let window: &[u64; WINDOW] = keys[first..].first_chunk().expect("the keys are padded");
-        let at_most =
-            (0..WINDOW).fold(0u8, |mask, lane| mask | u8::from(window[lane] <= query) << lane);
-        end.min(start + at_most.count_ones())
+        let at_most: u64 = window.iter().map(|&key| u64::from(key <= query)).sum();
+        end.min(start + at_most as u32)
     } else if keys[last - 1] <= query {
         end
     } else {

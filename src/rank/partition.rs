@@ -13,8 +13,8 @@ use crate::machine::Buffer;
 /// The numbers grouped at a time: a block and its grouped copy fit a second-level cache.
 const BLOCK: usize = 1 << 16;
 
-/// The values in a range, on average.
-const RANGE: usize = 1 << 16;
+/// The values in a range, on average: their index fits a second-level cache of 512 KiB.
+const RANGE: usize = 1 << 15;
 
 pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
     let fitted = Fitted::new(&[values], values.len().div_ceil(RANGE).next_multiple_of(4));
