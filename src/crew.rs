@@ -19,6 +19,11 @@ impl Crew {
         Self { threads, cancel }
     }
 
+    /// The calling thread alone, for work inside a task.
+    pub fn alone(&self) -> Self {
+        Self::new(1, self.cancel.clone())
+    }
+
     /// Fails once the job is cancelled.
     pub fn check(&self) -> Result<()> {
         self.cancel.check()

@@ -3,9 +3,18 @@
 //! Building takes O(n) and a query O(1) wherever the scale fits. A bucket that overflows is
 //! sorted and searched instead, so no distribution costs more than O(log n) for each key.
 
+use std::hint::select_unpredictable;
+
+use super::CHUNK;
+use super::group::group;
 use super::key::Key;
-use super::scale::{Fitted, Scale, group, with_scale};
+use super::scale::{LANES, Scale};
+use crate::crew::Crew;
+use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
+
+/// The queries that go through each step together, so that their loads from memory overlap.
+pub(super) const BATCH: usize = 256;
 
 /// The keys that one query is compared with.
 const WINDOW: usize = 8;
@@ -14,7 +23,7 @@ const WINDOW: usize = 8;
 const KEYS_PER_BUCKET: usize = 2;
 
 pub(super) struct Index {
-    scale: Fitted,
+    scale: Scale,
     starts: Vec<u32>,
     /// Padded with a window of the greatest key.
     keys: Buffer<u64>,
@@ -22,56 +31,101 @@ pub(super) struct Index {
 
 impl Index {
     /// Indexes the keys of all parts together. There must be at least one.
-    pub fn new<K: Key>(parts: &[&[K]]) -> Self {
+    pub fn new<K: Key>(parts: &[&[K]], crew: &Crew) -> Result<Self> {
         let count: usize = parts.iter().map(|part| part.len()).sum();
-        let scale = Fitted::new(parts, count.div_ceil(KEYS_PER_BUCKET));
-        let mut buffer = Buffer::zeroed(count + WINDOW);
-        let keys = &mut buffer[..];
+        let scale = Scale::new(parts, count.div_ceil(KEYS_PER_BUCKET));
+        let mut places = vec![0; count];
+        let mut unplaced = &mut places[..];
+        let chunks = parts.iter().flat_map(|part| part.chunks(CHUNK));
+        let tasks = chunks.map_while(|chunk| Some((chunk, unplaced.split_off_mut(..chunk.len())?)));
+        crew.for_each(tasks.collect::<Vec<_>>(), |(chunk, places)| scale.place(chunk, places))?;
+
+        let mut keys = Buffer::zeroed(count + WINDOW);
         keys[count..].fill(u64::MAX);
-        let starts = with_scale!(&scale, |scale| group(scale, parts, keys));
-        for bucket in starts.windows(2).filter(|bucket| (bucket[1] - bucket[0]) as usize > WINDOW) {
-            keys[bucket[0] as usize..bucket[1] as usize].sort_unstable();
-        }
-        Self { scale, starts, keys: buffer }
+        let starts = group(parts, &mut places, scale.buckets(), &mut keys);
+        sort_overflowing(&mut keys, &starts, crew)?;
+        Ok(Self { scale, starts, keys })
     }
 
-    /// An upper bound on the memory of an index.
+    /// An upper bound on the memory of an index, while it is built.
     pub fn bytes(count: f64) -> f64 {
-        Buffer::<u64>::bytes(count + WINDOW as f64) + 2.0 * count + 8192.0
+        Buffer::<u64>::bytes(count + WINDOW as f64) + 6.1 * count + 16384.0
     }
 
-    /// Calls `found` with each query's slot and the number of keys that are at most the query.
+    /// Writes to `counts` the number of keys that are at most each query.
+    pub fn count<K: Key>(&self, queries: &[K], counts: &mut [u32]) {
+        let mut searches = Vec::new();
+        for (queries, counts) in queries.chunks(BATCH).zip(counts.chunks_mut(BATCH)) {
+            vectorised(
+                #[inline(always)]
+                || self.count_in_windows(queries, counts, &mut searches),
+            );
+            searches.chunks_mut(LANES).for_each(|searches| search_together(&self.keys, searches));
+            searches.drain(..).for_each(|search| counts[search.slot] = search.start as u32);
+        }
+    }
+
+    /// Answers one batch, except for the queries that it adds to `searches`.
     #[inline(always)]
-    pub fn count_each<S>(
+    fn count_in_windows<K: Key>(
         &self,
-        queries: impl Iterator<Item = (u64, S)>,
-        mut found: impl FnMut(S, u32),
+        queries: &[K],
+        counts: &mut [u32],
+        searches: &mut Vec<Search>,
     ) {
         let (starts, keys) = (&self.starts[..], &self.keys[..]);
-        with_scale!(&self.scale, |scale| vectorised(
-            #[inline(always)]
-            || {
-                for (query, slot) in queries {
-                    let bucket = scale.bucket(query);
-                    found(slot, count(keys, starts[bucket], starts[bucket + 1], query));
+        let buckets = &mut [0; BATCH][..queries.len()];
+        self.scale.place(queries, buckets);
+        for (count, &bucket) in counts.iter_mut().zip(&*buckets) {
+            *count = starts[bucket as usize];
+        }
+        for (slot, (query, count)) in queries.iter().zip(counts).enumerate() {
+            let (key, start) = (query.key(), *count as usize);
+            // Later buckets hold only greater keys, so the window may run on into them.
+            let window = &keys[start..start + WINDOW];
+            let at_most: usize = window.iter().map(|&other| usize::from(other <= key)).sum();
+            *count += at_most as u32;
+            if at_most == WINDOW {
+                *count = starts[buckets[slot] as usize + 1];
+                if keys[*count as usize - 1] > key {
+                    searches.push(Search { slot, key, start, len: *count as usize - start });
                 }
             }
-        ));
+        }
     }
 }
 
-/// The keys at most `query`, whose bucket is `keys[start..end]`.
-#[inline(always)]
-fn count(keys: &[u64], start: u32, end: u32, query: u64) -> u32 {
-    let (first, last) = (start as usize, end as usize);
-    if last - first <= WINDOW {
-        // Later buckets hold only greater keys, so the window may run on into them.
-        let window: &[u64; WINDOW] = keys[first..].first_chunk().expect("the keys are padded");
-        let at_most: u64 = window.iter().map(|&key| u64::from(key <= query)).sum();
-        end.min(start + at_most as u32)
-    } else if keys[last - 1] <= query {
-        end
-    } else {
-        start + keys[first..last].partition_point(|&key| key <= query) as u32
+fn sort_overflowing(mut keys: &mut [u64], starts: &[u32], crew: &Crew) -> Result<()> {
+    let (starts, ends) = (&starts[..starts.len() - 1], &starts[1..]);
+    let stretches = starts.chunks(CHUNK).zip(ends.chunks(CHUNK)).map_while(|(starts, ends)| {
+        Some((starts, ends, keys.split_off_mut(..(ends.last()? - starts[0]) as usize)?))
+    });
+    crew.for_each(stretches, |(starts, ends, keys)| {
+        for (start, end) in starts.iter().zip(ends) {
+            if (end - start) as usize > WINDOW {
+                keys[(start - starts[0]) as usize..(end - starts[0]) as usize].sort_unstable();
+            }
+        }
+    })
+}
+
+/// A query in a sorted bucket. The first key above it is among the `len` keys from `start`.
+struct Search {
+    slot: usize,
+    key: u64,
+    start: usize,
+    len: usize,
+}
+
+/// Halves every search until it is down to one key.
+fn search_together(keys: &[u64], searches: &mut [Search]) {
+    let longest = searches.iter().map(|search| search.len).max().unwrap_or(1);
+    for _ in 0..longest.next_power_of_two().ilog2() {
+        for Search { key, start, len, .. } in &mut *searches {
+            let half = *len / 2;
+            let below = keys[*start + half.saturating_sub(1)] <= *key;
+            *start = select_unpredictable(below, *start + half, *start);
+            *len -= half;
+        }
     }
 }

@@ -7,11 +7,10 @@ use crate::crew::Crew;
 use crate::error::Result;
 
 pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
-    let index = Index::new(&[values]);
+    let index = Index::new(&[values], crew)?;
     let mut counts = vec![0; queries.len()];
     crew.for_each(queries.chunks(CHUNK).zip(counts.chunks_mut(CHUNK)), |(queries, counts)| {
-        let keys = queries.iter().map(|query| query.key());
-        index.count_each(keys.zip(counts), |slot, count| *slot = count);
+        index.count(queries, counts);
     })?;
     Ok(counts)
 }

@@ -8,6 +8,7 @@
 //! # Ok::<(), reckon::Error>(())
 //! ```
 
+mod group;
 mod index;
 mod key;
 mod lookup;

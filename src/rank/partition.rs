@@ -3,9 +3,10 @@
 //! Both sides are grouped a block at a time, so the threads share nothing. A range is then one
 //! short run from each block.
 
-use super::index::Index;
+use super::group::group;
+use super::index::{BATCH, Index};
 use super::key::Key;
-use super::scale::{Fitted, Scale, group, with_scale};
+use super::scale::Scale;
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::machine::Buffer;
@@ -17,18 +18,11 @@ const BLOCK: usize = 1 << 16;
 const RANGE: usize = 1 << 15;
 
 pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
-    let fitted = Fitted::new(&[values], values.len().div_ceil(RANGE).next_multiple_of(4));
-    with_scale!(&fitted, |scale| count_by_ranges(scale, values, queries, crew))
-}
-
-fn count_by_ranges<K: Key>(
-    scale: &impl Scale,
-    values: &[K],
-    queries: &[K],
-    crew: &Crew,
-) -> Result<Vec<u32>> {
-    let mut grouped_values = Grouped::new(scale, values, crew)?;
-    let mut grouped_queries = Grouped::new(scale, queries, crew)?;
+    let scale = Scale::new(&[values], values.len().div_ceil(RANGE).next_multiple_of(4));
+    let mut grouped_values = Grouped::new(&scale, values, None, crew)?;
+    // Until the last step, each count holds the position of its query in the grouped block.
+    let mut counts = vec![0; queries.len()];
+    let mut grouped_queries = Grouped::new(&scale, queries, Some(&mut counts), crew)?;
 
     let mut before = 0;
     let ranges = grouped_values.ranges().into_iter().zip(grouped_queries.ranges());
@@ -37,41 +31,43 @@ fn count_by_ranges<K: Key>(
         before += values.iter().map(|run| run.len() as u64).sum::<u64>();
         (start, values, queries)
     });
-    crew.for_each(tasks, |(before, values, queries)| answer_in_place(before, &values, queries))?;
+    let alone = crew.alone();
+    crew.map(tasks, |(before, values, queries)| answer_in_place(before, &values, queries, &alone))?;
     drop(grouped_values);
 
-    // Grouping kept each range in order, so walking the queries again finds their answers.
-    let Grouped { keys: answers, starts } = grouped_queries;
-    let mut counts = vec![0; queries.len()];
-    let blocks = queries.chunks(BLOCK).zip(counts.chunks_mut(BLOCK));
-    let grouped_blocks = answers.chunks(BLOCK).zip(starts);
-    crew.for_each(blocks.zip(grouped_blocks), |((queries, counts), (answers, mut cursors))| {
-        for (query, count) in queries.iter().zip(counts) {
-            let cursor = &mut cursors[scale.bucket(query.key())];
-            *count = answers[*cursor as usize] as u32;
-            *cursor += 1;
-        }
+    let blocks = counts.chunks_mut(BLOCK).zip(grouped_queries.keys.chunks(BLOCK));
+    crew.for_each(blocks, |(counts, answers)| {
+        counts.iter_mut().for_each(|count| *count = answers[*count as usize] as u32);
     })?;
     Ok(counts)
 }
 
 /// Overwrites each query in one range with its count, given the values `before` the range.
-fn answer_in_place(before: u64, values: &[&mut [u64]], queries: Vec<&mut [u64]>) {
+fn answer_in_place(
+    before: u64,
+    values: &[&mut [u64]],
+    queries: Vec<&mut [u64]>,
+    crew: &Crew,
+) -> Result<()> {
     if values.is_empty() || queries.is_empty() {
-        return queries.into_iter().for_each(|run| run.fill(before));
+        queries.into_iter().for_each(|run| run.fill(before));
+        return Ok(());
     }
     // A value that is common enough has a range to itself.
     let only = values[0][0];
     if values.iter().all(|run| run.iter().all(|&key| key == only)) {
         let count: u64 = values.iter().map(|run| run.len() as u64).sum();
         let answer = |slot: &mut u64| *slot = before + count * u64::from(only <= *slot);
-        return queries.into_iter().flatten().for_each(answer);
+        queries.into_iter().flatten().for_each(answer);
+        return Ok(());
     }
-    let index = Index::new(&values.iter().map(|run| &**run).collect::<Vec<_>>());
-    for run in queries {
-        let slots = run.iter_mut().map(|slot| (*slot, slot));
-        index.count_each(slots, |slot, count| *slot = before + u64::from(count));
+    let index = Index::new(&values.iter().map(|run| &**run).collect::<Vec<_>>(), crew)?;
+    let mut counts = [0; BATCH];
+    for batch in queries.into_iter().flat_map(|run| run.chunks_mut(BATCH)) {
+        index.count(batch, &mut counts);
+        batch.iter_mut().zip(counts).for_each(|(slot, count)| *slot = before + u64::from(count));
     }
+    Ok(())
 }
 
 /// Keys, grouped by range within each block.
@@ -82,10 +78,25 @@ struct Grouped {
 }
 
 impl Grouped {
-    fn new<K: Key>(scale: &impl Scale, numbers: &[K], crew: &Crew) -> Result<Self> {
+    /// With `positions`, also says where in its block each number went.
+    fn new<K: Key>(
+        scale: &Scale,
+        numbers: &[K],
+        positions: Option<&mut [u32]>,
+        crew: &Crew,
+    ) -> Result<Self> {
         let mut keys = Buffer::zeroed(numbers.len());
+        let mut positions = positions.unwrap_or_default().chunks_mut(BLOCK);
         let blocks = numbers.chunks(BLOCK).zip(keys.chunks_mut(BLOCK));
-        let starts = crew.map(blocks, |(numbers, keys)| Ok(group(scale, &[numbers], keys)))?;
+        let starts = crew.map_with(
+            blocks.map(|(numbers, keys)| (numbers, keys, positions.next())),
+            || vec![0; BLOCK],
+            |scratch, (numbers, keys, positions)| {
+                let places = positions.unwrap_or(&mut scratch[..numbers.len()]);
+                scale.place(numbers, places);
+                Ok(group(&[numbers], places, scale.buckets(), keys))
+            },
+        )?;
         Ok(Self { keys, starts })
     }
 

@@ -1,33 +1,19 @@
 //! Order-keeping maps from keys to buckets, fitted to a sample so that buckets fill evenly.
 
+use std::hint::select_unpredictable;
+
 use super::key::Key;
 
-/// A map from keys to buckets in which a greater key never has an earlier bucket.
-pub(super) trait Scale: Sync {
-    fn buckets(&self) -> usize;
-    fn bucket(&self, key: u64) -> usize;
-}
+/// The keys whose searches take their steps together. One search alone waits on every load.
+pub(super) const LANES: usize = 8;
 
-pub(super) enum Fitted {
+/// A map from keys to buckets in which a greater key never has an earlier bucket.
+pub(super) enum Scale {
     Even(Even),
     Curved(Box<Curved>),
 }
 
-/// Runs `$body` with `$scale` as its own type, so that hot loops are compiled for each.
-macro_rules! with_scale {
-    ($fitted:expr, |$scale:ident| $body:expr) => {
-        match $fitted {
-            $crate::rank::scale::Fitted::Even($scale) => $body,
-            $crate::rank::scale::Fitted::Curved(curved) => {
-                let $scale = &**curved;
-                $body
-            }
-        }
-    };
-}
-pub(super) use with_scale;
-
-impl Fitted {
+impl Scale {
     /// Fits about `buckets` buckets to keys, of which there must be at least one.
     pub fn new<K: Key>(parts: &[&[K]], buckets: usize) -> Self {
         const CELLS: usize = 16;
@@ -36,11 +22,40 @@ impl Fitted {
         let (lowest, highest) = (sample[0], sample[sample.len() - 1]);
 
         let (coarse, mut filled) = (Even::new(lowest, highest, 0, CELLS), [0; CELLS]);
-        sample.iter().for_each(|&key| filled[coarse.bucket(key)] += 1);
+        sample.iter().for_each(|&key| filled[coarse.bucket(key) as usize] += 1);
         if filled.iter().all(|&count| count <= 8 + 2 * sample.len() / CELLS) {
             Self::Even(Even::new(lowest, highest, 0, buckets))
         } else {
             Self::Curved(Box::new(Curved::new(&sample, buckets)))
+        }
+    }
+
+    pub fn buckets(&self) -> usize {
+        let highest = match self {
+            Self::Even(even) => even,
+            Self::Curved(curved) => &curved.segments[SEGMENTS - 1],
+        };
+        (highest.first + highest.last) as usize + 1
+    }
+
+    /// Writes each number's bucket to `places`.
+    pub fn place<K: Key>(&self, numbers: &[K], places: &mut [u32]) {
+        match self {
+            Self::Even(even) => {
+                for (number, place) in numbers.iter().zip(places) {
+                    *place = even.bucket(number.key());
+                }
+            }
+            Self::Curved(curved) => {
+                let (whole, rest) = numbers.as_chunks::<LANES>();
+                let (whole_places, rest_places) = places[..numbers.len()].as_chunks_mut();
+                for (numbers, places) in whole.iter().zip(whole_places) {
+                    *places = curved.buckets(numbers.map(K::key));
+                }
+                for (number, place) in rest.iter().zip(rest_places) {
+                    [*place] = curved.buckets([number.key()]);
+                }
+            }
         }
     }
 }
@@ -60,26 +75,21 @@ pub(super) struct Even {
     lowest: u64,
     /// Buckets for each key, in units of 2^-64.
     slope: u64,
-    first: usize,
-    last: usize,
+    first: u32,
+    last: u32,
 }
 
 impl Even {
     fn new(lowest: u64, highest: u64, first: usize, buckets: usize) -> Self {
         let slope = ((buckets as u128) << 64) / (u128::from(highest - lowest) + 1);
-        Self { lowest, slope: slope.try_into().unwrap_or(u64::MAX), first, last: buckets - 1 }
-    }
-}
-
-impl Scale for Even {
-    fn buckets(&self) -> usize {
-        self.first + self.last + 1
+        let slope = slope.try_into().unwrap_or(u64::MAX);
+        Self { lowest, slope, first: first as u32, last: buckets as u32 - 1 }
     }
 
     #[inline(always)]
-    fn bucket(&self, key: u64) -> usize {
+    fn bucket(&self, key: u64) -> u32 {
         let offset = (u128::from(key.saturating_sub(self.lowest)) * u128::from(self.slope)) >> 64;
-        self.first + self.last.min(offset as usize)
+        self.first + u64::from(self.last).min(offset as u64) as u32
     }
 }
 
@@ -100,46 +110,16 @@ impl Curved {
             segments: std::array::from_fn(|i| Even::new(edge(i), edge(i + 1), i * each, each)),
         }
     }
-}
-
-impl Scale for Curved {
-    fn buckets(&self) -> usize {
-        self.segments[SEGMENTS - 1].buckets()
-    }
 
     #[inline(always)]
-    fn bucket(&self, key: u64) -> usize {
-        let mut segment = 0;
+    fn buckets<const N: usize>(&self, keys: [u64; N]) -> [u32; N] {
+        let mut segments = [0; N];
         for level in (0..SEGMENTS.ilog2()).rev() {
-            let next = segment | 1 << level;
-            segment = std::hint::select_unpredictable(self.edges[next] <= key, next, segment);
+            for (segment, &key) in segments.iter_mut().zip(&keys) {
+                let next = *segment + (1 << level);
+                *segment = select_unpredictable(self.edges[next] <= key, next, *segment);
+            }
         }
-        self.segments[segment].bucket(key)
+        std::array::from_fn(|lane| self.segments[segments[lane]].bucket(keys[lane]))
     }
-}
-
-/// Writes the keys to `grouped` bucket by bucket, and returns where each bucket starts and then
-/// where the last one ends.
-#[inline(always)]
-pub(super) fn group<K: Key>(scale: &impl Scale, parts: &[&[K]], grouped: &mut [u64]) -> Vec<u32> {
-    let mut starts = vec![0u32; scale.buckets() + 1];
-    for part in parts {
-        for number in *part {
-            starts[scale.bucket(number.key())] += 1;
-        }
-    }
-    let mut end = 0;
-    for start in &mut starts {
-        end += *start;
-        *start = end;
-    }
-    // Filling each bucket from its end leaves the cursor on its start, and the keys in order.
-    for part in parts.iter().rev() {
-        for number in part.iter().rev() {
-            let start = &mut starts[scale.bucket(number.key())];
-            *start -= 1;
-            grouped[*start as usize] = number.key();
-        }
-    }
-    starts
 }

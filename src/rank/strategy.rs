@@ -69,13 +69,14 @@ mod tests {
     use super::*;
     use crate::oracle;
 
-    const SHAPES: [fn(&mut Rng) -> i64; 8] = [
+    const SHAPES: [fn(&mut Rng) -> i64; 9] = [
         |random| random.i64(-1_000_000_000..1_000_000_000),
         |random| random.i64(..),
         |random| random.i64(-3..3),
         |_| 7,
         |random| random.i64(..) >> random.u32(..64),
         |random| (random.i64(-8..8) << 50) + random.i64(0..5000),
+        |random| (random.i64(-150..150) << 50) + random.i64(0..40),
         |random| if random.u32(..3000) == 0 { i64::MAX } else { random.i64(0..100_000) },
         |random| [i64::MIN, i64::MIN + 1, 0, i64::MAX - 1, i64::MAX][random.usize(..5)],
     ];

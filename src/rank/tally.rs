@@ -4,7 +4,7 @@
 //! that query. The values are read once and never moved.
 
 use super::CHUNK;
-use super::index::Index;
+use super::index::{BATCH, Index};
 use super::key::Key;
 use crate::crew::Crew;
 use crate::error::Result;
@@ -12,14 +12,18 @@ use crate::error::Result;
 pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
     // With the keys inverted, "at most" in the index means "at least".
     let inverted: Vec<u64> = queries.iter().map(|query| !query.key()).collect();
-    let index = Index::new(&[&inverted]);
+    let index = Index::new(&[&inverted], crew)?;
 
     let tallies = crew.fold(
         values.chunks(CHUNK),
         || vec![0u32; queries.len() + 1],
         |tally, values| {
-            let keys = values.iter().map(|value| (!value.key(), ()));
-            index.count_each(keys, |(), reaching| tally[reaching as usize] += 1);
+            let (mut keys, mut reaching) = ([0; BATCH], [0; BATCH]);
+            for values in values.chunks(BATCH) {
+                keys.iter_mut().zip(values).for_each(|(key, value)| *key = !value.key());
+                index.count(&keys[..values.len()], &mut reaching);
+                reaching[..values.len()].iter().for_each(|&count| tally[count as usize] += 1);
+            }
             Ok(())
         },
     )?;
@@ -30,8 +34,7 @@ pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<
     }
 
     let mut counts = vec![0; queries.len()];
-    index.count_each(inverted.into_iter().zip(&mut counts), |slot, reaching| {
-        *slot = reached_by_at_least[reaching as usize];
-    });
+    index.count(&inverted, &mut counts);
+    counts.iter_mut().for_each(|count| *count = reached_by_at_least[*count as usize]);
     Ok(counts)
 }
