@@ -19,8 +19,8 @@ pub(super) const BATCH: usize = 256;
 /// The keys that one query is compared with.
 const WINDOW: usize = 8;
 
-/// At two keys a bucket, one bucket in 4,000 overflows the window by chance.
-const KEYS_PER_BUCKET: usize = 2;
+/// At three keys a bucket, one bucket in 260 overflows the window by chance.
+const KEYS_PER_BUCKET: usize = 3;
 
 pub(super) struct Index {
     scale: Scale,
@@ -49,7 +49,7 @@ impl Index {
 
     /// An upper bound on the memory of an index, while it is built.
     pub fn bytes(count: f64) -> f64 {
-        Buffer::<u64>::bytes(count + WINDOW as f64) + 6.1 * count + 16384.0
+        Buffer::<u64>::bytes(count + WINDOW as f64) + 5.5 * count + 16384.0
     }
 
     /// Writes to `counts` the number of keys that are at most each query.
