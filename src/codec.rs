@@ -1,78 +1,88 @@
 //! The codec of the generated stubs: prost's, with a short cut for long lists of numbers.
 //!
-//! prost decodes a packed list one number at a time, into a vector that grows as it goes. For
-//! ComputeRanks that takes as long as the counting, so the lists that open a message are copied
-//! whole, and prost decodes the rest.
+//! prost handles a packed list one number at a time. For ComputeRanks that takes as long as the
+//! counting, so the lists that open a message are copied whole, and prost does the rest.
 
 use std::marker::PhantomData;
 
-use bytes::Buf;
-use prost::encoding::{WireType, decode_key, decode_varint};
+use bytemuck::Pod;
+use bytes::{Buf, BufMut};
+use prost::encoding::{WireType, decode_key, decode_varint, encode_key, encode_varint};
 use prost::{DecodeError, Message};
 use tonic::Status;
-use tonic::codec::{DecodeBuf, Decoder};
-use tonic_prost::ProstEncoder;
+use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 
 use crate::proto::{
     ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse,
     SplitPaymentRequest, SplitPaymentResponse,
 };
 
+/// The wire is little-endian, so only such a machine can copy numbers as they are.
+const CAN_COPY: bool = cfg!(target_endian = "little");
+
 #[derive(Default)]
 pub(crate) struct Codec<Sent, Received>(PhantomData<(Sent, Received)>);
 
-impl<Sent: Message + 'static, Received: Packed> tonic::codec::Codec for Codec<Sent, Received> {
+impl<Sent: Packed, Received: Packed> tonic::codec::Codec for Codec<Sent, Received> {
     type Encode = Sent;
     type Decode = Received;
-    type Encoder = ProstEncoder<Sent>;
-    type Decoder = Unpacker<Received>;
+    type Encoder = Self;
+    type Decoder = Self;
 
-    fn encoder(&mut self) -> Self::Encoder {
-        ProstEncoder::default()
+    fn encoder(&mut self) -> Self {
+        Self::default()
     }
 
-    fn decoder(&mut self) -> Self::Decoder {
-        Unpacker(PhantomData)
+    fn decoder(&mut self) -> Self {
+        Self::default()
     }
 }
 
-pub(crate) struct Unpacker<M>(PhantomData<M>);
-
-impl<M: Packed> Decoder for Unpacker<M> {
-    type Item = M;
+impl<Sent: Packed, Received> Encoder for Codec<Sent, Received> {
+    type Item = Sent;
     type Error = Status;
 
-    fn decode(&mut self, buffer: &mut DecodeBuf) -> Result<Option<M>, Status> {
+    fn encode(&mut self, message: Sent, buffer: &mut EncodeBuf) -> Result<(), Status> {
+        buffer.reserve(message.encoded_len());
+        encode(message, buffer);
+        Ok(())
+    }
+}
+
+impl<Sent, Received: Packed> Decoder for Codec<Sent, Received> {
+    type Item = Received;
+    type Error = Status;
+
+    fn decode(&mut self, buffer: &mut DecodeBuf) -> Result<Option<Received>, Status> {
         let bytes = buffer.copy_to_bytes(buffer.remaining());
         decode(&bytes).map(Some).map_err(|error| Status::internal(error.to_string()))
     }
 }
 
-/// A message that may hold packed lists of fixed-width numbers.
+/// A message whose first fields may be packed lists of fixed-width numbers.
 pub(crate) trait Packed: Message + Default + 'static {
-    /// Appends `bytes` to the list with the number `field`, or returns `None` and changes nothing.
-    fn append(&mut self, _field: u32, _bytes: &[u8]) -> Option<()> {
+    fn list(&mut self, _field: u32) -> Option<&mut dyn List> {
         None
     }
 }
 
 impl Packed for ComputeRanksRequest {
-    fn append(&mut self, field: u32, bytes: &[u8]) -> Option<()> {
+    fn list(&mut self, field: u32) -> Option<&mut dyn List> {
         match field {
-            1 => extend(&mut self.values, bytes, i64::from_le_bytes),
-            2 => extend(&mut self.queries, bytes, i64::from_le_bytes),
-            3 => extend(&mut self.real_values, bytes, f64::from_le_bytes),
-            4 => extend(&mut self.real_queries, bytes, f64::from_le_bytes),
+            1 => Some(&mut self.values),
+            2 => Some(&mut self.queries),
+            3 => Some(&mut self.real_values),
+            4 => Some(&mut self.real_queries),
             _ => None,
         }
     }
 }
 
 impl Packed for ComputeRanksResponse {
-    fn append(&mut self, field: u32, bytes: &[u8]) -> Option<()> {
+    fn list(&mut self, field: u32) -> Option<&mut dyn List> {
         match field {
-            1 => extend(&mut self.counts, bytes, u32::from_le_bytes),
-            2 => extend(&mut self.percentiles, bytes, f64::from_le_bytes),
+            1 => Some(&mut self.counts),
+            2 => Some(&mut self.percentiles),
             _ => None,
         }
     }
@@ -83,9 +93,48 @@ impl Packed for ComputePowerResponse {}
 impl Packed for SplitPaymentRequest {}
 impl Packed for SplitPaymentResponse {}
 
+pub(crate) trait List {
+    fn as_bytes(&self) -> &[u8];
+    fn discard(&mut self);
+    /// Changes nothing unless `bytes` hold a whole count of numbers.
+    fn append_bytes(&mut self, bytes: &[u8]) -> Option<()>;
+}
+
+impl<T: Pod> List for Vec<T> {
+    fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(self)
+    }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
+
+    fn append_bytes(&mut self, bytes: &[u8]) -> Option<()> {
+        let numbers = bytes.chunks_exact(size_of::<T>());
+        let whole = numbers.remainder().is_empty();
+        whole.then(|| self.extend(numbers.map(bytemuck::pod_read_unaligned::<T>)))
+    }
+}
+
+fn encode(mut message: impl Packed, buffer: &mut impl BufMut) {
+    for field in 1.. {
+        let Some(list) = message.list(field).filter(|_| CAN_COPY) else { break };
+        if let bytes @ [_, ..] = list.as_bytes() {
+            encode_key(field, WireType::LengthDelimited, buffer);
+            encode_varint(bytes.len() as u64, buffer);
+            buffer.put_slice(bytes);
+        }
+        list.discard();
+    }
+    message.encode_raw(buffer);
+}
+
 fn decode<M: Packed>(mut bytes: &[u8]) -> Result<M, DecodeError> {
     let mut message = M::default();
-    while let Some(rest) = take_list(&mut message, bytes) {
+    while CAN_COPY
+        && !bytes.is_empty()
+        && let Some(rest) = take_list(&mut message, bytes)
+    {
         bytes = rest;
     }
     message.merge(bytes)?;
@@ -94,23 +143,10 @@ fn decode<M: Packed>(mut bytes: &[u8]) -> Result<M, DecodeError> {
 
 /// If `bytes` open with one of the message's lists, appends it and returns what follows.
 fn take_list<'a>(message: &mut impl Packed, mut bytes: &'a [u8]) -> Option<&'a [u8]> {
-    if bytes.is_empty() {
-        return None;
-    }
     let Ok((field, WireType::LengthDelimited)) = decode_key(&mut bytes) else { return None };
     let len = decode_varint(&mut bytes).ok()?.try_into().ok()?;
     let (list, rest) = bytes.split_at_checked(len)?;
-    message.append(field, list).map(|()| rest)
-}
-
-fn extend<T, const WIDTH: usize>(
-    list: &mut Vec<T>,
-    bytes: &[u8],
-    read: impl Fn([u8; WIDTH]) -> T,
-) -> Option<()> {
-    let (numbers, []) = bytes.as_chunks() else { return None };
-    list.extend(numbers.iter().copied().map(read));
-    Some(())
+    message.list(field)?.append_bytes(list).map(|()| rest)
 }
 
 #[cfg(test)]
@@ -150,13 +186,18 @@ mod tests {
             let want = M::decode(&bytes[..]).map(|message| message.encode_to_vec());
             let got = decode::<M>(&bytes).map(|message| message.encode_to_vec());
             assert_eq!(got, want, "{bytes:?}");
-            decoded += usize::from(want.is_ok());
+            if let Ok(message) = M::decode(&bytes[..]) {
+                let mut encoded = Vec::new();
+                encode(message, &mut encoded);
+                assert_eq!(Ok(encoded), want, "{bytes:?}");
+                decoded += 1;
+            }
         }
         assert!((1000..4900).contains(&decoded), "{decoded} of 5000 were valid");
     }
 
     #[test]
-    fn whole_and_damaged_messages_decode_as_prost_has_them() {
+    fn whole_and_damaged_messages_are_read_and_written_as_by_prost() {
         agrees_with_prost::<ComputeRanksRequest>();
         agrees_with_prost::<ComputeRanksResponse>();
     }
