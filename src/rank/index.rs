@@ -38,6 +38,7 @@ impl Index {
         let mut unplaced = &mut places[..];
         let chunks = parts.iter().flat_map(|part| part.chunks(CHUNK));
         let tasks = chunks.map_while(|chunk| Some((chunk, unplaced.split_off_mut(..chunk.len())?)));
+        // Collected so that the crew knows their number, and starts no thread for a small index.
         crew.for_each(tasks.collect::<Vec<_>>(), |(chunk, places)| scale.place(chunk, places))?;
 
         let mut keys = Buffer::zeroed(count + WINDOW);
@@ -47,7 +48,8 @@ impl Index {
         Ok(Self { scale, starts, keys })
     }
 
-    /// An upper bound on the memory of an index, while it is built.
+    /// An upper bound on the memory of an index, while it is built. Beside the keys there are
+    /// four bytes for each key's place and four for each bucket's start.
     pub fn bytes(count: f64) -> f64 {
         Buffer::<u64>::bytes(count + WINDOW as f64) + 5.5 * count + 16384.0
     }
