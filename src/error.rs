@@ -69,6 +69,7 @@ pub(crate) fn one_each_or_none(field: impl Display, given: usize, wanted: usize)
 }
 
 /// An error with its causes, where transport and TLS errors keep what is worth knowing.
+#[cfg(feature = "server")]
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     let mut text = error.to_string();
     for cause in std::iter::successors(error.source(), |cause| cause.source()) {

@@ -5,8 +5,8 @@
 //! | [`power`] | Each voter's real power in a weighted vote, and a fairer plan |
 //! | [`rank`] | For each query, how many values are at most it |
 //! | [`split`] | A payment divided among those who put in more than they used |
-//! | [`proto`] | The gRPC messages and client, for calling a `reckon-server` |
-//! | [`server`] | That server, for embedding |
+//! | [`proto`] | The gRPC messages and client, for calling a `reckon-server`. Feature `client` |
+//! | [`server`] | That server, for embedding. Feature `server` |
 //!
 //! The three solvers are plain blocking functions with no transport. Each takes a request and a
 //! [`Budget`], and returns an answer or an [`Error`].
@@ -24,17 +24,22 @@
 #![warn(missing_docs)]
 
 mod budget;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "client")]
 mod codec;
 mod crew;
 mod decimal;
 mod error;
 mod machine;
 pub mod power;
+#[cfg(feature = "client")]
 pub mod proto;
 pub mod rank;
+#[cfg(feature = "server")]
 mod secrets;
+#[cfg(feature = "server")]
 pub mod server;
 pub mod split;
 
@@ -42,7 +47,7 @@ pub mod split;
 #[path = "../tests/suite/oracle.rs"]
 mod oracle;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "client"))]
 #[doc = include_str!("../README.md")]
 struct Readme;
 

@@ -18,8 +18,11 @@ pub use generated::{
 };
 
 /// The encoded `FileDescriptorSet`, comments included.
+#[cfg(feature = "server")]
 pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
 /// HTTP/2 settings for both ends. The defaults halve the speed of a large call over a network.
+#[cfg(feature = "server")]
 pub(crate) const WINDOW_BYTES: u32 = 16 << 20;
+#[cfg(feature = "server")]
 pub(crate) const FRAME_BYTES: u32 = 1 << 20;

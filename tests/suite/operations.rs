@@ -6,7 +6,6 @@ use futures_util::stream::{self, StreamExt};
 use http_body::Frame;
 use http_body_util::StreamBody;
 use reckon::proto::{ComputePowerRequest, ComputeRanksRequest};
-use rustix::process::Signal;
 use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -88,7 +87,7 @@ async fn bytes_in_flight_are_bounded_and_a_stalled_sender_loses_its_share() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn shutdown_finishes_calls_whatever_else_is_open() {
-    for signal in [Signal::TERM, Signal::INT] {
+    for signal in ["TERM", "INT"] {
         let mut server = Server::start("--grace-period 10m");
         let mut health = HealthClient::new(server.channel());
         let mut watch = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
@@ -109,7 +108,7 @@ async fn calls_are_taken_during_the_drain_delay_and_cut_off_by_the_grace_period(
     let mut server = Server::start("--drain-delay 2s --grace-period 3s");
     let call = start_long_call(&server, 60);
     server.shows("reckon_jobs_running 1");
-    server.signal(Signal::TERM);
+    server.signal("TERM");
     server.logged(|line| line["message"] == "shutting down");
     assert!(server.client().compute_power(sample_game()).await.is_ok());
     assert!(server.exit().success() && call.await.unwrap().is_err());

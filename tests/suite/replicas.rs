@@ -4,8 +4,6 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use rustix::process::Signal;
-
 use crate::support::{Process, Server, eventually, free_address, hard_game, reckon};
 
 #[test]
@@ -43,12 +41,10 @@ fn no_call_fails_or_is_wrong_while_replicas_restart() {
             scope.spawn(load);
         }
         // Each is stopped in good order once, and killed once.
-        for (index, signal) in
-            [(0, Signal::TERM), (1, Signal::TERM), (0, Signal::KILL), (1, Signal::KILL)]
-        {
+        for (index, signal) in [(0, "TERM"), (1, "TERM"), (0, "KILL"), (1, "KILL")] {
             replicas.iter().for_each(takes_calls);
             replicas[index].signal(signal);
-            assert_eq!(replicas[index].exit().success(), signal == Signal::TERM);
+            assert_eq!(replicas[index].exit().success(), signal == "TERM");
             replicas[index] = Server::start(&format!("--listen {}", replicas[index].address));
         }
         replicas.iter().for_each(takes_calls);

@@ -6,7 +6,6 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use reckon::proto::{ComputePowerRequest, ReckonServiceClient};
-use rustix::process::{Pid, Signal, kill_process};
 use tempfile::NamedTempFile;
 use tonic::transport::{Channel, Endpoint};
 
@@ -161,8 +160,10 @@ impl Server {
         ReckonServiceClient::new(self.channel()).max_decoding_message_size(usize::MAX)
     }
 
-    pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.process.0), signal).unwrap();
+    /// Sends the signal of this name, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} {}", self.process.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     pub fn exit(&mut self) -> ExitStatus {
