@@ -29,7 +29,6 @@ mod budget;
 pub mod cli;
 #[cfg(feature = "client")]
 mod codec;
-mod crew;
 mod decimal;
 mod error;
 mod machine;

@@ -13,8 +13,7 @@ use std::cmp::Reverse;
 
 use ruint::aliases::U384;
 
-use crate::budget::{Budget, Cost, Grant, Limits};
-use crate::crew::Crew;
+use crate::budget::{Budget, Cost, Crew, Grant, Limits};
 use crate::decimal::{self, Decimal, MOST_PLACES, Scaled};
 use crate::error::{Error, Result, one_each_or_none, quoted};
 

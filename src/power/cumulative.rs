@@ -1,6 +1,6 @@
 //! The table at the heart of counting by total weight: how many coalitions weigh at most `t`.
 
-use crate::crew::Crew;
+use crate::budget::Crew;
 use crate::error::Result;
 use crate::machine::vectorised;
 

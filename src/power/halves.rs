@@ -8,8 +8,7 @@
 use num_bigint::BigUint;
 
 use super::game::{Counts, Reduced};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::{Error, Result};
 
 /// Beyond this a single sweep would hold up a cancel for too long.

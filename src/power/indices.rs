@@ -6,8 +6,7 @@ use num_bigint::BigUint;
 
 use super::game::{Counts, coalitions};
 use super::report::{Report, Role, Voter};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 
 /// The price of writing out a game in which `swinging` voters, of `classes` kinds, may have swings.

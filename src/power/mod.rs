@@ -40,8 +40,7 @@ use self::fairness::Fairness;
 use self::planner::{Quote, Recipe};
 pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
 pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};
-use crate::budget::{Budget, Cost, Grant, Limits};
-use crate::crew::Crew;
+use crate::budget::{Budget, Cost, Crew, Grant, Limits};
 use crate::error::Result;
 
 /// Works out each voter's power.

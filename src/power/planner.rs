@@ -9,8 +9,7 @@ use super::request::{Method, Request};
 use super::several::{Several, ShapleyEngine};
 use super::single::Counting;
 use super::{estimate, indices};
-use crate::budget::{Cost, Limits};
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew, Limits};
 use crate::error::{Error, Result};
 
 /// A game that can be counted this quickly is counted even for an estimate, which takes longer.

@@ -13,8 +13,7 @@ use gauss_quad::GaussLegendre;
 
 use super::cumulative::combine;
 use super::game::Reduced;
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
 

@@ -9,8 +9,7 @@
 
 use super::game::{Counts, Reduced, subset_sums};
 use super::halves::{Wins, subsets_listed, sums_by_bit};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 
 /// An index into a quarter's sums takes this many bits of an [`Item`].

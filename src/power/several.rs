@@ -3,8 +3,7 @@
 use super::by_size::{Joint, Sliding, bitsets, halves, table};
 use super::game::{Reduced, Threshold};
 use super::quadrature;
-use crate::budget::{Cost, Limits};
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew, Limits};
 use crate::error::Result;
 
 /// How a game with several rules will be counted.

@@ -2,8 +2,7 @@
 
 use super::game::{Counts, Reduced, Threshold, coalitions};
 use super::{halves, indices, quarters, table};
-use crate::budget::{Cost, Limits};
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew, Limits};
 use crate::error::Result;
 
 /// An engine for a game with one rule.

@@ -11,8 +11,7 @@ use num_integer::Integer;
 
 use super::cumulative::{self, Arithmetic};
 use super::game::{Counts, Reduced, coalitions};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::machine::Buffer;
 

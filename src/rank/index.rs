@@ -9,7 +9,7 @@ use super::CHUNK;
 use super::group::group;
 use super::key::Key;
 use super::scale::{LANES, Scale};
-use crate::crew::Crew;
+use crate::budget::Crew;
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
 

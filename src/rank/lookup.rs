@@ -3,7 +3,7 @@
 use super::CHUNK;
 use super::index::Index;
 use super::key::Key;
-use crate::crew::Crew;
+use crate::budget::Crew;
 use crate::error::Result;
 
 pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {

@@ -19,8 +19,7 @@ mod tally;
 
 use self::key::{Key, Query};
 use self::strategy::Strategy;
-use crate::budget::{Budget, Cost, Grant, Limits};
-use crate::crew::Crew;
+use crate::budget::{Budget, Cost, Crew, Grant, Limits};
 use crate::error::{Error, Result};
 
 /// The numbers that a thread takes at a time, between two looks at the cancel flag.

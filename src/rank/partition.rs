@@ -7,7 +7,7 @@ use super::group::group;
 use super::index::{BATCH, Index};
 use super::key::Key;
 use super::scale::Scale;
-use crate::crew::Crew;
+use crate::budget::Crew;
 use crate::error::Result;
 use crate::machine::Buffer;
 

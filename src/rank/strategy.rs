@@ -3,8 +3,7 @@
 use super::index::Index;
 use super::key::Key;
 use super::{lookup, partition, tally};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::machine::Buffer;
 

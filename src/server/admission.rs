@@ -15,8 +15,8 @@ use super::call::Call;
 use super::config::Capacity;
 use super::pool::{Lease, Pool};
 use super::status::Refusal;
-use crate::budget::{Cancel, Grant, cores};
-use crate::crew::Crew;
+use crate::budget::crew::cores;
+use crate::budget::{Cancel, Crew, Grant};
 use crate::error::Error;
 
 /// Up to here a job costs little more than handing it to another thread.

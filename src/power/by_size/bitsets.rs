@@ -7,8 +7,7 @@
 //! Time is O(2^n / 1024) for each rule.
 
 use super::Joint;
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::machine::vectorised;
 use crate::power::game::{Threshold, subset_sums};

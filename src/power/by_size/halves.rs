@@ -3,8 +3,7 @@
 //! Time is O(n * 2^(n/2)) and memory O(2^(n/2)).
 
 use super::{Joint, Sliding};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::power::halves::{Ledger, Subsets, subsets_listed};
 

@@ -7,8 +7,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 
 use super::{Joint, Sizes, Sliding, binomials};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::power::count::{self, Count, with_count};
 

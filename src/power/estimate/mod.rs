@@ -11,8 +11,7 @@ mod tilt;
 use self::tilt::Tilted;
 use super::game::{Reduced, Threshold};
 use super::report::{Interval, Report, Role, Voter};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 
 /// Bounds wider than this are worth sampling for.

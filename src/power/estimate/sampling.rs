@@ -2,8 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::power::game::{Reduced, subset_sums};
 use crate::power::report::Interval;

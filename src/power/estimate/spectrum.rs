@@ -15,8 +15,7 @@ use num_complex::Complex64 as Complex;
 
 use super::tilt::{Class, Tilted};
 use super::{Bounded, Chances};
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 
 const MOST_FREQUENCIES: usize = 1 << 19;

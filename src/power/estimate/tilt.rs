@@ -3,7 +3,7 @@
 //! Weighting each coalition by `exp(-rate * weight)` keeps the voters independent, and moves the
 //! mean of the vote onto the quota. Every chance is then a moderate multiple of one scale.
 
-use crate::crew::Crew;
+use crate::budget::Crew;
 use crate::error::Result;
 use crate::power::game::Reduced;
 

@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::ladder::Ladder;
 use super::podium::Podium;
-use crate::crew::Crew;
+use crate::budget::Crew;
 use crate::error::Result;
 use crate::power::count::{Count, InFull};
 use crate::power::cumulative;

@@ -14,8 +14,7 @@ use self::weight_search::WeightJob;
 use super::body::Body;
 use super::report::Report;
 use super::request::{Goal, Measure, Search};
-use crate::budget::{Cost, Limits};
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew, Limits};
 use crate::error::{Error, Result};
 
 /// A goal that has been checked and priced.

@@ -3,8 +3,7 @@
 use super::podium::{self, Podium};
 use super::sweep::{self, Grid, Sweep, Table, Tariff, Trial};
 use super::target::Target;
-use crate::budget::{Cost, Limits};
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew, Limits};
 use crate::decimal::write_short;
 use crate::error::{Error, Result, quoted};
 use crate::power::body::Body;

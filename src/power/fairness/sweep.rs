@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use super::target::Target;
-use crate::budget::Cost;
-use crate::crew::Crew;
+use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::power::count::{self, Count, InFull, MOST_VOTERS};
 use crate::power::cumulative;

@@ -1,6 +1,5 @@
 use super::{if_set, known, padded};
-use crate::budget::Limits;
-use crate::crew::Crew;
+use crate::budget::{Crew, Limits};
 use crate::error::{Error, Result, one_each_or_none};
 use crate::power::{self, Report};
 use crate::proto::compute_power_request::{Index, Method};

@@ -1,6 +1,5 @@
 use super::known;
-use crate::budget::Limits;
-use crate::crew::Crew;
+use crate::budget::{Crew, Limits};
 use crate::error::{Error, Result};
 use crate::proto::compute_ranks_request::Percentile;
 use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};

@@ -1,6 +1,5 @@
 use super::{if_set, known, padded};
-use crate::budget::Limits;
-use crate::crew::Crew;
+use crate::budget::{Crew, Limits};
 use crate::error::Result;
 use crate::proto::split_payment_request::{Basis, Rounding};
 use crate::proto::{Payout, SplitPaymentRequest, SplitPaymentResponse};

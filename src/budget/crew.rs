@@ -3,11 +3,19 @@
 //! Each job starts its own scoped threads. In a shared pool a short job would wait behind the
 //! tasks of a long one; here the operating system shares the cores out fairly.
 
-use std::sync::Mutex;
+use std::num::NonZero;
+use std::sync::{LazyLock, Mutex};
 use std::{panic, thread};
 
-use crate::budget::Cancel;
+use super::cancel::Cancel;
 use crate::error::Result;
+
+/// The cores that this process may use.
+pub(crate) fn cores() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
+}
 
 pub(crate) struct Crew {
     threads: usize,

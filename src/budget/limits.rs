@@ -1,14 +1,13 @@
-//! What a job may spend, what it is expected to spend, and how it is told to stop.
+//! What a job may spend, and the refusal of one that would spend more.
 
 use std::fmt::Display;
-use std::num::NonZero;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use bytesize::{ByteSize, MIB};
 
-use crate::crew::Crew;
+use super::cancel::Cancel;
+use super::cost::Cost;
+use super::crew::{Crew, cores};
 use crate::error::{Error, Result};
 
 /// The most that one request may ask of a solver. Start from [`Limits::default`].
@@ -133,55 +132,6 @@ impl Default for Limits {
     }
 }
 
-/// The cores that this process may use.
-pub(crate) fn cores() -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-    *CORES
-}
-
-/// The price of a job. These are floats because a hopeless game overflows any integer.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Cost {
-    /// Expected processor time, on the machine in `docs/performance.md`.
-    pub work_ns: f64,
-    /// An upper bound on the memory that the threads share.
-    pub shared_bytes: f64,
-    /// An upper bound on the memory that each thread adds.
-    pub thread_bytes: f64,
-    /// An upper bound on the encoded reply.
-    pub reply_bytes: f64,
-}
-
-impl Cost {
-    /// The price of a method that cannot do the job at all.
-    pub const HOPELESS: Self =
-        Self { work_ns: f64::INFINITY, shared_bytes: 0.0, thread_bytes: 0.0, reply_bytes: 0.0 };
-
-    /// The price of this step and then `next`, which starts once this one has freed its memory.
-    pub fn then(self, next: Self) -> Self {
-        Self {
-            work_ns: self.work_ns + next.work_ns,
-            shared_bytes: self.shared_bytes.max(next.shared_bytes),
-            thread_bytes: self.thread_bytes.max(next.thread_bytes),
-            reply_bytes: self.reply_bytes + next.reply_bytes,
-        }
-    }
-
-    /// The price of this step while `other` holds its memory too.
-    pub fn beside(self, other: Self) -> Self {
-        Self {
-            shared_bytes: self.shared_bytes + other.shared_bytes,
-            thread_bytes: self.thread_bytes + other.thread_bytes,
-            ..self.then(other)
-        }
-    }
-
-    fn memory_bytes(&self, threads: usize) -> f64 {
-        self.shared_bytes + self.thread_bytes * threads as f64 + self.reply_bytes
-    }
-}
-
 /// What a job that is within the limits gets to use.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Grant {
@@ -196,29 +146,4 @@ impl Grant {
     pub fn crew(&self, cancel: &Cancel) -> Result<Crew> {
         cancel.check().map(|()| Crew::new(self.threads, cancel.clone()))
     }
-}
-
-/// A flag that stops a job. Clones share the flag, and every long loop polls it.
-#[derive(Debug, Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    /// Makes every job that holds this flag return [`Error::Cancelled`] shortly.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
-    }
-}
-
-/// The limits and the cancel flag that a solver works under. Start from [`Budget::default`].
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Budget {
-    /// Checked before any work starts.
-    pub limits: Limits,
-    /// Polled while the work runs.
-    pub cancel: Cancel,
 }

@@ -1,0 +1,22 @@
+//! What a job may spend, what it is expected to spend, its threads, and how it is told to stop.
+
+mod cancel;
+mod cost;
+pub(crate) mod crew;
+mod limits;
+
+pub use self::cancel::Cancel;
+pub(crate) use self::cost::Cost;
+pub(crate) use self::crew::Crew;
+pub(crate) use self::limits::Grant;
+pub use self::limits::Limits;
+
+/// The limits and the cancel flag that a solver works under. Start from [`Budget::default`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Budget {
+    /// Checked before any work starts.
+    pub limits: Limits,
+    /// Polled while the work runs.
+    pub cancel: Cancel,
+}
