@@ -27,8 +27,6 @@ mod budget;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "client")]
-mod codec;
 mod decimal;
 mod error;
 mod machine;

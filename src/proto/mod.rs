@@ -3,11 +3,14 @@
 //! Later releases may add fields and enum values. To keep compiling, end each message literal
 //! with `..Default::default()`, and each `match` with a wildcard arm.
 
+mod codec;
+
 #[allow(missing_docs, clippy::all, reason = "generated code")]
 pub(crate) mod generated {
     tonic::include_proto!("reckon.v1");
 }
 
+use self::codec::{List, Packed};
 pub use generated::reckon_service_client::ReckonServiceClient;
 pub use generated::{
     ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse,
@@ -26,3 +29,30 @@ pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descr
 pub(crate) const WINDOW_BYTES: u32 = 16 << 20;
 #[cfg(feature = "server")]
 pub(crate) const FRAME_BYTES: u32 = 1 << 20;
+
+impl Packed for ComputeRanksRequest {
+    fn list(&mut self, field: u32) -> Option<&mut dyn List> {
+        match field {
+            1 => Some(&mut self.values),
+            2 => Some(&mut self.queries),
+            3 => Some(&mut self.real_values),
+            4 => Some(&mut self.real_queries),
+            _ => None,
+        }
+    }
+}
+
+impl Packed for ComputeRanksResponse {
+    fn list(&mut self, field: u32) -> Option<&mut dyn List> {
+        match field {
+            1 => Some(&mut self.counts),
+            2 => Some(&mut self.percentiles),
+            _ => None,
+        }
+    }
+}
+
+impl Packed for ComputePowerRequest {}
+impl Packed for ComputePowerResponse {}
+impl Packed for SplitPaymentRequest {}
+impl Packed for SplitPaymentResponse {}

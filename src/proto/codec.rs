@@ -12,11 +12,6 @@ use prost::{DecodeError, Message};
 use tonic::Status;
 use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 
-use crate::proto::{
-    ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse,
-    SplitPaymentRequest, SplitPaymentResponse,
-};
-
 /// The wire is little-endian, so only such a machine can copy numbers as they are.
 const CAN_COPY: bool = cfg!(target_endian = "little");
 
@@ -65,33 +60,6 @@ pub(crate) trait Packed: Message + Default + 'static {
         None
     }
 }
-
-impl Packed for ComputeRanksRequest {
-    fn list(&mut self, field: u32) -> Option<&mut dyn List> {
-        match field {
-            1 => Some(&mut self.values),
-            2 => Some(&mut self.queries),
-            3 => Some(&mut self.real_values),
-            4 => Some(&mut self.real_queries),
-            _ => None,
-        }
-    }
-}
-
-impl Packed for ComputeRanksResponse {
-    fn list(&mut self, field: u32) -> Option<&mut dyn List> {
-        match field {
-            1 => Some(&mut self.counts),
-            2 => Some(&mut self.percentiles),
-            _ => None,
-        }
-    }
-}
-
-impl Packed for ComputePowerRequest {}
-impl Packed for ComputePowerResponse {}
-impl Packed for SplitPaymentRequest {}
-impl Packed for SplitPaymentResponse {}
 
 pub(crate) trait List {
     fn as_bytes(&self) -> &[u8];
@@ -154,6 +122,7 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
+    use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
 
     /// Mostly lists, in any order and repeated, among lone numbers, ragged lists and cut ends.
     fn random_fields(random: &mut Rng) -> Vec<u8> {
