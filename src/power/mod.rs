@@ -11,32 +11,18 @@
 //! # Ok::<(), reckon::Error>(())
 //! ```
 
-// From a request to a priced plan.
-mod body;
-mod game;
+mod engine;
+mod fairness;
+mod index;
+mod model;
 mod planner;
-mod quota;
+mod report;
 mod request;
 mod several;
 mod single;
 
-// The engines, and what they share.
-mod by_size;
-mod count;
-mod cumulative;
-mod estimate;
-mod halves;
-mod quadrature;
-mod quarters;
-mod table;
-
-// From counts to an answer.
-mod fairness;
-mod indices;
-mod report;
-
-use self::body::Body;
 use self::fairness::Fairness;
+use self::model::body::Body;
 use self::planner::{Quote, Recipe};
 pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
 pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};

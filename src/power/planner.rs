@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use super::body::Body;
-use super::game::Reduced;
+use super::engine::estimate;
+use super::index::banzhaf;
+use super::model::body::Body;
+use super::model::game::Reduced;
 use super::report::{Report, Role};
 use super::request::{Method, Request};
 use super::several::{Several, ShapleyEngine};
 use super::single::Counting;
-use super::{estimate, indices};
 use crate::budget::{Cost, Crew, Limits};
 use crate::error::{Error, Result};
 
@@ -46,7 +47,7 @@ pub(super) fn plan(body: &Body, request: &Request, rest: Cost, limits: &Limits) 
         let (engine, cost) = Several::plan(&body.ways, limits);
         let recipe = Recipe::Several { engine, shapley_shubik: request.shapley_shubik };
         let advice = "use fewer voters, or one list of smaller weights beside head counts";
-        return quote(recipe, cost.beside(indices::cost(voters, voters, voters)), advice);
+        return quote(recipe, cost.beside(banzhaf::cost(voters, voters, voters)), advice);
     }
 
     let (counting, cost) = Counting::plan(body.rule(), limits);
@@ -99,7 +100,7 @@ impl Recipe {
         let (counts, orders) = match self {
             Self::Estimate(game) => return estimate::report(game, body.rule(), crew),
             Self::CountedEstimate(counting) => {
-                return indices::report(&counting.count(crew)?, crew).map(estimate::from_exact);
+                return banzhaf::report(&counting.count(crew)?, crew).map(estimate::from_exact);
             }
             Self::Several { engine, shapley_shubik } => {
                 let joint = engine.count(crew)?;
@@ -113,7 +114,7 @@ impl Recipe {
                 (counting.count(crew)?, orders.transpose()?)
             }
         };
-        let mut report = indices::report(&counts, crew)?;
+        let mut report = banzhaf::report(&counts, crew)?;
         for (voter, index) in report.voters.iter_mut().zip(orders.into_iter().flatten()) {
             // The swings are exact, so they overrule any rounding in the index.
             voter.shapley_shubik = Some(match voter.role {

@@ -1,8 +1,8 @@
 //! Plans a count by size: for a game with several rules, or for Shapley-Shubik with one.
 
-use super::by_size::{Joint, Sliding, bitsets, halves, table};
-use super::game::{Reduced, Threshold};
-use super::quadrature;
+use super::engine::by_size::{Joint, Sliding, bitsets, halves, size_table};
+use super::engine::quadrature;
+use super::model::game::{Reduced, Threshold};
 use crate::budget::{Cost, Crew, Limits};
 use crate::error::Result;
 
@@ -17,7 +17,7 @@ impl Several {
     fn choices(ways: &[Vec<Threshold>]) -> Vec<(Self, Cost)> {
         let mut choices = vec![(Self::Bitsets(ways.to_vec()), bitsets::cost(ways))];
         if let Some(game) = Sliding::new(ways) {
-            choices.push((Self::Table(game.clone()), table::cost(&game)));
+            choices.push((Self::Table(game.clone()), size_table::cost(&game)));
             choices.push((Self::Halves(game.clone()), halves::cost(game.weights.len())));
         }
         choices
@@ -37,7 +37,7 @@ impl Several {
 
     pub fn count(&self, crew: &Crew) -> Result<Joint> {
         match self {
-            Self::Table(game) => table::count(game, crew),
+            Self::Table(game) => size_table::count(game, crew),
             Self::Halves(game) => halves::count(game, crew),
             Self::Bitsets(ways) => bitsets::count(ways, crew),
         }
@@ -156,9 +156,11 @@ mod tests {
         for voters in [31, 32, 63, 64, 65, 127, 128, 129, 255, 256] {
             let weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=4)).collect();
             let rule = Threshold { quota: random.u128(1..weights.iter().sum()), weights };
-            let exact =
-                table::count(&Sliding::new(&[vec![rule.clone()]]).unwrap(), &Crew::for_tests())
-                    .unwrap();
+            let exact = size_table::count(
+                &Sliding::new(&[vec![rule.clone()]]).unwrap(),
+                &Crew::for_tests(),
+            )
+            .unwrap();
             assert_eq!(exact.counts.swings, oracle::swings_by_sum(rule.quota, &rule.weights));
             let integral = ShapleyEngine::Quadrature
                 .indices(&Reduced::new(&rule).unwrap(), &Crew::for_tests());

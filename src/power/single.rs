@@ -1,7 +1,8 @@
 //! Prices every engine that could count a game with one rule, and picks the cheapest that fits the limits.
 
-use super::game::{Counts, Reduced, Threshold, coalitions};
-use super::{halves, indices, quarters, table};
+use super::engine::{halves, quarters, weight_table};
+use super::index::banzhaf;
+use super::model::game::{Counts, Reduced, Threshold, coalitions};
 use crate::budget::{Cost, Crew, Limits};
 use crate::error::Result;
 
@@ -18,7 +19,7 @@ impl Engine {
 
     pub fn cost(self, game: &Reduced) -> Cost {
         match self {
-            Self::Table => table::cost(game),
+            Self::Table => weight_table::cost(game),
             Self::Halves => halves::cost(game.weights.len()),
             Self::Quarters => quarters::cost(game.weights.len()),
         }
@@ -26,7 +27,7 @@ impl Engine {
 
     pub fn count(self, game: &Reduced, crew: &Crew) -> Result<Counts> {
         let count = match self {
-            Self::Table => table::count,
+            Self::Table => weight_table::count,
             Self::Halves => halves::count,
             Self::Quarters => quarters::count,
         };
@@ -50,10 +51,10 @@ impl Counting {
         let Some(game) = Reduced::new(rule) else {
             return (
                 Self::Foregone { voters, passes: rule.quota == 0 },
-                indices::cost(voters, 0, 0),
+                banzhaf::cost(voters, 0, 0),
             );
         };
-        let writing = indices::cost(voters, game.weights.len(), game.classes().count());
+        let writing = banzhaf::cost(voters, game.weights.len(), game.classes().count());
         let priced = Engine::ALL.map(|engine| (engine, engine.cost(&game).beside(writing)));
         let (engine, cost) = limits.cheapest(priced);
         (Self::Contested(game, engine), cost)

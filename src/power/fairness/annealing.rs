@@ -11,8 +11,8 @@ use super::ladder::Ladder;
 use super::podium::Podium;
 use crate::budget::Crew;
 use crate::error::Result;
-use crate::power::count::{Count, InFull};
-use crate::power::cumulative;
+use crate::power::engine::count::{Count, InFull};
+use crate::power::engine::cumulative;
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 

@@ -11,7 +11,7 @@ mod weight_search;
 use self::quota_search::QuotaJob;
 use self::target::Target;
 use self::weight_search::WeightJob;
-use super::body::Body;
+use super::model::body::Body;
 use super::report::Report;
 use super::request::{Goal, Measure, Search};
 use crate::budget::{Cost, Crew, Limits};

@@ -2,7 +2,7 @@
 
 use super::target::is_same;
 use crate::budget::Cost;
-use crate::power::body::Body;
+use crate::power::model::body::Body;
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 

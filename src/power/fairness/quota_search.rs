@@ -6,10 +6,10 @@ use super::target::Target;
 use crate::budget::{Cost, Crew, Limits};
 use crate::decimal::write_short;
 use crate::error::{Error, Result, quoted};
-use crate::power::body::Body;
-use crate::power::count::with_count;
-use crate::power::halves::Halves;
-use crate::power::quota::Quota;
+use crate::power::engine::count::with_count;
+use crate::power::engine::halves::Halves;
+use crate::power::model::body::Body;
+use crate::power::model::quota::Quota;
 use crate::power::report::{Plan, QuotaCurve, QuotaPoint};
 use crate::power::request::{Measure, QuotaSearch};
 

@@ -6,10 +6,10 @@ use std::marker::PhantomData;
 use super::target::Target;
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
-use crate::power::count::{self, Count, InFull, MOST_VOTERS};
-use crate::power::cumulative;
-use crate::power::game::common_factor;
-use crate::power::halves::{self, Halves};
+use crate::power::engine::count::{self, Count, InFull, MOST_VOTERS};
+use crate::power::engine::cumulative;
+use crate::power::engine::halves::{self, Halves};
+use crate::power::model::game::common_factor;
 use crate::power::report::Deviation;
 
 /// Evenly spaced quotas, each from 1 to the total weight.

@@ -7,9 +7,9 @@ use super::target::Target;
 use crate::budget::{Cost, Crew, Limits};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
-use crate::power::body::Body;
-use crate::power::count::{self, Count, MOST_VOTERS, with_count};
-use crate::power::cumulative;
+use crate::power::engine::count::{self, Count, MOST_VOTERS, with_count};
+use crate::power::engine::cumulative;
+use crate::power::model::body::Body;
 use crate::power::report::Plan;
 use crate::power::request::{Measure, WeightSearch};
 

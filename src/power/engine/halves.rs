@@ -7,14 +7,14 @@
 
 use num_bigint::BigUint;
 
-use super::game::{Counts, Reduced};
 use crate::budget::{Cost, Crew};
 use crate::error::{Error, Result};
+use crate::power::model::game::{Counts, Reduced};
 
 /// Beyond this a single sweep would hold up a cancel for too long.
 const MOST_VOTERS: usize = 46;
 
-pub(super) fn cost(voters: usize) -> Cost {
+pub(crate) fn cost(voters: usize) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
     }
@@ -29,18 +29,18 @@ pub(super) fn cost(voters: usize) -> Cost {
 }
 
 /// The subsets of both halves together.
-pub(super) fn subsets_listed(voters: usize) -> f64 {
+pub(crate) fn subsets_listed(voters: usize) -> f64 {
     ((voters / 2) as f64).exp2() + (voters.div_ceil(2) as f64).exp2()
 }
 
-pub(super) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
+pub(crate) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
     let wins = Halves::new(&game.weights, crew)?.wins(game.quota);
     Ok(wins.into_counts())
 }
 
 /// The winning coalitions of a game of fewer than 64 voters.
 #[derive(Debug, Clone)]
-pub(super) struct Wins {
+pub(crate) struct Wins {
     pub all: u64,
     /// For each voter, those that it belongs to.
     pub with_voter: Vec<u64>,
@@ -58,7 +58,7 @@ impl Wins {
 }
 
 /// Both halves' subsets, ready for any quota.
-pub(super) struct Halves {
+pub(crate) struct Halves {
     voters: [usize; 2],
     subsets: [Subsets; 2],
 }
@@ -88,7 +88,7 @@ impl Halves {
 
 /// Subsets of one half, in ascending order of weight.
 #[derive(Default)]
-pub(super) struct Subsets {
+pub(crate) struct Subsets {
     sums: Vec<u128>,
     /// Bit `i` says whether the half's voter `i` belongs.
     members: Vec<u32>,
@@ -158,7 +158,7 @@ impl Subsets {
 /// Winning completions, summed by the low and by the high bits of each half's members.
 ///
 /// Two small tables for a half stay in the cache, where one entry for each subset would not.
-pub(super) struct Ledger {
+pub(crate) struct Ledger {
     halves: [[Vec<u64>; 2]; 2],
 }
 
@@ -203,6 +203,6 @@ impl Ledger {
 }
 
 /// For each bit of the table's index, the sum of the entries whose index has it set.
-pub(super) fn sums_by_bit(table: &[u64]) -> impl Iterator<Item = u64> {
+pub(crate) fn sums_by_bit(table: &[u64]) -> impl Iterator<Item = u64> {
     (0..table.len().ilog2()).map(|bit| table.chunks(1 << bit).skip(1).step_by(2).flatten().sum())
 }

@@ -12,15 +12,15 @@ use std::num::NonZero;
 use gauss_quad::GaussLegendre;
 
 use super::cumulative::combine;
-use super::game::Reduced;
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
+use crate::power::model::game::Reduced;
 
 /// More voters than any table of this kind could serve, refused before their nodes are made.
 const MOST_VOTERS: usize = 20_000;
 
-pub(super) fn cost(game: &Reduced) -> Cost {
+pub(crate) fn cost(game: &Reduced) -> Cost {
     if game.weights.len() > MOST_VOTERS {
         return Cost::HOPELESS;
     }
@@ -47,7 +47,7 @@ pub(super) fn cost(game: &Reduced) -> Cost {
 }
 
 /// The index of each voter.
-pub(super) fn integrate(game: &Reduced, crew: &Crew) -> Result<Vec<f64>> {
+pub(crate) fn integrate(game: &Reduced, crew: &Crew) -> Result<Vec<f64>> {
     let nodes = nodes(game);
     let longest = nodes.iter().map(Node::table_length).max().unwrap_or(0);
     let terms = crew.map_with(

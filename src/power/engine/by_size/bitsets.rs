@@ -10,8 +10,8 @@ use super::Joint;
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::machine::vectorised;
-use crate::power::game::{Threshold, subset_sums};
-use crate::power::halves::Wins;
+use crate::power::engine::halves::Wins;
+use crate::power::model::game::{Threshold, subset_sums};
 
 /// The voters whose subsets make up a set. As many again are tried within one task.
 const INNER_VOTERS: usize = 10;
@@ -21,7 +21,7 @@ const MOST_VOTERS: usize = 50;
 const WORDS: usize = 24;
 type Set = [u64; WORDS];
 
-pub(in crate::power) fn cost(ways: &[Vec<Threshold>]) -> Cost {
+pub(crate) fn cost(ways: &[Vec<Threshold>]) -> Cost {
     let (voters, rules) = (ways[0][0].weights.len(), ways.iter().flatten().count() as f64);
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
@@ -36,7 +36,7 @@ pub(in crate::power) fn cost(ways: &[Vec<Threshold>]) -> Cost {
     }
 }
 
-pub(in crate::power) fn count(ways: &[Vec<Threshold>], crew: &Crew) -> Result<Joint> {
+pub(crate) fn count(ways: &[Vec<Threshold>], crew: &Crew) -> Result<Joint> {
     let voters = ways[0][0].weights.len();
     let layout = Layout::new(voters.min(INNER_VOTERS));
     let middle = (voters - layout.voters).min(INNER_VOTERS);

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, quoted};
 
 /// A quota as it was written, before it meets a list of weights.
 #[derive(Debug, Clone)]
-pub(super) struct Quota {
+pub(crate) struct Quota {
     numerator: BigUint,
     denominator: BigUint,
     /// Whether the fraction is a share of all votes, and not a number of votes.

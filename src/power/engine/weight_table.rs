@@ -10,12 +10,12 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::cumulative::{self, Arithmetic};
-use super::game::{Counts, Reduced, coalitions};
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
 use crate::machine::Buffer;
+use crate::power::model::game::{Counts, Reduced, coalitions};
 
-pub(super) fn cost(game: &Reduced) -> Cost {
+pub(crate) fn cost(game: &Reduced) -> Cost {
     let (voters, quota) = (game.weights.len() as f64, game.quota as f64);
     let moduli = ((voters + 1.0) / 30.9).ceil();
     let updates = cumulative::updates(game.weights.iter().map(|&weight| weight as f64), quota);
@@ -33,7 +33,7 @@ pub(super) fn cost(game: &Reduced) -> Cost {
     }
 }
 
-pub(super) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
+pub(crate) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
     let weights: Vec<usize> = game.weights.iter().map(|&weight| weight as usize).collect();
     let everyone = coalitions(weights.len());
     let (moduli, product) = moduli_beyond(&everyone);

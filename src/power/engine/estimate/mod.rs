@@ -9,10 +9,10 @@ mod spectrum;
 mod tilt;
 
 use self::tilt::Tilted;
-use super::game::{Reduced, Threshold};
-use super::report::{Interval, Report, Role, Voter};
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
+use crate::power::model::game::{Reduced, Threshold};
+use crate::power::report::{Interval, Report, Role, Voter};
 
 /// Bounds wider than this are worth sampling for.
 const WIDE: f64 = 0.002;
@@ -35,7 +35,7 @@ struct Chances {
 }
 
 /// `voters` includes those with no weight.
-pub(super) fn cost(game: &Reduced, voters: usize) -> Cost {
+pub(crate) fn cost(game: &Reduced, voters: usize) -> Cost {
     let (classes, voters) = (game.classes().count(), voters as f64);
     let writing = Cost { work_ns: 200.0 * voters, shared_bytes: 340.0 * voters, ..Cost::default() };
     let held = Cost {
@@ -80,7 +80,7 @@ impl Chances {
     }
 }
 
-pub(super) fn report(game: &Reduced, rule: &Threshold, crew: &Crew) -> Result<Report> {
+pub(crate) fn report(game: &Reduced, rule: &Threshold, crew: &Crew) -> Result<Report> {
     let Chances { log_scale, deciding, failing } = chances(game, crew)?;
     let deciding = game.restore_order(game.for_each_voter(deciding));
     let (scale, all) = (log_scale.exp(), deciding.iter().map(|chance| chance.point).sum::<f64>());
@@ -143,7 +143,7 @@ fn settle_under_a_dictator(voter: &mut Voter) {
 }
 
 /// Presents exact figures as the estimate that was asked for, with only rounding in the bounds.
-pub(super) fn from_exact(mut report: Report) -> Report {
+pub(crate) fn from_exact(mut report: Report) -> Report {
     for voter in &mut report.voters {
         let floor = if voter.role == Some(Role::Dummy) { 0.0 } else { f64::MIN_POSITIVE };
         let high = (voter.penrose * (1.0 + 1e-14)).clamp(floor, 1.0);

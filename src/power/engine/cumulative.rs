@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::machine::vectorised;
 
 /// A way to add and subtract counts: in full, or modulo some number.
-pub(super) trait Arithmetic: Copy {
+pub(crate) trait Arithmetic: Copy {
     type Count: Copy;
     const ZERO: Self::Count;
     const ONE: Self::Count;
@@ -20,7 +20,7 @@ pub(super) trait Arithmetic: Copy {
 ///
 /// The table may reach no further than half the total weight, rounded up. It is quickest to
 /// fill when the weights ascend, since it then stays short for most of them.
-pub(super) fn fill<A: Arithmetic>(
+pub(crate) fn fill<A: Arithmetic>(
     arithmetic: A,
     weights: &[usize],
     table: &mut [A::Count],
@@ -68,7 +68,7 @@ fn extend<A: Arithmetic>(
 /// Sets `table[t]` to `merge(table[t], table[t - shift])` for every `t` from `shift` on, always
 /// reading the old entries.
 #[inline(always)]
-pub(super) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, T) -> T) {
+pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, T) -> T) {
     // Going down a block at a time, with all reads before the write, is right for any shift.
     const BLOCK: usize = 32;
     let one_by_one = |table: &mut [T], from: usize| {
@@ -98,7 +98,7 @@ pub(super) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
 /// Without this voter the count at `t` is `table[t]` less that same count at `t - weight`, so
 /// one walk up the table in strides of `weight` takes the voter out again.
 #[inline]
-pub(super) fn swings<A: Arithmetic>(arithmetic: A, table: &[A::Count], weight: usize) -> A::Count {
+pub(crate) fn swings<A: Arithmetic>(arithmetic: A, table: &[A::Count], weight: usize) -> A::Count {
     let (mut previous, mut without) = (A::ZERO, A::ZERO);
     for &count in table[(table.len() - 1) % weight..].iter().step_by(weight) {
         (previous, without) = (without, arithmetic.sub(count, without));
@@ -107,7 +107,7 @@ pub(super) fn swings<A: Arithmetic>(arithmetic: A, table: &[A::Count], weight: u
 }
 
 /// The entries that [`fill`] updates, for a table of length `len`.
-pub(super) fn updates(weights: impl IntoIterator<Item = f64>, len: f64) -> f64 {
+pub(crate) fn updates(weights: impl IntoIterator<Item = f64>, len: f64) -> f64 {
     let mut total = 0.0;
     let reach = |weight| {
         total += weight;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::game::{Counts, coalitions};
-use super::report::{Report, Role, Voter};
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
+use crate::power::model::game::{Counts, coalitions};
+use crate::power::report::{Report, Role, Voter};
 
 /// The price of writing out a game in which `swinging` voters, of `classes` kinds, may have swings.
-pub(super) fn cost(voters: usize, swinging: usize, classes: usize) -> Cost {
+pub(crate) fn cost(voters: usize, swinging: usize, classes: usize) -> Cost {
     let (voters, swinging) = (voters as f64, swinging as f64 + 1.0);
     let digits = voters * std::f64::consts::LOG10_2 + 1.0;
     Cost {
@@ -23,7 +23,7 @@ pub(super) fn cost(voters: usize, swinging: usize, classes: usize) -> Cost {
     }
 }
 
-pub(super) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
+pub(crate) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
     let Counts { swings, winning } = counts;
     let (everyone, others) = (coalitions(swings.len()), coalitions(swings.len() - 1));
     let losing = &everyone - winning;
@@ -74,7 +74,7 @@ fn digits(count: &BigUint) -> String {
 }
 
 /// `part / whole` as a float, however far both are beyond a float's range. Nothing over zero.
-pub(super) fn ratio(part: &BigUint, whole: &BigUint) -> Option<f64> {
+pub(crate) fn ratio(part: &BigUint, whole: &BigUint) -> Option<f64> {
     if let (Ok(part), Ok(whole)) = (u64::try_from(part), u64::try_from(whole)) {
         return (whole > 0).then(|| part as f64 / whole as f64);
     }

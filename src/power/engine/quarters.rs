@@ -7,10 +7,10 @@
 //!
 //! Time is O(2^(n/2)) and memory O(2^(n/4)).
 
-use super::game::{Counts, Reduced, subset_sums};
 use super::halves::{Wins, subsets_listed, sums_by_bit};
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
+use crate::power::model::game::{Counts, Reduced, subset_sums};
 
 /// An index into a quarter's sums takes this many bits of an [`Item`].
 const INDEX_BITS: u32 = 15;
@@ -19,7 +19,7 @@ const MOST_VOTERS: usize = 4 * INDEX_BITS as usize;
 /// The pairs in a piece, as a multiple of those that it takes to find them.
 const PAIRS_PER_STEP: usize = 16;
 
-pub(super) fn cost(voters: usize) -> Cost {
+pub(crate) fn cost(voters: usize) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
     }
@@ -33,7 +33,7 @@ pub(super) fn cost(voters: usize) -> Cost {
     }
 }
 
-pub(super) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
+pub(crate) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
     // With `yes` the weight in favour in the first half, and `no` the weight against in the
     // second, a motion passes when `yes + second_total >= no + quota`. Both sides now ascend.
     let (first, second) = game.weights.split_at(game.weights.len() / 2);

@@ -9,9 +9,9 @@ use ruint::Uint;
 use super::cumulative::Arithmetic;
 
 /// The most voters that [`with_count`] has a type for. Their counts also fit a float's range.
-pub(super) const MOST_VOTERS: usize = 1000;
+pub(crate) const MOST_VOTERS: usize = 1000;
 
-pub(super) trait Count:
+pub(crate) trait Count:
     Copy + Send + Sync + Add<Output = Self> + Sub<Output = Self>
 {
     const ZERO: Self;
@@ -82,21 +82,21 @@ macro_rules! with_count {
         }
     };
 }
-pub(super) use with_count;
+pub(crate) use with_count;
 
 /// The size of the type that [`with_count`] picks.
-pub(super) fn bytes(voters: usize) -> f64 {
+pub(crate) fn bytes(voters: usize) -> f64 {
     with_count!(voters, N => size_of::<N>() as f64)
 }
 
 /// The price of adding two such counts in a table. Up to 64 bits that is vector code.
-pub(super) fn addition_ns(voters: usize) -> f64 {
+pub(crate) fn addition_ns(voters: usize) -> f64 {
     bytes(voters) * if voters < 64 { 0.025 } else { 0.08 }
 }
 
 /// Arithmetic in a type that the counts never outgrow.
 #[derive(Clone, Copy)]
-pub(super) struct InFull<N>(pub PhantomData<N>);
+pub(crate) struct InFull<N>(pub PhantomData<N>);
 
 impl<N: Count> Arithmetic for InFull<N> {
     type Count = N;

@@ -9,9 +9,9 @@ use num_bigint::BigUint;
 use super::{Joint, Sizes, Sliding, binomials};
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
-use crate::power::count::{self, Count, with_count};
+use crate::power::engine::count::{self, Count, with_count};
 
-pub(in crate::power) fn cost(game: &Sliding) -> Cost {
+pub(crate) fn cost(game: &Sliding) -> Cost {
     let voters = game.weights.len();
     let (n, len) = (voters as f64, row_length(game) as f64);
     // The distinct weights sum to at least 0 + 1 + 2 + ...
@@ -32,7 +32,7 @@ fn row_length(game: &Sliding) -> u128 {
     game.quotas.iter().copied().filter(|&quota| quota <= total).max().unwrap_or(0)
 }
 
-pub(in crate::power) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
+pub(crate) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
     with_count!(game.weights.len(), N => Table::<N>::new(game, crew)?.joint(game, crew))
 }
 

@@ -5,12 +5,12 @@
 use super::{Joint, Sliding};
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
-use crate::power::halves::{Ledger, Subsets, subsets_listed};
+use crate::power::engine::halves::{Ledger, Subsets, subsets_listed};
 
 /// Beyond this a single sweep would hold up a cancel for too long.
 const MOST_VOTERS: usize = 48;
 
-pub(in crate::power) fn cost(voters: usize) -> Cost {
+pub(crate) fn cost(voters: usize) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
     }
@@ -24,7 +24,7 @@ pub(in crate::power) fn cost(voters: usize) -> Cost {
     }
 }
 
-pub(in crate::power) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
+pub(crate) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
     let (first, second) = game.weights.split_at(game.weights.len() / 2);
     let lists = crew.map([first, second], |half| list_by_size(half, crew))?;
     let by_size = crew.map(game.quotas.iter().enumerate(), |(size, &quota)| {

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::budget::{Cost, Crew};
 use crate::error::Result;
-use crate::power::game::{Reduced, subset_sums};
+use crate::power::model::game::{Reduced, subset_sums};
 use crate::power::report::Interval;
 
 /// The chance that any of a reply's bounds fails.
@@ -16,7 +16,7 @@ const MOST_VOTERS: usize = 100_000;
 /// Votes are drawn this many at a time, so that each table is read while it is in the cache.
 const BATCH: usize = 512;
 
-pub(super) struct Sample {
+pub(crate) struct Sample {
     /// For each distinct weight, ascending.
     pub deciding: Vec<Interval>,
     pub failing: f64,
@@ -27,7 +27,7 @@ fn batches(voters: usize) -> usize {
     (2_000_000_000 / voters.div_ceil(8)).min(1 << 23) / BATCH
 }
 
-pub(super) fn cost(voters: usize) -> Cost {
+pub(crate) fn cost(voters: usize) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::default();
     }
@@ -40,7 +40,7 @@ pub(super) fn cost(voters: usize) -> Cost {
     }
 }
 
-pub(super) fn draw(game: &Reduced, crew: &Crew) -> Result<Option<Sample>> {
+pub(crate) fn draw(game: &Reduced, crew: &Crew) -> Result<Option<Sample>> {
     let voters = game.weights.len();
     if voters > MOST_VOTERS {
         return Ok(None);

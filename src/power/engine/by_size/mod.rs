@@ -1,19 +1,19 @@
 //! Engines that count winning coalitions by their size: for several rules, and for Shapley-Shubik.
 
-pub(super) mod bitsets;
-pub(super) mod halves;
-pub(super) mod table;
+pub(crate) mod bitsets;
+pub(crate) mod halves;
+pub(crate) mod size_table;
 
 use num_bigint::BigUint;
 
-use super::game::{Counts, Threshold, common_factor};
 use super::halves::Wins;
-use super::indices::ratio;
+use crate::power::index::banzhaf::ratio;
+use crate::power::model::game::{Counts, Threshold, common_factor};
 
 /// A game in which a coalition's size sets the weight that it needs: any mix of head counts and
 /// of rules on one list of weights.
 #[derive(Debug, Clone)]
-pub(super) struct Sliding {
+pub(crate) struct Sliding {
     pub weights: Vec<u128>,
     /// For each size from 0 to all. One more than the total where that size never wins.
     pub quotas: Vec<u128>,
@@ -52,7 +52,7 @@ impl Sliding {
 
 /// What these engines find.
 #[derive(Debug, Clone)]
-pub(super) struct Joint {
+pub(crate) struct Joint {
     pub counts: Counts,
     pub shapley_shubik: Vec<f64>,
 }

@@ -5,7 +5,7 @@ use num_integer::Integer;
 
 /// One threshold: a motion meets it when the weights in favour reach the quota.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Threshold {
+pub(crate) struct Threshold {
     /// At most one more than the total.
     pub quota: u128,
     /// These sum to less than 10^38.
@@ -20,13 +20,13 @@ impl Threshold {
 
 /// What an exact engine finds.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Counts {
+pub(crate) struct Counts {
     pub swings: Vec<BigUint>,
     pub winning: BigUint,
 }
 
 /// The number of ways that `voters` can vote.
-pub(super) fn coalitions(voters: usize) -> BigUint {
+pub(crate) fn coalitions(voters: usize) -> BigUint {
     BigUint::from(1u8) << voters
 }
 
@@ -35,7 +35,7 @@ pub(super) fn coalitions(voters: usize) -> BigUint {
 /// The weights ascend, none is zero or above the quota, they have no common factor, and the
 /// quota is between 1 and a bare majority.
 #[derive(Debug, Clone)]
-pub(super) struct Reduced {
+pub(crate) struct Reduced {
     pub quota: u128,
     pub weights: Vec<u128>,
     /// Whether this game wins where the original is blocked. The two have the same swings.
@@ -118,7 +118,7 @@ impl Reduced {
 }
 
 /// The greatest common divisor, which is 1 for a list of zeros.
-pub(super) fn common_factor(weights: &[u128]) -> u128 {
+pub(crate) fn common_factor(weights: &[u128]) -> u128 {
     let mut factor = 0;
     for weight in weights {
         factor = weight.gcd(&factor);
@@ -130,7 +130,7 @@ pub(super) fn common_factor(weights: &[u128]) -> u128 {
 }
 
 /// The weight of every subset, indexed by its members' bits.
-pub(super) fn subset_sums(weights: &[u128]) -> Vec<u128> {
+pub(crate) fn subset_sums(weights: &[u128]) -> Vec<u128> {
     let mut sums = vec![0];
     for weight in weights {
         sums.extend_from_within(..);

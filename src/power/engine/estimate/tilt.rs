@@ -5,14 +5,14 @@
 
 use crate::budget::Crew;
 use crate::error::Result;
-use crate::power::game::Reduced;
+use crate::power::model::game::Reduced;
 
 /// A voter whose weight times the rate is past this all but never says yes. Cutting its weight
 /// down to there changes no chance by more than e^-40 of the scale.
 const NEVER: f64 = 40.0;
 
 /// The voters with one weight.
-pub(super) struct Class {
+pub(crate) struct Class {
     pub weight: f64,
     pub voters: u32,
     /// The odds of a yes.
@@ -20,7 +20,7 @@ pub(super) struct Class {
 }
 
 /// A game whose unit is its threshold: a motion fails when the votes in favour are below 1.
-pub(super) struct Tilted {
+pub(crate) struct Tilted {
     /// Ascending.
     pub classes: Vec<Class>,
     pub rate: f64,

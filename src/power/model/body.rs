@@ -1,14 +1,14 @@
 //! A request's rules, checked and scaled to whole numbers.
 
-use super::count::MOST_VOTERS;
 use super::game::Threshold;
 use super::quota::Quota;
-use super::request::{Request, Rule};
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
+use crate::power::engine::count::MOST_VOTERS;
+use crate::power::request::{Request, Rule};
 
-pub(super) struct Body {
+pub(crate) struct Body {
     /// The request's own quota, as written.
     pub quota: Quota,
     /// The request's own weights are in units of `10^-places`.

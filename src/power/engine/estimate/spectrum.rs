@@ -40,7 +40,7 @@ fn work_allowed(classes: usize) -> usize {
     40_000_000 + 100 * classes
 }
 
-pub(super) fn cost(classes: usize) -> Cost {
+pub(crate) fn cost(classes: usize) -> Cost {
     let factors = (work_allowed(classes) + 200 * classes).min(2 * MOST_FREQUENCIES * classes);
     Cost {
         work_ns: 35.0 * factors as f64 + 200.0 * MOST_FREQUENCIES as f64,
@@ -56,7 +56,7 @@ struct Wave {
     term: Complex,
 }
 
-pub(super) fn invert(game: &Tilted, crew: &Crew) -> Result<Chances> {
+pub(crate) fn invert(game: &Tilted, crew: &Crew) -> Result<Chances> {
     // A sum over evenly spaced frequencies wraps the vote around a circle of this length.
     let spacing = TAU / (1.1 * game.reach());
     let (waves, frequencies) = Transform::new(game).waves(spacing, crew)?;

@@ -1,0 +1,3 @@
+//! From counts to indices, a file each.
+
+pub(crate) mod banzhaf;
