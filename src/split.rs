@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 
 use ruint::aliases::U384;
 
-use crate::budget::{Budget, Cost, Crew, Grant, Limits};
+use crate::budget::{Budget, Cost, Grant, Limits, Workers};
 use crate::decimal::{self, Decimal, MOST_PLACES, Scaled};
 use crate::error::{Error, Result, one_each_or_none, quoted};
 
@@ -103,7 +103,7 @@ pub struct Payout {
 /// When the request is malformed or past a limit, nobody has a claim, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Split> {
     let job = Job::new(request, &budget.limits)?;
-    job.solve(&request.names, &job.grant.crew(&budget.cancel)?)
+    job.solve(&request.names, &job.grant.workers(&budget.cancel)?)
 }
 
 /// A request that has been checked and priced.
@@ -162,7 +162,7 @@ impl Job {
         }
     }
 
-    pub fn solve(&self, names: &[String], crew: &Crew) -> Result<Split> {
+    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Split> {
         let count = self.contributions.units.len();
         let all_claims: Wide = (0..count).map(|i| self.claim(i)).sum();
         if all_claims.is_zero() {
@@ -170,7 +170,7 @@ impl Job {
         }
         let (payment, whole) = (Wide::from(self.payment.units), f64::from(all_claims));
         let mut parts = vec![Part::default(); count];
-        crew.for_each(parts.chunks_mut(CHUNK).enumerate(), |(chunk, parts)| {
+        workers.for_each(parts.chunks_mut(CHUNK).enumerate(), |(chunk, parts)| {
             for (i, part) in (chunk * CHUNK..).zip(parts) {
                 let claim = self.claim(i);
                 let (units, remainder) = (payment * claim).div_rem(all_claims);
@@ -185,7 +185,7 @@ impl Job {
 
         let mut payouts = Vec::with_capacity(count);
         for parts in parts.chunks(CHUNK) {
-            crew.check()?;
+            workers.check()?;
             let pay =
                 |part: &Part| Payout { amount: self.payment.write(part.units), share: part.share };
             payouts.extend(parts.iter().map(pay));

@@ -7,7 +7,7 @@ use bytesize::{ByteSize, MIB};
 
 use super::cancel::Cancel;
 use super::cost::Cost;
-use super::crew::{Crew, cores};
+use super::workers::{Workers, cores};
 use crate::error::{Error, Result};
 
 /// The most that one request may ask of a solver. Start from [`Limits::default`].
@@ -143,7 +143,7 @@ pub(crate) struct Grant {
 }
 
 impl Grant {
-    pub fn crew(&self, cancel: &Cancel) -> Result<Crew> {
-        cancel.check().map(|()| Crew::new(self.threads, cancel.clone()))
+    pub fn workers(&self, cancel: &Cancel) -> Result<Workers> {
+        cancel.check().map(|()| Workers::new(self.threads, cancel.clone()))
     }
 }

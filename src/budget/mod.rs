@@ -2,14 +2,14 @@
 
 mod cancel;
 mod cost;
-pub(crate) mod crew;
 mod limits;
+pub(crate) mod workers;
 
 pub use self::cancel::Cancel;
 pub(crate) use self::cost::Cost;
-pub(crate) use self::crew::Crew;
 pub(crate) use self::limits::Grant;
 pub use self::limits::Limits;
+pub(crate) use self::workers::Workers;
 
 /// The limits and the cancel flag that a solver works under. Start from [`Budget::default`].
 #[derive(Debug, Clone, Default)]

@@ -26,7 +26,7 @@ use self::model::body::Body;
 use self::planner::{Quote, Recipe};
 pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
 pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};
-use crate::budget::{Budget, Cost, Crew, Grant, Limits};
+use crate::budget::{Budget, Cost, Grant, Limits, Workers};
 use crate::error::Result;
 
 /// Works out each voter's power.
@@ -36,7 +36,7 @@ use crate::error::Result;
 /// When the request is malformed, past a limit or too costly, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Report> {
     let job = Job::new(request, 0, &budget.limits)?;
-    job.solve(&job.grant.crew(&budget.cancel)?)
+    job.solve(&job.grant.workers(&budget.cancel)?)
 }
 
 /// A request that has been checked and priced.
@@ -60,11 +60,11 @@ impl Job {
         Ok(Self { grant: limits.grant(engine, &cost, advice)?, body, recipe, fairness })
     }
 
-    pub fn solve(&self, crew: &Crew) -> Result<Report> {
-        let mut report = self.recipe.follow(&self.body, crew)?;
+    pub fn solve(&self, workers: &Workers) -> Result<Report> {
+        let mut report = self.recipe.follow(&self.body, workers)?;
         report.quota = self.body.votes_needed();
         if let Some(fairness) = &self.fairness {
-            fairness.add_to(&mut report, &self.body, crew)?;
+            fairness.add_to(&mut report, &self.body, workers)?;
         }
         Ok(report)
     }

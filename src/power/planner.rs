@@ -10,7 +10,7 @@ use super::report::{Report, Role};
 use super::request::{Method, Request};
 use super::several::{Several, ShapleyEngine};
 use super::single::Counting;
-use crate::budget::{Cost, Crew, Limits};
+use crate::budget::{Cost, Limits, Workers};
 use crate::error::{Error, Result};
 
 /// A game that can be counted this quickly is counted even for an estimate, which takes longer.
@@ -96,25 +96,26 @@ impl Recipe {
         }
     }
 
-    pub fn follow(&self, body: &Body, crew: &Crew) -> Result<Report> {
+    pub fn follow(&self, body: &Body, workers: &Workers) -> Result<Report> {
         let (counts, orders) = match self {
-            Self::Estimate(game) => return estimate::report(game, body.rule(), crew),
+            Self::Estimate(game) => return estimate::report(game, body.rule(), workers),
             Self::CountedEstimate(counting) => {
-                return banzhaf::report(&counting.count(crew)?, crew).map(estimate::from_exact);
+                return banzhaf::report(&counting.count(workers)?, workers)
+                    .map(estimate::from_exact);
             }
             Self::Several { engine, shapley_shubik } => {
-                let joint = engine.count(crew)?;
+                let joint = engine.count(workers)?;
                 (joint.counts, shapley_shubik.then_some(joint.shapley_shubik))
             }
             Self::Single { counting, shapley_shubik } => {
                 let orders = shapley_shubik.map(|shapley| match counting {
-                    Counting::Contested(game, _) => shapley.indices(game, crew),
+                    Counting::Contested(game, _) => shapley.indices(game, workers),
                     Counting::Foregone { voters, .. } => Ok(vec![0.0; *voters]),
                 });
-                (counting.count(crew)?, orders.transpose()?)
+                (counting.count(workers)?, orders.transpose()?)
             }
         };
-        let mut report = banzhaf::report(&counts, crew)?;
+        let mut report = banzhaf::report(&counts, workers)?;
         for (voter, index) in report.voters.iter_mut().zip(orders.into_iter().flatten()) {
             // The swings are exact, so they overrule any rounding in the index.
             voter.shapley_shubik = Some(match voter.role {

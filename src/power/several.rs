@@ -3,7 +3,7 @@
 use super::engine::by_size::{Joint, Sliding, bitsets, halves, size_table};
 use super::engine::quadrature;
 use super::model::game::{Reduced, Threshold};
-use crate::budget::{Cost, Crew, Limits};
+use crate::budget::{Cost, Limits, Workers};
 use crate::error::Result;
 
 /// How a game with several rules will be counted.
@@ -35,11 +35,11 @@ impl Several {
         }
     }
 
-    pub fn count(&self, crew: &Crew) -> Result<Joint> {
+    pub fn count(&self, workers: &Workers) -> Result<Joint> {
         match self {
-            Self::Table(game) => size_table::count(game, crew),
-            Self::Halves(game) => halves::count(game, crew),
-            Self::Bitsets(ways) => bitsets::count(ways, crew),
+            Self::Table(game) => size_table::count(game, workers),
+            Self::Halves(game) => halves::count(game, workers),
+            Self::Bitsets(ways) => bitsets::count(ways, workers),
         }
     }
 }
@@ -60,13 +60,13 @@ impl ShapleyEngine {
     }
 
     /// The index of each voter of the original game.
-    pub fn indices(self, game: &Reduced, crew: &Crew) -> Result<Vec<f64>> {
+    pub fn indices(self, game: &Reduced, workers: &Workers) -> Result<Vec<f64>> {
         Ok(game.restore_order(match self {
-            Self::Quadrature => quadrature::integrate(game, crew)?,
+            Self::Quadrature => quadrature::integrate(game, workers)?,
             Self::Halves => {
                 let (weights, quotas) =
                     (game.weights.clone(), vec![game.quota; game.weights.len() + 1]);
-                halves::count(&Sliding { weights, quotas }, crew)?.shapley_shubik
+                halves::count(&Sliding { weights, quotas }, workers)?.shapley_shubik
             }
         }))
     }
@@ -121,7 +121,7 @@ mod tests {
             let passes = |mask| ways.iter().any(|way| way.iter().all(|rule| meets(rule, mask)));
             let want = oracle::by_definition(ways[0][0].weights.len(), passes);
             for (engine, _) in Several::choices(&ways).into_iter().filter(|(_, cost)| cost.work_ns < 1e8) {
-                let got = engine.count(&Crew::for_tests()).unwrap();
+                let got = engine.count(&Workers::for_tests()).unwrap();
                 prop_assert_eq!((&got.counts.swings, &got.counts.winning), (&want.swings, &want.winning), "{}", engine.name());
                 assert_close(&got.shapley_shubik, &want.shapley_shubik);
             }
@@ -133,7 +133,7 @@ mod tests {
             let Some(game) = Reduced::new(&Threshold { quota, weights }) else { return Ok(()) };
             for way in [ShapleyEngine::Halves, ShapleyEngine::Quadrature] {
                 if way == ShapleyEngine::Halves || game.total() < 1 << 20 {
-                    assert_close(&way.indices(&game, &Crew::for_tests()).unwrap(), &want.shapley_shubik);
+                    assert_close(&way.indices(&game, &Workers::for_tests()).unwrap(), &want.shapley_shubik);
                 }
             }
         }
@@ -145,7 +145,7 @@ mod tests {
         let weights: Vec<u128> = (0..23).map(|_| random.u128(..200)).collect();
         let heads = |quota| Threshold { quota, weights: vec![1; 23] };
         let ways = [vec![Threshold { quota: 1400, weights }, heads(13)], vec![heads(20)]];
-        let count = |(engine, _): (Several, _)| engine.count(&Crew::for_tests()).unwrap().counts;
+        let count = |(engine, _): (Several, _)| engine.count(&Workers::for_tests()).unwrap().counts;
         let counts: Vec<_> = Several::choices(&ways).into_iter().map(count).collect();
         assert_eq!([&counts[0], &counts[0]], [&counts[1], &counts[2]]);
     }
@@ -158,12 +158,12 @@ mod tests {
             let rule = Threshold { quota: random.u128(1..weights.iter().sum()), weights };
             let exact = size_table::count(
                 &Sliding::new(&[vec![rule.clone()]]).unwrap(),
-                &Crew::for_tests(),
+                &Workers::for_tests(),
             )
             .unwrap();
             assert_eq!(exact.counts.swings, oracle::swings_by_sum(rule.quota, &rule.weights));
             let integral = ShapleyEngine::Quadrature
-                .indices(&Reduced::new(&rule).unwrap(), &Crew::for_tests());
+                .indices(&Reduced::new(&rule).unwrap(), &Workers::for_tests());
             assert_close(&integral.unwrap(), &exact.shapley_shubik);
         }
     }

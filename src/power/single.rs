@@ -3,7 +3,7 @@
 use super::engine::{halves, quarters, weight_table};
 use super::index::banzhaf;
 use super::model::game::{Counts, Reduced, Threshold, coalitions};
-use crate::budget::{Cost, Crew, Limits};
+use crate::budget::{Cost, Limits, Workers};
 use crate::error::Result;
 
 /// An engine for a game with one rule.
@@ -25,13 +25,13 @@ impl Engine {
         }
     }
 
-    pub fn count(self, game: &Reduced, crew: &Crew) -> Result<Counts> {
+    pub fn count(self, game: &Reduced, workers: &Workers) -> Result<Counts> {
         let count = match self {
             Self::Table => weight_table::count,
             Self::Halves => halves::count,
             Self::Quarters => quarters::count,
         };
-        Ok(game.restore(count(game, crew)?))
+        Ok(game.restore(count(game, workers)?))
     }
 }
 
@@ -69,13 +69,13 @@ impl Counting {
         }
     }
 
-    pub fn count(&self, crew: &Crew) -> Result<Counts> {
+    pub fn count(&self, workers: &Workers) -> Result<Counts> {
         match *self {
             Self::Foregone { voters, passes } => Ok(Counts {
                 swings: vec![Default::default(); voters],
                 winning: coalitions(voters) * u8::from(passes),
             }),
-            Self::Contested(ref game, engine) => engine.count(game, crew),
+            Self::Contested(ref game, engine) => engine.count(game, workers),
         }
     }
 }
@@ -90,8 +90,8 @@ mod tests {
 
     fn counted(engine: Engine, rule: &Threshold) -> Counts {
         match Reduced::new(rule) {
-            Some(game) => engine.count(&game, &Crew::for_tests()),
-            None => Counting::plan(rule, &Limits::DEFAULT).0.count(&Crew::for_tests()),
+            Some(game) => engine.count(&game, &Workers::for_tests()),
+            None => Counting::plan(rule, &Limits::DEFAULT).0.count(&Workers::for_tests()),
         }
         .unwrap()
     }

@@ -9,7 +9,7 @@ use super::CHUNK;
 use super::group::group;
 use super::key::Key;
 use super::scale::{LANES, Scale};
-use crate::budget::Crew;
+use crate::budget::Workers;
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
 
@@ -31,20 +31,21 @@ pub(super) struct Index {
 
 impl Index {
     /// Indexes the keys of all parts together. There must be at least one.
-    pub fn new<K: Key>(parts: &[&[K]], crew: &Crew) -> Result<Self> {
+    pub fn new<K: Key>(parts: &[&[K]], workers: &Workers) -> Result<Self> {
         let count: usize = parts.iter().map(|part| part.len()).sum();
         let scale = Scale::new(parts, count.div_ceil(KEYS_PER_BUCKET));
         let mut places = vec![0; count];
         let mut unplaced = &mut places[..];
         let chunks = parts.iter().flat_map(|part| part.chunks(CHUNK));
         let tasks = chunks.map_while(|chunk| Some((chunk, unplaced.split_off_mut(..chunk.len())?)));
-        // Collected so that the crew knows their number, and starts no thread for a small index.
-        crew.for_each(tasks.collect::<Vec<_>>(), |(chunk, places)| scale.place(chunk, places))?;
+        // Collected so that the workers know their number, and start no thread for a small index.
+        workers
+            .for_each(tasks.collect::<Vec<_>>(), |(chunk, places)| scale.place(chunk, places))?;
 
         let mut keys = Buffer::zeroed(count + WINDOW);
         keys[count..].fill(u64::MAX);
         let starts = group(parts, &mut places, scale.buckets(), &mut keys);
-        sort_overflowing(&mut keys, &starts, crew)?;
+        sort_overflowing(&mut keys, &starts, workers)?;
         Ok(Self { scale, starts, keys })
     }
 
@@ -97,12 +98,12 @@ impl Index {
     }
 }
 
-fn sort_overflowing(mut keys: &mut [u64], starts: &[u32], crew: &Crew) -> Result<()> {
+fn sort_overflowing(mut keys: &mut [u64], starts: &[u32], workers: &Workers) -> Result<()> {
     let (starts, ends) = (&starts[..starts.len() - 1], &starts[1..]);
     let stretches = starts.chunks(CHUNK).zip(ends.chunks(CHUNK)).map_while(|(starts, ends)| {
         Some((starts, ends, keys.split_off_mut(..(ends.last()? - starts[0]) as usize)?))
     });
-    crew.for_each(stretches, |(starts, ends, keys)| {
+    workers.for_each(stretches, |(starts, ends, keys)| {
         for (start, end) in starts.iter().zip(ends) {
             if (end - start) as usize > WINDOW {
                 keys[(start - starts[0]) as usize..(end - starts[0]) as usize].sort_unstable();

@@ -3,14 +3,17 @@
 use super::CHUNK;
 use super::index::Index;
 use super::key::Key;
-use crate::budget::Crew;
+use crate::budget::Workers;
 use crate::error::Result;
 
-pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
-    let index = Index::new(&[values], crew)?;
+pub(super) fn count<K: Key>(values: &[K], queries: &[K], workers: &Workers) -> Result<Vec<u32>> {
+    let index = Index::new(&[values], workers)?;
     let mut counts = vec![0; queries.len()];
-    crew.for_each(queries.chunks(CHUNK).zip(counts.chunks_mut(CHUNK)), |(queries, counts)| {
-        index.count(queries, counts);
-    })?;
+    workers.for_each(
+        queries.chunks(CHUNK).zip(counts.chunks_mut(CHUNK)),
+        |(queries, counts)| {
+            index.count(queries, counts);
+        },
+    )?;
     Ok(counts)
 }

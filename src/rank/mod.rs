@@ -19,7 +19,7 @@ mod tally;
 
 use self::key::{Key, Query};
 use self::strategy::Strategy;
-use crate::budget::{Budget, Cost, Crew, Grant, Limits};
+use crate::budget::{Budget, Cost, Grant, Limits, Workers};
 use crate::error::{Error, Result};
 
 /// The numbers that a thread takes at a time, between two looks at the cancel flag.
@@ -136,7 +136,7 @@ pub struct Ranks {
 /// When the request holds a NaN or is past a limit, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Ranks> {
     let job = Job::new(request, &budget.limits)?;
-    job.solve(request, &job.grant.crew(&budget.cancel)?)
+    job.solve(request, &job.grant.workers(&budget.cancel)?)
 }
 
 /// The plan for a request that has been checked and priced.
@@ -185,16 +185,16 @@ impl Job {
         values: Numbers,
         queries: Numbers,
         strict: bool,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Vec<u32>> {
         use Numbers::{Integers, Reals};
         match (values, queries) {
-            (Integers(v), Integers(q)) if !strict => self.strategy.count(v, q, crew),
-            (Reals(v), Reals(q)) if !strict => self.strategy.count(v, q, crew),
-            (Integers(v), Integers(q)) => self.count_to_ceilings(v, q, strict, crew),
-            (Integers(v), Reals(q)) => self.count_to_ceilings(v, q, strict, crew),
-            (Reals(v), Integers(q)) => self.count_to_ceilings(v, q, strict, crew),
-            (Reals(v), Reals(q)) => self.count_to_ceilings(v, q, strict, crew),
+            (Integers(v), Integers(q)) if !strict => self.strategy.count(v, q, workers),
+            (Reals(v), Reals(q)) if !strict => self.strategy.count(v, q, workers),
+            (Integers(v), Integers(q)) => self.count_to_ceilings(v, q, strict, workers),
+            (Integers(v), Reals(q)) => self.count_to_ceilings(v, q, strict, workers),
+            (Reals(v), Integers(q)) => self.count_to_ceilings(v, q, strict, workers),
+            (Reals(v), Reals(q)) => self.count_to_ceilings(v, q, strict, workers),
         }
     }
 
@@ -204,11 +204,11 @@ impl Job {
         values: &[V],
         queries: &[Q],
         strict: bool,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Vec<u32>> {
         let ceilings: Vec<V> =
             queries.iter().map(|q| q.ceiling(strict).unwrap_or_default()).collect();
-        let mut counts = self.strategy.count(values, &ceilings, crew)?;
+        let mut counts = self.strategy.count(values, &ceilings, workers)?;
         for (count, query) in counts.iter_mut().zip(queries) {
             if query.ceiling(strict).is_none() {
                 *count = 0;
@@ -218,7 +218,7 @@ impl Job {
     }
 
     /// Answers the request that this job was made for.
-    pub fn solve(&self, request: &Request, crew: &Crew) -> Result<Ranks> {
+    pub fn solve(&self, request: &Request, workers: &Workers) -> Result<Ranks> {
         let Request { mut values, queries, exclude_ties, percentile, .. } = *request;
         let mut without_nans;
         if let Numbers::Reals(reals) = values
@@ -231,7 +231,7 @@ impl Job {
 
         let mut counts = [Vec::new(), Vec::new()];
         for strict in Percentile::counts_needed(percentile, exclude_ties) {
-            counts[usize::from(strict)] = self.count(values, queries, strict, crew)?;
+            counts[usize::from(strict)] = self.count(values, queries, strict, workers)?;
         }
         let percentiles = percentile.map(|kind| kind.of_counts(&counts, self.value_count));
         Ok(Ranks {

@@ -7,7 +7,7 @@ use super::group::group;
 use super::index::{BATCH, Index};
 use super::key::Key;
 use super::scale::Scale;
-use crate::budget::Crew;
+use crate::budget::Workers;
 use crate::error::Result;
 use crate::machine::Buffer;
 
@@ -17,12 +17,12 @@ const BLOCK: usize = 1 << 16;
 /// The values in a range, on average: their index fits a second-level cache of 512 KiB.
 const RANGE: usize = 1 << 15;
 
-pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
+pub(super) fn count<K: Key>(values: &[K], queries: &[K], workers: &Workers) -> Result<Vec<u32>> {
     let scale = Scale::new(&[values], values.len().div_ceil(RANGE).next_multiple_of(4));
-    let mut grouped_values = Grouped::new(&scale, values, None, crew)?;
+    let mut grouped_values = Grouped::new(&scale, values, None, workers)?;
     // Until the last step, each count holds the position of its query in the grouped block.
     let mut counts = vec![0; queries.len()];
-    let mut grouped_queries = Grouped::new(&scale, queries, Some(&mut counts), crew)?;
+    let mut grouped_queries = Grouped::new(&scale, queries, Some(&mut counts), workers)?;
 
     let mut before = 0;
     let ranges = grouped_values.ranges().into_iter().zip(grouped_queries.ranges());
@@ -31,12 +31,14 @@ pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<
         before += values.iter().map(|run| run.len() as u64).sum::<u64>();
         (start, values, queries)
     });
-    let alone = crew.alone();
-    crew.map(tasks, |(before, values, queries)| answer_in_place(before, &values, queries, &alone))?;
+    let alone = workers.alone();
+    workers.map(tasks, |(before, values, queries)| {
+        answer_in_place(before, &values, queries, &alone)
+    })?;
     drop(grouped_values);
 
     let blocks = counts.chunks_mut(BLOCK).zip(grouped_queries.keys.chunks(BLOCK));
-    crew.for_each(blocks, |(counts, answers)| {
+    workers.for_each(blocks, |(counts, answers)| {
         counts.iter_mut().for_each(|count| *count = answers[*count as usize] as u32);
     })?;
     Ok(counts)
@@ -47,7 +49,7 @@ fn answer_in_place(
     before: u64,
     values: &[&mut [u64]],
     queries: Vec<&mut [u64]>,
-    crew: &Crew,
+    workers: &Workers,
 ) -> Result<()> {
     if values.is_empty() || queries.is_empty() {
         queries.into_iter().for_each(|run| run.fill(before));
@@ -61,7 +63,7 @@ fn answer_in_place(
         queries.into_iter().flatten().for_each(answer);
         return Ok(());
     }
-    let index = Index::new(&values.iter().map(|run| &**run).collect::<Vec<_>>(), crew)?;
+    let index = Index::new(&values.iter().map(|run| &**run).collect::<Vec<_>>(), workers)?;
     let mut counts = [0; BATCH];
     for batch in queries.into_iter().flat_map(|run| run.chunks_mut(BATCH)) {
         index.count(batch, &mut counts);
@@ -83,12 +85,12 @@ impl Grouped {
         scale: &Scale,
         numbers: &[K],
         positions: Option<&mut [u32]>,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Self> {
         let mut keys = Buffer::zeroed(numbers.len());
         let mut positions = positions.unwrap_or_default().chunks_mut(BLOCK);
         let blocks = numbers.chunks(BLOCK).zip(keys.chunks_mut(BLOCK));
-        let starts = crew.map_with(
+        let starts = workers.map_with(
             blocks.map(|(numbers, keys)| (numbers, keys, positions.next())),
             || vec![0; BLOCK],
             |scratch, (numbers, keys, positions)| {

@@ -3,7 +3,7 @@
 use super::index::Index;
 use super::key::Key;
 use super::{lookup, partition, tally};
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::machine::Buffer;
 
@@ -51,12 +51,12 @@ impl Strategy {
     }
 
     /// For each query, the number of values at most it.
-    pub fn count<K: Key>(self, values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
+    pub fn count<K: Key>(self, values: &[K], queries: &[K], workers: &Workers) -> Result<Vec<u32>> {
         match self {
             _ if values.is_empty() || queries.is_empty() => Ok(vec![0; queries.len()]),
-            Self::Lookup => lookup::count(values, queries, crew),
-            Self::Tally => tally::count(values, queries, crew),
-            Self::Partition => partition::count(values, queries, crew),
+            Self::Lookup => lookup::count(values, queries, workers),
+            Self::Tally => tally::count(values, queries, workers),
+            Self::Partition => partition::count(values, queries, workers),
         }
     }
 }
@@ -83,7 +83,7 @@ mod tests {
     fn check_every_strategy(values: &[i64], queries: &[i64]) {
         let want = oracle::ranks(values, queries, false);
         for strategy in [Strategy::Lookup, Strategy::Tally, Strategy::Partition] {
-            let got = strategy.count(values, queries, &Crew::for_tests()).unwrap();
+            let got = strategy.count(values, queries, &Workers::for_tests()).unwrap();
             assert!(
                 got == want,
                 "{strategy:?}, {} values, {} queries",

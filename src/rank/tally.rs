@@ -6,15 +6,15 @@
 use super::CHUNK;
 use super::index::{BATCH, Index};
 use super::key::Key;
-use crate::budget::Crew;
+use crate::budget::Workers;
 use crate::error::Result;
 
-pub(super) fn count<K: Key>(values: &[K], queries: &[K], crew: &Crew) -> Result<Vec<u32>> {
+pub(super) fn count<K: Key>(values: &[K], queries: &[K], workers: &Workers) -> Result<Vec<u32>> {
     // With the keys inverted, "at most" in the index means "at least".
     let inverted: Vec<u64> = queries.iter().map(|query| !query.key()).collect();
-    let index = Index::new(&[&inverted], crew)?;
+    let index = Index::new(&[&inverted], workers)?;
 
-    let tallies = crew.fold(
+    let tallies = workers.fold(
         values.chunks(CHUNK),
         || vec![0u32; queries.len() + 1],
         |tally, values| {

@@ -15,8 +15,8 @@ use super::call::Call;
 use super::config::Capacity;
 use super::pool::{Lease, Pool};
 use super::status::Refusal;
-use crate::budget::crew::cores;
-use crate::budget::{Cancel, Crew, Grant};
+use crate::budget::workers::cores;
+use crate::budget::{Cancel, Grant, Workers};
 use crate::error::Error;
 
 /// Up to here a job costs little more than handing it to another thread.
@@ -31,8 +31,8 @@ pub(super) struct Task<F> {
 }
 
 /// The work of a [`Task`].
-pub(super) trait Solve<T>: FnOnce(&Crew) -> Result<T, Error> + Send + 'static {}
-impl<T, F: FnOnce(&Crew) -> Result<T, Error> + Send + 'static> Solve<T> for F {}
+pub(super) trait Solve<T>: FnOnce(&Workers) -> Result<T, Error> + Send + 'static {}
+impl<T, F: FnOnce(&Workers) -> Result<T, Error> + Send + 'static> Solve<T> for F {}
 
 pub(super) struct Admission {
     short: Lane,
@@ -70,9 +70,9 @@ impl Admission {
         let Task { grant, solve } = task;
         call.set_grant(grant);
         let cancel = CancelOnDrop(Cancel::default());
-        let crew = grant.crew(&cancel.0)?;
+        let workers = grant.workers(&cancel.0)?;
         if grant.work <= TINY_WORK && grant.memory_bytes <= TINY_BYTES {
-            return Ok(solve(&crew)?);
+            return Ok(solve(&workers)?);
         }
 
         let fits = grant.memory_bytes <= self.short.memory.capacity_bytes();
@@ -81,7 +81,7 @@ impl Admission {
         call.hold_job_memory(memory);
         let job = tokio::task::spawn_blocking(move || {
             let _held_until_the_work_stops = (place, call);
-            solve(&crew)
+            solve(&workers)
         });
         Ok(job.await.map_err(|_| Refusal::Panicked)??)
     }
@@ -154,10 +154,13 @@ mod tests {
     #[tokio::test]
     async fn a_panic_fails_that_job_alone() {
         let admission = one_job_and_one_waiting();
-        let failed = admission.run(task(1000, |_: &Crew| panic!("a bug")), Arc::default()).await;
+        let failed = admission.run(task(1000, |_: &Workers| panic!("a bug")), Arc::default()).await;
         assert_eq!(tonic::Status::from(failed.unwrap_err()).code(), tonic::Code::Internal);
         assert_eq!(admission.load(), IDLE);
-        assert_eq!(admission.run(task(1000, |_: &Crew| Ok(7)), Arc::default()).await.unwrap(), 7);
+        assert_eq!(
+            admission.run(task(1000, |_: &Workers| Ok(7)), Arc::default()).await.unwrap(),
+            7
+        );
     }
 
     #[tokio::test]
@@ -165,14 +168,14 @@ mod tests {
         let admission = one_job_and_one_waiting();
         let (release, released) = mpsc::channel();
         let (report, reported) = mpsc::channel();
-        let stubborn = task(1000, move |crew: &Crew| {
+        let stubborn = task(1000, move |workers: &Workers| {
             released.recv().unwrap();
-            report.send(crew.check()).unwrap();
+            report.send(workers.check()).unwrap();
             Ok(0)
         });
         assert!(admission.run(stubborn, Arc::default()).now_or_never().is_none());
 
-        let run = |millis| admission.run(task(millis, |_: &Crew| Ok(7)), Arc::default());
+        let run = |millis| admission.run(task(millis, |_: &Workers| Ok(7)), Arc::default());
         let mut waiting = Box::pin(run(1000));
         assert!(waiting.as_mut().now_or_never().is_none());
         assert_eq!(admission.load(), Load { running: 1, queued: 1, memory_bytes: 4096 });

@@ -1,6 +1,6 @@
 //! The table at the heart of counting by total weight: how many coalitions weigh at most `t`.
 
-use crate::budget::Crew;
+use crate::budget::Workers;
 use crate::error::Result;
 use crate::machine::vectorised;
 
@@ -24,14 +24,14 @@ pub(crate) fn fill<A: Arithmetic>(
     arithmetic: A,
     weights: &[usize],
     table: &mut [A::Count],
-    crew: &Crew,
+    workers: &Workers,
 ) -> Result<()> {
     vectorised(
         #[inline(always)]
         || {
             let (mut total, mut everyone, mut known) = (0, A::ONE, 0);
             for &weight in weights {
-                crew.check()?;
+                workers.check()?;
                 let needed = table.len().min((total + weight).div_ceil(2));
                 extend(arithmetic, &mut table[..needed], known, total, everyone);
                 combine(&mut table[..needed], weight, |without, with| {

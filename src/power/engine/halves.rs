@@ -7,7 +7,7 @@
 
 use num_bigint::BigUint;
 
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::{Error, Result};
 use crate::power::model::game::{Counts, Reduced};
 
@@ -33,8 +33,8 @@ pub(crate) fn subsets_listed(voters: usize) -> f64 {
     ((voters / 2) as f64).exp2() + (voters.div_ceil(2) as f64).exp2()
 }
 
-pub(crate) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
-    let wins = Halves::new(&game.weights, crew)?.wins(game.quota);
+pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
+    let wins = Halves::new(&game.weights, workers)?.wins(game.quota);
     Ok(wins.into_counts())
 }
 
@@ -64,12 +64,12 @@ pub(crate) struct Halves {
 }
 
 impl Halves {
-    pub fn new(weights: &[u128], crew: &Crew) -> Result<Self> {
+    pub fn new(weights: &[u128], workers: &Workers) -> Result<Self> {
         let list = |weights: &[u128]| {
             let [mut all, mut spare] = [(); 2].map(|()| Subsets::with_capacity(1 << weights.len()));
             all.push(0, 0);
             for (voter, &weight) in weights.iter().enumerate() {
-                crew.check()?;
+                workers.check()?;
                 spare.set_doubled(&all, voter, weight);
                 std::mem::swap(&mut all, &mut spare);
             }

@@ -12,7 +12,7 @@ use std::num::NonZero;
 use gauss_quad::GaussLegendre;
 
 use super::cumulative::combine;
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
 use crate::power::model::game::Reduced;
@@ -47,17 +47,17 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
 }
 
 /// The index of each voter.
-pub(crate) fn integrate(game: &Reduced, crew: &Crew) -> Result<Vec<f64>> {
+pub(crate) fn integrate(game: &Reduced, workers: &Workers) -> Result<Vec<f64>> {
     let nodes = nodes(game);
     let longest = nodes.iter().map(Node::table_length).max().unwrap_or(0);
-    let terms = crew.map_with(
+    let terms = workers.map_with(
         &nodes,
         || Buffer::<f64>::zeroed(longest),
         |table, node| {
             let table = &mut table[..node.table_length()];
-            fill(table, &game.weights, node.yes, crew)?;
+            fill(table, &game.weights, node.yes, workers)?;
             let term = |(weight, _)| {
-                crew.check()?;
+                workers.check()?;
                 let quotas = node.quotas.iter().flatten();
                 let chance =
                     |&quota: &u128| deciding(&table[..quota as usize], weight as usize, node.yes);
@@ -109,14 +109,14 @@ fn nodes(game: &Reduced) -> Vec<Node> {
 }
 
 /// Sets `table[t]` to the chance that the votes in favour weigh at most `t`.
-fn fill(table: &mut [f64], weights: &[u128], yes: f64, crew: &Crew) -> Result<()> {
+fn fill(table: &mut [f64], weights: &[u128], yes: f64, workers: &Workers) -> Result<()> {
     let no = 1.0 - yes;
     vectorised(
         #[inline(always)]
         || {
             let mut known = 0;
             for &weight in weights {
-                crew.check()?;
+                workers.check()?;
                 let shift = table.len().min(weight as usize);
                 let needed = table.len().min(known + shift);
                 table[known..needed].fill(1.0);

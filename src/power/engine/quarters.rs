@@ -8,7 +8,7 @@
 //! Time is O(2^(n/2)) and memory O(2^(n/4)).
 
 use super::halves::{Wins, subsets_listed, sums_by_bit};
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::power::model::game::{Counts, Reduced, subset_sums};
 
@@ -33,24 +33,25 @@ pub(crate) fn cost(voters: usize) -> Cost {
     }
 }
 
-pub(crate) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
+pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
     // With `yes` the weight in favour in the first half, and `no` the weight against in the
     // second, a motion passes when `yes + second_total >= no + quota`. Both sides now ascend.
     let (first, second) = game.weights.split_at(game.weights.len() / 2);
     let sides = [Side::new(second, game.quota), Side::new(first, second.iter().sum())];
     let most_pairs = PAIRS_PER_STEP * sides.iter().map(|side| side.outer.sums.len()).sum::<usize>();
 
-    let workers = crew.fold(
-        cut_into_pieces(&sides, most_pairs, crew)?,
-        || Worker::new(&sides, most_pairs),
-        |worker, piece| {
-            worker.enter(piece);
+    let tallies = workers.fold(
+        cut_into_pieces(&sides, most_pairs, workers)?,
+        || Tally::new(&sides, most_pairs),
+        |tally, piece| {
+            tally.enter(piece);
             Ok(())
         },
     )?;
 
     let by_subset = |side: usize, part: usize, quarter: &Quarter| -> Vec<u64> {
-        let total = |&index: &usize| workers.iter().map(|w| w.wins[side][part][index]).sum();
+        let total =
+            |&index: &usize| tallies.iter().map(|tally| tally.wins[side][part][index]).sum();
         quarter.index_of_subset.iter().map(total).collect()
     };
     let [no, yes] =
@@ -162,11 +163,11 @@ impl Piece {
 }
 
 /// One value has at most one pair for each outer sum, so every oversized piece can be halved.
-fn cut_into_pieces(sides: &[Side; 2], most_pairs: usize, crew: &Crew) -> Result<Vec<Piece>> {
+fn cut_into_pieces(sides: &[Side; 2], most_pairs: usize, workers: &Workers) -> Result<Vec<Piece>> {
     let (mut pieces, mut pending) = (Vec::new(), vec![Piece::whole(sides)]);
     while !pending.is_empty() {
         pieces.extend(pending.extract_if(.., |piece| piece.pairs <= most_pairs));
-        pending = crew.map(pending, |piece| Ok(piece.halve(sides)))?.into_flattened();
+        pending = workers.map(pending, |piece| Ok(piece.halve(sides)))?.into_flattened();
     }
     Ok(pieces)
 }
@@ -200,7 +201,7 @@ impl Item {
     }
 }
 
-struct Worker<'a> {
+struct Tally<'a> {
     sides: &'a [Side; 2],
     /// By side, quarter and distinct sum: the wins of any one subset with that sum.
     wins: [[Vec<u64>; 2]; 2],
@@ -208,7 +209,7 @@ struct Worker<'a> {
     spare: Vec<Item>,
 }
 
-impl<'a> Worker<'a> {
+impl<'a> Tally<'a> {
     fn new(sides: &'a [Side; 2], most_pairs: usize) -> Self {
         let zeros = |side: &Side| [&side.outer, &side.inner].map(|part| vec![0; part.sums.len()]);
         let buffer = || Vec::with_capacity(most_pairs);

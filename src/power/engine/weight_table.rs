@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::cumulative::{self, Arithmetic};
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::machine::Buffer;
 use crate::power::model::game::{Counts, Reduced, coalitions};
@@ -33,25 +33,25 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
     }
 }
 
-pub(crate) fn count(game: &Reduced, crew: &Crew) -> Result<Counts> {
+pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
     let weights: Vec<usize> = game.weights.iter().map(|&weight| weight as usize).collect();
     let everyone = coalitions(weights.len());
     let (moduli, product) = moduli_beyond(&everyone);
-    let residues = crew.map_with(
+    let residues = workers.map_with(
         &moduli,
         || Buffer::<u32>::zeroed(game.quota as usize),
         |table, &modulus| {
-            cumulative::fill(modulus, &weights, table, crew)?;
+            cumulative::fill(modulus, &weights, table, workers)?;
             let mut residues = Vec::new();
             for (weight, _) in game.classes() {
-                crew.check()?;
+                workers.check()?;
                 residues.push(cumulative::swings(modulus, table, weight as usize));
             }
             residues.extend(table.last());
             Ok(residues)
         },
     )?;
-    let mut counts = join(&moduli, &product, &residues, crew)?;
+    let mut counts = join(&moduli, &product, &residues, workers)?;
     let losing = counts.pop().expect("the last residue counts the losing coalitions");
     Ok(Counts { swings: game.for_each_voter(counts), winning: everyone - losing })
 }
@@ -102,11 +102,11 @@ fn join(
     moduli: &[Modulus],
     product: &BigUint,
     residues: &[Vec<u32>],
-    crew: &Crew,
+    workers: &Workers,
 ) -> Result<Vec<BigUint>> {
     let mut numbers = vec![BigUint::ZERO; residues[0].len()];
     for (&Modulus(modulus), residues) in moduli.iter().zip(residues) {
-        crew.check()?;
+        workers.check()?;
         let others = product / modulus;
         let inverse = i64::from(residue(&others, modulus)).extended_gcd(&modulus.into()).x;
         for (number, &residue) in numbers.iter_mut().zip(residues) {

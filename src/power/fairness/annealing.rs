@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::ladder::Ladder;
 use super::podium::Podium;
-use crate::budget::Crew;
+use crate::budget::Workers;
 use crate::error::Result;
 use crate::power::engine::count::{Count, InFull};
 use crate::power::engine::cumulative;
@@ -41,13 +41,13 @@ impl<'a, N: Count> Counter<'a, N> {
         Self { board, weights: Vec::new(), table: vec![N::ZERO; board.quota] }
     }
 
-    pub fn recount(&mut self, plan: &[usize], crew: &Crew) -> Result<()> {
+    pub fn recount(&mut self, plan: &[usize], workers: &Workers) -> Result<()> {
         self.weights.clear();
         for (rung, &weight) in self.board.ladder.rungs.iter().zip(plan) {
             self.weights.extend(std::iter::repeat_n(weight, rung.voters.len()));
         }
         self.weights.extend(&self.board.fixed);
-        cumulative::fill(InFull(PhantomData), &self.weights, &mut self.table, crew)
+        cumulative::fill(InFull(PhantomData), &self.weights, &mut self.table, workers)
     }
 
     /// The swings of a voter with this weight, in the plan last counted.
@@ -64,9 +64,9 @@ impl<'a, N: Count> Counter<'a, N> {
         &mut self,
         state: &mut State,
         measure: Measure,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Option<Deviation>> {
-        self.recount(&state.weights, crew)?;
+        self.recount(&state.weights, workers)?;
         let rungs = &self.board.ladder.rungs;
         let mut all = 0.0;
         for ((excess, &weight), rung) in state.excess.iter_mut().zip(&state.weights).zip(rungs) {
@@ -135,7 +135,7 @@ pub(super) struct Chain<'a> {
 }
 
 impl Chain<'_> {
-    pub fn run<N: Count>(&self, board: &Board, crew: &Crew) -> Result<Podium<Vec<usize>>> {
+    pub fn run<N: Count>(&self, board: &Board, workers: &Workers) -> Result<Podium<Vec<usize>>> {
         let (mut counter, mut podium) = (Counter::<N>::new(board), Podium::new(self.measure));
         let mut state = State {
             weights: self.start.to_vec(),
@@ -143,7 +143,7 @@ impl Chain<'_> {
             energy: 0.0,
         };
         // Only a dictator without a district leaves them all powerless, and that is so in any plan.
-        let Some(deviation) = counter.assess(&mut state, self.measure, crew)? else {
+        let Some(deviation) = counter.assess(&mut state, self.measure, workers)? else {
             return Ok(podium);
         };
         podium.offer(deviation, || state.weights.clone());
@@ -156,8 +156,8 @@ impl Chain<'_> {
                 .step_cost
                 .ns(board.quota as f64, state.weights.iter().map(|&weight| weight as f64));
             if !(0..8).any(|_| propose(&board.ladder, &state, &mut next.weights, &mut random)) {
-                crew.check()?;
-            } else if let Some(deviation) = counter.assess(&mut next, self.measure, crew)? {
+                workers.check()?;
+            } else if let Some(deviation) = counter.assess(&mut next, self.measure, workers)? {
                 podium.offer(deviation, || next.weights.clone());
                 if next.energy <= state.energy * random.f64().powf(-temperature) {
                     std::mem::swap(&mut state, &mut next);

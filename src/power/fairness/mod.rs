@@ -14,7 +14,7 @@ use self::weight_search::WeightJob;
 use super::model::body::Body;
 use super::report::Report;
 use super::request::{Goal, Measure, Search};
-use crate::budget::{Cost, Crew, Limits};
+use crate::budget::{Cost, Limits, Workers};
 use crate::error::{Error, Result};
 
 /// A goal that has been checked and priced.
@@ -60,15 +60,15 @@ impl Fairness {
         })
     }
 
-    pub fn add_to(&self, report: &mut Report, body: &Body, crew: &Crew) -> Result<()> {
+    pub fn add_to(&self, report: &mut Report, body: &Body, workers: &Workers) -> Result<()> {
         self.audit(report);
         let measure = self.measure.unwrap_or_default();
         match &self.search {
             Some(SearchJob::Quota(job)) => {
-                let (plans, curve) = job.run(body, &self.target, measure, crew)?;
+                let (plans, curve) = job.run(body, &self.target, measure, workers)?;
                 (report.plans, report.quota_curve) = (plans, Some(curve));
             }
-            Some(SearchJob::Weights(job)) => report.plans = job.run(measure, crew)?,
+            Some(SearchJob::Weights(job)) => report.plans = job.run(measure, workers)?,
             None if self.measure.is_some() => {
                 report.warnings.push(
                     "`measure` has no effect without a search: an audit gives every measure."

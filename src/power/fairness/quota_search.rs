@@ -3,7 +3,7 @@
 use super::podium::{self, Podium};
 use super::sweep::{self, Grid, Sweep, Table, Tariff, Trial};
 use super::target::Target;
-use crate::budget::{Cost, Crew, Limits};
+use crate::budget::{Cost, Limits, Workers};
 use crate::decimal::write_short;
 use crate::error::{Error, Result, quoted};
 use crate::power::engine::count::with_count;
@@ -80,14 +80,14 @@ impl QuotaJob {
         body: &Body,
         target: &Target,
         measure: Measure,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<(Vec<Plan>, QuotaCurve)> {
         let weights = &body.rule().weights;
         let sweep: Box<dyn Sweep> = match self.by_table {
-            true => with_count!(weights.len(), N => Box::new(Table::<N>::new(weights, crew)?)),
-            false => Box::new(Halves::new(weights, crew)?),
+            true => with_count!(weights.len(), N => Box::new(Table::<N>::new(weights, workers)?)),
+            false => Box::new(Halves::new(weights, workers)?),
         };
-        let trials = sweep.trials(self.grid, target, crew)?;
+        let trials = sweep.trials(self.grid, target, workers)?;
         let mut podium = Podium::new(measure);
         for (index, trial) in trials.iter().enumerate() {
             trial.deviation.inspect(|&deviation| podium.offer(deviation, || index));
@@ -95,7 +95,7 @@ impl QuotaJob {
 
         let write = |units: u128| write_short(units, body.places);
         let plan = |&(deviation, index): &(_, usize)| {
-            crew.check()?;
+            workers.check()?;
             let quota = self.grid.quota(index);
             let banzhaf = podium::shares(&sweep.swings(quota));
             Ok(Plan {

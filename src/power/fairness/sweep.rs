@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use super::target::Target;
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::power::engine::count::{self, Count, InFull, MOST_VOTERS};
 use crate::power::engine::cumulative;
@@ -34,7 +34,7 @@ pub(super) struct Trial {
 }
 
 pub(super) trait Sweep {
-    fn trials(&self, grid: Grid, target: &Target, crew: &Crew) -> Result<Vec<Trial>>;
+    fn trials(&self, grid: Grid, target: &Target, workers: &Workers) -> Result<Vec<Trial>>;
 
     /// Each voter's swings at one quota, on any scale.
     fn swings(&self, quota: u128) -> Vec<f64>;
@@ -48,8 +48,8 @@ pub(super) struct Tariff {
 
 /// For few voters: the halves are listed once, and swept for each quota.
 impl Sweep for Halves {
-    fn trials(&self, grid: Grid, target: &Target, crew: &Crew) -> Result<Vec<Trial>> {
-        crew.map(0..grid.count, |index| {
+    fn trials(&self, grid: Grid, target: &Target, workers: &Workers) -> Result<Vec<Trial>> {
+        workers.map(0..grid.count, |index| {
             let wins = self.wins(grid.quota(index));
             let swings: Vec<f64> = wins.swings().map(|swings| swings as f64).collect();
             let power_to_act = wins.all as f64 / (swings.len() as f64).exp2();
@@ -92,13 +92,13 @@ pub(super) fn table_tariff(weights: &[u128]) -> Tariff {
 }
 
 impl<N: Count> Table<N> {
-    pub fn new(weights: &[u128], crew: &Crew) -> Result<Self> {
+    pub fn new(weights: &[u128], workers: &Workers) -> Result<Self> {
         let factor = common_factor(weights);
         let weights: Vec<usize> = weights.iter().map(|weight| (weight / factor) as usize).collect();
         let (total, mut ascending) = (weights.iter().sum::<usize>(), weights.clone());
         ascending.sort_unstable();
         let mut at_most = vec![N::ZERO; total.div_ceil(2)];
-        cumulative::fill(InFull(PhantomData), &ascending, &mut at_most, crew)?;
+        cumulative::fill(InFull(PhantomData), &ascending, &mut at_most, workers)?;
         Ok(Self { factor, weights, total, at_most })
     }
 
@@ -115,11 +115,11 @@ impl<N: Count> Table<N> {
         weight: usize,
         quotas: &'a [usize],
         without: &'a mut [N],
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<impl Iterator<Item = f64> + use<'a, N>> {
         const CHUNK: usize = 1 << 20;
         for start in (0..without.len()).step_by(CHUNK) {
-            crew.check()?;
+            workers.check()?;
             for t in start..without.len().min(start + CHUNK) {
                 // A voter with no weight never swings, whatever the table holds.
                 let with = if (1..=t).contains(&weight) { without[t - weight] } else { N::ZERO };
@@ -134,7 +134,7 @@ impl<N: Count> Table<N> {
 }
 
 impl<N: Count> Sweep for Table<N> {
-    fn trials(&self, grid: Grid, target: &Target, crew: &Crew) -> Result<Vec<Trial>> {
+    fn trials(&self, grid: Grid, target: &Target, workers: &Workers) -> Result<Vec<Trial>> {
         let mut targets_by_weight = BTreeMap::<usize, Vec<f64>>::new();
         for (&weight, &share) in
             self.weights.iter().zip(&target.shares).filter(|&(_, &share)| share > 0.0)
@@ -148,14 +148,14 @@ impl<N: Count> Sweep for Table<N> {
         let (mut without, mut sums) = (vec![N::ZERO; self.at_most.len()], vec![0.0; grid.count]);
         for (&weight, targets) in targets_by_weight.range(1..) {
             for (sum, swings) in
-                sums.iter_mut().zip(self.swings_at(weight, &quotas, &mut without, crew)?)
+                sums.iter_mut().zip(self.swings_at(weight, &quotas, &mut without, workers)?)
             {
                 *sum += swings * targets.len() as f64;
             }
         }
         let mut deviations = vec![Deviation::EMPTY; grid.count];
         for (&weight, targets) in &targets_by_weight {
-            let swings = self.swings_at(weight, &quotas, &mut without, crew)?;
+            let swings = self.swings_at(weight, &quotas, &mut without, workers)?;
             for ((deviation, sum), swings) in deviations.iter_mut().zip(&sums).zip(swings) {
                 targets.iter().for_each(|&target| deviation.include(swings / sum, target, 1.0));
             }
@@ -200,11 +200,11 @@ mod tests {
             let everyone: f64 = people.iter().sum();
             prop_assume!(everyone > 0.0);
             let target = Target { populations: Vec::new(), shares: people.iter().map(|p| p / everyone).collect() };
-            let (grid, crew) = (Grid { lowest: 1, step: 1, count: weights.iter().sum::<u128>() as usize }, Crew::for_tests());
+            let (grid, workers) = (Grid { lowest: 1, step: 1, count: weights.iter().sum::<u128>() as usize }, Workers::for_tests());
 
-            let sweeps: [&dyn Sweep; 2] = [&Halves::new(&weights, &crew)?, &Table::<u32>::new(&weights, &crew)?];
+            let sweeps: [&dyn Sweep; 2] = [&Halves::new(&weights, &workers)?, &Table::<u32>::new(&weights, &workers)?];
             for sweep in sweeps {
-                for (quota, trial) in (1..).zip(sweep.trials(grid, &target, &crew)?) {
+                for (quota, trial) in (1..).zip(sweep.trials(grid, &target, &workers)?) {
                     let want = oracle::by_definition(weights.len(), |mask| oracle::weigh(&weights, mask) >= quota);
                     let swings: Vec<_> = sweep.swings(quota).into_iter().map(|s| (s as u64).into()).collect();
                     prop_assert_eq!(&want.swings, &swings);

@@ -4,7 +4,7 @@ use super::annealing::{Board, Chain, Counter, StepCost};
 use super::ladder::Ladder;
 use super::podium::{self, Podium};
 use super::target::Target;
-use crate::budget::{Cost, Crew, Limits};
+use crate::budget::{Cost, Limits, Workers};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
 use crate::power::engine::count::{self, Count, MOST_VOTERS, with_count};
@@ -103,19 +103,19 @@ impl WeightJob {
         ))
     }
 
-    pub fn run(&self, measure: Measure, crew: &Crew) -> Result<Vec<Plan>> {
+    pub fn run(&self, measure: Measure, workers: &Workers) -> Result<Vec<Plan>> {
         if self.quota == 0 {
             return Ok(Vec::new());
         }
-        with_count!(self.kept.len(), N => self.search::<N>(measure, crew))
+        with_count!(self.kept.len(), N => self.search::<N>(measure, workers))
     }
 
-    fn search<N: Count>(&self, measure: Measure, crew: &Crew) -> Result<Vec<Plan>> {
+    fn search<N: Count>(&self, measure: Measure, workers: &Workers) -> Result<Vec<Plan>> {
         let Effort { chains, work_ns, step_cost } = self.effort;
-        let podiums = crew.map(0..chains, |i| {
+        let podiums = workers.map(0..chains, |i| {
             let start = self.starts.get(i).unwrap_or(&self.starts[0]);
             Chain { start, seed: i as u64, work_ns: work_ns / chains as f64, step_cost, measure }
-                .run::<N>(&self.board, crew)
+                .run::<N>(&self.board, workers)
         })?;
         let mut podium = Podium::new(measure);
         for (deviation, plan) in podiums.into_iter().flat_map(|podium| podium.places) {
@@ -124,7 +124,7 @@ impl WeightJob {
 
         let mut counter = Counter::<N>::new(&self.board);
         let write = |(deviation, plan): (_, Vec<usize>)| {
-            counter.recount(&plan, crew)?;
+            counter.recount(&plan, workers)?;
             let mut weights = self.kept.clone();
             for (rung, weight) in self.board.ladder.rungs.iter().zip(plan) {
                 rung.voters.iter().for_each(|&voter| weights[voter] = weight);

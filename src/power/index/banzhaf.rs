@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::power::model::game::{Counts, coalitions};
 use crate::power::report::{Report, Role, Voter};
@@ -23,7 +23,7 @@ pub(crate) fn cost(voters: usize, swinging: usize, classes: usize) -> Cost {
     }
 }
 
-pub(crate) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
+pub(crate) fn report(counts: &Counts, workers: &Workers) -> Result<Report> {
     let Counts { swings, winning } = counts;
     let (everyone, others) = (coalitions(swings.len()), coalitions(swings.len() - 1));
     let losing = &everyone - winning;
@@ -46,7 +46,7 @@ pub(crate) fn report(counts: &Counts, crew: &Crew) -> Result<Report> {
     let mut described = BTreeMap::new();
     let mut voters = Vec::with_capacity(swings.len());
     for swings in swings {
-        crew.check()?;
+        workers.check()?;
         voters.push(match swings.bits() {
             ..=128 => describe(swings),
             _ => described.entry(swings).or_insert_with(|| describe(swings)).clone(),

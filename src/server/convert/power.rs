@@ -1,5 +1,5 @@
 use super::{if_set, known, padded};
-use crate::budget::{Crew, Limits};
+use crate::budget::{Limits, Workers};
 use crate::error::{Error, Result, one_each_or_none};
 use crate::power::{self, Report};
 use crate::proto::compute_power_request::{Index, Method};
@@ -17,7 +17,10 @@ pub(in crate::server) fn prepare(
         one_each_or_none("names", names.len(), message.weights.len())?;
     }
     let job = power::Job::new(&request(message)?, names.iter().map(String::len).sum(), limits)?;
-    Ok(Task { grant: job.grant, solve: move |crew: &Crew| Ok(response(job.solve(crew)?, names)) })
+    Ok(Task {
+        grant: job.grant,
+        solve: move |workers: &Workers| Ok(response(job.solve(workers)?, names)),
+    })
 }
 
 fn request(message: ComputePowerRequest) -> Result<power::Request> {

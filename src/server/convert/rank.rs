@@ -1,5 +1,5 @@
 use super::known;
-use crate::budget::{Crew, Limits};
+use crate::budget::{Limits, Workers};
 use crate::error::{Error, Result};
 use crate::proto::compute_ranks_request::Percentile;
 use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
@@ -12,8 +12,8 @@ pub(in crate::server) fn prepare(
 ) -> Result<Task<impl Solve<ComputeRanksResponse> + use<>>> {
     let job = rank::Job::new(&request(&message)?, limits)?;
     let grant = job.grant;
-    let solve = move |crew: &Crew| {
-        let Ranks { counts, percentiles, value_count } = job.solve(&request(&message)?, crew)?;
+    let solve = move |workers: &Workers| {
+        let Ranks { counts, percentiles, value_count } = job.solve(&request(&message)?, workers)?;
         Ok(ComputeRanksResponse { counts, percentiles, value_count })
     };
     Ok(Task { grant, solve })

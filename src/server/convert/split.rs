@@ -1,5 +1,5 @@
 use super::{if_set, known, padded};
-use crate::budget::{Crew, Limits};
+use crate::budget::{Limits, Workers};
 use crate::error::Result;
 use crate::proto::split_payment_request::{Basis, Rounding};
 use crate::proto::{Payout, SplitPaymentRequest, SplitPaymentResponse};
@@ -13,8 +13,8 @@ pub(in crate::server) fn prepare(
     let request = request(message)?;
     let job = split::Job::new(&request, limits)?;
     let (grant, names) = (job.grant, request.names);
-    let solve = move |crew: &Crew| {
-        let Split { payouts, leftover } = job.solve(&names, crew)?;
+    let solve = move |workers: &Workers| {
+        let Split { payouts, leftover } = job.solve(&names, workers)?;
         let named = |(split::Payout { amount, share }, name)| Payout { name, amount, share };
         let payouts = payouts.into_iter().zip(padded(names)).map(named).collect();
         Ok(SplitPaymentResponse { payouts, leftover })

@@ -7,7 +7,7 @@
 //! Time is O(2^n / 1024) for each rule.
 
 use super::Joint;
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::machine::vectorised;
 use crate::power::engine::halves::Wins;
@@ -36,7 +36,7 @@ pub(crate) fn cost(ways: &[Vec<Threshold>]) -> Cost {
     }
 }
 
-pub(crate) fn count(ways: &[Vec<Threshold>], crew: &Crew) -> Result<Joint> {
+pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Joint> {
     let voters = ways[0][0].weights.len();
     let layout = Layout::new(voters.min(INNER_VOTERS));
     let middle = (voters - layout.voters).min(INNER_VOTERS);
@@ -44,7 +44,7 @@ pub(crate) fn count(ways: &[Vec<Threshold>], crew: &Crew) -> Result<Joint> {
     let ways: Vec<Vec<_>> = ways.iter().map(|way| way.iter().map(tabulate).collect()).collect();
 
     // By the number of the others in favour, and by voter or for all: the wins in each word.
-    let tallies = crew.fold(
+    let tallies = workers.fold(
         0..1u64 << (voters - layout.voters - middle),
         || vec![vec![[0; WORDS]; voters + 1]; voters - layout.voters + 1],
         |tally, top| {

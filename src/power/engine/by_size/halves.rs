@@ -3,7 +3,7 @@
 //! Time is O(n * 2^(n/2)) and memory O(2^(n/2)).
 
 use super::{Joint, Sliding};
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::power::engine::halves::{Ledger, Subsets, subsets_listed};
 
@@ -24,13 +24,13 @@ pub(crate) fn cost(voters: usize) -> Cost {
     }
 }
 
-pub(crate) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
+pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Joint> {
     let (first, second) = game.weights.split_at(game.weights.len() / 2);
-    let lists = crew.map([first, second], |half| list_by_size(half, crew))?;
-    let by_size = crew.map(game.quotas.iter().enumerate(), |(size, &quota)| {
+    let lists = workers.map([first, second], |half| list_by_size(half, workers))?;
+    let by_size = workers.map(game.quotas.iter().enumerate(), |(size, &quota)| {
         let mut ledger = Ledger::new([first.len(), second.len()]);
         for from_first in size.saturating_sub(second.len())..=size.min(first.len()) {
-            crew.check()?;
+            workers.check()?;
             ledger.sweep([&lists[0][from_first], &lists[1][size - from_first]], quota);
         }
         Ok(ledger.wins())
@@ -38,12 +38,12 @@ pub(crate) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
     Ok(Joint::from_wins(&by_size))
 }
 
-fn list_by_size(weights: &[u128], crew: &Crew) -> Result<Vec<Subsets>> {
+fn list_by_size(weights: &[u128], workers: &Workers) -> Result<Vec<Subsets>> {
     let mut lists = vec![Subsets::nobody()];
     for (voter, &weight) in weights.iter().enumerate() {
         lists.push(Subsets::default());
         for size in (1..lists.len()).rev() {
-            crew.check()?;
+            workers.check()?;
             lists[size] = lists[size].merged(&lists[size - 1], voter, weight);
         }
     }

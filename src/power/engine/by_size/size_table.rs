@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 
 use super::{Joint, Sizes, Sliding, binomials};
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::power::engine::count::{self, Count, with_count};
 
@@ -32,8 +32,8 @@ fn row_length(game: &Sliding) -> u128 {
     game.quotas.iter().copied().filter(|&quota| quota <= total).max().unwrap_or(0)
 }
 
-pub(crate) fn count(game: &Sliding, crew: &Crew) -> Result<Joint> {
-    with_count!(game.weights.len(), N => Table::<N>::new(game, crew)?.joint(game, crew))
+pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Joint> {
+    with_count!(game.weights.len(), N => Table::<N>::new(game, workers)?.joint(game, workers))
 }
 
 /// `rows[k][t]` is the number of coalitions of `k` voters that weigh at most `t`.
@@ -42,14 +42,14 @@ struct Table<N> {
 }
 
 impl<N: Count> Table<N> {
-    fn new(game: &Sliding, crew: &Crew) -> Result<Self> {
+    fn new(game: &Sliding, workers: &Workers) -> Result<Self> {
         let len = row_length(game) as usize;
         let mut rows = vec![vec![N::ONE; len]];
         for &weight in &game.weights {
             rows.push(vec![N::ZERO; len]);
             let shift = weight.min(len as u128) as usize;
             for size in (1..rows.len()).rev() {
-                crew.check()?;
+                workers.check()?;
                 let (smaller, larger) = rows.split_at_mut(size);
                 for (count, &joined) in larger[0][shift..].iter_mut().zip(&smaller[size - 1]) {
                     *count = *count + joined;
@@ -59,7 +59,7 @@ impl<N: Count> Table<N> {
         Ok(Self { rows })
     }
 
-    fn joint(&self, game: &Sliding, crew: &Crew) -> Result<Joint> {
+    fn joint(&self, game: &Sliding, workers: &Workers) -> Result<Joint> {
         let voters = game.weights.len();
         // The wins of each size, from all its coalitions and those of them that weigh at most `t`.
         let wins = |all: Vec<BigUint>, losing: &dyn Fn(usize, usize) -> N| -> Vec<BigUint> {
@@ -76,7 +76,7 @@ impl<N: Count> Table<N> {
             std::iter::once(BigUint::ZERO).chain(binomials(voters - 1)).collect();
         let mut by_weight = BTreeMap::new();
         for &weight in &game.weights {
-            crew.check()?;
+            workers.check()?;
             by_weight.entry(weight).or_insert_with(|| {
                 sizes.power(wins(with_voter.clone(), &|size, t| self.with_voter(weight, size, t)))
             });

@@ -9,7 +9,7 @@ mod spectrum;
 mod tilt;
 
 use self::tilt::Tilted;
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::power::model::game::{Reduced, Threshold};
 use crate::power::report::{Interval, Report, Role, Voter};
@@ -46,12 +46,12 @@ pub(crate) fn cost(game: &Reduced, voters: usize) -> Cost {
     spectrum::cost(classes).then(sampling::cost(game.weights.len())).then(writing).beside(held)
 }
 
-fn chances(game: &Reduced, crew: &Crew) -> Result<Chances> {
-    let mut chances = spectrum::invert(&Tilted::new(game, crew)?, crew)?;
+fn chances(game: &Reduced, workers: &Workers) -> Result<Chances> {
+    let mut chances = spectrum::invert(&Tilted::new(game, workers)?, workers)?;
     chances.keep_order();
     let scale = chances.log_scale.exp();
     if chances.deciding.iter().any(|chance| (chance.high - chance.low) * scale > WIDE)
-        && let Some(sample) = sampling::draw(game, crew)?
+        && let Some(sample) = sampling::draw(game, workers)?
     {
         for (chance, sampled) in chances.deciding.iter_mut().zip(sample.deciding) {
             chance.low = chance.low.max(sampled.low / scale);
@@ -80,8 +80,8 @@ impl Chances {
     }
 }
 
-pub(crate) fn report(game: &Reduced, rule: &Threshold, crew: &Crew) -> Result<Report> {
-    let Chances { log_scale, deciding, failing } = chances(game, crew)?;
+pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Result<Report> {
+    let Chances { log_scale, deciding, failing } = chances(game, workers)?;
     let deciding = game.restore_order(game.for_each_voter(deciding));
     let (scale, all) = (log_scale.exp(), deciding.iter().map(|chance| chance.point).sum::<f64>());
     // Nobody decides more often than twice the chance of failure.

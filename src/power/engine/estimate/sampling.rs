@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::power::model::game::{Reduced, subset_sums};
 use crate::power::report::Interval;
@@ -40,7 +40,7 @@ pub(crate) fn cost(voters: usize) -> Cost {
     }
 }
 
-pub(crate) fn draw(game: &Reduced, crew: &Crew) -> Result<Option<Sample>> {
+pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> {
     let voters = game.weights.len();
     if voters > MOST_VOTERS {
         return Ok(None);
@@ -50,7 +50,7 @@ pub(crate) fn draw(game: &Reduced, crew: &Crew) -> Result<Option<Sample>> {
     let delegates: Vec<usize> =
         (0..voters).filter(|&i| i == 0 || game.weights[i - 1] < game.weights[i]).collect();
 
-    let tallies = crew.fold(
+    let tallies = workers.fold(
         0..batches(voters),
         || Tally {
             votes: vec![0; BATCH * tables.len()],
@@ -67,7 +67,7 @@ pub(crate) fn draw(game: &Reduced, crew: &Crew) -> Result<Option<Sample>> {
         |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>() as f64 / draws;
     let divergence = (2.0 * delegates.len() as f64 / RISK).ln() / draws;
     let bounds = |class: usize| {
-        crew.check().map(|()| chernoff(rate(&|tally| tally.decided[class]), divergence))
+        workers.check().map(|()| chernoff(rate(&|tally| tally.decided[class]), divergence))
     };
     let deciding = (0..delegates.len()).map(bounds).collect::<Result<_>>()?;
     Ok(Some(Sample { deciding, failing: rate(&|tally| tally.failed) }))

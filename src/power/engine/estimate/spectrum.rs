@@ -15,7 +15,7 @@ use num_complex::Complex64 as Complex;
 
 use super::tilt::{Class, Tilted};
 use super::{Bounded, Chances};
-use crate::budget::{Cost, Crew};
+use crate::budget::{Cost, Workers};
 use crate::error::Result;
 
 const MOST_FREQUENCIES: usize = 1 << 19;
@@ -56,10 +56,10 @@ struct Wave {
     term: Complex,
 }
 
-pub(crate) fn invert(game: &Tilted, crew: &Crew) -> Result<Chances> {
+pub(crate) fn invert(game: &Tilted, workers: &Workers) -> Result<Chances> {
     // A sum over evenly spaced frequencies wraps the vote around a circle of this length.
     let spacing = TAU / (1.1 * game.reach());
-    let (waves, frequencies) = Transform::new(game).waves(spacing, crew)?;
+    let (waves, frequencies) = Transform::new(game).waves(spacing, workers)?;
     let noise = noise_for(frequencies, spacing);
     let margin = (DEVIATIONS * noise - game.clearance).max(0.0);
 
@@ -86,7 +86,7 @@ pub(crate) fn invert(game: &Tilted, crew: &Crew) -> Result<Chances> {
     };
     let mut deciding = vec![Bounded::default(); game.classes.len()];
     let chunk = (MOST_FREQUENCIES / (kernel.waves.len() + 64)).max(1);
-    crew.for_each(
+    workers.for_each(
         game.classes.chunks(chunk).zip(deciding.chunks_mut(chunk)),
         |(classes, chances)| {
             chances.iter_mut().zip(classes).for_each(|(chance, class)| *chance = bounded(class));
@@ -130,14 +130,14 @@ impl<'a> Transform<'a> {
     }
 
     /// The waves, ascending, and how many frequencies were tried.
-    fn waves(&self, spacing: f64, crew: &Crew) -> Result<(Vec<Wave>, usize)> {
+    fn waves(&self, spacing: f64, workers: &Workers) -> Result<(Vec<Wave>, usize)> {
         const TASK: usize = 4;
         let (mut waves, mut tried, mut work) = (Vec::new(), 0, 0);
         while tried < MOST_FREQUENCIES
             && work < work_allowed(self.game.classes.len())
             && DEVIATIONS * noise_for(tried, spacing) > self.game.clearance
         {
-            let found = crew.map((tried..tried + ROUND).step_by(TASK), |first| {
+            let found = workers.map((tried..tried + ROUND).step_by(TASK), |first| {
                 // Midpoints, which keep clear of the pole at zero.
                 let z =
                     |i: usize| Complex::new(self.game.rate, ((first + i) as f64 + 0.5) * spacing);

@@ -13,7 +13,7 @@ fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
     let rule = Threshold { quota, weights: weights.to_vec() };
     let Some(game) = Reduced::new(&rule) else { return (0.0, 0.0) };
     let exact = compute(&Request::new(quota, weights), &Default::default()).unwrap();
-    let estimate = report(&game, &rule, &Crew::for_tests()).unwrap();
+    let estimate = report(&game, &rule, &Workers::for_tests()).unwrap();
 
     let (mut widest, mut worst) = (0.0f64, 0.0f64);
     for (i, (got, want)) in estimate.voters.iter().zip(&exact.voters).enumerate() {
@@ -91,6 +91,6 @@ fn shares_survive_where_every_chance_underflows() {
 #[test]
 fn under_unanimity_everyone_prevents_every_motion() {
     let rule = Threshold { quota: 40_000, weights: vec![1; 40_000] };
-    let estimate = report(&Reduced::new(&rule).unwrap(), &rule, &Crew::for_tests()).unwrap();
+    let estimate = report(&Reduced::new(&rule).unwrap(), &rule, &Workers::for_tests()).unwrap();
     assert!((estimate.voters[0].power_to_prevent.unwrap() - 1.0).abs() < 1e-6);
 }

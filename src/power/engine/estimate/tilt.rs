@@ -3,7 +3,7 @@
 //! Weighting each coalition by `exp(-rate * weight)` keeps the voters independent, and moves the
 //! mean of the vote onto the quota. Every chance is then a moderate multiple of one scale.
 
-use crate::budget::Crew;
+use crate::budget::Workers;
 use crate::error::Result;
 use crate::power::model::game::Reduced;
 
@@ -31,7 +31,7 @@ pub(crate) struct Tilted {
 }
 
 impl Tilted {
-    pub fn new(game: &Reduced, crew: &Crew) -> Result<Self> {
+    pub fn new(game: &Reduced, workers: &Workers) -> Result<Self> {
         let threshold = game.quota as f64 - 0.5;
         let class = |(weight, voters)| Class {
             weight: weight as f64 / threshold,
@@ -44,7 +44,7 @@ impl Tilted {
         // The rate is below 2 * voters, even where only the empty coalition fails.
         let (mut low, mut high) = (1e-6, 4.0 * game.weights.len() as f64);
         for _ in 0..24 {
-            crew.check()?;
+            workers.check()?;
             tilted.set_rate(f64::sqrt(low * high));
             if tilted.mean() > 1.0 { low = tilted.rate } else { high = tilted.rate }
         }

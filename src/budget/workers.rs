@@ -17,12 +17,12 @@ pub(crate) fn cores() -> usize {
     *CORES
 }
 
-pub(crate) struct Crew {
+pub(crate) struct Workers {
     threads: usize,
     cancel: Cancel,
 }
 
-impl Crew {
+impl Workers {
     pub fn new(threads: usize, cancel: Cancel) -> Self {
         Self { threads, cancel }
     }
@@ -110,7 +110,7 @@ impl Crew {
 }
 
 #[cfg(test)]
-impl Crew {
+impl Workers {
     pub fn for_tests() -> Self {
         Self::new(3, Cancel::default())
     }
