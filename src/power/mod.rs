@@ -22,7 +22,7 @@ mod several;
 mod single;
 
 use self::fairness::Fairness;
-use self::model::body::Body;
+use self::model::game::Game;
 use self::planner::{Quote, Recipe};
 pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
 pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};
@@ -41,7 +41,7 @@ pub fn compute(request: &Request, budget: &Budget) -> Result<Report> {
 
 /// A request that has been checked and priced.
 pub(crate) struct Job {
-    body: Body,
+    game: Game,
     recipe: Recipe,
     fairness: Option<Fairness>,
     pub grant: Grant,
@@ -50,21 +50,21 @@ pub(crate) struct Job {
 impl Job {
     /// `name_bytes` is what the caller will add to the reply.
     pub fn new(request: &Request, name_bytes: usize, limits: &Limits) -> Result<Self> {
-        let body = Body::new(request, limits)?;
+        let game = Game::new(request, limits)?;
         let fairness =
-            request.fairness.as_ref().map(|goal| Fairness::new(goal, &body, limits)).transpose()?;
+            request.fairness.as_ref().map(|goal| Fairness::new(goal, &game, limits)).transpose()?;
         let names = Cost { reply_bytes: name_bytes as f64, ..Cost::default() };
         let rest = fairness.as_ref().map_or(names, |fairness| fairness.cost.beside(names));
-        let Quote { recipe, cost, advice } = planner::plan(&body, request, rest, limits)?;
+        let Quote { recipe, cost, advice } = planner::plan(&game, request, rest, limits)?;
         let engine = fairness.as_ref().and_then(Fairness::search_name).unwrap_or(recipe.name());
-        Ok(Self { grant: limits.grant(engine, &cost, advice)?, body, recipe, fairness })
+        Ok(Self { grant: limits.grant(engine, &cost, advice)?, game, recipe, fairness })
     }
 
     pub fn solve(&self, workers: &Workers) -> Result<Report> {
-        let mut report = self.recipe.follow(&self.body, workers)?;
-        report.quota = self.body.votes_needed();
+        let mut report = self.recipe.follow(&self.game, workers)?;
+        report.quota = self.game.votes_needed();
         if let Some(fairness) = &self.fairness {
-            fairness.add_to(&mut report, &self.body, workers)?;
+            fairness.add_to(&mut report, &self.game, workers)?;
         }
         Ok(report)
     }

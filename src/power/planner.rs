@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::engine::estimate;
 use super::index::banzhaf;
-use super::model::body::Body;
-use super::model::game::Reduced;
+use super::model::game::Game;
+use super::model::reduced::Reduced;
 use super::report::{Report, Role};
 use super::request::{Method, Request};
 use super::several::{Several, ShapleyEngine};
@@ -31,7 +31,7 @@ pub(super) struct Quote {
 }
 
 /// `rest` is the price of all else that the job does.
-pub(super) fn plan(body: &Body, request: &Request, rest: Cost, limits: &Limits) -> Result<Quote> {
+pub(super) fn plan(body: &Game, request: &Request, rest: Cost, limits: &Limits) -> Result<Quote> {
     let searches = request.fairness.as_ref().is_some_and(|goal| goal.search.is_some());
     let exact_only = body.has_several_rules() || request.shapley_shubik || searches;
     if exact_only && request.method == Method::Estimate {
@@ -96,7 +96,7 @@ impl Recipe {
         }
     }
 
-    pub fn follow(&self, body: &Body, workers: &Workers) -> Result<Report> {
+    pub fn follow(&self, body: &Game, workers: &Workers) -> Result<Report> {
         let (counts, orders) = match self {
             Self::Estimate(game) => return estimate::report(game, body.rule(), workers),
             Self::CountedEstimate(counting) => {

@@ -2,7 +2,7 @@
 
 use super::engine::by_size::{Joint, Sliding, bitsets, halves, size_table};
 use super::engine::quadrature;
-use super::model::game::{Reduced, Threshold};
+use super::model::reduced::{Reduced, Threshold};
 use crate::budget::{Cost, Limits, Workers};
 use crate::error::Result;
 

@@ -2,7 +2,7 @@
 
 use super::engine::{halves, quarters, weight_table};
 use super::index::banzhaf;
-use super::model::game::{Counts, Reduced, Threshold, coalitions};
+use super::model::reduced::{Counts, Reduced, Threshold, coalitions};
 use crate::budget::{Cost, Limits, Workers};
 use crate::error::Result;
 

@@ -33,30 +33,30 @@ impl Key for f64 {
 /// A query that can be put to values of type `V`.
 pub(super) trait Query<V>: Copy {
     /// The greatest `V` that is at most this query, or below it if `strict`.
-    fn ceiling(self, strict: bool) -> Option<V>;
+    fn floor_as_value(self, strict: bool) -> Option<V>;
 }
 
 impl Query<i64> for i64 {
-    fn ceiling(self, strict: bool) -> Option<i64> {
+    fn floor_as_value(self, strict: bool) -> Option<i64> {
         self.checked_sub(strict.into())
     }
 }
 
 impl Query<f64> for f64 {
-    fn ceiling(self, strict: bool) -> Option<f64> {
+    fn floor_as_value(self, strict: bool) -> Option<f64> {
         if strict { (self > f64::NEG_INFINITY).then(|| self.next_down()) } else { Some(self) }
     }
 }
 
 impl Query<i64> for f64 {
-    fn ceiling(self, strict: bool) -> Option<i64> {
+    fn floor_as_value(self, strict: bool) -> Option<i64> {
         let floor = (self.floor() as i128).saturating_sub((strict && self.floor() == self).into());
         i64::try_from(floor.min(i64::MAX.into())).ok()
     }
 }
 
 impl Query<f64> for i64 {
-    fn ceiling(self, strict: bool) -> Option<f64> {
+    fn floor_as_value(self, strict: bool) -> Option<f64> {
         let nearest = self as f64;
         let too_high = nearest as i128 + i128::from(strict) > i128::from(self);
         Some(if too_high { nearest.next_down() } else { nearest })

@@ -191,26 +191,26 @@ impl Job {
         match (values, queries) {
             (Integers(v), Integers(q)) if !strict => self.strategy.count(v, q, workers),
             (Reals(v), Reals(q)) if !strict => self.strategy.count(v, q, workers),
-            (Integers(v), Integers(q)) => self.count_to_ceilings(v, q, strict, workers),
-            (Integers(v), Reals(q)) => self.count_to_ceilings(v, q, strict, workers),
-            (Reals(v), Integers(q)) => self.count_to_ceilings(v, q, strict, workers),
-            (Reals(v), Reals(q)) => self.count_to_ceilings(v, q, strict, workers),
+            (Integers(v), Integers(q)) => self.count_to_floors(v, q, strict, workers),
+            (Integers(v), Reals(q)) => self.count_to_floors(v, q, strict, workers),
+            (Reals(v), Integers(q)) => self.count_to_floors(v, q, strict, workers),
+            (Reals(v), Reals(q)) => self.count_to_floors(v, q, strict, workers),
         }
     }
 
     /// Replaces each query with the greatest possible value that it would count.
-    fn count_to_ceilings<V: Key + Default, Q: Query<V>>(
+    fn count_to_floors<V: Key + Default, Q: Query<V>>(
         &self,
         values: &[V],
         queries: &[Q],
         strict: bool,
         workers: &Workers,
     ) -> Result<Vec<u32>> {
-        let ceilings: Vec<V> =
-            queries.iter().map(|q| q.ceiling(strict).unwrap_or_default()).collect();
-        let mut counts = self.strategy.count(values, &ceilings, workers)?;
+        let floors: Vec<V> =
+            queries.iter().map(|q| q.floor_as_value(strict).unwrap_or_default()).collect();
+        let mut counts = self.strategy.count(values, &floors, workers)?;
         for (count, query) in counts.iter_mut().zip(queries) {
-            if query.ceiling(strict).is_none() {
+            if query.floor_as_value(strict).is_none() {
                 *count = 0;
             }
         }

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 
 use crate::budget::{Cost, Workers};
 use crate::error::{Error, Result};
-use crate::power::model::game::{Counts, Reduced};
+use crate::power::model::reduced::{Counts, Reduced};
 
 /// Beyond this a single sweep would hold up a cancel for too long.
 const MOST_VOTERS: usize = 46;

@@ -10,7 +10,7 @@
 use super::halves::{Wins, subsets_listed, sums_by_bit};
 use crate::budget::{Cost, Workers};
 use crate::error::Result;
-use crate::power::model::game::{Counts, Reduced, subset_sums};
+use crate::power::model::reduced::{Counts, Reduced, subset_sums};
 
 /// An index into a quarter's sums takes this many bits of an [`Item`].
 const INDEX_BITS: u32 = 15;

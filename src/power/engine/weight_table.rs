@@ -13,7 +13,7 @@ use super::cumulative::{self, Arithmetic};
 use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::machine::Buffer;
-use crate::power::model::game::{Counts, Reduced, coalitions};
+use crate::power::model::reduced::{Counts, Reduced, coalitions};
 
 pub(crate) fn cost(game: &Reduced) -> Cost {
     let (voters, quota) = (game.weights.len() as f64, game.quota as f64);

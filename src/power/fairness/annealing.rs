@@ -1,4 +1,4 @@
-//! Simulated annealing over the weights of the rungs, with an exact recount at every step.
+//! Simulated annealing over the weights of the tiers, with an exact recount at every step.
 //!
 //! A chain has a fixed seed and a fixed amount of counted work, so its result depends neither on the
 //! clock nor on the number of threads.
@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 
 use fastrand::Rng;
 
-use super::ladder::Ladder;
-use super::podium::Podium;
+use super::shortlist::Shortlist;
+use super::tiers::Tiers;
 use crate::budget::Workers;
 use crate::error::Result;
 use crate::power::engine::count::{Count, InFull};
@@ -22,7 +22,7 @@ const TEMPERATURES: [f64; 2] = [0.2, 0.01];
 
 /// What stays fixed while the districts' weights change.
 pub(super) struct Board {
-    pub ladder: Ladder,
+    pub tiers: Tiers,
     /// The positive weights of the voters without a district.
     pub fixed: Vec<usize>,
     /// The lower of the quota and its mirror image.
@@ -43,8 +43,8 @@ impl<'a, N: Count> Counter<'a, N> {
 
     pub fn recount(&mut self, plan: &[usize], workers: &Workers) -> Result<()> {
         self.weights.clear();
-        for (rung, &weight) in self.board.ladder.rungs.iter().zip(plan) {
-            self.weights.extend(std::iter::repeat_n(weight, rung.voters.len()));
+        for (tier, &weight) in self.board.tiers.ascending.iter().zip(plan) {
+            self.weights.extend(std::iter::repeat_n(weight, tier.voters.len()));
         }
         self.weights.extend(&self.board.fixed);
         cumulative::fill(InFull(PhantomData), &self.weights, &mut self.table, workers)
@@ -67,19 +67,19 @@ impl<'a, N: Count> Counter<'a, N> {
         workers: &Workers,
     ) -> Result<Option<Deviation>> {
         self.recount(&state.weights, workers)?;
-        let rungs = &self.board.ladder.rungs;
+        let tiers = &self.board.tiers.ascending;
         let mut all = 0.0;
-        for ((excess, &weight), rung) in state.excess.iter_mut().zip(&state.weights).zip(rungs) {
+        for ((excess, &weight), tier) in state.excess.iter_mut().zip(&state.weights).zip(tiers) {
             *excess = self.swings(weight);
-            all += *excess * rung.voters.len() as f64;
+            all += *excess * tier.voters.len() as f64;
         }
         if all == 0.0 {
             return Ok(None);
         }
         let mut deviation = Deviation::EMPTY;
-        for (excess, rung) in state.excess.iter_mut().zip(rungs) {
-            deviation.include(*excess / all, rung.share, rung.voters.len() as f64);
-            *excess = *excess / all / rung.share - 1.0;
+        for (excess, tier) in state.excess.iter_mut().zip(tiers) {
+            deviation.include(*excess / all, tier.share, tier.voters.len() as f64);
+            *excess = *excess / all / tier.share - 1.0;
         }
         // A maximum is blind to every district but one, so a high norm stands in for it.
         let norm = |centre: f64| {
@@ -106,7 +106,7 @@ impl<'a, N: Count> Counter<'a, N> {
 #[derive(Clone)]
 struct State {
     weights: Vec<usize>,
-    /// Each rung's power / target - 1.
+    /// Each tier's power / target - 1.
     excess: Vec<f64>,
     energy: f64,
 }
@@ -135,8 +135,8 @@ pub(super) struct Chain<'a> {
 }
 
 impl Chain<'_> {
-    pub fn run<N: Count>(&self, board: &Board, workers: &Workers) -> Result<Podium<Vec<usize>>> {
-        let (mut counter, mut podium) = (Counter::<N>::new(board), Podium::new(self.measure));
+    pub fn run<N: Count>(&self, board: &Board, workers: &Workers) -> Result<Shortlist<Vec<usize>>> {
+        let (mut counter, mut shortlist) = (Counter::<N>::new(board), Shortlist::new(self.measure));
         let mut state = State {
             weights: self.start.to_vec(),
             excess: vec![0.0; self.start.len()],
@@ -144,9 +144,9 @@ impl Chain<'_> {
         };
         // Only a dictator without a district leaves them all powerless, and that is so in any plan.
         let Some(deviation) = counter.assess(&mut state, self.measure, workers)? else {
-            return Ok(podium);
+            return Ok(shortlist);
         };
-        podium.offer(deviation, || state.weights.clone());
+        shortlist.offer(deviation, || state.weights.clone());
 
         let (mut random, mut next) = (Rng::with_seed(self.seed), state.clone());
         let ([hottest, coldest], mut spent_ns) = (TEMPERATURES, 0.0);
@@ -155,22 +155,22 @@ impl Chain<'_> {
             spent_ns += self
                 .step_cost
                 .ns(board.quota as f64, state.weights.iter().map(|&weight| weight as f64));
-            if !(0..8).any(|_| propose(&board.ladder, &state, &mut next.weights, &mut random)) {
+            if !(0..8).any(|_| propose(&board.tiers, &state, &mut next.weights, &mut random)) {
                 workers.check()?;
             } else if let Some(deviation) = counter.assess(&mut next, self.measure, workers)? {
-                podium.offer(deviation, || next.weights.clone());
+                shortlist.offer(deviation, || next.weights.clone());
                 if next.energy <= state.energy * random.f64().powf(-temperature) {
                     std::mem::swap(&mut state, &mut next);
                 }
             }
         }
-        Ok(podium)
+        Ok(shortlist)
     }
 }
 
-/// Moves a few votes, mostly from a rung with too much power to one with too little. Returns
+/// Moves a few votes, mostly from a tier with too much power to one with too little. Returns
 /// whether `weights` is then a new plan within the limits.
-fn propose(ladder: &Ladder, from: &State, weights: &mut Vec<usize>, random: &mut Rng) -> bool {
+fn propose(tiers: &Tiers, from: &State, weights: &mut Vec<usize>, random: &mut Rng) -> bool {
     weights.clone_from(&from.weights);
     let pick = |random: &mut Rng, sign: f64| {
         let (a, b) = (random.usize(..from.excess.len()), random.usize(..from.excess.len()));
@@ -183,16 +183,16 @@ fn propose(ladder: &Ladder, from: &State, weights: &mut Vec<usize>, random: &mut
         let reach = 2.5 + 2.0 * from.excess[giver].abs().min(0.5) * from.weights[giver] as f64;
         let taken = (reach.powf(random.f64()) as usize).min(weights[giver] - 1);
         weights[giver] -= taken;
-        spare += taken * ladder.rungs[giver].voters.len();
+        spare += taken * tiers.ascending[giver].voters.len();
     }
-    // Rungs of different sizes may take several goes to use the votes up.
+    // Tiers of different sizes may take several goes to use the votes up.
     for _ in 0..4 {
         let taker = pick(random, -1.0);
-        let most = spare / ladder.rungs[taker].voters.len();
+        let most = spare / tiers.ascending[taker].voters.len();
         let given = if random.u8(..4) == 0 { random.usize(..=most) } else { most };
         weights[taker] += given;
-        spare -= given * ladder.rungs[taker].voters.len();
+        spare -= given * tiers.ascending[taker].voters.len();
     }
     weights.sort_unstable();
-    ladder.total(weights) == ladder.total(&from.weights) && *weights != from.weights
+    tiers.total(weights) == tiers.total(&from.weights) && *weights != from.weights
 }

@@ -1,17 +1,17 @@
 //! How far power is from population, and the search for a plan that brings them closer.
 
 mod annealing;
-mod ladder;
-mod podium;
 mod quota_search;
+mod shortlist;
 mod sweep;
 mod target;
+mod tiers;
 mod weight_search;
 
 use self::quota_search::QuotaJob;
 use self::target::Target;
 use self::weight_search::WeightJob;
-use super::model::body::Body;
+use super::model::game::Game;
 use super::report::Report;
 use super::request::{Goal, Measure, Search};
 use crate::budget::{Cost, Limits, Workers};
@@ -31,20 +31,20 @@ enum SearchJob {
 }
 
 impl Fairness {
-    pub fn new(goal: &Goal, body: &Body, limits: &Limits) -> Result<Self> {
-        let target = Target::new(goal, body, limits)?;
-        if goal.search.is_some() && body.has_several_rules() {
+    pub fn new(goal: &Goal, game: &Game, limits: &Limits) -> Result<Self> {
+        let target = Target::new(goal, game, limits)?;
+        if goal.search.is_some() && game.has_several_rules() {
             return Err(Error::invalid("fairness", "a search needs a single rule"));
         }
         let (search, cost) = match &goal.search {
             None => (None, Cost::default()),
             Some(Search::Quota(range)) => {
-                let (job, cost) = QuotaJob::new(range, body, limits)?;
-                (Some(SearchJob::Quota(job)), cost.beside(podium::cost(body)))
+                let (job, cost) = QuotaJob::new(range, game, limits)?;
+                (Some(SearchJob::Quota(job)), cost.beside(shortlist::cost(game)))
             }
             Some(Search::Weights(wanted)) => {
-                let (job, cost) = WeightJob::new(wanted, body, &target, limits)?;
-                (Some(SearchJob::Weights(job)), cost.beside(podium::cost(body)))
+                let (job, cost) = WeightJob::new(wanted, game, &target, limits)?;
+                (Some(SearchJob::Weights(job)), cost.beside(shortlist::cost(game)))
             }
         };
         let voters = target.shares.len() as f64;
@@ -60,12 +60,12 @@ impl Fairness {
         })
     }
 
-    pub fn add_to(&self, report: &mut Report, body: &Body, workers: &Workers) -> Result<()> {
+    pub fn add_to(&self, report: &mut Report, game: &Game, workers: &Workers) -> Result<()> {
         self.audit(report);
         let measure = self.measure.unwrap_or_default();
         match &self.search {
             Some(SearchJob::Quota(job)) => {
-                let (plans, curve) = job.run(body, &self.target, measure, workers)?;
+                let (plans, curve) = job.run(game, &self.target, measure, workers)?;
                 (report.plans, report.quota_curve) = (plans, Some(curve));
             }
             Some(SearchJob::Weights(job)) => report.plans = job.run(measure, workers)?,

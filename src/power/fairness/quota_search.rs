@@ -1,6 +1,6 @@
 //! The fairest quota for the weights as they stand.
 
-use super::podium::{self, Podium};
+use super::shortlist::{self, Shortlist};
 use super::sweep::{self, Grid, Sweep, Table, Tariff, Trial};
 use super::target::Target;
 use crate::budget::{Cost, Limits, Workers};
@@ -8,7 +8,7 @@ use crate::decimal::write_short;
 use crate::error::{Error, Result, quoted};
 use crate::power::engine::count::with_count;
 use crate::power::engine::halves::Halves;
-use crate::power::model::body::Body;
+use crate::power::model::game::Game;
 use crate::power::model::quota::Quota;
 use crate::power::report::{Plan, QuotaCurve, QuotaPoint};
 use crate::power::request::{Measure, QuotaSearch};
@@ -27,15 +27,15 @@ pub(super) struct QuotaJob {
 }
 
 impl QuotaJob {
-    pub fn new(range: &QuotaSearch, body: &Body, limits: &Limits) -> Result<(Self, Cost)> {
+    pub fn new(range: &QuotaSearch, game: &Game, limits: &Limits) -> Result<(Self, Cost)> {
         const FIELD: &str = "fairness.quota_search";
-        let (weights, total) = (&body.rule().weights, body.rule().total());
+        let (weights, total) = (&game.rule().weights, game.rule().total());
         let texts =
             [range.lowest.as_deref().unwrap_or(">50%"), range.highest.as_deref().unwrap_or("100%")];
         let lowest =
-            Quota::parse(texts[0], &format!("{FIELD}.lowest"))?.threshold(total, body.places);
+            Quota::parse(texts[0], &format!("{FIELD}.lowest"))?.threshold(total, game.places);
         let highest =
-            Quota::parse(texts[1], &format!("{FIELD}.highest"))?.threshold(total, body.places);
+            Quota::parse(texts[1], &format!("{FIELD}.highest"))?.threshold(total, game.places);
         if lowest > highest {
             let problem = format_args!(
                 "{} is above the highest quota, {}",
@@ -53,7 +53,7 @@ impl QuotaJob {
             let by_memory = (limits.memory_bytes as f64 * 0.8 - once.shared_bytes) / TRIAL_BYTES;
             let step = round_up(quotas.div_ceil(by_work.min(by_memory).max(20.0) as u128));
             let grid = Grid { lowest, step, count: quotas.div_ceil(step) as usize };
-            let points = grid.count.min(CURVE_POINTS) as f64 * (90.0 + f64::from(body.places));
+            let points = grid.count.min(CURVE_POINTS) as f64 * (90.0 + f64::from(game.places));
             let (count, shared_bytes) =
                 (grid.count as f64, TRIAL_BYTES * grid.count as f64 + 2.0 * points);
             let trials = Cost {
@@ -77,27 +77,27 @@ impl QuotaJob {
 
     pub fn run(
         &self,
-        body: &Body,
+        game: &Game,
         target: &Target,
         measure: Measure,
         workers: &Workers,
     ) -> Result<(Vec<Plan>, QuotaCurve)> {
-        let weights = &body.rule().weights;
+        let weights = &game.rule().weights;
         let sweep: Box<dyn Sweep> = match self.by_table {
             true => with_count!(weights.len(), N => Box::new(Table::<N>::new(weights, workers)?)),
             false => Box::new(Halves::new(weights, workers)?),
         };
         let trials = sweep.trials(self.grid, target, workers)?;
-        let mut podium = Podium::new(measure);
+        let mut shortlist = Shortlist::new(measure);
         for (index, trial) in trials.iter().enumerate() {
-            trial.deviation.inspect(|&deviation| podium.offer(deviation, || index));
+            trial.deviation.inspect(|&deviation| shortlist.offer(deviation, || index));
         }
 
-        let write = |units: u128| write_short(units, body.places);
+        let write = |units: u128| write_short(units, game.places);
         let plan = |&(deviation, index): &(_, usize)| {
             workers.check()?;
             let quota = self.grid.quota(index);
-            let banzhaf = podium::shares(&sweep.swings(quota));
+            let banzhaf = shortlist::shares(&sweep.swings(quota));
             Ok(Plan {
                 quota: write(quota),
                 weights: weights.iter().copied().map(write).collect(),
@@ -113,9 +113,9 @@ impl QuotaJob {
                 power_to_act,
             })
         };
-        let fairest = podium.places.first().map(|&(_, index)| index);
+        let fairest = shortlist.places.first().map(|&(_, index)| index);
         let points = spread(trials.len(), fairest).into_iter().filter_map(point).collect();
-        let plans = podium.places.iter().map(plan).collect::<Result<_>>()?;
+        let plans = shortlist.places.iter().map(plan).collect::<Result<_>>()?;
         Ok((plans, QuotaCurve { step: write(self.grid.step), points }))
     }
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::power::engine::count::{self, Count, InFull, MOST_VOTERS};
 use crate::power::engine::cumulative;
 use crate::power::engine::halves::{self, Halves};
-use crate::power::model::game::common_factor;
+use crate::power::model::reduced::common_factor;
 use crate::power::report::Deviation;
 
 /// Evenly spaced quotas, each from 1 to the total weight.

@@ -3,7 +3,7 @@
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
-use crate::power::model::body::Body;
+use crate::power::model::game::Game;
 use crate::power::report::Deviation;
 use crate::power::request::{Goal, Measure};
 
@@ -15,9 +15,9 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn new(goal: &Goal, body: &Body, limits: &Limits) -> Result<Self> {
+    pub fn new(goal: &Goal, game: &Game, limits: &Limits) -> Result<Self> {
         const FIELD: &str = "fairness.populations";
-        let weights = &body.rule().weights;
+        let weights = &game.rule().weights;
         one_each_or_none(FIELD, goal.populations.len(), weights.len())?;
         let populations = if goal.populations.is_empty() {
             weights.clone()

@@ -1,15 +1,15 @@
 //! Fairer whole-number weights for the quota as written.
 
 use super::annealing::{Board, Chain, Counter, StepCost};
-use super::ladder::Ladder;
-use super::podium::{self, Podium};
+use super::shortlist::{self, Shortlist};
 use super::target::Target;
+use super::tiers::Tiers;
 use crate::budget::{Cost, Limits, Workers};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
 use crate::power::engine::count::{self, Count, MOST_VOTERS, with_count};
 use crate::power::engine::cumulative;
-use crate::power::model::body::Body;
+use crate::power::model::game::Game;
 use crate::power::report::Plan;
 use crate::power::request::{Measure, WeightSearch};
 
@@ -21,8 +21,8 @@ const SEARCH_NS: f64 = 7e9;
 /// More steps than this seldom find anything better.
 const MOST_STEPS: f64 = 2e6;
 
-/// With fewer steps than this for each rung, the result would be little more than its start.
-const FEWEST_STEPS_PER_RUNG: f64 = 40.0;
+/// With fewer steps than this for each tier, the result would be little more than its start.
+const FEWEST_STEPS_PER_TIER: f64 = 40.0;
 
 /// Chains run side by side. Short ones find little, so a small budget goes to fewer.
 const MOST_CHAINS: usize = 16;
@@ -48,12 +48,12 @@ struct Effort {
 impl WeightJob {
     pub fn new(
         wanted: &WeightSearch,
-        body: &Body,
+        game: &Game,
         target: &Target,
         limits: &Limits,
     ) -> Result<(Self, Cost)> {
-        let (ladder, kept) = (Ladder::new(target), kept_weights(body, target)?);
-        let total = match (wanted.total_votes, whole(body.rule().total(), body.places)) {
+        let (tiers, kept) = (Tiers::new(target), kept_weights(game, target)?);
+        let total = match (wanted.total_votes, whole(game.rule().total(), game.places)) {
             (Some(total), _) => u128::from(total),
             (None, Some(total)) => total,
             (None, None) => {
@@ -63,7 +63,7 @@ impl WeightJob {
                 ));
             }
         };
-        let (fixed, districts) = (kept.iter().sum::<u128>(), ladder.districts_from(0) as u128);
+        let (fixed, districts) = (kept.iter().sum::<u128>(), tiers.districts_from(0) as u128);
         if total < fixed + districts {
             let needed = fixed + districts;
             let problem = format_args!(
@@ -71,15 +71,15 @@ impl WeightJob {
             );
             return Err(Error::invalid(TOTAL_FIELD, problem));
         }
-        let (effort, cost) = price(&ladder, kept.len(), total as f64, limits);
+        let (effort, cost) = price(&tiers, kept.len(), total as f64, limits);
         limits.check(
             &cost,
             "hand out fewer votes with `total_votes` (--total-votes), or use fewer voters",
         )?;
 
-        let start = ladder.apportion((total - fixed) as usize);
-        let total = ladder.total(&start) + fixed as usize;
-        let quota = body.quota.threshold(total as u128, 0) as usize;
+        let start = tiers.apportion((total - fixed) as usize);
+        let total = tiers.total(&start) + fixed as usize;
+        let quota = game.quota.threshold(total as u128, 0) as usize;
         if quota > total {
             return Err(Error::invalid(
                 "quota",
@@ -87,10 +87,10 @@ impl WeightJob {
             ));
         }
         let present =
-            present_plan(&ladder, body).filter(|plan| ladder.total(plan) == ladder.total(&start));
+            present_plan(&tiers, game).filter(|plan| tiers.total(plan) == tiers.total(&start));
         let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
         let fixed = kept.iter().copied().filter(|&weight| weight > 0).collect();
-        let board = Board { ladder, fixed, quota: quota.min(total - quota + 1) };
+        let board = Board { tiers, fixed, quota: quota.min(total - quota + 1) };
         Ok((
             Self {
                 board,
@@ -112,58 +112,59 @@ impl WeightJob {
 
     fn search<N: Count>(&self, measure: Measure, workers: &Workers) -> Result<Vec<Plan>> {
         let Effort { chains, work_ns, step_cost } = self.effort;
-        let podiums = workers.map(0..chains, |i| {
+        let shortlists = workers.map(0..chains, |i| {
             let start = self.starts.get(i).unwrap_or(&self.starts[0]);
             Chain { start, seed: i as u64, work_ns: work_ns / chains as f64, step_cost, measure }
                 .run::<N>(&self.board, workers)
         })?;
-        let mut podium = Podium::new(measure);
-        for (deviation, plan) in podiums.into_iter().flat_map(|podium| podium.places) {
-            podium.offer(deviation, || plan);
+        let mut shortlist = Shortlist::new(measure);
+        for (deviation, plan) in shortlists.into_iter().flat_map(|shortlist| shortlist.places) {
+            shortlist.offer(deviation, || plan);
         }
 
         let mut counter = Counter::<N>::new(&self.board);
         let write = |(deviation, plan): (_, Vec<usize>)| {
             counter.recount(&plan, workers)?;
             let mut weights = self.kept.clone();
-            for (rung, weight) in self.board.ladder.rungs.iter().zip(plan) {
-                rung.voters.iter().for_each(|&voter| weights[voter] = weight);
+            for (tier, weight) in self.board.tiers.ascending.iter().zip(plan) {
+                tier.voters.iter().for_each(|&voter| weights[voter] = weight);
             }
             let swings: Vec<f64> = weights.iter().map(|&weight| counter.swings(weight)).collect();
             let weights = weights.iter().map(usize::to_string).collect();
             Ok(Plan {
                 quota: self.quota.to_string(),
                 weights,
-                banzhaf: podium::shares(&swings),
+                banzhaf: shortlist::shares(&swings),
                 deviation,
             })
         };
-        podium.places.into_iter().map(write).collect()
+        shortlist.places.into_iter().map(write).collect()
     }
 }
 
 /// The effort to make, and its price.
-fn price(ladder: &Ladder, voters: usize, total: f64, limits: &Limits) -> (Effort, Cost) {
+fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, Cost) {
     let ideal = || {
-        ladder
-            .rungs
+        tiers
+            .ascending
             .iter()
-            .flat_map(|rung| rung.voters.iter().map(|_| (rung.share * total).max(1.0)))
+            .flat_map(|tier| tier.voters.iter().map(|_| (tier.share * total).max(1.0)))
     };
-    let (len, rungs) = (total / 2.0, ladder.rungs.len() as f64);
+    let (len, levels) = (total / 2.0, tiers.ascending.len() as f64);
     let updates = cumulative::updates(ideal(), len) + len * (1 + voters - ideal().count()) as f64;
     let addition_ns = count::addition_ns(voters);
     let recount_ns = 350.0 + 40.0 * voters as f64 + addition_ns * updates;
     let step_cost = StepCost { recount_ns, stride_ns: 0.6 + addition_ns };
-    let step_ns = step_cost.ns(len, ladder.rungs.iter().map(|rung| (rung.share * total).max(1.0)));
+    let step_ns =
+        step_cost.ns(len, tiers.ascending.iter().map(|tier| (tier.share * total).max(1.0)));
 
-    // A tiny board has few plans: about total^(rungs-1) / ((rungs-1)! rungs!), and some more.
-    let plans: f64 = (1..ladder.rungs.len())
-        .map(|k| (total + rungs * rungs / 2.0) / (k * (k + 1)) as f64)
+    // A tiny board has few plans: about total^(tiers-1) / ((tiers-1)! tiers!), and some more.
+    let plans: f64 = (1..tiers.ascending.len())
+        .map(|k| (total + levels * levels / 2.0) / (k * (k + 1)) as f64)
         .product();
     let affordable = SEARCH_NS.min(limits.work.as_nanos() as f64 / 2.0) / step_ns;
     let steps =
-        affordable.min(MOST_STEPS).min(2000.0 + 20.0 * plans).max(FEWEST_STEPS_PER_RUNG * rungs);
+        affordable.min(MOST_STEPS).min(2000.0 + 20.0 * plans).max(FEWEST_STEPS_PER_TIER * levels);
     let thread_bytes = (len + 1.0) * count::bytes(voters) + 200.0 * voters as f64;
     let shared_bytes = (1000.0 + 2.0 * voters as f64) * voters as f64;
     let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
@@ -183,27 +184,27 @@ fn whole(units: u128, places: u32) -> Option<u128> {
     }
 }
 
-fn kept_weights(body: &Body, target: &Target) -> Result<Vec<u128>> {
+fn kept_weights(game: &Game, target: &Target) -> Result<Vec<u128>> {
     let kept = |(i, (&units, &people)): (usize, (&u128, &u128))| {
-        whole(if people > 0 { 0 } else { units }, body.places).ok_or_else(|| {
-            let weight = write_short(units, body.places);
+        whole(if people > 0 { 0 } else { units }, game.places).ok_or_else(|| {
+            let weight = write_short(units, game.places);
             let problem = format_args!(
                 "{weight} is not whole, and a voter with no population keeps its weight"
             );
             Error::invalid(format_args!("weights[{i}]"), problem)
         })
     };
-    body.rule().weights.iter().zip(&target.populations).enumerate().map(kept).collect()
+    game.rule().weights.iter().zip(&target.populations).enumerate().map(kept).collect()
 }
 
-/// The present weights of the rungs, if they are within the limits on a plan.
-fn present_plan(ladder: &Ladder, body: &Body) -> Option<Vec<usize>> {
-    let weights = &body.rule().weights;
+/// The present weights of the tiers, if they are within the limits on a plan.
+fn present_plan(tiers: &Tiers, game: &Game) -> Option<Vec<usize>> {
+    let weights = &game.rule().weights;
     let mut plan = Vec::new();
-    for rung in &ladder.rungs {
-        let units = weights[rung.voters[0]];
-        let weight = u32::try_from(whole(units, body.places)?).ok()? as usize;
-        let is_level = rung.voters.iter().all(|&voter| weights[voter] == units);
+    for tier in &tiers.ascending {
+        let units = weights[tier.voters[0]];
+        let weight = u32::try_from(whole(units, game.places)?).ok()? as usize;
+        let is_level = tier.voters.iter().all(|&voter| weights[voter] == units);
         plan.push((is_level && weight >= plan.last().copied().unwrap_or(1)).then_some(weight)?);
     }
     Some(plan)

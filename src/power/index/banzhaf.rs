@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use crate::budget::{Cost, Workers};
 use crate::error::Result;
-use crate::power::model::game::{Counts, coalitions};
+use crate::power::model::reduced::{Counts, coalitions};
 use crate::power::report::{Report, Role, Voter};
 
 /// The price of writing out a game in which `swinging` voters, of `classes` kinds, may have swings.

@@ -1,141 +1,84 @@
-//! Games in whole numbers, in the forms that the engines take.
+//! A request's rules, checked and scaled to whole numbers.
 
-use num_bigint::BigUint;
-use num_integer::Integer;
+use super::quota::Quota;
+use super::reduced::Threshold;
+use crate::budget::Limits;
+use crate::decimal::{self, Scaled};
+use crate::error::{Error, Result, one_each_or_none};
+use crate::power::engine::count::MOST_VOTERS;
+use crate::power::request::{Request, Rule};
 
-/// One threshold: a motion meets it when the weights in favour reach the quota.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Threshold {
-    /// At most one more than the total.
-    pub quota: u128,
-    /// These sum to less than 10^38.
-    pub weights: Vec<u128>,
+pub(crate) struct Game {
+    /// The request's own quota, as written.
+    pub quota: Quota,
+    /// The request's own weights are in units of `10^-places`.
+    pub places: u32,
+    /// A motion passes by meeting every rule of any one way. The request's own rule comes first.
+    pub ways: Vec<Vec<Threshold>>,
 }
 
-impl Threshold {
-    pub fn total(&self) -> u128 {
-        self.weights.iter().sum()
-    }
-}
-
-/// What an exact engine finds.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Counts {
-    pub swings: Vec<BigUint>,
-    pub winning: BigUint,
-}
-
-/// The number of ways that `voters` can vote.
-pub(crate) fn coalitions(voters: usize) -> BigUint {
-    BigUint::from(1u8) << voters
-}
-
-/// The smallest game with the same swings as a [`Threshold`] that some, but not all, meet.
-///
-/// The weights ascend, none is zero or above the quota, they have no common factor, and the
-/// quota is between 1 and a bare majority.
-#[derive(Debug, Clone)]
-pub(crate) struct Reduced {
-    pub quota: u128,
-    pub weights: Vec<u128>,
-    /// Whether this game wins where the original is blocked. The two have the same swings.
-    pub mirrored: bool,
-    /// Where each of `weights` stands in the original.
-    positions: Vec<usize>,
-    original_voters: usize,
-}
-
-impl Reduced {
-    /// Returns nothing where the votes cannot affect the outcome.
-    pub fn new(rule: &Threshold) -> Option<Self> {
-        if rule.quota == 0 || rule.quota > rule.total() {
-            return None;
+impl Game {
+    pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
+        let voters = request.weights.len();
+        if voters == 0 {
+            return Err(Error::invalid("weights", "is empty; give at least one"));
         }
-        let original_voters = rule.weights.len();
-        let mut positions: Vec<_> = (0..original_voters).filter(|&i| rule.weights[i] > 0).collect();
-        positions.sort_unstable_by_key(|&i| rule.weights[i]);
-        let weights = positions.iter().map(|&i| rule.weights[i]).collect();
-        let mut game =
-            Self { quota: rule.quota, weights, mirrored: false, positions, original_voters };
-        while game.shrink() {}
-        Some(game)
-    }
+        Limits::check_length("weights", voters, limits.voters)?;
+        let quota = Quota::parse(&request.quota, "quota")?;
+        let Scaled { units, places, total } = Scaled::parse(&request.weights, "weights", limits)?;
+        let mut ways =
+            vec![vec![Threshold { quota: quota.threshold(total, places), weights: units }]];
 
-    /// Takes one step toward the reduced form, if any is left.
-    fn shrink(&mut self) -> bool {
-        let blocking = self.total() - self.quota + 1;
-        if blocking < self.quota {
-            (self.quota, self.mirrored) = (blocking, !self.mirrored);
-        } else if self.weights.last() > Some(&self.quota) {
-            self.weights.iter_mut().for_each(|weight| *weight = self.quota.min(*weight));
-        } else {
-            let factor = common_factor(&self.weights);
-            if factor == 1 {
-                return false;
+        let required = 1 + request.also_required.len();
+        let all = required + request.alternatives.iter().map(|way| way.len().max(1)).sum::<usize>();
+        Limits::check_length("also_required", required, limits.rules)?;
+        Limits::check_length("alternatives", all, limits.rules)?;
+        if all > 1 && voters > MOST_VOTERS {
+            let problem = format!(
+                "{voters} voters, and several rules are limited to {MOST_VOTERS}; use one rule"
+            );
+            return Err(Error::TooCostly { problem });
+        }
+        let thresholds = |rules: &[Rule], list: &str| -> Result<Vec<_>> {
+            rules
+                .iter()
+                .enumerate()
+                .map(|(i, rule)| threshold(rule, &format!("{list}[{i}]"), voters, limits))
+                .collect()
+        };
+        ways[0].extend(thresholds(&request.also_required, "also_required")?);
+        for (i, rules) in request.alternatives.iter().enumerate() {
+            let list = format!("alternatives[{i}].rules");
+            if rules.is_empty() {
+                return Err(Error::invalid(list, "is empty; give at least one"));
             }
-            self.weights.iter_mut().for_each(|weight| *weight /= factor);
-            self.quota = self.quota.div_ceil(factor);
+            ways.push(thresholds(rules, &list)?);
         }
-        true
+        Ok(Self { quota, places, ways })
     }
 
-    pub fn total(&self) -> u128 {
-        self.weights.iter().sum()
+    /// The request's own rule.
+    pub fn rule(&self) -> &Threshold {
+        &self.ways[0][0]
     }
 
-    /// Each distinct weight, ascending, with the number of voters who have it.
-    pub fn classes(&self) -> impl Iterator<Item = (u128, usize)> {
-        self.weights.chunk_by(PartialEq::eq).map(|class| (class[0], class.len()))
+    pub fn has_several_rules(&self) -> bool {
+        self.ways.len() > 1 || self.ways[0].len() > 1
     }
 
-    /// Repeats one figure for each of [`Self::classes`] into one for each voter.
-    pub fn for_each_voter<T: Clone>(&self, by_class: impl IntoIterator<Item = T>) -> Vec<T> {
-        let repeat = |((_, size), figure)| std::iter::repeat_n(figure, size);
-        self.classes().zip(by_class).flat_map(repeat).collect()
-    }
-
-    /// Puts the voters' figures back in their original places. A zero weight gets the default.
-    pub fn restore_order<T: Default + Clone>(
-        &self,
-        figures: impl IntoIterator<Item = T>,
-    ) -> Vec<T> {
-        let mut restored = vec![T::default(); self.original_voters];
-        for (&position, figure) in self.positions.iter().zip(figures) {
-            restored[position] = figure;
-        }
-        restored
-    }
-
-    /// Turns this game's counts into the original's, where each zero weight doubles them.
-    pub fn restore(&self, counts: Counts) -> Counts {
-        let voters = self.weights.len();
-        let zeros = self.original_voters - voters;
-        let winning =
-            if self.mirrored { coalitions(voters) - counts.winning } else { counts.winning };
-        let swings = self.restore_order(counts.swings.into_iter().map(|swings| swings << zeros));
-        Counts { swings, winning: winning << zeros }
+    /// The votes needed, as a decimal.
+    pub fn votes_needed(&self) -> String {
+        decimal::write_short(self.quota.units_needed(self.rule().total(), self.places), self.places)
     }
 }
 
-/// The greatest common divisor, which is 1 for a list of zeros.
-pub(crate) fn common_factor(weights: &[u128]) -> u128 {
-    let mut factor = 0;
-    for weight in weights {
-        factor = weight.gcd(&factor);
-        if factor == 1 {
-            break;
-        }
-    }
-    factor.max(1)
-}
-
-/// The weight of every subset, indexed by its members' bits.
-pub(crate) fn subset_sums(weights: &[u128]) -> Vec<u128> {
-    let mut sums = vec![0];
-    for weight in weights {
-        sums.extend_from_within(..);
-        let half = sums.len() / 2;
-        sums[half..].iter_mut().for_each(|sum| *sum += weight);
-    }
-    sums
+fn threshold(rule: &Rule, field: &str, voters: usize, limits: &Limits) -> Result<Threshold> {
+    let (quota, weights) =
+        (Quota::parse(&rule.quota, &format!("{field}.quota"))?, format!("{field}.weights"));
+    one_each_or_none(&weights, rule.weights.len(), voters)?;
+    let Scaled { units, places, total } = match rule.weights.len() {
+        0 => Scaled { units: vec![1; voters], places: 0, total: voters as u128 },
+        _ => Scaled::parse(&rule.weights, &weights, limits)?,
+    };
+    Ok(Threshold { quota: quota.threshold(total, places), weights: units })
 }

@@ -1,5 +1,5 @@
 //! A request, checked and scaled to whole numbers.
 
-pub(crate) mod body;
 pub(crate) mod game;
 pub(crate) mod quota;
+pub(crate) mod reduced;

@@ -11,7 +11,7 @@ use crate::budget::{Cost, Workers};
 use crate::error::Result;
 use crate::machine::vectorised;
 use crate::power::engine::halves::Wins;
-use crate::power::model::game::{Threshold, subset_sums};
+use crate::power::model::reduced::{Threshold, subset_sums};
 
 /// The voters whose subsets make up a set. As many again are tried within one task.
 const INNER_VOTERS: usize = 10;

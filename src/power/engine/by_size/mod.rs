@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use super::halves::Wins;
 use crate::power::index::banzhaf::ratio;
-use crate::power::model::game::{Counts, Threshold, common_factor};
+use crate::power::model::reduced::{Counts, Threshold, common_factor};
 
 /// A game in which a coalition's size sets the weight that it needs: any mix of head counts and
 /// of rules on one list of weights.

@@ -11,7 +11,7 @@ mod tilt;
 use self::tilt::Tilted;
 use crate::budget::{Cost, Workers};
 use crate::error::Result;
-use crate::power::model::game::{Reduced, Threshold};
+use crate::power::model::reduced::{Reduced, Threshold};
 use crate::power::report::{Interval, Report, Role, Voter};
 
 /// Bounds wider than this are worth sampling for.

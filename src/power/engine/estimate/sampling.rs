@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::budget::{Cost, Workers};
 use crate::error::Result;
-use crate::power::model::game::{Reduced, subset_sums};
+use crate::power::model::reduced::{Reduced, subset_sums};
 use crate::power::report::Interval;
 
 /// The chance that any of a reply's bounds fails.

@@ -1,49 +1,49 @@
 //! The weights that a search may propose.
 //!
-//! Districts with equal populations stand on one rung, and the rungs ascend. Every such plan is
-//! one vote for each district, plus "lifts" that each add a vote to all rungs from some rung up.
+//! Districts with equal populations stand on one tier, and the tiers ascend. Every such plan is
+//! one vote for each district, plus "lifts" that each add a vote to all tiers from some tier up.
 //! Which totals can be reached is thus a question of making change, with lifts as the coins.
 
 use num_integer::Integer;
 
 use super::target::Target;
 
-pub(super) struct Rung {
+pub(super) struct Tier {
     pub voters: Vec<usize>,
     /// The target share of each of them.
     pub share: f64,
 }
 
-pub(super) struct Ladder {
-    pub rungs: Vec<Rung>,
+pub(super) struct Tiers {
+    pub ascending: Vec<Tier>,
 }
 
-impl Ladder {
+impl Tiers {
     pub fn new(target: &Target) -> Self {
         let people = |&voter: &usize| target.populations[voter];
         let mut districts: Vec<_> =
             (0..target.shares.len()).filter(|voter| people(voter) > 0).collect();
         districts.sort_by_key(people);
-        let rung =
-            |voters: &[usize]| Rung { voters: voters.to_vec(), share: target.shares[voters[0]] };
-        Self { rungs: districts.chunk_by(|a, b| people(a) == people(b)).map(rung).collect() }
+        let tier =
+            |voters: &[usize]| Tier { voters: voters.to_vec(), share: target.shares[voters[0]] };
+        Self { ascending: districts.chunk_by(|a, b| people(a) == people(b)).map(tier).collect() }
     }
 
-    /// The votes that a lift from this rung takes.
-    pub fn districts_from(&self, rung: usize) -> usize {
-        self.rungs[rung..].iter().map(|rung| rung.voters.len()).sum()
+    /// The votes that a lift from this tier takes.
+    pub fn districts_from(&self, tier: usize) -> usize {
+        self.ascending[tier..].iter().map(|tier| tier.voters.len()).sum()
     }
 
-    /// The votes in a plan that has one weight for each rung.
+    /// The votes in a plan that has one weight for each tier.
     pub fn total(&self, weights: &[usize]) -> usize {
-        self.rungs.iter().zip(weights).map(|(rung, weight)| rung.voters.len() * weight).sum()
+        self.ascending.iter().zip(weights).map(|(tier, weight)| tier.voters.len() * weight).sum()
     }
 
     /// A plan near the target shares, with as many of `votes` as can be handed out. There must
     /// be at least one for each district.
     pub fn apportion(&self, votes: usize) -> Vec<usize> {
         let lifts: Vec<usize> =
-            (0..self.rungs.len()).map(|rung| self.districts_from(rung)).collect();
+            (0..self.ascending.len()).map(|tier| self.districts_from(tier)).collect();
         let change = Change::new(&lifts, votes);
         let votes =
             (lifts[0]..=votes).rfind(|total| change.can_pay(total - lifts[0])).unwrap_or(lifts[0]);
@@ -51,7 +51,10 @@ impl Ladder {
 
         // Round the ideal down, and further down until what is left can be handed out.
         let scaled = |scale: usize| -> Vec<usize> {
-            self.rungs.iter().map(|rung| ((rung.share * scale as f64) as usize).max(1)).collect()
+            self.ascending
+                .iter()
+                .map(|tier| ((tier.share * scale as f64) as usize).max(1))
+                .collect()
         };
         let halving =
             std::iter::successors(Some(0), |&cut| (cut < votes).then(|| votes.min(2 * cut + 1)));
@@ -62,14 +65,14 @@ impl Ladder {
         let mut total = self.total(&weights);
         while total < votes {
             let shortfall =
-                |&rung: &usize| self.rungs[rung].share * votes as f64 - weights[rung] as f64;
+                |&tier: &usize| self.ascending[tier].share * votes as f64 - weights[tier] as f64;
             let has_room =
-                |&rung: &usize| weights.get(rung + 1).is_none_or(|&above| weights[rung] < above);
+                |&tier: &usize| weights.get(tier + 1).is_none_or(|&above| weights[tier] < above);
             let singles = (0..weights.len()).filter(has_room);
             let single =
-                singles.filter(|&rung| leaves_change(total + self.rungs[rung].voters.len()));
+                singles.filter(|&tier| leaves_change(total + self.ascending[tier].voters.len()));
             let raised = match single.max_by(|a, b| shortfall(a).total_cmp(&shortfall(b))) {
-                Some(rung) => rung..rung + 1,
+                Some(tier) => tier..tier + 1,
                 None => {
                     lifts.iter().position(|lift| leaves_change(total + lift)).unwrap_or(0)
                         ..weights.len()

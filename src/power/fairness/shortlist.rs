@@ -2,16 +2,16 @@
 
 use super::target::is_same;
 use crate::budget::Cost;
-use crate::power::model::body::Body;
+use crate::power::model::game::Game;
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 
 const PLACES: usize = 5;
 
 /// The price of writing the plans out.
-pub(super) fn cost(body: &Body) -> Cost {
-    let entries = (PLACES * (body.rule().weights.len() + 1)) as f64;
-    let bytes = entries * (52.0 + f64::from(body.places));
+pub(super) fn cost(game: &Game) -> Cost {
+    let entries = (PLACES * (game.rule().weights.len() + 1)) as f64;
+    let bytes = entries * (52.0 + f64::from(game.places));
     Cost {
         work_ns: 100.0 * entries,
         shared_bytes: 2.0 * bytes,
@@ -20,13 +20,13 @@ pub(super) fn cost(body: &Body) -> Cost {
     }
 }
 
-pub(super) struct Podium<T> {
+pub(super) struct Shortlist<T> {
     measure: Measure,
     /// Best first. Of equally fair ones, the one offered first.
     pub places: Vec<(Deviation, T)>,
 }
 
-impl<T> Podium<T> {
+impl<T> Shortlist<T> {
     pub fn new(measure: Measure) -> Self {
         Self { measure, places: Vec::new() }
     }

@@ -1,0 +1,141 @@
+//! Games in whole numbers, in the forms that the engines take.
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+/// One threshold: a motion meets it when the weights in favour reach the quota.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Threshold {
+    /// At most one more than the total.
+    pub quota: u128,
+    /// These sum to less than 10^38.
+    pub weights: Vec<u128>,
+}
+
+impl Threshold {
+    pub fn total(&self) -> u128 {
+        self.weights.iter().sum()
+    }
+}
+
+/// What an exact engine finds.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Counts {
+    pub swings: Vec<BigUint>,
+    pub winning: BigUint,
+}
+
+/// The number of ways that `voters` can vote.
+pub(crate) fn coalitions(voters: usize) -> BigUint {
+    BigUint::from(1u8) << voters
+}
+
+/// The smallest game with the same swings as a [`Threshold`] that some, but not all, meet.
+///
+/// The weights ascend, none is zero or above the quota, they have no common factor, and the
+/// quota is between 1 and a bare majority.
+#[derive(Debug, Clone)]
+pub(crate) struct Reduced {
+    pub quota: u128,
+    pub weights: Vec<u128>,
+    /// Whether this game wins where the original is blocked. The two have the same swings.
+    pub mirrored: bool,
+    /// Where each of `weights` stands in the original.
+    positions: Vec<usize>,
+    original_voters: usize,
+}
+
+impl Reduced {
+    /// Returns nothing where the votes cannot affect the outcome.
+    pub fn new(rule: &Threshold) -> Option<Self> {
+        if rule.quota == 0 || rule.quota > rule.total() {
+            return None;
+        }
+        let original_voters = rule.weights.len();
+        let mut positions: Vec<_> = (0..original_voters).filter(|&i| rule.weights[i] > 0).collect();
+        positions.sort_unstable_by_key(|&i| rule.weights[i]);
+        let weights = positions.iter().map(|&i| rule.weights[i]).collect();
+        let mut game =
+            Self { quota: rule.quota, weights, mirrored: false, positions, original_voters };
+        while game.shrink() {}
+        Some(game)
+    }
+
+    /// Takes one step toward the reduced form, if any is left.
+    fn shrink(&mut self) -> bool {
+        let blocking = self.total() - self.quota + 1;
+        if blocking < self.quota {
+            (self.quota, self.mirrored) = (blocking, !self.mirrored);
+        } else if self.weights.last() > Some(&self.quota) {
+            self.weights.iter_mut().for_each(|weight| *weight = self.quota.min(*weight));
+        } else {
+            let factor = common_factor(&self.weights);
+            if factor == 1 {
+                return false;
+            }
+            self.weights.iter_mut().for_each(|weight| *weight /= factor);
+            self.quota = self.quota.div_ceil(factor);
+        }
+        true
+    }
+
+    pub fn total(&self) -> u128 {
+        self.weights.iter().sum()
+    }
+
+    /// Each distinct weight, ascending, with the number of voters who have it.
+    pub fn classes(&self) -> impl Iterator<Item = (u128, usize)> {
+        self.weights.chunk_by(PartialEq::eq).map(|class| (class[0], class.len()))
+    }
+
+    /// Repeats one figure for each of [`Self::classes`] into one for each voter.
+    pub fn for_each_voter<T: Clone>(&self, by_class: impl IntoIterator<Item = T>) -> Vec<T> {
+        let repeat = |((_, size), figure)| std::iter::repeat_n(figure, size);
+        self.classes().zip(by_class).flat_map(repeat).collect()
+    }
+
+    /// Puts the voters' figures back in their original places. A zero weight gets the default.
+    pub fn restore_order<T: Default + Clone>(
+        &self,
+        figures: impl IntoIterator<Item = T>,
+    ) -> Vec<T> {
+        let mut restored = vec![T::default(); self.original_voters];
+        for (&position, figure) in self.positions.iter().zip(figures) {
+            restored[position] = figure;
+        }
+        restored
+    }
+
+    /// Turns this game's counts into the original's, where each zero weight doubles them.
+    pub fn restore(&self, counts: Counts) -> Counts {
+        let voters = self.weights.len();
+        let zeros = self.original_voters - voters;
+        let winning =
+            if self.mirrored { coalitions(voters) - counts.winning } else { counts.winning };
+        let swings = self.restore_order(counts.swings.into_iter().map(|swings| swings << zeros));
+        Counts { swings, winning: winning << zeros }
+    }
+}
+
+/// The greatest common divisor, which is 1 for a list of zeros.
+pub(crate) fn common_factor(weights: &[u128]) -> u128 {
+    let mut factor = 0;
+    for weight in weights {
+        factor = weight.gcd(&factor);
+        if factor == 1 {
+            break;
+        }
+    }
+    factor.max(1)
+}
+
+/// The weight of every subset, indexed by its members' bits.
+pub(crate) fn subset_sums(weights: &[u128]) -> Vec<u128> {
+    let mut sums = vec![0];
+    for weight in weights {
+        sums.extend_from_within(..);
+        let half = sums.len() / 2;
+        sums[half..].iter_mut().for_each(|sum| *sum += weight);
+    }
+    sums
+}
