@@ -1,4 +1,4 @@
-//! What the gate, the handler and the job's thread share about one call.
+//! What the middleware, the handler and the job's thread share about one call.
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 

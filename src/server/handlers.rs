@@ -30,7 +30,7 @@ impl Handlers {
         prepare: impl FnOnce(M, &Limits) -> Result<Task<F>, Error>,
     ) -> Reply<T> {
         let (_, mut extensions, message) = request.into_parts();
-        let call: Arc<Call> = extensions.remove().expect("every call comes through the gate");
+        let call: Arc<Call> = extensions.remove().expect("every call comes through the middleware");
         let task = prepare(message, &self.limits).map_err(Refusal::from)?;
         Ok(Response::new(self.admission.run(task, call).await?))
     }

@@ -16,17 +16,15 @@ mod admission;
 mod call;
 mod config;
 mod convert;
-mod gate;
 mod handlers;
 mod intake;
-mod logs;
-mod metrics;
+mod middleware;
 mod offload;
 mod pool;
 mod program;
-mod record;
 mod socket;
 mod status;
+mod telemetry;
 mod transport;
 
 use std::sync::Arc;
@@ -41,12 +39,12 @@ use self::access::Token;
 use self::admission::Admission;
 pub(crate) use self::config::Capacity;
 use self::config::{Lifetime, defaults};
-use self::gate::Gate;
 use self::handlers::Handlers;
 use self::intake::Intake;
-use self::metrics::Metrics;
+use self::middleware::Middleware;
 #[doc(hidden)]
 pub use self::program::main;
+use self::telemetry::metrics::Metrics;
 use crate::proto::DESCRIPTORS;
 use crate::proto::generated::reckon_service_server::{ReckonServiceServer, SERVICE_NAME};
 
@@ -54,7 +52,7 @@ use crate::proto::generated::reckon_service_server::{ReckonServiceServer, SERVIC
 ///
 /// Run it on a multi-threaded runtime, where large messages do not hold up small ones.
 pub struct Server {
-    gate: Arc<Gate>,
+    middleware: Arc<Middleware>,
     health: HealthReporter,
     transport: tonic::transport::Server,
     lifetime: Lifetime,
@@ -76,9 +74,14 @@ impl Server {
             (Arc::new(Admission::new(capacity)?), Arc::new(Intake::new(capacity)));
         let metrics = Arc::new(Metrics::new(Arc::clone(&admission), Arc::clone(&intake)));
         let (routes, health) = routes(Handlers { limits: capacity.limits(), admission });
-        let gate =
-            Arc::new(Gate { routes, token, intake, metrics, in_flight: watch::Sender::new(()) });
-        Ok(Self { gate, health, transport: transport::builder(&lifetime), lifetime })
+        let middleware = Arc::new(Middleware {
+            routes,
+            token,
+            intake,
+            metrics,
+            in_flight: watch::Sender::new(()),
+        });
+        Ok(Self { middleware, health, transport: transport::builder(&lifetime), lifetime })
     }
 }
 

@@ -15,7 +15,7 @@ use crate::error::with_causes;
 /// Runs `reckon-server`. This is for the binary, and no part of the library's interface.
 pub fn main() -> ExitCode {
     let config = Config::parse();
-    let logs = super::logs::start(&config);
+    let logs = super::telemetry::logs::start(&config);
     let outcome =
         tokio::runtime::Runtime::new().map_err(|error| error.to_string()).and_then(|runtime| {
             let outcome = runtime.block_on(run(config));
@@ -46,7 +46,7 @@ async fn run(config: Config) -> Result<(), String> {
     if let Some(address) = config.metrics_listen {
         let (listener, address) = bind(address).await?;
         tokio::spawn(
-            axum::serve(listener, Arc::clone(&server.gate.metrics).router()).into_future(),
+            axum::serve(listener, Arc::clone(&server.middleware.metrics).router()).into_future(),
         );
         tracing::info!(%address, "serving metrics");
     }

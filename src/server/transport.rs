@@ -62,7 +62,7 @@ impl Server {
             for service in ["", SERVICE_NAME] {
                 health.clear_service_status(service).await;
             }
-            quiet(&self.gate.in_flight).await;
+            quiet(&self.middleware.in_flight).await;
         };
         let stop = async {
             shutdown.await;
@@ -108,8 +108,8 @@ impl Server {
     where
         Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
     {
-        let gate = Arc::clone(&self.gate);
-        let service = service_fn(move |request| Arc::clone(&gate).call(request));
+        let middleware = Arc::clone(&self.middleware);
+        let service = service_fn(move |request| Arc::clone(&middleware).call(request));
         let serving =
             self.transport.clone().serve_with_incoming_shutdown(service, incoming, pending());
         serving.await.map_err(io::Error::other)

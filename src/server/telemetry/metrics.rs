@@ -13,12 +13,12 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use super::admission::Admission;
-use super::intake::Intake;
+use crate::server::admission::Admission;
+use crate::server::intake::Intake;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
-pub(super) struct Metrics {
+pub(in crate::server) struct Metrics {
     calls: Family<Labels<2>, Counter>,
     latency: Family<Labels<1>, Histogram>,
     admission: Arc<Admission>,

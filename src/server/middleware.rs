@@ -20,13 +20,13 @@ use tower::ServiceExt;
 use super::access::Token;
 use super::call::{Call, Rpc};
 use super::intake::Intake;
-use super::metrics::Metrics;
 use super::offload::polled_aside;
 use super::pool::Lease;
-use super::record::Record;
 use super::status::Refusal;
+use super::telemetry::metrics::Metrics;
+use super::telemetry::record::Record;
 
-pub(super) struct Gate {
+pub(super) struct Middleware {
     pub routes: Routes,
     pub token: Option<Token>,
     pub intake: Arc<Intake>,
@@ -35,7 +35,7 @@ pub(super) struct Gate {
     pub in_flight: watch::Sender<()>,
 }
 
-impl Gate {
+impl Middleware {
     pub fn call(
         self: Arc<Self>,
         request: Request<Body>,

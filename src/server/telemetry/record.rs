@@ -6,12 +6,12 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tonic::Code;
 
-use super::call::{Call, Rpc};
-use super::metrics::Metrics;
-use super::status::code_name;
+use crate::server::call::{Call, Rpc};
+use crate::server::status::code_name;
+use crate::server::telemetry::metrics::Metrics;
 
 /// Written when dropped, so that a call whose caller leaves is recorded too.
-pub(super) struct Record<'a> {
+pub(in crate::server) struct Record<'a> {
     rpc: Rpc,
     started: Instant,
     deadline: Option<Instant>,

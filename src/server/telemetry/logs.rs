@@ -7,10 +7,10 @@ use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::config::{Config, LogFormat};
+use crate::server::config::{Config, LogFormat};
 
 /// Lines go through a thread of their own, so that a stalled reader never holds up a call.
-pub(super) fn start(config: &Config) -> WorkerGuard {
+pub(in crate::server) fn start(config: &Config) -> WorkerGuard {
     let (writer, guard) = NonBlockingBuilder::default()
         .buffered_lines_limit(16_384)
         .finish(Batched(BufWriter::new(io::stderr())));
