@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 
 use ruint::aliases::U384;
 
-use crate::budget::{Budget, Cost, Grant, Limits, Workers};
+use crate::budget::{Budget, Grant, Limits, Workers, rates};
 use crate::decimal::{self, Decimal, MOST_PLACES, Scaled};
 use crate::error::{Error, Result, one_each_or_none, quoted};
 
@@ -130,12 +130,8 @@ impl Job {
 
         let amount_bytes = payment.write(payment.units).len() as f64;
         let name_bytes: usize = request.names.iter().map(String::len).sum();
-        let cost = Cost {
-            work_ns: count as f64 * 300.0,
-            shared_bytes: count as f64 * (200.0 + 2.0 * amount_bytes),
-            thread_bytes: 0.0,
-            reply_bytes: count as f64 * (20.0 + amount_bytes) + name_bytes as f64,
-        };
+        let each = rates::SPLIT_CONTRIBUTOR + rates::SPLIT_DIGIT * amount_bytes;
+        let cost = each * count as f64 + rates::REPLY_BYTE * name_bytes as f64;
         let grant =
             limits.grant("split", &cost, "send fewer contributors, or use fewer decimal places")?;
         Ok(Self { rounding: request.rounding, contributions, portions, payment, grant })

@@ -1,5 +1,7 @@
 //! What a job is expected to spend.
 
+use std::ops::{Add, Mul};
+
 /// The price of a job. These are floats because a hopeless game overflows any integer.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Cost {
@@ -15,29 +17,44 @@ pub(crate) struct Cost {
 
 impl Cost {
     /// The price of a method that cannot do the job at all.
-    pub const HOPELESS: Self =
-        Self { work_ns: f64::INFINITY, shared_bytes: 0.0, thread_bytes: 0.0, reply_bytes: 0.0 };
+    pub const HOPELESS: Self = Self::new(f64::INFINITY, 0.0, 0.0, 0.0);
+
+    pub(super) const fn new(work_ns: f64, shared: f64, thread: f64, reply: f64) -> Self {
+        Self { work_ns, shared_bytes: shared, thread_bytes: thread, reply_bytes: reply }
+    }
 
     /// The price of this step and then `next`, which starts once this one has freed its memory.
     pub fn then(self, next: Self) -> Self {
-        Self {
-            work_ns: self.work_ns + next.work_ns,
-            shared_bytes: self.shared_bytes.max(next.shared_bytes),
-            thread_bytes: self.thread_bytes.max(next.thread_bytes),
-            reply_bytes: self.reply_bytes + next.reply_bytes,
-        }
-    }
-
-    /// The price of this step while `other` holds its memory too.
-    pub fn beside(self, other: Self) -> Self {
-        Self {
-            shared_bytes: self.shared_bytes + other.shared_bytes,
-            thread_bytes: self.thread_bytes + other.thread_bytes,
-            ..self.then(other)
-        }
+        let shared_bytes = self.shared_bytes.max(next.shared_bytes);
+        Self { shared_bytes, thread_bytes: self.thread_bytes.max(next.thread_bytes), ..self + next }
     }
 
     pub(super) fn memory_bytes(&self, threads: usize) -> f64 {
         self.shared_bytes + self.thread_bytes * threads as f64 + self.reply_bytes
+    }
+}
+
+/// The price of two steps that hold their memory at the same time.
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            work_ns: self.work_ns + other.work_ns,
+            shared_bytes: self.shared_bytes + other.shared_bytes,
+            thread_bytes: self.thread_bytes + other.thread_bytes,
+            reply_bytes: self.reply_bytes + other.reply_bytes,
+        }
+    }
+}
+
+impl Mul<f64> for Cost {
+    type Output = Self;
+
+    fn mul(self, count: f64) -> Self {
+        // An endless count of what is free must stay free, and not become NaN.
+        let times = |each: f64| each * count.min(f64::MAX);
+        let Self { work_ns, shared_bytes: shared, thread_bytes: thread, reply_bytes: reply } = self;
+        Self::new(times(work_ns), times(shared), times(thread), times(reply))
     }
 }

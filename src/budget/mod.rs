@@ -3,6 +3,7 @@
 mod cancel;
 mod cost;
 mod limits;
+pub(crate) mod rates;
 pub(crate) mod workers;
 
 pub use self::cancel::Cancel;

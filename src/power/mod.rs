@@ -26,7 +26,7 @@ use self::model::game::Game;
 use self::planner::{Quote, Recipe};
 pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
 pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};
-use crate::budget::{Budget, Cost, Grant, Limits, Workers};
+use crate::budget::{Budget, Grant, Limits, Workers, rates};
 use crate::error::Result;
 
 /// Works out each voter's power.
@@ -53,8 +53,8 @@ impl Job {
         let game = Game::new(request, limits)?;
         let fairness =
             request.fairness.as_ref().map(|goal| Fairness::new(goal, &game, limits)).transpose()?;
-        let names = Cost { reply_bytes: name_bytes as f64, ..Cost::default() };
-        let rest = fairness.as_ref().map_or(names, |fairness| fairness.cost.beside(names));
+        let names = rates::REPLY_BYTE * name_bytes as f64;
+        let rest = fairness.as_ref().map_or(names, |fairness| fairness.cost + names);
         let Quote { recipe, cost, advice } = planner::plan(&game, request, rest, limits)?;
         let engine = fairness.as_ref().and_then(Fairness::search_name).unwrap_or(recipe.name());
         Ok(Self { grant: limits.grant(engine, &cost, advice)?, game, recipe, fairness })

@@ -41,17 +41,17 @@ pub(super) fn plan(body: &Game, request: &Request, rest: Cost, limits: &Limits) 
         ));
     }
     let voters = body.rule().weights.len();
-    let quote = |recipe, cost: Cost, advice| Ok(Quote { recipe, cost: cost.beside(rest), advice });
+    let quote = |recipe, cost: Cost, advice| Ok(Quote { recipe, cost: cost + rest, advice });
 
     if body.has_several_rules() {
         let (engine, cost) = Several::plan(&body.ways, limits);
         let recipe = Recipe::Several { engine, shapley_shubik: request.shapley_shubik };
         let advice = "use fewer voters, or one list of smaller weights beside head counts";
-        return quote(recipe, cost.beside(banzhaf::cost(voters, voters, voters)), advice);
+        return quote(recipe, cost + banzhaf::cost(voters, voters, voters), advice);
     }
 
     let (counting, cost) = Counting::plan(body.rule(), limits);
-    let fits = limits.allow(&cost.beside(rest));
+    let fits = limits.allow(&(cost + rest));
     let is_quick = fits && cost.work_ns <= QUICKER_THAN_ESTIMATING.as_nanos() as f64;
     let advice_on_estimates = "leave out the smallest voters, or raise the server's limit";
     match (counting, request.method) {

@@ -55,7 +55,7 @@ impl Counting {
             );
         };
         let writing = banzhaf::cost(voters, game.weights.len(), game.classes().count());
-        let priced = Engine::ALL.map(|engine| (engine, engine.cost(&game).beside(writing)));
+        let priced = Engine::ALL.map(|engine| (engine, engine.cost(&game) + writing));
         let (engine, cost) = limits.cheapest(priced);
         (Self::Contested(game, engine), cost)
     }

@@ -19,7 +19,7 @@ mod tally;
 
 use self::key::{Key, Query};
 use self::strategy::Strategy;
-use crate::budget::{Budget, Cost, Grant, Limits, Workers};
+use crate::budget::{Budget, Grant, Limits, Workers, rates};
 use crate::error::{Error, Result};
 
 /// The numbers that a thread takes at a time, between two looks at the cancel flag.
@@ -170,11 +170,9 @@ impl Job {
         if Percentile::counts_needed(request.percentile, request.exclude_ties).count() == 2 {
             cost = cost.then(cost);
         }
-        let cost = cost.beside(Cost {
-            shared_bytes: 16.0 * m + if skipped > 0 { 8.0 * n } else { 0.0 },
-            reply_bytes: 32.0 + m * if request.percentile.is_some() { 12.0 } else { 4.0 },
-            ..Cost::default()
-        });
+        let held = rates::SHARED_BYTE * (16.0 * m + if skipped > 0 { 8.0 * n } else { 0.0 });
+        let reply = 32.0 + m * if request.percentile.is_some() { 12.0 } else { 4.0 };
+        let cost = cost + held + rates::REPLY_BYTE * reply;
         let grant =
             limits.grant(strategy.name(), &cost, "send the values or the queries in batches")?;
         Ok(Self { value_count: value_count as u32, strategy, grant })

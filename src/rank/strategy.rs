@@ -3,7 +3,7 @@
 use super::index::Index;
 use super::key::Key;
 use super::{lookup, partition, tally};
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::Buffer;
 
@@ -47,7 +47,7 @@ impl Strategy {
                 (1.05 * grouped + Index::bytes(values), Index::bytes(CACHED_KEYS as f64))
             }
         };
-        Cost { work_ns: 6.0 * (values + queries), shared_bytes, thread_bytes, reply_bytes: 0.0 }
+        Cost { shared_bytes, thread_bytes, ..rates::RANK_NUMBER * (values + queries) }
     }
 
     /// For each query, the number of values at most it.

@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 use ruint::Uint;
 
 use super::cumulative::Arithmetic;
+use crate::budget::{Cost, rates};
 
 /// The most voters that [`with_count`] has a type for. Their counts also fit a float's range.
 pub(crate) const MOST_VOTERS: usize = 1000;
@@ -90,8 +91,8 @@ pub(crate) fn bytes(voters: usize) -> f64 {
 }
 
 /// The price of adding two such counts in a table. Up to 64 bits that is vector code.
-pub(crate) fn addition_ns(voters: usize) -> f64 {
-    bytes(voters) * if voters < 64 { 0.025 } else { 0.08 }
+pub(crate) fn addition(voters: usize) -> Cost {
+    (if voters < 64 { rates::NARROW_ADDITION } else { rates::WIDE_ADDITION }) * bytes(voters)
 }
 
 /// Arithmetic in a type that the counts never outgrow.

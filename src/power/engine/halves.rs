@@ -7,7 +7,7 @@
 
 use num_bigint::BigUint;
 
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::{Error, Result};
 use crate::power::model::reduced::{Counts, Reduced};
 
@@ -19,13 +19,8 @@ pub(crate) fn cost(voters: usize) -> Cost {
         return Cost::HOPELESS;
     }
     let subsets = subsets_listed(voters);
-    // Lists that outgrow the cache are slower to build.
-    let subset_ns = if subsets < 2e5 { 16.0 } else { 35.0 };
-    Cost {
-        work_ns: 500.0 + subset_ns * subsets,
-        shared_bytes: 4096.0 + 40.0 * subsets,
-        ..Cost::default()
-    }
+    let subset = if subsets < 2e5 { rates::HALVES_NEAR_SUBSET } else { rates::HALVES_FAR_SUBSET };
+    rates::HALVES_START + subset * subsets
 }
 
 /// The subsets of both halves together.

@@ -12,7 +12,7 @@ use std::num::NonZero;
 use gauss_quad::GaussLegendre;
 
 use super::cumulative::combine;
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
 use crate::power::model::reduced::Reduced;
@@ -24,8 +24,9 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
     if game.weights.len() > MOST_VOTERS {
         return Cost::HOPELESS;
     }
-    let (voters, classes) = (game.weights.len() as f64, game.classes().count() as f64);
-    let mut cost = Cost { work_ns: 200.0 * voters, shared_bytes: 64.0 * voters, ..Cost::default() };
+    let (voters, mut longest) = (game.weights.len() as f64, 0.0f64);
+    // Making the nodes costs about as much as the voters do at eight of them.
+    let mut cost = rates::QUADRATURE_VOTER * (8.0 * voters);
     let strides_per_entry: f64 = game.classes().map(|(weight, _)| 1.0 / weight as f64).sum();
     let add = |total: &mut f64, &weight: &u128| {
         *total += weight as f64;
@@ -37,13 +38,13 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
     for node in nodes(game) {
         let longer = usize::from(node.quotas[1].is_some());
         let len = quotas(game)[longer] as f64;
-        let update_ns = if len < 1e6 { 0.25 } else { 0.5 };
-        cost.work_ns +=
-            30.0 * voters + update_ns * (updates[longer] + len) + 4.0 * len * strides_per_entry;
-        cost.shared_bytes += 8.0 * classes;
-        cost.thread_bytes = cost.thread_bytes.max(Buffer::<f64>::bytes(len));
+        let update =
+            if len < 1e6 { rates::QUADRATURE_NEAR_UPDATE } else { rates::QUADRATURE_FAR_UPDATE };
+        let strides = rates::QUADRATURE_STRIDE * (len * strides_per_entry);
+        cost = cost + rates::QUADRATURE_VOTER * voters + update * (updates[longer] + len) + strides;
+        longest = longest.max(len);
     }
-    cost
+    cost + rates::THREAD_BYTE * Buffer::<f64>::bytes(longest)
 }
 
 /// The index of each voter.

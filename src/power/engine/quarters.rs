@@ -8,7 +8,7 @@
 //! Time is O(2^(n/2)) and memory O(2^(n/4)).
 
 use super::halves::{Wins, subsets_listed, sums_by_bit};
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::reduced::{Counts, Reduced, subset_sums};
 
@@ -23,14 +23,8 @@ pub(crate) fn cost(voters: usize) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
     }
-    let quarter = (voters.div_ceil(4) as f64).exp2();
-    let piece = 2.0 * PAIRS_PER_STEP as f64 * quarter;
-    Cost {
-        work_ns: 300e3 + 19.0 * subsets_listed(voters),
-        shared_bytes: 1e5 + 1000.0 * quarter,
-        thread_bytes: 1e5 + 16.0 * piece + 32.0 * quarter,
-        reply_bytes: 0.0,
-    }
+    let sums = rates::QUARTERS_SUM * (voters.div_ceil(4) as f64).exp2();
+    rates::QUARTERS_START + rates::QUARTERS_PAIR * subsets_listed(voters) + sums
 }
 
 pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {

@@ -10,27 +10,20 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::cumulative::{self, Arithmetic};
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::Buffer;
 use crate::power::model::reduced::{Counts, Reduced, coalitions};
 
 pub(crate) fn cost(game: &Reduced) -> Cost {
     let (voters, quota) = (game.weights.len() as f64, game.quota as f64);
-    let moduli = ((voters + 1.0) / 30.9).ceil();
+    let (moduli, classes) = (((voters + 1.0) / 30.9).ceil(), game.classes().count() as f64);
     let updates = cumulative::updates(game.weights.iter().map(|&weight| weight as f64), quota);
     let strides: f64 = game.classes().map(|(weight, _)| quota / weight as f64).sum();
-    let classes = game.classes().count() as f64;
-    // A table that outgrows the cache runs at the speed of main memory.
-    let update_ns = if quota < 4e6 { 0.1 } else { 0.45 };
-    let joining_ns = classes * (40.0 + moduli);
-    Cost {
-        work_ns: 1500.0
-            + moduli * (update_ns * updates + 1.5 * strides + 30.0 * voters + joining_ns),
-        shared_bytes: moduli * (12.0 * (classes + 1.0) + 200.0) + 64.0 * voters,
-        thread_bytes: Buffer::<u32>::bytes(quota),
-        reply_bytes: 0.0,
-    }
+    let update = if quota < 4e6 { rates::TABLE_NEAR_UPDATE } else { rates::TABLE_FAR_UPDATE };
+    let counting = update * updates + rates::TABLE_STRIDE * strides + rates::TABLE_VOTER * voters;
+    let joining = rates::TABLE_PASS + (rates::TABLE_RESIDUE + rates::TABLE_JOIN * moduli) * classes;
+    (counting + joining) * moduli + rates::THREAD_BYTE * Buffer::<u32>::bytes(quota)
 }
 
 pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {

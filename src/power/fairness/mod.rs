@@ -14,7 +14,7 @@ use self::weight_search::WeightJob;
 use super::model::game::Game;
 use super::report::Report;
 use super::request::{Goal, Measure, Search};
-use crate::budget::{Cost, Limits, Workers};
+use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::{Error, Result};
 
 /// A goal that has been checked and priced.
@@ -40,17 +40,15 @@ impl Fairness {
             None => (None, Cost::default()),
             Some(Search::Quota(range)) => {
                 let (job, cost) = QuotaJob::new(range, game, limits)?;
-                (Some(SearchJob::Quota(job)), cost.beside(shortlist::cost(game)))
+                (Some(SearchJob::Quota(job)), cost + shortlist::cost(game))
             }
             Some(Search::Weights(wanted)) => {
                 let (job, cost) = WeightJob::new(wanted, game, &target, limits)?;
-                (Some(SearchJob::Weights(job)), cost.beside(shortlist::cost(game)))
+                (Some(SearchJob::Weights(job)), cost + shortlist::cost(game))
             }
         };
-        let voters = target.shares.len() as f64;
-        let audit =
-            Cost { shared_bytes: 32.0 * voters, reply_bytes: 18.0 * voters, ..Cost::default() };
-        Ok(Self { target, measure: goal.measure, search, cost: cost.beside(audit) })
+        let audit = rates::AUDITED_VOTER * target.shares.len() as f64;
+        Ok(Self { target, measure: goal.measure, search, cost: cost + audit })
     }
 
     pub fn search_name(&self) -> Option<&'static str> {

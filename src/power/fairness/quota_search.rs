@@ -3,7 +3,7 @@
 use super::shortlist::{self, Shortlist};
 use super::sweep::{self, Grid, Sweep, Table, Tariff, Trial};
 use super::target::Target;
-use crate::budget::{Cost, Limits, Workers};
+use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result, quoted};
 use crate::power::engine::count::with_count;
@@ -17,9 +17,6 @@ const CURVE_POINTS: usize = 1000;
 
 /// The step grows until the quotas tried take no more than this, or a third of the limit.
 const TRIALS_NS: f64 = 5e9;
-
-/// A trial, and the sums and lists that lead to it.
-const TRIAL_BYTES: f64 = 150.0;
 
 pub(super) struct QuotaJob {
     grid: Grid,
@@ -48,21 +45,15 @@ impl QuotaJob {
         let lowest = lowest.max(1);
         let quotas = (highest.min(total) + 1).saturating_sub(lowest);
 
-        let offer = |by_table, Tariff { once, quota_ns }| {
-            let by_work = TRIALS_NS.min(limits.work.as_nanos() as f64 / 3.0) / quota_ns;
-            let by_memory = (limits.memory_bytes as f64 * 0.8 - once.shared_bytes) / TRIAL_BYTES;
+        let offer = |by_table, Tariff { once, each }| {
+            let by_work = TRIALS_NS.min(limits.work.as_nanos() as f64 / 3.0) / each.work_ns;
+            let by_memory =
+                (limits.memory_bytes as f64 * 0.8 - once.shared_bytes) / each.shared_bytes;
             let step = round_up(quotas.div_ceil(by_work.min(by_memory).max(20.0) as u128));
             let grid = Grid { lowest, step, count: quotas.div_ceil(step) as usize };
             let points = grid.count.min(CURVE_POINTS) as f64 * (90.0 + f64::from(game.places));
-            let (count, shared_bytes) =
-                (grid.count as f64, TRIAL_BYTES * grid.count as f64 + 2.0 * points);
-            let trials = Cost {
-                work_ns: quota_ns * (count + 5.0),
-                shared_bytes,
-                thread_bytes: 0.0,
-                reply_bytes: points,
-            };
-            (Self { grid, by_table }, once.beside(trials))
+            let trials = each * (grid.count as f64 + 5.0) + rates::PLAN_BYTE * points;
+            (Self { grid, by_table }, once + trials)
         };
         let offers = [
             offer(true, sweep::table_tariff(weights)),

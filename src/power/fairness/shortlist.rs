@@ -1,7 +1,7 @@
 //! The five fairest candidates seen so far.
 
 use super::target::is_same;
-use crate::budget::Cost;
+use crate::budget::{Cost, rates};
 use crate::power::model::game::Game;
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
@@ -11,13 +11,7 @@ const PLACES: usize = 5;
 /// The price of writing the plans out.
 pub(super) fn cost(game: &Game) -> Cost {
     let entries = (PLACES * (game.rule().weights.len() + 1)) as f64;
-    let bytes = entries * (52.0 + f64::from(game.places));
-    Cost {
-        work_ns: 100.0 * entries,
-        shared_bytes: 2.0 * bytes,
-        thread_bytes: 0.0,
-        reply_bytes: 200.0 + bytes,
-    }
+    rates::PLAN_BYTE * (200.0 + entries * (52.0 + f64::from(game.places)))
 }
 
 pub(super) struct Shortlist<T> {

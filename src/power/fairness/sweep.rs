@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use super::target::Target;
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::count::{self, Count, InFull, MOST_VOTERS};
 use crate::power::engine::cumulative;
@@ -43,7 +43,7 @@ pub(super) trait Sweep {
 /// The price of a sweep: once, and then for each quota.
 pub(super) struct Tariff {
     pub once: Cost,
-    pub quota_ns: f64,
+    pub each: Cost,
 }
 
 /// For few voters: the halves are listed once, and swept for each quota.
@@ -64,10 +64,8 @@ impl Sweep for Halves {
 
 pub(super) fn halves_tariff(voters: usize) -> Tariff {
     let subsets = halves::subsets_listed(voters);
-    Tariff {
-        once: Cost { thread_bytes: 1e5 + 4.0 * subsets, ..halves::cost(voters) },
-        quota_ns: 1000.0 + 5.0 * subsets,
-    }
+    let once = halves::cost(voters) + rates::THREAD_BYTE * (1e5 + 4.0 * subsets);
+    Tariff { once, each: rates::QUOTA_TRIAL + rates::QUOTA_SUBSET * (subsets + 192.0) }
 }
 
 /// For a modest total: one table of coalitions by weight. Dividing a voter out of it gives that
@@ -84,11 +82,11 @@ pub(super) struct Table<N> {
 pub(super) fn table_tariff(weights: &[u128]) -> Tariff {
     let voters = weights.len();
     let len = (weights.iter().sum::<u128>() / common_factor(weights)) as f64 / 2.0 + 1.0;
-    let (passes, addition_ns) = (2.0 * voters as f64, count::addition_ns(voters));
-    let work_ns = (passes + voters as f64) * len * (1.0 + addition_ns);
-    let once = Cost { work_ns, shared_bytes: 2.0 * len * count::bytes(voters), ..Cost::default() };
-    let once = if voters > MOST_VOTERS { Cost::HOPELESS } else { once };
-    Tariff { once, quota_ns: 40.0 + passes * (4.0 + 2.0 * addition_ns) }
+    let (n, addition) = (voters as f64, count::addition(voters));
+    let entry = (rates::SCALAR_STEP + addition) * (3.0 * n)
+        + rates::SHARED_BYTE * (2.0 * count::bytes(voters));
+    let once = if voters > MOST_VOTERS { Cost::HOPELESS } else { entry * len };
+    Tariff { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }
 }
 
 impl<N: Count> Table<N> {

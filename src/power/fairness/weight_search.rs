@@ -4,7 +4,7 @@ use super::annealing::{Board, Chain, Counter, StepCost};
 use super::shortlist::{self, Shortlist};
 use super::target::Target;
 use super::tiers::Tiers;
-use crate::budget::{Cost, Limits, Workers};
+use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
 use crate::power::engine::count::{self, Count, MOST_VOTERS, with_count};
@@ -152,9 +152,10 @@ fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, 
     };
     let (len, levels) = (total / 2.0, tiers.ascending.len() as f64);
     let updates = cumulative::updates(ideal(), len) + len * (1 + voters - ideal().count()) as f64;
-    let addition_ns = count::addition_ns(voters);
-    let recount_ns = 350.0 + 40.0 * voters as f64 + addition_ns * updates;
-    let step_cost = StepCost { recount_ns, stride_ns: 0.6 + addition_ns };
+    let addition = count::addition(voters);
+    let recount = rates::SEARCH_STEP + rates::SEARCH_VOTER * voters as f64 + addition * updates;
+    let stride_ns = (rates::SEARCH_STRIDE + addition).work_ns;
+    let step_cost = StepCost { recount_ns: recount.work_ns, stride_ns };
     let step_ns =
         step_cost.ns(len, tiers.ascending.iter().map(|tier| (tier.share * total).max(1.0)));
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::reduced::{Counts, coalitions};
 use crate::power::report::{Report, Role, Voter};
@@ -13,14 +13,9 @@ use crate::power::report::{Report, Role, Voter};
 pub(crate) fn cost(voters: usize, swinging: usize, classes: usize) -> Cost {
     let (voters, swinging) = (voters as f64, swinging as f64 + 1.0);
     let digits = voters * std::f64::consts::LOG10_2 + 1.0;
-    Cost {
-        work_ns: 300.0 * voters
-            + swinging * digits
-            + (classes as f64 + 1.0) * digits * digits / 100.0,
-        shared_bytes: 440.0 * voters + 3.0 * swinging * digits,
-        thread_bytes: 0.0,
-        reply_bytes: 1000.0 + 80.0 * voters + swinging * digits,
-    }
+    let writing = rates::COUNTED_DIGIT_PAIR * ((classes as f64 + 1.0) * digits * digits);
+    let written = rates::COUNTED_VOTER * voters + rates::COUNTED_DIGIT * (swinging * digits);
+    rates::REPORT_START + writing + written
 }
 
 pub(crate) fn report(counts: &Counts, workers: &Workers) -> Result<Report> {

@@ -7,7 +7,7 @@
 //! Time is O(2^n / 1024) for each rule.
 
 use super::Joint;
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::vectorised;
 use crate::power::engine::halves::Wins;
@@ -28,12 +28,8 @@ pub(crate) fn cost(ways: &[Vec<Threshold>]) -> Cost {
     }
     let inner = (voters.min(INNER_VOTERS) as f64).exp2();
     let (outer, cells) = ((voters as f64).exp2() / inner, (voters as f64 + 1.0).powi(2));
-    Cost {
-        work_ns: 300.0 * cells + 60.0 * inner * rules + outer * (260.0 + 60.0 * rules),
-        shared_bytes: 1e5 + 300.0 * inner * rules,
-        thread_bytes: size_of::<Set>() as f64 * cells,
-        reply_bytes: 0.0,
-    }
+    let tables = rates::BY_SIZE_CELL * cells + rates::BITSETS_SUBSET * (inner * rules);
+    rates::BY_SIZE_START + tables + (rates::BITSETS_SET + rates::BITSETS_RULE * rules) * outer
 }
 
 pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Joint> {

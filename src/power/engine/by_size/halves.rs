@@ -3,7 +3,7 @@
 //! Time is O(n * 2^(n/2)) and memory O(2^(n/2)).
 
 use super::{Joint, Sliding};
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::halves::{Ledger, Subsets, subsets_listed};
 
@@ -15,13 +15,8 @@ pub(crate) fn cost(voters: usize) -> Cost {
         return Cost::HOPELESS;
     }
     let (subsets, voters) = (subsets_listed(voters), voters as f64);
-    Cost {
-        work_ns: 300.0 * voters * voters + subsets * (20.0 + 3.5 * voters),
-        shared_bytes: 1e5 + 28.0 * subsets,
-        // The commonest size has under a quarter of a large half's subsets.
-        thread_bytes: 3e5 + subsets,
-        reply_bytes: 0.0,
-    }
+    let sweeps = (rates::BY_SIZE_SUBSET + rates::BY_SIZE_SWEEP * voters) * subsets;
+    rates::BY_SIZE_START + rates::BY_SIZE_CELL * (voters * voters) + sweeps
 }
 
 pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Joint> {

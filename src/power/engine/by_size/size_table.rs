@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 
 use super::{Joint, Sizes, Sliding, binomials};
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::count::{self, Count, with_count};
 
@@ -16,14 +16,12 @@ pub(crate) fn cost(game: &Sliding) -> Cost {
     let (n, len) = (voters as f64, row_length(game) as f64);
     // The distinct weights sum to at least 0 + 1 + 2 + ...
     let classes = n.min((2.0 * game.weights.iter().sum::<u128>() as f64).sqrt() + 1.0);
-    let addition_ns = 2.0 * count::addition_ns(voters);
-    Cost {
-        work_ns: n * n / 2.0 * (len * addition_ns + 10.0)
-            + classes * n * (400.0 + n * (2.0 + addition_ns)),
-        // Allocators round a row up by as much as a quarter.
-        shared_bytes: (n + 1.0) * (1.25 * len * count::bytes(voters) + 2000.0),
-        ..Cost::default()
-    }
+    let addition = count::addition(voters) * 2.0;
+    let filling = (addition * len + rates::BY_SIZE_ROW) * (n * n / 2.0);
+    let reading = rates::BY_SIZE_COUNT + (rates::SCALAR_STEP * 2.0 + addition) * n;
+    // Allocators round a row up by as much as a quarter. The counts are read a weight at a time.
+    let rows = rates::SHARED_BYTE * (1.25 * len * count::bytes(voters)) + reading;
+    filling + Cost { work_ns: reading.work_ns * classes * n, ..rows * (n + 1.0) }
 }
 
 /// The greatest quota that is in reach.

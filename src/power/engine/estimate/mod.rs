@@ -9,7 +9,7 @@ mod spectrum;
 mod tilt;
 
 use self::tilt::Tilted;
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::reduced::{Reduced, Threshold};
 use crate::power::report::{Interval, Report, Role, Voter};
@@ -36,14 +36,9 @@ struct Chances {
 
 /// `voters` includes those with no weight.
 pub(crate) fn cost(game: &Reduced, voters: usize) -> Cost {
-    let (classes, voters) = (game.classes().count(), voters as f64);
-    let writing = Cost { work_ns: 200.0 * voters, shared_bytes: 340.0 * voters, ..Cost::default() };
-    let held = Cost {
-        shared_bytes: 40.0 * voters,
-        reply_bytes: 1000.0 + 72.0 * voters,
-        ..Cost::default()
-    };
-    spectrum::cost(classes).then(sampling::cost(game.weights.len())).then(writing).beside(held)
+    let finding = spectrum::cost(game.classes().count()).then(sampling::cost(game.weights.len()));
+    finding.then(rates::ESTIMATED_VOTER * voters as f64 + rates::REPORT_START)
+        + rates::SHARED_BYTE * (40.0 * voters as f64)
 }
 
 fn chances(game: &Reduced, workers: &Workers) -> Result<Chances> {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::reduced::{Reduced, subset_sums};
 use crate::power::report::Interval;
@@ -32,12 +32,8 @@ pub(crate) fn cost(voters: usize) -> Cost {
         return Cost::default();
     }
     let (draws, n) = ((batches(voters) * BATCH) as f64, voters as f64);
-    Cost {
-        work_ns: draws * (20.0 + n / 8.0 + 2.0 * n.sqrt()) + 2000.0 * n,
-        shared_bytes: 620.0 * (n + 8.0),
-        thread_bytes: BATCH as f64 * (n / 8.0 + 20.0) + 8.0 * n,
-        reply_bytes: 0.0,
-    }
+    let steps = draws * (20.0 + n / 8.0 + 2.0 * n.sqrt());
+    rates::SAMPLING_STEP * steps + rates::SAMPLING_VOTER * (n + 150.0)
 }
 
 pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> {

@@ -15,7 +15,7 @@ use num_complex::Complex64 as Complex;
 
 use super::tilt::{Class, Tilted};
 use super::{Bounded, Chances};
-use crate::budget::{Cost, Workers};
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 
 const MOST_FREQUENCIES: usize = 1 << 19;
@@ -42,11 +42,8 @@ fn work_allowed(classes: usize) -> usize {
 
 pub(crate) fn cost(classes: usize) -> Cost {
     let factors = (work_allowed(classes) + 200 * classes).min(2 * MOST_FREQUENCIES * classes);
-    Cost {
-        work_ns: 35.0 * factors as f64 + 200.0 * MOST_FREQUENCIES as f64,
-        shared_bytes: 200.0 * MOST_FREQUENCIES as f64 + 120.0 * classes as f64,
-        ..Cost::default()
-    }
+    let waves = rates::SPECTRUM_FREQUENCY * MOST_FREQUENCIES as f64;
+    rates::SPECTRUM_FACTOR * factors as f64 + waves + rates::SPECTRUM_CLASS * classes as f64
 }
 
 /// One frequency that is not negligible.

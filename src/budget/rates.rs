@@ -1,0 +1,83 @@
+//! Every rate that a price uses: what one unit of work costs on the machine in
+//! `docs/performance.md`. A price is a sum of rates, each times a count.
+//!
+//! To measure a time again, run `cargo bench -- prices`, which sets each engine's price beside the
+//! work that it took. Where they part, `perf record` that game: a loop's share of the time, over
+//! the count that its rate is multiplied by, is the new rate. Bytes are upper bounds that follow
+//! from the types, and `tests/memory.rs` holds the engines to them.
+
+use super::Cost;
+
+macro_rules! rates {
+    ($($name:ident $ns:literal $shared:literal $thread:literal $reply:literal $unit:literal)*) => {$(
+        #[doc = concat!("For each ", $unit, ".")]
+        pub const $name: Cost = Cost::new($ns as f64, $shared as f64, $thread as f64, $reply as f64);
+    )*};
+}
+
+// The columns are nanoseconds; then bytes that the threads share, on each thread, and in the reply.
+rates! {
+    SHARED_BYTE                0      1      0    0  "byte that the threads share"
+    THREAD_BYTE                0      0      1    0  "byte on each thread"
+    REPLY_BYTE                 0      0      0    1  "byte of the reply"
+
+    NARROW_ADDITION        0.025      0      0    0  "byte of two counts added in vector lanes"
+    WIDE_ADDITION           0.08      0      0    0  "byte of two counts added with carries"
+
+    TABLE_PASS                 0    212      0    0  "modulus"
+    TABLE_VOTER               30     64      0    0  "voter and modulus"
+    TABLE_NEAR_UPDATE        0.1      0      0    0  "entry updated, in a table that fits the cache"
+    TABLE_FAR_UPDATE        0.45      0      0    0  "entry updated, in a table that does not"
+    TABLE_STRIDE             1.5      0      0    0  "entry read to take a voter out"
+    TABLE_RESIDUE             40     12      0    0  "distinct weight and modulus"
+    TABLE_JOIN                 1      0      0    0  "distinct weight and pair of moduli"
+
+    HALVES_START             500   4096      0    0  "game"
+    HALVES_NEAR_SUBSET        16     40      0    0  "subset of a half, in lists that fit the cache"
+    HALVES_FAR_SUBSET         35     40      0    0  "subset of a half, in lists that do not"
+
+    QUARTERS_START         300e3    1e5    1e5    0  "game"
+    QUARTERS_PAIR             19      0      0    0  "subset of a half"
+    QUARTERS_SUM               0   1000    544    0  "subset of a quarter"
+
+    BY_SIZE_START              0    1e5    3e5    0  "game"
+    BY_SIZE_CELL             300      0    192    0  "voter and size of coalition"
+    BY_SIZE_SUBSET            20     28      1    0  "subset of a half"
+    BY_SIZE_SWEEP            3.5      0      0    0  "subset of a half, and voter"
+    BY_SIZE_ROW               10      4      0    0  "row of the table that a voter updates"
+    BY_SIZE_COUNT            400   2000      0    0  "distinct weight and size of coalition"
+    BITSETS_SUBSET            60    300      0    0  "subset of the inner voters, and rule"
+    BITSETS_SET              260      0      0    0  "subset of the other voters"
+    BITSETS_RULE              60      0      0    0  "subset of the other voters, and rule"
+
+    QUADRATURE_VOTER          30      8      0    0  "voter and node"
+    QUADRATURE_NEAR_UPDATE  0.25      0      0    0  "entry updated, in a table that fits the cache"
+    QUADRATURE_FAR_UPDATE    0.5      0      0    0  "entry updated, in a table that does not"
+    QUADRATURE_STRIDE          4      0      0    0  "entry read to take a voter out"
+
+    SPECTRUM_FACTOR           35      0      0    0  "voter's factor at a frequency"
+    SPECTRUM_FREQUENCY       200    200      0    0  "frequency"
+    SPECTRUM_CLASS             0    120      0    0  "distinct weight"
+    SAMPLING_STEP              1      0      0    0  "table read or voter tried, in a random vote"
+    SAMPLING_VOTER          2000    620     72    0  "voter"
+
+    REPORT_START            1500      0      0 1000  "report"
+    COUNTED_VOTER            300    440      0   80  "voter in an exact report"
+    COUNTED_DIGIT              1      3      0    1  "digit of a voter's swings"
+    COUNTED_DIGIT_PAIR      0.01      0      0    0  "pair of digits of a distinct count"
+    ESTIMATED_VOTER          200    340      0   72  "voter in an estimate"
+    AUDITED_VOTER              0     32      0   18  "voter in an audit"
+    PLAN_BYTE                  2      2      0    1  "byte of a proposed plan or of a curve"
+
+    QUOTA_TRIAL               40    150      0    0  "quota tried"
+    QUOTA_SUBSET               5      0      0    0  "subset of a half, at a quota"
+    QUOTA_VOTER                8      0      0    0  "voter at a quota, beside its additions"
+    SCALAR_STEP                1      0      0    0  "entry that waits for an earlier one"
+    SEARCH_STEP              350      0      0    0  "step of a weight search"
+    SEARCH_VOTER              40      0      0    0  "voter in such a step"
+    SEARCH_STRIDE            0.6      0      0    0  "entry read to take a voter out, beside its addition"
+
+    RANK_NUMBER                6      0      0    0  "value or query"
+    SPLIT_CONTRIBUTOR        300    200      0   20  "contributor"
+    SPLIT_DIGIT                0      2      0    1  "character of a payout"
+}
