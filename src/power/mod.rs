@@ -15,15 +15,14 @@ mod engine;
 mod fairness;
 mod index;
 mod model;
-mod planner;
+mod plan;
 mod report;
 mod request;
-mod several;
-mod single;
 
 use self::fairness::Fairness;
-use self::model::game::Game;
-use self::planner::{Quote, Recipe};
+use self::index::{banzhaf, estimate, shapley_shubik};
+use self::model::{Form, Game};
+use self::plan::Recipe;
 pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
 pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};
 use crate::budget::{Budget, Grant, Limits, Workers, rates};
@@ -44,6 +43,8 @@ pub(crate) struct Job {
     game: Game,
     recipe: Recipe,
     fairness: Option<Fairness>,
+    shapley_shubik: bool,
+    method: Method,
     pub grant: Grant,
 }
 
@@ -55,17 +56,36 @@ impl Job {
             request.fairness.as_ref().map(|goal| Fairness::new(goal, &game, limits)).transpose()?;
         let names = rates::REPLY_BYTE * name_bytes as f64;
         let rest = fairness.as_ref().map_or(names, |fairness| fairness.cost + names);
-        let Quote { recipe, cost, advice } = planner::plan(&game, request, rest, limits)?;
-        let engine = fairness.as_ref().and_then(Fairness::search_name).unwrap_or(recipe.name());
-        Ok(Self { grant: limits.grant(engine, &cost, advice)?, game, recipe, fairness })
+        let (recipe, grant) = plan::choose(&game, request, rest, limits)?;
+        let &Request { shapley_shubik, method, .. } = request;
+        Ok(Self { game, recipe, fairness, shapley_shubik, method, grant })
     }
 
     pub fn solve(&self, workers: &Workers) -> Result<Report> {
-        let mut report = self.recipe.follow(&self.game, workers)?;
+        let mut report = self.indices(workers)?;
         report.quota = self.game.votes_needed();
         if let Some(fairness) = &self.fairness {
-            fairness.add_to(&mut report, &self.game, workers)?;
+            fairness.add_to(&mut report, &self.game, self.recipe.quotas, workers)?;
         }
         Ok(report)
+    }
+
+    fn indices(&self, workers: &Workers) -> Result<Report> {
+        let Self { game, recipe, .. } = self;
+        let mut counts = match (recipe.swings, &game.form) {
+            (Some(engine), _) => engine.count(game, workers)?,
+            (None, Form::Single(reduced)) => {
+                return estimate::report(reduced, game.rule(), workers);
+            }
+            (None, _) => unreachable!("only a game with one rule is estimated"),
+        };
+        if let (Some(engine), Form::Single(reduced)) = (recipe.orders, &game.form) {
+            counts.orders = Some(engine.count(reduced, workers)?);
+        }
+        let mut report = banzhaf::report(&counts, workers)?;
+        if let Some(orders) = counts.orders.filter(|_| self.shapley_shubik) {
+            shapley_shubik::add(&mut report.voters, orders);
+        }
+        Ok(if self.method == Method::Estimate { estimate::from_exact(report) } else { report })
     }
 }

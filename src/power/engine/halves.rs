@@ -7,9 +7,10 @@
 
 use num_bigint::BigUint;
 
+use super::counts::Counts;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::{Error, Result};
-use crate::power::model::reduced::{Counts, Reduced};
+use crate::power::model::Reduced;
 
 /// Beyond this a single sweep would hold up a cancel for too long.
 const MOST_VOTERS: usize = 46;
@@ -48,7 +49,11 @@ impl Wins {
     }
 
     pub fn into_counts(self) -> Counts {
-        Counts { swings: self.swings().map(BigUint::from).collect(), winning: self.all.into() }
+        Counts {
+            swings: self.swings().map(BigUint::from).collect(),
+            winning: self.all.into(),
+            orders: None,
+        }
     }
 }
 

@@ -1,10 +1,118 @@
-//! The ways to count a game.
+//! The ways to count a game, a file or folder each. They know nothing of indices or reports.
 
-pub(crate) mod by_size;
-pub(crate) mod count;
-pub(crate) mod cumulative;
-pub(crate) mod estimate;
-pub(crate) mod halves;
-pub(crate) mod quadrature;
-pub(crate) mod quarters;
-pub(crate) mod weight_table;
+mod by_size;
+pub(super) mod counts;
+pub(super) mod cumulative;
+pub(super) mod estimate;
+pub(super) mod halves;
+mod quadrature;
+mod quarters;
+mod weight_table;
+pub(super) mod width;
+
+use self::by_size::{bitsets, size_table};
+use self::counts::{Counts, coalitions};
+use super::model::{Form, Game, Reduced, Sliding};
+use crate::budget::{Cost, Workers};
+use crate::error::Result;
+
+/// An engine that counts swings and winning coalitions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Engine {
+    Foregone,
+    Table,
+    Halves,
+    Quarters,
+    Bitsets,
+    TableBySize,
+    HalvesBySize,
+}
+
+impl Engine {
+    /// Each engine that takes a game of this form, with its price.
+    pub fn offers(game: &Game) -> Vec<(Self, Cost)> {
+        let bitsets = || (Self::Bitsets, bitsets::cost(&game.ways));
+        match &game.form {
+            Form::Foregone => vec![(Self::Foregone, Cost::default())],
+            Form::Single(game) => vec![
+                (Self::Table, weight_table::cost(game)),
+                (Self::Halves, halves::cost(game.weights.len())),
+                (Self::Quarters, quarters::cost(game.weights.len())),
+            ],
+            Form::Sliding(game) => vec![
+                bitsets(),
+                (Self::TableBySize, size_table::cost(game)),
+                (Self::HalvesBySize, by_size::halves::cost(game.weights.len())),
+            ],
+            Form::Mixed => vec![bitsets()],
+        }
+    }
+
+    /// As the log has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Foregone => "foregone",
+            Self::Table => "table",
+            Self::Halves => "halves",
+            Self::Quarters => "quarters",
+            Self::Bitsets => "bitsets",
+            Self::TableBySize => "table-by-size",
+            Self::HalvesBySize => "halves-by-size",
+        }
+    }
+
+    /// Counts a game for which this engine is on offer.
+    pub fn count(self, game: &Game, workers: &Workers) -> Result<Counts> {
+        Ok(match (self, &game.form) {
+            (Self::Table, Form::Single(game)) => restore(weight_table::count(game, workers)?, game),
+            (Self::Halves, Form::Single(game)) => restore(halves::count(game, workers)?, game),
+            (Self::Quarters, Form::Single(game)) => restore(quarters::count(game, workers)?, game),
+            (Self::TableBySize, Form::Sliding(game)) => size_table::count(game, workers)?,
+            (Self::HalvesBySize, Form::Sliding(game)) => by_size::halves::count(game, workers)?,
+            (Self::Bitsets, _) => bitsets::count(&game.ways, workers)?,
+            (Self::Foregone, Form::Foregone) => Counts {
+                swings: vec![Default::default(); game.voters()],
+                winning: coalitions(game.voters()) * u8::from(game.rule().quota == 0),
+                orders: Some(vec![0.0; game.voters()]),
+            },
+            _ => unreachable!("{self:?} was not on offer"),
+        })
+    }
+}
+
+/// Turns a reduced game's counts into the original's, where each zero weight doubles them.
+fn restore(Counts { swings, winning, .. }: Counts, game: &Reduced) -> Counts {
+    let (voters, zeros) = (game.weights.len(), game.original_voters - game.weights.len());
+    let winning = if game.mirrored { coalitions(voters) - winning } else { winning };
+    let swings = game.restore_order(swings.into_iter().map(|swings| swings << zeros));
+    Counts { swings, winning: winning << zeros, orders: None }
+}
+
+/// An engine that finds, under one rule, the share of voting orders that each voter decides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum OrderEngine {
+    Quadrature,
+    HalvesBySize,
+}
+
+impl OrderEngine {
+    pub fn offers(game: &Reduced) -> [(Self, Cost); 2] {
+        let by_size = by_size::halves::cost(game.weights.len());
+        [(Self::Quadrature, quadrature::cost(game)), (Self::HalvesBySize, by_size)]
+    }
+
+    /// The share of each voter of the original game.
+    pub fn count(self, game: &Reduced, workers: &Workers) -> Result<Vec<f64>> {
+        let (weights, quotas) = (game.weights.clone(), vec![game.quota; game.weights.len() + 1]);
+        let shares = match self {
+            Self::Quadrature => Some(quadrature::integrate(game, workers)?),
+            Self::HalvesBySize => {
+                by_size::halves::count(&Sliding { weights, quotas }, workers)?.orders
+            }
+        };
+        Ok(game.restore_order(shares.into_iter().flatten()))
+    }
+}
+
+#[cfg(test)]
+mod tests;

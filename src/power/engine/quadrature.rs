@@ -15,7 +15,7 @@ use super::cumulative::combine;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
-use crate::power::model::reduced::Reduced;
+use crate::power::model::Reduced;
 
 /// More voters than any table of this kind could serve, refused before their nodes are made.
 const MOST_VOTERS: usize = 20_000;

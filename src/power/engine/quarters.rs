@@ -7,10 +7,11 @@
 //!
 //! Time is O(2^(n/2)) and memory O(2^(n/4)).
 
+use super::counts::{Counts, subset_sums};
 use super::halves::{Wins, subsets_listed, sums_by_bit};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::model::reduced::{Counts, Reduced, subset_sums};
+use crate::power::model::Reduced;
 
 /// An index into a quarter's sums takes this many bits of an [`Item`].
 const INDEX_BITS: u32 = 15;

@@ -9,11 +9,12 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
+use super::counts::{Counts, coalitions};
 use super::cumulative::{self, Arithmetic};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::Buffer;
-use crate::power::model::reduced::{Counts, Reduced, coalitions};
+use crate::power::model::Reduced;
 
 pub(crate) fn cost(game: &Reduced) -> Cost {
     let (voters, quota) = (game.weights.len() as f64, game.quota as f64);
@@ -46,7 +47,7 @@ pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
     )?;
     let mut counts = join(&moduli, &product, &residues, workers)?;
     let losing = counts.pop().expect("the last residue counts the losing coalitions");
-    Ok(Counts { swings: game.for_each_voter(counts), winning: everyone - losing })
+    Ok(Counts { swings: game.for_each_voter(counts), winning: everyone - losing, orders: None })
 }
 
 /// Arithmetic modulo a number below 2^31, so that the sum of two residues fits a lane.

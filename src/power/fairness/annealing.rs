@@ -11,8 +11,8 @@ use super::shortlist::Shortlist;
 use super::tiers::Tiers;
 use crate::budget::Workers;
 use crate::error::Result;
-use crate::power::engine::count::{Count, InFull};
 use crate::power::engine::cumulative;
+use crate::power::engine::width::{Count, InFull};
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 

@@ -8,26 +8,22 @@ mod target;
 mod tiers;
 mod weight_search;
 
-use self::quota_search::QuotaJob;
+pub(super) use self::quota_search::QuotaJob;
 use self::target::Target;
 use self::weight_search::WeightJob;
-use super::model::game::Game;
 use super::report::Report;
 use super::request::{Goal, Measure, Search};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::{Error, Result};
+use crate::power::model::Game;
 
 /// A goal that has been checked and priced.
 pub(super) struct Fairness {
     target: Target,
     measure: Option<Measure>,
-    search: Option<SearchJob>,
+    weight_search: Option<WeightJob>,
+    /// Less the sweep of a quota search, which the recipe chooses.
     pub cost: Cost,
-}
-
-enum SearchJob {
-    Quota(QuotaJob),
-    Weights(WeightJob),
 }
 
 impl Fairness {
@@ -36,50 +32,38 @@ impl Fairness {
         if goal.search.is_some() && game.has_several_rules() {
             return Err(Error::invalid("fairness", "a search needs a single rule"));
         }
-        let (search, cost) = match &goal.search {
-            None => (None, Cost::default()),
-            Some(Search::Quota(range)) => {
-                let (job, cost) = QuotaJob::new(range, game, limits)?;
-                (Some(SearchJob::Quota(job)), cost + shortlist::cost(game))
-            }
-            Some(Search::Weights(wanted)) => {
-                let (job, cost) = WeightJob::new(wanted, game, &target, limits)?;
-                (Some(SearchJob::Weights(job)), cost + shortlist::cost(game))
-            }
-        };
-        let audit = rates::AUDITED_VOTER * target.shares.len() as f64;
-        Ok(Self { target, measure: goal.measure, search, cost: cost + audit })
+        let (weight_search, searching) = match &goal.search {
+            Some(Search::Weights(wanted)) => Some(WeightJob::new(wanted, game, &target, limits)?),
+            _ => None,
+        }
+        .unzip();
+        let plans = goal.search.as_ref().map(|_| shortlist::cost(game)).unwrap_or_default();
+        let cost =
+            rates::AUDITED_VOTER * game.voters() as f64 + plans + searching.unwrap_or_default();
+        Ok(Self { target, measure: goal.measure, weight_search, cost })
     }
 
-    pub fn search_name(&self) -> Option<&'static str> {
-        self.search.as_ref().map(|search| match search {
-            SearchJob::Quota(_) => "quota-search",
-            SearchJob::Weights(_) => "weight-search",
-        })
-    }
-
-    pub fn add_to(&self, report: &mut Report, game: &Game, workers: &Workers) -> Result<()> {
+    pub fn add_to(
+        &self,
+        report: &mut Report,
+        game: &Game,
+        sweep: Option<QuotaJob>,
+        workers: &Workers,
+    ) -> Result<()> {
         self.audit(report);
         let measure = self.measure.unwrap_or_default();
-        match &self.search {
-            Some(SearchJob::Quota(job)) => {
-                let (plans, curve) = job.run(game, &self.target, measure, workers)?;
-                (report.plans, report.quota_curve) = (plans, Some(curve));
-            }
-            Some(SearchJob::Weights(job)) => report.plans = job.run(measure, workers)?,
-            None if self.measure.is_some() => {
-                report.warnings.push(
-                    "`measure` has no effect without a search: an audit gives every measure."
-                        .into(),
-                );
-            }
-            None => {}
+        if let Some(sweep) = sweep {
+            let (plans, curve) = sweep.run(game, &self.target, measure, workers)?;
+            (report.plans, report.quota_curve) = (plans, Some(curve));
+        } else if let Some(search) = &self.weight_search {
+            report.plans = search.run(measure, workers)?;
+        } else {
+            let in_vain = "`measure` has no effect without a search: an audit gives every measure.";
+            report.warnings.extend(self.measure.map(|_| in_vain.to_owned()));
+            return Ok(());
         }
-        if self.search.is_some() && report.plans.is_empty() {
-            report.warnings.push(
-                "The search found no plan in which a voter with a population has any power.".into(),
-            );
-        }
+        let nothing = "The search found no plan in which a voter with a population has any power.";
+        report.warnings.extend(report.plans.is_empty().then(|| nothing.to_owned()));
         Ok(())
     }
 

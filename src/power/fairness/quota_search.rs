@@ -6,10 +6,9 @@ use super::target::Target;
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result, quoted};
-use crate::power::engine::count::with_count;
 use crate::power::engine::halves::Halves;
-use crate::power::model::game::Game;
-use crate::power::model::quota::Quota;
+use crate::power::engine::width::with_count;
+use crate::power::model::{Game, Quota};
 use crate::power::report::{Plan, QuotaCurve, QuotaPoint};
 use crate::power::request::{Measure, QuotaSearch};
 
@@ -18,13 +17,16 @@ const CURVE_POINTS: usize = 1000;
 /// The step grows until the quotas tried take no more than this, or a third of the limit.
 const TRIALS_NS: f64 = 5e9;
 
-pub(super) struct QuotaJob {
-    grid: Grid,
+/// Which quotas will be tried, and how they will be counted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct QuotaJob {
+    pub grid: Grid,
     by_table: bool,
 }
 
 impl QuotaJob {
-    pub fn new(range: &QuotaSearch, game: &Game, limits: &Limits) -> Result<(Self, Cost)> {
+    /// Checks the range, and prices each way to sweep it.
+    pub fn offers(range: &QuotaSearch, game: &Game, limits: &Limits) -> Result<[(Self, Cost); 2]> {
         const FIELD: &str = "fairness.quota_search";
         let (weights, total) = (&game.rule().weights, game.rule().total());
         let texts =
@@ -55,18 +57,13 @@ impl QuotaJob {
             let trials = each * (grid.count as f64 + 5.0) + rates::PLAN_BYTE * points;
             (Self { grid, by_table }, once + trials)
         };
-        let offers = [
+        Ok([
             offer(true, sweep::table_tariff(weights)),
             offer(false, sweep::halves_tariff(weights.len())),
-        ];
-        let rank = |(job, cost): &(Self, Cost)| match limits.allow(cost) {
-            true => (job.grid.step, cost.work_ns as u128),
-            false => (u128::MAX, cost.work_ns as u128),
-        };
-        Ok(offers.into_iter().min_by_key(rank).expect("there are two offers"))
+        ])
     }
 
-    pub fn run(
+    pub(super) fn run(
         &self,
         game: &Game,
         target: &Target,

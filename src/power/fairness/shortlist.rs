@@ -2,7 +2,7 @@
 
 use super::target::is_same;
 use crate::budget::{Cost, rates};
-use crate::power::model::game::Game;
+use crate::power::model::Game;
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 

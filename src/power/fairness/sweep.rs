@@ -6,15 +6,16 @@ use std::marker::PhantomData;
 use super::target::Target;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::engine::count::{self, Count, InFull, MOST_VOTERS};
 use crate::power::engine::cumulative;
 use crate::power::engine::halves::{self, Halves};
-use crate::power::model::reduced::common_factor;
+use crate::power::engine::width::{self, Count, InFull};
+use crate::power::model::MOST_WIDE_VOTERS;
+use crate::power::model::common_factor;
 use crate::power::report::Deviation;
 
 /// Evenly spaced quotas, each from 1 to the total weight.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Grid {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Grid {
     pub lowest: u128,
     pub step: u128,
     pub count: usize,
@@ -82,10 +83,10 @@ pub(super) struct Table<N> {
 pub(super) fn table_tariff(weights: &[u128]) -> Tariff {
     let voters = weights.len();
     let len = (weights.iter().sum::<u128>() / common_factor(weights)) as f64 / 2.0 + 1.0;
-    let (n, addition) = (voters as f64, count::addition(voters));
+    let (n, addition) = (voters as f64, width::addition(voters));
     let entry = (rates::SCALAR_STEP + addition) * (3.0 * n)
-        + rates::SHARED_BYTE * (2.0 * count::bytes(voters));
-    let once = if voters > MOST_VOTERS { Cost::HOPELESS } else { entry * len };
+        + rates::SHARED_BYTE * (2.0 * width::bytes(voters));
+    let once = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { entry * len };
     Tariff { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }
 }
 

@@ -3,7 +3,7 @@
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
-use crate::power::model::game::Game;
+use crate::power::model::Game;
 use crate::power::report::Deviation;
 use crate::power::request::{Goal, Measure};
 

@@ -7,9 +7,10 @@ use super::tiers::Tiers;
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
-use crate::power::engine::count::{self, Count, MOST_VOTERS, with_count};
 use crate::power::engine::cumulative;
-use crate::power::model::game::Game;
+use crate::power::engine::width::{self, Count, with_count};
+use crate::power::model::Game;
+use crate::power::model::MOST_WIDE_VOTERS;
 use crate::power::report::Plan;
 use crate::power::request::{Measure, WeightSearch};
 
@@ -152,7 +153,7 @@ fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, 
     };
     let (len, levels) = (total / 2.0, tiers.ascending.len() as f64);
     let updates = cumulative::updates(ideal(), len) + len * (1 + voters - ideal().count()) as f64;
-    let addition = count::addition(voters);
+    let addition = width::addition(voters);
     let recount = rates::SEARCH_STEP + rates::SEARCH_VOTER * voters as f64 + addition * updates;
     let stride_ns = (rates::SEARCH_STRIDE + addition).work_ns;
     let step_cost = StepCost { recount_ns: recount.work_ns, stride_ns };
@@ -166,14 +167,14 @@ fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, 
     let affordable = SEARCH_NS.min(limits.work.as_nanos() as f64 / 2.0) / step_ns;
     let steps =
         affordable.min(MOST_STEPS).min(2000.0 + 20.0 * plans).max(FEWEST_STEPS_PER_TIER * levels);
-    let thread_bytes = (len + 1.0) * count::bytes(voters) + 200.0 * voters as f64;
+    let thread_bytes = (len + 1.0) * width::bytes(voters) + 200.0 * voters as f64;
     let shared_bytes = (1000.0 + 2.0 * voters as f64) * voters as f64;
     let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
     let work_ns = steps * step_ns;
     let cost = Cost { work_ns, shared_bytes, thread_bytes, reply_bytes: 0.0 };
     (
         Effort { chains, work_ns, step_cost },
-        if voters > MOST_VOTERS { Cost::HOPELESS } else { cost },
+        if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { cost },
     )
 }
 

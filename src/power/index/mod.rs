@@ -1,3 +1,5 @@
 //! From counts to indices, a file each.
 
-pub(crate) mod banzhaf;
+pub(super) mod banzhaf;
+pub(super) mod estimate;
+pub(super) mod shapley_shubik;

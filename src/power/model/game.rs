@@ -1,11 +1,12 @@
 //! A request's rules, checked and scaled to whole numbers.
 
 use super::quota::Quota;
-use super::reduced::Threshold;
+use super::reduced::Reduced;
+use super::sliding::Sliding;
+use super::threshold::{MOST_WIDE_VOTERS, Threshold};
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
-use crate::power::engine::count::MOST_VOTERS;
 use crate::power::request::{Request, Rule};
 
 pub(crate) struct Game {
@@ -15,6 +16,26 @@ pub(crate) struct Game {
     pub places: u32,
     /// A motion passes by meeting every rule of any one way. The request's own rule comes first.
     pub ways: Vec<Vec<Threshold>>,
+    pub form: Form,
+}
+
+/// The simplest form that a game can be counted in.
+pub(crate) enum Form {
+    /// The votes do not matter: every motion passes, or none does.
+    Foregone,
+    Single(Reduced),
+    Sliding(Sliding),
+    /// Several rules on several lists of weights.
+    Mixed,
+}
+
+impl Form {
+    pub fn of(ways: &[Vec<Threshold>]) -> Self {
+        match ways {
+            [way] if way.len() == 1 => Reduced::new(&way[0]).map_or(Self::Foregone, Self::Single),
+            _ => Sliding::new(ways).map_or(Self::Mixed, Self::Sliding),
+        }
+    }
 }
 
 impl Game {
@@ -33,9 +54,9 @@ impl Game {
         let all = required + request.alternatives.iter().map(|way| way.len().max(1)).sum::<usize>();
         Limits::check_length("also_required", required, limits.rules)?;
         Limits::check_length("alternatives", all, limits.rules)?;
-        if all > 1 && voters > MOST_VOTERS {
+        if all > 1 && voters > MOST_WIDE_VOTERS {
             let problem = format!(
-                "{voters} voters, and several rules are limited to {MOST_VOTERS}; use one rule"
+                "{voters} voters, and several rules are limited to {MOST_WIDE_VOTERS}; use one rule"
             );
             return Err(Error::TooCostly { problem });
         }
@@ -54,12 +75,16 @@ impl Game {
             }
             ways.push(thresholds(rules, &list)?);
         }
-        Ok(Self { quota, places, ways })
+        Ok(Self { quota, places, form: Form::of(&ways), ways })
     }
 
     /// The request's own rule.
     pub fn rule(&self) -> &Threshold {
         &self.ways[0][0]
+    }
+
+    pub fn voters(&self) -> usize {
+        self.rule().weights.len()
     }
 
     pub fn has_several_rules(&self) -> bool {
@@ -81,4 +106,16 @@ fn threshold(rule: &Rule, field: &str, voters: usize, limits: &Limits) -> Result
         _ => Scaled::parse(&rule.weights, &weights, limits)?,
     };
     Ok(Threshold { quota: quota.threshold(total, places), weights: units })
+}
+
+#[cfg(test)]
+impl Game {
+    pub fn from_ways(ways: Vec<Vec<Threshold>>) -> Self {
+        let quota = Quota::parse(&ways[0][0].quota.to_string(), "quota").unwrap();
+        Self { quota, places: 0, form: Form::of(&ways), ways }
+    }
+
+    pub fn from_rule(quota: u128, weights: &[u128]) -> Self {
+        Self::from_ways(vec![vec![Threshold { quota, weights: weights.to_vec() }]])
+    }
 }

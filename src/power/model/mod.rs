@@ -1,5 +1,13 @@
-//! A request, checked and scaled to whole numbers.
+//! A request, checked and scaled to whole numbers, in the forms that the engines take.
 
-pub(crate) mod game;
-pub(crate) mod quota;
-pub(crate) mod reduced;
+mod game;
+mod quota;
+mod reduced;
+mod sliding;
+mod threshold;
+
+pub(super) use self::game::{Form, Game};
+pub(super) use self::quota::Quota;
+pub(super) use self::reduced::{Reduced, common_factor};
+pub(super) use self::sliding::Sliding;
+pub(super) use self::threshold::{MOST_WIDE_VOTERS, Threshold};

@@ -1,34 +1,8 @@
-//! Games in whole numbers, in the forms that the engines take.
+//! Shrinks a game with one rule before it is priced and counted.
 
-use num_bigint::BigUint;
 use num_integer::Integer;
 
-/// One threshold: a motion meets it when the weights in favour reach the quota.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Threshold {
-    /// At most one more than the total.
-    pub quota: u128,
-    /// These sum to less than 10^38.
-    pub weights: Vec<u128>,
-}
-
-impl Threshold {
-    pub fn total(&self) -> u128 {
-        self.weights.iter().sum()
-    }
-}
-
-/// What an exact engine finds.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Counts {
-    pub swings: Vec<BigUint>,
-    pub winning: BigUint,
-}
-
-/// The number of ways that `voters` can vote.
-pub(crate) fn coalitions(voters: usize) -> BigUint {
-    BigUint::from(1u8) << voters
-}
+use super::threshold::Threshold;
 
 /// The smallest game with the same swings as a [`Threshold`] that some, but not all, meet.
 ///
@@ -42,7 +16,7 @@ pub(crate) struct Reduced {
     pub mirrored: bool,
     /// Where each of `weights` stands in the original.
     positions: Vec<usize>,
-    original_voters: usize,
+    pub original_voters: usize,
 }
 
 impl Reduced {
@@ -105,16 +79,6 @@ impl Reduced {
         }
         restored
     }
-
-    /// Turns this game's counts into the original's, where each zero weight doubles them.
-    pub fn restore(&self, counts: Counts) -> Counts {
-        let voters = self.weights.len();
-        let zeros = self.original_voters - voters;
-        let winning =
-            if self.mirrored { coalitions(voters) - counts.winning } else { counts.winning };
-        let swings = self.restore_order(counts.swings.into_iter().map(|swings| swings << zeros));
-        Counts { swings, winning: winning << zeros }
-    }
 }
 
 /// The greatest common divisor, which is 1 for a list of zeros.
@@ -127,15 +91,4 @@ pub(crate) fn common_factor(weights: &[u128]) -> u128 {
         }
     }
     factor.max(1)
-}
-
-/// The weight of every subset, indexed by its members' bits.
-pub(crate) fn subset_sums(weights: &[u128]) -> Vec<u128> {
-    let mut sums = vec![0];
-    for weight in weights {
-        sums.extend_from_within(..);
-        let half = sums.len() / 2;
-        sums[half..].iter_mut().for_each(|sum| *sum += weight);
-    }
-    sums
 }

@@ -6,12 +6,12 @@
 //!
 //! Time is O(2^n / 1024) for each rule.
 
-use super::Joint;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::vectorised;
+use crate::power::engine::counts::{Counts, subset_sums};
 use crate::power::engine::halves::Wins;
-use crate::power::model::reduced::{Threshold, subset_sums};
+use crate::power::model::Threshold;
 
 /// The voters whose subsets make up a set. As many again are tried within one task.
 const INNER_VOTERS: usize = 10;
@@ -32,7 +32,7 @@ pub(crate) fn cost(ways: &[Vec<Threshold>]) -> Cost {
     rates::BY_SIZE_START + tables + (rates::BITSETS_SET + rates::BITSETS_RULE * rules) * outer
 }
 
-pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Joint> {
+pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Counts> {
     let voters = ways[0][0].weights.len();
     let layout = Layout::new(voters.min(INNER_VOTERS));
     let middle = (voters - layout.voters).min(INNER_VOTERS);
@@ -61,7 +61,7 @@ pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Joint>
             }
         }
     }
-    Ok(Joint::from_wins(&by_size))
+    Ok(Counts::from_wins(&by_size))
 }
 
 /// Enters every coalition in which the last voters' votes are the bits of `top`.

@@ -2,10 +2,11 @@
 //!
 //! Time is O(n * 2^(n/2)) and memory O(2^(n/2)).
 
-use super::{Joint, Sliding};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
+use crate::power::engine::counts::Counts;
 use crate::power::engine::halves::{Ledger, Subsets, subsets_listed};
+use crate::power::model::Sliding;
 
 /// Beyond this a single sweep would hold up a cancel for too long.
 const MOST_VOTERS: usize = 48;
@@ -19,7 +20,7 @@ pub(crate) fn cost(voters: usize) -> Cost {
     rates::BY_SIZE_START + rates::BY_SIZE_CELL * (voters * voters) + sweeps
 }
 
-pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Joint> {
+pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Counts> {
     let (first, second) = game.weights.split_at(game.weights.len() / 2);
     let lists = workers.map([first, second], |half| list_by_size(half, workers))?;
     let by_size = workers.map(game.quotas.iter().enumerate(), |(size, &quota)| {
@@ -30,7 +31,7 @@ pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Joint> {
         }
         Ok(ledger.wins())
     })?;
-    Ok(Joint::from_wins(&by_size))
+    Ok(Counts::from_wins(&by_size))
 }
 
 fn list_by_size(weights: &[u128], workers: &Workers) -> Result<Vec<Subsets>> {

@@ -6,21 +6,23 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::{Joint, Sizes, Sliding, binomials};
+use super::{Sizes, binomials};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::engine::count::{self, Count, with_count};
+use crate::power::engine::counts::Counts;
+use crate::power::engine::width::{self, Count, with_count};
+use crate::power::model::Sliding;
 
 pub(crate) fn cost(game: &Sliding) -> Cost {
     let voters = game.weights.len();
     let (n, len) = (voters as f64, row_length(game) as f64);
     // The distinct weights sum to at least 0 + 1 + 2 + ...
     let classes = n.min((2.0 * game.weights.iter().sum::<u128>() as f64).sqrt() + 1.0);
-    let addition = count::addition(voters) * 2.0;
+    let addition = width::addition(voters) * 2.0;
     let filling = (addition * len + rates::BY_SIZE_ROW) * (n * n / 2.0);
     let reading = rates::BY_SIZE_COUNT + (rates::SCALAR_STEP * 2.0 + addition) * n;
     // Allocators round a row up by as much as a quarter. The counts are read a weight at a time.
-    let rows = rates::SHARED_BYTE * (1.25 * len * count::bytes(voters)) + reading;
+    let rows = rates::SHARED_BYTE * (1.25 * len * width::bytes(voters)) + reading;
     filling + Cost { work_ns: reading.work_ns * classes * n, ..rows * (n + 1.0) }
 }
 
@@ -30,8 +32,8 @@ fn row_length(game: &Sliding) -> u128 {
     game.quotas.iter().copied().filter(|&quota| quota <= total).max().unwrap_or(0)
 }
 
-pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Joint> {
-    with_count!(game.weights.len(), N => Table::<N>::new(game, workers)?.joint(game, workers))
+pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Counts> {
+    with_count!(game.weights.len(), N => Table::<N>::new(game, workers)?.counts(game, workers))
 }
 
 /// `rows[k][t]` is the number of coalitions of `k` voters that weigh at most `t`.
@@ -57,7 +59,7 @@ impl<N: Count> Table<N> {
         Ok(Self { rows })
     }
 
-    fn joint(&self, game: &Sliding, workers: &Workers) -> Result<Joint> {
+    fn counts(&self, game: &Sliding, workers: &Workers) -> Result<Counts> {
         let voters = game.weights.len();
         // The wins of each size, from all its coalitions and those of them that weigh at most `t`.
         let wins = |all: Vec<BigUint>, losing: &dyn Fn(usize, usize) -> N| -> Vec<BigUint> {
@@ -79,7 +81,7 @@ impl<N: Count> Table<N> {
                 sizes.power(wins(with_voter.clone(), &|size, t| self.with_voter(weight, size, t)))
             });
         }
-        Ok(sizes.joint(game.weights.iter().map(|weight| by_weight[weight].clone())))
+        Ok(sizes.counts(game.weights.iter().map(|weight| by_weight[weight].clone())))
     }
 
     /// The coalitions of `size` that weigh at most `t` and hold a given voter of this weight.

@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 
+use super::Bounded;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::model::reduced::{Reduced, subset_sums};
-use crate::power::report::Interval;
+use crate::power::engine::counts::subset_sums;
+use crate::power::model::Reduced;
 
 /// The chance that any of a reply's bounds fails.
 const RISK: f64 = 0.001;
@@ -18,7 +19,7 @@ const BATCH: usize = 512;
 
 pub(crate) struct Sample {
     /// For each distinct weight, ascending.
-    pub deciding: Vec<Interval>,
+    pub deciding: Vec<Bounded>,
     pub failing: f64,
 }
 
@@ -102,7 +103,7 @@ impl Tally {
 }
 
 /// The chances from which a rate of `seen` is within this Kullback-Leibler divergence.
-fn chernoff(seen: f64, divergence: f64) -> Interval {
+fn chernoff(seen: f64, divergence: f64) -> Bounded {
     let part = |seen: f64, chance: f64| if seen == 0.0 { 0.0 } else { seen * (seen / chance).ln() };
     let edge = |mut outside: f64| {
         let mut inside = seen;
@@ -113,5 +114,5 @@ fn chernoff(seen: f64, divergence: f64) -> Interval {
         }
         outside
     };
-    Interval { low: edge(0.0), high: edge(1.0) }
+    Bounded { low: edge(0.0), point: seen, high: edge(1.0) }
 }

@@ -5,7 +5,7 @@
 
 use crate::budget::Workers;
 use crate::error::Result;
-use crate::power::model::reduced::Reduced;
+use crate::power::model::Reduced;
 
 /// A voter whose weight times the rate is past this all but never says yes. Cutting its weight
 /// down to there changes no chance by more than e^-40 of the scale.

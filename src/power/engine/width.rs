@@ -9,9 +9,6 @@ use ruint::Uint;
 use super::cumulative::Arithmetic;
 use crate::budget::{Cost, rates};
 
-/// The most voters that [`with_count`] has a type for. Their counts also fit a float's range.
-pub(crate) const MOST_VOTERS: usize = 1000;
-
 pub(crate) trait Count:
     Copy + Send + Sync + Add<Output = Self> + Sub<Output = Self>
 {

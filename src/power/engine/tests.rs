@@ -1,0 +1,123 @@
+//! Every engine against the plain oracles.
+
+use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::*;
+use crate::oracle::{self, seeded};
+use crate::power::model::Threshold;
+
+fn counted(engine: Engine, rule: &Threshold) -> Counts {
+    engine.count(&Game::from_rule(rule.quota, &rule.weights), &Workers::for_tests()).unwrap()
+}
+
+fn assert_close(got: &[f64], want: &[f64]) {
+    assert_eq!(got.len(), want.len());
+    assert!(got.iter().zip(want).all(|(a, b)| (a - b).abs() < 1e-13), "{got:?} against {want:?}");
+}
+
+/// Up to three ways of up to three rules: on heads, on one shared list, or on their own.
+fn mixes() -> impl Strategy<Value = Vec<Vec<Threshold>>> {
+    (1..=12usize, 2..=3).prop_flat_map(|(voters, kinds)| {
+        let rule = (0..kinds, oracle::rules(voters), any::<usize>());
+        (oracle::weights(voters), vec(vec(rule, 1..=3), 1..=3)).prop_map(move |(shared, ways)| {
+            let rule = |(kind, (quota, weights), mask): (i32, _, usize)| match kind {
+                0 => Threshold { quota: (mask % (voters + 2)) as u128, weights: vec![1; voters] },
+                1 => Threshold { quota: oracle::weigh(&shared, mask), weights: shared.clone() },
+                _ => Threshold { quota, weights },
+            };
+            ways.into_iter().map(|way| way.into_iter().map(rule).collect()).collect()
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(900))]
+
+    #[test]
+    fn every_engine_agrees_with_the_definition(ways in prop_oneof![
+        mixes(),
+        oracle::games(13).prop_map(|(quota, weights)| vec![vec![Threshold { quota, weights }]]),
+    ]) {
+        let meets = |rule: &Threshold, mask| oracle::weigh(&rule.weights, mask) >= rule.quota;
+        let passes = |mask| ways.iter().any(|way| way.iter().all(|rule| meets(rule, mask)));
+        let want = oracle::by_definition(ways[0][0].weights.len(), passes);
+        let (game, workers) = (Game::from_ways(ways.clone()), Workers::for_tests());
+        for (engine, _) in Engine::offers(&game).into_iter().filter(|(_, cost)| cost.work_ns < 1e8) {
+            let got = engine.count(&game, &workers)?;
+            prop_assert_eq!((&got.swings, &got.winning), (&want.swings, &want.winning), "{:?}", engine);
+            got.orders.inspect(|orders| assert_close(orders, &want.shapley_shubik));
+        }
+        let Form::Single(game) = &game.form else { return Ok(()) };
+        for (engine, _) in OrderEngine::offers(game).into_iter().filter(|(_, cost)| cost.work_ns < 1e8) {
+            assert_close(&engine.count(game, &workers)?, &want.shapley_shubik);
+        }
+    }
+}
+
+#[test]
+fn the_table_is_exact_where_counts_outgrow_a_modulus_or_a_word() {
+    let mut random = Rng::with_seed(3);
+    for voters in [30, 31, 32, 61, 62, 63, 64, 65, 127, 128, 129] {
+        let weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=9)).collect();
+        let total: u128 = weights.iter().sum();
+        for quota in [1, total / 7, total / 2, total / 2 + 1, total * 9 / 10, total] {
+            let got = counted(Engine::Table, &Threshold { quota, weights: weights.clone() });
+            assert_eq!(got.swings, oracle::swings_by_sum(quota, &weights), "{voters}, {quota}");
+        }
+    }
+}
+
+#[test]
+fn streaming_agrees_with_the_halves_however_the_sums_cluster() {
+    let mut random = Rng::with_seed(4);
+    let shapes: [fn(&mut Rng) -> u128; 6] = [
+        |random| random.u128(1..10u128.pow(36)),
+        |random| 10u128.pow(15) + random.u128(..500),
+        |random| 10u128.pow(36) + random.u128(..1 << 40),
+        |random| (random.u128(..3) << 100) + (random.u128(..3) << 50) + random.u128(1..4),
+        |random| 1 << random.u32(..120),
+        |random| random.u128(1..3),
+    ];
+    for shape in shapes {
+        let weights: Vec<u128> = (0..random.usize(33..39)).map(|_| shape(&mut random)).collect();
+        // A quota that some coalition meets exactly shows any slip between "above" and "at".
+        for quota in [weights.iter().step_by(2).sum(), weights.iter().step_by(5).sum()] {
+            let rule = Threshold { quota, weights: weights.clone() };
+            assert_eq!(
+                counted(Engine::Quarters, &rule),
+                counted(Engine::Halves, &rule),
+                "{rule:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_engines_agree_beyond_one_task_of_bitsets() {
+    let mut random = Rng::with_seed(6);
+    let weights: Vec<u128> = (0..23).map(|_| random.u128(..200)).collect();
+    let heads = |quota| Threshold { quota, weights: vec![1; 23] };
+    let ways = [vec![Threshold { quota: 1400, weights }, heads(13)], vec![heads(20)]];
+    let game = Game::from_ways(ways.to_vec());
+    let count = |(engine, _): (Engine, _)| engine.count(&game, &Workers::for_tests()).unwrap();
+    let counts: Vec<_> = Engine::offers(&game).into_iter().map(count).collect();
+    assert_eq!([&counts[0], &counts[0]], [&counts[1], &counts[2]]);
+}
+
+#[test]
+fn the_integral_matches_exact_counts_at_every_width_of_count() {
+    let mut random = Rng::with_seed(7);
+    for voters in [31, 32, 63, 64, 65, 127, 128, 129, 255, 256] {
+        let weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=4)).collect();
+        let rule = Threshold { quota: random.u128(1..weights.iter().sum()), weights };
+        let exact =
+            size_table::count(&Sliding::new(&[vec![rule.clone()]]).unwrap(), &Workers::for_tests())
+                .unwrap();
+        assert_eq!(exact.swings, oracle::swings_by_sum(rule.quota, &rule.weights));
+        let integral =
+            OrderEngine::Quadrature.count(&Reduced::new(&rule).unwrap(), &Workers::for_tests());
+        assert_close(&integral.unwrap(), &exact.orders.unwrap());
+    }
+}

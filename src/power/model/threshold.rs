@@ -1,0 +1,20 @@
+//! One rule in whole numbers.
+
+/// One threshold: a motion meets it when the weights in favour reach the quota.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Threshold {
+    /// At most one more than the total.
+    pub quota: u128,
+    /// These sum to less than 10^38.
+    pub weights: Vec<u128>,
+}
+
+impl Threshold {
+    pub fn total(&self) -> u128 {
+        self.weights.iter().sum()
+    }
+}
+
+/// The most voters for an engine that counts in integers of a fixed width: all that serve several
+/// rules or a search. Their counts also fit a float's range.
+pub(crate) const MOST_WIDE_VOTERS: usize = 1000;

@@ -1,0 +1,138 @@
+//! The one place that chooses engines. It does so before any work, from their prices.
+
+use std::time::Duration;
+
+use super::engine::{Engine, OrderEngine};
+use super::fairness::QuotaJob;
+use super::index::{banzhaf, estimate};
+use super::model::{Form, Game};
+use super::request::{Method, Request, Search};
+use crate::budget::{Cost, Grant, Limits};
+use crate::error::{Error, Result};
+
+/// A game that can be counted this quickly is counted even for an estimate, which takes longer.
+const QUICKER_THAN_ESTIMATING: Duration = Duration::from_millis(100);
+
+/// The engines that will answer a request.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Recipe {
+    /// Nothing where the swings are estimated.
+    pub swings: Option<Engine>,
+    /// For Shapley-Shubik, unless the engine above finds that too.
+    pub orders: Option<OrderEngine>,
+    pub quotas: Option<QuotaJob>,
+}
+
+/// Chooses a recipe that is within the limits. `rest` is the price of all else that the job does.
+pub(super) fn choose(
+    game: &Game,
+    request: &Request,
+    mut rest: Cost,
+    limits: &Limits,
+) -> Result<(Recipe, Grant)> {
+    let search = request.fairness.as_ref().and_then(|goal| goal.search.as_ref());
+    let mut recipe = Recipe::default();
+    if let Some(Search::Quota(range)) = search {
+        let offers = QuotaJob::offers(range, game, limits)?;
+        let finest = offers
+            .iter()
+            .filter(|(_, cost)| limits.allow(cost))
+            .map(|(job, _)| job.grid.step)
+            .min();
+        let is_fine = |(job, _): &(QuotaJob, _)| finest.is_none_or(|step| step == job.grid.step);
+        let (job, cost) = limits.cheapest(offers.into_iter().filter(is_fine));
+        (recipe.quotas, rest) = (Some(job), rest + cost);
+    }
+    let exact_only = game.has_several_rules() || request.shapley_shubik || search.is_some();
+    if exact_only && request.method == Method::Estimate {
+        let problem = "ESTIMATE cannot serve several rules, further indices or a search";
+        return Err(Error::invalid("method", problem));
+    }
+
+    let writing = banzhaf::cost(game);
+    let (engine, mut cost) = limits
+        .cheapest(Engine::offers(game).into_iter().map(|(engine, cost)| (engine, cost + writing)));
+    recipe.swings = Some(engine);
+    let fits = limits.allow(&(cost + rest));
+    let is_estimated = match request.method {
+        Method::Estimate => !fits || cost.work_ns > QUICKER_THAN_ESTIMATING.as_nanos() as f64,
+        method => method == Method::Auto && !fits && !exact_only,
+    };
+    match &game.form {
+        Form::Single(reduced) if is_estimated => {
+            (recipe.swings, cost) = (None, estimate::cost(reduced, game.voters()))
+        }
+        Form::Single(reduced) if request.shapley_shubik => {
+            let (engine, more) = limits.cheapest(OrderEngine::offers(reduced));
+            (recipe.orders, cost) = (Some(engine), cost.then(more));
+        }
+        _ => {}
+    }
+
+    let name = match (search, recipe.orders) {
+        (Some(Search::Quota(_)), _) => "quota-search",
+        (Some(Search::Weights(_)), _) => "weight-search",
+        (None, Some(OrderEngine::Quadrature)) => "quadrature",
+        (None, Some(OrderEngine::HalvesBySize)) => Engine::HalvesBySize.name(),
+        (None, None) => recipe.swings.map_or("estimate", Engine::name),
+    };
+    let advice = if game.has_several_rules() {
+        "use fewer voters, or one list of smaller weights beside head counts"
+    } else if recipe.orders.is_some() {
+        "leave out the Shapley-Shubik index, or round the weights to fewer digits"
+    } else if search.is_some() {
+        "use fewer voters, or round the weights to fewer digits"
+    } else if request.method == Method::Exact {
+        "set `method` to AUTO (--method auto) for an estimate with bounds, or round the weights"
+    } else {
+        "leave out the smallest voters, or raise the server's limit"
+    };
+    Ok((recipe, limits.grant(name, &(cost + rest), advice)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::power::Rule;
+
+    fn recipe(voters: usize, top: u128, change: fn(&mut Request)) -> Option<Recipe> {
+        let mut random = Rng::with_seed(5);
+        let mut request = Request::new(">50%", (0..voters).map(|_| random.u128(1..=top)));
+        change(&mut request);
+        let game = Game::new(&request, &Limits::DEFAULT).unwrap();
+        choose(&game, &request, Cost::default(), &Limits::DEFAULT).ok().map(|(recipe, _)| recipe)
+    }
+
+    #[test]
+    fn the_recipe_follows_the_shape_of_the_game() {
+        const HUGE: u128 = 10u128.pow(15);
+        let counted =
+            |engine, orders| Some(Recipe { swings: Some(engine), orders, ..Recipe::default() });
+        assert_eq!(recipe(1000, 1000, |_| {}), counted(Engine::Table, None));
+        assert_eq!(recipe(40, 100, |_| {}), counted(Engine::Table, None));
+        assert_eq!(recipe(27, 10_000_000, |_| {}), counted(Engine::Halves, None));
+        assert_eq!(recipe(56, 10u128.pow(35), |_| {}), counted(Engine::Quarters, None));
+        assert_eq!(recipe(200, HUGE, |_| {}), None);
+        assert_eq!(
+            recipe(200, HUGE, |request| request.method = Method::Auto),
+            Some(Recipe::default())
+        );
+        assert_eq!(
+            recipe(9, HUGE, |request| request.method = Method::Estimate),
+            counted(Engine::Halves, None)
+        );
+
+        let orders = |request: &mut Request| request.shapley_shubik = true;
+        assert_eq!(recipe(200, 100, orders), counted(Engine::Table, Some(OrderEngine::Quadrature)));
+        assert_eq!(
+            recipe(20, HUGE, orders),
+            counted(Engine::Halves, Some(OrderEngine::HalvesBySize))
+        );
+
+        let heads = |request: &mut Request| request.also_required.push(Rule::heads("55%"));
+        assert_eq!(recipe(100, 100, heads), counted(Engine::TableBySize, None));
+        assert_eq!(recipe(40, HUGE, heads), counted(Engine::HalvesBySize, None));
+    }
+}
