@@ -1,25 +1,25 @@
 //! The `reckon` client. It calls no solver: it always speaks gRPC, if need be to a server that it
 //! starts inside its own process.
 
-mod connect;
-mod contest;
+mod client;
+mod command;
+mod console;
 mod failure;
 mod input;
+mod number;
 mod output;
-mod power;
-mod rank;
-mod split;
+mod text;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use self::connect::{Connection, Link};
+use self::client::{Connection, Link};
+use self::command::{Context, power, rank, split};
 use self::failure::{Failure, Outcome};
-use self::input::{Roster, Source, Table, TableOptions};
-use self::output::{Format, remark};
+use self::input::TableOptions;
+use self::output::Format;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,44 +62,11 @@ enum Command {
     Completions { shell: Shell },
 }
 
-/// What every subcommand works with.
-struct Context {
-    connection: Connection,
-    tables: TableOptions,
-    format: Format,
-}
-
-impl Context {
-    /// Opens a table of people. `columns` are the flags that may name its columns.
-    fn open_table(&self, file: Option<&Path>, columns: [&Option<String>; 3]) -> Outcome<Table> {
-        let titles: Vec<_> = columns.into_iter().filter_map(Option::as_deref).collect();
-        Table::open(Source::open(file)?, &self.tables, &titles)
-    }
-
-    /// Says so if flags about tables were given in vain.
-    fn reads_no_table(&self) {
-        if self.tables != TableOptions::default() {
-            remark::warning("no table is read, so the flags for reading tables have no effect");
-        }
-    }
-
-    /// The connection for a run on contest text, which has one form in and one form out.
-    fn for_contest(&self) -> Outcome<&Connection> {
-        if self.format != Format::Table {
-            return Err(Failure::Input(
-                "--contest prints contest text, so it takes no --format".to_owned(),
-            ));
-        }
-        self.reads_no_table();
-        Ok(&self.connection)
-    }
-}
-
 /// Runs `reckon`. This is for the binary, and no part of the library's interface.
 pub fn main() -> ExitCode {
     let Err(failure) = run(Cli::parse()) else { return ExitCode::SUCCESS };
     if failure.exit_status() != 0 {
-        remark::error(&failure);
+        console::error(&failure);
     }
     failure.exit_status().into()
 }
@@ -117,20 +84,4 @@ fn run(Cli { command, format, tables, link }: Cli) -> Outcome<()> {
             output::to_stdout(|out| out.write_all(&script))
         }
     }
-}
-
-/// One entry of a list in a flag, where spaces after the commas are forgiven.
-fn trimmed(entry: &str) -> Result<String, std::convert::Infallible> {
-    Ok(entry.trim().to_owned())
-}
-
-/// Takes the names out of a request, where they would only use up the message's limit. A list of
-/// the wrong length stays, for the server to refuse.
-fn hold_back(names: &mut Vec<String>, people: usize) -> Vec<String> {
-    if names.len() == people { std::mem::take(names) } else { Vec::new() }
-}
-
-/// Puts a refusal on its line, where the people came from a table.
-fn locate(roster: Option<&Roster>, failure: Failure) -> Failure {
-    if let Some(roster) = roster { roster.locate(failure) } else { failure }
 }

@@ -30,8 +30,8 @@ pub(super) use self::options::TableOptions;
 pub(super) use self::roster::Roster;
 pub(super) use self::source::Source;
 pub(super) use self::table::Table;
+use super::console;
 use super::failure::Failure;
-use super::output::remark;
 
 /// Where input came from, to put at the head of every message about it.
 #[derive(Debug, Clone)]
@@ -52,11 +52,11 @@ impl Origin {
 
     /// Says what was skipped or chosen.
     pub fn note(&self, what: impl Display) {
-        remark::note(format_args!("{}: {what}", self.0));
+        console::note(format_args!("{}: {what}", self.0));
     }
 
     pub fn warn(&self, what: impl Display) {
-        remark::warning(format_args!("{}: {what}", self.0));
+        console::warning(format_args!("{}: {what}", self.0));
     }
 }
 

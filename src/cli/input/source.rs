@@ -9,8 +9,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Origin;
+use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::remark;
 
 /// Bytes from a file or a pipe.
 pub(in crate::cli) struct Source {
@@ -25,7 +25,7 @@ impl Source {
     pub fn open(path: Option<&Path>) -> Outcome<Self> {
         let Some(path) = path.filter(|path| !Self::is_standard_input(Some(path))) else {
             if io::stdin().is_terminal() {
-                remark::note("reading from the terminal until Ctrl-D; see --help for other ways");
+                console::note("reading from the terminal until Ctrl-D; see --help for other ways");
             }
             let origin = Origin::new("standard input");
             return Ok(Self { origin, size: None, bytes: Box::new(io::stdin()) });
@@ -40,9 +40,12 @@ impl Source {
         path.is_none_or(|path| path == Path::new("-"))
     }
 
-    /// Whether someone may be typing this in.
-    pub fn is_typed(&self) -> bool {
-        self.size.is_none() && io::stdin().is_terminal()
+    /// Shows how far the reading has come, unless someone may be typing this in.
+    pub fn with_progress(self) -> Self {
+        if self.size.is_none() && io::stdin().is_terminal() {
+            return self;
+        }
+        Self { bytes: Box::new(console::progress::bar(self.size).wrap_read(self.bytes)), ..self }
     }
 
     /// The first bytes, which are still there to be read afterwards.

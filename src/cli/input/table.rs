@@ -14,7 +14,7 @@ use super::style::Style;
 use super::workbook::{self, Sheet};
 use super::{delimiter, header, words};
 use crate::cli::failure::Outcome;
-use crate::cli::output::text::counted;
+use crate::cli::text::counted;
 use crate::error::quoted;
 
 /// The rows from which the header and the columns are worked out.

@@ -4,10 +4,11 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
-use super::measurements::{self, Missing, Number};
+use super::measurements::{self, Missing};
 use super::options::{Action, Delimiter, Mark};
 use super::*;
 use crate::cli::failure::Outcome;
+use crate::cli::number::Number;
 use crate::decimal::{Decimal, write_fixed};
 use crate::oracle::seeded;
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::text::fitted;
+use crate::cli::text::fitted;
 
 /// Any wider and one long name would push the figures off the screen.
 const WIDEST_CELL: usize = 48;

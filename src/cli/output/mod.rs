@@ -3,12 +3,9 @@
 pub(super) mod chart;
 mod grid;
 mod power;
-pub(super) mod progress;
 mod rank;
 mod records;
-pub(super) mod remark;
 mod split;
-pub(super) mod text;
 
 use std::io::{self, BufWriter, Write};
 
@@ -20,6 +17,7 @@ pub(super) use self::rank::RankView;
 use self::records::Records;
 pub(super) use self::split::SplitView;
 use super::failure::Outcome;
+use super::text;
 use crate::proto::DESCRIPTORS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

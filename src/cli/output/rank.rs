@@ -7,8 +7,8 @@ use anstyle::Style;
 use super::View;
 use super::grid::Grid;
 use super::records::Records;
-use super::text::{counted, percent};
-use crate::cli::input::measurements::Number;
+use crate::cli::number::Number;
+use crate::cli::text::{counted, percent};
 use crate::proto::ComputeRanksResponse;
 
 pub(in crate::cli) struct RankView<'a> {

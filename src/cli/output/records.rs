@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::text::printable;
+use crate::cli::text::printable;
 
 /// A column's title, and its field for a row's index.
 type Field<'a> = (&'static str, Box<dyn Fn(usize) -> String + 'a>);

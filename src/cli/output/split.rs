@@ -7,7 +7,7 @@ use anstyle::Style;
 use super::View;
 use super::grid::Grid;
 use super::records::Records;
-use super::text::{name_or_position, percent};
+use crate::cli::text::{name_or_position, percent};
 use crate::proto::{SplitPaymentRequest, SplitPaymentResponse};
 
 pub(in crate::cli) struct SplitView<'a> {

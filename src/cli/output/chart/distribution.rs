@@ -11,7 +11,7 @@ use super::{
 };
 use crate::cli::failure::Outcome;
 use crate::cli::output::RankView;
-use crate::cli::output::text::{counted, percent};
+use crate::cli::text::{counted, percent};
 
 /// Enough to draw the curve to within a pixel or two.
 const SAMPLE_SIZE: usize = 50_000;

@@ -1,4 +1,4 @@
-//! SVG charts. The library escapes markup, and [`fitted`](super::text::fitted) the rest.
+//! SVG charts. The library escapes markup, and [`fitted`](crate::cli::text::fitted) the rest.
 
 mod distribution;
 mod power;

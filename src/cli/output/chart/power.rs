@@ -11,7 +11,7 @@ use super::{Area, Axis, Drawn, FONT, MARKED, PLAIN, PLOT_HEIGHT, PRESENT, RULED,
 use super::{brief, brief_percent, decade, extent, plot, save};
 use crate::cli::failure::Outcome;
 use crate::cli::output::PowerView;
-use crate::cli::output::text::{fitted, percent};
+use crate::cli::text::{fitted, percent};
 use crate::proto::QuotaCurve;
 
 /// With more voters than this, the largest get bars, and all of them a dot in a second plot.

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use super::View;
 use super::records::Records;
-use super::text::name_or_position;
+use crate::cli::text::name_or_position;
 use crate::proto::voter_power::Role;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Plan};
 

@@ -1,7 +1,7 @@
 //! What the figures come to, in plain sentences.
 
 use super::PowerView;
-use crate::cli::output::text::{percent, short_count, signed_percent, significant_percent};
+use crate::cli::text::{percent, short_count, signed_percent, significant_percent};
 use crate::proto::fairness_goal::Measure;
 use crate::proto::voter_power::Role;
 use crate::proto::{Deviation, Plan};

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::PowerView;
 use crate::cli::output::grid::Grid;
-use crate::cli::output::text::{percent, short_count, signed_percent, significant_percent};
+use crate::cli::text::{percent, short_count, signed_percent, significant_percent};
 use crate::proto::Interval;
 use crate::proto::voter_power::Role;
 

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum};
 
-use super::connect::Client;
-use super::failure::Outcome;
-use super::input::{Roster, Wanted, words};
-use super::output::{self, Format, SplitView, remark};
 use super::{Context, contest, hold_back, locate, trimmed};
+use crate::cli::client::Client;
+use crate::cli::console;
+use crate::cli::failure::Outcome;
+use crate::cli::input::{Roster, Wanted, words};
+use crate::cli::output::{self, Format, SplitView};
 use crate::proto::{SplitPaymentRequest, split_payment_request as sent};
 
 const EXAMPLES: &str = "\
@@ -22,7 +23,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("columns").multiple(true).conflicts_with("contributions")))]
 #[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     /// A table of contributors: CSV in any usual form, or .xlsx [default: standard input]
     #[arg(group = "columns")]
     file: Option<PathBuf>,
@@ -97,7 +98,7 @@ enum Rounding {
     LargestRemainder,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
+pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::split(arguments.file.as_deref(), context.for_contest()?);
     }
@@ -119,7 +120,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
 
     let view = SplitView { request: &request, reply: &reply };
     if context.format == Format::Csv && view.has_leftover() {
-        remark::note(format_args!("{} is left over", reply.leftover));
+        console::note(format_args!("{} is left over", reply.leftover));
     }
     output::print(&view, context.format)
 }
@@ -171,7 +172,7 @@ impl Arguments {
             (roster.decimals(amount, "contributions")?, roster.names.clone());
         match portion {
             Some(_) if self.basis == Basis::Contribution && self.portion_column.is_none() => {
-                remark::note("the table's portions do not apply to --basis contribution");
+                console::note("the table's portions do not apply to --basis contribution");
             }
             Some(column) => request.portions = roster.decimals(column, "portions")?,
             None => {}

@@ -1,8 +1,8 @@
 //! Sends values to the server a batch at a time, and adds the counts up.
 
-use crate::cli::connect::{Client, Connection};
+use super::{Client, Connection};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::measurements::Number;
+use crate::cli::number::Number;
 use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
 use crate::rank::Percentile;
 

@@ -1,10 +1,11 @@
 //! Notes, warnings and errors, on standard error.
 
+pub(super) mod progress;
+
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
-use super::progress;
 use super::text::printable;
 
 pub(in crate::cli) fn note(what: impl Display) {

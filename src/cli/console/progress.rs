@@ -6,8 +6,6 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::cli::input::Source;
-
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// A smaller file is read before a bar could be seen.
@@ -38,14 +36,13 @@ pub(in crate::cli) async fn with_spinner<T>(call: impl Future<Output = T>) -> T 
     call.await
 }
 
-pub(in crate::cli) fn with_bar(source: Source) -> Source {
-    let bar = match source.size {
-        Some(..LONG_FILE_BYTES) => return source,
+/// Counts the bytes read of a file of this size, or of a pipe.
+pub(in crate::cli) fn bar(size: Option<u64>) -> ProgressBar {
+    match size {
+        Some(..LONG_FILE_BYTES) => ProgressBar::hidden(),
         Some(size) => {
             show(ProgressBar::new(size), "{wide_bar} {bytes} of {total_bytes}, {eta} left")
         }
-        None if source.is_typed() => return source,
         None => show(ProgressBar::no_length(), "{spinner} {bytes} read, {elapsed}"),
-    };
-    Source { bytes: Box::new(bar.wrap_read(source.bytes)), ..source }
+    }
 }

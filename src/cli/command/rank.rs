@@ -1,19 +1,18 @@
 //! `reckon rank`.
 
-mod counter;
-
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args, ValueEnum};
 
-pub(super) use self::counter::Counter;
-use super::failure::{Failure, Outcome};
-use super::input::measurements::{self, Missing, Number};
-use super::input::{Source, Wanted, words};
-use super::output::chart::{self, Sample};
-use super::output::{self, RankView, progress};
 use super::{Context, contest};
+use crate::cli::client::Counter;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::measurements::{self, Missing};
+use crate::cli::input::{Source, Wanted, words};
+use crate::cli::number::Number;
+use crate::cli::output::chart::{self, Sample};
+use crate::cli::output::{self, RankView};
 use crate::rank::Percentile;
 
 const EXAMPLES: &str = "\
@@ -27,7 +26,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("asked").args(["queries", "queries_file", "contest"]).required(true)))]
 #[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     /// A table of values, of any length: CSV in any usual form, or .xlsx [default: standard input]
     file: Option<PathBuf>,
 
@@ -93,7 +92,7 @@ enum Kind {
     Rank,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
+pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::rank(
             arguments.file.as_deref(),
@@ -163,7 +162,7 @@ impl Arguments {
                 words: words::VALUE,
             };
             let missing = if self.skip_nan { Missing::Skip } else { Missing::Refuse(ADVICE) };
-            let source = progress::with_bar(Source::open(self.file.as_deref())?);
+            let source = Source::open(self.file.as_deref())?.with_progress();
             return measurements::read(source, &context.tables, wanted, missing, visit);
         }
         if self.queries_file.is_none() {

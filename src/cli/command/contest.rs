@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use super::connect::{Client, Connection};
-use super::failure::{Failure, Outcome};
-use super::input::measurements::Number;
-use super::input::{Origin, Source};
-use super::output;
-use super::rank::Counter;
+use crate::cli::client::{Client, Connection, Counter};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::{Origin, Source};
+use crate::cli::number::Number;
+use crate::cli::output;
 use crate::decimal::Decimal;
 use crate::error::quoted;
 use crate::proto::{ComputePowerRequest, SplitPaymentRequest};

@@ -1,5 +1,7 @@
 //! The link to a server, remote or in this process, with a deadline and retries on every call.
 
+mod batches;
+
 use std::cell::Cell;
 use std::error::Error as _;
 use std::path::PathBuf;
@@ -13,8 +15,9 @@ use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 use tonic::{Code, Request, Response, Status};
 use tonic_types::StatusExt;
 
+pub(super) use self::batches::Counter;
+use super::console::progress;
 use super::failure::{Failure, Outcome};
-use super::output::progress;
 use crate::error::{quoted, with_causes};
 use crate::proto::{FRAME_BYTES, ReckonServiceClient, WINDOW_BYTES};
 use crate::secrets;

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum};
 
-use super::connect::Client;
-use super::failure::{Failure, Outcome};
-use super::input::{Roster, Wanted, words};
-use super::output::{self, PowerView, chart, remark};
 use super::{Context, contest, hold_back, locate, trimmed};
+use crate::cli::client::Client;
+use crate::cli::console;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::{Roster, Wanted, words};
+use crate::cli::output::{self, PowerView, chart};
 use crate::error::quoted;
 use crate::proto::fairness_goal::{self, Search};
 use crate::proto::{
@@ -33,7 +34,7 @@ const MEMBERS: &str = "members";
 #[command(group(ArgGroup::new("search").args(["fairest_quota", "fairest_weights"])))]
 #[command(group(ArgGroup::new("columns").multiple(true).conflicts_with("weights")))]
 #[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     /// A table of voters: CSV in any usual form, or .xlsx [default: standard input]
     #[arg(group = "columns")]
     file: Option<PathBuf>,
@@ -178,7 +179,7 @@ fn clauses(text: &str) -> Result<Clauses, &'static str> {
     text.split(',').map(clause).collect::<Result<_, _>>().map(Clauses)
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
+pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::power(arguments.file.as_deref(), context.for_contest()?);
     }
@@ -198,7 +199,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     let mut reply = context.connection.call(Client::compute_power, &request).map_err(located)?;
     reply.voters.iter_mut().zip(names).for_each(|(voter, name)| voter.name = name);
 
-    reply.warnings.iter().for_each(remark::warning);
+    reply.warnings.iter().for_each(console::warning);
     let view = PowerView::new(&request, &reply, arguments.all);
     let drawn = arguments.chart.as_ref().map_or(Ok(()), |path| chart::power(path, &view));
     output::print(&view, context.format).and(drawn)

@@ -1,0 +1,63 @@
+//! From flags to a request, and from its reply to a document: a file for each subcommand.
+
+mod contest;
+pub(super) mod power;
+pub(super) mod rank;
+pub(super) mod split;
+
+use std::path::Path;
+
+use super::client::Connection;
+use super::console;
+use super::failure::{Failure, Outcome};
+use super::input::{Roster, Source, Table, TableOptions};
+use super::output::Format;
+
+/// What every subcommand works with.
+pub(super) struct Context {
+    pub connection: Connection,
+    pub tables: TableOptions,
+    pub format: Format,
+}
+
+impl Context {
+    /// Opens a table of people. `columns` are the flags that may name its columns.
+    fn open_table(&self, file: Option<&Path>, columns: [&Option<String>; 3]) -> Outcome<Table> {
+        let titles: Vec<_> = columns.into_iter().filter_map(Option::as_deref).collect();
+        Table::open(Source::open(file)?, &self.tables, &titles)
+    }
+
+    /// Says so if flags about tables were given in vain.
+    fn reads_no_table(&self) {
+        if self.tables != TableOptions::default() {
+            console::warning("no table is read, so the flags for reading tables have no effect");
+        }
+    }
+
+    /// The connection for a run on contest text, which has one form in and one form out.
+    fn for_contest(&self) -> Outcome<&Connection> {
+        if self.format != Format::Table {
+            return Err(Failure::Input(
+                "--contest prints contest text, so it takes no --format".to_owned(),
+            ));
+        }
+        self.reads_no_table();
+        Ok(&self.connection)
+    }
+}
+
+/// One entry of a list in a flag, where spaces after the commas are forgiven.
+fn trimmed(entry: &str) -> Result<String, std::convert::Infallible> {
+    Ok(entry.trim().to_owned())
+}
+
+/// Takes the names out of a request, where they would only use up the message's limit. A list of
+/// the wrong length stays, for the server to refuse.
+fn hold_back(names: &mut Vec<String>, people: usize) -> Vec<String> {
+    if names.len() == people { std::mem::take(names) } else { Vec::new() }
+}
+
+/// Puts a refusal on its line, where the people came from a table.
+fn locate(roster: Option<&Roster>, failure: Failure) -> Failure {
+    if let Some(roster) = roster { roster.locate(failure) } else { failure }
+}

@@ -1,0 +1,66 @@
+//! A number to rank, as a flag or a cell gives it.
+
+use std::num::IntErrorKind;
+
+use crate::decimal::Decimal;
+use crate::error::quoted;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::cli) enum Number {
+    Integer(i64),
+    Real(f64),
+}
+
+impl Number {
+    /// A whole number is kept exactly, however it is written. Any other is the nearest float.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let is_too_long = match text.parse() {
+            Ok(integer) => return Ok(Self::Integer(integer)),
+            Err::<_, std::num::ParseIntError>(error) => {
+                matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow)
+            }
+        };
+        let real: f64 = text.parse().map_err(|_| format!("{} is not a number", quoted(text)))?;
+        let has_digits = || text.contains(|c: char| c.is_ascii_digit());
+        if is_too_long && text.bytes().skip(1).all(|byte| byte.is_ascii_digit()) {
+            return Err(format!("{} is outside the 64-bit range of whole numbers", quoted(text)));
+        } else if real.is_infinite() && has_digits() {
+            return Err(format!("{} is outside the range of a double", quoted(text)));
+        }
+        // Below 2^53 a float holds every whole number.
+        let whole = (real.abs() >= 2f64.powi(53)).then(|| whole_value(text)).flatten();
+        Ok(whole.map_or(Self::Real(real), Self::Integer))
+    }
+
+    pub fn parse_not_nan(text: &str) -> Result<Self, String> {
+        let number = Self::parse(text)?;
+        if number.roughly().is_nan() {
+            Err(format!("{} is not a number", quoted(text)))
+        } else {
+            Ok(number)
+        }
+    }
+
+    pub fn roughly(self) -> f64 {
+        match self {
+            Self::Integer(integer) => integer as f64,
+            Self::Real(real) => real,
+        }
+    }
+}
+
+fn whole_value(text: &str) -> Option<i64> {
+    let decimal = Decimal::parse(text, "").ok()?;
+    let magnitude = i128::try_from(decimal.in_units(0)?).ok()?;
+    (if decimal.negative { -magnitude } else { magnitude }).try_into().ok()
+}
+
+impl std::fmt::Display for Number {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Integer(integer) => integer.fmt(formatter),
+            Self::Real(real) if real.fract() == 0.0 && real.abs() < 1e15 => real.fmt(formatter),
+            Self::Real(real) => write!(formatter, "{real:?}"),
+        }
+    }
+}
