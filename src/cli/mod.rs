@@ -4,11 +4,13 @@
 mod client;
 mod command;
 mod console;
+mod document;
 mod failure;
 mod input;
 mod number;
-mod output;
+mod render;
 mod text;
+mod view;
 
 use std::process::ExitCode;
 
@@ -19,7 +21,7 @@ use self::client::{Connection, Link};
 use self::command::{Context, power, rank, split};
 use self::failure::{Failure, Outcome};
 use self::input::TableOptions;
-use self::output::Format;
+use self::render::Format;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,7 +83,7 @@ fn run(Cli { command, format, tables, link }: Cli) -> Outcome<()> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "reckon", &mut script);
-            output::to_stdout(|out| out.write_all(&script))
+            render::to_stdout(|out| out.write_all(&script))
         }
     }
 }

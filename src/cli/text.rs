@@ -84,3 +84,17 @@ pub(super) fn short_count(digits: &str) -> String {
     let leading: String = digits.chars().skip(1).take(5).collect();
     format!("~{:.1}.{leading}e{}", digits, digits.len() - 1)
 }
+
+/// A number to four significant digits, for an axis.
+pub(super) fn brief(number: f64) -> String {
+    let rounded: f64 = format!("{number:.3e}").parse().unwrap_or(number) + 0.0;
+    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
+pub(super) fn brief_percent(share: f64) -> String {
+    format!("{}%", brief(100.0 * share))
+}

@@ -6,7 +6,7 @@ use crate::cli::client::{Client, Connection, Counter};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Origin, Source};
 use crate::cli::number::Number;
-use crate::cli::output;
+use crate::cli::render;
 use crate::decimal::Decimal;
 use crate::error::quoted;
 use crate::proto::{ComputePowerRequest, SplitPaymentRequest};
@@ -99,7 +99,7 @@ impl Text {
 
 /// Nothing is printed until all the input has been answered.
 fn print(lines: &[Vec<String>]) -> Outcome<()> {
-    output::to_stdout(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", line.join(" "))))
+    render::to_stdout(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", line.join(" "))))
 }
 
 /// One game a line: the quota, and then the weights.

@@ -11,7 +11,7 @@ use super::client::Connection;
 use super::console;
 use super::failure::{Failure, Outcome};
 use super::input::{Roster, Source, Table, TableOptions};
-use super::output::Format;
+use super::render::Format;
 
 /// What every subcommand works with.
 pub(super) struct Context {

@@ -9,7 +9,8 @@ use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Roster, Wanted, words};
-use crate::cli::output::{self, PowerView, chart};
+use crate::cli::render::{self, svg};
+use crate::cli::view::power::{PowerView, charts};
 use crate::error::quoted;
 use crate::proto::fairness_goal::{self, Search};
 use crate::proto::{
@@ -96,7 +97,7 @@ pub(in crate::cli) struct Arguments {
     all: bool,
 
     /// Draw power against share, and any quota curve
-    #[arg(long, group = "choices", value_name = "FILE.svg", value_parser = chart::svg_path)]
+    #[arg(long, group = "choices", value_name = "FILE.svg", value_parser = svg::path)]
     chart: Option<PathBuf>,
 
     /// Read contest text: one game a line, the quota and then the weights
@@ -201,8 +202,8 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
 
     reply.warnings.iter().for_each(console::warning);
     let view = PowerView::new(&request, &reply, arguments.all);
-    let drawn = arguments.chart.as_ref().map_or(Ok(()), |path| chart::power(path, &view));
-    output::print(&view, context.format).and(drawn)
+    let drawn = arguments.chart.as_ref().map_or(Ok(()), |path| svg::save(path, &charts(&view)));
+    render::print(&view.document(), context.format).and(drawn)
 }
 
 impl Arguments {

@@ -11,8 +11,8 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::{self, Missing};
 use crate::cli::input::{Source, Wanted, words};
 use crate::cli::number::Number;
-use crate::cli::output::chart::{self, Sample};
-use crate::cli::output::{self, RankView};
+use crate::cli::render::{self, svg};
+use crate::cli::view::rank::{RankView, Sample};
 use crate::rank::Percentile;
 
 const EXAMPLES: &str = "\
@@ -71,7 +71,7 @@ pub(in crate::cli) struct Arguments {
     skip_nan: bool,
 
     /// Draw the distribution with the queries marked
-    #[arg(long, group = "choices", value_name = "FILE.svg", value_parser = chart::svg_path)]
+    #[arg(long, group = "choices", value_name = "FILE.svg", value_parser = svg::path)]
     chart: Option<PathBuf>,
 
     /// The most values, and queries, in one message. Each takes 8 bytes
@@ -118,8 +118,8 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     })?;
 
     let view = RankView { queries: &queries, exclude_ties, reply: &counter.finish()? };
-    let drawn = sample.map_or(Ok(()), |(path, sample)| chart::distribution(path, sample, &view));
-    output::print(&view, context.format).and(drawn)
+    let drawn = sample.map_or(Ok(()), |(path, sample)| svg::save(path, &[sample.chart(&view)]));
+    render::print(&view.document(), context.format).and(drawn)
 }
 
 impl Arguments {

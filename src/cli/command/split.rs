@@ -9,7 +9,8 @@ use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::Outcome;
 use crate::cli::input::{Roster, Wanted, words};
-use crate::cli::output::{self, Format, SplitView};
+use crate::cli::render::{self, Format};
+use crate::cli::view::split as view;
 use crate::proto::{SplitPaymentRequest, split_payment_request as sent};
 
 const EXAMPLES: &str = "\
@@ -118,11 +119,11 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     let mut reply = context.connection.call(Client::split_payment, &request).map_err(located)?;
     reply.payouts.iter_mut().zip(names).for_each(|(payout, name)| payout.name = name);
 
-    let view = SplitView { request: &request, reply: &reply };
-    if context.format == Format::Csv && view.has_leftover() {
-        console::note(format_args!("{} is left over", reply.leftover));
-    }
-    output::print(&view, context.format)
+    view::leftover(&reply)
+        .filter(|_| context.format == Format::Csv)
+        .into_iter()
+        .for_each(console::note);
+    render::print(&view::document(&request, &reply), context.format)
 }
 
 impl Arguments {

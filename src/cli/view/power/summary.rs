@@ -87,7 +87,7 @@ impl PowerView<'_> {
         self.goal().map_or(Measure::Unspecified, |goal| goal.measure())
     }
 
-    pub(in crate::cli::output) fn measure_name(&self) -> &'static str {
+    pub(super) fn measure_name(&self) -> &'static str {
         match self.measure() {
             Measure::Unspecified | Measure::WorstRelative => "worst deviation",
             Measure::RelativeRange => "range of deviations",
@@ -96,7 +96,7 @@ impl PowerView<'_> {
     }
 
     /// The figure that the search minimised.
-    pub(in crate::cli::output) fn measured(&self, deviation: Deviation) -> f64 {
+    pub(super) fn measured(&self, deviation: Deviation) -> f64 {
         match self.measure() {
             Measure::Unspecified | Measure::WorstRelative => {
                 deviation.highest_relative.max(-deviation.lowest_relative)

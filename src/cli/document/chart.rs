@@ -1,0 +1,55 @@
+//! Charts as plain data.
+
+pub(in crate::cli) type Point = (f64, f64);
+
+pub(in crate::cli) enum Chart {
+    /// A group of bars for each name, one from each series of shares.
+    Bars {
+        title: String,
+        names: Vec<String>,
+        series: Vec<Series>,
+    },
+    Plot {
+        title: String,
+        x: Axis,
+        y: Axis,
+        layers: Vec<(Tone, Layer)>,
+    },
+}
+
+/// What a colour stands for.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::cli) enum Tone {
+    Yardstick,
+    Present,
+    Marked,
+}
+
+pub(in crate::cli) struct Series {
+    pub name: &'static str,
+    pub tone: Tone,
+    pub shares: Vec<f64>,
+}
+
+pub(in crate::cli) enum Layer {
+    Line(Vec<Point>),
+    /// Many points, which may cover each other.
+    Cloud(Vec<Point>),
+    /// A few points, each with a label that may be empty.
+    Marks(Vec<(Point, String)>),
+}
+
+pub(in crate::cli) struct Axis {
+    pub title: &'static str,
+    pub range: (f64, f64),
+    /// Whether positions are powers of ten.
+    pub is_logarithmic: bool,
+    /// Writes the value at a tick.
+    pub tick: fn(f64) -> String,
+}
+
+/// The least and the greatest of some finite numbers.
+pub(in crate::cli) fn extent(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
+    let finite = numbers.filter(|number| number.is_finite()).map(|number| (number, number));
+    finite.reduce(|(low, high), (next, _)| (low.min(next), high.max(next))).unwrap_or_default()
+}

@@ -1,0 +1,5 @@
+//! A reply as a document: its tables, its sentences and its charts.
+
+pub(super) mod power;
+pub(super) mod rank;
+pub(super) mod split;
