@@ -75,7 +75,7 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { command, format, tables, link }: Cli) -> Outcome<()> {
     let context =
-        || Ok::<_, Failure>(Context { connection: Connection::new(&link)?, tables, format });
+        || Ok::<_, Failure>(Context { connection: Connection::new(link)?, tables, format });
     match command {
         Command::Power(arguments) => power::run(&arguments, &context()?),
         Command::Rank(arguments) => rank::run(&arguments, &context()?),
