@@ -3,10 +3,10 @@
 use std::fmt::Display;
 
 use crate::budget::Limits;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Excess, Result, quoted};
 
 /// The longest text that is read as a decimal.
-const MOST_CHARS: usize = 200;
+const MOST_CHARS: u32 = 200;
 
 /// How far a digit may stand from the decimal point, on either side.
 pub(crate) const MOST_PLACES: u32 = 100;
@@ -27,32 +27,36 @@ pub(crate) struct Decimal {
 impl Decimal {
     /// Reads text such as "12", "-0.25" or "1.5e18". An error names `field`.
     pub fn parse(text: &str, field: impl Display) -> Result<Self> {
-        let past = |limit: &str| Error::limit(&field, format_args!("{} {limit}", quoted(text)));
+        let past = |problem: String, quantity, limit: u32, asked: u64| {
+            let excess = Excess::new(quantity, limit.into(), asked);
+            Err(Error::limit(&field, format_args!("{} {problem}", quoted(text)), excess))
+        };
         if text.is_empty() {
-            return Err(Error::invalid(
-                field,
-                "is empty; give a decimal such as \"12\" or \"0.25\"",
-            ));
+            let problem = "is empty; give a decimal such as \"12\" or \"0.25\"";
+            return Err(Error::invalid(field, problem));
         }
         let Some(parts) = Parts::split(text) else {
             let problem = "is not a decimal such as \"12\", \"0.25\" or \"1.5e18\"";
             return Err(Error::invalid(field, format_args!("{} {problem}", quoted(text))));
         };
-        if text.len() > MOST_CHARS {
-            return Err(past(&format!("is longer than {MOST_CHARS} characters; round it")));
+        if text.len() > MOST_CHARS as usize {
+            let problem = format!("is longer than {MOST_CHARS} characters; round it");
+            return past(problem, "characters", MOST_CHARS, text.len() as u64);
         }
         let Some((digits, zeros)) = parts.significant_digits() else {
-            let most = Limits::MOST_DIGITS;
-            return Err(past(&format!("has more than {most} significant digits; round it")));
+            let (most, all) = (Limits::MOST_DIGITS, [parts.whole, parts.fraction].concat());
+            let problem = format!("has more than {most} significant digits; round it");
+            return past(problem, "digits", most, all.trim_matches('0').len() as u64);
         };
         // An exponent too long for an i32 is as far out of range as the largest that fits.
         let written = i64::from(parts.exponent.parse().unwrap_or(i32::MAX));
         let last_place = written - parts.fraction.len() as i64;
         let exponent = if digits == 0 { 0 } else { last_place + i64::from(zeros) };
-        if exponent.abs().max(last_place.abs()) > i64::from(MOST_PLACES) {
+        let reach = exponent.unsigned_abs().max(last_place.unsigned_abs());
+        if reach > MOST_PLACES.into() {
             let limit =
                 format!("reaches over {MOST_PLACES} places from the point; use another unit");
-            return Err(past(&limit));
+            return past(limit, "places", MOST_PLACES, reach);
         }
         Ok(Self {
             negative: parts.negative && digits != 0,
@@ -74,6 +78,12 @@ impl Decimal {
     /// The decimal places that the value needs.
     pub fn places(self) -> u32 {
         (-self.exponent).max(0) as u32
+    }
+
+    /// For a number that is past a limit of `most` digits, alone or in a sum, at so many places.
+    pub fn too_many_digits(self, places: u32, most: u32) -> Excess {
+        let own = (self.digits.max(1).ilog10() + 1 + places).saturating_add_signed(self.exponent);
+        Excess::new("digits", most.into(), own.max(most + 1).into())
     }
 
     /// The magnitude in units of `10^-places`, if that is whole and fits.
@@ -152,7 +162,7 @@ impl Scaled {
                     "needs more than {digits} digits, counted to {places} decimal places and \
                      added up; round to fewer places, or use a larger unit"
                 );
-                return Err(Error::limit(field, problem));
+                return Err(Error::limit(field, problem, decimal.too_many_digits(places, digits)));
             };
             list.units.push(units);
             list.total += units;

@@ -28,6 +28,8 @@ pub enum Error {
         field: String,
         /// The limit, what was asked, and what to do instead.
         problem: String,
+        /// The same limit, for programs.
+        excess: Excess,
     },
     /// The answer would take more work, memory or space than the limits allow.
     #[error("{problem}")]
@@ -35,10 +37,30 @@ pub enum Error {
     TooCostly {
         /// The limit, what was asked, and what to do instead.
         problem: String,
+        /// The same limit, for programs.
+        excess: Excess,
     },
     /// The job's [`Cancel`](crate::Cancel) flag was raised.
     #[error("the job was cancelled")]
     Cancelled,
+}
+
+/// A limit, and how far a request is past it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Excess {
+    /// What is counted, with its unit: `voters`, `digits` or `work_micros`, for example.
+    pub quantity: &'static str,
+    /// The most that is allowed.
+    pub limit: u64,
+    /// The request needs at least this much.
+    pub asked: u64,
+}
+
+impl Excess {
+    pub(crate) fn new(quantity: &'static str, limit: u64, asked: u64) -> Self {
+        Self { quantity, limit, asked }
+    }
 }
 
 impl Error {
@@ -46,8 +68,8 @@ impl Error {
         Self::Invalid { field: field.to_string(), problem: problem.to_string() }
     }
 
-    pub(crate) fn limit(field: impl Display, problem: impl Display) -> Self {
-        Self::LimitExceeded { field: field.to_string(), problem: problem.to_string() }
+    pub(crate) fn limit(field: impl Display, problem: impl Display, excess: Excess) -> Self {
+        Self::LimitExceeded { field: field.to_string(), problem: problem.to_string(), excess }
     }
 }
 

@@ -49,4 +49,4 @@ mod oracle;
 struct Readme;
 
 pub use budget::{Budget, Cancel, Limits};
-pub use error::Error;
+pub use error::{Error, Excess};

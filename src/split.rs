@@ -15,7 +15,7 @@ use ruint::aliases::U384;
 
 use crate::budget::{Budget, Grant, Limits, Workers, rates};
 use crate::decimal::{self, Decimal, MOST_PLACES, Scaled};
-use crate::error::{Error, Result, one_each_or_none, quoted};
+use crate::error::{Error, Excess, Result, one_each_or_none, quoted};
 
 /// Holds a contribution times a portion times a payment, each of them below 10^38.
 type Wide = U384;
@@ -122,7 +122,7 @@ impl Job {
         if count == 0 {
             return Err(Error::invalid("contributions", "is empty; give at least one"));
         }
-        Limits::check_length("contributions", count, limits.contributors)?;
+        Limits::check_length("contributions", "contributors", count, limits.contributors)?;
         one_each_or_none("names", request.names.len(), count)?;
         let payment = Payment::parse(request, limits)?;
         let contributions = Scaled::parse(&request.contributions, "contributions", limits)?;
@@ -213,7 +213,11 @@ impl Payment {
         if places > MOST_PLACES {
             let problem =
                 format_args!("{places} places, and the limit is {MOST_PLACES}; use fewer");
-            return Err(Error::limit("decimals", problem));
+            return Err(Error::limit(
+                "decimals",
+                problem,
+                Excess::new("places", MOST_PLACES.into(), places.into()),
+            ));
         }
         if payment.places() > places {
             let (text, needed) = (text(), payment.places());
@@ -221,19 +225,15 @@ impl Payment {
             return Err(Error::invalid("payment", problem));
         }
         let digits = limits.digits.min(Limits::MOST_DIGITS);
-        match payment.in_units(places) {
-            Some(units) if units < 10u128.pow(digits) => {
-                Ok(Self { negative: payment.negative, units, places })
-            }
-            _ => Err(Error::limit(
-                "payment",
-                format_args!(
-                    "{} needs more than {digits} digits at {places} decimal places; use fewer \
-                     places, or a larger unit",
-                    text()
-                ),
-            )),
-        }
+        let Some(units) = payment.in_units(places).filter(|&units| units < 10u128.pow(digits))
+        else {
+            let (text, advice) = (text(), "use fewer places, or a larger unit");
+            let problem = format!(
+                "{text} needs more than {digits} digits at {places} decimal places; {advice}"
+            );
+            return Err(Error::limit("payment", problem, payment.too_many_digits(places, digits)));
+        };
+        Ok(Self { negative: payment.negative, units, places })
     }
 
     /// Writes a part of the payment, with its sign.

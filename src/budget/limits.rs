@@ -1,14 +1,13 @@
 //! What a job may spend, and the refusal of one that would spend more.
 
-use std::fmt::Display;
 use std::time::Duration;
 
-use bytesize::{ByteSize, MIB};
+use bytesize::{ByteSize, EB, MIB};
 
 use super::cancel::Cancel;
 use super::cost::Cost;
 use super::workers::{Workers, cores};
-use crate::error::{Error, Result};
+use crate::error::{Error, Excess, Result};
 
 /// The most that one request may ask of a solver. Start from [`Limits::default`].
 ///
@@ -51,38 +50,31 @@ impl Limits {
         reply_bytes: 128 * MIB,
     };
 
-    /// Refuses a list that has more than `most` entries.
-    pub(crate) fn check_length(field: impl Display, given: usize, most: usize) -> Result<()> {
+    /// Refuses a list that has more than `most` of some `quantity`.
+    pub(crate) fn check_length(
+        field: &str,
+        quantity: &'static str,
+        given: usize,
+        most: usize,
+    ) -> Result<()> {
         if given <= most {
             return Ok(());
         }
         let advice = "send fewer, or raise the server's limit";
-        Err(Error::limit(field, format_args!("{given} entries, and the limit is {most}; {advice}")))
+        let problem = format_args!("{given} {quantity}, and the limit is {most}; {advice}");
+        Err(Error::limit(field, problem, Excess::new(quantity, most as u64, given as u64)))
     }
 
-    /// Names the first limit that `cost` is past, with what was asked.
-    fn excess(&self, cost: &Cost) -> Option<String> {
-        let bytes = |count: f64| match count {
-            ..1e18 => format!("about {}", ByteSize(count as u64)),
-            _ => "exabytes".to_owned(),
-        };
-        let memory = cost.memory_bytes(1);
-        let (asked, limit) = if cost.work_ns > self.work.as_nanos() as f64 {
-            let seconds = match cost.work_ns / 1e9 {
-                seconds @ ..10.0 => format!("about {seconds:.3} s"),
-                seconds @ ..1e9 => format!("about {seconds:.0} s"),
-                _ => "decades".to_owned(),
-            };
-            (format!("{seconds} of work"), format!("{} s", self.work.as_secs_f64()))
-        } else if cost.reply_bytes > self.reply_bytes as f64 {
-            let asked = format!("{} for the reply", bytes(cost.reply_bytes));
-            (asked, ByteSize(self.reply_bytes).to_string())
-        } else if memory > self.memory_bytes as f64 {
-            (format!("{} of memory", bytes(memory)), ByteSize(self.memory_bytes).to_string())
-        } else {
-            return None;
-        };
-        Some(format!("{asked}, and the limit is {limit}"))
+    /// The first limit that `cost` is past.
+    fn excess(&self, cost: &Cost) -> Option<Excess> {
+        let all = [
+            ("work_micros", self.work.as_micros() as u64, cost.work_ns / 1e3),
+            ("reply_bytes", self.reply_bytes, cost.reply_bytes),
+            ("memory_bytes", self.memory_bytes, cost.memory_bytes(1)),
+        ];
+        let (quantity, limit, asked) =
+            all.into_iter().find(|&(_, limit, asked)| asked > limit as f64)?;
+        Some(Excess::new(quantity, limit, asked.ceil() as u64))
     }
 
     pub(crate) fn allow(&self, cost: &Cost) -> bool {
@@ -97,14 +89,23 @@ impl Limits {
 
     /// Refuses a job that is past a limit, with `advice` on what to do instead.
     pub(crate) fn check(&self, cost: &Cost, advice: &str) -> Result<()> {
-        let problem = match self.excess(cost) {
-            None => return Ok(()),
-            Some(_) if cost.work_ns.is_infinite() => {
-                format!("no engine can do this for so many voters; {advice}")
-            }
-            Some(excess) => format!("the answer would take {excess}; {advice}"),
+        let Some(excess) = self.excess(cost) else { return Ok(()) };
+        let bytes = |count| {
+            if count < EB { format!("about {}", ByteSize(count)) } else { "exabytes".into() }
         };
-        Err(Error::TooCostly { problem })
+        let (seconds, most_bytes) = (self.work.as_secs_f64(), ByteSize(excess.limit));
+        let (asked, limit) = match (excess.quantity, cost.work_ns / 1e9) {
+            ("reply_bytes", _) => (bytes(excess.asked) + " for the reply", most_bytes.to_string()),
+            ("memory_bytes", _) => (bytes(excess.asked) + " of memory", most_bytes.to_string()),
+            (_, work @ ..10.0) => (format!("about {work:.3} s of work"), format!("{seconds} s")),
+            (_, work @ ..1e9) => (format!("about {work:.0} s of work"), format!("{seconds} s")),
+            _ => ("decades of work".to_owned(), format!("{seconds} s")),
+        };
+        let problem = match cost.work_ns.is_finite() {
+            true => format!("the answer would take {asked}, and the limit is {limit}; {advice}"),
+            false => format!("no engine can do this for so many voters; {advice}"),
+        };
+        Err(Error::TooCostly { problem, excess })
     }
 
     /// Grants a job its threads and memory, or refuses it as [`Self::check`] does.

@@ -12,7 +12,7 @@ pub(super) enum Failure {
     /// The input is wrong or past a limit.
     #[error("{0}")]
     Input(String),
-    #[error("{}", .0.message())]
+    #[error("{}", with_flags(.0.message()))]
     Refused(Status),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
@@ -41,4 +41,26 @@ impl Failure {
         let violation = status.get_details_bad_request()?.field_violations.into_iter().next()?;
         Some((violation.field, violation.description))
     }
+}
+
+/// Rewrites the server's words with the flag for each field that it names, at the start or in
+/// backticks. An entry of a list keeps its field, which a table then turns into a line.
+pub(super) fn with_flags(message: &str) -> String {
+    const FLAGS: [(&str, &str); 9] = [
+        ("quota", "--quota"),
+        ("method", "--method"),
+        ("measure", "--measure"),
+        ("fairness.quota_search.lowest", "--lowest-quota"),
+        ("fairness.quota_search.highest", "--highest-quota"),
+        ("fairness.weight_search.total_votes", "--total-votes"),
+        ("payment", "--payment"),
+        ("decimals", "--decimals"),
+        ("payer_portion", "--payer-portion"),
+    ];
+    let message = message.replace("set `method` to AUTO", "give --method auto");
+    FLAGS.iter().fold(message, |message, (field, flag)| {
+        let last = field.rsplit('.').next().unwrap_or(field);
+        let led = message.strip_prefix(&format!("{field}: ")).map(|rest| format!("{flag}: {rest}"));
+        led.unwrap_or(message).replace(&format!("`{last}`"), flag)
+    })
 }

@@ -83,7 +83,7 @@ pub(super) fn choose(
     } else if search.is_some() {
         "use fewer voters, or round the weights to fewer digits"
     } else if request.method == Method::Exact {
-        "set `method` to AUTO (--method auto) for an estimate with bounds, or round the weights"
+        "set `method` to AUTO for an estimate with bounds, or round the weights"
     } else {
         "leave out the smallest voters, or raise the server's limit"
     };

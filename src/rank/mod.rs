@@ -157,7 +157,7 @@ impl Job {
             return Err(Error::invalid(format_args!("real_queries[{i}]"), "is NaN"));
         }
         // Positions are held in 32 bits, with a little room for padding.
-        Limits::check_length("values", values.len(), u32::MAX as usize - CHUNK)?;
+        Limits::check_length("values", "values", values.len(), u32::MAX as usize - CHUNK)?;
         let skipped = if request.skip_nan { values.nans().count() } else { 0 };
         let value_count = values.len() - skipped;
         if request.percentile.is_some() && value_count == 0 {

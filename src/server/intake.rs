@@ -19,6 +19,7 @@ use super::config::Capacity;
 use super::offload::offloaded;
 use super::pool::{Lease, Pool};
 use super::status::Refusal;
+use crate::error::{Error, Excess};
 
 /// A flag for compression, and then the length.
 const PREFIX_BYTES: usize = 5;
@@ -185,8 +186,9 @@ impl Intake {
         let (most, advice) = self.limit(rpc);
         if len as u64 > most.as_u64() {
             let problem =
-                format_args!("the message has {len} bytes or more, and the limit is {most}");
-            return Err(Refusal::too_large(format_args!("{problem}; {advice}")));
+                format!("the message has {len} bytes or more, and the limit is {most}; {advice}");
+            let excess = Excess::new("message_bytes", most.as_u64(), len as u64);
+            return Err(Error::limit("request", problem, excess).into());
         }
         Ok(Message {
             pieces: Vec::new(),
@@ -200,11 +202,12 @@ impl Intake {
         // Each of a message's two leases is rounded up.
         let (needed, most) = (leased + bytes + 2048, self.large.capacity_bytes());
         if needed > most {
-            return Err(Refusal::too_large(format_args!(
-                "the message would take {} once decoded, and the limit is {}; send fewer entries",
-                ByteSize(needed),
-                ByteSize(most)
-            )));
+            let excess = Excess::new("intake_bytes", most, needed);
+            let (needed, most) = (ByteSize(needed), ByteSize(most));
+            let problem = format!(
+                "the message would take {needed} once decoded, and the limit is {most}; send fewer entries"
+            );
+            return Err(Error::limit("request", problem, excess).into());
         }
         let small = (len <= SMALL_BYTES).then(|| self.small.try_lease(bytes)).flatten();
         small.or_else(|| self.large.try_lease(bytes)).ok_or(Refusal::Busy("memory for requests"))

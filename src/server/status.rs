@@ -1,13 +1,12 @@
 //! The one place where an error becomes a gRPC status.
 
 use std::collections::HashMap;
-use std::fmt::Display;
 use std::time::Duration;
 
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::error::Error;
+use crate::error::{Error, Excess};
 
 /// Why the server gave no answer.
 #[derive(Debug)]
@@ -33,21 +32,29 @@ impl From<Refusal> for Status {
         /// Long enough for a short job to end. Clients back off further by themselves.
         const RETRY_DELAY: Duration = Duration::from_millis(250);
 
-        let mut details = ErrorDetails::new();
+        let (mut details, mut metadata) = (ErrorDetails::new(), HashMap::new());
         let (code, reason, message) = match refusal {
             Refusal::Solver(error) => {
-                if let Error::Invalid { field, problem } | Error::LimitExceeded { field, problem } =
-                    &error
-                {
-                    details.add_bad_request_violation(field, problem);
-                }
-                let (code, reason) = match error {
-                    Error::Invalid { .. } => (Code::InvalidArgument, "INVALID_FIELD"),
-                    Error::NoClaims => (Code::InvalidArgument, "NO_CLAIMS"),
-                    Error::LimitExceeded { .. } => (Code::OutOfRange, "LIMIT_EXCEEDED"),
-                    Error::TooCostly { .. } => (Code::OutOfRange, "TOO_COSTLY"),
-                    Error::Cancelled => (Code::Cancelled, "CANCELLED"),
+                let (code, reason, field, excess) = match &error {
+                    Error::Invalid { field, problem } => {
+                        (Code::InvalidArgument, "INVALID_FIELD", Some((field, problem)), None)
+                    }
+                    Error::NoClaims => (Code::InvalidArgument, "NO_CLAIMS", None, None),
+                    Error::LimitExceeded { field, problem, excess } => {
+                        (Code::OutOfRange, "LIMIT_EXCEEDED", Some((field, problem)), Some(excess))
+                    }
+                    Error::TooCostly { excess, .. } => {
+                        (Code::OutOfRange, "TOO_COSTLY", None, Some(excess))
+                    }
+                    Error::Cancelled => (Code::Cancelled, "CANCELLED", None, None),
                 };
+                field.map(|(field, problem)| details.add_bad_request_violation(field, problem));
+                if let Some(Excess { quantity, limit, asked }) = excess {
+                    let values = [quantity.to_string(), limit.to_string(), asked.to_string()];
+                    metadata.extend(
+                        ["quantity", "limit", "asked"].map(String::from).into_iter().zip(values),
+                    );
+                }
                 (code, reason, error.to_string())
             }
             Refusal::Unreadable(problem) => {
@@ -70,15 +77,8 @@ impl From<Refusal> for Status {
                 (Code::Internal, "INTERNAL", message.to_owned())
             }
         };
-        details.set_error_info(reason, "reckon", HashMap::new());
+        details.set_error_info(reason, "reckon", metadata);
         Self::with_error_details(code, message, details)
-    }
-}
-
-impl Refusal {
-    /// The message as a whole is past a limit.
-    pub fn too_large(problem: impl Display) -> Self {
-        Error::limit("request", problem).into()
     }
 }
 

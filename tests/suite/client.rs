@@ -61,6 +61,16 @@ fn wrong_input_exits_2_with_the_line_and_the_cause() {
         ("power --quota 2", "town,2010,2020\nA,5,6\nB,4,3", "--weight-column"),
         ("power --quota 2 --and area:50%", "name,votes\nA,5", "\"area\" is not among"),
         ("power --quota 2 no-such.csv", "", "no-such.csv"),
+        (
+            "power --quota 2 --weights 3,2,1 --fairest-weights --total-votes 2",
+            "",
+            "--total-votes: 2 votes",
+        ),
+        (
+            "split --contributions 1 --payment 1.5 --decimals 0",
+            "",
+            "--payment: \"1.5\" needs 1 places, but --decimals is 0",
+        ),
         ("power --quota 2 --weights -1,2", "", "weights[0]"),
         ("rank --queries 1", "ms\n1\nNaN", "line 3: \"NaN\" is not a number; give --skip-nan"),
         ("split --payment 5", "who,paid,portion\nA,1,1\nB,1,-1", "line 3: the portion of \"B\""),

@@ -19,6 +19,14 @@ fn reason(status: &Status) -> String {
     status.get_details_error_info().map(|info| info.reason).unwrap_or_default()
 }
 
+/// The quantity, its limit and what was asked, which must be more.
+fn excess(status: &Status) -> String {
+    let metadata = status.get_details_error_info().unwrap().metadata;
+    let [limit, asked] = ["limit", "asked"].map(|key| metadata[key].parse::<u64>().unwrap());
+    assert!(asked > limit, "{metadata:?}");
+    format!("{} {limit} {asked}", metadata["quantity"])
+}
+
 fn framed(message: &[u8]) -> Vec<u8> {
     [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat()
 }
@@ -162,15 +170,27 @@ async fn each_limit_is_a_setting_and_gives_out_of_range() {
         also_required: vec![Rule { quota: "1".into(), weights: vec![] }; 3],
         ..sample_game()
     };
-    for (variable, value, request, want) in [
-        ("RECKON_MAX_VOTERS", "5", sample_game(), "LIMIT_EXCEEDED"),
-        ("RECKON_MAX_RULES", "3", many_rules, "LIMIT_EXCEEDED"),
-        ("RECKON_MAX_DIGITS", "1", sample_game(), "LIMIT_EXCEEDED"),
-        ("RECKON_MAX_POWER_MESSAGE", "1KiB", game("1", ["0"; 400]), "LIMIT_EXCEEDED"),
-        ("RECKON_INTAKE_MEMORY", "64KiB", game("1", ["0"; 1000]), "LIMIT_EXCEEDED"),
-        ("RECKON_MAX_WORK", "1ms", hard_game(36), "TOO_COSTLY"),
-        ("RECKON_MAX_MEMORY", "100KiB", hard_game(36), "TOO_COSTLY"),
-        ("RECKON_MAX_REPLY", "2KiB", hard_game(36), "TOO_COSTLY"),
+    for (variable, value, request, want, figures) in [
+        ("RECKON_MAX_VOTERS", "5", sample_game(), "LIMIT_EXCEEDED", "voters 5 6"),
+        ("RECKON_MAX_RULES", "3", many_rules, "LIMIT_EXCEEDED", "rules 3 4"),
+        ("RECKON_MAX_DIGITS", "1", sample_game(), "LIMIT_EXCEEDED", "digits 1 2"),
+        (
+            "RECKON_MAX_POWER_MESSAGE",
+            "1KiB",
+            game("1", ["0"; 400]),
+            "LIMIT_EXCEEDED",
+            "message_bytes 1024 ",
+        ),
+        (
+            "RECKON_INTAKE_MEMORY",
+            "64KiB",
+            game("1", ["0"; 1000]),
+            "LIMIT_EXCEEDED",
+            "intake_bytes 61440 ",
+        ),
+        ("RECKON_MAX_WORK", "1ms", hard_game(36), "TOO_COSTLY", "work_micros 1000 "),
+        ("RECKON_MAX_MEMORY", "100KiB", hard_game(36), "TOO_COSTLY", "memory_bytes 102400 "),
+        ("RECKON_MAX_REPLY", "2KiB", hard_game(36), "TOO_COSTLY", "reply_bytes 2048 "),
     ] {
         let server = Server::start_with("", &[(variable, value)]);
         for mut client in
@@ -182,6 +202,7 @@ async fn each_limit_is_a_setting_and_gives_out_of_range() {
                 (Code::OutOfRange, want),
                 "{variable}: {status}"
             );
+            assert!(excess(&status).starts_with(figures), "{variable}: {}", excess(&status));
             assert!(client.compute_power(game("1", [1])).await.is_ok(), "{variable}");
         }
     }

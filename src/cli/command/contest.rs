@@ -93,7 +93,12 @@ impl Text {
 
     /// Puts the line on a refusal of the input.
     fn locate(&self, line: u64, failure: Failure) -> Failure {
-        if failure.exit_status() == 2 { self.origin.wrong_at(line, failure) } else { failure }
+        match &failure {
+            Failure::Refused(status) if failure.exit_status() == 2 => {
+                self.origin.wrong_at(line, status.message())
+            }
+            _ => failure,
+        }
     }
 }
 

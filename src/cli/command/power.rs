@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use super::{Context, contest, hold_back, locate, trimmed};
 use crate::cli::client::Client;
 use crate::cli::console;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{Failure, Outcome, with_flags};
 use crate::cli::input::{Roster, Wanted, words};
 use crate::cli::render::{self, svg};
 use crate::cli::view::power::{PowerView, charts};
@@ -200,7 +200,7 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     let mut reply = context.connection.call(Client::compute_power, &request).map_err(located)?;
     reply.voters.iter_mut().zip(names).for_each(|(voter, name)| voter.name = name);
 
-    reply.warnings.iter().for_each(console::warning);
+    reply.warnings.iter().map(|warning| with_flags(warning)).for_each(console::warning);
     let view = PowerView::new(&request, &reply, arguments.all);
     let drawn = arguments.chart.as_ref().map_or(Ok(()), |path| svg::save(path, &charts(&view)));
     render::print(&view.document(), context.format).and(drawn)

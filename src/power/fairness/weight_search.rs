@@ -73,10 +73,7 @@ impl WeightJob {
             return Err(Error::invalid(TOTAL_FIELD, problem));
         }
         let (effort, cost) = price(&tiers, kept.len(), total as f64, limits);
-        limits.check(
-            &cost,
-            "hand out fewer votes with `total_votes` (--total-votes), or use fewer voters",
-        )?;
+        limits.check(&cost, "hand out fewer votes with `total_votes`, or use fewer voters")?;
 
         let start = tiers.apportion((total - fixed) as usize);
         let total = tiers.total(&start) + fixed as usize;

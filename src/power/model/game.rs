@@ -6,7 +6,7 @@ use super::sliding::Sliding;
 use super::threshold::{MOST_WIDE_VOTERS, Threshold};
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
-use crate::error::{Error, Result, one_each_or_none};
+use crate::error::{Error, Excess, Result, one_each_or_none};
 use crate::power::request::{Request, Rule};
 
 pub(crate) struct Game {
@@ -44,7 +44,7 @@ impl Game {
         if voters == 0 {
             return Err(Error::invalid("weights", "is empty; give at least one"));
         }
-        Limits::check_length("weights", voters, limits.voters)?;
+        Limits::check_length("weights", "voters", voters, limits.voters)?;
         let quota = Quota::parse(&request.quota, "quota")?;
         let Scaled { units, places, total } = Scaled::parse(&request.weights, "weights", limits)?;
         let mut ways =
@@ -52,13 +52,14 @@ impl Game {
 
         let required = 1 + request.also_required.len();
         let all = required + request.alternatives.iter().map(|way| way.len().max(1)).sum::<usize>();
-        Limits::check_length("also_required", required, limits.rules)?;
-        Limits::check_length("alternatives", all, limits.rules)?;
+        Limits::check_length("also_required", "rules", required, limits.rules)?;
+        Limits::check_length("alternatives", "rules", all, limits.rules)?;
         if all > 1 && voters > MOST_WIDE_VOTERS {
             let problem = format!(
                 "{voters} voters, and several rules are limited to {MOST_WIDE_VOTERS}; use one rule"
             );
-            return Err(Error::TooCostly { problem });
+            let excess = Excess::new("voters", MOST_WIDE_VOTERS as u64, voters as u64);
+            return Err(Error::TooCostly { problem, excess });
         }
         let thresholds = |rules: &[Rule], list: &str| -> Result<Vec<_>> {
             rules
