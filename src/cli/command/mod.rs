@@ -7,6 +7,8 @@ pub(super) mod split;
 
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::client::Connection;
 use super::console;
 use super::failure::{Failure, Outcome};
@@ -60,4 +62,14 @@ fn hold_back(names: &mut Vec<String>, people: usize) -> Vec<String> {
 /// Puts a refusal on its line, where the people came from a table.
 fn locate(roster: Option<&Roster>, failure: Failure) -> Failure {
     if let Some(roster) = roster { roster.locate(failure) } else { failure }
+}
+
+/// Takes one of `names` as the value of the protocol that it spells: `worst-relative` for
+/// WORST_RELATIVE.
+fn one_of<E: Clone + Send + Sync + 'static>(
+    names: &'static str,
+    value: fn(&str) -> Option<E>,
+) -> impl TypedValueParser<Value = E> {
+    let read = move |name: String| value(&name.replace('-', "_").to_uppercase()).ok_or("unknown");
+    PossibleValuesParser::new(names.split(' ')).try_map(read)
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 
-use super::{Context, contest, hold_back, locate, trimmed};
+use super::{Context, contest, hold_back, locate, one_of, trimmed};
 use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome, with_flags};
@@ -12,11 +12,9 @@ use crate::cli::input::{Roster, Wanted, words};
 use crate::cli::render::{self, svg};
 use crate::cli::view::power::{PowerView, charts};
 use crate::error::quoted;
-use crate::proto::fairness_goal::{self, Search};
-use crate::proto::{
-    ComputePowerRequest, FairnessGoal, QuotaSearch, Rule, RuleSet, WeightSearch,
-    compute_power_request,
-};
+use crate::proto::compute_power_request::{Index, Method};
+use crate::proto::fairness_goal::{Measure, Search};
+use crate::proto::{ComputePowerRequest, FairnessGoal, QuotaSearch, Rule, RuleSet, WeightSearch};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -90,6 +88,7 @@ pub(in crate::cli) struct Arguments {
 
     /// Whether an estimate will do. `auto` estimates only what cannot be counted
     #[arg(long, group = "choices", default_value = "exact")]
+    #[arg(value_parser = one_of("exact estimate auto", Method::from_str_name))]
     method: Method,
 
     /// List every voter in the table and not only the largest, however many there are
@@ -142,21 +141,8 @@ struct Fairness {
 
     /// What a search minimises [default: worst-relative]
     #[arg(long, group = "choices", requires = "search")]
+    #[arg(value_parser = one_of("worst-relative relative-range total-absolute", Measure::from_str_name))]
     measure: Option<Measure>,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Method {
-    Exact,
-    Estimate,
-    Auto,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Measure {
-    WorstRelative,
-    RelativeRange,
-    TotalAbsolute,
 }
 
 /// One `COLUMN:QUOTA`. No column is the count of heads.
@@ -254,17 +240,11 @@ impl Arguments {
         populations: Vec<String>,
         column: impl Fn(&str) -> Outcome<Vec<String>>,
     ) -> Outcome<ComputePowerRequest> {
-        use compute_power_request::{Index, Method as Sent};
         let rule = |clause: &Clause| {
             let weights = clause.column.as_deref().map_or(Ok(Vec::new()), &column)?;
             Ok(Rule { quota: clause.quota.clone(), weights })
         };
         let rules = |clauses: &[Clause]| clauses.iter().map(rule).collect::<Outcome<Vec<_>>>();
-        let method = match self.method {
-            Method::Exact => Sent::Exact,
-            Method::Estimate => Sent::Estimate,
-            Method::Auto => Sent::Auto,
-        };
         Ok(ComputePowerRequest {
             quota: self.quota.clone().unwrap_or_default(),
             weights,
@@ -275,12 +255,8 @@ impl Arguments {
                 .iter()
                 .map(|way| Ok(RuleSet { rules: rules(&way.0)? }))
                 .collect::<Outcome<_>>()?,
-            indices: self
-                .shapley_shubik
-                .then_some(Index::ShapleyShubik.into())
-                .into_iter()
-                .collect(),
-            method: method.into(),
+            indices: Vec::from_iter(self.shapley_shubik.then_some(Index::ShapleyShubik.into())),
+            method: self.method.into(),
             fairness: self.fairness.goal(populations),
         })
     }
@@ -296,18 +272,12 @@ impl Fairness {
             let total_votes = self.total_votes.unwrap_or_default();
             self.fairest_weights.then_some(Search::WeightSearch(WeightSearch { total_votes }))
         };
-        let measure = match self.measure {
-            None => fairness_goal::Measure::Unspecified,
-            Some(Measure::WorstRelative) => fairness_goal::Measure::WorstRelative,
-            Some(Measure::RelativeRange) => fairness_goal::Measure::RelativeRange,
-            Some(Measure::TotalAbsolute) => fairness_goal::Measure::TotalAbsolute,
-        };
         let is_wanted =
             self.audit || self.square_root || search.is_some() || !populations.is_empty();
         is_wanted.then_some(FairnessGoal {
             populations,
             square_root: self.square_root,
-            measure: measure.into(),
+            measure: self.measure.unwrap_or_default().into(),
             search,
         })
     }

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 
-use super::{Context, contest, hold_back, locate, trimmed};
+use super::{Context, contest, hold_back, locate, one_of, trimmed};
 use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::Outcome;
 use crate::cli::input::{Roster, Wanted, words};
 use crate::cli::render::{self, Format};
 use crate::cli::view::split as view;
-use crate::proto::{SplitPaymentRequest, split_payment_request as sent};
+use crate::proto::SplitPaymentRequest;
+use crate::proto::split_payment_request::{Basis, Rounding};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,10 +69,12 @@ pub(in crate::cli) struct Arguments {
 
     /// Pay in proportion to what each put in beyond what they used, or to all that they put in
     #[arg(long, group = "choices", default_value = "surplus")]
+    #[arg(value_parser = one_of("surplus contribution", Basis::from_str_name))]
     basis: Basis,
 
     /// Round down and report what is left, or hand that to the largest remainders
     #[arg(long, group = "choices", default_value = "down")]
+    #[arg(value_parser = one_of("down largest-remainder", Rounding::from_str_name))]
     rounding: Rounding,
 
     /// The decimal places of the payouts [default: as the payment is written]
@@ -87,18 +90,6 @@ pub(in crate::cli) struct Arguments {
     contest: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-enum Basis {
-    Surplus,
-    Contribution,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Rounding {
-    Down,
-    LargestRemainder,
-}
-
 pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::split(arguments.file.as_deref(), context.for_contest()?);
@@ -112,9 +103,9 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     };
     let located = |failure| locate(roster.as_ref(), failure);
     let names = match arguments.rounding {
-        Rounding::Down => hold_back(&mut request.names, request.contributions.len()),
         // Here names settle ties, so the server needs them.
         Rounding::LargestRemainder => Vec::new(),
+        _ => hold_back(&mut request.names, request.contributions.len()),
     };
     let mut reply = context.connection.call(Client::split_payment, &request).map_err(located)?;
     reply.payouts.iter_mut().zip(names).for_each(|(payout, name)| payout.name = name);
@@ -128,20 +119,12 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
 
 impl Arguments {
     fn request(&self) -> SplitPaymentRequest {
-        let basis = match self.basis {
-            Basis::Surplus => sent::Basis::Surplus,
-            Basis::Contribution => sent::Basis::Contribution,
-        };
-        let rounding = match self.rounding {
-            Rounding::Down => sent::Rounding::Down,
-            Rounding::LargestRemainder => sent::Rounding::LargestRemainder,
-        };
         SplitPaymentRequest {
             contributions: self.contributions.clone(),
             payment: self.payment.clone().unwrap_or_default(),
             names: self.names.clone(),
-            basis: basis.into(),
-            rounding: rounding.into(),
+            basis: self.basis.into(),
+            rounding: self.rounding.into(),
             decimals: self.decimals,
             portions: self.portions.clone(),
             payer_portion: self.payer_portion.clone().unwrap_or_default(),
