@@ -44,6 +44,8 @@ pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
         },
     )?;
 
+    // A distinct sum's wins hold for each subset with that sum. A voter's are those of the subsets
+    // that it is in, or on the side against, all the others.
     let by_subset = |side: usize, part: usize, quarter: &Quarter| -> Vec<u64> {
         let total =
             |&index: &usize| tallies.iter().map(|tally| tally.wins[side][part][index]).sum();
@@ -139,6 +141,7 @@ impl Piece {
 
     /// Cuts at the middle, and trims the gap there so that empty stretches cost nothing.
     fn halve(self, sides: &[Side; 2]) -> [Self; 2] {
+        debug_assert!(self.lowest < self.highest, "one value never has too many pairs");
         let middle = self.lowest.midpoint(self.highest) + 1;
         let (mut last_below, mut first_above, mut pairs_before) = (self.lowest, self.highest, 0);
         for side in sides {
@@ -176,6 +179,7 @@ impl Item {
     const SIDE_BIT: u32 = 63 - Self::KEY_BITS;
 
     fn new(key: u128, side: usize, outer: usize, inner: usize) -> Self {
+        debug_assert!(key >> Self::KEY_BITS == 0 && (outer | inner) >> INDEX_BITS == 0);
         let indices = (outer << INDEX_BITS | inner) as u64;
         Self(((key as u64) << 1 | side as u64) << Self::SIDE_BIT | indices)
     }
@@ -211,14 +215,20 @@ impl<'a> Tally<'a> {
         Self { sides, wins: sides.each_ref().map(zeros), items: buffer(), spare: buffer() }
     }
 
+    /// Lists the pairs of a piece, sorts them by their sums, and sweeps them in that order.
     fn enter(&mut self, piece: Piece) {
         let dropped = Item::bits_dropped(piece.highest - piece.lowest);
-        let [mut no_passed, yes_passed] = self.gather(piece, dropped);
+        let before = self.gather(piece, dropped);
+        debug_assert_eq!(self.items.len(), piece.pairs, "the cutting counted the same pairs");
         radix_sort(&mut self.items, &mut self.spare);
         if dropped > 0 {
             settle_ties(&mut self.items, self.sides);
         }
+        self.sweep(before);
+    }
 
+    /// Adds the sorted pairs' wins, given how many subsets of each side come before them.
+    fn sweep(&mut self, [mut no_passed, yes_passed]: [u64; 2]) {
         // Votes in favour win with every `no` before them, and votes against lose to every `yes`
         // still to come. The sides alternate at random, so this selects and never branches.
         let mut yes_to_come = self.sides[YES].subsets() - yes_passed;

@@ -56,27 +56,15 @@ impl<const BITS: usize, const LIMBS: usize> Count for Uint<BITS, LIMBS> {
 /// Runs `$body` with `$count` as the narrowest [`Count`] that holds 2 to the power `$voters`.
 macro_rules! with_count {
     ($voters:expr, $count:ident => $body:expr) => {
+        with_count!($voters, $count => $body; 0..32 => u32, 32..64 => u64, 64..128 => u128,
+            128..256 => ruint::aliases::U256, _ => ruint::aliases::U1024)
+    };
+    ($voters:expr, $count:ident => $body:expr; $($range:pat => $width:ty),*) => {
         match $voters {
-            0..32 => {
-                type $count = u32;
+            $($range => {
+                type $count = $width;
                 $body
-            }
-            32..64 => {
-                type $count = u64;
-                $body
-            }
-            64..128 => {
-                type $count = u128;
-                $body
-            }
-            128..256 => {
-                type $count = ruint::aliases::U256;
-                $body
-            }
-            _ => {
-                type $count = ruint::aliases::U1024;
-                $body
-            }
+            })*
         }
     };
 }

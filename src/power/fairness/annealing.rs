@@ -82,16 +82,8 @@ impl<'a, N: Count> Counter<'a, N> {
             *excess = *excess / all / tier.share - 1.0;
         }
         // A maximum is blind to every district but one, so a high norm stands in for it.
-        let norm = |centre: f64| {
-            state
-                .excess
-                .iter()
-                .map(|excess| (excess - centre).powi(8))
-                .sum::<f64>()
-                .sqrt()
-                .sqrt()
-                .sqrt()
-        };
+        let eighth_powers = |centre: f64| state.excess.iter().map(move |e| (e - centre).powi(8));
+        let norm = |centre| eighth_powers(centre).sum::<f64>().sqrt().sqrt().sqrt();
         state.energy = match measure {
             Measure::WorstRelative => norm(0.0),
             Measure::RelativeRange => {

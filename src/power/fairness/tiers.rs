@@ -4,6 +4,9 @@
 //! one vote for each district, plus "lifts" that each add a vote to all tiers from some tier up.
 //! Which totals can be reached is thus a question of making change, with lifts as the coins.
 
+use std::iter::successors;
+use std::ops::Range;
+
 use num_integer::Integer;
 
 use super::target::Target;
@@ -49,39 +52,43 @@ impl Tiers {
             (lifts[0]..=votes).rfind(|total| change.can_pay(total - lifts[0])).unwrap_or(lifts[0]);
         let leaves_change = |total: usize| total <= votes && change.can_pay(votes - total);
 
-        // Round the ideal down, and further down until what is left can be handed out.
-        let scaled = |scale: usize| -> Vec<usize> {
-            self.ascending
-                .iter()
-                .map(|tier| ((tier.share * scale as f64) as usize).max(1))
-                .collect()
-        };
-        let halving =
-            std::iter::successors(Some(0), |&cut| (cut < votes).then(|| votes.min(2 * cut + 1)));
-        let rounded =
-            halving.map(|cut| scaled(votes - cut)).find(|plan| leaves_change(self.total(plan)));
-        let mut weights = rounded.expect("one vote each leaves change");
-
-        let mut total = self.total(&weights);
-        while total < votes {
-            let shortfall =
-                |&tier: &usize| self.ascending[tier].share * votes as f64 - weights[tier] as f64;
-            let has_room =
-                |&tier: &usize| weights.get(tier + 1).is_none_or(|&above| weights[tier] < above);
-            let singles = (0..weights.len()).filter(has_room);
-            let single =
-                singles.filter(|&tier| leaves_change(total + self.ascending[tier].voters.len()));
-            let raised = match single.max_by(|a, b| shortfall(a).total_cmp(&shortfall(b))) {
-                Some(tier) => tier..tier + 1,
-                None => {
-                    lifts.iter().position(|lift| leaves_change(total + lift)).unwrap_or(0)
-                        ..weights.len()
-                }
-            };
+        let mut weights = self.round_down(votes, leaves_change);
+        while self.total(&weights) < votes {
+            let raised = self.next_to_raise(&weights, votes, &lifts, leaves_change);
             weights[raised].iter_mut().for_each(|weight| *weight += 1);
-            total = self.total(&weights);
         }
+        debug_assert!(self.total(&weights) == votes && weights[0] > 0 && weights.is_sorted());
         weights
+    }
+
+    /// Rounds the ideal down, and further down until what is left can be handed out.
+    fn round_down(&self, votes: usize, leaves_change: impl Fn(usize) -> bool) -> Vec<usize> {
+        let scaled = |cut: usize| -> Vec<usize> {
+            let weight = |tier: &Tier| ((tier.share * (votes - cut) as f64) as usize).max(1);
+            self.ascending.iter().map(weight).collect()
+        };
+        let cuts = successors(Some(0), |&cut| (cut < votes).then(|| votes.min(2 * cut + 1)));
+        let rounded = cuts.map(scaled).find(|plan| leaves_change(self.total(plan)));
+        rounded.expect("one vote each leaves change")
+    }
+
+    /// The one tier that is furthest short of its share, or else a whole lift.
+    fn next_to_raise(
+        &self,
+        weights: &[usize],
+        votes: usize,
+        lifts: &[usize],
+        leaves_change: impl Fn(usize) -> bool,
+    ) -> Range<usize> {
+        let (total, tiers) = (self.total(weights), &self.ascending);
+        debug_assert!(leaves_change(total), "so some lift leaves change too");
+        let shortfall = |&i: &usize| tiers[i].share * votes as f64 - weights[i] as f64;
+        let has_room = |&i: &usize| weights.get(i + 1).is_none_or(|&above| weights[i] < above);
+        let singles = (0..weights.len()).filter(has_room);
+        let singles = singles.filter(|&i| leaves_change(total + tiers[i].voters.len()));
+        let lift = || lifts.iter().position(|lift| leaves_change(total + lift)).unwrap_or(0);
+        let neediest = singles.max_by(|a, b| shortfall(a).total_cmp(&shortfall(b)));
+        neediest.map_or_else(|| lift()..weights.len(), |tier| tier..tier + 1)
     }
 }
 
@@ -99,10 +106,8 @@ impl Change {
         for amount in 1..=most.min(coins[0] * coins[0]) {
             payable.push(coins.iter().rev().any(|&coin| coin <= amount && payable[amount - coin]));
         }
-        Self {
-            small_amounts: payable,
-            common_factor: coins.iter().fold(0, |factor, coin| coin.gcd(&factor)),
-        }
+        let common_factor = coins.iter().fold(0, |factor, coin| coin.gcd(&factor));
+        Self { small_amounts: payable, common_factor }
     }
 
     fn can_pay(&self, amount: usize) -> bool {

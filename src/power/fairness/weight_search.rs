@@ -3,18 +3,15 @@
 use super::annealing::{Board, Chain, Counter, StepCost};
 use super::shortlist::{self, Shortlist};
 use super::target::Target;
-use super::tiers::Tiers;
+use super::tiers::{Tier, Tiers};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
 use crate::power::engine::cumulative;
 use crate::power::engine::width::{self, Count, with_count};
-use crate::power::model::Game;
-use crate::power::model::MOST_WIDE_VOTERS;
+use crate::power::model::{Game, MOST_WIDE_VOTERS};
 use crate::power::report::Plan;
 use crate::power::request::{Measure, WeightSearch};
-
-const TOTAL_FIELD: &str = "fairness.weight_search.total_votes";
 
 /// A search takes as many steps as this much work buys, or half the limit.
 const SEARCH_NS: f64 = 7e9;
@@ -54,24 +51,8 @@ impl WeightJob {
         limits: &Limits,
     ) -> Result<(Self, Cost)> {
         let (tiers, kept) = (Tiers::new(target), kept_weights(game, target)?);
-        let total = match (wanted.total_votes, whole(game.rule().total(), game.places)) {
-            (Some(total), _) => u128::from(total),
-            (None, Some(total)) => total,
-            (None, None) => {
-                return Err(Error::invalid(
-                    TOTAL_FIELD,
-                    "is needed, since the present total is not whole",
-                ));
-            }
-        };
-        let (fixed, districts) = (kept.iter().sum::<u128>(), tiers.districts_from(0) as u128);
-        if total < fixed + districts {
-            let needed = fixed + districts;
-            let problem = format_args!(
-                "{total} votes are too few; one for each district and the rest as they are make {needed}"
-            );
-            return Err(Error::invalid(TOTAL_FIELD, problem));
-        }
+        let fixed = kept.iter().sum::<u128>();
+        let total = votes_to_hand_out(wanted, game, fixed + tiers.districts_from(0) as u128)?;
         let (effort, cost) = price(&tiers, kept.len(), total as f64, limits);
         limits.check(&cost, "hand out fewer votes with `total_votes`, or use fewer voters")?;
 
@@ -79,26 +60,16 @@ impl WeightJob {
         let total = tiers.total(&start) + fixed as usize;
         let quota = game.quota.threshold(total as u128, 0) as usize;
         if quota > total {
-            return Err(Error::invalid(
-                "quota",
-                format_args!("is above the {total} votes to hand out"),
-            ));
+            let problem = format_args!("is above the {total} votes to hand out");
+            return Err(Error::invalid("quota", problem));
         }
         let present =
             present_plan(&tiers, game).filter(|plan| tiers.total(plan) == tiers.total(&start));
         let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
         let fixed = kept.iter().copied().filter(|&weight| weight > 0).collect();
         let board = Board { tiers, fixed, quota: quota.min(total - quota + 1) };
-        Ok((
-            Self {
-                board,
-                kept,
-                quota,
-                starts: std::iter::once(start).chain(present).collect(),
-                effort,
-            },
-            cost,
-        ))
+        let starts = std::iter::once(start).chain(present).collect();
+        Ok((Self { board, kept, quota, starts, effort }, cost))
     }
 
     pub fn run(&self, measure: Measure, workers: &Workers) -> Result<Vec<Plan>> {
@@ -120,6 +91,7 @@ impl WeightJob {
             shortlist.offer(deviation, || plan);
         }
 
+        let total = self.board.tiers.total(&self.starts[0]) + self.kept.iter().sum::<usize>();
         let mut counter = Counter::<N>::new(&self.board);
         let write = |(deviation, plan): (_, Vec<usize>)| {
             counter.recount(&plan, workers)?;
@@ -128,26 +100,35 @@ impl WeightJob {
                 tier.voters.iter().for_each(|&voter| weights[voter] = weight);
             }
             let swings: Vec<f64> = weights.iter().map(|&weight| counter.swings(weight)).collect();
-            let weights = weights.iter().map(usize::to_string).collect();
-            Ok(Plan {
-                quota: self.quota.to_string(),
-                weights,
-                banzhaf: shortlist::shares(&swings),
-                deviation,
-            })
+            debug_assert_eq!(weights.iter().sum::<usize>(), total, "a move keeps the total");
+            let (weights, banzhaf) =
+                (weights.iter().map(usize::to_string).collect(), shortlist::shares(&swings));
+            Ok(Plan { quota: self.quota.to_string(), weights, banzhaf, deviation })
         };
         shortlist.places.into_iter().map(write).collect()
     }
 }
 
+/// The total that was asked for, or else the present one. It must reach `fewest`.
+fn votes_to_hand_out(wanted: &WeightSearch, game: &Game, fewest: u128) -> Result<u128> {
+    let problem = match wanted
+        .total_votes
+        .map(u128::from)
+        .or(whole(game.rule().total(), game.places))
+    {
+        Some(total) if total >= fewest => return Ok(total),
+        Some(total) => format!(
+            "{total} votes are too few; one for each district and the rest as they are make {fewest}"
+        ),
+        None => "is needed, since the present total is not whole".to_owned(),
+    };
+    Err(Error::invalid("fairness.weight_search.total_votes", problem))
+}
+
 /// The effort to make, and its price.
 fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, Cost) {
-    let ideal = || {
-        tiers
-            .ascending
-            .iter()
-            .flat_map(|tier| tier.voters.iter().map(|_| (tier.share * total).max(1.0)))
-    };
+    let members = |tier: &Tier| vec![(tier.share * total).max(1.0); tier.voters.len()];
+    let ideal = || tiers.ascending.iter().flat_map(members);
     let (len, levels) = (total / 2.0, tiers.ascending.len() as f64);
     let updates = cumulative::updates(ideal(), len) + len * (1 + voters - ideal().count()) as f64;
     let addition = width::addition(voters);
@@ -169,10 +150,8 @@ fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, 
     let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
     let work_ns = steps * step_ns;
     let cost = Cost { work_ns, shared_bytes, thread_bytes, reply_bytes: 0.0 };
-    (
-        Effort { chains, work_ns, step_cost },
-        if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { cost },
-    )
+    let cost = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { cost };
+    (Effort { chains, work_ns, step_cost }, cost)
 }
 
 /// Units of `10^-places` as whole votes, if they are.

@@ -60,20 +60,7 @@ pub(crate) fn invert(game: &Tilted, workers: &Workers) -> Result<Chances> {
     let noise = noise_for(frequencies, spacing);
     let margin = (DEVIATIONS * noise - game.clearance).max(0.0);
 
-    let (mut failing, mut half_width) = (if game.rate == 0.0 { 0.5 } else { 0.0 }, SLACK);
-    let weigh = |&Wave { z, term }: &Wave| {
-        // The bounds need noise that is even in the true vote. Unless single votes are resolved,
-        // noise that is even in the tilted vote gives the better estimate.
-        let blurred = term * ((z * noise).powu(2) / 2.0).exp();
-        let point =
-            if margin == 0.0 { blurred } else { term * (-(z.im * noise).powi(2) / 2.0).exp() };
-        failing += point.re / 2.0;
-        half_width += (blurred * (z * margin).sinh()).re;
-        (z, [point, blurred * (z * margin).cosh()])
-    };
-    let kernel = Kernel::new(waves.iter().map(weigh).collect());
-    drop(waves);
-
+    let (kernel, failing, half_width) = blur(waves, game.rate, noise, margin);
     let bounded = |class: &Class| match kernel.sums(class) {
         [point, centre] if game.rate * noise <= 0.25 => {
             Bounded { low: centre - half_width, point, high: centre + half_width }
@@ -83,13 +70,29 @@ pub(crate) fn invert(game: &Tilted, workers: &Workers) -> Result<Chances> {
     };
     let mut deciding = vec![Bounded::default(); game.classes.len()];
     let chunk = (MOST_FREQUENCIES / (kernel.waves.len() + 64)).max(1);
-    workers.for_each(
-        game.classes.chunks(chunk).zip(deciding.chunks_mut(chunk)),
-        |(classes, chances)| {
-            chances.iter_mut().zip(classes).for_each(|(chance, class)| *chance = bounded(class));
-        },
-    )?;
+    let tasks = game.classes.chunks(chunk).zip(deciding.chunks_mut(chunk));
+    workers.for_each(tasks, |(classes, chances)| {
+        chances.iter_mut().zip(classes).for_each(|(chance, class)| *chance = bounded(class));
+    })?;
     Ok(Chances { log_scale: game.log_scale, deciding, failing })
+}
+
+/// Damps the waves by the noise. Also gives the chance of failure, and half the bounds' width.
+fn blur(waves: Vec<Wave>, rate: f64, noise: f64, margin: f64) -> (Kernel, f64, f64) {
+    debug_assert!(waves.is_sorted_by_key(|wave| wave.z.im), "the kernel searches them");
+    // With no tilt, the pole at zero adds one half.
+    let (mut failing, mut half_width) = (if rate == 0.0 { 0.5 } else { 0.0 }, SLACK);
+    let weigh = |Wave { z, term }| {
+        // The bounds need noise that is even in the true vote. Unless single votes are resolved,
+        // noise that is even in the tilted vote gives the better estimate.
+        let blurred = term * ((z * noise).powu(2) / 2.0).exp();
+        let point =
+            if margin == 0.0 { blurred } else { term * (-(z.im * noise).powi(2) / 2.0).exp() };
+        failing += point.re / 2.0;
+        half_width += (blurred * (z * margin).sinh()).re;
+        (z, [point, blurred * (z * margin).cosh()])
+    };
+    (Kernel::new(waves.into_iter().map(weigh).collect()), failing, half_width)
 }
 
 /// The standard deviation of the noise that damps all later frequencies below e^-21.
@@ -119,11 +122,9 @@ impl<'a> Transform<'a> {
             }
             power_sums.push(sums);
         }
-        Self {
-            game,
-            power_sums,
-            liveliest: game.classes.partition_point(|class| class.weight * game.rate < 2.4),
-        }
+        debug_assert!(game.classes.is_sorted_by_key(|class| class.weight));
+        let liveliest = game.classes.partition_point(|class| class.weight * game.rate < 2.4);
+        Self { game, power_sums, liveliest }
     }
 
     /// The waves, ascending, and how many frequencies were tried.
@@ -169,10 +170,9 @@ impl<'a> Transform<'a> {
             weakest = weakest.min(factor.norm_sqr());
             product *= if class.voters == 1 { factor } else { factor.powu(class.voters) };
         }
-        (
-            (product.norm_sqr() >= NEGLIGIBLE * weakest).then_some(product),
-            2 * (classes.len() - dust),
-        )
+        // Each of these classes meets the wave once more, in the kernel.
+        let work = 2 * (classes.len() - dust);
+        ((product.norm_sqr() >= NEGLIGIBLE * weakest).then_some(product), work)
     }
 
     /// The logarithm of the first classes' part of `M`: the sum of `ln cosh y - y`, for `y = z w / 2`.
