@@ -89,3 +89,39 @@ impl Job {
         Ok(if self.method == Method::Estimate { estimate::from_exact(report) } else { report })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Cancel;
+
+    #[test]
+    fn the_report_is_the_same_on_one_thread_and_on_several() {
+        let searching = |search| Some(Goal { search: Some(search), ..Goal::default() });
+        let game = |voters, top: u64| {
+            let mut random = fastrand::Rng::with_seed(top);
+            Request::new(">50%", (0..voters).map(|_| random.u64(1..=top)))
+        };
+        let second_list = vec![Rule::new("40%", game(24, 77).weights)];
+        for request in [
+            game(200, 500),
+            game(36, 1 << 50),
+            Request { shapley_shubik: true, ..game(70, 300) },
+            Request { also_required: vec![Rule::heads(9)], ..game(26, 1 << 50) },
+            Request { also_required: second_list, ..game(24, 99) },
+            Request { method: Method::Auto, ..game(90, 1 << 50) },
+            Request { fairness: searching(Search::Quota(QuotaSearch::default())), ..game(40, 200) },
+            Request {
+                fairness: searching(Search::Weights(WeightSearch::default())),
+                ..game(14, 60)
+            },
+        ] {
+            let work = if request.fairness.is_some() { 200 } else { 60_000 };
+            let limits = Limits { work: std::time::Duration::from_millis(work), ..Limits::DEFAULT };
+            let job = Job::new(&request, 0, &limits).unwrap();
+            let [alone, shared] =
+                [1, 5].map(|threads| job.solve(&Workers::new(threads, Cancel::default())));
+            assert!(alone.is_ok() && alone == shared, "{}", job.grant.engine);
+        }
+    }
+}

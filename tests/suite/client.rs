@@ -81,19 +81,28 @@ fn wrong_input_exits_2_with_the_line_and_the_cause() {
 
 #[test]
 fn a_flag_that_would_have_no_effect_is_refused() {
-    for arguments in [
-        "power --contest --quota 2",
-        "power --contest --format json",
-        "power --quota 2 --weights 1 --weight-column votes",
-        "power --quota 2 --weights 1 --total-votes 5",
-        "power --quota 2 --weights 1 --lowest-quota 5",
-        "power --quota 2 --weights 1 --measure total-absolute",
-        "power --quota 2 --names a",
-        "power --quota 2 --sheet first",
-        "rank --values 1 --queries 1 --query-column q",
-        "split --payment 1 --contributions 1 --basis contribution --payer-portion 2",
+    for (arguments, flag) in [
+        ("power --contest --quota 2", "--quota"),
+        ("power --contest --format json", "--format"),
+        ("power --quota 2 --weights 1 --weight-column votes", "--weight-column"),
+        ("power --quota 2 --weights 1 --total-votes 5", "--fairest-weights"),
+        ("power --quota 2 --weights 1 --lowest-quota 5", "--fairest-quota"),
+        ("power --quota 2 --weights 1 --measure total-absolute", "--fairest-"),
+        ("power --quota 2 --names a", "--weights"),
+        ("power --quota 2 --sheet first", "--sheet"),
+        ("rank --values 1 --queries 1 --query-column q", "--query-column"),
+        (
+            "split --payment 1 --contributions 1 --basis contribution --payer-portion 2",
+            "--payer-portion",
+        ),
     ] {
-        reckon(arguments, "2 1 1").assert_fails(2, "error");
+        let run = reckon(arguments, "2 1 1");
+        // The usage that follows the cause names every flag that was given.
+        let cause = run.err.split("Usage:").next().unwrap();
+        assert!(
+            run.status == 2 && run.out.is_empty() && cause.contains(flag),
+            "{arguments}: {run:?}"
+        );
     }
 }
 

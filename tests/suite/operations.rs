@@ -1,11 +1,15 @@
 //! Deadlines, overload, shutdown, logs and metrics.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use futures_util::TryFutureExt;
 use futures_util::stream::{self, StreamExt};
 use http_body::Frame;
 use http_body_util::StreamBody;
-use reckon::proto::{ComputePowerRequest, ComputeRanksRequest};
+use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, ReckonServiceClient};
+use tonic::transport::Endpoint;
 use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -104,20 +108,41 @@ async fn shutdown_finishes_calls_whatever_else_is_open() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn calls_are_taken_during_the_drain_delay_and_cut_off_by_the_grace_period() {
-    let mut server = Server::start("--drain-delay 2s --grace-period 3s");
-    let call = start_long_call(&server, 60);
-    server.shows("reckon_jobs_running 1");
+async fn calls_are_taken_during_the_drain_delay() {
+    let server = Server::start("--drain-delay 10m --grace-period 20m");
     server.signal("TERM");
     server.logged(|line| line["message"] == "shutting down");
     assert!(server.client().compute_power(sample_game()).await.is_ok());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_grace_period_cuts_off_a_call_that_outlasts_it() {
+    let mut server = Server::start("--grace-period 100ms");
+    let call = start_long_call(&server, 60);
+    server.shows("reckon_jobs_running 1");
+    server.signal("TERM");
     assert!(server.exit().success() && call.await.unwrap().is_err());
+    server.logged(|line| line["message"] == "the grace period ended with calls in flight");
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_old_connection_is_renewed_without_losing_its_call() {
     let server = Server::start("--max-connection-age 50ms");
-    assert_eq!(start_long_call(&server, 46).await.unwrap().unwrap(), 46);
+    let (connections, address) = (Arc::new(AtomicUsize::new(0)), server.address.clone());
+    let counter = Arc::clone(&connections);
+    let connect = tower::service_fn(move |_| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        tokio::net::TcpStream::connect(address.clone()).map_ok(hyper_util::rt::TokioIo::new)
+    });
+    let channel = Endpoint::from_static("http://reckon").connect_with_connector_lazy(connect);
+    let mut client = ReckonServiceClient::new(channel);
+    for _ in 0..200 {
+        assert_eq!(client.compute_power(hard_game(44)).await.unwrap().get_ref().voters.len(), 44);
+        if connections.load(Ordering::Relaxed) > 1 {
+            return;
+        }
+    }
+    panic!("the first connection was never renewed");
 }
 
 #[tokio::test]

@@ -359,3 +359,61 @@ async fn random_and_damaged_requests_get_an_answer_or_a_clean_refusal() {
         server.log()
     );
 }
+
+#[tokio::test]
+async fn each_kind_of_percentile_and_each_measure_reaches_its_solver() {
+    use compute_ranks_request::Percentile;
+    use fairness_goal::Measure;
+    let server = Server::start("");
+    for (kind, want) in [
+        (Percentile::Weak, 80.0),
+        (Percentile::Strict, 40.0),
+        (Percentile::Mean, 60.0),
+        (Percentile::Rank, 70.0),
+    ] {
+        let (values, percentile) = (vec![1, 2, 3, 3, 4], kind.into());
+        let request =
+            ComputeRanksRequest { values, queries: vec![3], percentile, ..Default::default() };
+        assert_eq!(
+            server.client().compute_ranks(request).await.unwrap().get_ref().percentiles,
+            [want]
+        );
+    }
+
+    // On this board each measure has a fairest quota of its own.
+    for (measure, want) in [
+        (Measure::WorstRelative, "51"),
+        (Measure::RelativeRange, "66"),
+        (Measure::TotalAbsolute, "80"),
+    ] {
+        let search = Some(Search::QuotaSearch(QuotaSearch::default()));
+        let goal = FairnessGoal { measure: measure.into(), search, ..Default::default() };
+        let request =
+            ComputePowerRequest { fairness: Some(goal), ..game(">50%", [28, 25, 25, 15, 1, 1]) };
+        let reply = server.client().compute_power(request).await.unwrap().into_inner();
+        assert_eq!(reply.plans[0].quota, want, "{measure:?}");
+    }
+}
+
+#[tokio::test]
+async fn contributors_and_the_messages_of_the_other_rpcs_are_limited_too() {
+    let server =
+        Server::start("--max-contributors 3 --max-split-message 100B --max-ranks-message 100B");
+    let split = async |count| {
+        let request = SplitPaymentRequest {
+            contributions: texts(0..count),
+            payment: "1".into(),
+            ..Default::default()
+        };
+        server.client().split_payment(request).await.map(drop).map_err(|status| excess(&status))
+    };
+    assert_eq!(split(3).await, Ok(()));
+    assert_eq!(split(4).await.unwrap_err(), "contributors 3 4");
+    assert_eq!(split(40).await.unwrap_err(), "message_bytes 100 153");
+    let ranks = async |count| {
+        let request = ComputeRanksRequest { values: vec![1; count], ..Default::default() };
+        server.client().compute_ranks(request).await.map(drop).map_err(|status| excess(&status))
+    };
+    assert_eq!(ranks(12).await, Ok(()));
+    assert_eq!(ranks(13).await.unwrap_err(), "message_bytes 100 106");
+}
