@@ -24,6 +24,7 @@ rates! {
     NARROW_ADDITION        0.025      0      0    0  "byte of two counts added in vector lanes"
     WIDE_ADDITION           0.08      0      0    0  "byte of two counts added with carries"
 
+    TABLE_START             1500      0      0    0  "game"
     TABLE_PASS                 0    212      0    0  "modulus"
     TABLE_VOTER               30     64      0    0  "voter and modulus"
     TABLE_NEAR_UPDATE        0.1      0      0    0  "entry updated, in a table that fits the cache"
@@ -61,7 +62,7 @@ rates! {
     SAMPLING_STEP              1      0      0    0  "table read or voter tried, in a random vote"
     SAMPLING_VOTER          2000    620     72    0  "voter"
 
-    REPORT_START            1500      0      0 1000  "report"
+    REPORT_START               0      0      0 1000  "report"
     COUNTED_VOTER            300    440      0   80  "voter in an exact report"
     COUNTED_DIGIT              1      3      0    1  "digit of a voter's swings"
     COUNTED_DIGIT_PAIR      0.01      0      0    0  "pair of digits of a distinct count"

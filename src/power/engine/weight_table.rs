@@ -24,7 +24,8 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
     let update = if quota < 4e6 { rates::TABLE_NEAR_UPDATE } else { rates::TABLE_FAR_UPDATE };
     let counting = update * updates + rates::TABLE_STRIDE * strides + rates::TABLE_VOTER * voters;
     let joining = rates::TABLE_PASS + (rates::TABLE_RESIDUE + rates::TABLE_JOIN * moduli) * classes;
-    (counting + joining) * moduli + rates::THREAD_BYTE * Buffer::<u32>::bytes(quota)
+    let table = rates::THREAD_BYTE * Buffer::<u32>::bytes(quota);
+    rates::TABLE_START + (counting + joining) * moduli + table
 }
 
 pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
