@@ -1,9 +1,9 @@
 //! A column of numbers to rank, streamed.
 
-use super::columns::Wanted;
+use super::guess::columns::Wanted;
+use super::guess::style::Style;
 use super::options::TableOptions;
 use super::source::Source;
-use super::style::Style;
 use super::table::Table;
 use super::{Origin, words};
 use crate::cli::failure::Outcome;
@@ -15,14 +15,14 @@ const STYLE_CELLS: usize = 100_000;
 
 /// What to do with a cell that is empty, or says "NaN" or "n/a".
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::cli) enum Missing {
+pub(crate) enum Missing {
     Skip,
     /// With advice to add to the error.
     Refuse(&'static str),
 }
 
 /// Calls `visit` with each number in the wanted column, in order.
-pub(in crate::cli) fn read(
+pub(crate) fn read(
     source: Source,
     options: &TableOptions,
     wanted: Wanted,

@@ -4,28 +4,23 @@
 //! [`footer`] find where the data starts and ends, [`columns`] picks the columns, and [`style`]
 //! reads their numbers. Where two readings remain, each of them stops and names a flag.
 
-mod columns;
-mod delimited;
-mod delimiter;
-mod footer;
-mod header;
+mod format;
+mod guess;
 pub(super) mod measurements;
 mod number;
 mod options;
 mod roster;
 mod row;
 mod source;
-mod style;
 mod table;
 #[cfg(test)]
 mod tests;
-pub(super) mod words;
-mod workbook;
 
 use std::fmt::Display;
 use std::rc::Rc;
 
-pub(super) use self::columns::Wanted;
+pub(super) use self::guess::columns::Wanted;
+pub(super) use self::guess::words;
 pub(super) use self::options::TableOptions;
 pub(super) use self::roster::Roster;
 pub(super) use self::source::Source;

@@ -3,7 +3,7 @@
 use super::options::Mark;
 
 /// A decimal point that no style can take for anything else. Workbooks' numbers carry it.
-pub(super) const SURE_POINT: &str = "\u{b7}";
+pub(crate) const SURE_POINT: &str = "\u{b7}";
 
 const CURRENCY_SIGNS: &str = "$€£¥￥₹₩₽₺₪₫₴₦₱฿¢";
 const CURRENCY_WORDS: &[&str] = &[
@@ -14,7 +14,7 @@ const CURRENCY_WORDS: &[&str] = &[
 
 /// A number taken apart, with its separators not yet given a meaning.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Written<'a> {
+pub(crate) struct Written<'a> {
     negative: bool,
     /// Digits and separators.
     body: &'a str,
@@ -26,7 +26,7 @@ pub(super) struct Written<'a> {
 
 /// What a cell says about the decimal mark of its column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Evidence {
+pub(crate) enum Evidence {
     /// It has neither a point nor a comma.
     Nothing,
     /// Its one separator is a decimal mark, or else stands before the thousands: "1.234".

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 #[derive(Debug, Clone, Default, PartialEq, Args)]
 #[command(next_help_heading = "Reading tables")]
-pub(in crate::cli) struct TableOptions {
+pub(crate) struct TableOptions {
     /// The decimal mark in the table. Numbers in flags always use a point
     #[arg(long, global = true, value_name = "MARK")]
     pub decimal_mark: Option<Mark>,
@@ -31,7 +31,7 @@ pub(in crate::cli) struct TableOptions {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(in crate::cli) enum Mark {
+pub(crate) enum Mark {
     #[value(aliases = [".", "dot", "period"])]
     Point,
     #[value(alias = ",")]
@@ -39,14 +39,14 @@ pub(in crate::cli) enum Mark {
 }
 
 impl Mark {
-    pub(super) fn symbol(self) -> char {
+    pub(crate) fn symbol(self) -> char {
         match self {
             Self::Point => '.',
             Self::Comma => ',',
         }
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Point => "point",
             Self::Comma => "comma",
@@ -55,7 +55,7 @@ impl Mark {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(in crate::cli) enum Delimiter {
+pub(crate) enum Delimiter {
     #[value(alias = ",")]
     Comma,
     #[value(alias = ";")]
@@ -68,7 +68,7 @@ pub(in crate::cli) enum Delimiter {
 }
 
 impl Delimiter {
-    pub(super) fn byte(self) -> u8 {
+    pub(crate) fn byte(self) -> u8 {
         match self {
             Self::Comma => b',',
             Self::Semicolon => b';',
@@ -81,7 +81,7 @@ impl Delimiter {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(in crate::cli) enum Action {
+pub(crate) enum Action {
     Skip,
     Keep,
 }

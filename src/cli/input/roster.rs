@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::columns::Columns;
+use super::guess::columns::Columns;
 use super::row::Row;
 use super::table::Table;
 use super::words;
 use crate::cli::failure::{Failure, Outcome};
 use crate::error::quoted;
 
-pub(in crate::cli) struct Roster {
+pub(crate) struct Roster {
     table: Table,
     rows: Vec<Row>,
     /// One for each row, or none.

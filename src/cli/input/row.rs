@@ -4,29 +4,29 @@ use super::number::Written;
 use crate::cli::failure::Outcome;
 
 #[derive(Debug, Clone, Default)]
-pub(in crate::cli) struct Row {
+pub(crate) struct Row {
     /// Where the row starts, counted from 1.
     pub line: u64,
     /// Whether a blank row stands above it.
-    pub(super) after_gap: bool,
+    pub(crate) after_gap: bool,
     text: String,
     ends: Vec<usize>,
 }
 
 /// Gives the rows that are not blank, in order.
-pub(super) trait Rows {
+pub(crate) trait Rows {
     /// Overwrites `row` with the next one, or returns false at the end.
     fn read(&mut self, row: &mut Row) -> Outcome<bool>;
 }
 
 impl Row {
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.ends.clear();
     }
 
     /// Adds a cell, less the white space and invisible marks around it.
-    pub(super) fn push(&mut self, cell: &str) {
+    pub(crate) fn push(&mut self, cell: &str) {
         let padding = |c: char| {
             c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{1a}')
         };
@@ -41,38 +41,38 @@ impl Row {
         &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
     }
 
-    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|column| self.cell(column))
     }
 
     /// The cells that are not empty.
-    pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells().filter(|cell| !cell.is_empty())
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
 
     /// The length, less the empty cells at the end.
-    pub(super) fn span(&self) -> usize {
+    pub(crate) fn span(&self) -> usize {
         self.ends.partition_point(|&end| end < self.text.len()) + usize::from(!self.is_blank())
     }
 
-    pub(super) fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         self.text.is_empty()
     }
 
     /// The first cell that is not empty.
-    pub(super) fn label(&self) -> &str {
+    pub(crate) fn label(&self) -> &str {
         self.filled().next().unwrap_or_default()
     }
 
-    pub(super) fn starts_with_hash(&self) -> bool {
+    pub(crate) fn starts_with_hash(&self) -> bool {
         self.cell(0).starts_with('#')
     }
 
-    pub(super) fn has_number(&self) -> bool {
+    pub(crate) fn has_number(&self) -> bool {
         self.cells().any(Written::is_number)
     }
 }

@@ -13,7 +13,7 @@ use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome};
 
 /// Bytes from a file or a pipe.
-pub(in crate::cli) struct Source {
+pub(crate) struct Source {
     pub origin: Origin,
     /// Known for a regular file.
     pub size: Option<u64>,
@@ -49,7 +49,7 @@ impl Source {
     }
 
     /// The first bytes, which are still there to be read afterwards.
-    pub(super) fn peek(&mut self, most: u64) -> Outcome<Vec<u8>> {
+    pub(crate) fn peek(&mut self, most: u64) -> Outcome<Vec<u8>> {
         let mut head = Vec::new();
         self.bytes.by_ref().take(most).read_to_end(&mut head).map_err(|e| self.origin.wrong(e))?;
         let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
@@ -58,7 +58,7 @@ impl Source {
     }
 
     /// Turns UTF-16 into UTF-8 and drops a byte order mark. See [`decode`] for the rest.
-    pub(super) fn into_text(mut self) -> Outcome<Self> {
+    pub(crate) fn into_text(mut self) -> Outcome<Self> {
         let head = self.peek(4096)?;
         let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
         let wide = marked.or_else(|| unmarked_utf16(&head)).filter(|&encoding| encoding != UTF_8);
@@ -95,7 +95,7 @@ fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// Reads bytes as UTF-8, or else as Windows-1252, whose accents are almost never valid UTF-8.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes)
         .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
 }

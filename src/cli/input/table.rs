@@ -3,16 +3,17 @@
 use std::collections::VecDeque;
 
 use super::Origin;
-use super::columns::Columns;
-use super::delimited::Delimited;
-use super::footer::{self, Footer, Sum};
+use super::format::delimited::Delimited;
+use super::format::delimiter;
+use super::format::workbook::{self, Sheet};
+use super::guess::columns::Columns;
+use super::guess::footer::{self, Footer, Sum};
+use super::guess::style::Style;
+use super::guess::{header, words};
 use super::number::Written;
 use super::options::{Action, Delimiter, TableOptions};
 use super::row::{Row, Rows};
 use super::source::Source;
-use super::style::Style;
-use super::workbook::{self, Sheet};
-use super::{delimiter, header, words};
 use crate::cli::failure::Outcome;
 use crate::cli::text::counted;
 use crate::error::quoted;
@@ -23,7 +24,7 @@ const SAMPLE_ROWS: usize = 1000;
 /// The rows held back, since they may turn out to be a total and its footnotes.
 const FOOTER_ROWS: usize = 32;
 
-pub(in crate::cli) struct Table {
+pub(crate) struct Table {
     pub origin: Origin,
     pub columns: Columns,
     options: TableOptions,

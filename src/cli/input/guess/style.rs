@@ -1,12 +1,12 @@
 //! The number style of one column, decided once from its delimiter and all its cells.
 
-use super::Origin;
-use super::number::{Evidence, Written};
-use super::options::{Delimiter, Mark};
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Origin;
+use crate::cli::input::number::{Evidence, Written};
+use crate::cli::input::options::{Delimiter, Mark};
 use crate::error::quoted;
 
-pub(in crate::cli) struct Style {
+pub(crate) struct Style {
     origin: Origin,
     /// The column, as messages name it.
     column: String,
@@ -29,7 +29,7 @@ struct Witness<'a> {
 }
 
 impl Style {
-    pub(super) fn new(
+    pub(crate) fn new(
         origin: Origin,
         column: String,
         delimiter: Delimiter,

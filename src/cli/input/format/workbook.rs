@@ -4,14 +4,14 @@ use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
-use super::number::{SURE_POINT, Written};
-use super::row::{Row, Rows};
-use super::source::Source;
 use crate::cli::failure::Outcome;
+use crate::cli::input::number::{SURE_POINT, Written};
+use crate::cli::input::row::{Row, Rows};
+use crate::cli::input::source::Source;
 use crate::error::quoted;
 
 /// A workbook is a zip archive.
-pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
+pub(crate) const SIGNATURE: &[u8] = b"PK\x03\x04";
 
 /// The last column that a spreadsheet has.
 const MOST_COLUMNS: u32 = 1 << 14;
@@ -19,7 +19,7 @@ const MOST_COLUMNS: u32 = 1 << 14;
 /// The row and column, counted from 0, and the text.
 type Cell = ((u32, u32), String);
 
-pub(super) struct Sheet {
+pub(crate) struct Sheet {
     cells: std::iter::Peekable<std::vec::IntoIter<Cell>>,
     last_line: u64,
 }

@@ -4,16 +4,16 @@ use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
-use super::Origin;
-use super::options::Delimiter;
-use super::row::{Row, Rows};
-use super::source::decode;
 use crate::cli::failure::Outcome;
+use crate::cli::input::Origin;
+use crate::cli::input::options::Delimiter;
+use crate::cli::input::row::{Row, Rows};
+use crate::cli::input::source::decode;
 
 /// A longer row is a sign of an open quote or of another format, and would be held whole.
 const MOST_ROW_BYTES: usize = 1 << 20;
 
-pub(super) struct Delimited<R> {
+pub(crate) struct Delimited<R> {
     origin: Origin,
     reader: csv::Reader<Tidy<R>>,
     record: ByteRecord,

@@ -1,16 +1,16 @@
 //! Works out what stands between the cells, from the start of the text.
 
-use super::Origin;
 use super::delimited::Delimited;
-use super::number::Written;
-use super::options::{Delimiter, Mark};
-use super::row::{Row, Rows};
+use crate::cli::input::Origin;
+use crate::cli::input::number::Written;
+use crate::cli::input::options::{Delimiter, Mark};
+use crate::cli::input::row::{Row, Rows};
 
 /// From the least likely to turn up by chance to the most.
 const CANDIDATES: [Delimiter; 4] =
     [Delimiter::Tab, Delimiter::Semicolon, Delimiter::Pipe, Delimiter::Comma];
 
-pub(super) fn detect(head: &[u8], mark: Option<Mark>) -> Delimiter {
+pub(crate) fn detect(head: &[u8], mark: Option<Mark>) -> Delimiter {
     // Spreadsheets may name the delimiter on a first line of its own.
     let named = head.strip_prefix(b"sep=").and_then(|rest| rest.first());
     if let Some(&named) = CANDIDATES.iter().find(|candidate| Some(&candidate.byte()) == named) {

@@ -1,18 +1,18 @@
 //! Tells totals and footnotes from the last rows of data.
 
-use super::Origin;
-use super::number::Written;
-use super::options::{Action, Mark};
-use super::row::Row;
 use super::words;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Origin;
+use crate::cli::input::number::Written;
+use crate::cli::input::options::{Action, Mark};
+use crate::cli::input::row::Row;
 use crate::error::quoted;
 
 /// The running sum of a column under each decimal mark, which may not be known yet.
 ///
 /// These floats only decide whether a row is a total. No answer passes through them.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Sum {
+pub(crate) struct Sum {
     rows: u64,
     /// The sum, and how far rounding in the cells may have moved it.
     by_mark: [(f64, f64); 2],
@@ -43,7 +43,7 @@ impl Sum {
 }
 
 /// What the decision about the last rows rests on.
-pub(super) struct Footer<'a> {
+pub(crate) struct Footer<'a> {
     pub origin: &'a Origin,
     pub column: usize,
     pub action: Option<Action>,
@@ -60,7 +60,7 @@ fn label(row: &Row) -> &str {
     row.filled().find(|cell| !Written::is_number(cell)).unwrap_or_default()
 }
 
-pub(super) fn is_labelled_total(row: &Row) -> bool {
+pub(crate) fn is_labelled_total(row: &Row) -> bool {
     row.len() > 1 && words::is_total(label(row))
 }
 

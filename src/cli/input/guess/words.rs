@@ -2,28 +2,27 @@
 
 /// Lower-case words, separated by spaces.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::cli) struct Words(&'static str);
+pub(crate) struct Words(&'static str);
 
-pub(in crate::cli) const WEIGHT: Words =
+pub(crate) const WEIGHT: Words =
     Words("weight weights weighted vote votes seats shares stake stakes");
-pub(in crate::cli) const POPULATION: Words =
-    Words("population populations pop inhabitants residents");
-pub(in crate::cli) const AMOUNT: Words =
+pub(crate) const POPULATION: Words = Words("population populations pop inhabitants residents");
+pub(crate) const AMOUNT: Words =
     Words("paid amount amounts contribution contributions contributed spent");
-pub(in crate::cli) const PORTION: Words = Words("portion portions");
-pub(in crate::cli) const VALUE: Words =
+pub(crate) const PORTION: Words = Words("portion portions");
+pub(crate) const VALUE: Words =
     Words("value values latency duration elapsed ms score scores amount");
-pub(in crate::cli) const QUERY: Words = Words("query queries limit limits threshold thresholds");
+pub(crate) const QUERY: Words = Words("query queries limit limits threshold thresholds");
 
-pub(super) const NAME: Words = Words(
+pub(crate) const NAME: Words = Words(
     "name names party town member voter holder shareholder who person contributor friend county \
      state country district ward city municipality validator area region",
 );
 
 /// Columns of numbers that label or date a row, and measure nothing.
-pub(super) const INDEX: Words =
+pub(crate) const INDEX: Words =
     Words("id index no nr row line rank timestamp ts date epoch unix year code zip unnamed");
-pub(super) const PERCENT: Words = Words("percent percentage pct");
+pub(crate) const PERCENT: Words = Words("percent percentage pct");
 
 /// Words that may stand beside a known one without changing its sense.
 const FILLER: Words = Words("of the number no num in per all grand sub overall total");
@@ -64,12 +63,12 @@ impl Words {
     }
 
     /// Whether any word of `text` is one of these.
-    pub(super) fn occur_in(self, text: &str) -> bool {
+    pub(crate) fn occur_in(self, text: &str) -> bool {
         words(text).any(|word| self.has(word))
     }
 
     /// Whether `text` has one of these words, no digits, and no word that is not known.
-    pub(super) fn make_up(self, text: &str) -> bool {
+    pub(crate) fn make_up(self, text: &str) -> bool {
         let known = |word| [self, FILLER, NAME].iter().chain(&NUMERIC).any(|words| words.has(word));
         !text.contains(|c: char| c.is_ascii_digit())
             && self.occur_in(text)
@@ -78,7 +77,7 @@ impl Words {
 }
 
 /// How much a cell reads like a column's title: 2 for known words alone, 1 for a mention.
-pub(super) fn title_score(cell: &str) -> u32 {
+pub(crate) fn title_score(cell: &str) -> u32 {
     if NUMERIC.iter().chain([&NAME]).any(|words| words.make_up(cell)) {
         2
     } else {
@@ -87,13 +86,13 @@ pub(super) fn title_score(cell: &str) -> u32 {
     }
 }
 
-pub(super) fn starts_with_year(cell: &str) -> bool {
+pub(crate) fn starts_with_year(cell: &str) -> bool {
     let digits = cell.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     digits.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
 }
 
 /// "Total" or "Grand total:", but not "Total SE" or "/api/total".
-pub(super) fn is_total(label: &str) -> bool {
+pub(crate) fn is_total(label: &str) -> bool {
     // Every row is asked this, so most are turned away on two letters.
     let might_be = |pair: &[u8]| {
         matches!([pair[0] | 32, pair[1] | 32], [b't', b'o'] | [b's', b'u' | b'a' | b'o'])
@@ -104,32 +103,32 @@ pub(super) fn is_total(label: &str) -> bool {
         && TOTAL.make_up(label)
 }
 
-pub(super) fn mentions_total(label: &str) -> bool {
+pub(crate) fn mentions_total(label: &str) -> bool {
     TOTAL.occur_in(label) || Words("all overall together").occur_in(label)
 }
 
-pub(super) fn is_statistic(label: &str) -> bool {
+pub(crate) fn is_statistic(label: &str) -> bool {
     STATISTIC.make_up(label) && !NAME.occur_in(label)
 }
 
 /// Whether a row that starts with `label` says something about the table.
-pub(super) fn is_about(label: &str) -> bool {
+pub(crate) fn is_about(label: &str) -> bool {
     label.ends_with(':')
         || [REMARK, ABOUT, TOTAL, STATISTIC].iter().any(|words| words.occur_in(label))
 }
 
 /// Whether a row below the table starts as footnotes do.
-pub(super) fn opens_footnote(label: &str) -> bool {
+pub(crate) fn opens_footnote(label: &str) -> bool {
     label.starts_with(['*', '©', '(']) || words(label).next().is_some_and(|word| REMARK.has(word))
 }
 
 /// How programs write that there is no value.
-pub(in crate::cli) fn is_missing(cell: &str) -> bool {
+pub(crate) fn is_missing(cell: &str) -> bool {
     cell.is_empty() || Words("nan -nan na n/a #n/a null none -").has(cell)
 }
 
 /// How spreadsheets write that a formula failed.
-pub(super) fn is_formula_error(cell: &str) -> bool {
+pub(crate) fn is_formula_error(cell: &str) -> bool {
     let code = |rest: &str| {
         rest.ends_with(['!', '?']) && !rest.contains(|c: char| c.is_lowercase() || c == ' ')
     };

@@ -1,15 +1,15 @@
 //! Chooses the columns to read, by flag, by title, or because there is only one.
 
-use super::Origin;
-use super::number::Written;
-use super::row::Row;
 use super::words::{self, INDEX, NAME, PERCENT, Words};
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Origin;
+use crate::cli::input::number::Written;
+use crate::cli::input::row::Row;
 use crate::error::quoted;
 
 /// A column of numbers that a subcommand looks for.
 #[derive(Debug, Clone, Copy)]
-pub(in crate::cli) struct Wanted<'a> {
+pub(crate) struct Wanted<'a> {
     /// What the numbers are, in the plural.
     pub what: &'static str,
     pub flag: &'static str,
@@ -26,7 +26,7 @@ struct Column {
     all_clock_times: bool,
 }
 
-pub(in crate::cli) struct Columns {
+pub(crate) struct Columns {
     origin: Origin,
     /// The line of the header, or of the first row.
     line: u64,
@@ -34,7 +34,7 @@ pub(in crate::cli) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn new(origin: Origin, header: Option<&Row>, sample: &[Row]) -> Self {
+    pub(crate) fn new(origin: Origin, header: Option<&Row>, sample: &[Row]) -> Self {
         let rows = || sample.iter().filter(|row| !row.starts_with_hash() || row.has_number());
         let describe = |index: usize| {
             let cells =
@@ -52,7 +52,7 @@ impl Columns {
         Self { origin, line, columns: (0..width).map(describe).collect() }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.columns.len()
     }
 

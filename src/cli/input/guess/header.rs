@@ -1,17 +1,17 @@
 //! Finds the header, and where the data starts, among a table's first rows.
 
-use super::Origin;
-use super::number::Written;
-use super::row::Row;
 use super::words::{self, NAME};
 use crate::cli::failure::Outcome;
+use crate::cli::input::Origin;
+use crate::cli::input::number::Written;
+use crate::cli::input::row::Row;
 
 /// A header is looked for in this many rows.
 const SEARCHED_ROWS: usize = 50;
 
 /// Positions among the rows given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub header: Option<usize>,
     pub first_data: usize,
 }
@@ -23,7 +23,7 @@ impl Layout {
 }
 
 /// `line` is the header's, if the user gave it. `titles` are the columns that the user named.
-pub(super) fn find(
+pub(crate) fn find(
     rows: &[Row],
     line: Option<u64>,
     titles: &[&str],

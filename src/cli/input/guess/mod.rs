@@ -1,0 +1,8 @@
+//! All that the reader has to work out: the header, the columns, the style of the numbers, and
+//! which rows are no data.
+
+pub(crate) mod columns;
+pub(crate) mod footer;
+pub(crate) mod header;
+pub(crate) mod style;
+pub(crate) mod words;
