@@ -198,16 +198,12 @@ impl Arguments {
         let table = context.open_table(self.file.as_deref(), columns)?;
 
         let given = self.population_column.as_deref();
-        let population = Wanted {
-            what: "populations",
-            flag: "--population-column",
-            given,
-            words: words::POPULATION,
-        };
+        let population =
+            Wanted::new("populations", "--population-column", given, words::POPULATION);
         let given = self.weight_column.as_deref();
-        let weight =
-            Wanted { what: "weights", flag: "--weight-column", given, words: words::WEIGHT };
-        let population = table.columns.titled(population, &[])?;
+        let weight = Wanted::new("weights", "--weight-column", given, words::WEIGHT);
+        let named = given.map(|given| table.columns.named(given, weight.flag)).transpose()?;
+        let population = table.columns.titled(population, &[], named)?;
         let found = table.columns.titled_or_only(weight, population.as_slice())?;
         let weight = found.or(population).ok_or_else(|| table.columns.missing(weight))?;
         let names = table

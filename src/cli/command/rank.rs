@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use super::{Context, contest};
 use crate::cli::client::Counter;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::measurements::{self, Missing};
+use crate::cli::input::measurements::{self, Skip};
 use crate::cli::input::{Source, Wanted, words};
 use crate::cli::number::Number;
 use crate::cli::render::{self, svg};
@@ -133,37 +133,36 @@ impl Arguments {
             ));
         }
         let given = self.query_column.as_deref();
-        let wanted = Wanted { what: "queries", flag: "--query-column", given, words: words::QUERY };
+        let wanted = Wanted::new("queries", "--query-column", given, words::QUERY);
         let mut queries = Vec::new();
+        // The column of queries may be shorter than another beside it.
         measurements::read(
             Source::open(Some(path))?,
             &context.tables,
             wanted,
-            Missing::Refuse(""),
-            |query| {
-                queries.push(query);
+            Skip::Empty,
+            |line, query| {
+                queries.push((line, query));
                 Ok(())
             },
         )?;
-        Ok(queries)
+        queries.sort_by_key(|&(line, _)| line);
+        Ok(queries.into_iter().map(|(_, query)| query).collect())
     }
 
     fn for_each_value(
         &self,
         context: &Context,
-        visit: impl FnMut(Number) -> Outcome<()>,
+        mut visit: impl FnMut(Number) -> Outcome<()>,
     ) -> Outcome<()> {
         const ADVICE: &str = "; give --skip-nan to leave such values out";
         if self.values.is_empty() {
-            let wanted = Wanted {
-                what: "values",
-                flag: "--column",
-                given: self.column.as_deref(),
-                words: words::VALUE,
-            };
-            let missing = if self.skip_nan { Missing::Skip } else { Missing::Refuse(ADVICE) };
+            let wanted = Wanted::new("values", "--column", self.column.as_deref(), words::VALUE);
+            let skip = if self.skip_nan { Skip::Absent } else { Skip::Nothing };
             let source = Source::open(self.file.as_deref())?.with_progress();
-            return measurements::read(source, &context.tables, wanted, missing, visit);
+            return measurements::read(source, &context.tables, wanted, skip, |_, value| {
+                visit(value)
+            });
         }
         if self.queries_file.is_none() {
             context.reads_no_table();

@@ -136,16 +136,10 @@ impl Arguments {
         let table = context.open_table(self.file.as_deref(), columns)?;
 
         let given = self.portion_column.as_deref();
-        let portion =
-            Wanted { what: "portions", flag: "--portion-column", given, words: words::PORTION };
+        let portion = Wanted::new("portions", "--portion-column", given, words::PORTION);
         let given = self.contribution_column.as_deref();
-        let amount = Wanted {
-            what: "contributions",
-            flag: "--contribution-column",
-            given,
-            words: words::AMOUNT,
-        };
-        let portion = table.columns.titled(portion, &[])?;
+        let amount = Wanted::new("contributions", "--contribution-column", given, words::AMOUNT);
+        let portion = table.columns.titled(portion, &[], None)?;
         let amount = table.columns.required(amount, portion.as_slice())?;
         let names = table
             .columns

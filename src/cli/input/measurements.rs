@@ -1,96 +1,151 @@
 //! A column of numbers to rank, streamed.
+//!
+//! The first rows are held back, since they decide the style of the numbers, and so are the last,
+//! which may be a total and its footnotes. All between go by one at a time.
+
+use std::collections::VecDeque;
 
 use super::guess::columns::Wanted;
 use super::guess::style::Style;
-use super::options::TableOptions;
+use super::guess::summaries::{self, FOOTER_ROWS, Sum};
+use super::number::Evidence;
+use super::options::{Action, Delimiter, TableOptions};
+use super::row::{Row, Stored};
 use super::source::Source;
-use super::table::Table;
-use super::{Origin, words};
+use super::table::{SAMPLE_BYTES, SAMPLE_ROWS, Table};
 use crate::cli::failure::Outcome;
 use crate::cli::number::Number;
-use crate::error::quoted;
 
-/// The cells that the number style is decided from. A later cell that contradicts it is an error.
-const STYLE_CELLS: usize = 100_000;
+/// The most rows that the decimal mark is decided from. A later cell that contradicts it is an error.
+const STYLE_ROWS: usize = 100_000;
 
-/// What to do with a cell that is empty, or says "NaN" or "n/a".
+/// Which cells without a number are left out. Any other is an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Missing {
-    Skip,
-    /// With advice to add to the error.
-    Refuse(&'static str),
+pub(crate) enum Skip {
+    Nothing,
+    Empty,
+    /// Also those that say "NaN" or "n/a".
+    Absent,
 }
 
-/// Calls `visit` with each number in the wanted column, in order.
+/// Calls `visit` with each number in the wanted column, and its line. They come in any order.
 pub(crate) fn read(
     source: Source,
     options: &TableOptions,
     wanted: Wanted,
-    missing: Missing,
-    visit: impl FnMut(Number) -> Outcome<()>,
+    skip: Skip,
+    visit: impl FnMut(u64, Number) -> Outcome<()>,
 ) -> Outcome<()> {
-    let mut table = Table::open(source, options, wanted.given.as_slice())?;
+    let table = Table::open(source, options, wanted.given.as_slice())?;
     let column = table.columns.required(wanted, &[])?;
     table.origin.note(format_args!(
         "the {} are in {}",
         wanted.what,
         table.columns.describe(column)
     ));
+    let mut reader = Reader { style: table.style(column), table, column, skip, skipped: 0, visit };
 
-    let (origin, style) = (table.origin.clone(), table.style(column));
-    let mut reader = Reader { origin, style, missing, skipped: 0, decimal: String::new(), visit };
-    let mut undecided = Some(Vec::new());
-    table.for_each_row(column, false, |row| {
-        let Some(cells) = &mut undecided else { return reader.read(row.line, row.cell(column)) };
-        cells.push((row.line, row.cell(column).to_owned()));
-        undecided
-            .take_if(|cells| cells.len() == STYLE_CELLS)
-            .map_or(Ok(()), |cells| reader.start(&cells))
-    })?;
-    reader.start(&undecided.unwrap_or_default())?;
+    let mut rows = reader.first_rows()?;
+    reader.style.decide(&rows)?;
+    reader.style.explain(&rows);
+    let unseen = reader.stream(&mut rows)?;
+    reader.table.review(column, &reader.style, false, unseen).leave_out(&mut rows)?;
+    rows.iter().try_for_each(|row| reader.take(row).map(drop))?;
     if reader.skipped > 0 {
-        reader.origin.note(format_args!("skipped missing values: {}", reader.skipped));
+        reader.table.origin.note(format_args!("skipped missing values: {}", reader.skipped));
     }
-    Ok(())
+    reader.table.finish()
 }
 
 struct Reader<F> {
-    origin: Origin,
+    table: Table,
+    column: usize,
     style: Style,
-    missing: Missing,
+    skip: Skip,
     skipped: u64,
-    decimal: String,
     visit: F,
 }
 
-impl<F: FnMut(Number) -> Outcome<()>> Reader<F> {
-    fn start(&mut self, cells: &[(u64, String)]) -> Outcome<()> {
-        self.style.decide(cells.iter().map(|(line, cell)| (*line, cell.as_str())))?;
-        cells.iter().try_for_each(|(line, cell)| self.read(*line, cell))
-    }
-
-    fn read(&mut self, line: u64, cell: &str) -> Outcome<()> {
-        if !cell.ends_with(|c: char| c.is_ascii_digit()) {
-            match (self.missing, words::is_missing(cell), Number::parse(cell)) {
-                (Missing::Skip, true, _) => {
-                    self.skipped += 1;
-                    return Ok(());
-                }
-                (Missing::Refuse(advice), true, _) => {
-                    let cell =
-                        if cell.is_empty() { "an empty cell".to_owned() } else { quoted(cell) };
-                    let problem = format_args!("{cell} is not a number{advice}");
-                    return Err(self.origin.wrong_at(line, problem));
-                }
-                (_, _, Ok(infinity)) if infinity.roughly().is_infinite() => {
-                    return (self.visit)(infinity);
-                }
-                _ => {}
+impl<F: FnMut(u64, Number) -> Outcome<()>> Reader<F> {
+    /// Reads a sample, and on from there while the decimal mark is in doubt.
+    fn first_rows(&mut self) -> Outcome<Vec<Row>> {
+        let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
+        let (mut is_sure, mut has_comma) = (self.style.mark.is_some(), false);
+        while rows.len() < STYLE_ROWS
+            && bytes < SAMPLE_BYTES
+            && self.table.read(&mut row, self.column)?
+        {
+            let cell = row.cell(self.column);
+            is_sure |= matches!(cell.number(), Some((_, Evidence::Only(_))));
+            has_comma |= cell.text.contains(',');
+            bytes += row.bytes();
+            rows.push(row.clone());
+            let takes_a_point =
+                !has_comma && matches!(self.table.rest.delimiter(), None | Some(Delimiter::Comma));
+            if rows.len() >= SAMPLE_ROWS && (is_sure || takes_a_point) {
+                break;
             }
         }
-        self.style.read(line, cell, &mut self.decimal)?;
-        (self.visit)(
-            Number::parse(&self.decimal).map_err(|problem| self.origin.wrong_at(line, problem))?,
-        )
+        Ok(rows)
+    }
+
+    /// Takes the rest of the table but for its last rows, which join `rows`. Returns the sum of
+    /// what was taken.
+    fn stream(&mut self, rows: &mut Vec<Row>) -> Outcome<Sum> {
+        let (mut held, mut row, mut sum) = (VecDeque::new(), Row::default(), Sum::default());
+        while self.table.read(&mut row, self.column)? {
+            // The oldest row's buffers are used again for the next.
+            let oldest = if held.len() == FOOTER_ROWS { held.pop_front() } else { None };
+            if let Some(oldest) = &oldest {
+                sum = sum + self.take_unreviewed(oldest)?;
+            }
+            held.push_back(std::mem::replace(&mut row, oldest.unwrap_or_default()));
+        }
+        rows.extend(held);
+        Ok(sum)
+    }
+
+    /// Takes a row from the middle of a long table, where a total can be held against nothing.
+    fn take_unreviewed(&mut self, row: &Row) -> Outcome<Sum> {
+        let review = self.table.review(self.column, &self.style, false, Sum::default());
+        match review.action {
+            Some(Action::Keep) => self.take(row),
+            _ if !summaries::is_labelled_total(row) => self.take(row),
+            Some(Action::Skip) => Ok(Sum::default()),
+            None => Err(review.doubt(row, "is labelled as a total, among the data")),
+        }
+    }
+
+    fn take(&mut self, row: &Row) -> Outcome<Sum> {
+        self.table.check(row, self.column)?;
+        let cell = row.cell(self.column);
+        let (number, slack) = match self.style.read(row)? {
+            Some(decimal) => {
+                // A workbook holds doubles, and a whole one need not fit in 64 bits.
+                let double = || {
+                    decimal
+                        .parse()
+                        .ok()
+                        .filter(|real: &f64| cell.stored == Stored::Number && real.is_finite())
+                };
+                let number = Number::parse(&decimal)
+                    .or_else(|problem| double().map(Number::Real).ok_or(problem));
+                let places = decimal.split_once('.').map(|(_, fraction)| fraction.len() as i32);
+                let slack = places.map_or(0.0, |places| 0.1f64.powi(places));
+                (number.map_err(|problem| self.table.origin.wrong_at(row.line, problem))?, slack)
+            }
+            None if self.skip == Skip::Absent && cell.is_absent()
+                || self.skip == Skip::Empty && cell.is_empty() =>
+            {
+                self.skipped += 1;
+                return Ok(Sum::default());
+            }
+            None => match Number::parse(cell.text) {
+                Ok(infinity) if infinity.roughly().is_infinite() => (infinity, 0.0),
+                _ => return Err(self.table.no_number(row, self.column)),
+            },
+        };
+        (self.visit)(row.line, number)?;
+        Ok(Sum { value: number.roughly(), rows: 1, slack })
     }
 }

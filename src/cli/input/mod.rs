@@ -1,8 +1,8 @@
 //! Tables as people save them.
 //!
-//! [`source`] opens the bytes. [`delimited`] or [`workbook`] makes rows of them. [`header`] and
-//! [`footer`] find where the data starts and ends, [`columns`] picks the columns, and [`style`]
-//! reads their numbers. Where two readings remain, each of them stops and names a flag.
+//! [`source`] opens the bytes, and a [`format`] makes rows of typed cells of them. [`guess`] works
+//! out the header, the columns, the numbers' style and which rows are no data. Where two readings
+//! remain, the reader stops or warns, and names the line and the flag that settles it.
 
 mod format;
 mod guess;
@@ -48,6 +48,11 @@ impl Origin {
     /// Says what was skipped or chosen.
     pub fn note(&self, what: impl Display) {
         console::note(format_args!("{}: {what}", self.0));
+    }
+
+    /// Says what is in doubt about a line that did not stop the run.
+    pub fn warn_at(&self, line: u64, what: impl Display) {
+        console::warning(format_args!("{}, line {line}: {what}", self.0));
     }
 
     pub fn warn(&self, what: impl Display) {

@@ -2,15 +2,16 @@
 
 use super::options::Mark;
 
-/// A decimal point that no style can take for anything else. Workbooks' numbers carry it.
-pub(crate) const SURE_POINT: &str = "\u{b7}";
-
 const CURRENCY_SIGNS: &str = "$€£¥￥₹₩₽₺₪₫₴₦₱฿¢";
 const CURRENCY_WORDS: &[&str] = &[
     "USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD", "NZD", "CNY", "INR", "SEK", "NOK", "DKK",
     "PLN", "CZK", "HUF", "BRL", "MXN", "ZAR", "US$", "CA$", "AU$", "NZ$", "HK$", "A$", "C$", "R$",
     "kr.", "kr", "zł", "Kč", "Fr.", "Rs.",
 ];
+
+/// Units that may follow a number. "k", "M" and "B" are not among them, since they may multiply it.
+const MEASURES: &str = "ns us µs μs ms msec s sec secs seconds min mins minutes h hr hrs hours days \
+    bytes kB KB MB GB TB KiB MiB GiB TiB mm cm km mg g kg ml kWh °C °F pts points votes seats shares";
 
 /// A number taken apart, with its separators not yet given a meaning.
 #[derive(Debug, Clone, Copy, Default)]
@@ -20,8 +21,10 @@ pub(crate) struct Written<'a> {
     body: &'a str,
     /// With its "e", or empty.
     exponent: &'a str,
-    /// A currency, "%", or empty.
+    /// A currency, a measure, "%", or empty.
     pub unit: &'a str,
+    /// Whether its decimal mark is a point, whatever that of its column is.
+    has_a_point: bool,
 }
 
 /// What a cell says about the decimal mark of its column.
@@ -54,8 +57,8 @@ impl<'a> Written<'a> {
         Some((written, evidence))
     }
 
-    pub fn is_number(cell: &str) -> bool {
-        Written::parse(cell).is_some()
+    pub fn with_a_point(self) -> Self {
+        Self { has_a_point: true, ..self }
     }
 
     fn take_apart(cell: &'a str) -> Option<Self> {
@@ -91,32 +94,39 @@ impl<'a> Written<'a> {
         };
         let ((unit, "") | ("", unit)) = (trim(before), trim(after)) else { return false };
         self.unit = unit;
-        let is_sign_of_currency = unit.chars().count() == 1 && CURRENCY_SIGNS.contains(unit);
-        let known =
-            matches!(unit, "" | "%") || is_sign_of_currency || CURRENCY_WORDS.contains(&unit);
+        // A token's ticker, or a currency that is not listed: "12 ETH".
+        let is_ticker = || {
+            after.starts_with(char::is_whitespace)
+                && (3..=5).contains(&unit.len())
+                && unit.bytes().all(|byte| byte.is_ascii_uppercase())
+        };
+        let known = matches!(unit, "" | "%")
+            || is_currency(unit)
+            || trim(before).is_empty() && (is_measure(unit) || is_ticker());
         // "100+" is a range, not a number.
         known && signs().count() + usize::from(bracketed) <= 1 && !after.contains('+')
     }
 
     /// The whole part, with its group separators, and the fraction, if `mark` gives a number.
     fn split(&self, mark: Mark) -> Option<(&'a str, &'a str)> {
-        let at_mark = self.body.split_once(SURE_POINT).or(self.body.split_once(mark.symbol()));
-        let (whole, fraction) = at_mark.unwrap_or((self.body, ""));
+        let symbol = if self.has_a_point { '.' } else { mark.symbol() };
+        let (whole, fraction) = self.body.split_once(symbol).unwrap_or((self.body, ""));
         let plain = |digits: &str| digits.is_empty() || is_digits(digits);
         let valid =
             plain(fraction) && (plain(whole) || self.exponent.is_empty() && is_grouped(whole));
         valid.then_some((whole, fraction))
     }
 
-    /// Appends the number as the protocol writes it, or returns false if `mark` does not fit.
-    pub fn write(&self, mark: Mark, decimal: &mut String) -> bool {
-        let Some((whole, fraction)) = self.split(mark) else { return false };
+    /// The number as the protocol writes it, if `mark` fits.
+    pub fn decimal(&self, mark: Mark) -> Option<String> {
+        let (whole, fraction) = self.split(mark)?;
+        let mut decimal = String::with_capacity(self.body.len() + self.exponent.len() + 2);
         decimal.extend(self.negative.then_some('-'));
         decimal.extend(whole.is_empty().then_some('0'));
         decimal.extend(whole.chars().filter(char::is_ascii_digit));
         decimal.extend((!fraction.is_empty()).then_some('.'));
         decimal.extend([fraction, self.exponent]);
-        true
+        Some(decimal)
     }
 
     pub fn is_zero(&self) -> bool {
@@ -125,14 +135,21 @@ impl<'a> Written<'a> {
 
     /// The nearest float, and the value of its last written place. Only for spotting totals.
     pub fn roughly(&self, mark: Mark) -> Option<(f64, f64)> {
-        let (mut decimal, (_, fraction)) = (String::new(), self.split(mark)?);
-        self.write(mark, &mut decimal);
+        let (decimal, (_, fraction)) = (self.decimal(mark)?, self.split(mark)?);
         let power = self.exponent.get(1..).map_or(Ok(0), str::parse::<i32>).ok()?;
         let exact = fraction.is_empty() && power == 0 && self.unit != "%";
         let place =
             if exact { 0.0 } else { 10f64.powi(power.saturating_sub(fraction.len() as i32)) };
         Some((decimal.parse().ok()?, place))
     }
+}
+
+pub(crate) fn is_currency(unit: &str) -> bool {
+    unit.chars().count() == 1 && CURRENCY_SIGNS.contains(unit) || CURRENCY_WORDS.contains(&unit)
+}
+
+pub(crate) fn is_measure(unit: &str) -> bool {
+    MEASURES.split(' ').any(|known| known == unit)
 }
 
 fn is_digits(text: &str) -> bool {
@@ -160,8 +177,7 @@ mod tests {
     use super::*;
 
     fn read(cell: &str, mark: Mark) -> Option<String> {
-        let mut decimal = String::new();
-        Written::parse(cell)?.0.write(mark, &mut decimal).then_some(decimal)
+        Written::parse(cell)?.0.decimal(mark)
     }
 
     #[test]
@@ -179,7 +195,9 @@ mod tests {
             ("31 %", Mark::Point, "31"),
             ("2,8E+03", Mark::Comma, "2.8E+03"),
             ("=\"12\"", Mark::Point, "12"),
-            ("1\u{b7}234", Mark::Comma, "1.234"),
+            ("12.5 ms", Mark::Point, "12.5"),
+            ("40ms", Mark::Point, "40"),
+            ("1,5 ETH", Mark::Comma, "1.5"),
         ] {
             assert_eq!(read(cell, mark).as_deref(), Some(decimal), "{cell}");
         }
@@ -195,7 +213,8 @@ mod tests {
             "1,23,4",
             "12 34",
             "5k",
-            "3 votes",
+            "3rd",
+            "ms 5",
             "Ward 1",
             "100+",
             "--5",
@@ -207,7 +226,7 @@ mod tests {
             "1.2,3",
             "0,123,456",
         ] {
-            assert!(!Written::is_number(cell), "{cell}");
+            assert!(Written::parse(cell).is_none(), "{cell}");
         }
     }
 

@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use super::guess::columns::Columns;
+use super::guess::summaries::Sum;
 use super::row::Row;
 use super::table::Table;
-use super::words;
 use crate::cli::failure::{Failure, Outcome};
 use crate::error::quoted;
+
+/// A table that is read whole may take this much memory: some ten million short rows.
+const MOST_BYTES: usize = 1 << 30;
 
 pub(crate) struct Roster {
     table: Table,
@@ -19,15 +22,25 @@ pub(crate) struct Roster {
 impl Roster {
     /// `main` is the column that a total row would add up.
     pub fn read(mut table: Table, main: usize, names: Option<usize>) -> Outcome<Self> {
-        let mut rows = Vec::new();
-        table.for_each_row(main, true, |row| {
+        let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
+        while table.read(&mut row, main)? {
+            bytes += row.bytes();
+            if bytes > MOST_BYTES {
+                return Err(table
+                    .origin
+                    .wrong_at(row.line, "the table is past the limit of 1 GiB"));
+            }
             rows.push(row.clone());
-            Ok(())
-        })?;
+        }
+        let mut style = table.style(main);
+        style.decide(&rows)?;
+        table.review(main, &style, true, Sum::default()).leave_out(&mut rows)?;
+        rows.iter().try_for_each(|row| table.check(row, main))?;
+        table.finish()?;
         if rows.is_empty() {
             return Err(table.origin.wrong("has no rows of data"));
         }
-        let column = |column| rows.iter().map(|row| row.cell(column).to_owned()).collect();
+        let column = |column| rows.iter().map(|row| row.cell(column).text.to_owned()).collect();
         let roster = Self { names: names.map_or_else(Vec::new, column), table, rows };
         roster.warn_of_duplicates();
         Ok(roster)
@@ -44,45 +57,41 @@ impl Roster {
             (first != row.line && !name.is_empty()).then_some((name, first, row.line))
         });
         if let Some((name, first, again)) = repeats.next() {
-            let more = match repeats.count() {
-                0 => String::new(),
-                more => format!(" (and {more} more)"),
-            };
-            let name = quoted(name);
-            let problem = format_args!("duplicate name {name} on lines {first} and {again}{more}");
+            let more = Some(repeats.count())
+                .filter(|&more| more > 0)
+                .map(|more| format!(" (and {more} more)"));
+            let problem = format!(
+                "duplicate name {} on lines {first} and {again}{}",
+                quoted(name),
+                more.unwrap_or_default()
+            );
             self.table.origin.warn(format_args!("{problem}; each row counts by itself"));
         }
     }
 
     /// The column's numbers, as the protocol writes them.
     pub fn decimals(&self, column: usize, what: &str) -> Outcome<Vec<String>> {
-        self.read_column(column, what, |_| false)
+        self.read_column(column, what, false)
     }
 
     /// Likewise, with an empty entry for each cell that is empty or says "n/a".
     pub fn decimals_or_blanks(&self, column: usize, what: &str) -> Outcome<Vec<String>> {
-        self.read_column(column, what, words::is_missing)
+        self.read_column(column, what, true)
     }
 
-    fn read_column(
-        &self,
-        column: usize,
-        what: &str,
-        is_blank: fn(&str) -> bool,
-    ) -> Outcome<Vec<String>> {
-        let mut style = self.table.style(column);
-        style.decide(self.rows.iter().map(|row| (row.line, row.cell(column))))?;
-        let mut decimals = vec![String::new(); self.rows.len()];
-        for (row, decimal) in self.rows.iter().zip(&mut decimals) {
-            if !is_blank(row.cell(column)) {
-                style.read(row.line, row.cell(column), decimal)?;
-            }
-        }
-        let origin = &self.table.origin;
-        origin.note(format_args!("the {what} are in {}", self.table.columns.describe(column)));
-        if style.is_percent() {
+    fn read_column(&self, column: usize, what: &str, may_be_blank: bool) -> Outcome<Vec<String>> {
+        let (table, mut style) = (&self.table, self.table.style(column));
+        style.decide(&self.rows)?;
+        style.explain(&self.rows);
+        let read = |row: &Row| {
+            let blank = || (may_be_blank && row.cell(column).is_absent()).then(String::new);
+            style.read(row)?.or_else(blank).ok_or_else(|| table.no_number(row, column))
+        };
+        let decimals: Vec<String> = self.rows.iter().map(read).collect::<Outcome<_>>()?;
+        table.origin.note(format_args!("the {what} are in {}", table.columns.describe(column)));
+        if style.unit.is_some_and(|(unit, _)| unit == "%") {
             let sum: f64 = decimals.iter().filter_map(|decimal| decimal.parse::<f64>().ok()).sum();
-            origin.note(format_args!(
+            table.origin.note(format_args!(
                 "the {what} are percentages, read as points that add up to {sum:.2}"
             ));
         }

@@ -1,79 +1,156 @@
-//! One row of a table, whatever it was read from.
+//! One row of typed cells, whatever it was read from.
 
-use super::number::Written;
-use crate::cli::failure::Outcome;
+use super::guess::words;
+use super::number::{Evidence, Written};
+
+/// What the file itself says that a cell is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stored {
+    /// As someone wrote it, so it may be a number in any style.
+    Text,
+    /// A number with a decimal point and no separators.
+    Number,
+    Date,
+    /// A formula whose result was not saved.
+    Uncalculated,
+}
+
+/// What a cell turns out to hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Empty,
+    Number,
+    Date,
+    Text,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cell<'a> {
+    pub text: &'a str,
+    pub stored: Stored,
+}
+
+impl<'a> Cell<'a> {
+    pub fn number(self) -> Option<(Written<'a>, Evidence)> {
+        match self.stored {
+            Stored::Text => Written::parse(self.text),
+            Stored::Number => {
+                Some((Written::parse(self.text)?.0.with_a_point(), Evidence::Nothing))
+            }
+            Stored::Date | Stored::Uncalculated => None,
+        }
+    }
+
+    pub fn kind(self) -> Kind {
+        let in_date = |c: char| c.is_ascii_digit() || "-/.:, +TZAPM".contains(c);
+        let has_parts =
+            || self.text.contains(':') || self.text.matches(['-', '/', '.']).count() > 1;
+        match self.stored {
+            // It stands where a number will be, and is refused when that is read.
+            Stored::Uncalculated => Kind::Number,
+            Stored::Date => Kind::Date,
+            _ if self.text.is_empty() => Kind::Empty,
+            _ if self.number().is_some() => Kind::Number,
+            _ if self.starts_with_digit() && self.text.chars().all(in_date) && has_parts() => {
+                Kind::Date
+            }
+            _ => Kind::Text,
+        }
+    }
+
+    pub fn is_number(self) -> bool {
+        self.kind() == Kind::Number
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.text.is_empty() && self.stored != Stored::Uncalculated
+    }
+
+    /// Whether it is empty, or says that there is no value.
+    pub fn is_absent(self) -> bool {
+        self.is_empty() || words::ABSENT.has(self.text)
+    }
+
+    pub fn starts_with_digit(self) -> bool {
+        self.text.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
+    }
+}
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Row {
     /// Where the row starts, counted from 1.
     pub line: u64,
     /// Whether a blank row stands above it.
-    pub(crate) after_gap: bool,
+    pub after_gap: bool,
     text: String,
-    ends: Vec<usize>,
-}
-
-/// Gives the rows that are not blank, in order.
-pub(crate) trait Rows {
-    /// Overwrites `row` with the next one, or returns false at the end.
-    fn read(&mut self, row: &mut Row) -> Outcome<bool>;
+    /// Where each cell's text ends.
+    cells: Vec<(u32, Stored)>,
 }
 
 impl Row {
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.text.clear();
-        self.ends.clear();
+        self.cells.clear();
     }
 
     /// Adds a cell, less the white space and invisible marks around it.
-    pub(crate) fn push(&mut self, cell: &str) {
+    pub fn push(&mut self, text: &str, stored: Stored) {
         let padding = |c: char| {
             c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{1a}')
         };
-        let cell = cell.trim_matches(padding);
-        self.text.push_str(narrowed_number(cell).as_deref().unwrap_or(cell));
-        self.ends.push(self.text.len());
+        let text = text.trim_matches(padding);
+        self.text.push_str(narrowed_number(text).as_deref().unwrap_or(text));
+        self.cells.push((self.text.len() as u32, stored));
     }
 
     /// A cell past the end is empty.
-    pub fn cell(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else { return "" };
-        &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    pub fn cell(&self, column: usize) -> Cell<'_> {
+        let Some(&(end, stored)) = self.cells.get(column) else {
+            return Cell { text: "", stored: Stored::Text };
+        };
+        let start = column.checked_sub(1).map_or(0, |before| self.cells[before].0);
+        Cell { text: &self.text[start as usize..end as usize], stored }
     }
 
-    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell<'_>> + ExactSizeIterator {
         (0..self.len()).map(|column| self.cell(column))
     }
 
     /// The cells that are not empty.
-    pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
+    pub fn filled(&self) -> impl Iterator<Item = Cell<'_>> {
         self.cells().filter(|cell| !cell.is_empty())
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.ends.len()
+    /// The cells that hold words.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells().filter(|cell| cell.kind() == Kind::Text).map(|cell| cell.text)
+    }
+
+    /// The first cell that holds words.
+    pub fn label(&self) -> &str {
+        self.texts().next().unwrap_or_default()
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
     }
 
     /// The length, less the empty cells at the end.
-    pub(crate) fn span(&self) -> usize {
-        self.ends.partition_point(|&end| end < self.text.len()) + usize::from(!self.is_blank())
+    pub fn span(&self) -> usize {
+        self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
-    pub(crate) fn is_blank(&self) -> bool {
-        self.text.is_empty()
+    /// The memory that a copy takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.text.len() + size_of_val(&self.cells[..])
     }
 
-    /// The first cell that is not empty.
-    pub(crate) fn label(&self) -> &str {
-        self.filled().next().unwrap_or_default()
+    pub fn starts_with_hash(&self) -> bool {
+        self.text.starts_with('#') && !self.cell(0).is_empty()
     }
 
-    pub(crate) fn starts_with_hash(&self) -> bool {
-        self.cell(0).starts_with('#')
-    }
-
-    pub(crate) fn has_number(&self) -> bool {
-        self.cells().any(Written::is_number)
+    pub fn has_number(&self) -> bool {
+        self.cells().any(Cell::is_number)
     }
 }
 
@@ -85,5 +162,5 @@ fn narrowed_number(cell: &str) -> Option<String> {
     let is_wide = !cell.is_ascii() && cell.contains(|c| ('０'..='９').contains(&c));
     is_wide
         .then(|| cell.chars().map(narrow).collect())
-        .filter(|cell: &String| Written::is_number(cell))
+        .filter(|cell: &String| Written::parse(cell).is_some())
 }

@@ -1,197 +1,246 @@
-//! A table as people save it, read one row of data at a time.
-
-use std::collections::VecDeque;
+//! A table as people save it: its columns, and then its rows one at a time.
 
 use super::Origin;
-use super::format::delimited::Delimited;
-use super::format::delimiter;
-use super::format::workbook::{self, Sheet};
+use super::format::{self, Rows};
 use super::guess::columns::Columns;
-use super::guess::footer::{self, Footer, Sum};
 use super::guess::style::Style;
+use super::guess::summaries::{Review, Sum};
 use super::guess::{header, words};
-use super::number::Written;
-use super::options::{Action, Delimiter, TableOptions};
-use super::row::{Row, Rows};
+use super::options::{Action, Delimiter, Mark, TableOptions};
+use super::row::{Row, Stored};
 use super::source::Source;
-use crate::cli::failure::Outcome;
+use crate::cli::failure::{Failure, Outcome};
 use crate::cli::text::counted;
 use crate::error::quoted;
 
 /// The rows from which the header and the columns are worked out.
-const SAMPLE_ROWS: usize = 1000;
+pub(super) const SAMPLE_ROWS: usize = 1000;
 
-/// The rows held back, since they may turn out to be a total and its footnotes.
-const FOOTER_ROWS: usize = 32;
+/// The most memory that a sample takes, however wide its rows are.
+pub(super) const SAMPLE_BYTES: usize = 16 << 20;
+
+/// As many as a spreadsheet has. A lone line of numbers may be longer.
+pub(super) const MOST_COLUMNS: usize = 1 << 14;
 
 pub(crate) struct Table {
     pub origin: Origin,
     pub columns: Columns,
-    options: TableOptions,
-    delimiter: Delimiter,
+    pub(super) options: TableOptions,
     /// The most cells that a row may fill. More is a sign of a delimiter inside a cell.
     most_cells: usize,
     /// The cells in most rows of data, empty ones included.
-    usual_cells: usize,
+    pub(super) usual_cells: usize,
     sample: std::vec::IntoIter<Row>,
-    rest: Box<dyn Rows>,
+    pub(super) rest: Box<dyn Rows>,
+    comments: usize,
 }
 
 impl Table {
     /// Reads up to the first row of data. `titles` are the columns that the user named.
     pub fn open(source: Source, options: &TableOptions, titles: &[&str]) -> Outcome<Self> {
         let origin = source.origin.clone();
-        let (mut rest, delimiter) = rows(source, options)?;
-        let (mut sample, mut row) = (Vec::new(), Row::default());
-        while sample.len() < SAMPLE_ROWS && rest.read(&mut row)? {
-            if row.line > 1 || !row.cell(0).starts_with("sep=") {
-                sample.push(row.clone());
-            }
+        let mut rest = format::open(source, options)?;
+        let mut sample = sample(&mut *rest, &origin)?;
+        if titles.is_empty() && options.header_line.is_none() {
+            sample = as_a_column(sample, &origin);
         }
+        check_width(sample.first().filter(|_| sample.len() == 1), &origin)?;
 
-        let layout = header::find(&sample, options.header_line, titles, &origin)?;
-        let data = sample.split_off(layout.first_data);
-        let header = layout.header.and_then(|_| sample.pop());
+        let (header, start) = match options.header_line {
+            None => header::find(&sample, titles, &origin)?,
+            Some(0) => (None, 0),
+            Some(line) => match sample.iter().position(|row| row.line == line) {
+                Some(header) => (Some(header), header + 1),
+                None => {
+                    return Err(
+                        origin.wrong_at(line, "--header-line names a blank or distant line")
+                    );
+                }
+            },
+        };
+        let mut data = sample.split_off(start);
+        let header = header.and_then(|_| sample.pop());
         if let Some(last) = sample.last() {
             let rows = counted(sample.len(), "row");
             origin.note(format_args!("skipped {rows} above the table, up to line {}", last.line));
         }
-        if header.is_none() && data.is_empty() {
-            return Err(origin.wrong("holds no table"));
+        match (&header, &data[..]) {
+            (None, []) => return Err(origin.wrong("holds no table")),
+            (Some(header), [])
+                if header.span() > 1
+                    && !header.cells().any(|cell| words::VALUE.occur_in(cell.text)) =>
+            {
+                return Err(origin.wrong_at(header.line, "there is a header, and no rows below it"));
+            }
+            (Some(header), [units, _, ..]) if header::is_units(units, header) => {
+                origin.note(format_args!("skipped line {}, a row of units", data.remove(0).line));
+            }
+            _ => {}
         }
         let usual_cells = usual_length(&data);
-        let most_cells = match (delimiter, &header) {
-            (None, _) => usize::MAX,
-            (_, Some(header)) => header.len(),
-            (_, None) => usual_cells,
-        };
+        let most_cells =
+            rest.delimiter().map_or(usize::MAX, |_| header.as_ref().map_or(usual_cells, Row::len));
+        let (columns, options) =
+            (Columns::new(origin.clone(), header.as_ref(), &data), options.clone());
         Ok(Self {
-            columns: Columns::new(origin.clone(), header.as_ref(), &data),
             origin,
-            options: options.clone(),
-            delimiter: delimiter.unwrap_or(Delimiter::None),
+            columns,
+            options,
             most_cells,
             usual_cells,
             sample: data.into_iter(),
             rest,
+            comments: 0,
         })
     }
 
     pub fn style(&self, column: usize) -> Style {
-        Style::new(
-            self.origin.clone(),
-            self.columns.describe(column),
-            self.delimiter,
-            self.options.decimal_mark,
-        )
+        let (named, delimiter) =
+            (self.columns.describe(column), self.rest.delimiter().unwrap_or(Delimiter::None));
+        Style::new(self.origin.clone(), (column, named), delimiter, self.options.decimal_mark)
     }
 
-    /// Calls `visit` with each row of data. `column` holds the numbers that a total would add up,
-    /// and they are `additive` if they are parts of a whole.
-    pub fn for_each_row(
-        &mut self,
+    /// How totals are told in `column`. Its numbers are `additive` if they are parts of a whole.
+    pub(super) fn review(
+        &self,
         column: usize,
+        style: &Style,
         additive: bool,
-        mut visit: impl FnMut(&Row) -> Outcome<()>,
-    ) -> Outcome<()> {
-        let may_have_total =
-            self.options.total_row != Some(Action::Keep) && (additive || self.columns.len() > 1);
-        let (mut held, mut row) = (VecDeque::new(), Row::default());
-        let (mut sum, mut leading_total, mut comments) = (Sum::default(), None, 0);
-        while self.next_row(&mut row)? {
-            if self.is_comment(&row, column)? {
-                comments += 1;
-            } else if may_have_total
-                && held.is_empty()
-                && leading_total.is_none()
-                && footer::is_labelled_total(&row)
-            {
-                leading_total = Some(row.clone());
-            } else {
-                // The oldest row's buffers are used again for the next.
-                let oldest = if held.len() == FOOTER_ROWS { held.pop_front() } else { None };
-                if let Some(oldest) = &oldest {
-                    self.check(oldest, column, may_have_total)?;
-                    visit(oldest)?;
-                    if may_have_total {
-                        sum.add(oldest.cell(column));
-                    }
-                }
-                held.push_back(std::mem::replace(&mut row, oldest.unwrap_or_default()));
-            }
+        unseen: Sum,
+    ) -> Review<'_> {
+        let mark = style.mark.as_ref().map_or(Mark::Point, |&(mark, _)| mark);
+        Review {
+            origin: &self.origin,
+            column,
+            mark,
+            action: self.options.total_row,
+            additive,
+            is_filtered: false,
+            unseen,
         }
-        if comments > 0 {
-            self.origin
-                .note(format_args!("skipped {} starting with #", counted(comments, "comment")));
-        }
-
-        let (origin, action, leading_total) =
-            (&self.origin, self.options.total_row, leading_total.as_ref());
-        let last = held.make_contiguous();
-        let data =
-            Footer { origin, column, action, additive, sum, leading_total }.data_rows(last)?;
-        last[..data]
-            .iter()
-            .try_for_each(|row| self.check(row, column, may_have_total).and_then(|()| visit(row)))
     }
 
-    fn next_row(&mut self, row: &mut Row) -> Outcome<bool> {
-        let Some(sampled) = self.sample.next() else { return self.rest.read(row) };
-        *row = sampled;
-        Ok(true)
+    /// Overwrites `row` with the next that is no comment. `column` holds the numbers.
+    pub(super) fn read(&mut self, row: &mut Row, column: usize) -> Outcome<bool> {
+        loop {
+            match self.sample.next() {
+                Some(sampled) => *row = sampled,
+                None if self.rest.read(row)? => check_width([&*row], &self.origin)?,
+                None => return Ok(false),
+            }
+            if !self.is_comment(row, column)? {
+                return Ok(true);
+            }
+            self.comments += 1;
+        }
+    }
+
+    /// Says what was left out on the way.
+    pub(super) fn finish(&self) -> Outcome<()> {
+        if self.comments > 0 {
+            self.origin.note(format_args!(
+                "skipped {} starting with #",
+                counted(self.comments, "comment")
+            ));
+        }
+        Ok(())
     }
 
     fn is_comment(&self, row: &Row, column: usize) -> Outcome<bool> {
-        let Some(rest) = row.cell(0).strip_prefix('#') else { return Ok(false) };
+        let first = row.cell(0).text;
+        let Some(rest) = first.strip_prefix('#') else { return Ok(false) };
         if let Some(action) = self.options.hash_rows {
             return Ok(action == Action::Skip);
         }
         let numbered =
             column > 0 && row.len() > 1 && rest.starts_with(|c: char| c.is_ascii_digit());
-        if numbered || words::is_formula_error(row.cell(0)) {
+        if numbered || words::is_formula_error(first) {
             Ok(false)
-        } else if rest.starts_with([' ', '#']) || !Written::is_number(row.cell(column)) {
+        } else if rest.starts_with([' ', '#']) || !row.cell(column).is_number() {
             Ok(true)
         } else {
             let problem = "may be a name or a comment; give --hash-rows keep or --hash-rows skip";
-            Err(self.origin.wrong_at(row.line, format_args!("{} {problem}", quoted(row.cell(0)))))
+            Err(self.origin.wrong_at(row.line, format_args!("{} {problem}", quoted(first))))
         }
     }
 
-    fn check(&self, row: &Row, column: usize, may_have_total: bool) -> Outcome<()> {
+    /// Refuses a row of data that has more cells than the table.
+    pub(super) fn check(&self, row: &Row, column: usize) -> Outcome<()> {
         // An unquoted "1,234" may push nothing but an empty cell off the end.
         let splits_a_number = row.len() > self.most_cells.max(self.usual_cells)
-            && self.delimiter == Delimiter::Comma
-            && row.cell(column + 1).starts_with(|c: char| c.is_ascii_digit());
-        let problem = if row.span() > self.most_cells || splits_a_number {
-            let (cells, most) = (row.len(), self.most_cells);
-            format!(
-                "has {cells} cells where the table has {most}; quote any cell that holds the delimiter"
-            )
-        } else if may_have_total && footer::is_labelled_total(row) {
-            "looks like a subtotal; remove it, or give --total-row keep if it is data".to_owned()
-        } else {
+            && self.rest.delimiter() == Some(Delimiter::Comma)
+            && row.cell(column + 1).starts_with_digit();
+        if row.span() <= self.most_cells && !splits_a_number {
             return Ok(());
-        };
-        Err(self.origin.wrong_at(row.line, format_args!("this row {problem}")))
+        }
+        let (cells, most) = (row.len(), self.most_cells);
+        Err(self.wrong(row, format!("this row has {cells} cells where the table has {most}; quote any cell that holds the delimiter")))
+    }
+
+    /// Says why a row has no number in `column`.
+    pub(super) fn no_number(&self, row: &Row, column: usize) -> Failure {
+        let (cell, column, line) = (row.cell(column), self.columns.describe(column), row.line);
+        let text = quoted(cell.text);
+        self.wrong(row, match cell.stored {
+            Stored::Uncalculated => format!("{column} has a formula with no saved result; open the workbook, recalculate it and save it"),
+            Stored::Date => format!("{text} in {column} is a date, and not a number"),
+            _ if cell.is_empty() => format!("{column} is empty"),
+            _ if cell.text.contains('"') => format!("{text} in {column} has a stray quote"),
+            _ if line == 1 => format!("{text} in {column} is not a number; if this line is a header or a title, give --header-line 1"),
+            _ => format!("{text} in {column} is not a number"),
+        })
+    }
+
+    fn wrong(&self, row: &Row, problem: String) -> Failure {
+        self.origin.wrong_at(row.line, problem)
     }
 }
 
-/// The rows of a workbook, or of text and with them its delimiter.
-fn rows(mut source: Source, options: &TableOptions) -> Outcome<(Box<dyn Rows>, Option<Delimiter>)> {
-    if source.peek(4)? == workbook::SIGNATURE {
-        if options.delimiter.is_some() {
-            return Err(source.origin.wrong("is a workbook, so --delimiter does not apply"));
+fn sample(rows: &mut dyn Rows, origin: &Origin) -> Outcome<Vec<Row>> {
+    let (mut sample, mut row, mut bytes) = (Vec::<Row>::new(), Row::default(), 0);
+    while (sample.len() < 2 || sample.len() < SAMPLE_ROWS && bytes < SAMPLE_BYTES)
+        && rows.read(&mut row)?
+    {
+        if row.line > 1 || !row.cell(0).text.starts_with("sep=") {
+            check_width(sample.first().into_iter().flat_map(|first| [first, &row]), origin)?;
+            bytes += row.bytes();
+            sample.push(row.clone());
         }
-        return Ok((Box::new(Sheet::open(source, options.sheet.as_deref())?), None));
-    } else if options.sheet.is_some() {
-        return Err(source.origin.wrong("is no workbook, so --sheet does not apply"));
     }
-    let mut text = source.into_text()?;
-    let head = text.peek(1 << 18)?;
-    let delimiter =
-        options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
-    Ok((Box::new(Delimited::new(text.bytes, delimiter, text.origin)), Some(delimiter)))
+    Ok(sample)
+}
+
+fn check_width<'a>(rows: impl IntoIterator<Item = &'a Row>, origin: &Origin) -> Outcome<()> {
+    let Some(row) = rows.into_iter().find(|row| row.len() > MOST_COLUMNS) else { return Ok(()) };
+    let problem = format_args!("this row has {} cells, and the limit is {MOST_COLUMNS}", row.len());
+    Err(origin.wrong_at(row.line, problem))
+}
+
+/// Turns a lone line of numbers into a column. A line that is also one number, such as "12,5",
+/// stays in doubt.
+fn as_a_column(rows: Vec<Row>, origin: &Origin) -> Vec<Row> {
+    let [row] = &rows[..] else { return rows };
+    let entry = |text: &str, stored| {
+        let mut entry = Row::default();
+        entry.line = row.line;
+        entry.push(text, stored);
+        entry
+    };
+    let mut entries: Vec<_> =
+        row.cells().take(row.span()).map(|cell| entry(cell.text, cell.stored)).collect();
+    let joined = row.filled().take(9).map(|cell| cell.text).collect::<Vec<_>>().join(",");
+    if entries.len() == 1 {
+        entries = joined.split_whitespace().map(|word| entry(word, Stored::Text)).collect();
+    }
+    let is_one =
+        (row.span() == 1 || entries.len() == 2) && entry(&joined, Stored::Text).has_number();
+    if is_one && row.span() == 1 && entries.len() > 2 {
+        origin.warn_at(
+            row.line,
+            "read as one number with its thousands set apart; for several, put commas between them",
+        );
+    }
+    if entries.len() > 1 && !is_one && entries.iter().all(Row::has_number) { entries } else { rows }
 }
 
 /// The median length of the rows that hold a number.

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
-use super::measurements::{self, Missing};
+use super::measurements::{self, Skip};
 use super::options::{Action, Delimiter, Mark};
 use super::*;
 use crate::cli::failure::Outcome;
@@ -38,9 +38,9 @@ fn weights(bytes: impl Into<Vec<u8>>, options: &TableOptions) -> String {
         .map_or_else(|failure| failure.to_string(), |(_, weights)| weights.join(" "))
 }
 
-fn values(text: &str, missing: Missing) -> Outcome<Vec<Number>> {
+fn values(text: &str, skip: Skip) -> Outcome<Vec<Number>> {
     let mut values = Vec::new();
-    measurements::read(source(text), &TableOptions::default(), VALUES, missing, |value| {
+    measurements::read(source(text), &TableOptions::default(), VALUES, skip, |_, value| {
         values.push(value);
         Ok(())
     })?;
@@ -148,7 +148,7 @@ proptest! {
         prop::collection::vec(any::<u8>(), 0..60),
         "(PK\x03\x04)?([-0-9,.;\t\r\n\"# %$(')eé·]|votes|name|Total|sep=){0,40}".prop_map(String::into_bytes),
     ]) {
-        let as_values = values(&String::from_utf8_lossy(&bytes), Missing::Skip).err();
+        let as_values = values(&String::from_utf8_lossy(&bytes), Skip::Absent).err();
         for failure in read(bytes, &TableOptions::default()).err().into_iter().chain(as_values) {
             prop_assert!(failure.exit_status() == 2 && failure.to_string().starts_with('t'));
         }
@@ -159,6 +159,15 @@ proptest! {
 fn tables_with_one_reading() {
     for (table, want) in [
         ("5\n4\n3", "5 4 3"),
+        ("5,4,3", "5 4 3"),
+        ("5 4 3\n", "5 4 3"),
+        ("name,votes\nA,5\nB,4\nSubtotal,9\nC,3\nD,1\nSubtotal,4\nTotal,13", "5 4 3 1"),
+        ("name,votes\n,(count)\nA,5\nB,4", "5 4"),
+        ("name,votes\n-,in thousands\nA,5\nB,4", "5 4"),
+        ("name,stake\nA,5 ETH\nB,4 ETH", "5 4"),
+        ("name,Votes lost,Votes\nA,1,5\nB,1,4", "5 4"),
+        ("name,votes\nA,5\nB,4\nThe clerk checked these figures, twice.\n", "5 4"),
+        ("date,item,votes\n2031-04-02,A,5\n2031-04-03,B,4\n2031-04-09,Total balance,9", "5 4"),
         ("name,shares\nMinority,4\nMajority,6", "4 6"),
         ("```csv\nname,votes\nA,５\nB,4\n```", "5 4"),
         (",,Values\nsince,kind,votes\n1964,A,5\n1964,B,4", "5 4"),
@@ -205,7 +214,9 @@ fn a_bad_row_is_an_error_on_its_own_line() {
         ("name,votes\nA,5\nB,1,234", 3),
         ("name,votes,note\nA,5,\nB,1,234,\nC,7,", 3),
         ("votes,name\n5,A\n4,\"B\n3,C\n", 3),
-        ("name,votes\nA,5\nB,4\nSubtotal,9\nC,3", 4),
+        ("name,votes\nA,5\nB,4\nSubtotal,8\nC,3", 4),
+        ("name,votes\nA,5 ms\nB,4 s", 3),
+        ("name,votes\nA,5 ms\nB,4", 3),
         ("name,votes\nA,$5\nB,€4", 3),
         ("name,votes\nA,50%\nB,0.5", 3),
         ("name;votes\nA;1.5\nB;2,5", 3),
@@ -259,19 +270,19 @@ fn measurements_keep_every_integer_and_pass_over_timestamps() {
     let log = "time,took\n1700000000,9007199254740993\n1700000001,9007199254740993.0\n1700000002,-inf\n1700000003,NaN\n1700000004,0.5";
     let exact = Integer((1 << 53) + 1);
     assert_eq!(
-        values(log, Missing::Skip).unwrap(),
+        values(log, Skip::Absent).unwrap(),
         [exact, exact, Real(f64::NEG_INFINITY), Real(0.5)]
     );
-    assert!(values(log, Missing::Refuse("")).unwrap_err().to_string().contains("line 5"));
+    assert!(values(log, Skip::Nothing).unwrap_err().to_string().contains("line 5"));
     assert!(
-        values("1\n9223372036854775808", Missing::Skip).unwrap_err().to_string().contains("64-bit")
+        values("1\n9223372036854775808", Skip::Absent).unwrap_err().to_string().contains("64-bit")
     );
 }
 
 #[test]
 fn a_late_cell_in_another_style_is_an_error_and_not_a_new_reading() {
     let log = format!("ms\n{}2,5\n", "1.234\n".repeat(100_500));
-    assert!(values(&log, Missing::Skip).unwrap_err().to_string().contains("line 100502"));
+    assert!(values(&log, Skip::Absent).unwrap_err().to_string().contains("line 100502"));
 }
 
 #[test]

@@ -4,10 +4,11 @@ use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
+use super::Rows;
 use crate::cli::failure::Outcome;
 use crate::cli::input::Origin;
 use crate::cli::input::options::Delimiter;
-use crate::cli::input::row::{Row, Rows};
+use crate::cli::input::row::{Row, Stored};
 use crate::cli::input::source::decode;
 
 /// A longer row is a sign of an open quote or of another format, and would be held whole.
@@ -17,6 +18,7 @@ pub(crate) struct Delimited<R> {
     origin: Origin,
     reader: csv::Reader<Tidy<R>>,
     record: ByteRecord,
+    delimiter: Delimiter,
 }
 
 impl<R: Read> Delimited<R> {
@@ -28,11 +30,15 @@ impl<R: Read> Delimited<R> {
             .has_headers(false)
             .flexible(true)
             .buffer_capacity(1 << 16);
-        Self { origin, reader: builder.from_reader(tidy), record: ByteRecord::new() }
+        Self { origin, delimiter, reader: builder.from_reader(tidy), record: ByteRecord::new() }
     }
 }
 
 impl<R: Read> Rows for Delimited<R> {
+    fn delimiter(&self) -> Option<Delimiter> {
+        Some(self.delimiter)
+    }
+
     fn read(&mut self, row: &mut Row) -> Outcome<bool> {
         let expected = self.reader.position().line();
         loop {
@@ -44,10 +50,10 @@ impl<R: Read> Rows for Delimited<R> {
                 }
             }
             row.clear();
-            self.record.iter().for_each(|cell| row.push(&decode(cell)));
+            self.record.iter().for_each(|cell| row.push(&decode(cell), Stored::Text));
             // The fences around a pasted block are no part of it.
-            let is_fence = row.len() == 1 && row.cell(0).starts_with("```");
-            if !row.is_blank() && !is_fence {
+            let is_fence = row.len() == 1 && row.cell(0).text.starts_with("```");
+            if row.span() > 0 && !is_fence {
                 // The reader's own start of a record is before any blank lines that it skipped.
                 let inside = self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
                 row.line = self.reader.position().line() - 1 - inside as u64;

@@ -1,10 +1,10 @@
 //! Works out what stands between the cells, from the start of the text.
 
+use super::Rows;
 use super::delimited::Delimited;
 use crate::cli::input::Origin;
-use crate::cli::input::number::Written;
 use crate::cli::input::options::{Delimiter, Mark};
-use crate::cli::input::row::{Row, Rows};
+use crate::cli::input::row::Row;
 
 /// From the least likely to turn up by chance to the most.
 const CANDIDATES: [Delimiter; 4] =
@@ -37,7 +37,7 @@ fn rows(head: &[u8], delimiter: Delimiter) -> Vec<Row> {
 /// How many rows split and show a number, and how many split cleanly.
 fn score(rows: &[Row]) -> (usize, usize) {
     let split = || rows.iter().filter(|row| row.len() > 1);
-    let clean = |row: &&Row| !row.cells().any(|cell| cell.ends_with([',', ';']));
+    let clean = |row: &&Row| !row.cells().any(|cell| cell.text.ends_with([',', ';']));
     let numbers = split().filter(|row| row.has_number()).count();
     // A stray delimiter in a title or a note proves nothing.
     let plausible = 4 * split().count() > rows.len();
@@ -47,13 +47,13 @@ fn score(rows: &[Row]) -> (usize, usize) {
 /// Whether the commas, if any, are inside numbers: "12,5" is one cell or two.
 fn is_one_column(head: &[u8], mark: Option<Mark>) -> bool {
     let (lines, split) = (rows(head, Delimiter::None), rows(head, Delimiter::Comma));
-    let is_number = |line: &Row| Written::is_number(line.cell(0));
+    let is_number = |line: &Row| line.cell(0).is_number();
     let Some(first) = lines.iter().position(is_number).filter(|_| lines.len() == split.len())
     else {
         return false;
     };
     let with_comma: Vec<_> =
-        (first..lines.len()).filter(|&i| lines[i].cell(0).contains(',')).collect();
+        (first..lines.len()).filter(|&i| lines[i].cell(0).text.contains(',')).collect();
     // Only a writer of comma-separated text quotes a number for the sake of its comma.
     let inside_a_bare_number = |&i: &usize| is_number(&lines[i]) && split[i].len() > 1;
     if !with_comma.iter().all(inside_a_bare_number) {

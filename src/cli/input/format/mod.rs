@@ -1,5 +1,45 @@
-//! From bytes to rows, a file for each format.
+//! From bytes to rows of typed cells, a file for each format.
 
-pub(super) mod delimited;
-pub(super) mod delimiter;
-pub(super) mod workbook;
+mod delimited;
+mod delimiter;
+mod workbook;
+
+use self::delimited::Delimited;
+use self::workbook::Sheet;
+use super::options::{Delimiter, TableOptions};
+use super::row::Row;
+use super::source::Source;
+use crate::cli::failure::Outcome;
+
+/// Gives the rows that are not blank, in order.
+pub(super) trait Rows {
+    /// Overwrites `row` with the next one, or returns false at the end.
+    fn read(&mut self, row: &mut Row) -> Outcome<bool>;
+
+    /// What stands between the cells, in text.
+    fn delimiter(&self) -> Option<Delimiter> {
+        None
+    }
+}
+
+/// Tells the format by the first bytes.
+pub(super) fn open(mut source: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
+    let origin = source.origin.clone();
+    let is_workbook = source.peek(4)? == workbook::SIGNATURE;
+    if options.sheet.is_some() && !is_workbook {
+        return Err(origin.wrong("is no workbook, so --sheet does not apply"));
+    }
+    let rows: Box<dyn Rows> = if is_workbook {
+        Box::new(Sheet::open(source, options.sheet.as_deref())?)
+    } else {
+        let mut text = source.into_text()?;
+        let head = text.peek(1 << 18)?;
+        let delimiter =
+            options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
+        Box::new(Delimited::new(text.bytes, delimiter, text.origin))
+    };
+    if options.delimiter.is_some() && rows.delimiter().is_none() {
+        return Err(origin.wrong("is not delimited text, so --delimiter does not apply"));
+    }
+    Ok(rows)
+}

@@ -4,9 +4,9 @@ use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
+use super::Rows;
 use crate::cli::failure::Outcome;
-use crate::cli::input::number::{SURE_POINT, Written};
-use crate::cli::input::row::{Row, Rows};
+use crate::cli::input::row::{self, Row, Stored};
 use crate::cli::input::source::Source;
 use crate::error::quoted;
 
@@ -17,7 +17,7 @@ pub(crate) const SIGNATURE: &[u8] = b"PK\x03\x04";
 const MOST_COLUMNS: u32 = 1 << 14;
 
 /// The row and column, counted from 0, and the text.
-type Cell = ((u32, u32), String);
+type Cell = ((u32, u32), (String, Stored));
 
 pub(crate) struct Sheet {
     cells: std::iter::Peekable<std::vec::IntoIter<Cell>>,
@@ -43,7 +43,11 @@ impl Sheet {
             }
         }
         if found.len() > 1 {
-            found.retain(|(_, cells)| cells.iter().any(|(_, text)| Written::is_number(text)));
+            found.retain(|(_, cells)| {
+                cells
+                    .iter()
+                    .any(|(_, (text, stored))| row::Cell { text, stored: *stored }.is_number())
+            });
         }
         let Ok([(name, cells)]) = <[_; 1]>::try_from(found) else {
             let names: Vec<_> = all.iter().map(|sheet| quoted(&sheet.name)).collect();
@@ -63,10 +67,11 @@ impl Rows for Sheet {
     fn read(&mut self, row: &mut Row) -> Outcome<bool> {
         let Some(&((number, _), _)) = self.cells.peek() else { return Ok(false) };
         row.clear();
-        while let Some(((_, column), text)) = self.cells.next_if(|((other, _), _)| *other == number)
+        while let Some(((_, column), (text, stored))) =
+            self.cells.next_if(|((other, _), _)| *other == number)
         {
-            (row.len()..column as usize).for_each(|_| row.push(""));
-            row.push(&text);
+            (row.len()..column as usize).for_each(|_| row.push("", Stored::Text));
+            row.push(&text, stored);
         }
         row.line = u64::from(number) + 1;
         row.after_gap = row.line > std::mem::replace(&mut self.last_line, row.line) + 1;
@@ -83,13 +88,13 @@ fn cells(book: &mut Xlsx<Cursor<Vec<u8>>>, sheet: &str) -> Result<Vec<Cell>, Xls
     while let Some((cell, style)) = reader.next_cell_with_style_id()? {
         let is_percent = percent.get(style) == Some(&true);
         let text = match cell.get_value() {
-            &DataRef::Int(number) => shown(number as f64, is_percent),
-            &DataRef::Float(number) => shown(number, is_percent),
+            &DataRef::Int(number) => (shown(number as f64, is_percent), Stored::Number),
+            &DataRef::Float(number) => (shown(number, is_percent), Stored::Number),
             // A date is held as a count of days, which must not pass for a number.
-            DataRef::DateTime(_) => "(a date)".to_owned(),
-            other => calamine::Data::from(other.clone()).to_string(),
+            DataRef::DateTime(date) => (written(date), Stored::Date),
+            other => (calamine::Data::from(other.clone()).to_string(), Stored::Text),
         };
-        if !text.trim().is_empty() && cell.get_position().1 < MOST_COLUMNS {
+        if !text.0.trim().is_empty() && cell.get_position().1 < MOST_COLUMNS {
             cells.push((cell.get_position(), text));
         }
     }
@@ -97,9 +102,29 @@ fn cells(book: &mut Xlsx<Cursor<Vec<u8>>>, sheet: &str) -> Result<Vec<Cell>, Xls
     Ok(cells)
 }
 
-/// Whether a number format multiplies by 100. A quoted or escaped sign is only a label.
+/// Whether a number format multiplies by 100. A sign that is quoted, escaped, or that follows
+/// `_` or `*` as padding, does not (ECMA-376, 18.8.31).
 fn is_percent(format: &str) -> bool {
-    format.replace("\\%", "").split('"').step_by(2).any(|unquoted| unquoted.contains('%'))
+    let mut rest = format.chars();
+    while let Some(c) = rest.next() {
+        match c {
+            '%' => return true,
+            '\\' | '_' | '*' => _ = rest.next(),
+            '"' => _ = rest.find(|&c| c == '"'),
+            '[' => _ = rest.find(|&c| c == ']'),
+            _ => {}
+        }
+    }
+    false
+}
+
+fn written(date: &calamine::ExcelDateTime) -> String {
+    match date.to_ymd_hms_milli() {
+        (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
+        (year, month, day, h, m, s, _) => {
+            format!("{year}-{month:02}-{day:02} {h:02}:{m:02}:{s:02}")
+        }
+    }
 }
 
 /// A number as the formula bar shows it: to 15 significant digits, and 0.31 as 31% if so formatted.
@@ -108,5 +133,5 @@ fn shown(number: f64, is_percent: bool) -> String {
     let is_whole = number.fract() == 0.0 && number.abs() < 2f64.powi(53);
     let rounded =
         if is_whole { number } else { format!("{number:.14e}").parse().unwrap_or(number) };
-    format!("{rounded}{sign}").replace('.', SURE_POINT)
+    format!("{rounded}{sign}")
 }

@@ -1,9 +1,11 @@
 //! Chooses the columns to read, by flag, by title, or because there is only one.
 
-use super::words::{self, INDEX, NAME, PERCENT, Words};
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::words::{self, INDEX, NAME, PERCENT, THING, Words};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
-use crate::cli::input::number::Written;
 use crate::cli::input::row::Row;
 use crate::error::quoted;
 
@@ -18,47 +20,76 @@ pub(crate) struct Wanted<'a> {
     pub words: Words,
 }
 
-struct Column {
-    title: String,
-    numbers: usize,
-    texts: usize,
-    /// Whether every number could be a count of seconds, or of finer units, since 1970.
-    all_clock_times: bool,
+impl<'a> Wanted<'a> {
+    pub fn new(
+        what: &'static str,
+        flag: &'static str,
+        given: Option<&'a str>,
+        words: Words,
+    ) -> Self {
+        Self { what, flag, given, words }
+    }
+}
+
+/// What the first rows show of a column.
+pub(crate) struct Column {
+    pub title: String,
+    pub numbers: usize,
+    pub texts: usize,
+    pub distinct: usize,
+    /// Whether its numbers label or date the rows, and measure nothing.
+    is_index: bool,
 }
 
 pub(crate) struct Columns {
     origin: Origin,
     /// The line of the header, or of the first row.
     line: u64,
-    columns: Vec<Column>,
+    pub all: Vec<Column>,
 }
 
 impl Columns {
-    pub(crate) fn new(origin: Origin, header: Option<&Row>, sample: &[Row]) -> Self {
-        let rows = || sample.iter().filter(|row| !row.starts_with_hash() || row.has_number());
+    pub fn new(origin: Origin, header: Option<&Row>, sample: &[Row]) -> Self {
+        let rows: Vec<_> =
+            sample.iter().filter(|row| !row.starts_with_hash() || row.has_number()).collect();
         let describe = |index: usize| {
-            let cells =
-                || rows().map(|row| row.cell(index)).filter(|cell| !words::is_missing(cell));
-            let numbers = || cells().filter(|cell| Written::is_number(cell));
+            let title = header.map_or("", |header| header.cell(index).text);
+            let cells = rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_absent());
+            let distinct = cells.clone().map(|cell| cell.text).collect::<HashSet<_>>().len();
+            let (numbers, texts): (Vec<_>, Vec<_>) =
+                cells.map(|cell| (cell.is_number(), cell.text)).partition(|cell| cell.0);
+            // From 2001 to 2033, in seconds, milliseconds, microseconds or nanoseconds.
+            let is_clock = |text: &str| {
+                text.starts_with('1')
+                    && matches!(text.split('.').next().map(str::len), Some(10 | 13 | 16 | 19))
+            };
+            let lower = title.to_lowercase();
+            let is_index =
+                INDEX.occur_in(title) && !lower.contains(" of ") && words::title_score(title) < 2
+                    || title == "#"
+                    || title.is_empty() && header.is_some() && index == 0
+                    || (lower.contains("time") || lower.ends_with("at"))
+                        && numbers.iter().all(|cell| is_clock(cell.1));
             Column {
-                title: header.map_or("", |header| header.cell(index)).to_owned(),
-                numbers: numbers().count(),
-                texts: cells().count() - numbers().count(),
-                all_clock_times: numbers().all(is_clock_time),
+                title: title.to_owned(),
+                numbers: numbers.len(),
+                texts: texts.len(),
+                distinct,
+                is_index,
             }
         };
-        let width = header.into_iter().chain(rows()).map(Row::span).max().unwrap_or(0).max(1);
+        let width = header.iter().chain(&rows).map(|row| row.span()).max().unwrap_or(0).max(1);
         let line = header.or(sample.first()).map_or(1, |row| row.line);
-        Self { origin, line, columns: (0..width).map(describe).collect() }
+        Self { origin, line, all: (0..width).map(describe).collect() }
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.columns.len()
+    pub fn len(&self) -> usize {
+        self.all.len()
     }
 
     /// A column as messages name it.
     pub fn describe(&self, index: usize) -> String {
-        match self.columns[index].title.as_str() {
+        match self.all[index].title.as_str() {
             "" => format!("column {}", index + 1),
             title => format!("column {}", quoted(title)),
         }
@@ -69,20 +100,16 @@ impl Columns {
         names.join(", ") + if indices.len() > names.len() { ", ..." } else { "" }
     }
 
-    fn matching(&self, taken: &[usize], test: impl Fn(&Column) -> bool) -> Vec<usize> {
-        (0..self.len())
-            .filter(|index| !taken.contains(index) && test(&self.columns[*index]))
-            .collect()
+    pub fn matching(&self, taken: &[usize], test: impl Fn(&Column) -> bool) -> Vec<usize> {
+        (0..self.len()).filter(|index| !taken.contains(index) && test(&self.all[*index])).collect()
     }
 
     /// The column that a flag names.
     pub fn named(&self, given: &str, flag: &str) -> Outcome<usize> {
         let wanted = given.trim().to_lowercase();
         let position = wanted.parse().ok().filter(|position| (1..=self.len()).contains(position));
-        let problem = match (
-            &self.matching(&[], |column| column.title.to_lowercase() == wanted)[..],
-            position,
-        ) {
+        let titled = self.matching(&[], |column| column.title.to_lowercase() == wanted);
+        let problem = match (&titled[..], position) {
             ([only], _) => return Ok(*only),
             ([], Some(position)) => return Ok(position - 1),
             ([], None) => format!("is not among {}", self.list(&self.matching(&[], |_| true))),
@@ -91,42 +118,47 @@ impl Columns {
         Err(self.origin.wrong_at(self.line, format_args!("{flag}: {} {problem}", quoted(given))))
     }
 
-    /// The column that the flag names, or whose title has a known word.
-    pub fn titled(&self, wanted: Wanted, taken: &[usize]) -> Outcome<Option<usize>> {
+    /// The column that the flag names, or whose title has a known word. Of several, it is the one
+    /// that is `preferred`.
+    pub fn titled(
+        &self,
+        wanted: Wanted,
+        taken: &[usize],
+        preferred: Option<usize>,
+    ) -> Outcome<Option<usize>> {
         if let Some(given) = wanted.given {
             return self.named(given, wanted.flag).map(Some);
         }
+        let is_exact = |index: usize| wanted.words.make_up(&self.all[index].title);
+        let is_share = |index: usize| {
+            let title = &self.all[index].title;
+            title.contains('%')
+                || PERCENT.occur_in(title)
+                || title.to_lowercase().ends_with(" share")
+        };
+        // "Vote ID" is no weight at all, and "Votes" is meant rather than "% of votes" or "Votes lost".
         let mut found = self
             .matching(taken, |column| column.numbers > 0 && wanted.words.occur_in(&column.title));
-        // "Votes" is meant rather than "% of votes", and "Vote ID" is no weight at all.
-        found.retain(|&index| {
-            !self.is_index(index) || wanted.words.make_up(&self.columns[index].title)
-        });
-        if found.iter().any(|&index| !self.is_percentage(index)) {
-            found.retain(|&index| !self.is_percentage(index));
-        }
+        found.retain(|&index| !self.all[index].is_index || is_exact(index));
+        let fit = |index: usize| (!is_share(index), is_exact(index), Some(index) == preferred);
+        let best = found.iter().map(|&index| fit(index)).max();
+        found.retain(|&index| Some(fit(index)) == best);
         self.at_most_one(&found, wanted)
     }
 
     /// Like [`Self::titled`], or else the only other column of numbers.
     pub fn titled_or_only(&self, wanted: Wanted, taken: &[usize]) -> Outcome<Option<usize>> {
-        if let Some(index) = self.titled(wanted, taken)? {
+        if let Some(index) =
+            self.titled(wanted, taken, None)?.or((self.len() == 1 && taken.is_empty()).then_some(0))
+        {
             return Ok(Some(index));
         }
-        let mut found =
-            self.matching(taken, |column| column.numbers > 0 && column.numbers >= column.texts);
-        let labels =
-            |&index: &usize| self.is_index(index) || NAME.make_up(&self.columns[index].title);
-        if self.len() > 1 {
-            found.retain(|index| !labels(index));
-        }
+        let measures = |column: &Column| !column.is_index && !NAME.make_up(&column.title);
+        let found = self
+            .matching(taken, |column| column.numbers >= column.texts.max(1) && measures(column));
         // A column with the right title and no numbers is wrong in its cells, not missing.
-        let titled = self
-            .matching(taken, |column| wanted.words.make_up(&column.title) && column.numbers == 0);
-        let is_blank = |&index: &usize| self.columns[index].texts == 0;
-        match titled.first() {
-            Some(index) if found.is_empty() || is_blank(index) => Ok(Some(*index)),
-            _ if self.len() == 1 && taken.is_empty() => Ok(Some(0)),
+        match self.matching(taken, |column| wanted.words.make_up(&column.title))[..] {
+            [index, ..] if found.is_empty() || self.all[index].texts == 0 => Ok(Some(index)),
             _ => self.at_most_one(&found, wanted),
         }
     }
@@ -135,12 +167,10 @@ impl Columns {
         self.titled_or_only(wanted, taken)?.ok_or_else(|| self.missing(wanted))
     }
 
-    pub fn missing(&self, wanted: Wanted) -> Failure {
-        let (Wanted { what, flag, .. }, all) = (wanted, self.list(&self.matching(&[], |_| true)));
-        self.origin.wrong_at(
-            self.line,
-            format_args!("found no {what} in {all}; name their column with {flag}"),
-        )
+    pub fn missing(&self, Wanted { what, flag, .. }: Wanted) -> Failure {
+        let all = self.list(&self.matching(&[], |_| true));
+        let problem = format_args!("found no {what} in {all}; name their column with {flag}");
+        self.origin.wrong_at(self.line, problem)
     }
 
     /// The column of names: the one named, or titled so, or the first with text.
@@ -148,51 +178,38 @@ impl Columns {
         if let Some(given) = given {
             return self.named(given, "--name-column").map(Some);
         }
-        let is_text = |column: &Column| column.texts > column.numbers;
-        let is_title = |column: &Column| NAME.occur_in(&column.title);
-        let preferences: [&dyn Fn(&Column) -> bool; 5] = [
-            &|column| is_text(column) && column.title.to_lowercase().contains("name"),
-            &|column| is_text(column) && is_title(column),
-            &|column| is_text(column) && !INDEX.occur_in(&column.title),
-            &|column| NAME.make_up(&column.title),
-            &is_text,
-        ];
-        Ok(preferences.iter().find_map(|test| self.matching(taken, test).first().copied()))
+        let fit = |&index: &usize| {
+            let Column { title, numbers, texts, distinct, .. } = &self.all[index];
+            let (lower, is_ours) =
+                (title.to_lowercase(), texts > numbers && !THING.occur_in(title));
+            let is_named = is_ours && lower.contains("name") && *distinct > 1;
+            let is_titled = is_ours && (NAME.occur_in(title) || lower.ends_with(" by"));
+            let is_plain = texts > numbers && !INDEX.occur_in(title);
+            (
+                is_named,
+                is_titled.then_some(distinct),
+                is_plain,
+                NAME.make_up(title) && !is_plain,
+                Reverse(index),
+            )
+        };
+        let named = |column: &Column| column.texts > column.numbers || NAME.make_up(&column.title);
+        Ok(self.matching(taken, named).into_iter().max_by_key(fit))
     }
 
-    fn at_most_one(&self, found: &[usize], wanted: Wanted) -> Outcome<Option<usize>> {
+    fn at_most_one(
+        &self,
+        found: &[usize],
+        Wanted { what, flag, .. }: Wanted,
+    ) -> Outcome<Option<usize>> {
         if found.len() <= 1 {
             return Ok(found.first().copied());
         }
-        let untitled =
-            self.columns.iter().all(|column| column.title.is_empty() && column.texts == 0);
+        let is_bare = self.all.iter().all(|column| column.title.is_empty() && column.texts == 0);
         let hint =
-            if untitled { ", or give --delimiter none if each line is one number" } else { "" };
-        let (Wanted { what, flag, .. }, found) = (wanted, self.list(found));
-        let problem = format_args!("the {what} could be in {found}; choose one with {flag}{hint}");
+            if is_bare { ", or give --delimiter none if each line is one number" } else { "" };
+        let problem =
+            format!("the {what} could be in {}; choose one with {flag}{hint}", self.list(found));
         Err(self.origin.wrong_at(self.line, problem))
     }
-
-    fn is_index(&self, index: usize) -> bool {
-        let Column { title, all_clock_times, .. } = &self.columns[index];
-        let has_header = self.columns.iter().any(|column| !column.title.is_empty());
-        INDEX.occur_in(title)
-            && !title.to_lowercase().contains(" of ")
-            && words::title_score(title) < 2
-            || title == "#"
-            || title.is_empty() && has_header && index == 0
-            || *all_clock_times
-                && (title.to_lowercase().contains("time") || title.to_lowercase().ends_with("at"))
-    }
-
-    fn is_percentage(&self, index: usize) -> bool {
-        let title = &self.columns[index].title;
-        title.contains('%') || PERCENT.occur_in(title) || title.to_lowercase().ends_with(" share")
-    }
-}
-
-/// From 2001 to 2033, in seconds, milliseconds, microseconds or nanoseconds.
-fn is_clock_time(cell: &str) -> bool {
-    let digits = cell.bytes().take_while(u8::is_ascii_digit).count();
-    cell.starts_with('1') && matches!(digits, 10 | 13 | 16 | 19)
 }

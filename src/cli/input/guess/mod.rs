@@ -2,7 +2,7 @@
 //! which rows are no data.
 
 pub(crate) mod columns;
-pub(crate) mod footer;
 pub(crate) mod header;
 pub(crate) mod style;
+pub(crate) mod summaries;
 pub(crate) mod words;

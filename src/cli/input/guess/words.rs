@@ -13,36 +13,44 @@ pub(crate) const PORTION: Words = Words("portion portions");
 pub(crate) const VALUE: Words =
     Words("value values latency duration elapsed ms score scores amount");
 pub(crate) const QUERY: Words = Words("query queries limit limits threshold thresholds");
+const NUMERIC: [Words; 6] = [WEIGHT, POPULATION, AMOUNT, PORTION, VALUE, QUERY];
 
-pub(crate) const NAME: Words = Words(
-    "name names party town member voter holder shareholder who person contributor friend county \
-     state country district ward city municipality validator area region",
+pub(super) const NAME: Words = Words(
+    "name names party town member voter holder shareholder who person contributor friend payer \
+     county state country district ward city municipality validator area region student",
 );
+/// What else than the people of a table may have a name.
+pub(super) const THING: Words = Words("company issuer fund file item category group");
 
 /// Columns of numbers that label or date a row, and measure nothing.
-pub(crate) const INDEX: Words =
+pub(super) const INDEX: Words =
     Words("id index no nr row line rank timestamp ts date epoch unix year code zip unnamed");
-pub(crate) const PERCENT: Words = Words("percent percentage pct");
+pub(super) const PERCENT: Words = Words("percent percentage pct");
 
 /// Words that may stand beside a known one without changing its sense.
 const FILLER: Words = Words("of the number no num in per all grand sub overall total");
 
-const TOTAL: Words = Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt");
+pub(super) const TOTAL: Words =
+    Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt");
+
+pub(super) const TOGETHER: Words = Words("all overall together");
 
 /// Figures that may close a table. "Max" and "Min" are left out: they are also names.
-const STATISTIC: Words = Words("average mean median quota");
+pub(super) const STATISTIC: Words = Words("average mean median quota");
 
 /// How remarks start, above a table or below it.
-const REMARK: Words = Words("source sources note notes generated exported created updated printed");
+pub(super) const REMARK: Words =
+    Words("source sources note notes generated exported created updated printed");
 
 /// How other rows above a table describe it.
 const ABOUT: Words =
     Words("title date report unit units count account period balance currency threshold majority");
 
-const NUMERIC: [Words; 6] = [WEIGHT, POPULATION, AMOUNT, PORTION, VALUE, QUERY];
+/// How programs and statistical offices write that there is no value.
+pub(crate) const ABSENT: Words = Words("nan -nan na n/a #n/a null none - – — : .. ...");
 
 /// The runs of letters, also parted where a capital follows a small letter: "voteWeight".
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphabetic());
@@ -58,8 +66,11 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Words {
-    fn has(self, word: &str) -> bool {
-        self.0.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+    pub(crate) fn has(self, word: &str) -> bool {
+        self.0
+            .as_bytes()
+            .split(|&byte| byte == b' ')
+            .any(|known| known.eq_ignore_ascii_case(word.as_bytes()))
     }
 
     /// Whether any word of `text` is one of these.
@@ -68,7 +79,7 @@ impl Words {
     }
 
     /// Whether `text` has one of these words, no digits, and no word that is not known.
-    pub(crate) fn make_up(self, text: &str) -> bool {
+    pub(super) fn make_up(self, text: &str) -> bool {
         let known = |word| [self, FILLER, NAME].iter().chain(&NUMERIC).any(|words| words.has(word));
         !text.contains(|c: char| c.is_ascii_digit())
             && self.occur_in(text)
@@ -77,60 +88,41 @@ impl Words {
 }
 
 /// How much a cell reads like a column's title: 2 for known words alone, 1 for a mention.
-pub(crate) fn title_score(cell: &str) -> u32 {
-    if NUMERIC.iter().chain([&NAME]).any(|words| words.make_up(cell)) {
-        2
-    } else {
-        let is_quantity = cell.starts_with(|c: char| c.is_ascii_digit()) && !starts_with_year(cell);
-        u32::from(!is_quantity && NUMERIC.iter().any(|words| words.occur_in(cell)))
-    }
+pub(super) fn title_score(text: &str) -> u32 {
+    let is_quantity = text.starts_with(|c: char| c.is_ascii_digit()) && !starts_with_year(text);
+    let mentions = !is_quantity && NUMERIC.iter().any(|words| words.occur_in(text));
+    if NUMERIC.iter().chain([&NAME]).any(|words| words.make_up(text)) { 2 } else { mentions.into() }
 }
 
-pub(crate) fn starts_with_year(cell: &str) -> bool {
-    let digits = cell.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+pub(super) fn starts_with_year(text: &str) -> bool {
+    let digits = text.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     digits.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
 }
 
+/// Whether a label starts or ends as those of totals do. Every row is asked this.
+#[inline]
+pub(crate) fn may_be_total(label: &[u8]) -> bool {
+    let lower = |three: Option<&[u8; 3]>| three.map_or([0; 3], |three| three.map(|byte| byte | 32));
+    matches!(&lower(label.first_chunk()), b"tot" | b"sub" | b"sum" | b"ges" | b"ins" | b"gra")
+        || matches!(&lower(label.last_chunk()), b"tal" | b"als" | b"sum" | b"al:")
+}
+
 /// "Total" or "Grand total:", but not "Total SE" or "/api/total".
-pub(crate) fn is_total(label: &str) -> bool {
-    // Every row is asked this, so most are turned away on two letters.
-    let might_be = |pair: &[u8]| {
-        matches!([pair[0] | 32, pair[1] | 32], [b't', b'o'] | [b's', b'u' | b'a' | b'o'])
-    };
-    label.len() <= 32
-        && !label.contains('/')
-        && label.as_bytes().windows(2).any(might_be)
-        && TOTAL.make_up(label)
-}
-
-pub(crate) fn mentions_total(label: &str) -> bool {
-    TOTAL.occur_in(label) || Words("all overall together").occur_in(label)
-}
-
-pub(crate) fn is_statistic(label: &str) -> bool {
-    STATISTIC.make_up(label) && !NAME.occur_in(label)
+pub(super) fn is_total(label: &str) -> bool {
+    let bare = label.trim_matches(|c: char| !c.is_alphabetic());
+    may_be_total(bare.as_bytes()) && !label.contains('/') && TOTAL.make_up(label)
 }
 
 /// Whether a row that starts with `label` says something about the table.
-pub(crate) fn is_about(label: &str) -> bool {
+pub(super) fn is_about(label: &str) -> bool {
     label.ends_with(':')
         || [REMARK, ABOUT, TOTAL, STATISTIC].iter().any(|words| words.occur_in(label))
 }
 
-/// Whether a row below the table starts as footnotes do.
-pub(crate) fn opens_footnote(label: &str) -> bool {
-    label.starts_with(['*', '©', '(']) || words(label).next().is_some_and(|word| REMARK.has(word))
-}
-
-/// How programs write that there is no value.
-pub(crate) fn is_missing(cell: &str) -> bool {
-    cell.is_empty() || Words("nan -nan na n/a #n/a null none -").has(cell)
-}
-
 /// How spreadsheets write that a formula failed.
-pub(crate) fn is_formula_error(cell: &str) -> bool {
+pub(crate) fn is_formula_error(text: &str) -> bool {
     let code = |rest: &str| {
         rest.ends_with(['!', '?']) && !rest.contains(|c: char| c.is_lowercase() || c == ' ')
     };
-    cell.strip_prefix('#').is_some_and(|rest| rest == "N/A" || code(rest) || rest == "#######")
+    text.strip_prefix('#').is_some_and(|rest| rest == "N/A" || code(rest) || rest == "#######")
 }
