@@ -12,3 +12,4 @@ mod replicas;
 mod service;
 mod solvers;
 mod support;
+mod tables;

@@ -206,11 +206,8 @@ impl Arguments {
         let population = table.columns.titled(population, &[], named)?;
         let found = table.columns.titled_or_only(weight, population.as_slice())?;
         let weight = found.or(population).ok_or_else(|| table.columns.missing(weight))?;
-        let names = table
-            .columns
-            .names(self.name_column.as_deref(), &[weight, population.unwrap_or(weight)])?;
-
-        let roster = Roster::read(table, weight, names)?;
+        let numeric = [weight, population.unwrap_or(weight)];
+        let roster = Roster::read(table, weight, &numeric, self.name_column.as_deref())?;
         let populations = population
             .map_or(Ok(Vec::new()), |column| roster.decimals_or_blanks(column, "populations"))?;
         let column = |title: &str| {

@@ -135,10 +135,15 @@ impl Arguments {
         let given = self.query_column.as_deref();
         let wanted = Wanted::new("queries", "--query-column", given, words::QUERY);
         let mut queries = Vec::new();
+        let options = if self.values.is_empty() {
+            context.tables.for_every_row()
+        } else {
+            context.tables.clone()
+        };
         // The column of queries may be shorter than another beside it.
         measurements::read(
             Source::open(Some(path))?,
-            &context.tables,
+            &options,
             wanted,
             Skip::Empty,
             |line, query| {

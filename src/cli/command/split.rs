@@ -141,11 +141,8 @@ impl Arguments {
         let amount = Wanted::new("contributions", "--contribution-column", given, words::AMOUNT);
         let portion = table.columns.titled(portion, &[], None)?;
         let amount = table.columns.required(amount, portion.as_slice())?;
-        let names = table
-            .columns
-            .names(self.name_column.as_deref(), &[amount, portion.unwrap_or(amount)])?;
-
-        let roster = Roster::read(table, amount, names)?;
+        let numeric = [amount, portion.unwrap_or(amount)];
+        let roster = Roster::read(table, amount, &numeric, self.name_column.as_deref())?;
         (request.contributions, request.names) =
             (roster.decimals(amount, "contributions")?, roster.names.clone());
         match portion {

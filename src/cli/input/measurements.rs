@@ -10,6 +10,7 @@ use super::guess::style::Style;
 use super::guess::summaries::{self, FOOTER_ROWS, Sum};
 use super::number::Evidence;
 use super::options::{Action, Delimiter, TableOptions};
+use super::roster::Roster;
 use super::row::{Row, Stored};
 use super::source::Source;
 use super::table::{SAMPLE_BYTES, SAMPLE_ROWS, Table};
@@ -34,16 +35,24 @@ pub(crate) fn read(
     options: &TableOptions,
     wanted: Wanted,
     skip: Skip,
-    visit: impl FnMut(u64, Number) -> Outcome<()>,
+    mut visit: impl FnMut(u64, Number) -> Outcome<()>,
 ) -> Outcome<()> {
-    let table = Table::open(source, options, wanted.given.as_slice())?;
+    let mut table = Table::open(source, options, wanted.given.as_slice())?;
     let column = table.columns.required(wanted, &[])?;
+    if options.sum_by.is_some() {
+        let origin = table.origin.clone();
+        table.options.skip_empty |= skip == Skip::Absent;
+        let sums = Roster::read(table, column, &[column], None)?.decimals(column, wanted.what)?;
+        let number = |sum: &String| Number::parse(sum).map_err(|problem| origin.wrong(problem));
+        return sums.iter().try_for_each(|sum| visit(0, number(sum)?));
+    }
     table.origin.note(format_args!(
         "the {} are in {}",
         wanted.what,
         table.columns.describe(column)
     ));
-    let mut reader = Reader { style: table.style(column), table, column, skip, skipped: 0, visit };
+    let skip = if options.skip_empty { Skip::Absent } else { skip };
+    let mut reader = Reader { style: table.style(column), table, column, skip, visit };
 
     let mut rows = reader.first_rows()?;
     reader.style.decide(&rows)?;
@@ -51,10 +60,7 @@ pub(crate) fn read(
     let unseen = reader.stream(&mut rows)?;
     reader.table.review(column, &reader.style, false, unseen).leave_out(&mut rows)?;
     rows.iter().try_for_each(|row| reader.take(row).map(drop))?;
-    if reader.skipped > 0 {
-        reader.table.origin.note(format_args!("skipped missing values: {}", reader.skipped));
-    }
-    reader.table.finish()
+    reader.table.selection.finish()
 }
 
 struct Reader<F> {
@@ -62,7 +68,6 @@ struct Reader<F> {
     column: usize,
     style: Style,
     skip: Skip,
-    skipped: u64,
     visit: F,
 }
 
@@ -137,7 +142,7 @@ impl<F: FnMut(u64, Number) -> Outcome<()>> Reader<F> {
             None if self.skip == Skip::Absent && cell.is_absent()
                 || self.skip == Skip::Empty && cell.is_empty() =>
             {
-                self.skipped += 1;
+                self.table.selection.skip_absent(row.line);
                 return Ok(Sum::default());
             }
             None => match Number::parse(cell.text) {

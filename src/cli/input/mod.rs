@@ -11,10 +11,12 @@ mod number;
 mod options;
 mod roster;
 mod row;
+mod selection;
 mod source;
 mod table;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 use std::fmt::Display;
 use std::rc::Rc;

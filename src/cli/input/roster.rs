@@ -6,7 +6,9 @@ use super::guess::columns::Columns;
 use super::guess::summaries::Sum;
 use super::row::Row;
 use super::table::Table;
+use super::totals::Total;
 use crate::cli::failure::{Failure, Outcome};
+use crate::decimal::Decimal;
 use crate::error::quoted;
 
 /// A table that is read whole may take this much memory: some ten million short rows.
@@ -15,13 +17,31 @@ const MOST_BYTES: usize = 1 << 30;
 pub(crate) struct Roster {
     table: Table,
     rows: Vec<Row>,
-    /// One for each row, or none.
+    /// With `--sum-by`: the entry that each row is added to.
+    entries: Option<Vec<usize>>,
+    /// One for each entry, or none.
     pub names: Vec<String>,
 }
 
 impl Roster {
-    /// `main` is the column that a total row would add up.
-    pub fn read(mut table: Table, main: usize, names: Option<usize>) -> Outcome<Self> {
+    /// `main` is the column that a total row would add up. Names are sought in none of `numeric`.
+    pub fn read(
+        mut table: Table,
+        main: usize,
+        numeric: &[usize],
+        name_flag: Option<&str>,
+    ) -> Outcome<Self> {
+        let summed = table
+            .options
+            .sum_by
+            .as_ref()
+            .map(|by| table.columns.named(by, "--sum-by"))
+            .transpose()?;
+        let names = table.columns.names(name_flag, numeric)?;
+        if name_flag.is_some() && summed.is_some_and(|summed| names != Some(summed)) {
+            return Err(table.origin.wrong("--sum-by names the rows, so leave --name-column out"));
+        }
+        let names = summed.or(names);
         let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
         while table.read(&mut row, main)? {
             bytes += row.bytes();
@@ -36,21 +56,61 @@ impl Roster {
         style.decide(&rows)?;
         table.review(main, &style, true, Sum::default()).leave_out(&mut rows)?;
         rows.iter().try_for_each(|row| table.check(row, main))?;
-        table.finish()?;
+        if table.options.skip_empty {
+            let absent = rows.extract_if(.., |row| row.cell(main).is_absent());
+            absent.for_each(|row| table.selection.skip_absent(row.line));
+        }
+        table.selection.finish()?;
         if rows.is_empty() {
             return Err(table.origin.wrong("has no rows of data"));
         }
         let column = |column| rows.iter().map(|row| row.cell(column).text.to_owned()).collect();
-        let roster = Self { names: names.map_or_else(Vec::new, column), table, rows };
-        roster.warn_of_duplicates();
+        let mut roster =
+            Self { names: names.map_or_else(Vec::new, column), table, rows, entries: None };
+        match (summed, names) {
+            (Some(column), _) => roster.merge_namesakes(column)?,
+            (None, Some(column)) => roster.warn_of_duplicates(column),
+            (None, None) => {}
+        }
         Ok(roster)
+    }
+
+    fn merge_namesakes(&mut self, column: usize) -> Outcome<()> {
+        if let Some(row) = self.rows.iter().find(|row| row.cell(column).is_empty()) {
+            let column = self.table.columns.describe(column);
+            let problem = format!(
+                "{column} is empty, so --sum-by cannot tell whose row this is; fill it in, or give --skip-lines {}",
+                row.line
+            );
+            return Err(self.table.origin.wrong_at(row.line, problem));
+        }
+        let (mut places, mut names) = (HashMap::new(), Vec::new());
+        let place = |name: &String| {
+            *places.entry(name.clone()).or_insert_with(|| {
+                names.push(name.clone());
+                names.len() - 1
+            })
+        };
+        self.entries = Some(self.names.iter().map(place).collect());
+        let mut spellings = HashMap::new();
+        if let Some((one, other)) =
+            names.iter().find_map(|name| Some((spellings.insert(name.to_lowercase(), name)?, name)))
+        {
+            self.table.origin.warn(format_args!(
+                "{} and {} differ only in case, and are kept apart",
+                quoted(one),
+                quoted(other)
+            ));
+        }
+        self.names = names;
+        Ok(())
     }
 
     pub fn columns(&self) -> &Columns {
         &self.table.columns
     }
 
-    fn warn_of_duplicates(&self) {
+    fn warn_of_duplicates(&self, column: usize) {
         let mut first_lines = HashMap::new();
         let mut repeats = self.names.iter().zip(&self.rows).filter_map(|(name, row)| {
             let first = *first_lines.entry(name).or_insert(row.line);
@@ -65,7 +125,11 @@ impl Roster {
                 quoted(name),
                 more.unwrap_or_default()
             );
-            self.table.origin.warn(format_args!("{problem}; each row counts by itself"));
+            let advice = format!(
+                "--sum-by {} adds them up, and --where picks some",
+                self.table.columns.for_a_flag(column)
+            );
+            self.table.origin.warn(format_args!("{problem}; each row counts by itself; {advice}"));
         }
     }
 
@@ -95,7 +159,19 @@ impl Roster {
                 "the {what} are percentages, read as points that add up to {sum:.2}"
             ));
         }
-        Ok(decimals)
+        let Some(entries) = &self.entries else { return Ok(decimals) };
+        let mut totals = vec![Total::default(); self.names.len()];
+        for ((decimal, row), &entry) in decimals
+            .iter()
+            .zip(&self.rows)
+            .zip(entries)
+            .filter(|((decimal, _), _)| !decimal.is_empty())
+        {
+            let term = Decimal::parse(decimal, what)
+                .map_err(|error| table.origin.wrong_at(row.line, error))?;
+            totals[entry].add(term);
+        }
+        Ok(totals.iter().map(Total::write).collect())
     }
 
     /// Rewrites a refusal of `weights[3]` as one of that row's line, with its name.
@@ -114,7 +190,14 @@ impl Roster {
             Some(index) => {
                 let name = self.names.get(index).map(|name| format!(" of {}", quoted(name)));
                 let (one, name) = (what.trim_end_matches('s'), name.unwrap_or_default());
-                origin.wrong_at(self.rows[index].line, format_args!("the {one}{name}: {problem}"))
+                let first = self
+                    .entries
+                    .as_ref()
+                    .and_then(|all| all.iter().position(|&entry| entry == index));
+                origin.wrong_at(
+                    self.rows[first.unwrap_or(index)].line,
+                    format_args!("the {one}{name}: {problem}"),
+                )
             }
             None => origin.wrong(format_args!("{what}: {problem}")),
         }

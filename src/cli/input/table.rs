@@ -6,8 +6,9 @@ use super::guess::columns::Columns;
 use super::guess::style::Style;
 use super::guess::summaries::{Review, Sum};
 use super::guess::{header, words};
-use super::options::{Action, Delimiter, Mark, TableOptions};
-use super::row::{Row, Stored};
+use super::options::{Delimiter, Mark, TableOptions};
+use super::row::{Kind, Row, Stored};
+use super::selection::Selection;
 use super::source::Source;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::text::counted;
@@ -32,7 +33,7 @@ pub(crate) struct Table {
     pub(super) usual_cells: usize,
     sample: std::vec::IntoIter<Row>,
     pub(super) rest: Box<dyn Rows>,
-    comments: usize,
+    pub(super) selection: Selection,
 }
 
 impl Table {
@@ -40,7 +41,7 @@ impl Table {
     pub fn open(source: Source, options: &TableOptions, titles: &[&str]) -> Outcome<Self> {
         let origin = source.origin.clone();
         let mut rest = format::open(source, options)?;
-        let mut sample = sample(&mut *rest, &origin)?;
+        let mut sample = sample(&mut *rest, options, &origin)?;
         if titles.is_empty() && options.header_line.is_none() {
             sample = as_a_column(sample, &origin);
         }
@@ -82,6 +83,7 @@ impl Table {
             rest.delimiter().map_or(usize::MAX, |_| header.as_ref().map_or(usual_cells, Row::len));
         let (columns, options) =
             (Columns::new(origin.clone(), header.as_ref(), &data), options.clone());
+        let selection = Selection::new(origin.clone(), &options, &columns)?;
         Ok(Self {
             origin,
             columns,
@@ -90,7 +92,7 @@ impl Table {
             usual_cells,
             sample: data.into_iter(),
             rest,
-            comments: 0,
+            selection,
         })
     }
 
@@ -109,58 +111,32 @@ impl Table {
         unseen: Sum,
     ) -> Review<'_> {
         let mark = style.mark.as_ref().map_or(Mark::Point, |&(mark, _)| mark);
+        let is_filtered =
+            !self.options.conditions.is_empty() || !self.options.skip_lines.is_empty();
         Review {
             origin: &self.origin,
             column,
             mark,
             action: self.options.total_row,
             additive,
-            is_filtered: false,
+            is_filtered,
             unseen,
         }
     }
 
-    /// Overwrites `row` with the next that is no comment. `column` holds the numbers.
+    /// Overwrites `row` with the next that is selected. `column` holds the numbers.
     pub(super) fn read(&mut self, row: &mut Row, column: usize) -> Outcome<bool> {
         loop {
             match self.sample.next() {
                 Some(sampled) => *row = sampled,
-                None if self.rest.read(row)? => check_width([&*row], &self.origin)?,
+                None if next_row(&mut *self.rest, row, &self.options)? => {
+                    check_width([&*row], &self.origin)?
+                }
                 None => return Ok(false),
             }
-            if !self.is_comment(row, column)? {
+            if self.selection.keeps(row, column)? {
                 return Ok(true);
             }
-            self.comments += 1;
-        }
-    }
-
-    /// Says what was left out on the way.
-    pub(super) fn finish(&self) -> Outcome<()> {
-        if self.comments > 0 {
-            self.origin.note(format_args!(
-                "skipped {} starting with #",
-                counted(self.comments, "comment")
-            ));
-        }
-        Ok(())
-    }
-
-    fn is_comment(&self, row: &Row, column: usize) -> Outcome<bool> {
-        let first = row.cell(0).text;
-        let Some(rest) = first.strip_prefix('#') else { return Ok(false) };
-        if let Some(action) = self.options.hash_rows {
-            return Ok(action == Action::Skip);
-        }
-        let numbered =
-            column > 0 && row.len() > 1 && rest.starts_with(|c: char| c.is_ascii_digit());
-        if numbered || words::is_formula_error(first) {
-            Ok(false)
-        } else if rest.starts_with([' ', '#']) || !row.cell(column).is_number() {
-            Ok(true)
-        } else {
-            let problem = "may be a name or a comment; give --hash-rows keep or --hash-rows skip";
-            Err(self.origin.wrong_at(row.line, format_args!("{} {problem}", quoted(first))))
         }
     }
 
@@ -180,26 +156,46 @@ impl Table {
     /// Says why a row has no number in `column`.
     pub(super) fn no_number(&self, row: &Row, column: usize) -> Failure {
         let (cell, column, line) = (row.cell(column), self.columns.describe(column), row.line);
+        const SKIP_EMPTY: &str = "give --skip-empty to leave such rows out";
         let text = quoted(cell.text);
         self.wrong(row, match cell.stored {
             Stored::Uncalculated => format!("{column} has a formula with no saved result; open the workbook, recalculate it and save it"),
             Stored::Date => format!("{text} in {column} is a date, and not a number"),
-            _ if cell.is_empty() => format!("{column} is empty"),
+            _ if cell.is_empty() => format!("{column} is empty; {SKIP_EMPTY}"),
+_ if cell.is_absent() => format!("{text} in {column} is not a number; {SKIP_EMPTY}"),
             _ if cell.text.contains('"') => format!("{text} in {column} has a stray quote"),
             _ if line == 1 => format!("{text} in {column} is not a number; if this line is a header or a title, give --header-line 1"),
-            _ => format!("{text} in {column} is not a number"),
+            _ => format!("{text} in {column} is not a number; mend it, or give --skip-lines {line}"),
         })
     }
 
-    fn wrong(&self, row: &Row, problem: String) -> Failure {
+    /// Words alone below a blank row are more likely the start of something else than a slip.
+    fn wrong(&self, row: &Row, mut problem: String) -> Failure {
+        if row.after_gap && row.filled().all(|cell| cell.kind() == Kind::Text && !cell.is_absent())
+        {
+            problem += &format!(". If a second table starts here, give --skip-lines {}-", row.line);
+        }
         self.origin.wrong_at(row.line, problem)
     }
 }
 
-fn sample(rows: &mut dyn Rows, origin: &Origin) -> Outcome<Vec<Row>> {
+/// Reads on to a line that is not to be skipped, if any is left.
+fn next_row(rows: &mut dyn Rows, row: &mut Row, options: &TableOptions) -> Outcome<bool> {
+    let is_cut_off = |line| {
+        options.skip_lines.iter().any(|lines| lines.contains(&line) && *lines.end() == u64::MAX)
+    };
+    while rows.read(row)? && !is_cut_off(row.line) {
+        if !options.skips(row.line..=row.line) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn sample(rows: &mut dyn Rows, options: &TableOptions, origin: &Origin) -> Outcome<Vec<Row>> {
     let (mut sample, mut row, mut bytes) = (Vec::<Row>::new(), Row::default(), 0);
     while (sample.len() < 2 || sample.len() < SAMPLE_ROWS && bytes < SAMPLE_BYTES)
-        && rows.read(&mut row)?
+        && next_row(rows, &mut row, options)?
     {
         if row.line > 1 || !row.cell(0).text.starts_with("sep=") {
             check_width(sample.first().into_iter().flat_map(|first| [first, &row]), origin)?;

@@ -28,8 +28,7 @@ fn source(bytes: impl Into<Vec<u8>>) -> Source {
 fn read(bytes: impl Into<Vec<u8>>, options: &TableOptions) -> Outcome<(Vec<String>, Vec<String>)> {
     let table = Table::open(source(bytes), options, &[])?;
     let column = table.columns.required(WEIGHTS, &[])?;
-    let names = table.columns.names(None, &[column])?;
-    let roster = Roster::read(table, column, names)?;
+    let roster = Roster::read(table, column, &[column], None)?;
     Ok((roster.names.clone(), roster.decimals(column, "weights")?))
 }
 

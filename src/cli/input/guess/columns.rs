@@ -95,6 +95,13 @@ impl Columns {
         }
     }
 
+    /// A column as a flag takes it.
+    pub fn for_a_flag(&self, index: usize) -> String {
+        Some(&self.all[index].title)
+            .filter(|title| !title.is_empty())
+            .map_or((index + 1).to_string(), |title| quoted(title))
+    }
+
     fn list(&self, indices: &[usize]) -> String {
         let names: Vec<_> = indices.iter().take(12).map(|&index| self.describe(index)).collect();
         names.join(", ") + if indices.len() > names.len() { ", ..." } else { "" }
