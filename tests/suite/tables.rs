@@ -99,3 +99,83 @@ fn queries_keep_their_order_and_may_be_fewer_than_the_rows() {
             .eq((0..3000).rev().map(|query| format!("{query},{}", u8::from(query >= 7))))
     );
 }
+
+#[test]
+fn a_row_or_a_column_in_doubt_is_named_with_its_flag() {
+    let towns = "Ashby,5200\nBirchley,3100\nCedarton,2600\nDalewick,900\n";
+    for (command, table, doubt) in [
+        (POWER, format!("Place,Population\nNorvale,11800\n{towns}"), "--skip-lines 2,"),
+        (
+            POWER,
+            "Place,Votes\nAll,16\nNorth,9\nA,5\nB,4\nSouth,7\nC,3\nD,4".into(),
+            "--skip-lines 2,3,6,",
+        ),
+        (
+            POWER,
+            "Place,Votes\nA,5213\nB,4101\nNorth,9314\nC,3344\nD,1250\nE,77".into(),
+            "--skip-lines 4,",
+        ),
+        (
+            POWER,
+            "Place,Votes\nLand,1000002\nA,500000\nB,300001\nC,150000\nD,50000".into(),
+            "--skip-lines 2,",
+        ),
+        (
+            POWER,
+            "Town,Population,Homes\nA,52,12\nB,31,18".into(),
+            "\"Homes\" was taken as the only one left",
+        ),
+        (
+            POWER,
+            "Date,Name,Votes\n2031-05-01,,900\n2031-05-02,Ona,60\n2031-05-03,Pim,40".into(),
+            "--skip-lines 2,",
+        ),
+        (POWER, "Name,Votes\nOna,60\nPim,40\nOna,7".into(), "--sum-by \"Name\""),
+        (POWER, "Was,Wer,Votes\nZelt,Ona,60\nBrot,Pim,40\nBus,Ona,7".into(), "--sum-by \"Wer\""),
+        (
+            RANK,
+            "Type,Name,ms\nGET,/a,10\nGET,/b,31\nPUT,/c,22\n,Aggregated,21".into(),
+            "--skip-lines 5,",
+        ),
+        (RANK, "Area,Estimate\n,2031\nA,5260\nB,3090".into(), "--skip-lines 2,"),
+        (RANK, "Pupil,Score\nOut of,80\nAna,61\nBo,77\nCy,48".into(), "--skip-lines 2,"),
+        (
+            RANK,
+            "Day,ms\n2031-05-01,20\n2031-05-02,-6\n2031-05-03,45\n2031-05-04,59".into(),
+            "--skip-lines 5,",
+        ),
+        (
+            RANK,
+            "metric,value\ncalls,1\nms,310\nbytes,8800\ncalls,1\nms,40".into(),
+            "--where \"metric\"=",
+        ),
+        (
+            "rank --queries 1 --column 2",
+            "endpoint,50,95,99\n/a,11,46,60\n/b,9,52,70".into(),
+            "--header-line 1",
+        ),
+    ] {
+        let run = reckon(command, &table);
+        let is_said =
+            run.err.lines().any(|line| line.starts_with("warning") && line.contains(doubt));
+        assert!(is_said && run.status == 0, "{table:?}: {run:?}");
+    }
+}
+
+#[test]
+fn ordinary_tables_raise_no_doubt() {
+    let (mut random, mut warned) = (fastrand::Rng::with_seed(3), 0);
+    for _ in 0..100 {
+        let (count, top) = (random.usize(3..40), 10u64.pow(random.u32(1..7)));
+        let mut votes: Vec<_> =
+            (0..count).map(|_| 1 + (random.u64(..top) >> random.u32(..4))).collect();
+        votes.sort_unstable_by(|a, b| b.cmp(a));
+        let rows = votes.iter().enumerate().map(|(i, votes)| format!("Town {i},{votes}\n"));
+        warned += usize::from(
+            reckon(RANK, format!("name,score\n{}", String::from_iter(rows)))
+                .err
+                .contains("warning"),
+        );
+    }
+    assert!(warned <= 2, "{warned} of 100");
+}

@@ -205,6 +205,17 @@ impl Arguments {
         let named = given.map(|given| table.columns.named(given, weight.flag)).transpose()?;
         let population = table.columns.titled(population, &[], named)?;
         let found = table.columns.titled_or_only(weight, population.as_slice())?;
+        if let (Some(found), Some(population)) = (found, population)
+            && table.columns.titled(weight, &[population], None)?.is_none()
+        {
+            let (found, flag) =
+                (table.columns.describe(found), table.columns.for_a_flag(population));
+            let doubt =
+                format!("no column is titled as votes, and {found} was taken as the only one left");
+            table.origin.warn(format!(
+                "{doubt}; confirm it with --weight-column, or give --weight-column {flag}"
+            ));
+        }
         let weight = found.or(population).ok_or_else(|| table.columns.missing(weight))?;
         let numeric = [weight, population.unwrap_or(weight)];
         let roster = Roster::read(table, weight, &numeric, self.name_column.as_deref())?;

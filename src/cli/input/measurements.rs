@@ -58,7 +58,12 @@ pub(crate) fn read(
     reader.style.decide(&rows)?;
     reader.style.explain(&rows);
     let unseen = reader.stream(&mut rows)?;
-    reader.table.review(column, &reader.style, false, unseen).leave_out(&mut rows)?;
+    let review = reader.table.review(column, &reader.style, false, unseen);
+    review.leave_out(&mut rows)?;
+    review.warn(&rows);
+    let settled: Vec<_> =
+        reader.table.selection.conditions.iter().map(|&(column, _)| column).collect();
+    review.warn_of_series(&rows, &reader.table.columns, &settled);
     rows.iter().try_for_each(|row| reader.take(row).map(drop))?;
     reader.table.selection.finish()
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::guess::columns::Columns;
+use super::guess::columns::{Column, Columns};
 use super::guess::summaries::Sum;
 use super::row::Row;
-use super::table::Table;
+use super::table::{SAMPLE_ROWS, Table};
 use super::totals::Total;
 use crate::cli::failure::{Failure, Outcome};
 use crate::decimal::Decimal;
@@ -54,7 +54,9 @@ impl Roster {
         }
         let mut style = table.style(main);
         style.decide(&rows)?;
-        table.review(main, &style, true, Sum::default()).leave_out(&mut rows)?;
+        let review = table.review(main, &style, true, Sum::default());
+        review.leave_out(&mut rows)?;
+        review.warn(&rows);
         rows.iter().try_for_each(|row| table.check(row, main))?;
         if table.options.skip_empty {
             let absent = rows.extract_if(.., |row| row.cell(main).is_absent());
@@ -69,7 +71,7 @@ impl Roster {
             Self { names: names.map_or_else(Vec::new, column), table, rows, entries: None };
         match (summed, names) {
             (Some(column), _) => roster.merge_namesakes(column)?,
-            (None, Some(column)) => roster.warn_of_duplicates(column),
+            (None, Some(column)) => roster.warn_of_duplicates(column, name_flag.is_some()),
             (None, None) => {}
         }
         Ok(roster)
@@ -110,7 +112,7 @@ impl Roster {
         &self.table.columns
     }
 
-    fn warn_of_duplicates(&self, column: usize) {
+    fn warn_of_duplicates(&self, column: usize, is_chosen: bool) {
         let mut first_lines = HashMap::new();
         let mut repeats = self.names.iter().zip(&self.rows).filter_map(|(name, row)| {
             let first = *first_lines.entry(name).or_insert(row.line);
@@ -130,6 +132,20 @@ impl Roster {
                 self.table.columns.for_a_flag(column)
             );
             self.table.origin.warn(format_args!("{problem}; each row counts by itself; {advice}"));
+        } else if !is_chosen && !self.table.columns.is_titled_as_names(column) {
+            // These may be things bought, and the people may be in a column that repeats.
+            let (columns, rows) = (&self.table.columns, self.rows.len().min(SAMPLE_ROWS));
+            let repeats = |other: &Column| {
+                other.texts > other.numbers && (2..other.texts.min(rows)).contains(&other.distinct)
+            };
+            if let Some(&other) = columns.matching(&[column], repeats).first() {
+                let (names, flag, other) =
+                    (columns.describe(column), columns.for_a_flag(other), columns.describe(other));
+                let doubt = format!("the names are taken from {names}, and {other} repeats");
+                self.table
+                    .origin
+                    .warn(format_args!("{doubt}; if that has the people, give --sum-by {flag}"));
+            }
         }
     }
 

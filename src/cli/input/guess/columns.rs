@@ -190,7 +190,7 @@ impl Columns {
             let (lower, is_ours) =
                 (title.to_lowercase(), texts > numbers && !THING.occur_in(title));
             let is_named = is_ours && lower.contains("name") && *distinct > 1;
-            let is_titled = is_ours && (NAME.occur_in(title) || lower.ends_with(" by"));
+            let is_titled = is_ours && self.is_titled_as_names(index);
             let is_plain = texts > numbers && !INDEX.occur_in(title);
             (
                 is_named,
@@ -202,6 +202,11 @@ impl Columns {
         };
         let named = |column: &Column| column.texts > column.numbers || NAME.make_up(&column.title);
         Ok(self.matching(taken, named).into_iter().max_by_key(fit))
+    }
+
+    pub fn is_titled_as_names(&self, index: usize) -> bool {
+        let title = &self.all[index].title;
+        NAME.occur_in(title) || title.to_lowercase().ends_with(" by")
     }
 
     fn at_most_one(

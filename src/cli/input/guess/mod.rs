@@ -2,6 +2,7 @@
 //! which rows are no data.
 
 pub(crate) mod columns;
+pub(crate) mod doubts;
 pub(crate) mod header;
 pub(crate) mod style;
 pub(crate) mod summaries;

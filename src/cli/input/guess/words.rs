@@ -38,6 +38,14 @@ pub(super) const TOGETHER: Words = Words("all overall together");
 /// Figures that may close a table. "Max" and "Min" are left out: they are also names.
 pub(super) const STATISTIC: Words = Words("average mean median quota");
 
+/// What rows among the data are called when they sum it up, carry it forward or bound it.
+pub(super) const SUMMARY: Words =
+    Words("balance saldo forward aggregate aggregated overall summary maximum possible marks");
+
+/// Titles of a column that says which series a row belongs to.
+pub(super) const SERIES: Words =
+    Words("metric series measure variable indicator statistic unit currency");
+
 /// How remarks start, above a table or below it.
 pub(super) const REMARK: Words =
     Words("source sources note notes generated exported created updated printed");
