@@ -179,3 +179,22 @@ fn ordinary_tables_raise_no_doubt() {
     }
     assert!(warned <= 2, "{warned} of 100");
 }
+
+#[test]
+fn quotes_that_may_have_hidden_a_row_are_spoken_of() {
+    assert!(
+        reckon(POWER, "name,votes\n\"Bud,5\nAl,3\nCy\",4\nDi,8")
+            .err
+            .contains("line 2: a quoted cell holds")
+    );
+    assert!(reckon(RANK, "ms\n5\n\"\"\n7").err.contains("line 3: skipped an empty value"));
+    assert_eq!(voters("--skip-lines 2", "name,votes\n\"Bud,5\nAl,3\n\"Cy\",4"), "Al=3 Cy=4");
+}
+
+#[test]
+fn a_table_past_a_limit_is_refused() {
+    reckon(RANK, format!("ms\n{}", "1".repeat(17 << 20)))
+        .assert_fails(2, "line 2: the line is past the limit");
+    reckon(RANK, format!("ms\n1{}\n", ",".repeat(20_000))).assert_fails(2, "the limit is 16384");
+    assert_eq!(counted("", "7,70,".repeat(20_000)), (20_000, 40_000));
+}

@@ -32,38 +32,45 @@ use super::failure::Failure;
 
 /// Where input came from, to put at the head of every message about it.
 #[derive(Debug, Clone)]
-pub(super) struct Origin(Rc<str>);
+pub(super) struct Origin(Option<Rc<str>>);
 
 impl Origin {
     pub fn new(name: impl Display) -> Self {
-        Self(name.to_string().into())
+        Self(Some(name.to_string().into()))
+    }
+
+    /// For a trial reading, which warns of nothing.
+    fn muted() -> Self {
+        Self(None)
     }
 
     pub fn wrong(&self, problem: impl Display) -> Failure {
-        Failure::Input(format!("{}: {problem}", self.0))
+        Failure::Input(format!("{self}: {problem}"))
     }
 
     pub fn wrong_at(&self, line: u64, problem: impl Display) -> Failure {
-        Failure::Input(format!("{}, line {line}: {problem}", self.0))
+        Failure::Input(format!("{self}, line {line}: {problem}"))
     }
 
     /// Says what was skipped or chosen.
     pub fn note(&self, what: impl Display) {
-        console::note(format_args!("{}: {what}", self.0));
+        console::note(format_args!("{self}: {what}"));
     }
 
-    /// Says what is in doubt about a line that did not stop the run.
-    pub fn warn_at(&self, line: u64, what: impl Display) {
-        console::warning(format_args!("{}, line {line}: {what}", self.0));
-    }
-
+    /// Says what is in doubt, where that does not stop the run.
     pub fn warn(&self, what: impl Display) {
-        console::warning(format_args!("{}: {what}", self.0));
+        console::warning(format_args!("{self}: {what}"));
+    }
+
+    pub fn warn_at(&self, line: u64, what: impl Display) {
+        self.0
+            .iter()
+            .for_each(|name| console::warning(format_args!("{name}, line {line}: {what}")));
     }
 }
 
 impl Display for Origin {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.0.fmt(formatter)
+        self.0.as_deref().unwrap_or_default().fmt(formatter)
     }
 }

@@ -10,14 +10,14 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Origin;
 use crate::cli::console;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::Outcome;
 
 /// Bytes from a file or a pipe.
 pub(crate) struct Source {
     pub origin: Origin,
     /// Known for a regular file.
     pub size: Option<u64>,
-    pub bytes: Box<dyn Read>,
+    pub bytes: Box<dyn Read + Send>,
 }
 
 impl Source {
@@ -65,8 +65,11 @@ impl Source {
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(wide).utf8_passthru(true).strip_bom(true);
         self.bytes = Box::new(decoder.build(self.bytes));
-        if self.peek(4096)?.contains(&0) {
-            return Err(self.not_text());
+        let head = self.peek(4096)?;
+        if let Some(at) = head.iter().position(|&byte| byte == 0) {
+            let line = 1 + head[..at].iter().filter(|&&byte| byte == b'\n').count() as u64;
+            let problem = "there is a NUL byte, so this is damaged text or a format that is not read; save it as CSV";
+            return Err(self.origin.wrong_at(line, problem));
         }
         Ok(self)
     }
@@ -77,14 +80,10 @@ impl Source {
         bytes.read_to_end(&mut text).map_err(|error| origin.wrong(error))?;
         Ok((origin, decode(&text).into_owned()))
     }
-
-    fn not_text(&self) -> Failure {
-        self.origin
-            .wrong("is neither text nor an .xlsx workbook; unpack it, or save it as CSV or .xlsx")
-    }
 }
 
-/// Digits and delimiters in UTF-16 have a zero in every other byte.
+/// Digits and delimiters in UTF-16 have a zero in every other byte. The decoding crates know
+/// UTF-16 only by its byte order mark.
 fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
     let zeros = |offset| head.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
     match (zeros(0), zeros(1)) {
@@ -95,6 +94,8 @@ fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// Reads bytes as UTF-8, or else as Windows-1252, whose accents are almost never valid UTF-8.
+///
+/// A detector such as chardetng has too little to go on in a table: it turns "£5" into "Ł5".
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes)
         .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)

@@ -159,6 +159,8 @@ fn tables_with_one_reading() {
     for (table, want) in [
         ("5\n4\n3", "5 4 3"),
         ("5,4,3", "5 4 3"),
+        ("name,votes\nA,5\n# see,\"the minutes\nB,4\n\"C\",3", "5 4 3"),
+        ("name,votes\n\"Bud\" Lee,5\nPipe 5\",4", "5 4"),
         ("5 4 3\n", "5 4 3"),
         ("name,votes\nA,5\nB,4\nSubtotal,9\nC,3\nD,1\nSubtotal,4\nTotal,13", "5 4 3 1"),
         ("name,votes\n,(count)\nA,5\nB,4", "5 4"),
@@ -220,6 +222,9 @@ fn a_bad_row_is_an_error_on_its_own_line() {
         ("name,votes\nA,50%\nB,0.5", 3),
         ("name;votes\nA;1.5\nB;2,5", 3),
         ("votes\n5\n#N/A\n4", 3),
+        ("name,votes\n\"Bud,5\nAl,3\n\"Cy,4\nDi,8", 2),
+        ("name,votes\nA,\"12\"3\nB,4", 2),
+        ("name,votes\nA,5\nB\0,4", 3),
         ("votes\n5\n4\nthree", 4),
     ] {
         let message = weights(table, &TableOptions::default());

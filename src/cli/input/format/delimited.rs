@@ -1,151 +1,191 @@
 //! Rows from delimited text.
+//!
+//! csv-core finds the cells. It forgives every stray quote, so each quoted cell is held against
+//! the bytes that it came from.
 
 use std::io::{self, Read};
 
-use csv::{ByteRecord, ReaderBuilder};
+use csv_core::ReadFieldResult;
+use memchr::memchr2;
 
 use super::Rows;
+use super::blocks::{Block, Blocks, MOST_LINE_BYTES, line_breaks};
 use crate::cli::failure::Outcome;
 use crate::cli::input::Origin;
-use crate::cli::input::options::Delimiter;
-use crate::cli::input::row::{Row, Stored};
+use crate::cli::input::options::{Delimiter, TableOptions};
+use crate::cli::input::row::{Cell, Row, Stored};
 use crate::cli::input::source::decode;
 
-/// A longer row is a sign of an open quote or of another format, and would be held whole.
-const MOST_ROW_BYTES: usize = 1 << 20;
-
-pub(crate) struct Delimited<R> {
+pub(super) struct Delimited {
     origin: Origin,
-    reader: csv::Reader<Tidy<R>>,
-    record: ByteRecord,
     delimiter: Delimiter,
+    options: TableOptions,
+    blocks: Box<dyn Iterator<Item = io::Result<Block>> + Send>,
+    block: Block,
+    /// Where in the block the next record starts, and on which line.
+    at: usize,
+    line: u64,
+    scanner: Scanner,
+    /// The most cells in any row so far.
+    widest: usize,
+    has_warned: bool,
 }
 
-impl<R: Read> Delimited<R> {
-    pub fn new(text: R, delimiter: Delimiter, origin: Origin) -> Self {
-        let tidy = Tidy { text: text.chain(&b"\n"[..]), scan: Scan::new(delimiter.byte()) };
-        let mut builder = ReaderBuilder::new();
-        builder
-            .delimiter(delimiter.byte())
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(1 << 16);
-        Self { origin, delimiter, reader: builder.from_reader(tidy), record: ByteRecord::new() }
+impl Delimited {
+    pub fn new(
+        text: impl Read + Send + 'static,
+        delimiter: Delimiter,
+        options: TableOptions,
+        origin: Origin,
+    ) -> Self {
+        let core = csv_core::ReaderBuilder::new().delimiter(delimiter.byte()).build();
+        let scanner = Scanner { core, delimiter: delimiter.byte(), cell: Vec::new() };
+        let (blocks, block) = (Box::new(Blocks::new(text)), Block::default());
+        Self {
+            origin,
+            delimiter,
+            options,
+            blocks,
+            block,
+            at: 0,
+            line: 1,
+            scanner,
+            widest: 0,
+            has_warned: false,
+        }
+    }
+
+    /// Moves on to the next block, keeping what is left of this one.
+    fn advance(&mut self) -> Outcome<bool> {
+        let Some(next) = self.blocks.next() else { return Ok(false) };
+        let mut next = next.map_err(|error| self.origin.wrong_at(self.line, error))?;
+        let left = &self.block.bytes[self.at..];
+        next.bytes.splice(..0, left.iter().copied());
+        (self.block, self.at) = (next, 0);
+        Ok(true)
+    }
+
+    /// Reads one record, blank or not, and returns its length.
+    fn record(&mut self, row: &mut Row) -> Outcome<usize> {
+        loop {
+            let text = &self.block.bytes[self.at..];
+            let one_line = &text[..line_length(text)];
+            // A quote in a comment, or in a line that is to be left out, may well be open.
+            let is_loose = text.starts_with(b"#") || self.options.skips(self.line..=self.line);
+            let is_cut = !self.block.is_last && text.len() <= MOST_LINE_BYTES;
+            let is_comment = text.starts_with(b"#") && !text.get(1).is_some_and(u8::is_ascii_digit);
+            let problem = match self.scanner.record(if is_comment { one_line } else { text }, row) {
+                Ok(len) => return Ok(len),
+                Err(Flaw::Open) if is_cut && !is_comment => {
+                    self.advance()?;
+                    continue;
+                }
+                Err(_) if is_loose => {
+                    row.clear();
+                    row.push(&decode(one_line), Stored::Text);
+                    return Ok(one_line.len());
+                }
+                Err(Flaw::Open) => "a quote opens and is never closed",
+                Err(Flaw::Stray) => {
+                    "a quote opens, and runs over other rows to a quote that does not close it"
+                }
+            };
+            return Err(self
+                .origin
+                .wrong_at(self.line, format_args!("{problem}; remove it, or double it")));
+        }
+    }
+
+    fn warn_once(&mut self, line: u64, doubt: &str) {
+        if !std::mem::replace(&mut self.has_warned, true) {
+            self.origin.warn_at(line, doubt);
+        }
     }
 }
 
-impl<R: Read> Rows for Delimited<R> {
+impl Rows for Delimited {
     fn delimiter(&self) -> Option<Delimiter> {
         Some(self.delimiter)
     }
 
     fn read(&mut self, row: &mut Row) -> Outcome<bool> {
-        let expected = self.reader.position().line();
-        loop {
-            match self.reader.read_byte_record(&mut self.record) {
-                Ok(true) => {}
-                Ok(false) => return Ok(false),
-                Err(error) => {
-                    return Err(self.origin.wrong_at(self.reader.get_ref().scan.row_line, error));
-                }
+        let expected = self.line;
+        while self.at < self.block.bytes.len() || self.advance()? {
+            let len = self.record(row)?;
+            let raw = &self.block.bytes[self.at..self.at + len];
+            let (lines, is_empty_cell) = (line_breaks(raw), raw.trim_ascii() == b"\"\"");
+            (row.line, row.after_gap) = (self.line, self.line > expected);
+            (self.at, self.line) = (self.at + len, self.line + lines);
+            let has_number = |line: &str| {
+                let mut pieces = line.split(char::from(self.delimiter.byte())).skip(1);
+                pieces.any(|text| Cell { text: text.trim(), stored: Stored::Text }.is_number())
+            };
+            if lines > 1 && row.cells().any(|cell| cell.text.lines().rev().skip(1).any(has_number))
+            {
+                let doubt = "a quoted cell holds what look like other rows; if its quotes are stray, remove them, or give --skip-lines";
+                self.warn_once(row.line, doubt);
+            } else if is_empty_cell && self.widest == 1 && !self.options.skip_empty {
+                self.warn_once(row.line, "skipped an empty value, and any others like it; --skip-empty does so without a word");
             }
-            row.clear();
-            self.record.iter().for_each(|cell| row.push(&decode(cell), Stored::Text));
             // The fences around a pasted block are no part of it.
-            let is_fence = row.len() == 1 && row.cell(0).text.starts_with("```");
-            if row.span() > 0 && !is_fence {
-                // The reader's own start of a record is before any blank lines that it skipped.
-                let inside = self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
-                row.line = self.reader.position().line() - 1 - inside as u64;
-                row.after_gap = row.line > expected;
+            if row.span() > 0 && !(row.len() == 1 && row.cell(0).text.starts_with("```")) {
+                self.widest = self.widest.max(row.len());
                 return Ok(true);
             }
         }
+        Ok(false)
     }
 }
 
-/// Prepares text for the CSV reader, which would miscount lines that end in a carriage return,
-/// miss a quote that follows padding, and let an open quote swallow the rest of the file.
-struct Tidy<R> {
-    text: io::Chain<R, &'static [u8]>,
-    scan: Scan,
+/// With its line break.
+fn line_length(text: &[u8]) -> usize {
+    memchr2(b'\n', b'\r', text)
+        .map_or(text.len(), |end| end + 1 + usize::from(text[end..].starts_with(b"\r\n")))
 }
 
-impl<R: Read> Read for Tidy<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let read = self.text.read(buffer)?;
-            let mut kept = 0;
-            for i in 0..read {
-                if let Some(byte) = self.scan.step(buffer[i]) {
-                    buffer[kept] = byte;
-                    kept += 1;
-                }
-            }
-            let too_long = self.scan.row_bytes > MOST_ROW_BYTES;
-            if self.scan.place == Place::Quoted && (read == 0 || too_long) {
-                return Err(io::Error::other("a quote opens and is never closed"));
-            } else if too_long {
-                return Err(io::Error::other(
-                    "the row is longer than 1 MiB; give one entry a line",
-                ));
-            } else if kept > 0 || read == 0 {
-                return Ok(kept);
-            }
-        }
-    }
+enum Flaw {
+    Open,
+    Stray,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    CellStart,
-    Bare,
-    Quoted,
-    /// After a quote that either closes the cell or is the first of a pair.
-    QuoteInQuoted,
-}
-
-struct Scan {
+struct Scanner {
+    core: csv_core::Reader,
     delimiter: u8,
-    place: Place,
-    after_return: bool,
-    line: u64,
-    row_line: u64,
-    row_bytes: usize,
+    cell: Vec<u8>,
 }
 
-impl Scan {
-    fn new(delimiter: u8) -> Self {
-        Self {
-            delimiter,
-            place: Place::CellStart,
-            after_return: false,
-            line: 1,
-            row_line: 1,
-            row_bytes: 0,
-        }
-    }
-
-    /// What to pass on for this byte, if anything.
-    #[inline]
-    fn step(&mut self, byte: u8) -> Option<u8> {
-        if std::mem::replace(&mut self.after_return, byte == b'\r') && byte == b'\n' {
-            return None;
-        }
-        let byte = if byte == b'\r' { b'\n' } else { byte };
-        self.line += u64::from(byte == b'\n');
-        self.row_bytes += 1;
-        self.place = match (self.place, byte) {
-            (Place::Quoted, b'"') => Place::QuoteInQuoted,
-            (Place::Quoted, _) | (Place::CellStart | Place::QuoteInQuoted, b'"') => Place::Quoted,
-            (_, b'\n') => {
-                (self.row_line, self.row_bytes) = (self.line, 0);
-                Place::CellStart
+impl Scanner {
+    /// Fills `row` from the first record of `text`, and returns that record's length.
+    fn record(&mut self, text: &[u8], row: &mut Row) -> Result<usize, Flaw> {
+        self.core.reset();
+        self.cell.resize(self.cell.len().max(text.len()), 0);
+        row.clear();
+        let mut at = 0;
+        loop {
+            // After padding, the library would take a quote for part of the text.
+            at += text[at..]
+                .iter()
+                .take_while(|&&byte| matches!(byte, b' ' | b'\t') && byte != self.delimiter)
+                .count();
+            if row.len() == 0 && matches!(text.get(at), Some(b'\n' | b'\r')) {
+                return Ok(at + line_length(&text[at..]));
             }
-            _ if byte == self.delimiter => Place::CellStart,
-            (Place::CellStart, b' ' | b'\t') => return None,
-            _ => Place::Bare,
-        };
-        Some(byte)
+            let (result, read, written) = self.core.read_field(&text[at..], &mut self.cell);
+            let ReadFieldResult::Field { record_end } = result else { return Err(Flaw::Open) };
+            let (raw, mut cell) =
+                (text[at..at + read.saturating_sub(1)].trim_ascii_end(), &self.cell[..written]);
+            let quotes = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'"').count();
+            if raw.starts_with(b"\"")
+                && !(raw.ends_with(b"\"") && quotes(raw) == 2 + 2 * quotes(cell))
+            {
+                // Within a line the quotes are text, as in a nickname, and never part of a number.
+                cell = Some(raw).filter(|raw| line_breaks(raw) == 0).ok_or(Flaw::Stray)?;
+            }
+            row.push(&decode(cell), Stored::Text);
+            at += read;
+            if record_end {
+                return Ok(at + usize::from(text[at - 1..].starts_with(b"\r\n")));
+            }
+        }
     }
 }

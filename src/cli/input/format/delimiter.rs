@@ -25,7 +25,12 @@ pub(crate) fn detect(head: &[u8], mark: Option<Mark>) -> Delimiter {
 }
 
 fn rows(head: &[u8], delimiter: Delimiter) -> Vec<Row> {
-    let mut reader = Delimited::new(head, delimiter, Origin::new(""));
+    let mut reader = Delimited::new(
+        std::io::Cursor::new(head.to_vec()),
+        delimiter,
+        Default::default(),
+        Origin::muted(),
+    );
     // Any error shows again, with its line, when the table is read in earnest.
     let next = || {
         let mut row = Row::default();

@@ -1,5 +1,6 @@
 //! From bytes to rows of typed cells, a file for each format.
 
+mod blocks;
 mod delimited;
 mod delimiter;
 mod workbook;
@@ -36,7 +37,7 @@ pub(super) fn open(mut source: Source, options: &TableOptions) -> Outcome<Box<dy
         let head = text.peek(1 << 18)?;
         let delimiter =
             options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
-        Box::new(Delimited::new(text.bytes, delimiter, text.origin))
+        Box::new(Delimited::new(text.bytes, delimiter, options.clone(), text.origin))
     };
     if options.delimiter.is_some() && rows.delimiter().is_none() {
         return Err(origin.wrong("is not delimited text, so --delimiter does not apply"));
