@@ -64,3 +64,29 @@ impl std::fmt::Display for Number {
         }
     }
 }
+
+/// Numbers in no order. The two kinds are kept apart, as a request has them, so neither is rounded.
+#[derive(Debug, Clone, Default)]
+pub(in crate::cli) struct Numbers {
+    pub integers: Vec<i64>,
+    pub reals: Vec<f64>,
+}
+
+impl Numbers {
+    #[inline]
+    pub fn push(&mut self, number: Number) {
+        match number {
+            Number::Integer(integer) => self.integers.push(integer),
+            Number::Real(real) => self.reals.push(real),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.integers.len() + self.reals.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Number> {
+        let integers = self.integers.iter().copied().map(Number::Integer);
+        integers.chain(self.reals.iter().copied().map(Number::Real))
+    }
+}

@@ -2,38 +2,24 @@
 
 use super::{Client, Connection};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::number::Number;
+use crate::cli::input::measurements::Sink;
+use crate::cli::number::{Number, Numbers};
 use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
 use crate::rank::Percentile;
 
-/// A side of a request holds integers or reals, so the two kinds travel apart and neither is rounded.
-#[derive(Default)]
-struct Batch {
-    integers: Vec<i64>,
-    reals: Vec<f64>,
-}
-
-impl Batch {
-    fn push(&mut self, number: Number) {
-        match number {
-            Number::Integer(integer) => self.integers.push(integer),
-            Number::Real(real) => self.reals.push(real),
-        }
-    }
-
-    fn len(&self) -> usize {
-        self.integers.len() + self.reals.len()
-    }
-}
+/// With few queries, a batch of this many values is copied and counted while it is in the cache.
+const CACHED_VALUES: usize = 1 << 17;
 
 pub(in crate::cli) struct Counter<'a> {
     connection: &'a Connection,
     exclude_ties: bool,
     percentile: Option<Percentile>,
     batch_size: usize,
+    /// The values to gather before they are sent.
+    most_values: usize,
     /// Each batch is of one kind, and comes with its queries' positions.
-    queries: Vec<(Batch, Vec<usize>)>,
-    values: Batch,
+    queries: Vec<(Numbers, Vec<usize>)>,
+    values: Numbers,
     value_count: u32,
     /// For each query: the values at most it, and the values below it.
     counts: [Vec<u32>; 2],
@@ -50,11 +36,12 @@ impl<'a> Counter<'a> {
         let (integers, reals): (Vec<_>, Vec<_>) =
             (0..queries.len()).partition(|&i| matches!(queries[i], Number::Integer(_)));
         let batch = |positions: &[usize]| {
-            let mut batch = Batch::default();
+            let mut batch = Numbers::default();
             positions.iter().for_each(|&i| batch.push(queries[i]));
             (batch, positions.to_vec())
         };
         let counts = [vec![0; queries.len()], vec![0; queries.len()]];
+        let most_values = batch_size.min(CACHED_VALUES.max(8 * queries.len()));
         let queries =
             integers.chunks(batch_size).chain(reals.chunks(batch_size)).map(batch).collect();
         Self {
@@ -62,20 +49,25 @@ impl<'a> Counter<'a> {
             exclude_ties,
             percentile,
             batch_size,
+            most_values,
             queries,
-            values: Batch::default(),
+            values: Numbers::default(),
             value_count: 0,
             counts,
         }
     }
 
-    pub fn add(&mut self, value: Number) -> Outcome<()> {
+    fn add(&mut self, integers: &[i64], reals: &[f64]) -> Outcome<()> {
         let too_many = || {
             Failure::Input(format!("more than {} values cannot be counted in 32 bits", u32::MAX))
         };
-        self.value_count = self.value_count.checked_add(1).ok_or_else(too_many)?;
-        self.values.push(value);
-        if self.values.len() == self.batch_size { self.flush() } else { Ok(()) }
+        self.value_count = self
+            .value_count
+            .checked_add((integers.len() + reals.len()) as u32)
+            .ok_or_else(too_many)?;
+        self.values.integers.extend(integers);
+        self.values.reals.extend(reals);
+        if self.values.len() >= self.most_values { self.flush() } else { Ok(()) }
     }
 
     pub fn finish(mut self) -> Outcome<ComputeRanksResponse> {
@@ -93,13 +85,16 @@ impl<'a> Counter<'a> {
     }
 
     fn flush(&mut self) -> Outcome<()> {
-        let Batch { integers, reals } = std::mem::take(&mut self.values);
-        if !integers.is_empty() {
-            self.send(ComputeRanksRequest { values: integers, ..Default::default() })?;
+        let mut values = std::mem::take(&mut self.values);
+        for integers in values.integers.chunks(self.batch_size) {
+            self.send(ComputeRanksRequest { values: integers.to_vec(), ..Default::default() })?;
         }
-        if !reals.is_empty() {
-            self.send(ComputeRanksRequest { real_values: reals, ..Default::default() })?;
+        for reals in values.reals.chunks(self.batch_size) {
+            self.send(ComputeRanksRequest { real_values: reals.to_vec(), ..Default::default() })?;
         }
+        values.integers.clear();
+        values.reals.clear();
+        self.values = values;
         Ok(())
     }
 
@@ -117,5 +112,18 @@ impl<'a> Counter<'a> {
             }
         }
         Ok(())
+    }
+}
+
+impl Sink for Counter<'_> {
+    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
+        match number {
+            Number::Integer(integer) => self.add(&[integer], &[]),
+            Number::Real(real) => self.add(&[], &[real]),
+        }
+    }
+
+    fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
+        self.add(&numbers.integers, &numbers.reals)
     }
 }

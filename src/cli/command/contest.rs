@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::cli::client::{Client, Connection, Counter};
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::measurements::Sink;
 use crate::cli::input::{Origin, Source};
 use crate::cli::number::Number;
 use crate::cli::render;
@@ -142,7 +143,7 @@ pub(super) fn rank(path: Option<&Path>, connection: &Connection, batch_size: usi
     });
     let (values, queries) = (values?, queries?);
     let mut counter = Counter::new(connection, &queries, false, None, batch_size);
-    values.into_iter().try_for_each(|value| counter.add(value))?;
+    values.into_iter().try_for_each(|value| counter.one(0, value))?;
     print(&[counter.finish()?.counts.iter().map(u32::to_string).collect()])
 }
 

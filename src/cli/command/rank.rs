@@ -8,9 +8,9 @@ use clap::{ArgGroup, Args, ValueEnum};
 use super::{Context, contest};
 use crate::cli::client::Counter;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::measurements::{self, Skip};
+use crate::cli::input::measurements::{self, Sink, Skip};
 use crate::cli::input::{Source, Wanted, words};
-use crate::cli::number::Number;
+use crate::cli::number::{Number, Numbers};
 use crate::cli::render::{self, svg};
 use crate::cli::view::rank::{RankView, Sample};
 use crate::rank::Percentile;
@@ -110,16 +110,31 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     let mut counter =
         Counter::new(&context.connection, &queries, exclude_ties, percentile, arguments.batch_size);
     let mut sample = arguments.chart.as_ref().map(|path| (path, Sample::new()));
-    arguments.for_each_value(context, |value| {
-        if let Some((_, sample)) = &mut sample {
-            sample.offer(value.roughly());
-        }
-        counter.add(value)
-    })?;
+    arguments.read_values(
+        context,
+        &mut Sampled(&mut counter, sample.as_mut().map(|(_, sample)| sample)),
+    )?;
 
     let view = RankView { queries: &queries, exclude_ties, reply: &counter.finish()? };
     let drawn = sample.map_or(Ok(()), |(path, sample)| svg::save(path, &[sample.chart(&view)]));
     render::print(&view.document(), context.format).and(drawn)
+}
+
+/// Passes values on, and keeps a sample of them for a chart.
+struct Sampled<'a, S>(&'a mut S, Option<&'a mut Sample>);
+
+impl<S: Sink> Sink for Sampled<'_, S> {
+    fn one(&mut self, line: u64, value: Number) -> Outcome<()> {
+        self.1.iter_mut().for_each(|sample| sample.offer(value.roughly()));
+        self.0.one(line, value)
+    }
+
+    fn many(&mut self, values: &Numbers) -> Outcome<()> {
+        self.1
+            .iter_mut()
+            .for_each(|sample| values.iter().for_each(|value| sample.offer(value.roughly())));
+        self.0.many(values)
+    }
 }
 
 impl Arguments {
@@ -141,33 +156,18 @@ impl Arguments {
             context.tables.clone()
         };
         // The column of queries may be shorter than another beside it.
-        measurements::read(
-            Source::open(Some(path))?,
-            &options,
-            wanted,
-            Skip::Empty,
-            |line, query| {
-                queries.push((line, query));
-                Ok(())
-            },
-        )?;
+        measurements::read(Source::open(Some(path))?, &options, wanted, Skip::Empty, &mut queries)?;
         queries.sort_by_key(|&(line, _)| line);
         Ok(queries.into_iter().map(|(_, query)| query).collect())
     }
 
-    fn for_each_value(
-        &self,
-        context: &Context,
-        mut visit: impl FnMut(Number) -> Outcome<()>,
-    ) -> Outcome<()> {
+    fn read_values(&self, context: &Context, sink: &mut impl Sink) -> Outcome<()> {
         const ADVICE: &str = "; give --skip-nan to leave such values out";
         if self.values.is_empty() {
             let wanted = Wanted::new("values", "--column", self.column.as_deref(), words::VALUE);
             let skip = if self.skip_nan { Skip::Absent } else { Skip::Nothing };
             let source = Source::open(self.file.as_deref())?.with_progress();
-            return measurements::read(source, &context.tables, wanted, skip, |_, value| {
-                visit(value)
-            });
+            return measurements::read(source, &context.tables, wanted, skip, sink);
         }
         if self.queries_file.is_none() {
             context.reads_no_table();
@@ -177,7 +177,12 @@ impl Arguments {
             Some(i) if !self.skip_nan => {
                 Err(Failure::Input(format!("--values: entry {} is NaN{ADVICE}", i + 1)))
             }
-            _ => self.values.iter().copied().filter(|value| !is_nan(value)).try_for_each(visit),
+            _ => self
+                .values
+                .iter()
+                .copied()
+                .filter(|value| !is_nan(value))
+                .try_for_each(|value| sink.one(0, value)),
         }
     }
 }

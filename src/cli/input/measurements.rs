@@ -1,21 +1,22 @@
 //! A column of numbers to rank, streamed.
 //!
 //! The first rows are held back, since they decide the style of the numbers, and so are the last,
-//! which may be a total and its footnotes. All between go by one at a time.
+//! which may be a total and its footnotes. All between go by, in runs where they are plain.
 
 use std::collections::VecDeque;
 
+use super::format::Run;
 use super::guess::columns::Wanted;
 use super::guess::style::Style;
 use super::guess::summaries::{self, FOOTER_ROWS, Sum};
-use super::number::Evidence;
-use super::options::{Action, Delimiter, TableOptions};
+use super::number::{Evidence, is_currency};
+use super::options::{Action, Delimiter, Mark, TableOptions};
 use super::roster::Roster;
 use super::row::{Row, Stored};
 use super::source::Source;
 use super::table::{SAMPLE_BYTES, SAMPLE_ROWS, Table};
 use crate::cli::failure::Outcome;
-use crate::cli::number::Number;
+use crate::cli::number::{Number, Numbers};
 
 /// The most rows that the decimal mark is decided from. A later cell that contradicts it is an error.
 const STYLE_ROWS: usize = 100_000;
@@ -29,13 +30,34 @@ pub(crate) enum Skip {
     Absent,
 }
 
-/// Calls `visit` with each number in the wanted column, and its line. They come in any order.
+/// Takes the numbers of a column, which come in any order.
+pub(crate) trait Sink {
+    /// Whether it needs to know the line of each number, which takes much longer.
+    const NEEDS_LINES: bool = false;
+
+    fn one(&mut self, line: u64, number: Number) -> Outcome<()>;
+
+    fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
+        numbers.iter().try_for_each(|number| self.one(0, number))
+    }
+}
+
+impl Sink for Vec<(u64, Number)> {
+    const NEEDS_LINES: bool = true;
+
+    fn one(&mut self, line: u64, number: Number) -> Outcome<()> {
+        self.push((line, number));
+        Ok(())
+    }
+}
+
+/// Gives each number in the wanted column to `sink`.
 pub(crate) fn read(
     source: Source,
     options: &TableOptions,
     wanted: Wanted,
     skip: Skip,
-    mut visit: impl FnMut(u64, Number) -> Outcome<()>,
+    sink: &mut impl Sink,
 ) -> Outcome<()> {
     let mut table = Table::open(source, options, wanted.given.as_slice())?;
     let column = table.columns.required(wanted, &[])?;
@@ -44,7 +66,7 @@ pub(crate) fn read(
         table.options.skip_empty |= skip == Skip::Absent;
         let sums = Roster::read(table, column, &[column], None)?.decimals(column, wanted.what)?;
         let number = |sum: &String| Number::parse(sum).map_err(|problem| origin.wrong(problem));
-        return sums.iter().try_for_each(|sum| visit(0, number(sum)?));
+        return sums.iter().try_for_each(|sum| sink.one(0, number(sum)?));
     }
     table.origin.note(format_args!(
         "the {} are in {}",
@@ -52,7 +74,7 @@ pub(crate) fn read(
         table.columns.describe(column)
     ));
     let skip = if options.skip_empty { Skip::Absent } else { skip };
-    let mut reader = Reader { style: table.style(column), table, column, skip, visit };
+    let mut reader = Reader { style: table.style(column), table, column, skip, sink };
 
     let mut rows = reader.first_rows()?;
     reader.style.decide(&rows)?;
@@ -68,15 +90,15 @@ pub(crate) fn read(
     reader.table.selection.finish()
 }
 
-struct Reader<F> {
+struct Reader<'a, S> {
     table: Table,
     column: usize,
     style: Style,
     skip: Skip,
-    visit: F,
+    sink: &'a mut S,
 }
 
-impl<F: FnMut(u64, Number) -> Outcome<()>> Reader<F> {
+impl<S: Sink> Reader<'_, S> {
     /// Reads a sample, and on from there while the decimal mark is in doubt.
     fn first_rows(&mut self) -> Outcome<Vec<Row>> {
         let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
@@ -103,7 +125,25 @@ impl<F: FnMut(u64, Number) -> Outcome<()>> Reader<F> {
     /// what was taken.
     fn stream(&mut self, rows: &mut Vec<Row>) -> Outcome<Sum> {
         let (mut held, mut row, mut sum) = (VecDeque::new(), Row::default(), Sum::default());
-        while self.table.read(&mut row, self.column)? {
+        let mark = self.style.mark.as_ref().map_or(Mark::Point, |&(mark, _)| mark);
+        if let Some(pattern) = self.table.pattern(self.column, mark).filter(|_| !S::NEEDS_LINES) {
+            self.table.rest.look_ahead(&pattern);
+        }
+        loop {
+            if let Some(run) = self.take_run(mark)? {
+                // More data follows the rows held, so they close nothing.
+                for row in held.drain(..if run.sum.rows > 0 { held.len() } else { 0 }) {
+                    sum = sum + self.take_unreviewed(&row)?;
+                }
+                self.sink.many(&run.numbers)?;
+                sum = sum + run.sum;
+                continue;
+            }
+            match self.table.step(&mut row, self.column)? {
+                None => break,
+                Some(false) => continue,
+                Some(true) => {}
+            }
             // The oldest row's buffers are used again for the next.
             let oldest = if held.len() == FOOTER_ROWS { held.pop_front() } else { None };
             if let Some(oldest) = &oldest {
@@ -113,6 +153,22 @@ impl<F: FnMut(u64, Number) -> Outcome<()>> Reader<F> {
         }
         rows.extend(held);
         Ok(sum)
+    }
+
+    /// The run that starts here, if the careful reader would read each of its rows the same way.
+    fn take_run(&mut self, mark: Mark) -> Outcome<Option<Run>> {
+        let (Table { rest, options, selection, .. }, style) = (&mut self.table, &mut self.style);
+        let is_wanted = |run: &Run, line| {
+            let fits_mark = run.numbers.reals.is_empty()
+                || style.mark.as_ref().is_some_and(|decided| decided.0 == mark);
+            let fits_unit = style.unit.as_ref().is_none_or(|(unit, _)| is_currency(unit));
+            fits_mark && fits_unit && !options.skips(line..=line + run.lines - 1)
+        };
+        let Some((run, line)) = rest.take_run(&is_wanted)? else { return Ok(None) };
+        style.bare_line = style.bare_line.or((run.sum.value != 0.0).then_some(line));
+        selection.met += run.sum.rows as usize;
+        selection.unmet += (run.lines - run.sum.rows) as usize;
+        Ok(Some(run))
     }
 
     /// Takes a row from the middle of a long table, where a total can be held against nothing.
@@ -155,7 +211,7 @@ impl<F: FnMut(u64, Number) -> Outcome<()>> Reader<F> {
                 _ => return Err(self.table.no_number(row, self.column)),
             },
         };
-        (self.visit)(row.line, number)?;
+        self.sink.one(row.line, number)?;
         Ok(Sum { value: number.roughly(), rows: 1, slack })
     }
 }

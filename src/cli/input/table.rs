@@ -1,7 +1,7 @@
 //! A table as people save it: its columns, and then its rows one at a time.
 
 use super::Origin;
-use super::format::{self, Rows};
+use super::format::{self, Pattern, Rows};
 use super::guess::columns::Columns;
 use super::guess::style::Style;
 use super::guess::summaries::{Review, Sum};
@@ -124,20 +124,48 @@ impl Table {
         }
     }
 
+    /// What plain rows are like in this table, once its sample has been read.
+    pub(super) fn pattern(&self, column: usize, mark: Mark) -> Option<Pattern> {
+        let (delimiter, cells) = (self.rest.delimiter()?.byte(), self.usual_cells);
+        let label = self
+            .columns
+            .all
+            .iter()
+            .take(cells)
+            .position(|column| column.texts > column.numbers + column.dates);
+        let conditions = self.selection.conditions.clone();
+        let fits = conditions.iter().map(|&(at, _)| at).chain([column]).all(|at| at < cells)
+            && cells <= self.most_cells.min(MOST_COLUMNS);
+        (fits && self.sample.len() == 0).then_some(Pattern {
+            delimiter,
+            cells,
+            column,
+            mark,
+            label,
+            conditions,
+        })
+    }
+
     /// Overwrites `row` with the next that is selected. `column` holds the numbers.
     pub(super) fn read(&mut self, row: &mut Row, column: usize) -> Outcome<bool> {
-        loop {
-            match self.sample.next() {
-                Some(sampled) => *row = sampled,
-                None if next_row(&mut *self.rest, row, &self.options)? => {
-                    check_width([&*row], &self.origin)?
-                }
-                None => return Ok(false),
-            }
-            if self.selection.keeps(row, column)? {
+        while let Some(is_selected) = self.step(row, column)? {
+            if is_selected {
                 return Ok(true);
             }
         }
+        Ok(false)
+    }
+
+    /// Overwrites `row` with the next, if there is one, and says whether it is selected.
+    pub(super) fn step(&mut self, row: &mut Row, column: usize) -> Outcome<Option<bool>> {
+        match self.sample.next() {
+            Some(sampled) => *row = sampled,
+            None if next_row(&mut *self.rest, row, &self.options)? => {
+                check_width([&*row], &self.origin)?
+            }
+            None => return Ok(None),
+        }
+        self.selection.keeps(row, column).map(Some)
     }
 
     /// Refuses a row of data that has more cells than the table.

@@ -39,11 +39,8 @@ fn weights(bytes: impl Into<Vec<u8>>, options: &TableOptions) -> String {
 
 fn values(text: &str, skip: Skip) -> Outcome<Vec<Number>> {
     let mut values = Vec::new();
-    measurements::read(source(text), &TableOptions::default(), VALUES, skip, |_, value| {
-        values.push(value);
-        Ok(())
-    })?;
-    Ok(values)
+    measurements::read(source(text), &TableOptions::default(), VALUES, skip, &mut values)?;
+    Ok(values.into_iter().map(|(_, value)| value).collect())
 }
 
 /// One ordinary way to save a table.
@@ -323,4 +320,80 @@ fn a_workbook_gives_numbers_as_its_user_sees_them() -> Result<(), rust_xlsxwrite
     assert_eq!(from(Some("Shares")), "7 29.5");
     assert!(from(None).contains("--sheet"));
     Ok(())
+}
+
+/// Takes runs, and counts how many of its numbers came in them.
+#[derive(Default)]
+struct Quick(Vec<Number>, usize);
+
+impl measurements::Sink for Quick {
+    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
+        self.0.push(number);
+        Ok(())
+    }
+
+    fn many(&mut self, numbers: &crate::cli::number::Numbers) -> Outcome<()> {
+        self.1 += numbers.len();
+        self.0.extend(numbers.iter());
+        Ok(())
+    }
+}
+
+#[test]
+fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
+    let sorted = |numbers: &mut dyn Iterator<Item = Number>| {
+        let mut texts: Vec<_> = numbers.map(|number| format!("{number:?}")).collect();
+        texts.sort_unstable();
+        texts
+    };
+    for seed in 0..12 {
+        let mut random = Rng::with_seed(seed);
+        let (mut log, end) = ("path,ms,note\n".to_owned(), ["\n", "\r\n"][seed as usize % 2]);
+        for _ in 0..40_000 {
+            let number = match random.u8(..5) {
+                0 => (random.i64(..) >> random.u32(..64)).to_string(),
+                1 => (random.f64() * 1e3).to_string(),
+                _ => format!("{:.*}", random.usize(..5), random.f64() * 2e4 - 1e4),
+            };
+            let path =
+                random.choice(["/a", "/b", " /a ", "\"/a\"", "\"/c,d\"", "totem", "né"]).unwrap();
+            log += &match random.u16(..600) {
+                0 => format!("{path},{number},\"two{end}/a,7,lines{end}/a,8,x{end}\""),
+                1 => format!("# a \"comment,{number},x"),
+                2 => String::new(),
+                3 => format!("{path},\"{number}\",\"say \"\"hi\"\"\""),
+                4 => format!("{path},NA,5\" pipe"),
+                5 => format!("{path},1e3"),
+                _ => format!("{path},{number},x"),
+            };
+            log += end;
+        }
+        log += ["", "/a,oops,x\n"][usize::from(seed % 4 == 3)].repeat(900).as_str();
+        let mut options = TableOptions::default();
+        options
+            .conditions
+            .extend((seed % 3 == 1).then(|| options::Condition::parse("path=/a").unwrap()));
+        options.skip_lines.extend((seed % 3 == 2).then_some(20_000..=20_500));
+
+        let (mut careful, mut quick) = (Vec::new(), Quick::default());
+        let outcomes = [
+            measurements::read(source(log.clone()), &options, VALUES, Skip::Absent, &mut careful),
+            measurements::read(source(log), &options, VALUES, Skip::Absent, &mut quick),
+        ];
+        let [want, got] = outcomes.map(|outcome| outcome.map_err(|failure| failure.to_string()));
+        assert_eq!((&got, got.is_err()), (&want, seed % 4 == 3), "seed {seed}");
+        if want.is_ok() {
+            assert!(
+                2 * quick.1 > quick.0.len(),
+                "seed {seed}: {} of {} came in runs",
+                quick.1,
+                quick.0.len()
+            );
+            assert!(
+                sorted(&mut quick.0.into_iter())
+                    == sorted(&mut careful.into_iter().map(|(_, number)| number)),
+                "seed {seed}"
+            );
+        }
+    }
 }

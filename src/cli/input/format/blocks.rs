@@ -1,8 +1,11 @@
 //! Text in blocks of whole lines.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use memchr::{memchr_iter, memrchr2};
+
+use super::plain::Run;
 
 const BLOCK_BYTES: usize = 1 << 19;
 
@@ -17,6 +20,8 @@ pub(super) struct Block {
     /// Ends with a line break.
     pub bytes: Vec<u8>,
     pub is_last: bool,
+    /// The plain rows, where they have been looked for.
+    pub runs: VecDeque<Run>,
 }
 
 pub(super) struct Blocks<R> {
@@ -38,10 +43,10 @@ impl<R: Read> Blocks<R> {
             if let Some(end) = memrchr2(b'\n', b'\r', body) {
                 let end = end + 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
                 self.ahead = Some(bytes.split_off(end));
-                return Ok(Block { bytes, is_last: false });
+                return Ok(Block { bytes, ..Block::default() });
             } else if read == 0 {
                 bytes.push(b'\n');
-                return Ok(Block { bytes, is_last: true });
+                return Ok(Block { bytes, is_last: true, ..Block::default() });
             } else if bytes.len() > MOST_LINE_BYTES {
                 return Err(io::Error::other(
                     "the line is past the limit of 16 MiB; give one entry a line",

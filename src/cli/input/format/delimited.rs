@@ -10,6 +10,7 @@ use memchr::memchr2;
 
 use super::Rows;
 use super::blocks::{Block, Blocks, MOST_LINE_BYTES, line_breaks};
+use super::plain::{self, Pattern, Run};
 use crate::cli::failure::Outcome;
 use crate::cli::input::Origin;
 use crate::cli::input::options::{Delimiter, TableOptions};
@@ -60,6 +61,9 @@ impl Delimited {
         let Some(next) = self.blocks.next() else { return Ok(false) };
         let mut next = next.map_err(|error| self.origin.wrong_at(self.line, error))?;
         let left = &self.block.bytes[self.at..];
+        next.runs
+            .iter_mut()
+            .for_each(|run| run.bytes = run.bytes.start + left.len()..run.bytes.end + left.len());
         next.bytes.splice(..0, left.iter().copied());
         (self.block, self.at) = (next, 0);
         Ok(true)
@@ -106,6 +110,33 @@ impl Delimited {
 impl Rows for Delimited {
     fn delimiter(&self) -> Option<Delimiter> {
         Some(self.delimiter)
+    }
+
+    fn look_ahead(&mut self, pattern: &Pattern) {
+        if !self.block.is_last {
+            let blocks = std::mem::replace(&mut self.blocks, Box::new(std::iter::empty()));
+            self.blocks = Box::new(plain::in_parallel(blocks, pattern));
+            pattern.find_runs(&mut self.block, self.at);
+        }
+    }
+
+    fn take_run(&mut self, wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
+        if self.at == self.block.bytes.len() {
+            self.advance()?;
+        }
+        let runs = &mut self.block.runs;
+        runs.drain(..runs.partition_point(|run| run.bytes.start < self.at));
+        // A blank line is no row, so the careful reader would go on past it and into the run.
+        let between = runs.front().map(|next| &self.block.bytes[self.at..next.bytes.start]);
+        let Some(blank) =
+            between.filter(|between| between.iter().all(|byte| b"\r\n".contains(byte)))
+        else {
+            return Ok(None);
+        };
+        let line = self.line + line_breaks(blank);
+        let Some(run) = runs.pop_front().filter(|run| wanted(run, line)) else { return Ok(None) };
+        (self.at, self.line) = (run.bytes.end, line + run.lines);
+        Ok(Some((run, line)))
     }
 
     fn read(&mut self, row: &mut Row) -> Outcome<bool> {

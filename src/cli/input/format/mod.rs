@@ -3,9 +3,11 @@
 mod blocks;
 mod delimited;
 mod delimiter;
+mod plain;
 mod workbook;
 
 use self::delimited::Delimited;
+pub(super) use self::plain::{Pattern, Run};
 use self::workbook::Sheet;
 use super::options::{Delimiter, TableOptions};
 use super::row::Row;
@@ -20,6 +22,14 @@ pub(super) trait Rows {
     /// What stands between the cells, in text.
     fn delimiter(&self) -> Option<Delimiter> {
         None
+    }
+
+    /// Starts to look ahead for runs of rows like this, where the format has them.
+    fn look_ahead(&mut self, _: &Pattern) {}
+
+    /// Takes the run that starts at the next line, if there is one and it is `wanted` on that line.
+    fn take_run(&mut self, _wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
+        Ok(None)
     }
 }
 

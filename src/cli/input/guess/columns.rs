@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::words::{self, INDEX, NAME, PERCENT, THING, Words};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
-use crate::cli::input::row::Row;
+use crate::cli::input::row::{Kind, Row};
 use crate::error::quoted;
 
 /// A column of numbers that a subcommand looks for.
@@ -36,6 +36,8 @@ pub(crate) struct Column {
     pub title: String,
     pub numbers: usize,
     pub texts: usize,
+    /// Of the texts.
+    pub dates: usize,
     pub distinct: usize,
     /// Whether its numbers label or date the rows, and measure nothing.
     is_index: bool,
@@ -55,6 +57,7 @@ impl Columns {
         let describe = |index: usize| {
             let title = header.map_or("", |header| header.cell(index).text);
             let cells = rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_absent());
+            let dates = cells.clone().filter(|cell| cell.kind() == Kind::Date).count();
             let distinct = cells.clone().map(|cell| cell.text).collect::<HashSet<_>>().len();
             let (numbers, texts): (Vec<_>, Vec<_>) =
                 cells.map(|cell| (cell.is_number(), cell.text)).partition(|cell| cell.0);
@@ -74,6 +77,7 @@ impl Columns {
                 title: title.to_owned(),
                 numbers: numbers.len(),
                 texts: texts.len(),
+                dates,
                 distinct,
                 is_index,
             }
