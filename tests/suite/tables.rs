@@ -198,3 +198,66 @@ fn a_table_past_a_limit_is_refused() {
     reckon(RANK, format!("ms\n1{}\n", ",".repeat(20_000))).assert_fails(2, "the limit is 16384");
     assert_eq!(counted("", "7,70,".repeat(20_000)), (20_000, 40_000));
 }
+
+#[test]
+fn packed_text_and_json_lines_read_as_plain_text_does() {
+    use std::io::Write;
+    let gzip = |text: &str| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        encoder.write_all(text.as_bytes()).and_then(|()| encoder.finish()).unwrap()
+    };
+    let json = concat!(
+        r#"{"at": "2031-05-01", "name": "A\u00f1a", "tags": [1], "votes": 10000000000000000000001}"#,
+        "\n\n",
+        r#"{"votes": 1.500, "name": "Bo", "late": true}"#,
+    );
+    let (top, rest) = ("name,votes\nAña,10000000000000000000001\n", "Bo,1.500\n");
+    let packed = [gzip(top), gzip(rest)].concat();
+    for table in [
+        json.into(),
+        gzip(json),
+        zstd::encode_all([top, rest].concat().as_bytes(), 0).unwrap(),
+        packed.clone(),
+    ] {
+        assert_eq!(voters("", table), "Aña=10000000000000000000001 Bo=1.500");
+    }
+    reckon(POWER, &packed[..packed.len() - 9]).assert_fails(2, "standard input: ");
+    reckon(RANK, "{\"ms\": 1}\n{\"other\": 2}").assert_fails(2, "line 2: column \"ms\" is empty");
+    reckon(RANK, "[\n  {\"ms\": 1}\n]").assert_fails(2, "line 1: this is not one JSON object");
+}
+
+#[test]
+fn parquet_gives_typed_cells_from_a_file_and_from_a_pipe() -> parquet::errors::Result<()> {
+    use parquet::data_type::{ByteArrayType, Int64Type};
+    let schema = "message m { required int64 seen (TIMESTAMP(NANOS,true)); required binary name (UTF8); optional int64 n (DECIMAL(9,2)); }";
+    let (schema, mut bytes) = (parquet::schema::parser::parse_message_type(schema)?, Vec::new());
+    let mut writer = parquet::file::writer::SerializedFileWriter::new(
+        &mut bytes,
+        schema.into(),
+        Default::default(),
+    )?;
+    let mut group = writer.next_row_group()?;
+    for place in 0..3 {
+        let mut column = group.next_column()?.unwrap();
+        match place {
+            0 => column.typed::<Int64Type>().write_batch(&[7, 8, 9], None, None)?,
+            1 => column.typed::<ByteArrayType>().write_batch(
+                &["A", "B", "C"].map(Into::into),
+                None,
+                None,
+            )?,
+            _ => column.typed::<Int64Type>().write_batch(&[1250, 9900], Some(&[1, 0, 1]), None)?,
+        };
+        column.close()?;
+    }
+    group.close()?;
+    writer.close()?;
+
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, &bytes)?;
+    assert_eq!(voters(&format!("--skip-empty '{}'", file.path().display()), ""), "A=12.50 C=99.00");
+    assert_eq!(counted("--skip-empty", &bytes), (1, 2));
+    reckon(RANK, &bytes).assert_fails(2, "line 3: column \"n\" is empty");
+    reckon(RANK, &bytes[..bytes.len() - 20]).assert_fails(2, "not a readable Parquet file");
+    Ok(())
+}

@@ -12,12 +12,17 @@ use super::Origin;
 use crate::cli::console;
 use crate::cli::failure::Outcome;
 
+/// The most that is held of a file that cannot be streamed, once unpacked.
+pub(crate) const MOST_WHOLE_BYTES: u64 = 1 << 30;
+
 /// Bytes from a file or a pipe.
 pub(crate) struct Source {
     pub origin: Origin,
     /// Known for a regular file.
     pub size: Option<u64>,
     pub bytes: Box<dyn Read + Send>,
+    /// The same bytes, where they are in a regular file and can be read in any order.
+    pub file: Option<File>,
 }
 
 impl Source {
@@ -28,12 +33,17 @@ impl Source {
                 console::note("reading from the terminal until Ctrl-D; see --help for other ways");
             }
             let origin = Origin::new("standard input");
-            return Ok(Self { origin, size: None, bytes: Box::new(io::stdin()) });
+            return Ok(Self { origin, size: None, file: None, bytes: Box::new(io::stdin()) });
         };
         let origin = Origin::new(path.display());
         let file = File::open(path).map_err(|error| origin.wrong(error))?;
         let size = file.metadata().ok().filter(|data| data.is_file()).map(|data| data.len());
-        Ok(Self { origin, size, bytes: Box::new(file) })
+        Ok(Self {
+            origin,
+            size,
+            file: size.and_then(|_| file.try_clone().ok()),
+            bytes: Box::new(file),
+        })
     }
 
     pub fn is_standard_input(path: Option<&Path>) -> bool {
@@ -55,6 +65,35 @@ impl Source {
         let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
         self.bytes = Box::new(Cursor::new(head.clone()).chain(rest));
         Ok(head)
+    }
+
+    /// Unpacks gzip and zstd as they are read.
+    pub(crate) fn unpacked(mut self) -> Outcome<Self> {
+        let bytes: Box<dyn Read + Send> = match self.peek(4)?[..] {
+            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(self.bytes)),
+            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+                Box::new(zstd::Decoder::new(self.bytes).map_err(|error| self.origin.wrong(error))?)
+            }
+            _ => return Ok(self),
+        };
+        Ok(Self { bytes, file: None, ..self })
+    }
+
+    /// For a format that cannot be read from front to back.
+    pub(crate) fn read_whole(self) -> Outcome<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if self.size.is_none_or(|size| size <= MOST_WHOLE_BYTES) {
+            self.bytes
+                .take(MOST_WHOLE_BYTES + 1)
+                .read_to_end(&mut bytes)
+                .map_err(|error| self.origin.wrong(error))?;
+        }
+        if self.size.unwrap_or(0).max(bytes.len() as u64) > MOST_WHOLE_BYTES {
+            return Err(self
+                .origin
+                .wrong("has to be read whole, and is past the limit of 1 GiB; save it as CSV"));
+        }
+        Ok(bytes)
     }
 
     /// Turns UTF-16 into UTF-8 and drops a byte order mark. See [`decode`] for the rest.

@@ -42,12 +42,18 @@ impl Table {
         let origin = source.origin.clone();
         let mut rest = format::open(source, options)?;
         let mut sample = sample(&mut *rest, options, &origin)?;
-        if titles.is_empty() && options.header_line.is_none() {
+        if let Some(titles) = rest.titles() {
+            let mut header = Row::default();
+            header.line = 1;
+            titles.iter().for_each(|title| header.push(title, Stored::Text));
+            sample.insert(0, header);
+        } else if titles.is_empty() && options.header_line.is_none() {
             sample = as_a_column(sample, &origin);
         }
         check_width(sample.first().filter(|_| sample.len() == 1), &origin)?;
 
         let (header, start) = match options.header_line {
+            None if rest.titles().is_some() => (Some(0), 1),
             None => header::find(&sample, titles, &origin)?,
             Some(0) => (None, 0),
             Some(line) => match sample.iter().position(|row| row.line == line) {
@@ -73,7 +79,9 @@ impl Table {
             {
                 return Err(origin.wrong_at(header.line, "there is a header, and no rows below it"));
             }
-            (Some(header), [units, _, ..]) if header::is_units(units, header) => {
+            (Some(header), [units, _, ..])
+                if rest.titles().is_none() && header::is_units(units, header) =>
+            {
                 origin.note(format_args!("skipped line {}, a row of units", data.remove(0).line));
             }
             _ => {}
@@ -192,7 +200,7 @@ impl Table {
             _ if cell.is_empty() => format!("{column} is empty; {SKIP_EMPTY}"),
 _ if cell.is_absent() => format!("{text} in {column} is not a number; {SKIP_EMPTY}"),
             _ if cell.text.contains('"') => format!("{text} in {column} has a stray quote"),
-            _ if line == 1 => format!("{text} in {column} is not a number; if this line is a header or a title, give --header-line 1"),
+            _ if line == 1 && self.rest.titles().is_none() => format!("{text} in {column} is not a number; if this line is a header or a title, give --header-line 1"),
             _ => format!("{text} in {column} is not a number; mend it, or give --skip-lines {line}"),
         })
     }

@@ -21,6 +21,7 @@ fn source(bytes: impl Into<Vec<u8>>) -> Source {
     Source {
         origin: Origin::new("t"),
         size: None,
+        file: None,
         bytes: Box::new(std::io::Cursor::new(bytes.into())),
     }
 }

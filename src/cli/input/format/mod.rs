@@ -3,10 +3,14 @@
 mod blocks;
 mod delimited;
 mod delimiter;
+mod json_lines;
+mod parquet;
 mod plain;
 mod workbook;
 
 use self::delimited::Delimited;
+use self::json_lines::JsonLines;
+use self::parquet::Parquet;
 pub(super) use self::plain::{Pattern, Run};
 use self::workbook::Sheet;
 use super::options::{Delimiter, TableOptions};
@@ -18,6 +22,11 @@ use crate::cli::failure::Outcome;
 pub(super) trait Rows {
     /// Overwrites `row` with the next one, or returns false at the end.
     fn read(&mut self, row: &mut Row) -> Outcome<bool>;
+
+    /// The columns seen so far, in a format that names them apart from its rows.
+    fn titles(&self) -> Option<&[String]> {
+        None
+    }
 
     /// What stands between the cells, in text.
     fn delimiter(&self) -> Option<Delimiter> {
@@ -34,21 +43,31 @@ pub(super) trait Rows {
 }
 
 /// Tells the format by the first bytes.
-pub(super) fn open(mut source: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
-    let origin = source.origin.clone();
-    let is_workbook = source.peek(4)? == workbook::SIGNATURE;
+pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
+    let (origin, mut source) = (source.origin.clone(), source.unpacked()?);
+    let signature = source.peek(4)?;
+    let is_workbook = signature == workbook::SIGNATURE;
     if options.sheet.is_some() && !is_workbook {
         return Err(origin.wrong("is no workbook, so --sheet does not apply"));
     }
     let rows: Box<dyn Rows> = if is_workbook {
         Box::new(Sheet::open(source, options.sheet.as_deref())?)
+    } else if signature == parquet::SIGNATURE {
+        Box::new(Parquet::open(source)?)
     } else {
         let mut text = source.into_text()?;
         let head = text.peek(1 << 18)?;
-        let delimiter =
-            options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
-        Box::new(Delimited::new(text.bytes, delimiter, options.clone(), text.origin))
+        if json_lines::is_json(&head) {
+            Box::new(JsonLines::new(text))
+        } else {
+            let delimiter =
+                options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
+            Box::new(Delimited::new(text.bytes, delimiter, options.clone(), text.origin))
+        }
     };
+    if options.header_line.is_some() && rows.titles().is_some() {
+        return Err(origin.wrong("names its own columns, so --header-line does not apply"));
+    }
     if options.delimiter.is_some() && rows.delimiter().is_none() {
         return Err(origin.wrong("is not delimited text, so --delimiter does not apply"));
     }
