@@ -261,3 +261,88 @@ fn parquet_gives_typed_cells_from_a_file_and_from_a_pipe() -> parquet::errors::R
     reckon(RANK, &bytes[..bytes.len() - 20]).assert_fails(2, "not a readable Parquet file");
     Ok(())
 }
+
+fn workbook(
+    fill: impl FnOnce(
+        &mut rust_xlsxwriter::Worksheet,
+    ) -> Result<&mut rust_xlsxwriter::Worksheet, rust_xlsxwriter::XlsxError>,
+) -> Vec<u8> {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet
+        .write_row(0, 0, ["name", "score"])
+        .unwrap()
+        .write_column(1, 0, ["A", "B", "C"])
+        .unwrap()
+        .write_column(1, 1, [10, 70, 25])
+        .unwrap();
+    fill(sheet).unwrap();
+    book.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_workbook_is_read_as_it_is_seen_or_says_how_it_is_not() {
+    use rust_xlsxwriter::{ExcelDateTime, Format, Formula};
+    let padded = Format::new().set_num_format("0_%");
+    assert_eq!(
+        voters("", workbook(|sheet| sheet.write(1, 0, 1.5)?.write_with_format(1, 1, 10, &padded))),
+        "1.5=10 B=70 C=25"
+    );
+    assert_eq!(counted("", workbook(|sheet| sheet.write(1, 1, 1e19))), (1, 3));
+    assert_eq!(
+        counted("", workbook(|sheet| sheet.write(1, 1, Formula::new("=B3*2").set_result("140")))),
+        (1, 3)
+    );
+    reckon(RANK, workbook(|sheet| sheet.write(2, 1, Formula::new("=B2*2"))))
+        .assert_fails(2, "line 3: column \"score\" has a formula");
+    let (day, dated) =
+        (ExcelDateTime::from_ymd(2031, 5, 1).unwrap(), Format::new().set_num_format("yyyy-mm-dd"));
+    reckon(RANK, workbook(|sheet| sheet.write_with_format(4, 0, &day, &dated)?.write(4, 1, "tbd")))
+        .assert_fails(2, "line 5: \"tbd\"");
+
+    for (book, doubt) in [
+        (workbook(|sheet| sheet.set_row_hidden(2)), "line 3: this row is hidden"),
+        (workbook(|sheet| sheet.set_column_hidden(1)), "column \"score\" is hidden"),
+        (
+            workbook(|sheet| sheet.merge_range(2, 0, 3, 0, "B", &Format::new())),
+            "line 3: cells of column \"name\" are merged",
+        ),
+    ] {
+        let run = reckon(POWER, book);
+        assert!(run.status == 0 && run.err.contains(doubt), "{run:?}");
+    }
+    let text = "x".repeat(32_000);
+    reckon(RANK, workbook(|sheet| sheet.write_column(1, 0, vec![&text; 9000])))
+        .assert_fails(2, "256 MiB");
+}
+
+#[test]
+fn an_ods_is_read_and_measured_first() {
+    let ods = |rows: &str| {
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        let content = format!(
+            r#"<office:document-content><office:body><table:table table:name="S">{rows}</table:table></office:body></office:document-content>"#
+        );
+        for (name, text) in [
+            ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+            ("META-INF/manifest.xml", "<manifest/>"),
+            ("content.xml", &content),
+        ] {
+            archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            std::io::Write::write_all(&mut archive, text.as_bytes()).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    let row = |about: &str, kind: &str, value: &str| {
+        format!(
+            r#"<table:table-row {about}><table:table-cell office:value-type="{kind}" office:value="{value}"></table:table-cell></table:table-row>"#
+        )
+    };
+    let shares = row(r#"table:number-rows-repeated="2""#, "percentage", "0.31")
+        + &row(r#"table:visibility="collapse""#, "percentage", "0.38");
+    let run = reckon(POWER, ods(&shares));
+    assert!(run.err.contains("line 3: this row is hidden"), "{run:?}");
+    assert_eq!(listed(run), "1=31 2=31 3=38");
+    reckon(RANK, ods(&row(r#"table:number-rows-repeated="90000000""#, "float", "1")))
+        .assert_fails(2, "20 million cells");
+}

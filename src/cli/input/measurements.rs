@@ -83,6 +83,7 @@ pub(crate) fn read(
     let review = reader.table.review(column, &reader.style, false, unseen);
     review.leave_out(&mut rows)?;
     review.warn(&rows);
+    reader.table.warn_of_markup(&rows, &[column]);
     let settled: Vec<_> =
         reader.table.selection.conditions.iter().map(|&(column, _)| column).collect();
     review.warn_of_series(&rows, &reader.table.columns, &settled);

@@ -6,6 +6,7 @@
 
 mod format;
 mod guess;
+mod hidden;
 pub(super) mod measurements;
 mod number;
 mod options;

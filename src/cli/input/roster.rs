@@ -57,6 +57,9 @@ impl Roster {
         let review = table.review(main, &style, true, Sum::default());
         review.leave_out(&mut rows)?;
         review.warn(&rows);
+        let mut used: Vec<_> = numeric.iter().copied().chain(names).collect();
+        used.dedup();
+        table.warn_of_markup(&rows, &used);
         rows.iter().try_for_each(|row| table.check(row, main))?;
         if table.options.skip_empty {
             let absent = rows.extract_if(.., |row| row.cell(main).is_absent());

@@ -12,6 +12,7 @@ use self::delimited::Delimited;
 use self::json_lines::JsonLines;
 use self::parquet::Parquet;
 pub(super) use self::plain::{Pattern, Run};
+pub(super) use self::workbook::Markup;
 use self::workbook::Sheet;
 use super::options::{Delimiter, TableOptions};
 use super::row::Row;
@@ -25,6 +26,11 @@ pub(super) trait Rows {
 
     /// The columns seen so far, in a format that names them apart from its rows.
     fn titles(&self) -> Option<&[String]> {
+        None
+    }
+
+    /// What a workbook hides or merges.
+    fn markup(&self) -> Option<&Markup> {
         None
     }
 
@@ -46,7 +52,7 @@ pub(super) trait Rows {
 pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
     let (origin, mut source) = (source.origin.clone(), source.unpacked()?);
     let signature = source.peek(4)?;
-    let is_workbook = signature == workbook::SIGNATURE;
+    let is_workbook = workbook::SIGNATURES.contains(&&signature[..]);
     if options.sheet.is_some() && !is_workbook {
         return Err(origin.wrong("is no workbook, so --sheet does not apply"));
     }
