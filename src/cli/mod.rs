@@ -14,7 +14,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use self::client::{Connection, Link};
@@ -66,7 +66,10 @@ enum Command {
 
 /// Runs `reckon`. This is for the binary, and no part of the library's interface.
 pub fn main() -> ExitCode {
-    let Err(failure) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    let matches = Cli::command().get_matches();
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.link.drop_unused_variables(&matches);
+    let Err(failure) = run(cli) else { return ExitCode::SUCCESS };
     if failure.exit_status() != 0 {
         console::error(&failure);
     }

@@ -303,3 +303,37 @@ fn the_client_waits_for_a_server_that_is_starting_or_busy() {
         server.logged(|line| line["status"] == "RESOURCE_EXHAUSTED");
     });
 }
+
+#[test]
+fn a_chart_is_never_written_over_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let [table, link] = ["table.csv", "link.svg"].map(|name| folder.path().join(name));
+    std::fs::write(&table, "5\n4\n").and_then(|()| std::fs::hard_link(&table, link)).unwrap();
+    for arguments in [
+        "power table.csv --quota 5",
+        "rank --values 1 --queries-file table.csv",
+        "rank --queries 1",
+    ] {
+        let mut command = client_command(&format!("{arguments} --chart link.svg"));
+        let output = command
+            .current_dir(&folder)
+            .stdin(std::fs::File::open(&table).unwrap())
+            .output()
+            .unwrap();
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains("is the input itself"),
+            "{output:?}"
+        );
+        assert_eq!(std::fs::read_to_string(&table).unwrap(), "5\n4\n");
+    }
+}
+
+#[test]
+fn a_local_run_needs_no_standard_error_and_no_credentials() {
+    let (reader, closed) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = client_command("power --quota 9 --weights 1,1 --format csv");
+    let output = command.env("RECKON_TOKEN_FILE", "no-such-file").stderr(closed).output().unwrap();
+    assert!(output.status.success() && output.stdout.starts_with(b"name,"), "{output:?}");
+    reckon("power --contest --token-file t", "").assert_fails(2, "needs a --server");
+}

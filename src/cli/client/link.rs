@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args};
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 
 use crate::error::{quoted, with_causes};
@@ -49,6 +50,21 @@ fn parse_timeout(text: &str) -> Result<Duration, String> {
 }
 
 impl Link {
+    /// Credentials that the environment holds for some server do not stop a run without one.
+    pub(in crate::cli) fn drop_unused_variables(&mut self, matches: &ArgMatches) {
+        let Self { server: None, ca_cert, client_cert, client_key, token_file, .. } = self else {
+            return;
+        };
+        for (name, file) in [
+            ("ca_cert", ca_cert),
+            ("client_cert", client_cert),
+            ("client_key", client_key),
+            ("token_file", token_file),
+        ] {
+            file.take_if(|_| matches.value_source(name) == Some(ValueSource::EnvVariable));
+        }
+    }
+
     /// The value of the `authorization` header, for a remote server.
     pub(super) fn authorization(&self) -> Result<Option<String>, String> {
         let token = self.server.as_ref().map(|_| secrets::token(self.token_file.as_deref()));

@@ -8,6 +8,7 @@ pub(super) mod split;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use same_file::Handle;
 
 use super::client::Connection;
 use super::console;
@@ -72,4 +73,25 @@ fn one_of<E: Clone + Send + Sync + 'static>(
 ) -> impl TypedValueParser<Value = E> {
     let read = move |name: String| value(&name.replace('-', "_").to_uppercase()).ok_or("unknown");
     PossibleValuesParser::new(names.split(' ')).try_map(read)
+}
+
+/// Refuses to write `output` over one of the `inputs`, by whatever name. No path is standard input.
+fn keep_inputs(output: Option<&Path>, inputs: &[Option<&Path>]) -> Outcome<()> {
+    // Opening anything but a regular file could wait for good.
+    let handle = |path: &Path| {
+        Some(path).filter(|path| path.is_file()).and_then(|path| Handle::from_path(path).ok())
+    };
+    let Some((path, written)) = output.and_then(|path| Some((path, handle(path)?))) else {
+        return Ok(());
+    };
+    let open = |&input: &Option<&Path>| {
+        if Source::is_standard_input(input) { Handle::stdin().ok() } else { handle(input?) }
+    };
+    if inputs.iter().filter_map(open).any(|input| input == written) {
+        return Err(Failure::Input(format!(
+            "{} is the input itself; write to another file",
+            path.display()
+        )));
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::{Context, contest, hold_back, locate, one_of, trimmed};
+use super::{Context, contest, hold_back, keep_inputs, locate, one_of, trimmed};
 use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::{Failure, Outcome, with_flags};
@@ -34,7 +34,7 @@ const MEMBERS: &str = "members";
 #[command(group(ArgGroup::new("columns").multiple(true).conflicts_with("weights")))]
 #[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
 pub(in crate::cli) struct Arguments {
-    /// A table of voters: CSV in any usual form, or .xlsx [default: standard input]
+    /// A table of voters: CSV, a workbook, JSON lines or Parquet [default: standard input]
     #[arg(group = "columns")]
     file: Option<PathBuf>,
 
@@ -170,6 +170,7 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     if arguments.contest {
         return contest::power(arguments.file.as_deref(), context.for_contest()?);
     }
+    keep_inputs(arguments.chart.as_deref(), &[arguments.file.as_deref()])?;
     let (mut request, roster) = if arguments.weights.is_empty() {
         let (request, roster) = arguments.read_table(context)?;
         (request, Some(roster))

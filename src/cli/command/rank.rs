@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args, ValueEnum};
 
-use super::{Context, contest};
+use super::{Context, contest, keep_inputs};
 use crate::cli::client::Counter;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::{self, Sink, Skip};
@@ -27,7 +27,7 @@ Examples:
 #[command(group(ArgGroup::new("asked").args(["queries", "queries_file", "contest"]).required(true)))]
 #[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
 pub(in crate::cli) struct Arguments {
-    /// A table of values, of any length: CSV in any usual form, or .xlsx [default: standard input]
+    /// A table of values, of any length: CSV, a workbook, JSON lines or Parquet [default: standard input]
     file: Option<PathBuf>,
 
     /// The values, instead of a table
@@ -100,6 +100,10 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
             arguments.batch_size,
         );
     }
+    keep_inputs(
+        arguments.chart.as_deref(),
+        &[&arguments.file, &arguments.queries_file].map(Option::as_deref),
+    )?;
     let percentile = arguments.percentile.map(|kind| match kind {
         Kind::Weak => Percentile::Weak,
         Kind::Strict => Percentile::Strict,

@@ -26,7 +26,7 @@ Examples:
 #[command(group(ArgGroup::new("columns").multiple(true).conflicts_with("contributions")))]
 #[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
 pub(in crate::cli) struct Arguments {
-    /// A table of contributors: CSV in any usual form, or .xlsx [default: standard input]
+    /// A table of contributors: CSV, a workbook, JSON lines or Parquet [default: standard input]
     #[arg(group = "columns")]
     file: Option<PathBuf>,
 

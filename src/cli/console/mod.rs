@@ -3,6 +3,7 @@
 pub(super) mod progress;
 
 use std::fmt::Display;
+use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 
@@ -22,5 +23,7 @@ pub(in crate::cli) fn error(what: impl Display) {
 
 fn remark(style: Style, kind: &str, what: impl Display) {
     let what = what.to_string();
-    progress::suspended(|| anstream::eprintln!("{style}{kind}:{style:#} {}", printable(&what)));
+    // With nowhere to say that standard error is full or closed, the run goes on without it.
+    let line = format!("{style}{kind}:{style:#} {}\n", printable(&what));
+    progress::suspended(|| _ = anstream::stderr().write_all(line.as_bytes()));
 }
