@@ -33,16 +33,19 @@ use super::failure::Failure;
 
 /// Where input came from, to put at the head of every message about it.
 #[derive(Debug, Clone)]
-pub(super) struct Origin(Option<Rc<str>>);
+pub(super) struct Origin {
+    name: Rc<str>,
+    is_muted: bool,
+}
 
 impl Origin {
     pub fn new(name: impl Display) -> Self {
-        Self(Some(name.to_string().into()))
+        Self { name: name.to_string().into(), is_muted: false }
     }
 
-    /// For a trial reading, which warns of nothing.
-    fn muted() -> Self {
-        Self(None)
+    /// For a trial reading, which neither notes nor warns.
+    fn muted(name: &str) -> Self {
+        Self { is_muted: true, ..Self::new(name) }
     }
 
     pub fn wrong(&self, problem: impl Display) -> Failure {
@@ -55,23 +58,27 @@ impl Origin {
 
     /// Says what was skipped or chosen.
     pub fn note(&self, what: impl Display) {
-        console::note(format_args!("{self}: {what}"));
+        self.say(console::note, format!("{self}: {what}"));
     }
 
     /// Says what is in doubt, where that does not stop the run.
     pub fn warn(&self, what: impl Display) {
-        console::warning(format_args!("{self}: {what}"));
+        self.say(console::warning, format!("{self}: {what}"));
     }
 
     pub fn warn_at(&self, line: u64, what: impl Display) {
-        self.0
-            .iter()
-            .for_each(|name| console::warning(format_args!("{name}, line {line}: {what}")));
+        self.say(console::warning, format!("{self}, line {line}: {what}"));
+    }
+
+    fn say(&self, print: fn(String), what: String) {
+        if !self.is_muted {
+            print(what);
+        }
     }
 }
 
 impl Display for Origin {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.0.as_deref().unwrap_or_default().fmt(formatter)
+        self.name.fmt(formatter)
     }
 }

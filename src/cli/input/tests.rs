@@ -19,7 +19,7 @@ const VALUES: Wanted =
 
 fn source(bytes: impl Into<Vec<u8>>) -> Source {
     Source {
-        origin: Origin::new("t"),
+        origin: Origin::muted("t"),
         size: None,
         file: None,
         bytes: Box::new(std::io::Cursor::new(bytes.into())),

@@ -29,7 +29,7 @@ fn rows(head: &[u8], delimiter: Delimiter) -> Vec<Row> {
         std::io::Cursor::new(head.to_vec()),
         delimiter,
         Default::default(),
-        Origin::muted(),
+        Origin::muted(""),
     );
     // Any error shows again, with its line, when the table is read in earnest.
     let next = || {
