@@ -205,7 +205,13 @@ impl Arguments {
         let weight = Wanted::new("weights", "--weight-column", given, words::WEIGHT);
         let named = given.map(|given| table.columns.named(given, weight.flag)).transpose()?;
         let population = table.columns.titled(population, &[], named)?;
-        let found = table.columns.titled_or_only(weight, population.as_slice())?;
+        let mut taken =
+            table.columns.matching(&[], |column| words::POPULATION.occur_in(&column.title));
+        taken.retain(|&column| {
+            population.is_some() && !words::WEIGHT.occur_in(&table.columns.all[column].title)
+        });
+        taken.extend(population);
+        let found = table.columns.titled_or_only(weight, &taken)?;
         if let (Some(found), Some(population)) = (found, population)
             && table.columns.titled(weight, &[population], None)?.is_none()
         {

@@ -152,7 +152,8 @@ fn sums(figures: &[Sum], unseen: Sum) -> Vec<usize> {
         // Rounded parts miss their total by a little, which only a large total can tell from chance.
         let slack = (all.rows as f64 * grain / 2.0).min(own * CHANCE / 100.0);
         gap <= 1e-11 * own + slack
-            && (all.rows > 3 && own > 20.0 || all.rows > 2 && own * CHANCE > grain)
+            && (all.rows > 3 && (own > 20.0 || !found.is_empty())
+                || all.rows > 2 && own * CHANCE > grain)
     };
     let whole: Vec<_> = left().filter(is_whole).collect();
     found.extend(whole);
