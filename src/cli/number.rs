@@ -41,6 +41,7 @@ impl Number {
         }
     }
 
+    #[inline]
     pub fn roughly(self) -> f64 {
         match self {
             Self::Integer(integer) => integer as f64,
@@ -73,7 +74,7 @@ pub(in crate::cli) struct Numbers {
 }
 
 impl Numbers {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, number: Number) {
         match number {
             Number::Integer(integer) => self.integers.push(integer),

@@ -3,6 +3,7 @@
 mod blocks;
 mod delimited;
 mod delimiter;
+mod digits;
 mod json_lines;
 mod parquet;
 mod plain;

@@ -11,11 +11,12 @@ use std::sync::{Arc, Mutex, mpsc};
 use memchr::memchr_iter;
 
 use super::blocks::Block;
+use super::digits;
 use crate::budget::workers::cores;
 use crate::cli::input::guess::summaries::Sum;
 use crate::cli::input::guess::words::may_be_total;
 use crate::cli::input::options::{Condition, Mark};
-use crate::cli::number::{Number, Numbers};
+use crate::cli::number::Numbers;
 use crate::machine::vectorised;
 
 /// What the head of a table has shown that its rows are like.
@@ -90,51 +91,86 @@ impl Pattern {
     #[inline(always)]
     fn runs(&self, text: &[u8], from: usize) -> Vec<Run> {
         let (mut runs, mut run) = (Vec::new(), Run { bytes: from..from, ..Run::default() });
-        // Where each cell of the line starts, and then the next line.
-        let (mut starts, mut cells) = (vec![from; self.cells + 1], 0);
-        let (mut is_quoted, mut is_plain) = (false, true);
-        for (chunk, base) in text[from..].chunks(64).zip((from..).step_by(64)) {
-            let mut marks = self.marks(chunk);
-            while marks != 0 {
-                let at = base + marks.trailing_zeros() as usize;
-                marks &= marks - 1;
-                if text[at] == b'"' {
-                    let ends_cell =
-                        || matches!(text[at + 1], b'\r' | b'\n') || text[at + 1] == self.delimiter;
-                    is_plain &=
-                        if is_quoted { ends_cell() } else { starts.get(cells) == Some(&at) };
-                    is_quoted = !is_quoted;
-                } else if !is_quoted || text[at] == b'\n' {
-                    cells += 1;
-                    if let Some(start) = starts.get_mut(cells) {
-                        *start = at + 1;
-                    }
+        let (marks, mut unquoted) = (self.marks(text, from), Vec::new());
+        let (mut marks, mut start) = (&marks[..], from);
+        while !marks.is_empty() {
+            let is = |byte: u8| move |&at: &u32| text[at as usize] == byte;
+            let (ends, count) = match marks.get(..self.cells) {
+                Some(ends @ [inner @ .., last])
+                    if is(b'\n')(last) && inner.iter().all(is(self.delimiter)) =>
+                {
+                    (ends, self.cells)
                 }
-                if text[at] == b'\n' {
-                    if is_plain
-                        && !is_quoted
-                        && cells == self.cells
-                        && self.enter(text, &starts, &mut run).is_some()
-                    {
-                        (run.bytes.end, run.lines) = (at + 1, run.lines + 1);
-                    } else {
-                        let ended = std::mem::replace(
-                            &mut run,
-                            Run { bytes: at + 1..at + 1, ..Run::default() },
-                        );
-                        runs.extend((ended.lines > 0).then_some(ended));
-                    }
-                    (starts[0], cells, is_quoted, is_plain) = (at + 1, 0, false, true);
+                _ => {
+                    let count =
+                        marks.iter().position(is(b'\n')).map_or(marks.len(), |last| last + 1);
+                    self.unquote(text, start, &marks[..count], &mut unquoted);
+                    (&unquoted[..], count)
                 }
+            };
+            let next = marks[count - 1] as usize + 1;
+            if ends.len() == self.cells
+                && self.enter(Line { text, start, ends }, &mut run).is_some()
+            {
+                (run.bytes.end, run.lines) = (next, run.lines + 1);
+            } else {
+                let ended =
+                    std::mem::replace(&mut run, Run { bytes: next..next, ..Run::default() });
+                runs.extend((ended.lines > 0).then_some(ended));
             }
+            (marks, start) = (&marks[count..], next);
         }
         runs.extend((run.lines > 0).then_some(run));
         runs
     }
 
-    /// A bit for each of up to 64 bytes that is a delimiter, a quote or a line feed.
+    /// Sets `ends` to where the cells of a line end, or to nothing unless each of its quotes
+    /// opens or closes a cell.
+    fn unquote(&self, text: &[u8], mut start: usize, marks: &[u32], ends: &mut Vec<u32>) {
+        ends.clear();
+        let mut is_quoted = false;
+        for &mark in marks {
+            let at = mark as usize;
+            let ends_cell = || {
+                text.get(at + 1).is_some_and(|next| [self.delimiter, b'\r', b'\n'].contains(next))
+            };
+            match (text[at], is_quoted) {
+                (b'"', false) if at == start => is_quoted = true,
+                (b'"', true) if ends_cell() => is_quoted = false,
+                (b'"', _) | (b'\n', true) => return ends.clear(),
+                (_, true) => {}
+                (_, false) => {
+                    ends.push(mark);
+                    start = at + 1;
+                }
+            }
+        }
+    }
+
+    /// Where the delimiters, the quotes and the line feeds are.
     #[inline(always)]
-    fn marks(&self, chunk: &[u8]) -> u64 {
+    fn marks(&self, text: &[u8], from: usize) -> Vec<u32> {
+        let mut marks = Vec::with_capacity(text.len() / 4);
+        for (chunk, base) in text[from..].chunks(64).zip((from as u32..).step_by(64)) {
+            let mut bits = self.mark_bits(chunk);
+            let count = marks.len() + bits.count_ones() as usize;
+            // Taking too many and dropping the rest is quicker than a branch for each.
+            while bits != 0 {
+                let mut next = [base; 12];
+                for at in &mut next {
+                    *at += bits.trailing_zeros();
+                    bits &= bits.wrapping_sub(1);
+                }
+                marks.extend_from_slice(&next);
+            }
+            marks.truncate(count);
+        }
+        marks
+    }
+
+    /// A bit for each of up to 64 bytes that is a mark.
+    #[inline(always)]
+    fn mark_bits(&self, chunk: &[u8]) -> u64 {
         let mut padded = [0; 64];
         let bytes: &[u8; 64] = chunk.try_into().unwrap_or_else(|_| {
             padded[..chunk.len()].copy_from_slice(chunk);
@@ -152,19 +188,24 @@ impl Pattern {
 
     /// Adds a line to the run, unless it needs the careful reader.
     #[inline(always)]
-    fn enter(&self, text: &[u8], starts: &[usize], run: &mut Run) -> Option<()> {
-        let cell = |column: usize| match &text[starts[column]..starts[column + 1] - 1] {
-            [b'"', inner @ .., b'"', b'\r'] | [b'"', inner @ .., b'"'] => inner.trim_ascii(),
-            bare => bare.trim_ascii(),
+    fn enter(&self, line: Line, run: &mut Run) -> Option<()> {
+        let is_total = match self.label {
+            Some(label) => may_be_total(&line.text[line.cell(label)]),
+            None => false,
         };
-        if cell(0).starts_with(b"#") || self.label.is_some_and(|label| may_be_total(cell(label))) {
+        if is_total
+            || matches!(
+                line.text[line.start..],
+                [b'#', ..] | [b' ' | b'\t' | b'"', b'#' | b' ' | b'\t' | b'"', ..]
+            )
+        {
             return None;
         }
-        let (number, place) = bare_number(cell(self.column), self.mark.symbol() as u8)?;
+        let (number, place) =
+            digits::read(line.text, line.cell(self.column), self.mark.symbol() as u8)?;
         for (column, Condition { value, is_equal, .. }) in &self.conditions {
-            if (Some(cell(*column)).filter(|cell| cell.is_ascii())? == value.as_bytes())
-                != *is_equal
-            {
+            let cell = Some(&line.text[line.cell(*column)]).filter(|cell| cell.is_ascii())?;
+            if (cell == value.as_bytes()) != *is_equal {
                 return Some(());
             }
         }
@@ -174,30 +215,28 @@ impl Pattern {
     }
 }
 
-/// Digits with at most a minus sign and one decimal mark, and the value of the last decimal place.
-#[inline(always)]
-fn bare_number(cell: &[u8], mark: u8) -> Option<(Number, f64)> {
-    const POWERS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let unsigned = cell.strip_prefix(b"-").unwrap_or(cell);
-    let (mut digits, mut point) = (0i64, None);
-    for (at, &byte) in unsigned.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = digits.wrapping_mul(10).wrapping_add((byte - b'0').into()),
-            _ if byte == mark && point.is_none() && at > 0 => point = Some(at),
-            _ => return None,
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    /// The whole block.
+    text: &'a [u8],
+    start: usize,
+    ends: &'a [u32],
+}
+
+impl Line<'_> {
+    /// Where a cell is, less its padding and its quotes.
+    #[inline(always)]
+    fn cell(self, column: usize) -> Range<usize> {
+        let mut start =
+            column.checked_sub(1).map_or(self.start, |before| self.ends[before] as usize + 1);
+        let mut end = self.ends[column] as usize;
+        let is_padding = |byte: u8| byte <= b'"' && (byte == b'"' || byte.is_ascii_whitespace());
+        while start < end && is_padding(self.text[start]) {
+            start += 1;
         }
+        while start < end && is_padding(self.text[end - 1]) {
+            end -= 1;
+        }
+        start..end
     }
-    let is_negative = unsigned.len() < cell.len();
-    let Some(point) = point else {
-        let integer = if is_negative { digits.wrapping_neg() } else { digits };
-        return (1..=18).contains(&unsigned.len()).then_some((Number::Integer(integer), 0.0));
-    };
-    // Both parts of this quotient are exact, so it is the nearest double.
-    let (real, place) = match POWERS.get(unsigned.len() - 1 - point) {
-        Some(power) if unsigned.len() <= 16 => (digits as f64 / power, 1.0 / power),
-        _ if point < 16 => (str::from_utf8(unsigned).ok()?.parse().ok()?, f64::MIN_POSITIVE),
-        _ => return None,
-    };
-    Some((Number::Real(if is_negative { -real } else { real }), place))
 }

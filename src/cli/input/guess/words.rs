@@ -108,11 +108,17 @@ pub(super) fn starts_with_year(text: &str) -> bool {
 }
 
 /// Whether a label starts or ends as those of totals do. Every row is asked this.
-#[inline]
+#[inline(always)]
 pub(crate) fn may_be_total(label: &[u8]) -> bool {
-    let lower = |three: Option<&[u8; 3]>| three.map_or([0; 3], |three| three.map(|byte| byte | 32));
-    matches!(&lower(label.first_chunk()), b"tot" | b"sub" | b"sum" | b"ges" | b"ins" | b"gra")
-        || matches!(&lower(label.last_chunk()), b"tal" | b"als" | b"sum" | b"al:")
+    const fn lower([a, b, c]: &[u8; 3]) -> u32 {
+        u32::from_le_bytes([*a, *b, *c, 0]) | 0x20_2020
+    }
+    let among = |three, known: &[&[u8; 3]]| {
+        known.iter().fold(false, |is, known| is | (lower(known) == lower(three)))
+    };
+    let Some((first, last)) = label.first_chunk().zip(label.last_chunk()) else { return false };
+    among(first, &[b"tot", b"sub", b"sum", b"ges", b"ins", b"gra"])
+        | among(last, &[b"tal", b"als", b"sum", b"al:"])
 }
 
 /// "Total" or "Grand total:", but not "Total SE" or "/api/total".
