@@ -78,6 +78,7 @@ rates! {
     SEARCH_VOTER              40      0      0    0  "voter in such a step"
     SEARCH_STRIDE            0.6      0      0    0  "entry read to take a voter out, beside its addition"
 
+    RANK_COMPARISON         0.2      0      0    0  "value compared with a query"
     RANK_NUMBER                6      0      0    0  "value or query"
     SPLIT_CONTRIBUTOR        300    200      0   20  "contributor"
     SPLIT_DIGIT                0      2      0    1  "character of a payout"

@@ -14,6 +14,7 @@ mod key;
 mod lookup;
 mod partition;
 mod scale;
+mod scan;
 mod strategy;
 mod tally;
 
@@ -46,6 +47,9 @@ impl Numbers<'_> {
     /// The positions that hold NaN.
     fn nans(self) -> impl Iterator<Item = usize> {
         let reals = if let Self::Reals(reals) = self { reals } else { &[] };
+        // A search that may stop early is not vectorised, and mostly there is none to find.
+        let reals =
+            if reals.iter().fold(false, |any, real| any | real.is_nan()) { reals } else { &[] };
         reals.iter().enumerate().filter(|(_, real)| real.is_nan()).map(|(position, _)| position)
     }
 }

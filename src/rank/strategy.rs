@@ -2,7 +2,7 @@
 
 use super::index::Index;
 use super::key::Key;
-use super::{lookup, partition, tally};
+use super::{lookup, partition, scan, tally};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::Buffer;
@@ -12,6 +12,7 @@ const CACHED_KEYS: usize = 1 << 18;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strategy {
+    Scan,
     Lookup,
     Tally,
     Partition,
@@ -19,7 +20,9 @@ pub(super) enum Strategy {
 
 impl Strategy {
     pub fn choose(values: usize, queries: usize) -> Self {
-        if queries <= CACHED_KEYS && queries < values / 4 {
+        if queries <= scan::MOST_QUERIES {
+            Self::Scan
+        } else if queries <= CACHED_KEYS && queries < values / 4 {
             Self::Tally
         } else if values <= CACHED_KEYS {
             Self::Lookup
@@ -30,6 +33,7 @@ impl Strategy {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Scan => "scan",
             Self::Lookup => "lookup",
             Self::Tally => "tally",
             Self::Partition => "partition",
@@ -39,6 +43,10 @@ impl Strategy {
     /// The price of one count, less its result.
     pub fn cost(self, values: f64, queries: f64) -> Cost {
         let (shared_bytes, thread_bytes) = match self {
+            Self::Scan => {
+                return rates::RANK_COMPARISON * (values * (queries + 4.0))
+                    + rates::THREAD_BYTE * 1e3;
+            }
             Self::Lookup => (Index::bytes(values), 0.0),
             Self::Tally => (Index::bytes(queries) + 12.0 * queries, 4.0 * queries),
             // At worst one range holds every value.
@@ -54,6 +62,7 @@ impl Strategy {
     pub fn count<K: Key>(self, values: &[K], queries: &[K], workers: &Workers) -> Result<Vec<u32>> {
         match self {
             _ if values.is_empty() || queries.is_empty() => Ok(vec![0; queries.len()]),
+            Self::Scan => scan::count(values, queries, workers),
             Self::Lookup => lookup::count(values, queries, workers),
             Self::Tally => tally::count(values, queries, workers),
             Self::Partition => partition::count(values, queries, workers),
@@ -82,7 +91,10 @@ mod tests {
 
     fn check_every_strategy(values: &[i64], queries: &[i64]) {
         let want = oracle::ranks(values, queries, false);
-        for strategy in [Strategy::Lookup, Strategy::Tally, Strategy::Partition] {
+        let scan = (queries.len() < 2000).then_some(Strategy::Scan);
+        for strategy in
+            [Strategy::Lookup, Strategy::Tally, Strategy::Partition].into_iter().chain(scan)
+        {
             let got = strategy.count(values, queries, &Workers::for_tests()).unwrap();
             assert!(
                 got == want,
@@ -122,6 +134,7 @@ mod tests {
 
     #[test]
     fn the_smaller_side_is_the_one_indexed() {
+        assert_eq!(Strategy::choose(10_000_000, 3), Strategy::Scan);
         assert_eq!(Strategy::choose(100, 10_000_000), Strategy::Lookup);
         assert_eq!(Strategy::choose(10_000_000, 100), Strategy::Tally);
         assert_eq!(Strategy::choose(10_000_000, 10_000_000), Strategy::Partition);
