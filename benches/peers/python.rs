@@ -22,14 +22,15 @@ impl Python {
             .expect("BENCH_PYTHON runs");
         let mut python =
             Self { results: BufReader::new(process.stdout.take().expect("it is piped")), process };
-        eprintln!("NumPy {}", python.result()["numpy"]);
+        eprintln!("{}", python.result());
         Some(python)
     }
 
     fn result(&mut self) -> Value {
         let mut line = String::new();
         self.results.read_line(&mut line).expect("the peer writes text");
-        serde_json::from_str(&line).expect("the peer answers; it needs numpy and power-bdd")
+        serde_json::from_str(&line)
+            .expect("the peer answers; docs/performance.md says what it needs")
     }
 
     pub fn run(&mut self, job: &Value) -> (f64, Value) {

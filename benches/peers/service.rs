@@ -1,16 +1,15 @@
 //! The cost of the service around the solvers: small calls, growth, and streamed files.
 
 use std::io::{BufWriter, Write};
-use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use futures_util::future::join_all;
 use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentRequest};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
+use crate::files::run_client;
 use crate::inputs::{self, majority, texts, uniform};
-use crate::server::{Server, peak_mib};
+use crate::server::Server;
 use crate::{header, quickest, time, timed};
 
 const CALLS: usize = 8000;
@@ -119,22 +118,8 @@ pub fn stream() {
             .and_then(|()| writer.flush())
             .expect("room");
 
-        let mut command = Command::new(env!("CARGO_BIN_EXE_reckon"));
-        command.arg("rank").arg(file.path()).args(["--queries", "0,4999999", "--format", "csv"]);
-        let mut peak = f64::NAN;
-        let (seconds, output) = timed(|| {
-            let mut client = command
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
-                .expect("the client starts");
-            while client.try_wait().expect("the client is ours").is_none() {
-                peak = peak_mib(client.id()).unwrap_or(peak);
-                std::thread::sleep(Duration::from_millis(10));
-            }
-            client.wait_with_output().expect("the client's output")
-        });
-        assert_eq!(output.stdout, b"query,count\n0,1\n4999999,5000000\n");
+        let (seconds, (counts, peak)) = timed(|| run_client(file.path(), "--queries 0,4999999"));
+        assert_eq!(counts, [1.0, 5e6]);
         println!("| {count} | {} | {peak:.0} MiB |", time(seconds));
     }
 }
