@@ -61,6 +61,15 @@ pub(super) struct Lifetime {
     /// Ask clients to reconnect after this long, so that new replicas get their share
     #[arg(long, env = "RECKON_MAX_CONNECTION_AGE", value_name = "TIME")]
     pub max_connection_age: Option<Duration>,
+
+    /// The most connections at once. Further ones wait until one closes
+    #[arg(long, env = "RECKON_MAX_CONNECTIONS", value_name = "N", default_value_t = 10_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    pub max_connections: u32,
+
+    /// The longest that a caller may take to read a reply. Its connection is then closed
+    #[arg(long, env = "RECKON_SEND_TIMEOUT", value_name = "TIME", default_value = "60s")]
+    pub send_timeout: Duration,
 }
 
 #[derive(Debug, Args)]

@@ -209,6 +209,14 @@ impl Intake {
             );
             return Err(Error::limit("request", problem, excess).into());
         }
+        self.draw(len, bytes)
+    }
+
+    pub fn lease_reply(&self, len: usize) -> Result<Lease, Refusal> {
+        self.draw(len, len as u64)
+    }
+
+    fn draw(&self, len: usize, bytes: u64) -> Result<Lease, Refusal> {
         let small = (len <= SMALL_BYTES).then(|| self.small.try_lease(bytes)).flatten();
         small.or_else(|| self.large.try_lease(bytes)).ok_or(Refusal::Busy("memory for requests"))
     }

@@ -8,17 +8,19 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use http::{HeaderMap, Request, Response};
+use http::{Extensions, HeaderMap, Request, Response};
 use http_body_util::{BodyExt, Full};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tonic::body::Body;
 use tonic::service::Routes;
+use tonic::transport::server::TlsConnectInfo;
 use tonic::{Code, Status};
 use tower::ServiceExt;
 
 use super::access::Token;
 use super::call::{Call, Rpc};
+use super::connection::Connection;
 use super::intake::Intake;
 use super::offload::polled_aside;
 use super::pool::Lease;
@@ -31,8 +33,9 @@ pub(super) struct Middleware {
     pub token: Option<Token>,
     pub intake: Arc<Intake>,
     pub metrics: Arc<Metrics>,
-    /// Has a receiver for each call in flight.
-    pub in_flight: watch::Sender<()>,
+    /// Has a receiver for each open connection that has made a call.
+    pub callers: watch::Sender<()>,
+    pub send_timeout: Duration,
 }
 
 impl Middleware {
@@ -79,7 +82,8 @@ impl Middleware {
         request: Request<Body>,
         record: &mut Record<'_>,
     ) -> Result<Response<Body>, Refusal> {
-        let in_flight = self.in_flight.subscribe();
+        let connection = connection(request.extensions());
+        connection.iter().for_each(|connection| connection.enter_call(&self.callers));
         if !self.admits(request.headers()) {
             return Err(Refusal::Unauthenticated);
         }
@@ -99,37 +103,53 @@ impl Middleware {
         if code(&response) == Code::Internal && call.grant().is_none() {
             return Err(Refusal::Unreadable("is not a valid protobuf message for this RPC"));
         }
-        match call.take_job_memory() {
-            Some(lease) if code(&response) == Code::Ok => encode(response, lease, in_flight).await,
-            _ => Ok(response),
+        if code(&response) != Code::Ok {
+            return Ok(response);
         }
+        self.encode(response, call.take_job_memory(), connection).await
+    }
+
+    /// Makes the reply's bytes, which are paid for until they are sent: from the job's memory, or
+    /// from the intake if the job was too tiny to have any.
+    async fn encode(
+        &self,
+        response: Response<Body>,
+        lease: Option<Lease>,
+        connection: Option<Arc<Connection>>,
+    ) -> Result<Response<Body>, Refusal> {
+        /// tonic's buffer for any reply is at least this large, so a smaller one is copied out.
+        const BUFFER_BYTES: usize = 8 << 10;
+
+        let (head, body) = response.into_parts();
+        let encoded =
+            polled_aside(lease.is_some(), body.collect()).await.map_err(|_| Refusal::Panicked)?;
+        let (trailers, bytes) = (encoded.trailers().cloned().map(Ok), encoded.to_bytes());
+        let bytes = if bytes.len() < BUFFER_BYTES { Bytes::copy_from_slice(&bytes) } else { bytes };
+        let mut lease = lease.map_or_else(|| self.intake.lease_reply(bytes.len()), Ok)?;
+        lease.shrink_to(bytes.len() as u64);
+        let unsent = connection.map(|connection| connection.expect_to_send(self.send_timeout));
+        let body = Full::new(Bytes::from_owner(Outgoing { bytes, _held: (lease, unsent) }));
+        Ok(Response::from_parts(head, Body::new(body.with_trailers(std::future::ready(trailers)))))
     }
 }
 
-/// A reply's bytes, which count as memory in use and as a call in flight until they are sent.
+/// Nothing for a call from within the process.
+fn connection(extensions: &Extensions) -> Option<Arc<Connection>> {
+    let under_tls =
+        || extensions.get::<TlsConnectInfo<Arc<Connection>>>().map(TlsConnectInfo::get_ref);
+    extensions.get().or_else(under_tls).cloned()
+}
+
+/// A reply's bytes, and what is held until HTTP/2 lets go of them.
 struct Outgoing {
     bytes: Bytes,
-    _held: (Lease, watch::Receiver<()>),
+    _held: (Lease, Option<Arc<()>>),
 }
 
 impl AsRef<[u8]> for Outgoing {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
-}
-
-async fn encode(
-    response: Response<Body>,
-    mut lease: Lease,
-    in_flight: watch::Receiver<()>,
-) -> Result<Response<Body>, Refusal> {
-    let (head, body) = response.into_parts();
-    let encoded = polled_aside(true, body.collect()).await.map_err(|_| Refusal::Panicked)?;
-    let trailers = encoded.trailers().cloned().map(Ok);
-    let bytes = encoded.to_bytes();
-    lease.shrink_to(bytes.len() as u64);
-    let body = Full::new(Bytes::from_owner(Outgoing { bytes, _held: (lease, in_flight) }));
-    Ok(Response::from_parts(head, Body::new(body.with_trailers(std::future::ready(trailers)))))
 }
 
 /// A unary call that fails has its status in the headers.

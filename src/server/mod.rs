@@ -15,6 +15,7 @@ mod access;
 mod admission;
 mod call;
 mod config;
+mod connection;
 mod convert;
 mod handlers;
 mod intake;
@@ -79,7 +80,8 @@ impl Server {
             token,
             intake,
             metrics,
-            in_flight: watch::Sender::new(()),
+            callers: watch::Sender::new(()),
+            send_timeout: lifetime.send_timeout.into(),
         });
         Ok(Self { middleware, health, transport: transport::builder(&lifetime), lifetime })
     }

@@ -1,52 +1,100 @@
-//! Accepts TCP connections, and sets them up for many small replies.
+//! Accepts TCP connections, drops the silent ones, and closes the rest without losing a byte.
 
 use std::convert::Infallible;
 use std::io;
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use futures_util::{Stream, stream};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::oneshot;
-use tokio::time::sleep;
+use tokio::runtime::Handle;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::time::{Instant, Sleep, sleep, timeout};
 use tonic::transport::server::Connected;
+
+use super::config::Lifetime;
+use super::connection::Connection;
+
+/// A peer has this long to send HTTP/2's preface and the head of its first frame.
+const GREETING: (Duration, usize) = (Duration::from_secs(10), 24 + 9);
+
+/// Any live peer answers a ping within this. Pings start only after the preface, which under
+/// TLS cannot be seen from here.
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
 /// Accepts connections until `closed`, and then frees the port so that new ones fail at once.
 pub(super) fn accept(
     listener: TcpListener,
+    lifetime: &Lifetime,
     closed: oneshot::Receiver<()>,
-) -> impl Stream<Item = Result<Socket, Infallible>> {
-    stream::unfold((listener, closed), |(listener, mut closed)| async move {
-        loop {
-            let accepted = tokio::select! {
-                accepted = listener.accept() => accepted,
-                _ = &mut closed => return None,
-            };
-            match accepted {
-                Ok((socket, _)) => {
-                    // This fails only on a socket that is already dead.
-                    let _ = socket.set_nodelay(true);
-                    return Some((Ok(Socket(socket)), (listener, closed)));
-                }
-                Err(error) => {
-                    tracing::warn!(%error, "cannot accept a connection");
-                    sleep(Duration::from_millis(100)).await;
-                }
-            }
-        }
+) -> impl Stream<Item = Result<Socket, Infallible>> + use<> {
+    let (places, linger) =
+        (Arc::new(Semaphore::new(lifetime.max_connections as usize)), lifetime.send_timeout.into());
+    stream::unfold((listener, places, closed), move |(listener, places, mut closed)| async move {
+        let (stream, place) = tokio::select! {
+            accepted = next(&listener, &places) => accepted,
+            _ = &mut closed => return None,
+        };
+        // This fails only on a socket that is already dead.
+        let _ = stream.set_nodelay(true);
+        let (timer, awaited_bytes) = (Box::pin(sleep(GREETING.0)), GREETING.1);
+        let socket = Socket {
+            open: Some((stream, place)),
+            connection: Arc::default(),
+            timer,
+            awaited_bytes,
+            linger,
+        };
+        Some((Ok(socket), (listener, places, closed)))
     })
+}
+
+/// Past the limit, new connections wait in the system's backlog.
+async fn next(
+    listener: &TcpListener,
+    places: &Arc<Semaphore>,
+) -> (TcpStream, OwnedSemaphorePermit) {
+    let place = Arc::clone(places).acquire_owned().await.expect("it is never closed");
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => return (stream, place),
+            Err(error) => tracing::warn!(%error, "cannot accept a connection"),
+        }
+        sleep(Duration::from_millis(100)).await;
+    }
 }
 
 /// A stream that offers no vectored writes. Given those, h2 makes a system call for each reply
 /// over 256 bytes; without them it gathers replies of up to 1 KiB into one.
-pub(super) struct Socket(TcpStream);
+pub(super) struct Socket {
+    /// Nothing once it has been cut off.
+    open: Option<(TcpStream, OwnedSemaphorePermit)>,
+    connection: Arc<Connection>,
+    /// The peer must send this many bytes more before the timer ends.
+    timer: Pin<Box<Sleep>>,
+    awaited_bytes: usize,
+    linger: Duration,
+}
+
+impl Socket {
+    fn stream(&mut self, context: &Context) -> io::Result<Pin<&mut TcpStream>> {
+        self.open.take_if(|_| self.connection.is_severed(context.waker()));
+        self.open
+            .as_mut()
+            .map(|(stream, _)| Pin::new(stream))
+            .ok_or_else(|| io::ErrorKind::TimedOut.into())
+    }
+}
 
 impl Connected for Socket {
-    type ConnectInfo = ();
+    type ConnectInfo = Arc<Connection>;
 
-    fn connect_info(&self) {}
+    fn connect_info(&self) -> Arc<Connection> {
+        Arc::clone(&self.connection)
+    }
 }
 
 impl AsyncRead for Socket {
@@ -55,7 +103,16 @@ impl AsyncRead for Socket {
         context: &mut Context,
         buffer: &mut ReadBuf,
     ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_read(context, buffer)
+        let before = buffer.filled().len();
+        while self.stream(context)?.poll_read(context, buffer)?.is_pending() {
+            ready!(self.timer.as_mut().poll(context));
+            if std::mem::replace(&mut self.awaited_bytes, 1) > 0 {
+                self.open = None;
+            }
+            self.timer.as_mut().reset(Instant::now() + LONGEST_SILENCE);
+        }
+        self.awaited_bytes = self.awaited_bytes.saturating_sub(buffer.filled().len() - before);
+        Poll::Ready(Ok(()))
     }
 }
 
@@ -65,14 +122,35 @@ impl AsyncWrite for Socket {
         context: &mut Context,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write(context, bytes)
+        self.stream(context)?.poll_write(context, bytes)
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_flush(context)
+        self.stream(context)?.poll_flush(context)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_shutdown(context)
+        self.stream(context)?.poll_shutdown(context)
+    }
+}
+
+impl Drop for Socket {
+    /// A closed socket answers the peer's next frame with a reset, which destroys all that is
+    /// still on its way (RFC 9112, 9.6). So this closes only its own half, and reads to the end.
+    fn drop(&mut self) {
+        /// Without a call there is no more to deliver than a TLS alert or a GOAWAY.
+        const BRIEFLY: Duration = Duration::from_secs(2);
+
+        let (Some((mut stream, place)), Ok(runtime)) = (self.open.take(), Handle::try_current())
+        else {
+            return;
+        };
+        let linger = if self.connection.has_called() { self.linger } else { BRIEFLY };
+        let held = (place, Arc::clone(&self.connection));
+        runtime.spawn(timeout(linger, async move {
+            let _held = held;
+            stream.shutdown().await?;
+            tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
+        }));
     }
 }

@@ -62,7 +62,7 @@ impl Server {
             for service in ["", SERVICE_NAME] {
                 health.clear_service_status(service).await;
             }
-            quiet(&self.middleware.in_flight).await;
+            quiet(&self.middleware.callers).await;
         };
         let stop = async {
             shutdown.await;
@@ -71,8 +71,13 @@ impl Server {
                 tracing::warn!("the grace period ended with calls in flight");
             }
         };
+        let serve = async {
+            self.serve_connections(accept(listener, &self.lifetime, closed)).await?;
+            self.middleware.callers.closed().await;
+            Ok(())
+        };
         tokio::select! {
-            served = self.serve_connections(accept(listener, closed)) => served,
+            served = serve => served,
             () = stop => Ok(()),
         }
     }
@@ -116,14 +121,13 @@ impl Server {
     }
 }
 
-/// Waits until no call has been in flight for a moment, in which the last replies leave.
-///
-/// Connections cannot be waited for: one that never speaks never closes.
-async fn quiet(in_flight: &watch::Sender<()>) {
+/// Waits until every connection that has made a call is closed, and a moment more for calls on
+/// their way. Other connections have nothing to lose, and may never close.
+async fn quiet(callers: &watch::Sender<()>) {
     loop {
-        in_flight.closed().await;
+        callers.closed().await;
         sleep(Duration::from_secs(1)).await;
-        if in_flight.is_closed() {
+        if callers.is_closed() {
             return;
         }
     }

@@ -5,6 +5,7 @@
 mod access;
 mod client;
 mod docs;
+mod faults;
 mod operations;
 mod oracle;
 mod plans;

@@ -27,7 +27,7 @@ fn excess(status: &Status) -> String {
     format!("{} {limit} {asked}", metadata["quantity"])
 }
 
-fn framed(message: &[u8]) -> Vec<u8> {
+pub fn framed(message: &[u8]) -> Vec<u8> {
     [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat()
 }
 

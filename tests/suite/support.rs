@@ -141,14 +141,18 @@ impl Server {
 
     /// Waits for a line of the metrics.
     pub fn shows(&self, metric: &str) {
-        eventually(metric, || {
+        self.shows_such(metric, |line| line == metric);
+    }
+
+    pub fn shows_such(&self, what: &str, wanted: impl Fn(&str) -> bool) {
+        eventually(what, || {
             let (mut socket, mut page) =
                 (TcpStream::connect(&self.metrics_address).unwrap(), String::new());
             socket
                 .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
                 .and_then(|()| socket.read_to_string(&mut page))
                 .unwrap();
-            page.lines().any(|line| line == metric).then_some(())
+            page.lines().any(&wanted).then_some(())
         });
     }
 

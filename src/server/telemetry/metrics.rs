@@ -59,7 +59,7 @@ impl Metrics {
             ("job_memory_bytes", "Memory leased to jobs and unsent replies", load.memory_bytes),
             (
                 "intake_memory_bytes",
-                "Memory leased to requests in flight",
+                "Memory leased to requests in flight and unsent replies of tiny jobs",
                 self.intake.leased_bytes(),
             ),
         ] {

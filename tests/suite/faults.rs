@@ -1,0 +1,141 @@
+//! Slow, silent and unlucky peers. Every one of them is our own, on loopback.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::time::Duration;
+
+use prost::Message;
+use reckon::proto::{ComputePowerRequest, ReckonServiceClient, SplitPaymentRequest};
+use tonic::transport::Endpoint;
+
+use crate::support::{Server, game, sample_game, texts};
+
+/// A bare HTTP/2 caller that reads nothing, and so never opens its window.
+struct DeafCaller(TcpStream, u32);
+
+impl DeafCaller {
+    fn new(server: &Server) -> Self {
+        let mut caller = Self(TcpStream::connect(&server.address).unwrap(), 1);
+        caller.0.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
+        caller.frame(4, 0, 0, &[]);
+        caller
+    }
+
+    fn frame(&mut self, kind: u8, flags: u8, stream: u32, body: &[u8]) {
+        let head = [&(body.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes()]
+            .concat();
+        self.0.write_all(&[&head, body].concat()).unwrap();
+    }
+
+    fn call(&mut self, rpc: &str, message: &impl Message) {
+        let path = format!("/reckon.v1.ReckonService/{rpc}");
+        let fields = [
+            (":method", "POST"),
+            (":scheme", "http"),
+            (":path", &path),
+            (":authority", "reckon"),
+            ("content-type", "application/grpc"),
+        ];
+        let literal = |(name, value): (&str, &str)| {
+            [&[0, name.len() as u8], name.as_bytes(), &[value.len() as u8], value.as_bytes()]
+                .concat()
+        };
+        self.frame(1, 4, self.1, &fields.map(literal).concat());
+        self.frame(0, 1, self.1, &crate::service::framed(&message.encode_to_vec()));
+        self.1 += 2;
+    }
+}
+
+/// Some 2 MB of swings.
+fn large_reply() -> ComputePowerRequest {
+    game(">50%", (0..2500).map(|i| 1 + i * 37 % 99))
+}
+
+/// The address of a relay for one connection, which holds the replies back.
+fn slow_link(server: &Server) -> String {
+    let (door, far) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), TcpStream::connect(&server.address).unwrap());
+    let address = format!("http://{}", door.local_addr().unwrap());
+    let pump = |mut from: TcpStream, mut to: TcpStream, pause| {
+        let mut buffer = [0; 16 << 10];
+        while let Ok(read @ 1..) = from.read(&mut buffer)
+            && to.write_all(&buffer[..read]).is_ok()
+        {
+            std::thread::sleep(Duration::from_millis(pause));
+        }
+        let _ = to.shutdown(Shutdown::Write);
+    };
+    std::thread::spawn(move || {
+        let near = door.accept().unwrap().0;
+        let (from, to) = (near.try_clone().unwrap(), far.try_clone().unwrap());
+        std::thread::spawn(move || pump(from, to, 0));
+        pump(far, near, 12);
+    });
+    address
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[cfg_attr(not(unix), ignore = "needs signals")]
+async fn a_finished_reply_crosses_a_slow_link_at_shutdown_and_at_the_connections_age() {
+    for (flags, is_stopped) in [("--grace-period 10m", true), ("--max-connection-age 1s", false)] {
+        let mut server = Server::start(flags);
+        // This window takes the whole reply, and the pings that follow would draw a reset.
+        let endpoint = Endpoint::new(slow_link(&server))
+            .unwrap()
+            .http2_keep_alive_interval(Duration::from_millis(20));
+        let channel = endpoint
+            .initial_stream_window_size(3 << 20)
+            .initial_connection_window_size(3 << 20)
+            .connect_lazy();
+        let call = tokio::spawn(async {
+            ReckonServiceClient::new(channel).compute_power(large_reply()).await
+        });
+        if is_stopped {
+            server.logged(|line| line["status"] == "OK");
+            server.signal("TERM");
+        }
+        assert_eq!(call.await.unwrap().unwrap().get_ref().voters.len(), 2500, "{flags}");
+        assert!(!is_stopped || server.exit().success());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn unread_replies_are_paid_for_even_from_tiny_jobs() {
+    let server = Server::start("--intake-memory 4MiB --send-timeout 10m");
+    let (contributions, payment) = (texts([1; 1000]), "1e-63".to_owned());
+    let request = SplitPaymentRequest {
+        contributions,
+        payment,
+        decimals: Some(100),
+        basis: 2,
+        ..Default::default()
+    };
+    let mut caller = DeafCaller::new(&server);
+    (0..60).for_each(|_| caller.call("SplitPayment", &request));
+    server.logged(|line| line["status"] == "RESOURCE_EXHAUSTED");
+    let bytes = |line: &str| line.strip_prefix("reckon_intake_memory_bytes ")?.parse::<u64>().ok();
+    server.shows_such("the replies' memory", |line| bytes(line) > Some(1 << 20));
+    assert!(server.client().compute_power(sample_game()).await.is_ok());
+    drop(caller);
+    server.shows("reckon_intake_memory_bytes 0");
+}
+
+#[test]
+fn a_reply_that_is_never_read_ends_its_connection_and_frees_its_memory() {
+    let server = Server::start("--send-timeout 300ms");
+    let mut caller = DeafCaller::new(&server);
+    caller.call("ComputePower", &large_reply());
+    server.logged(|line| line["message"] == "closing a connection that does not take its replies");
+    server.shows("reckon_job_memory_bytes 0");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_silent_connection_is_closed_and_gives_its_place_to_the_next() {
+    let server = Server::start("--max-connections 1");
+    let mut silent = TcpStream::connect(&server.address).unwrap();
+    silent.write_all(b"PRI * ").unwrap();
+    assert!(server.client().compute_power(sample_game()).await.is_ok());
+    // Had the call not waited for its place, this would still be open.
+    silent.set_nonblocking(true).unwrap();
+    assert!(silent.read_to_end(&mut Vec::new()).is_ok());
+}
