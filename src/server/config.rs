@@ -154,7 +154,7 @@ pub(crate) struct Capacity {
     #[arg(long, env = "RECKON_JOB_MEMORY", value_name = "SIZE")]
     pub job_memory: Option<ByteSize>,
 
-    /// The memory of all requests in flight, counted before they are read and decoded
+    /// The memory of all requests in flight, counted as they arrive and before they are decoded
     #[arg(long, env = "RECKON_INTAKE_MEMORY", value_name = "SIZE", default_value = "512MiB")]
     pub intake_memory: ByteSize,
 

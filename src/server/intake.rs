@@ -1,10 +1,11 @@
 //! Reads a request's one message, within a bound on the memory of all requests in flight.
 //!
-//! Memory is leased before it is used: from the declared length before reading, and from a count
-//! of the fields before decoding. A request that finds no room is refused and not queued, since
+//! Memory is leased before it is used: for the bytes as they arrive, for their copies once all are
+//! there, and from a count of the fields before decoding. A request that finds no room is refused and not queued, since
 //! unread bytes would stall every other call on its connection.
 
 use std::io::{self, Read};
+use std::time::Duration;
 
 use bytes::{Buf, BufMut, Bytes};
 use bytesize::ByteSize;
@@ -12,6 +13,7 @@ use http::HeaderMap;
 use http_body::Frame;
 use http_body_util::{BodyExt, StreamBody};
 use prost::encoding::{WireType, decode_key, decode_varint};
+use tokio::time::timeout;
 use tonic::body::Body;
 
 use super::call::Rpc;
@@ -86,11 +88,10 @@ impl Intake {
         &self,
         rpc: Rpc,
         headers: &HeaderMap,
-        body: Body,
+        body: &mut Body,
     ) -> Result<Message, Refusal> {
         let too_slow = Refusal::DeadlineExceeded("the request took too long to arrive");
-        let reading =
-            tokio::time::timeout(self.capacity.receive_timeout.into(), self.read(rpc, body));
+        let reading = timeout(self.capacity.receive_timeout.into(), self.read(rpc, body));
         let (mut message, compressed) = reading.await.map_err(|_| too_slow)??;
         if compressed {
             let encoding = headers.get("grpc-encoding").map_or(&[][..], |name| name.as_bytes());
@@ -105,7 +106,7 @@ impl Intake {
         Ok(message)
     }
 
-    async fn read(&self, rpc: Rpc, mut body: Body) -> Result<(Message, bool), Refusal> {
+    async fn read(&self, rpc: Rpc, body: &mut Body) -> Result<(Message, bool), Refusal> {
         const CUT_SHORT: Refusal = Refusal::Unreadable("ends before its message does");
         let mut next = async || loop {
             match body.frame().await.transpose().map_err(|_| CUT_SHORT)?.map(Frame::into_data) {
@@ -119,13 +120,19 @@ impl Intake {
             first = [first, next().await?.ok_or(CUT_SHORT)?].concat().into();
         }
         let (compressed, len) = (first[0] != 0, (&first[1..]).get_u32() as usize);
-        let mut message = self.admit(rpc, len)?;
+        // This lease only shows that there is room now. It is not held for bytes that may never come.
+        let mut message = Message { leases: Vec::new(), ..self.admit(rpc, len)? };
+        let mut leased = 0;
         let mut received = first.len() - PREFIX_BYTES;
         message.pieces.push(first);
         while received <= len
             && let Some(piece) = next().await?
         {
             received += piece.len();
+            if received > leased + SMALL_BYTES {
+                message.leases.push(self.draw(len, (received - leased) as u64)?);
+                leased = received;
+            }
             // Tiny pieces are joined, or their handles would outweigh them.
             match message.pieces.last_mut() {
                 Some(last) if last.len() + piece.len() <= 512 => {
@@ -136,7 +143,10 @@ impl Intake {
         }
         match received.cmp(&len) {
             std::cmp::Ordering::Less => Err(CUT_SHORT),
-            std::cmp::Ordering::Equal => Ok((message, compressed)),
+            std::cmp::Ordering::Equal => {
+                message.leases.push(self.draw(len, COPIES * len as u64 - leased as u64)?);
+                Ok((message, compressed))
+            }
             std::cmp::Ordering::Greater => Err(Refusal::Unreadable("holds more than one message")),
         }
     }
@@ -220,6 +230,16 @@ impl Intake {
         let small = (len <= SMALL_BYTES).then(|| self.small.try_lease(bytes)).flatten();
         small.or_else(|| self.large.try_lease(bytes)).ok_or(Refusal::Busy("memory for requests"))
     }
+}
+
+/// Reads off what is left of a refused request, for as long as it keeps coming. A proxy would
+/// turn a refusal that overtakes the upload into a reset.
+pub(super) async fn discard(body: &mut Body) {
+    const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+    const LONGEST: Duration = Duration::from_secs(10);
+    let reading =
+        async { while let Ok(Some(Ok(_))) = timeout(LONGEST_PAUSE, body.frame()).await {} };
+    let _ = timeout(LONGEST, reading).await;
 }
 
 /// An upper bound on the entries that a decoder makes, down to `depth` levels of nesting.

@@ -21,7 +21,7 @@ use tower::ServiceExt;
 use super::access::Token;
 use super::call::{Call, Rpc};
 use super::connection::Connection;
-use super::intake::Intake;
+use super::intake::{self, Intake};
 use super::offload::polled_aside;
 use super::pool::Lease;
 use super::status::Refusal;
@@ -84,11 +84,15 @@ impl Middleware {
     ) -> Result<Response<Body>, Refusal> {
         let connection = connection(request.extensions());
         connection.iter().for_each(|connection| connection.enter_call(&self.callers));
-        if !self.admits(request.headers()) {
-            return Err(Refusal::Unauthenticated);
-        }
-        let (mut head, body) = request.into_parts();
-        let message = self.intake.receive(rpc, &head.headers, body).await?;
+        let (mut head, mut body) = request.into_parts();
+        let received = async {
+            self.admits(&head.headers).then_some(()).ok_or(Refusal::Unauthenticated)?;
+            self.intake.receive(rpc, &head.headers, &mut body).await
+        };
+        let message = match received.await {
+            Ok(message) => message,
+            Err(refusal) => return intake::discard(&mut body).map(|()| Err(refusal)).await,
+        };
         record.request_bytes = message.len;
         let slow = !message.is_small();
         let (body, leases) = message.into_parts();

@@ -9,7 +9,7 @@ use futures_util::stream::{self, StreamExt};
 use http_body::Frame;
 use http_body_util::StreamBody;
 use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, ReckonServiceClient};
-use tonic::transport::Endpoint;
+use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -29,13 +29,18 @@ fn start_long_call(
     })
 }
 
-/// Declares a message of `len` bytes, and never sends it.
-fn start_stalled_call(server: &Server, len: u32, timeout: &str) -> tokio::task::JoinHandle<Status> {
-    let prefix = Frame::data(bytes::Bytes::from([&[0], &len.to_be_bytes()[..]].concat()));
-    let body = StreamBody::new(stream::iter([Ok::<_, Status>(prefix)]).chain(stream::pending()));
+/// Declares a message of `len` bytes, and sends only some of them.
+pub fn start_stalled_call(
+    channel: Channel,
+    len: u32,
+    sent: usize,
+) -> tokio::task::JoinHandle<Status> {
+    let pieces = [[&[0], &len.to_be_bytes()[..]].concat(), vec![0; sent]];
+    let frames = pieces.map(|piece| Ok::<_, Status>(Frame::data(bytes::Bytes::from(piece))));
+    let body = StreamBody::new(stream::iter(frames).chain(stream::pending()));
     let request = http::Request::post("http://reckon/reckon.v1.ReckonService/ComputeRanks")
-        .header("grpc-timeout", timeout);
-    let call = server.channel().oneshot(request.body(tonic::body::Body::new(body)).unwrap());
+        .header("content-type", "application/grpc");
+    let call = channel.oneshot(request.body(tonic::body::Body::new(body)).unwrap());
     tokio::spawn(async { Status::from_header_map(call.await.unwrap().headers()).unwrap() })
 }
 
@@ -73,23 +78,34 @@ async fn a_full_queue_turns_long_jobs_away_and_lets_short_ones_pass() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn bytes_in_flight_are_bounded_and_a_stalled_sender_loses_its_share() {
-    let server = Server::start("--intake-memory 4MiB --receive-timeout 3s");
-    let large = ComputeRanksRequest { values: vec![1; 100_000], ..Default::default() };
-    let stalled = start_stalled_call(&server, 1 << 20, "1M");
-    server.shows("reckon_intake_memory_bytes 3145728");
+async fn only_bytes_that_have_come_hold_memory_and_only_until_the_timeout() {
+    let server = Server::start("--intake-memory 4MiB --receive-timeout 10m");
+    let large = ComputeRanksRequest { values: vec![1; 130_000], ..Default::default() };
+    let _declared = [(); 3].map(|()| start_stalled_call(server.channel(), 1 << 20, 0));
+    assert!(server.client().compute_ranks(large.clone()).await.is_ok());
+
+    let stalled = start_stalled_call(server.channel(), 1 << 20, 1_000_000);
+    let bytes = |line: &str| line.strip_prefix("reckon_intake_memory_bytes ")?.parse::<u64>().ok();
+    server.shows_such("the bytes that came", |line| {
+        bytes(line).is_some_and(|bytes| (950_000..1_100_000).contains(&bytes))
+    });
     assert_eq!(
-        server.client().compute_ranks(large.clone()).await.unwrap_err().code(),
+        server.client().compute_ranks(large).await.unwrap_err().code(),
         Code::ResourceExhausted
     );
     assert!(server.client().compute_power(sample_game()).await.is_ok());
+    stalled.abort();
 
-    assert_eq!(stalled.await.unwrap().code(), Code::DeadlineExceeded);
-    assert_eq!(server.client().compute_ranks(large).await.unwrap().get_ref().value_count, 100_000);
+    let server = Server::start("--receive-timeout 200ms");
+    assert_eq!(
+        start_stalled_call(server.channel(), 1 << 20, 500_000).await.unwrap().code(),
+        Code::DeadlineExceeded
+    );
     server.shows("reckon_intake_memory_bytes 0");
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[cfg_attr(not(unix), ignore = "needs signals")]
 async fn shutdown_finishes_calls_whatever_else_is_open() {
     for signal in ["TERM", "INT"] {
         let mut server = Server::start("--grace-period 10m");
@@ -108,6 +124,7 @@ async fn shutdown_finishes_calls_whatever_else_is_open() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[cfg_attr(not(unix), ignore = "needs signals")]
 async fn calls_are_taken_during_the_drain_delay() {
     let server = Server::start("--drain-delay 10m --grace-period 20m");
     server.signal("TERM");
@@ -116,6 +133,7 @@ async fn calls_are_taken_during_the_drain_delay() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[cfg_attr(not(unix), ignore = "needs signals")]
 async fn the_grace_period_cuts_off_a_call_that_outlasts_it() {
     let mut server = Server::start("--grace-period 100ms");
     let call = start_long_call(&server, 60);

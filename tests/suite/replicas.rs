@@ -4,20 +4,62 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, ReckonServiceClient};
+use tonic::Code;
+use tonic::transport::Endpoint;
+use tonic_types::StatusExt;
+
 use crate::support::{Process, Server, eventually, free_address, hard_game, reckon};
+
+fn start_proxy(front: &str, replicas: [&Server; 2]) -> Process {
+    let mut haproxy = Command::new("haproxy");
+    haproxy
+        .args(["-db", "-q", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/docs/haproxy.cfg")])
+        .env("RECKON_PROXY", front);
+    haproxy
+        .env("RECKON_REPLICA_1", &replicas[0].address)
+        .env("RECKON_REPLICA_2", &replicas[1].address);
+    let proxy = Process(haproxy.spawn().expect("haproxy is on the PATH"));
+    eventually("the proxy", || std::net::TcpStream::connect(front).ok());
+    proxy
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs haproxy; .ci/run installs it and runs this"]
+async fn refusals_of_large_requests_arrive_as_themselves_and_a_caller_who_leaves_stops_its_job() {
+    let flags = "--intake-memory 64MiB --max-ranks-message 19MiB --receive-timeout 10m";
+    let (server, front) = (Server::start_with(flags, &[("RECKON_TOKEN", "t")]), free_address());
+    let _proxy = start_proxy(&front, [&server; 2]);
+    let client = |address: &str, token: &'static str| {
+        let channel = Endpoint::new(format!("http://{address}")).unwrap().connect_lazy();
+        ReckonServiceClient::with_interceptor(channel, move |mut request: tonic::Request<()>| {
+            request.metadata_mut().insert("authorization", token.parse().unwrap());
+            Ok(request)
+        })
+    };
+    let ranks = |count| ComputeRanksRequest { values: vec![1; count], ..Default::default() };
+    let refusal =
+        async |token, count| client(&front, token).compute_ranks(ranks(count)).await.unwrap_err();
+    assert_eq!(refusal("Bearer x", 2_400_000).await.code(), Code::Unauthenticated);
+    assert_eq!(refusal("Bearer t", 4_000_000).await.code(), Code::OutOfRange);
+
+    // While it runs, this job's request leaves too little of the intake for the next.
+    let (mut caller, names) = (client(&front, "Bearer t"), vec!["x".repeat(50_000); 60]);
+    let call = tokio::spawn(async move {
+        caller.compute_power(ComputePowerRequest { names, ..hard_game(60) }).await
+    });
+    server.shows("reckon_jobs_running 1");
+    assert!(refusal("Bearer t", 2_400_000).await.get_details_retry_info().is_some());
+    call.abort();
+    server.shows(r#"reckon_calls_total{rpc="ComputePower",status="CANCELLED"} 1"#);
+    server.shows("reckon_jobs_running 0");
+}
 
 #[test]
 #[ignore = "needs haproxy; .ci/run installs it and runs this"]
 fn no_call_fails_or_is_wrong_while_replicas_restart() {
     let (mut replicas, front) = ([Server::start(""), Server::start("")], free_address());
-    let mut haproxy = Command::new("haproxy");
-    haproxy
-        .args(["-db", "-q", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/docs/haproxy.cfg")])
-        .env("RECKON_PROXY", &front);
-    haproxy
-        .env("RECKON_REPLICA_1", &replicas[0].address)
-        .env("RECKON_REPLICA_2", &replicas[1].address);
-    let _proxy = Process(haproxy.spawn().expect("haproxy is on the PATH"));
+    let _proxy = start_proxy(&front, [&replicas[0], &replicas[1]]);
 
     // Long enough that every restart finds calls in flight.
     let games = format!("17 1 7 3 12 9 1\n>50% {}\n", hard_game(36).weights.join(" ")).repeat(5);
