@@ -90,11 +90,15 @@ impl Intake {
         headers: &HeaderMap,
         body: &mut Body,
     ) -> Result<Message, Refusal> {
+        let encoding =
+            headers.get("grpc-encoding").map_or(&b"identity"[..], |name| name.as_bytes());
+        if !matches!(encoding, b"identity" | b"gzip" | b"zstd") {
+            return Err(Refusal::UnknownEncoding);
+        }
         let too_slow = Refusal::DeadlineExceeded("the request took too long to arrive");
         let reading = timeout(self.capacity.receive_timeout.into(), self.read(rpc, body));
         let (mut message, compressed) = reading.await.map_err(|_| too_slow)??;
         if compressed {
-            let encoding = headers.get("grpc-encoding").map_or(&[][..], |name| name.as_bytes());
             message = offloaded(true, || self.decompress(rpc, encoding, &message.joined()))?;
         }
         // Ranks hold only numbers, which do not grow when they are decoded.
@@ -153,12 +157,15 @@ impl Intake {
 
     /// Measures the message before keeping any of it, so that a tiny one cannot fill the memory.
     fn decompress(&self, rpc: Rpc, encoding: &[u8], packed: &[u8]) -> Result<Message, Refusal> {
-        let unreadable =
-            |_| Refusal::Unreadable("is not valid gzip or zstd, as `grpc-encoding` names it");
+        let unreadable = |_| {
+            Refusal::Unreadable(
+                "is not gzip, or zstd with a window of at most 8 MiB, as `grpc-encoding` names it",
+            )
+        };
         let most = self.limit(rpc).0.as_u64().min(u64::from(u32::MAX - 1));
         let unpack = |mut into: &mut dyn io::Write| {
             let reader: Box<dyn Read> = match encoding {
-                b"gzip" => Box::new(flate2::bufread::GzDecoder::new(packed)),
+                b"gzip" => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
                 b"zstd" => {
                     // No lease covers the window, so it is held to 8 MiB, as in HTTP.
                     let mut decoder = zstd::Decoder::with_buffer(packed)?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use http::{Extensions, HeaderMap, Request, Response};
+use http::{Extensions, HeaderMap, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Full};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -46,6 +46,11 @@ impl Middleware {
         // Taken now, before tonic starts its own timer, which would answer CANCELLED.
         let deadline = deadline(request.headers());
         async move {
+            if !is_grpc(request.headers()) {
+                let mut response = Response::new(Body::empty());
+                *response.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
+                return Ok(response);
+            }
             let path = request.uri().path();
             let Some(rpc) = Rpc::from_path(path) else {
                 if path.starts_with("/grpc.health.v1.Health/") || self.admits(request.headers()) {
@@ -135,6 +140,15 @@ impl Middleware {
         let body = Full::new(Bytes::from_owner(Outgoing { bytes, _held: (lease, unsent) }));
         Ok(Response::from_parts(head, Body::new(body.with_trailers(std::future::ready(trailers)))))
     }
+}
+
+/// Other HTTP/2 clients would take the 200 of a gRPC error for success.
+fn is_grpc(headers: &HeaderMap) -> bool {
+    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let kind = value.and_then(|value| value.split(';').next()).unwrap_or_default().trim();
+    ["application/grpc", "application/grpc+proto"]
+        .iter()
+        .any(|known| kind.eq_ignore_ascii_case(known))
 }
 
 /// Nothing for a call from within the process.

@@ -18,6 +18,7 @@ mod config;
 mod connection;
 mod convert;
 mod handlers;
+mod health;
 mod intake;
 mod middleware;
 mod offload;
@@ -30,31 +31,31 @@ mod transport;
 
 use std::sync::Arc;
 
-use futures_util::FutureExt;
 use tokio::sync::watch;
 use tonic::codec::CompressionEncoding;
 use tonic::service::Routes;
-use tonic_health::server::HealthReporter;
+use tonic_health::pb::health_server::HealthServer;
 
 use self::access::Token;
 use self::admission::Admission;
 pub(crate) use self::config::Capacity;
 use self::config::{Lifetime, defaults};
 use self::handlers::Handlers;
+use self::health::{Health, Phase};
 use self::intake::Intake;
 use self::middleware::Middleware;
 #[doc(hidden)]
 pub use self::program::main;
 use self::telemetry::metrics::Metrics;
 use crate::proto::DESCRIPTORS;
-use crate::proto::generated::reckon_service_server::{ReckonServiceServer, SERVICE_NAME};
+use crate::proto::generated::reckon_service_server::ReckonServiceServer;
 
 /// The three RPCs with health and reflection, under the default limits of `reckon-server`.
 ///
 /// Run it on a multi-threaded runtime, where large messages do not hold up small ones.
 pub struct Server {
     middleware: Arc<Middleware>,
-    health: HealthReporter,
+    phase: watch::Sender<Phase>,
     transport: tonic::transport::Server,
     lifetime: Lifetime,
 }
@@ -74,7 +75,8 @@ impl Server {
         let (admission, intake) =
             (Arc::new(Admission::new(capacity)?), Arc::new(Intake::new(capacity)));
         let metrics = Arc::new(Metrics::new(Arc::clone(&admission), Arc::clone(&intake)));
-        let (routes, health) = routes(Handlers { limits: capacity.limits(), admission });
+        let (phase, health) = watch::channel(Phase::Serving);
+        let routes = routes(Handlers { limits: capacity.limits(), admission }, Health(health));
         let middleware = Arc::new(Middleware {
             routes,
             token,
@@ -83,23 +85,23 @@ impl Server {
             callers: watch::Sender::new(()),
             send_timeout: lifetime.send_timeout.into(),
         });
-        Ok(Self { middleware, health, transport: transport::builder(&lifetime), lifetime })
+        Ok(Self { middleware, phase, transport: transport::builder(&lifetime), lifetime })
     }
 }
 
-fn routes(handlers: Handlers) -> (Routes, HealthReporter) {
+fn routes(handlers: Handlers, health: Health) -> Routes {
     /// Health and reflection bypass the intake, and their requests hold one name.
     const NAME_BYTES: usize = 4096;
 
-    // The intake has checked the size and decompressed. Naming the encodings advertises them.
-    let reckon = ReckonServiceServer::new(handlers)
-        .max_decoding_message_size(usize::MAX)
-        .accept_compressed(CompressionEncoding::Gzip)
-        .accept_compressed(CompressionEncoding::Zstd);
-
-    let (reporter, health) = tonic_health::server::health_reporter();
-    let serving = reporter.set_service_status(SERVICE_NAME, tonic_health::ServingStatus::Serving);
-    tokio::task::unconstrained(serving).now_or_never().expect("nobody else has the reporter yet");
+    // The generated servers share these methods, but no trait.
+    macro_rules! accepting {
+        ($server:expr, $most_bytes:expr) => {
+            $server
+                .max_decoding_message_size($most_bytes)
+                .accept_compressed(CompressionEncoding::Gzip)
+                .accept_compressed(CompressionEncoding::Zstd)
+        };
+    }
 
     // With the last two, grpcurl can call Health and print the details of an error.
     let reflection = || {
@@ -109,11 +111,10 @@ fn routes(handlers: Handlers) -> (Routes, HealthReporter) {
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
     let valid = "the built-in descriptors are valid";
-    let routes = Routes::new(reckon)
-        .add_service(health.max_decoding_message_size(NAME_BYTES))
-        .add_service(reflection().build_v1().expect(valid).max_decoding_message_size(NAME_BYTES))
-        .add_service(
-            reflection().build_v1alpha().expect(valid).max_decoding_message_size(NAME_BYTES),
-        );
-    (routes.prepare(), reporter)
+    // For our own RPCs, the intake has already checked the size and decompressed.
+    Routes::new(accepting!(ReckonServiceServer::new(handlers), usize::MAX))
+        .add_service(accepting!(HealthServer::new(health), NAME_BYTES))
+        .add_service(accepting!(reflection().build_v1().expect(valid), NAME_BYTES))
+        .add_service(accepting!(reflection().build_v1alpha().expect(valid), NAME_BYTES))
+        .prepare()
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use tonic::metadata::{MetadataMap, MetadataValue};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -17,6 +18,7 @@ pub(super) enum Refusal {
     /// Names what is full.
     Busy(&'static str),
     Unauthenticated,
+    UnknownEncoding,
     DeadlineExceeded(&'static str),
     Panicked,
 }
@@ -33,6 +35,7 @@ impl From<Refusal> for Status {
         const RETRY_DELAY: Duration = Duration::from_millis(250);
 
         let (mut details, mut metadata) = (ErrorDetails::new(), HashMap::new());
+        let mut headers = MetadataMap::new();
         let (code, reason, message) = match refusal {
             Refusal::Solver(error) => {
                 let (code, reason, field, excess) = match &error {
@@ -69,6 +72,17 @@ impl From<Refusal> for Status {
                 let message = "send a valid token as `authorization: Bearer TOKEN`";
                 (Code::Unauthenticated, "BAD_TOKEN", message.to_owned())
             }
+            Refusal::UnknownEncoding => {
+                headers.insert(
+                    "grpc-accept-encoding",
+                    MetadataValue::from_static("gzip,zstd,identity"),
+                );
+                (
+                    Code::Unimplemented,
+                    "UNKNOWN_ENCODING",
+                    "`grpc-encoding` must be gzip, zstd or identity".to_owned(),
+                )
+            }
             Refusal::DeadlineExceeded(what) => {
                 (Code::DeadlineExceeded, "DEADLINE_EXCEEDED", what.to_owned())
             }
@@ -78,7 +92,7 @@ impl From<Refusal> for Status {
             }
         };
         details.set_error_info(reason, "reckon", metadata);
-        Self::with_error_details(code, message, details)
+        Self::with_error_details_and_metadata(code, message, details, headers)
     }
 }
 

@@ -14,12 +14,12 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{sleep, timeout};
 use tonic::transport::server::Connected;
 use tonic::transport::{Channel, Endpoint};
-use tonic_health::ServingStatus;
 use tower::service_fn;
 
+use super::Server;
 use super::config::Lifetime;
+use super::health::Phase;
 use super::socket::accept;
-use super::{SERVICE_NAME, Server};
 use crate::proto::{FRAME_BYTES, WINDOW_BYTES};
 
 pub(super) fn builder(lifetime: &Lifetime) -> tonic::transport::Server {
@@ -50,18 +50,11 @@ impl Server {
     ) -> io::Result<()> {
         let (close, closed) = oneshot::channel();
         let Lifetime { drain_delay, grace_period, .. } = self.lifetime;
-        let mut health = self.health.clone();
         let drain = async {
-            for service in ["", SERVICE_NAME] {
-                health.set_service_status(service, ServingStatus::NotServing).await;
-            }
+            self.phase.send_replace(Phase::Draining);
             sleep(drain_delay.into()).await;
             drop(close);
-            // This ends the health watches, which would hold their connections open.
-            sleep(Duration::from_millis(50)).await;
-            for service in ["", SERVICE_NAME] {
-                health.clear_service_status(service).await;
-            }
+            self.phase.send_replace(Phase::Closed);
             quiet(&self.middleware.callers).await;
         };
         let stop = async {

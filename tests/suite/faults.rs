@@ -4,9 +4,19 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::time::Duration;
 
+use http_body_util::{BodyExt, Full};
 use prost::Message;
-use reckon::proto::{ComputePowerRequest, ReckonServiceClient, SplitPaymentRequest};
+use reckon::proto::{
+    ComputePowerRequest, ComputeRanksRequest, ComputeRanksResponse, ReckonServiceClient,
+    SplitPaymentRequest,
+};
+use tonic::codec::CompressionEncoding;
 use tonic::transport::Endpoint;
+use tonic::{Code, Status};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
+use tower::ServiceExt;
 
 use crate::support::{Server, game, sample_game, texts};
 
@@ -138,4 +148,57 @@ async fn a_silent_connection_is_closed_and_gives_its_place_to_the_next() {
     // Had the call not waited for its place, this would still be open.
     silent.set_nonblocking(true).unwrap();
     assert!(silent.read_to_end(&mut Vec::new()).is_ok());
+}
+
+#[tokio::test]
+async fn encodings_and_content_types_follow_the_specification() {
+    let server = Server::start("");
+    let send = async |kind, encoding, packed: &[u8]| {
+        let request = http::Request::post("http://reckon/reckon.v1.ReckonService/ComputeRanks");
+        let body = [&[1], &(packed.len() as u32).to_be_bytes()[..], packed].concat();
+        let body = tonic::body::Body::new(Full::new(bytes::Bytes::from(body)));
+        let request = request.header("content-type", kind).header("grpc-encoding", encoding);
+        server.channel().oneshot(request.body(body).unwrap()).await.unwrap()
+    };
+    let member = |values: &[i64], queries: &[i64]| {
+        let request = ComputeRanksRequest {
+            values: values.into(),
+            queries: queries.into(),
+            ..Default::default()
+        };
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        encoder.write_all(&request.encode_to_vec()).and_then(|()| encoder.finish()).unwrap()
+    };
+    let members = [member(&[1, 2, 3], &[5]), member(&[4, 5], &[])].concat();
+    let reply =
+        send("application/grpc+proto", "gzip", &members).await.collect().await.unwrap().to_bytes();
+    assert_eq!(ComputeRanksResponse::decode(&reply[5..]).unwrap().counts, [5]);
+
+    let refusal = send("application/grpc", "snappy", &members).await;
+    assert_eq!(Status::from_header_map(refusal.headers()).unwrap().code(), Code::Unimplemented);
+    assert_eq!(refusal.headers()["grpc-accept-encoding"], "gzip,zstd,identity");
+    assert_eq!(send("application/json", "gzip", &members).await.status(), 415);
+
+    let mut wide = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    let wide = wide
+        .window_log(24)
+        .and_then(|()| wide.write_all(&[0; 99]))
+        .and_then(|()| wide.finish())
+        .unwrap();
+    assert!(
+        Status::from_header_map(send("application/grpc", "zstd", &wide).await.headers())
+            .unwrap()
+            .message()
+            .contains("8 MiB")
+    );
+}
+
+#[tokio::test]
+async fn health_takes_gzip_and_watches_an_unknown_service() {
+    let server = Server::start("");
+    let mut health = HealthClient::new(server.channel()).send_compressed(CompressionEncoding::Gzip);
+    let unknown = || HealthCheckRequest { service: "other".into() };
+    assert_eq!(health.check(unknown()).await.unwrap_err().code(), Code::NotFound);
+    let first = health.watch(unknown()).await.unwrap().into_inner().message().await.unwrap();
+    assert_eq!(first.unwrap().status(), ServingStatus::ServiceUnknown);
 }
