@@ -1,9 +1,10 @@
 //! The threads that work on one job.
 //!
-//! Each job starts its own scoped threads. In a shared pool a short job would wait behind the
-//! tasks of a long one; here the operating system shares the cores out fairly.
+//! A job always has the thread that it runs on, so it never waits behind another's tasks. It
+//! borrows helpers for each step from an allowance that all jobs share.
 
 use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
 use std::{panic, thread};
 
@@ -15,6 +16,25 @@ pub(crate) fn cores() -> usize {
     static CORES: LazyLock<usize> =
         LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
     *CORES
+}
+
+/// The helpers that are at work in this process. There is never more than one for each core.
+static HELPERS: AtomicUsize = AtomicUsize::new(0);
+
+/// A place among [`HELPERS`], which is given back when dropped.
+struct Helper;
+
+impl Helper {
+    fn borrow() -> Option<Self> {
+        let one_more = |count| (count < cores()).then_some(count + 1);
+        HELPERS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).ok().map(|_| Self)
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        HELPERS.fetch_sub(1, Ordering::Relaxed);
+    }
 }
 
 pub(crate) struct Workers {
@@ -57,7 +77,16 @@ impl Workers {
             Ok(state)
         };
         thread::scope(|scope| {
-            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+            let start = |_| {
+                let place = Helper::borrow()?;
+                thread::Builder::new()
+                    .spawn_scoped(scope, move || {
+                        let _place = place;
+                        work()
+                    })
+                    .ok()
+            };
+            let helpers: Vec<_> = (1..threads).map_while(start).collect();
             let mut states = vec![work()];
             for helper in helpers {
                 states.push(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
@@ -113,5 +142,29 @@ impl Workers {
 impl Workers {
     pub fn for_tests() -> Self {
         Self::new(3, Cancel::default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_jobs_together_have_one_helper_a_core_and_each_still_ends() {
+        let (busy, most, jobs) = (AtomicUsize::new(0), AtomicUsize::new(0), 4);
+        let task = |number: usize| {
+            most.fetch_max(busy.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
+            thread::sleep(std::time::Duration::from_millis(1));
+            busy.fetch_sub(1, Ordering::SeqCst);
+            Ok(number)
+        };
+        let job = || {
+            assert_eq!(
+                Workers::new(999, Cancel::default()).map(0..200, task),
+                Ok(Vec::from_iter(0..200))
+            )
+        };
+        thread::scope(|scope| (0..jobs).for_each(|_| drop(scope.spawn(job))));
+        assert!(most.into_inner() <= jobs + cores());
     }
 }

@@ -14,6 +14,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::call::Call;
 use super::config::Capacity;
 use super::pool::{Lease, Pool};
+use super::runners::Runners;
 use super::status::Refusal;
 use crate::budget::workers::cores;
 use crate::budget::{Cancel, Grant, Workers};
@@ -58,7 +59,7 @@ impl Admission {
         let jobs = capacity.max_jobs.unwrap_or_else(|| cores().min(128));
         let lane = |bytes| Lane::new(jobs, capacity.max_queue as usize, bytes);
         let short_bytes = (all / 8).min(all - each);
-        Ok(Self { short: lane(short_bytes), long: lane(all - short_bytes) })
+        Ok(Self { short: lane(short_bytes)?, long: lane(all - short_bytes)? })
     }
 
     /// Runs the task when its turn comes. Dropping the future cancels it.
@@ -79,7 +80,7 @@ impl Admission {
         let lane = if grant.work <= SHORT_WORK && fits { &self.short } else { &self.long };
         let (place, memory) = lane.enter(grant.memory_bytes).await?;
         call.hold_job_memory(memory);
-        let job = tokio::task::spawn_blocking(move || {
+        let job = lane.runners.run(lane.running(), move || {
             let _held_until_the_work_stops = (place, call);
             solve(&workers)
         });
@@ -89,7 +90,7 @@ impl Admission {
     pub fn load(&self) -> Load {
         let lanes = || [&self.short, &self.long].into_iter();
         Load {
-            running: lanes().map(|lane| lane.jobs - lane.places.available_permits()).sum(),
+            running: lanes().map(Lane::running).sum(),
             queued: lanes().map(|lane| lane.queue_length - lane.queue.available_permits()).sum(),
             memory_bytes: lanes().map(|lane| lane.memory.leased_bytes()).sum(),
         }
@@ -102,12 +103,18 @@ struct Lane {
     queue_length: usize,
     queue: Semaphore,
     memory: Pool,
+    runners: Runners,
 }
 
 impl Lane {
-    fn new(jobs: usize, queue_length: usize, bytes: u64) -> Self {
+    fn new(jobs: usize, queue_length: usize, bytes: u64) -> Result<Self, String> {
         let (places, queue) = (Arc::new(Semaphore::new(jobs)), Semaphore::new(queue_length));
-        Self { jobs, places, queue_length, queue, memory: Pool::new(bytes) }
+        let runners = Runners::new().map_err(|error| format!("cannot start a thread: {error}"))?;
+        Ok(Self { jobs, places, queue_length, queue, memory: Pool::new(bytes), runners })
+    }
+
+    fn running(&self) -> usize {
+        self.jobs - self.places.available_permits()
     }
 
     async fn enter(&self, bytes: u64) -> Result<(OwnedSemaphorePermit, Lease), Refusal> {

@@ -24,6 +24,7 @@ mod middleware;
 mod offload;
 mod pool;
 mod program;
+mod runners;
 mod socket;
 mod status;
 mod telemetry;
