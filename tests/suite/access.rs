@@ -47,7 +47,7 @@ fn tls_needs_a_trusted_certificate() {
     let (keys, strangers) = (Keys::new(), Keys::new());
     let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key"));
     assert_eq!(ask("https", &server, &keys.flags("--ca-cert @ca")).answer(), "1 1\n");
-    ask("https", &server, &strangers.flags("--ca-cert @ca")).assert_fails(1, "TLS with");
+    ask("https", &server, &strangers.flags("--ca-cert @ca")).assert_fails(1, "CA:FALSE");
     ask("http", &server, "").assert_fails(1, "http or https");
     ask("http", &server, &keys.flags("--ca-cert @ca")).assert_fails(2, "https://");
 }
@@ -62,8 +62,10 @@ fn a_client_certificate_can_be_required() {
         keys.flags("--ca-cert @ca ") + &holder.flags("--client-cert @cert --client-key @key")
     };
     assert_eq!(ask("https", &server, &as_holder_of(&callers)).answer(), "1 1\n");
-    ask("https", &server, &as_holder_of(&keys)).assert_fails(1, &server.address);
-    ask("https", &server, &keys.flags("--ca-cert @ca")).assert_fails(1, &server.address);
+    ask("https", &server, &as_holder_of(&keys)).assert_fails(1, "--client-cert");
+    for _ in 0..10 {
+        ask("https", &server, &keys.flags("--ca-cert @ca")).assert_fails(1, "--client-cert");
+    }
 }
 
 #[tokio::test]

@@ -18,7 +18,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 use tower::ServiceExt;
 
-use crate::support::{Server, game, sample_game, texts};
+use crate::support::{Server, game, reckon, sample_game, texts};
 
 /// A bare HTTP/2 caller that reads nothing, and so never opens its window.
 struct DeafCaller(TcpStream, u32);
@@ -201,4 +201,27 @@ async fn health_takes_gzip_and_watches_an_unknown_service() {
     assert_eq!(health.check(unknown()).await.unwrap_err().code(), Code::NotFound);
     let first = health.watch(unknown()).await.unwrap().into_inner().message().await.unwrap();
     assert_eq!(first.unwrap().status(), ServingStatus::ServiceUnknown);
+}
+
+#[test]
+fn the_client_leaves_a_server_that_says_nothing() {
+    let frozen = TcpListener::bind("127.0.0.1:0").unwrap();
+    let ask = |flags| {
+        reckon(
+            &format!("power --contest --server {} {flags}", frozen.local_addr().unwrap()),
+            "2 1 1",
+        )
+    };
+    ask("").assert_fails(1, "does not answer");
+    for _ in 0..5 {
+        ask("--timeout 0.1").assert_fails(1, "deadline exceeded");
+    }
+}
+
+#[test]
+fn the_client_tells_the_servers_timeout_from_its_own() {
+    let server = Server::start("--receive-timeout 0s");
+    let run =
+        reckon(&format!("rank --queries 1 --server {}", server.address), "7\n".repeat(400_000));
+    run.assert_fails(1, "gave up: the request took too long to arrive");
 }

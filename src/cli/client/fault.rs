@@ -10,11 +10,18 @@ use tonic_types::StatusExt;
 use crate::cli::failure::Failure;
 use crate::error::with_causes;
 
+const UNTRUSTED: &str = "Give its authority with --ca-cert. A self-signed certificate needs \
+    `openssl req -x509 -addext basicConstraints=critical,CA:FALSE -addext subjectAltName=DNS:HOST`";
+const TLS: &str = "If it wants a client certificate, give one that it trusts with --client-cert";
+
 pub(super) enum Fault {
     /// The server answered.
     Refused(Status),
     NothingListens,
-    /// Trying again cannot mend this.
+    /// It takes connections, and says nothing.
+    Silent,
+    /// We do not trust its certificate. Trying again cannot mend this, nor the next.
+    Untrusted(String),
     Tls(String),
     Unreached(String),
 }
@@ -23,11 +30,23 @@ impl From<Status> for Fault {
     fn from(status: Status) -> Self {
         // A status with a source was made here, from a failure to reach the server.
         let Some(source) = status.source() else { return Self::Refused(status) };
-        let mut causes = std::iter::successors(Some(source), |&cause| cause.source());
-        match causes.find_map(|cause| cause.downcast_ref()).map(io::Error::kind) {
-            Some(ErrorKind::ConnectionRefused) => Self::NothingListens,
-            // The kind that tokio-rustls gives to every error of TLS itself.
-            Some(ErrorKind::InvalidData) => Self::Tls(with_causes(source)),
+        let causes = || std::iter::successors(Some(source), |&cause| cause.source());
+        let io_error = causes().find_map(|cause| cause.downcast_ref::<io::Error>());
+        let mut wrapped = std::iter::successors(io_error, |error| error.get_ref()?.downcast_ref());
+        match (
+            wrapped.find_map(|error| error.get_ref()?.downcast_ref()),
+            io_error.map(io::Error::kind),
+        ) {
+            (Some(rustls::Error::InvalidCertificate(_)), _) => Self::Untrusted(with_causes(source)),
+            // h2 keeps only the kind that tokio-rustls gives to every error of TLS itself.
+            (Some(_), _) | (_, Some(ErrorKind::InvalidData)) => Self::Tls(with_causes(source)),
+            (_, Some(ErrorKind::ConnectionRefused)) => Self::NothingListens,
+            _ if causes()
+                .filter_map(|cause| cause.downcast_ref())
+                .any(hyper::Error::is_timeout) =>
+            {
+                Self::Silent
+            }
             _ => Self::Unreached(with_causes(source)),
         }
     }
@@ -41,8 +60,8 @@ impl Fault {
                 let advised = status.get_details_retry_info().and_then(|info| info.retry_delay);
                 advised.or((status.code() == Code::Unavailable).then_some(Duration::ZERO))
             }
-            Self::NothingListens | Self::Unreached(_) => Some(Duration::ZERO),
-            Self::Tls(_) => None,
+            Self::NothingListens | Self::Silent | Self::Unreached(_) => Some(Duration::ZERO),
+            Self::Untrusted(_) | Self::Tls(_) => None,
         }
     }
 
@@ -51,7 +70,11 @@ impl Fault {
             Self::NothingListens => format!(
                 "nothing is listening at {server}; start reckon-server there, or leave out --server"
             ),
-            Self::Tls(cause) => format!("TLS with {server} failed: {cause}"),
+            Self::Silent => {
+                format!("{server} takes connections, but does not answer; --timeout waits longer")
+            }
+            Self::Untrusted(cause) => format!("TLS with {server} failed: {cause}. {UNTRUSTED}"),
+            Self::Tls(cause) => format!("TLS with {server} failed: {cause}. {TLS}"),
             Self::Unreached(cause) => {
                 format!("cannot reach {server} (check the address, and http or https): {cause}")
             }
@@ -59,6 +82,7 @@ impl Fault {
                 Code::Unauthenticated => {
                     format!("{server} wants a valid token; give --token-file or RECKON_TOKEN")
                 }
+                Code::DeadlineExceeded => format!("{server} gave up: {}", status.message()),
                 Code::Unavailable => format!("{server} is unavailable: {}", status.message()),
                 _ => return Failure::Refused(status),
             },

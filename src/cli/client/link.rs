@@ -96,6 +96,9 @@ impl Link {
         };
         let mut endpoint = endpoint
             .connect_timeout(Duration::from_secs(10))
+            // A job is silent until its answer is ready, so only a ping tells it from a frozen server.
+            .http2_keep_alive_interval(Duration::from_secs(10))
+            .keep_alive_timeout(Duration::from_secs(20))
             .initial_stream_window_size(WINDOW_BYTES)
             .initial_connection_window_size(WINDOW_BYTES)
             .max_frame_size(FRAME_BYTES);

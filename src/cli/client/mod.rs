@@ -12,7 +12,9 @@ use backon::{ExponentialBuilder, Retryable};
 use tokio::runtime::Runtime;
 use tokio::time::{Instant, timeout_at};
 use tonic::transport::Channel;
-use tonic::{Code, Request, Response, Status};
+use tonic::{Request, Response, Status};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
 
 pub(super) use self::batches::Counter;
 use self::fault::Fault;
@@ -28,6 +30,8 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 /// Without `--timeout`, a server that has never answered is given up on after this long.
 const FIRST_CONTACT: Duration = Duration::from_secs(2);
 
+const CLOCK_SLACK: Duration = Duration::from_millis(50);
+
 const PAUSES: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(25))
     .with_max_delay(Duration::from_secs(2))
@@ -40,7 +44,15 @@ pub(super) struct Connection {
     client: Client,
     link: Link,
     authorization: Option<String>,
-    has_answered: Cell<bool>,
+    health: HealthClient<Channel>,
+    /// Nothing once the server has answered, or if the user will wait for it.
+    contact: Cell<Option<Contact>>,
+}
+
+#[derive(Clone, Copy)]
+enum Contact {
+    Wanted,
+    Due(Instant),
 }
 
 impl Connection {
@@ -49,11 +61,31 @@ impl Connection {
         let channel = runtime.block_on(async { link.channel() }).map_err(Failure::Input)?;
         Ok(Self {
             runtime: ManuallyDrop::new(runtime),
+            health: HealthClient::new(channel.clone()),
+            contact: Cell::new(
+                (link.server.is_some() && link.timeout.is_none()).then_some(Contact::Wanted),
+            ),
             client: Client::new(channel).max_decoding_message_size(usize::MAX),
             authorization: link.authorization().map_err(Failure::Input)?,
             link,
-            has_answered: Cell::new(false),
         })
+    }
+
+    /// Asks for a sign of life, which a long job would not give. Any answer will do.
+    async fn make_contact(&self) -> Result<(), Fault> {
+        let due = match self.contact.get() {
+            None => return Ok(()),
+            Some(Contact::Wanted) => Instant::now() + FIRST_CONTACT,
+            Some(Contact::Due(due)) => due,
+        };
+        self.contact.set(Some(Contact::Due(due)));
+        let answer =
+            timeout_at(due, self.health.clone().check(HealthCheckRequest::default())).await;
+        match answer.map_err(|_| Fault::Silent)?.map_err(Fault::from) {
+            Ok(_) | Err(Fault::Refused(_)) => self.contact.set(None),
+            Err(fault) => return Err(fault),
+        }
+        Ok(())
     }
 
     /// Makes one call, such as `Client::compute_power`. Every RPC is pure, so any may be retried.
@@ -62,34 +94,35 @@ impl Connection {
         rpc: impl AsyncFn(&mut Client, Request<M>) -> Result<Response<T>, Status>,
         message: &M,
     ) -> Outcome<T> {
-        let (started, timeout) = (Instant::now(), self.link.timeout.unwrap_or(DEFAULT_TIMEOUT));
-        let deadline = started + timeout;
+        let timeout = self.link.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let deadline = Instant::now() + timeout;
         let attempt = || async {
+            self.make_contact().await?;
             let mut request = Request::new(message.clone());
             request.set_timeout(deadline.saturating_duration_since(Instant::now()));
             if let Some(value) = &self.authorization {
                 request.metadata_mut().insert("authorization", value.parse().expect("it is ASCII"));
             }
             let answer = rpc(&mut self.client.clone(), request).await.map_err(Fault::from);
-            self.has_answered.update(|has| has || matches!(answer, Ok(_) | Err(Fault::Refused(_))));
+            if matches!(answer, Err(Fault::Silent)) {
+                self.contact.set(self.link.timeout.is_none().then_some(Contact::Wanted));
+            }
             answer
         };
         let tries = attempt.retry(PAUSES).adjust(|fault, pause| {
-            let is_patient = self.link.timeout.is_some() || self.has_answered.get();
-            let give_up = if is_patient { deadline } else { started + FIRST_CONTACT };
+            let give_up =
+                if let Some(Contact::Due(due)) = self.contact.get() { due } else { deadline };
             Some(fault.pause()?.min(timeout) + pause?)
                 .filter(|&pause| Instant::now() + pause < give_up)
         });
-        let is_late = |fault: &Fault| {
-            matches!(fault, Fault::Refused(status) if status.code() == Code::DeadlineExceeded)
-                || Instant::now() >= deadline
-        };
+        // The server's timer and tonic's may each end a call a little before ours does.
+        let is_late = || Instant::now() + (timeout / 10).min(CLOCK_SLACK) >= deadline;
         match self
             .runtime
             .block_on(progress::with_spinner(async { timeout_at(deadline, tries).await }))
         {
             Ok(Ok(response)) => Ok(response.into_inner()),
-            Ok(Err(fault)) if !is_late(&fault) => {
+            Ok(Err(fault)) if !is_late() => {
                 Err(fault.explain(self.link.server.as_deref().unwrap_or("the built-in server")))
             }
             _ => {
