@@ -3,6 +3,7 @@
 //! `cargo bench` runs every section, and `cargo bench -- ranks calls` only those named.
 //! `docs/performance.md` says how to set the peers up. A missing peer leaves its column empty.
 
+mod awkward;
 mod files;
 mod inputs;
 mod power;
@@ -14,13 +15,14 @@ mod service;
 use std::time::Instant;
 
 fn main() {
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); 9] = [
         ("power", power::beside_peers),
         ("ranks", ranks::beside_numpy),
         ("files", files::beside_peers),
         ("calls", service::small_calls),
         ("growth", service::growth),
         ("prices", power::prices),
+        ("awkward", awkward::worst_ratios),
         ("stream", service::stream),
         ("bandwidth", bandwidth),
     ];

@@ -18,10 +18,15 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
+        Self::with_flags(&[])
+    }
+
+    pub fn with_flags(flags: &[&str]) -> Self {
         let log = NamedTempFile::new().expect("a scratch file");
         let mut command = Command::new(env!("CARGO_BIN_EXE_reckon-server"));
         command
             .args(["--listen", "127.0.0.1:0", "--log-format", "json"])
+            .args(flags)
             .stderr(log.reopen().expect("the log"));
         let process = command.spawn().expect("the server starts");
         let url = format!(
@@ -48,6 +53,16 @@ impl Server {
             .block_on(self.client().compute_power(request.clone()))
             .expect("an answer")
             .into_inner()
+    }
+
+    /// Whether a request is not refused at once. It is given no time to finish.
+    pub fn admits(&self, message: &proto::ComputePowerRequest) -> bool {
+        let mut request = tonic::Request::new(message.clone());
+        request.set_timeout(Duration::from_micros(100_000 + 3 * message.weights.len() as u64));
+        let outcome = self.runtime.block_on(self.client().compute_power(request));
+        !outcome.is_err_and(|status| {
+            matches!(status.code(), tonic::Code::OutOfRange | tonic::Code::InvalidArgument)
+        })
     }
 
     pub fn ranks(&self, request: &proto::ComputeRanksRequest) -> proto::ComputeRanksResponse {

@@ -58,3 +58,9 @@ impl Mul<f64> for Cost {
         Self::new(times(work_ns), times(shared), times(thread), times(reply))
     }
 }
+
+impl std::iter::Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self::default(), Add::add)
+    }
+}

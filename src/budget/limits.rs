@@ -12,7 +12,7 @@ use crate::error::{Error, Excess, Result};
 /// The most that one request may ask of a solver. Start from [`Limits::default`].
 ///
 /// A request is priced before any work starts, from the request alone, so a refusal is
-/// immediate and the same on every machine.
+/// immediate and the same on every machine. Only an estimate may be refused later, by its counted work.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -108,6 +108,12 @@ impl Limits {
         Err(Error::TooCostly { problem, excess })
     }
 
+    /// Stops a job whose counted work has passed the limit, where no price could have foreseen it.
+    pub(crate) fn check_spent(spent: Cost, workers: &Workers, advice: &str) -> Result<()> {
+        let limits = Self { work: workers.most_work, ..Self::DEFAULT };
+        limits.check(&Cost { work_ns: spent.work_ns, ..Cost::default() }, advice)
+    }
+
     /// Grants a job its threads and memory, or refuses it as [`Self::check`] does.
     pub(crate) fn grant(&self, engine: &'static str, cost: &Cost, advice: &str) -> Result<Grant> {
         /// A thread takes some 50 us to start, so it needs more work than that to pay.
@@ -121,6 +127,7 @@ impl Limits {
         Ok(Grant {
             engine,
             threads,
+            most_work: self.work,
             work: Duration::from_nanos(cost.work_ns as u64),
             memory_bytes: cost.memory_bytes(threads) as u64,
         })
@@ -139,12 +146,16 @@ pub(crate) struct Grant {
     /// The method chosen, for logs.
     pub engine: &'static str,
     pub threads: usize,
+    /// The price, and the limit for a job that counts its work as it goes.
     pub work: Duration,
+    pub most_work: Duration,
     pub memory_bytes: u64,
 }
 
 impl Grant {
     pub fn workers(&self, cancel: &Cancel) -> Result<Workers> {
-        cancel.check().map(|()| Workers::new(self.threads, cancel.clone()))
+        let mut workers = Workers::new(self.threads, cancel.clone());
+        workers.most_work = self.most_work;
+        cancel.check().map(|()| workers)
     }
 }

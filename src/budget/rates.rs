@@ -23,13 +23,14 @@ rates! {
 
     NARROW_ADDITION        0.025      0      0    0  "byte of two counts added in vector lanes"
     WIDE_ADDITION           0.08      0      0    0  "byte of two counts added with carries"
+    FAR_BYTE                0.09      0      0    0  "byte more of an update, in a table past the cache"
+    STRIDE                   1.5      0      0    0  "entry read to take a voter out"
+    FAR_STRIDE                10      0      0    0  "such entry more, alone in its line of a table past the cache"
+    FRESH_BYTE               0.3      0      0    0  "byte of a table that is touched for the first time"
 
     TABLE_START             1500      0      0    0  "game"
     TABLE_PASS                 0    212      0    0  "modulus"
     TABLE_VOTER               30     64      0    0  "voter and modulus"
-    TABLE_NEAR_UPDATE        0.1      0      0    0  "entry updated, in a table that fits the cache"
-    TABLE_FAR_UPDATE        0.45      0      0    0  "entry updated, in a table that does not"
-    TABLE_STRIDE             1.5      0      0    0  "entry read to take a voter out"
     TABLE_RESIDUE             40     12      0    0  "distinct weight and modulus"
     TABLE_JOIN                 1      0      0    0  "distinct weight and pair of moduli"
 
@@ -52,9 +53,6 @@ rates! {
     BITSETS_RULE              60      0      0    0  "subset of the other voters, and rule"
 
     QUADRATURE_VOTER          30      8      0    0  "voter and node"
-    QUADRATURE_NEAR_UPDATE  0.25      0      0    0  "entry updated, in a table that fits the cache"
-    QUADRATURE_FAR_UPDATE    0.5      0      0    0  "entry updated, in a table that does not"
-    QUADRATURE_STRIDE          4      0      0    0  "entry read to take a voter out"
 
     SPECTRUM_FACTOR           35      0      0    0  "voter's factor at a frequency"
     SPECTRUM_FREQUENCY       200    200      0    0  "frequency"
@@ -76,7 +74,6 @@ rates! {
     SCALAR_STEP                1      0      0    0  "entry that waits for an earlier one"
     SEARCH_STEP              350      0      0    0  "step of a weight search"
     SEARCH_VOTER              40      0      0    0  "voter in such a step"
-    SEARCH_STRIDE            0.6      0      0    0  "entry read to take a voter out, beside its addition"
 
     RANK_COMPARISON         0.2      0      0    0  "value compared with a query"
     RANK_NUMBER                6      0      0    0  "value or query"

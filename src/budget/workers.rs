@@ -6,6 +6,7 @@
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
 use std::{panic, thread};
 
 use super::cancel::Cancel;
@@ -40,16 +41,18 @@ impl Drop for Helper {
 pub(crate) struct Workers {
     threads: usize,
     cancel: Cancel,
+    /// The limit on the work of the whole job.
+    pub most_work: Duration,
 }
 
 impl Workers {
     pub fn new(threads: usize, cancel: Cancel) -> Self {
-        Self { threads, cancel }
+        Self { threads, cancel, most_work: Duration::MAX }
     }
 
     /// The calling thread alone, for work inside a task.
     pub fn alone(&self) -> Self {
-        Self::new(1, self.cancel.clone())
+        Self { threads: 1, cancel: self.cancel.clone(), ..*self }
     }
 
     /// Fails once the job is cancelled.

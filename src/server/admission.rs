@@ -155,7 +155,10 @@ mod tests {
 
     fn task<F: Solve<u8>>(millis: u64, solve: F) -> Task<F> {
         let work = Duration::from_millis(millis);
-        Task { grant: Grant { engine: "test", threads: 1, work, memory_bytes: 4096 }, solve }
+        Task {
+            grant: Grant { engine: "test", threads: 1, work, most_work: work, memory_bytes: 4096 },
+            solve,
+        }
     }
 
     #[tokio::test]

@@ -223,3 +223,80 @@ fn a_running_job_stops_when_cancelled() {
         assert_eq!(job.join().unwrap(), Err(Error::Cancelled));
     });
 }
+
+/// The default budget, for a job that is to be priced and not run.
+fn is_admitted(request: &power::Request, seconds: u64) -> bool {
+    let mut budget = Budget::default();
+    budget.limits.work = std::time::Duration::from_secs(seconds);
+    budget.cancel.cancel();
+    power::compute(request, &budget) == Err(Error::Cancelled)
+}
+
+#[test]
+fn light_voters_in_a_huge_table_are_priced_for_the_cache_that_they_miss() {
+    let weights = (17..167).chain([60_000_001, 60_000_002, 70_000_000, 50_000_000]);
+    assert!(!is_admitted(&power::Request::new(">50%", weights), 5));
+}
+
+#[test]
+fn an_estimate_stops_when_its_counted_work_passes_the_limit() {
+    let mut request = power::Request::new("5e9", (0..150_000u64).map(|i| 1_000_000_000 + i * 6661));
+    let mut budget = Budget::default();
+    (request.method, budget.limits.work) = (Method::Auto, std::time::Duration::from_secs(5));
+    assert!(is_admitted(&request, 5));
+    assert!(matches!(power::compute(&request, &budget), Err(Error::TooCostly { .. })));
+}
+
+#[test]
+fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() {
+    use power::{Goal, QuotaSearch, Search, WeightSearch};
+    fn searching(request: &mut power::Request, search: Search) {
+        request.fairness.get_or_insert(Goal::default()).search = Some(search);
+    }
+    fn handing_out(request: &mut power::Request, votes: u64) {
+        let mut search = WeightSearch::default();
+        search.total_votes = Some(votes);
+        searching(request, Search::Weights(search));
+    }
+    const ANY: u128 = 10u128.pow(31);
+    type Change = fn(&mut power::Request);
+    let exact: Change = |_| {};
+    let orders: Change = |request| request.shapley_shubik = true;
+    let heads: Change = |request| request.also_required.push(Rule::heads("55%"));
+    let lists: Change =
+        |request| request.also_required.push(Rule::new("55%", 0..request.weights.len()));
+    let quotas: Change = |request| searching(request, Search::Quota(QuotaSearch::default()));
+    let (manual, mut wrong) = (include_str!("../../docs/api.md"), Vec::new());
+    for (promise, voters, top, change) in [
+        ("| Exact, one rule | 60 voters", 60, ANY, exact),
+        ("190 voters with 200 million votes in all", 190, 200_000_000 / 190, exact),
+        ("4,000 voters with weights to 1,000", 4000, 1000, exact),
+        ("| Shapley-Shubik, one rule | 44 voters", 44, ANY, orders),
+        ("190 voters with 50 million votes", 190, 50_000_000 / 190, orders),
+        ("2,000 voters with weights to 1,000", 2000, 1000, orders),
+        ("head counts | 44 voters", 44, ANY, heads),
+        ("150 voters with weights to 1,000", 150, 1000, heads),
+        ("lists of weights | 37 voters", 37, ANY, lists),
+        ("44 voters, in coarse steps", 44, ANY, quotas),
+        ("190 voters with 10 million votes", 190, 10_000_000 / 190, quotas),
+        ("30 voters with a million votes to hand out", 30, 9000, |request| {
+            handing_out(request, 1_000_000)
+        }),
+        ("190 voters with 30,000", 190, 9000, |request| handing_out(request, 30_000)),
+        ("| Estimate | 1,000,000 voters", 1_000_000, 10u128.pow(12), |request| {
+            request.method = Method::Estimate
+        }),
+    ] {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (quota, least) in [(">50%", 1), (">50%", top - top / 50), ("2/3", top - top / 50)] {
+            let mut request =
+                power::Request::new(quota, (0..voters).map(|_| random.u128(least..=top)));
+            change(&mut request);
+            wrong.extend(
+                (!manual.contains(promise) || !is_admitted(&request, 60))
+                    .then_some((promise, quota, least)),
+            );
+        }
+    }
+    assert_eq!(wrong, []);
+}

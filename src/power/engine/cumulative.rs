@@ -1,8 +1,8 @@
 //! The table at the heart of counting by total weight: how many coalitions weigh at most `t`.
 
-use crate::budget::Workers;
+use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::machine::vectorised;
+use crate::machine::{Buffer, vectorised};
 
 /// A way to add and subtract counts: in full, or modulo some number.
 pub(crate) trait Arithmetic: Copy {
@@ -106,12 +106,44 @@ pub(crate) fn swings<A: Arithmetic>(arithmetic: A, table: &[A::Count], weight: u
     arithmetic.sub(without, previous)
 }
 
-/// The entries that [`fill`] updates, for a table of length `len`.
-pub(crate) fn updates(weights: impl IntoIterator<Item = f64>, len: f64) -> f64 {
-    let mut total = 0.0;
-    let reach = |weight| {
-        total += weight;
-        len.min(total / 2.0)
-    };
-    weights.into_iter().map(reach).sum()
+/// A table of some length, for pricing the passes over it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shape {
+    pub len: f64,
+    pub entry_bytes: f64,
+    /// Of updating one entry, in the cache.
+    pub addition: Cost,
+}
+
+impl Shape {
+    /// The share of the table that a core's part of the last cache does not hold.
+    fn far(self) -> f64 {
+        const CACHE_BYTES: f64 = 12e6;
+        (1.0 - CACHE_BYTES / (self.len * self.entry_bytes)).max(0.0)
+    }
+
+    pub fn updates(self, count: f64) -> Cost {
+        (self.addition + rates::FAR_BYTE * (self.far() * self.entry_bytes)) * count
+    }
+
+    /// The price of [`fill`], whose table is at most half as long as the weights so far.
+    pub fn filling(self, weights: impl IntoIterator<Item = f64>) -> Cost {
+        let reach = |total: &mut f64, weight| {
+            *total += weight;
+            Some(self.len.min(*total / 2.0))
+        };
+        self.updates(weights.into_iter().scan(0.0, reach).sum::<f64>() + 2.0 * self.len)
+    }
+
+    /// The price of [`swings`]. Short strides share the lines of the cache that they miss.
+    pub fn reading(self, weight: f64) -> Cost {
+        let misses = self.far() * (weight * self.entry_bytes / 64.0).min(1.0);
+        (rates::STRIDE + self.addition + rates::FAR_STRIDE * misses) * (self.len / weight)
+    }
+
+    /// The price of having such a table on each thread.
+    pub fn holding(self) -> Cost {
+        let bytes = Buffer::<u8>::bytes(self.len * self.entry_bytes);
+        (rates::THREAD_BYTE + rates::FRESH_BYTE) * bytes
+    }
 }

@@ -11,7 +11,7 @@ use std::num::NonZero;
 
 use gauss_quad::GaussLegendre;
 
-use super::cumulative::combine;
+use super::cumulative::{Shape, combine};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
@@ -24,27 +24,30 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
     if game.weights.len() > MOST_VOTERS {
         return Cost::HOPELESS;
     }
-    let (voters, mut longest) = (game.weights.len() as f64, 0.0f64);
-    // Making the nodes costs about as much as the voters do at eight of them.
-    let mut cost = rates::QUADRATURE_VOTER * (8.0 * voters);
-    let strides_per_entry: f64 = game.classes().map(|(weight, _)| 1.0 / weight as f64).sum();
+    let voters = game.weights.len() as f64;
     let add = |total: &mut f64, &weight: &u128| {
         *total += weight as f64;
         Some(*total)
     };
     let totals: Vec<f64> = game.weights.iter().scan(0.0, add).collect();
-    let updates = |len: f64| totals.iter().map(|total| total.min(len)).sum::<f64>();
-    let updates = quotas(game).map(|quota| updates(quota as f64));
-    for node in nodes(game) {
-        let longer = usize::from(node.quotas[1].is_some());
-        let len = quotas(game)[longer] as f64;
-        let update =
-            if len < 1e6 { rates::QUADRATURE_NEAR_UPDATE } else { rates::QUADRATURE_FAR_UPDATE };
-        let strides = rates::QUADRATURE_STRIDE * (len * strides_per_entry);
-        cost = cost + rates::QUADRATURE_VOTER * voters + update * (updates[longer] + len) + strides;
-        longest = longest.max(len);
-    }
-    cost + rates::THREAD_BYTE * Buffer::<f64>::bytes(longest)
+    let table = |quota: u128| Shape {
+        len: quota as f64,
+        entry_bytes: 8.0,
+        addition: rates::NARROW_ADDITION * 10.0,
+    };
+    let passes = quotas(game).map(table).map(|table| {
+        let updates = totals.iter().map(|total| total.min(table.len)).sum::<f64>() + table.len;
+        // A stride here waits for a product as well as a sum, and there may be two quotas.
+        let reading: Cost = game.classes().map(|(weight, _)| table.reading(weight as f64)).sum();
+        table.updates(updates) + reading * 2.5 + rates::QUADRATURE_VOTER * voters
+    });
+    let longer: Vec<_> =
+        nodes(game).iter().map(|node| usize::from(node.quotas[1].is_some())).collect();
+    let held = table(quotas(game)[longer.iter().copied().max().unwrap_or(0)]).holding();
+    // Making the nodes costs about as much as the voters do at eight of them.
+    longer.into_iter().map(|which| passes[which]).sum::<Cost>()
+        + held
+        + rates::QUADRATURE_VOTER * (8.0 * voters)
 }
 
 /// The index of each voter.

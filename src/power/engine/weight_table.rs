@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::counts::{Counts, coalitions};
-use super::cumulative::{self, Arithmetic};
+use super::cumulative::{self, Arithmetic, Shape};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::Buffer;
@@ -19,13 +19,12 @@ use crate::power::model::Reduced;
 pub(crate) fn cost(game: &Reduced) -> Cost {
     let (voters, quota) = (game.weights.len() as f64, game.quota as f64);
     let (moduli, classes) = (((voters + 1.0) / 30.9).ceil(), game.classes().count() as f64);
-    let updates = cumulative::updates(game.weights.iter().map(|&weight| weight as f64), quota);
-    let strides: f64 = game.classes().map(|(weight, _)| quota / weight as f64).sum();
-    let update = if quota < 4e6 { rates::TABLE_NEAR_UPDATE } else { rates::TABLE_FAR_UPDATE };
-    let counting = update * updates + rates::TABLE_STRIDE * strides + rates::TABLE_VOTER * voters;
+    let table = Shape { len: quota, entry_bytes: 4.0, addition: rates::NARROW_ADDITION * 4.0 };
+    let filling = table.filling(game.weights.iter().map(|&weight| weight as f64));
+    let reading: Cost = game.classes().map(|(weight, _)| table.reading(weight as f64)).sum();
+    let counting = filling + reading + rates::TABLE_VOTER * voters;
     let joining = rates::TABLE_PASS + (rates::TABLE_RESIDUE + rates::TABLE_JOIN * moduli) * classes;
-    let table = rates::THREAD_BYTE * Buffer::<u32>::bytes(quota);
-    rates::TABLE_START + (counting + joining) * moduli + table
+    rates::TABLE_START + (counting + joining) * moduli + table.holding()
 }
 
 pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {

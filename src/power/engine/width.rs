@@ -6,7 +6,7 @@ use std::ops::{Add, Sub};
 use num_bigint::BigUint;
 use ruint::Uint;
 
-use super::cumulative::Arithmetic;
+use super::cumulative::{Arithmetic, Shape};
 use crate::budget::{Cost, rates};
 
 pub(crate) trait Count:
@@ -78,6 +78,11 @@ pub(crate) fn bytes(voters: usize) -> f64 {
 /// The price of adding two such counts in a table. Up to 64 bits that is vector code.
 pub(crate) fn addition(voters: usize) -> Cost {
     (if voters < 64 { rates::NARROW_ADDITION } else { rates::WIDE_ADDITION }) * bytes(voters)
+}
+
+/// A table of `len` such counts.
+pub(crate) fn table(voters: usize, len: f64) -> Shape {
+    Shape { len, entry_bytes: bytes(voters), addition: addition(voters) }
 }
 
 /// Arithmetic in a type that the counts never outgrow.

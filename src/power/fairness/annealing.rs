@@ -108,12 +108,12 @@ struct State {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct StepCost {
     pub recount_ns: f64,
-    pub stride_ns: f64,
+    pub table: cumulative::Shape,
 }
 
 impl StepCost {
-    pub fn ns(self, quota: f64, weights: impl Iterator<Item = f64>) -> f64 {
-        self.recount_ns + self.stride_ns * weights.map(|weight| quota / weight).sum::<f64>()
+    pub fn ns(self, weights: impl Iterator<Item = f64>) -> f64 {
+        self.recount_ns + weights.map(|weight| self.table.reading(weight).work_ns).sum::<f64>()
     }
 }
 
@@ -144,9 +144,7 @@ impl Chain<'_> {
         let ([hottest, coldest], mut spent_ns) = (TEMPERATURES, 0.0);
         while spent_ns < self.work_ns {
             let temperature = hottest * (coldest / hottest).powf(spent_ns / self.work_ns);
-            spent_ns += self
-                .step_cost
-                .ns(board.quota as f64, state.weights.iter().map(|&weight| weight as f64));
+            spent_ns += self.step_cost.ns(state.weights.iter().map(|&weight| weight as f64));
             if !(0..8).any(|_| propose(&board.tiers, &state, &mut next.weights, &mut random)) {
                 workers.check()?;
             } else if let Some(deviation) = counter.assess(&mut next, self.measure, workers)? {

@@ -84,7 +84,7 @@ pub(super) fn table_tariff(weights: &[u128]) -> Tariff {
     let voters = weights.len();
     let len = (weights.iter().sum::<u128>() / common_factor(weights)) as f64 / 2.0 + 1.0;
     let (n, addition) = (voters as f64, width::addition(voters));
-    let entry = (rates::SCALAR_STEP + addition) * (3.0 * n)
+    let entry = (rates::SCALAR_STEP + width::table(voters, len).updates(1.0)) * (3.0 * n)
         + rates::SHARED_BYTE * (2.0 * width::bytes(voters));
     let once = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { entry * len };
     Tariff { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }

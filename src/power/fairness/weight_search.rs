@@ -7,7 +7,6 @@ use super::tiers::{Tier, Tiers};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
-use crate::power::engine::cumulative;
 use crate::power::engine::width::{self, Count, with_count};
 use crate::power::model::{Game, MOST_WIDE_VOTERS};
 use crate::power::report::Plan;
@@ -130,13 +129,11 @@ fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, 
     let members = |tier: &Tier| vec![(tier.share * total).max(1.0); tier.voters.len()];
     let ideal = || tiers.ascending.iter().flat_map(members);
     let (len, levels) = (total / 2.0, tiers.ascending.len() as f64);
-    let updates = cumulative::updates(ideal(), len) + len * (1 + voters - ideal().count()) as f64;
-    let addition = width::addition(voters);
-    let recount = rates::SEARCH_STEP + rates::SEARCH_VOTER * voters as f64 + addition * updates;
-    let stride_ns = (rates::SEARCH_STRIDE + addition).work_ns;
-    let step_cost = StepCost { recount_ns: recount.work_ns, stride_ns };
-    let step_ns =
-        step_cost.ns(len, tiers.ascending.iter().map(|tier| (tier.share * total).max(1.0)));
+    let table = width::table(voters, len);
+    let filling = table.filling(ideal()) + table.updates(len * (voters - ideal().count()) as f64);
+    let recount = rates::SEARCH_STEP + rates::SEARCH_VOTER * voters as f64 + filling;
+    let step_cost = StepCost { recount_ns: recount.work_ns, table };
+    let step_ns = step_cost.ns(tiers.ascending.iter().map(|tier| (tier.share * total).max(1.0)));
 
     // A tiny board has few plans: about total^(tiers-1) / ((tiers-1)! tiers!), and some more.
     let plans: f64 = (1..tiers.ascending.len())

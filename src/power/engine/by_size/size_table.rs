@@ -10,6 +10,7 @@ use super::{Sizes, binomials};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::counts::Counts;
+use crate::power::engine::cumulative::Shape;
 use crate::power::engine::width::{self, Count, with_count};
 use crate::power::model::Sliding;
 
@@ -19,11 +20,14 @@ pub(crate) fn cost(game: &Sliding) -> Cost {
     // The distinct weights sum to at least 0 + 1 + 2 + ...
     let classes = n.min((2.0 * game.weights.iter().sum::<u128>() as f64).sqrt() + 1.0);
     let addition = width::addition(voters) * 2.0;
-    let filling = (addition * len + rates::BY_SIZE_ROW) * (n * n / 2.0);
+    let table = Shape { addition, ..width::table(voters, n * len) };
+    let filling = (table.updates(len) + rates::BY_SIZE_ROW) * (n * n / 2.0);
     let reading = rates::BY_SIZE_COUNT + (rates::SCALAR_STEP * 2.0 + addition) * n;
     // Allocators round a row up by as much as a quarter. The counts are read a weight at a time.
-    let rows = rates::SHARED_BYTE * (1.25 * len * width::bytes(voters)) + reading;
-    filling + Cost { work_ns: reading.work_ns * classes * n, ..rows * (n + 1.0) }
+    let rows =
+        (rates::SHARED_BYTE + rates::FRESH_BYTE) * (1.25 * len * width::bytes(voters)) + reading;
+    let again = Cost { shared_bytes: 0.0, ..reading * (classes * n) };
+    filling + rows * (n + 1.0) + again
 }
 
 /// The greatest quota that is in reach.

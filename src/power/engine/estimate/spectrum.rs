@@ -15,13 +15,17 @@ use num_complex::Complex64 as Complex;
 
 use super::tilt::{Class, Tilted};
 use super::{Bounded, Chances};
-use crate::budget::{Cost, Workers, rates};
+use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::Result;
 
 const MOST_FREQUENCIES: usize = 1 << 19;
 
-/// Frequencies are added in rounds, until the work is spent or single votes are resolved.
-const ROUND: usize = 2048;
+/// Frequencies are added until the work is spent or single votes are resolved. With fewer than
+/// this the estimate would be of little use, whatever they cost.
+const FEWEST_FREQUENCIES: usize = 2048;
+
+/// The most factors between two looks at the work done.
+const ROUND_FACTORS: usize = 10_000_000;
 
 /// A frequency is left out once `|M|^2`, less any one voter's factor, is below this.
 const NEGLIGIBLE: f64 = 1e-26;
@@ -35,13 +39,14 @@ const DEVIATIONS: f64 = 6.1;
 /// Covers those tails, the frequencies left out, the wrapping around, and rounding.
 const SLACK: f64 = 1e-6;
 
-/// Factors of single voters to work out, at most, before the round that passes this.
+/// Factors of single voters to work out, at most, once there are enough frequencies.
 fn work_allowed(classes: usize) -> usize {
     40_000_000 + 100 * classes
 }
 
 pub(crate) fn cost(classes: usize) -> Cost {
-    let factors = (work_allowed(classes) + 200 * classes).min(2 * MOST_FREQUENCIES * classes);
+    let factors =
+        (work_allowed(classes) + ROUND_FACTORS + 200 * classes).min(2 * MOST_FREQUENCIES * classes);
     let waves = rates::SPECTRUM_FREQUENCY * MOST_FREQUENCIES as f64;
     rates::SPECTRUM_FACTOR * factors as f64 + waves + rates::SPECTRUM_CLASS * classes as f64
 }
@@ -131,11 +136,15 @@ impl<'a> Transform<'a> {
     fn waves(&self, spacing: f64, workers: &Workers) -> Result<(Vec<Wave>, usize)> {
         const TASK: usize = 4;
         let (mut waves, mut tried, mut work) = (Vec::new(), 0, 0);
+        let classes = self.game.classes.len();
+        let round = (ROUND_FACTORS / (2 * classes))
+            .clamp(2 * TASK, FEWEST_FREQUENCIES)
+            .next_multiple_of(TASK);
         while tried < MOST_FREQUENCIES
-            && work < work_allowed(self.game.classes.len())
+            && (work < work_allowed(classes) || tried < FEWEST_FREQUENCIES)
             && DEVIATIONS * noise_for(tried, spacing) > self.game.clearance
         {
-            let found = workers.map((tried..tried + ROUND).step_by(TASK), |first| {
+            let found = workers.map((tried..tried + round).step_by(TASK), |first| {
                 // Midpoints, which keep clear of the pole at zero.
                 let z =
                     |i: usize| Complex::new(self.game.rate, ((first + i) as f64 + 0.5) * spacing);
@@ -149,7 +158,9 @@ impl<'a> Transform<'a> {
                 };
                 waves.extend(transform.map(wave));
             }
-            tried += ROUND;
+            tried += round;
+            let advice = "the quota is far from a majority of so many distinct weights; round them, or raise the server's limit";
+            Limits::check_spent(rates::SPECTRUM_FACTOR * work as f64, workers, advice)?;
         }
         Ok((waves, tried))
     }
