@@ -4,6 +4,7 @@
 //! with `..Default::default()`, and each `match` with a wildcard arm.
 
 mod codec;
+mod revision;
 
 #[allow(missing_docs, clippy::all, reason = "generated code")]
 pub(crate) mod generated {
@@ -11,6 +12,7 @@ pub(crate) mod generated {
 }
 
 use self::codec::{List, Packed};
+pub use self::revision::{REVISION, REVISION_HEADER, Revised};
 pub use generated::reckon_service_client::ReckonServiceClient;
 pub use generated::{
     ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse,

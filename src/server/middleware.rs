@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use http::{Extensions, HeaderMap, Request, Response, StatusCode, header};
+use http::{Extensions, HeaderMap, HeaderName, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Full};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -27,6 +27,7 @@ use super::pool::Lease;
 use super::status::Refusal;
 use super::telemetry::metrics::Metrics;
 use super::telemetry::record::Record;
+use crate::proto::{REVISION, REVISION_HEADER};
 
 pub(super) struct Middleware {
     pub routes: Routes,
@@ -71,7 +72,10 @@ impl Middleware {
                 }
                 None => answer.await,
             };
-            let response = answer.unwrap_or_else(|refusal| Status::from(refusal).into_http());
+            let mut response = answer.unwrap_or_else(|refusal| Status::from(refusal).into_http());
+            response
+                .headers_mut()
+                .insert(const { HeaderName::from_static(REVISION_HEADER) }, REVISION.into());
             record.code = Some(code(&response));
             Ok(response)
         }

@@ -21,7 +21,7 @@ use self::fault::Fault;
 pub(super) use self::link::Link;
 use super::console::progress;
 use super::failure::{Failure, Outcome};
-use crate::proto::ReckonServiceClient;
+use crate::proto::{REVISION_HEADER, ReckonServiceClient, Revised};
 
 pub(super) type Client = ReckonServiceClient<Channel>;
 
@@ -71,6 +71,25 @@ impl Connection {
         })
     }
 
+    /// As messages name it.
+    fn server(&self) -> &str {
+        self.link.server.as_deref().unwrap_or("the built-in server")
+    }
+
+    fn check_revision<T>(&self, response: Response<T>, needed: u32) -> Outcome<T> {
+        let header = response.metadata().get(REVISION_HEADER).and_then(|value| value.to_str().ok());
+        let (server, theirs) =
+            (self.server(), header.and_then(|text| text.parse().ok()).unwrap_or(1u32));
+        if theirs >= needed {
+            return Ok(response.into_inner());
+        }
+        let problem =
+            format!("it speaks revision {theirs} of the protocol, and this needs {needed}");
+        Err(Failure::Other(format!(
+            "{server} is too old: {problem}; upgrade it, or leave out --server"
+        )))
+    }
+
     /// Asks for a sign of life, which a long job would not give. Any answer will do.
     async fn make_contact(&self) -> Result<(), Fault> {
         let due = match self.contact.get() {
@@ -89,7 +108,7 @@ impl Connection {
     }
 
     /// Makes one call, such as `Client::compute_power`. Every RPC is pure, so any may be retried.
-    pub fn call<M: Clone, T>(
+    pub fn call<M: Clone + Revised, T>(
         &self,
         rpc: impl AsyncFn(&mut Client, Request<M>) -> Result<Response<T>, Status>,
         message: &M,
@@ -121,10 +140,8 @@ impl Connection {
             .runtime
             .block_on(progress::with_spinner(async { timeout_at(deadline, tries).await }))
         {
-            Ok(Ok(response)) => Ok(response.into_inner()),
-            Ok(Err(fault)) if !is_late() => {
-                Err(fault.explain(self.link.server.as_deref().unwrap_or("the built-in server")))
-            }
+            Ok(Ok(response)) => self.check_revision(response, message.revision()),
+            Ok(Err(fault)) if !is_late() => Err(fault.explain(self.server())),
             _ => {
                 let waited = humantime::format_duration(timeout);
                 Err(Failure::Other(format!(

@@ -1,0 +1,23 @@
+//! The protocol's revisions. A server ignores the fields of any later than its own.
+
+use super::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentRequest};
+
+/// The revision of the protocol that this crate speaks.
+pub const REVISION: u32 = 2;
+
+/// The header of a reply that has the server's [`REVISION`]. A server that sends none speaks 1.
+pub const REVISION_HEADER: &str = "reckon-revision";
+
+/// A request that knows how new a server it needs.
+pub trait Revised {
+    /// The earliest revision that has every field that is set. Do not use an older server's reply.
+    fn revision(&self) -> u32 {
+        1
+    }
+}
+
+impl Revised for ComputePowerRequest {}
+
+impl Revised for ComputeRanksRequest {}
+
+impl Revised for SplitPaymentRequest {}
