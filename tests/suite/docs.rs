@@ -19,7 +19,7 @@ fn the_commands_in_the_docs_print_what_they_show() {
     }
 
     let mut commands = 0;
-    for page in files.iter().filter(|file| file.extension().unwrap() == "md") {
+    for page in files.iter().filter(|file| file.extension().is_some_and(|ending| ending == "md")) {
         let text = fs::read_to_string(root.join(page)).unwrap();
         let blocks =
             text.split("```console").skip(1).map(|block| block.split_once("```").unwrap().0);
