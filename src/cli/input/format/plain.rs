@@ -8,7 +8,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, mpsc};
 
-use memchr::memchr_iter;
+use memchr::{memchr, memchr_iter, memchr2};
+use wide::{i8x16, u8x16};
 
 use super::blocks::Block;
 use super::digits;
@@ -91,99 +92,68 @@ impl Pattern {
     #[inline(always)]
     fn runs(&self, text: &[u8], from: usize) -> Vec<Run> {
         let (mut runs, mut run) = (Vec::new(), Run { bytes: from..from, ..Run::default() });
-        let (marks, mut unquoted) = (self.marks(text, from), Vec::new());
-        let (mut marks, mut start) = (&marks[..], from);
-        while !marks.is_empty() {
-            let is = |byte: u8| move |&at: &u32| text[at as usize] == byte;
-            let (ends, count) = match marks.get(..self.cells) {
-                Some(ends @ [inner @ .., last])
-                    if is(b'\n')(last) && inner.iter().all(is(self.delimiter)) =>
-                {
-                    (ends, self.cells)
-                }
-                _ => {
-                    let count =
-                        marks.iter().position(is(b'\n')).map_or(marks.len(), |last| last + 1);
-                    self.unquote(text, start, &marks[..count], &mut unquoted);
-                    (&unquoted[..], count)
-                }
-            };
-            let next = marks[count - 1] as usize + 1;
-            if ends.len() == self.cells
-                && self.enter(Line { text, start, ends }, &mut run).is_some()
+        let (mut ends, mut start) = (vec![0; self.cells], from);
+        while start < text.len() {
+            if let Some(end) = self.split(text, start, &mut ends)
+                && self.enter(Line { text, start, ends: &ends }, &mut run).is_some()
             {
-                (run.bytes.end, run.lines) = (next, run.lines + 1);
-            } else {
-                let ended =
-                    std::mem::replace(&mut run, Run { bytes: next..next, ..Run::default() });
-                runs.extend((ended.lines > 0).then_some(ended));
+                (start, run.lines) = (end + 1, run.lines + 1);
+                continue;
             }
-            (marks, start) = (&marks[count..], next);
+            run.bytes.end = start;
+            start = memchr(b'\n', &text[start..]).map_or(text.len(), |end| start + end + 1);
+            let ended = std::mem::replace(&mut run, Run { bytes: start..start, ..Run::default() });
+            runs.extend((ended.lines > 0).then_some(ended));
         }
+        run.bytes.end = start;
         runs.extend((run.lines > 0).then_some(run));
         runs
     }
 
-    /// Sets `ends` to where the cells of a line end, or to nothing unless each of its quotes
-    /// opens or closes a cell.
-    fn unquote(&self, text: &[u8], mut start: usize, marks: &[u32], ends: &mut Vec<u32>) {
-        ends.clear();
-        let mut is_quoted = false;
-        for &mark in marks {
-            let at = mark as usize;
-            let ends_cell = || {
-                text.get(at + 1).is_some_and(|next| [self.delimiter, b'\r', b'\n'].contains(next))
-            };
-            match (text[at], is_quoted) {
-                (b'"', false) if at == start => is_quoted = true,
-                (b'"', true) if ends_cell() => is_quoted = false,
-                (b'"', _) | (b'\n', true) => return ends.clear(),
-                (_, true) => {}
-                (_, false) => {
-                    ends.push(mark);
-                    start = at + 1;
-                }
+    /// Sets `ends` to where the cells of a line end, and returns the last. Gives nothing unless
+    /// there are just so many, and each quote opens or closes a cell.
+    #[inline(always)]
+    fn split(&self, text: &[u8], start: usize, ends: &mut [usize]) -> Option<usize> {
+        let (mut at, mut cells) = (start, 0);
+        loop {
+            let (mut delimiters, stops) = self.window(text.get(at..)?);
+            delimiters &= stops.wrapping_sub(1) & !stops;
+            while delimiters != 0 {
+                *ends.get_mut(cells)? = at + delimiters.trailing_zeros() as usize;
+                (cells, delimiters) = (cells + 1, delimiters & (delimiters - 1));
             }
+            at += stops.trailing_zeros() as usize;
+            if stops == 0 {
+                continue;
+            } else if text[at] == b'\n' {
+                *ends.get_mut(cells)? = at;
+                return (cells + 1 == ends.len()).then_some(at);
+            }
+            let close = at + 1 + memchr2(b'"', b'\n', &text[at + 1..])?;
+            let opens = at == cells.checked_sub(1).map_or(start, |last| ends[last] + 1);
+            let closes = text[close] == b'"'
+                && [self.delimiter, b'\r', b'\n'].contains(text.get(close + 1)?);
+            at = (opens && closes).then_some(close + 1)?;
         }
     }
 
-    /// Where the delimiters, the quotes and the line feeds are.
+    /// For the first 64 bytes, a bit for each delimiter, and one for each quote or line feed.
     #[inline(always)]
-    fn marks(&self, text: &[u8], from: usize) -> Vec<u32> {
-        let mut marks = Vec::with_capacity(text.len() / 4);
-        for (chunk, base) in text[from..].chunks(64).zip((from as u32..).step_by(64)) {
-            let mut bits = self.mark_bits(chunk);
-            let count = marks.len() + bits.count_ones() as usize;
-            // Taking too many and dropping the rest is quicker than a branch for each.
-            while bits != 0 {
-                let mut next = [base; 12];
-                for at in &mut next {
-                    *at += bits.trailing_zeros();
-                    bits &= bits.wrapping_sub(1);
-                }
-                marks.extend_from_slice(&next);
-            }
-            marks.truncate(count);
+    fn window(&self, text: &[u8]) -> (u64, u64) {
+        let bytes: [u8; 64] = match text.first_chunk() {
+            Some(&bytes) => bytes,
+            None => std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)),
+        };
+        let (mut delimiters, mut stops) = (0, 0);
+        for &lane in bytes.as_chunks::<16>().0.iter().rev() {
+            let is = |byte| u8x16::new(lane).cmp_eq(u8x16::splat(byte));
+            let bits = |found: u8x16| bytemuck::cast::<_, i8x16>(found).move_mask() as u64;
+            (delimiters, stops) = (
+                delimiters << 16 | bits(is(self.delimiter)),
+                stops << 16 | bits(is(b'"') | is(b'\n')),
+            );
         }
-        marks
-    }
-
-    /// A bit for each of up to 64 bytes that is a mark.
-    #[inline(always)]
-    fn mark_bits(&self, chunk: &[u8]) -> u64 {
-        let mut padded = [0; 64];
-        let bytes: &[u8; 64] = chunk.try_into().unwrap_or_else(|_| {
-            padded[..chunk.len()].copy_from_slice(chunk);
-            &padded
-        });
-        let mut flags = [0u8; 64];
-        for (flag, &byte) in flags.iter_mut().zip(bytes) {
-            *flag = u8::from((byte == self.delimiter) | (byte == b'"') | (byte == b'\n'));
-        }
-        // The product gathers the low bit of each of eight bytes into its top byte.
-        let gather =
-            |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks().0.iter().rev().fold(0, |marks, flags| marks << 8 | gather(flags))
+        (delimiters, stops)
     }
 
     /// Adds a line to the run, unless it needs the careful reader.
@@ -220,16 +190,15 @@ struct Line<'a> {
     /// The whole block.
     text: &'a [u8],
     start: usize,
-    ends: &'a [u32],
+    ends: &'a [usize],
 }
 
 impl Line<'_> {
     /// Where a cell is, less its padding and its quotes.
     #[inline(always)]
     fn cell(self, column: usize) -> Range<usize> {
-        let mut start =
-            column.checked_sub(1).map_or(self.start, |before| self.ends[before] as usize + 1);
-        let mut end = self.ends[column] as usize;
+        let mut start = column.checked_sub(1).map_or(self.start, |before| self.ends[before] + 1);
+        let mut end = self.ends[column];
         let is_padding = |byte: u8| byte <= b'"' && (byte == b'"' || byte.is_ascii_whitespace());
         while start < end && is_padding(self.text[start]) {
             start += 1;
