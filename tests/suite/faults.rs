@@ -58,7 +58,7 @@ impl DeafCaller {
 
 /// Some 2 MB of swings.
 fn large_reply() -> ComputePowerRequest {
-    game(">50%", (0..2500).map(|i| 1 + i * 37 % 99))
+    game(">50%", [1; 2500])
 }
 
 /// The address of a relay for one connection, which holds the replies back.
