@@ -68,7 +68,7 @@ rates! {
     AUDITED_VOTER              0     32      0   18  "voter in an audit"
     PLAN_BYTE                  2      2      0    1  "byte of a proposed plan or of a curve"
 
-    QUOTA_TRIAL               40    150      0    0  "quota tried"
+    QUOTA_TRIAL               40    200      0    0  "quota tried"
     QUOTA_SUBSET               5      0      0    0  "subset of a half, at a quota"
     QUOTA_VOTER                8      0      0    0  "voter at a quota, beside its additions"
     SCALAR_STEP                1      0      0    0  "entry that waits for an earlier one"

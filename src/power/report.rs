@@ -84,6 +84,12 @@ pub struct Deviation {
     pub highest_relative: f64,
     /// The sum of |power - target|.
     pub total_absolute: f64,
+    /// The lowest power - target of any voter.
+    pub lowest_absolute: f64,
+    /// The highest power - target of any voter.
+    pub highest_absolute: f64,
+    /// The figure that the goal's measure gives.
+    pub measured: f64,
 }
 
 /// A proposal. For the full figures, compute its quota and weights with the same populations.
@@ -98,6 +104,11 @@ pub struct Plan {
     pub banzhaf: Vec<f64>,
     /// How far this plan is from the target.
     pub deviation: Deviation,
+    /// Each voter's power / target - 1; zero for a voter with no target.
+    pub relative_deviations: Vec<f64>,
+    /// True on the first plan when the search has shown that no plan within its limits is fairer:
+    /// at this total for weights, at any whole unit for a quota.
+    pub proved_fairest: bool,
 }
 
 /// What a quota search saw.

@@ -93,6 +93,8 @@ pub enum Measure {
     RelativeRange,
     /// The sum of |power - target|.
     TotalAbsolute,
+    /// The highest power - target less the lowest: a range in percentage points.
+    AbsoluteRange,
 }
 
 /// What to change in search of a fairer plan.

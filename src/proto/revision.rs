@@ -1,5 +1,6 @@
 //! The protocol's revisions. A server ignores the fields of any later than its own.
 
+use super::fairness_goal::Measure;
 use super::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentRequest};
 
 /// The revision of the protocol that this crate speaks.
@@ -10,13 +11,21 @@ pub const REVISION_HEADER: &str = "reckon-revision";
 
 /// A request that knows how new a server it needs.
 pub trait Revised {
-    /// The earliest revision that has every field that is set. Do not use an older server's reply.
+    /// The earliest revision that has every field that is set or that the answer needs. Do not use an older server's reply.
     fn revision(&self) -> u32 {
         1
     }
 }
 
-impl Revised for ComputePowerRequest {}
+impl Revised for ComputePowerRequest {
+    fn revision(&self) -> u32 {
+        // An older server's plans lack their deviations, and whether they are proved.
+        let goal = self.fairness.as_ref();
+        let is_new = goal
+            .is_some_and(|goal| goal.search.is_some() || goal.measure() == Measure::AbsoluteRange);
+        1 + u32::from(is_new)
+    }
+}
 
 impl Revised for ComputeRanksRequest {}
 

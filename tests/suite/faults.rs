@@ -225,3 +225,32 @@ fn the_client_tells_the_servers_timeout_from_its_own() {
         reckon(&format!("rank --queries 1 --server {}", server.address), "7\n".repeat(400_000));
     run.assert_fails(1, "gave up: the request took too long to arrive");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_client_refuses_an_old_servers_answer_to_a_new_request() {
+    let server = Server::start("");
+    assert_eq!(
+        server
+            .client()
+            .compute_power(sample_game())
+            .await
+            .unwrap()
+            .metadata()
+            .get("reckon-revision")
+            .unwrap(),
+        "2"
+    );
+
+    // This stands for an older server: the same answers, without the header.
+    let (channel, listener) =
+        (server.channel(), tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let ask = format!("power --quota 2 --weights 1,2 --server {}", listener.local_addr().unwrap());
+    let older = channel.map_response(|mut response: http::Response<tonic::body::Body>| {
+        response.headers_mut().remove("reckon-revision");
+        response
+    });
+    let incoming = tonic::transport::server::TcpIncoming::from(listener);
+    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(older, incoming));
+    assert!(reckon(&ask, "").answer().contains("Swings"));
+    reckon(&format!("{ask} --fairest-quota"), "").assert_fails(1, "is too old");
+}

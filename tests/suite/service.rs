@@ -385,6 +385,7 @@ async fn each_kind_of_percentile_and_each_measure_reaches_its_solver() {
         (Measure::WorstRelative, "51"),
         (Measure::RelativeRange, "66"),
         (Measure::TotalAbsolute, "80"),
+        (Measure::AbsoluteRange, "55"),
     ] {
         let search = Some(Search::QuotaSearch(QuotaSearch::default()));
         let goal = FairnessGoal { measure: measure.into(), search, ..Default::default() };

@@ -141,7 +141,7 @@ struct Fairness {
 
     /// What a search minimises [default: worst-relative]
     #[arg(long, group = "choices", requires = "search")]
-    #[arg(value_parser = one_of("worst-relative relative-range total-absolute", Measure::from_str_name))]
+    #[arg(value_parser = one_of("worst-relative relative-range total-absolute absolute-range", Measure::from_str_name))]
     measure: Option<Measure>,
 }
 

@@ -89,9 +89,11 @@ impl<'a, N: Count> Counter<'a, N> {
             Measure::RelativeRange => {
                 norm(deviation.lowest_relative.midpoint(deviation.highest_relative))
             }
-            Measure::TotalAbsolute => deviation.total_absolute,
+            Measure::TotalAbsolute | Measure::AbsoluteRange => {
+                deviation.measured_by(measure).measured
+            }
         };
-        Ok(Some(deviation))
+        Ok(Some(deviation.measured_by(measure)))
     }
 }
 
@@ -128,7 +130,7 @@ pub(super) struct Chain<'a> {
 
 impl Chain<'_> {
     pub fn run<N: Count>(&self, board: &Board, workers: &Workers) -> Result<Shortlist<Vec<usize>>> {
-        let (mut counter, mut shortlist) = (Counter::<N>::new(board), Shortlist::new(self.measure));
+        let (mut counter, mut shortlist) = (Counter::<N>::new(board), Shortlist::EMPTY);
         let mut state = State {
             weights: self.start.to_vec(),
             excess: vec![0.0; self.start.len()],

@@ -12,7 +12,7 @@ pub(super) use self::quota_search::QuotaJob;
 use self::target::Target;
 use self::weight_search::WeightJob;
 use super::report::Report;
-use super::request::{Goal, Measure, Search};
+use super::request::{Goal, Search};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::{Error, Result};
 use crate::power::model::Game;
@@ -20,7 +20,6 @@ use crate::power::model::Game;
 /// A goal that has been checked and priced.
 pub(super) struct Fairness {
     target: Target,
-    measure: Option<Measure>,
     weight_search: Option<WeightJob>,
     /// Less the sweep of a quota search, which the recipe chooses.
     pub cost: Cost,
@@ -40,7 +39,7 @@ impl Fairness {
         let plans = goal.search.as_ref().map(|_| shortlist::cost(game)).unwrap_or_default();
         let cost =
             rates::AUDITED_VOTER * game.voters() as f64 + plans + searching.unwrap_or_default();
-        Ok(Self { target, measure: goal.measure, weight_search, cost })
+        Ok(Self { target, weight_search, cost })
     }
 
     pub fn add_to(
@@ -51,15 +50,12 @@ impl Fairness {
         workers: &Workers,
     ) -> Result<()> {
         self.audit(report);
-        let measure = self.measure.unwrap_or_default();
         if let Some(sweep) = sweep {
-            let (plans, curve) = sweep.run(game, &self.target, measure, workers)?;
+            let (plans, curve) = sweep.run(game, &self.target, workers)?;
             (report.plans, report.quota_curve) = (plans, Some(curve));
         } else if let Some(search) = &self.weight_search {
-            report.plans = search.run(measure, workers)?;
+            report.plans = search.run(&self.target, workers)?;
         } else {
-            let in_vain = "`measure` has no effect without a search: an audit gives every measure.";
-            report.warnings.extend(self.measure.map(|_| in_vain.to_owned()));
             return Ok(());
         }
         let nothing = "The search found no plan in which a voter with a population has any power.";
@@ -70,13 +66,10 @@ impl Fairness {
     fn audit(&self, report: &mut Report) {
         let power: Vec<f64> =
             report.voters.iter().map(|voter| voter.banzhaf.unwrap_or(0.0)).collect();
-        let among_districts = self.target.among_districts(&power);
         report.deviation = self.target.deviation(&power);
-        for ((voter, &share), power) in report.voters.iter_mut().zip(&self.target.shares).zip(power)
-        {
-            voter.target = (share > 0.0).then_some(share);
-            let measured = voter.target.filter(|_| among_districts > 0.0);
-            voter.relative_deviation = measured.map(|share| power / among_districts / share - 1.0);
+        let figures = self.target.shares.iter().zip(self.target.relative_deviations(&power));
+        for (voter, (&share, deviation)) in report.voters.iter_mut().zip(figures) {
+            (voter.target, voter.relative_deviation) = ((share > 0.0).then_some(share), deviation);
         }
         if report.deviation.is_none() {
             report.warnings.push(

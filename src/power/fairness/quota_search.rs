@@ -1,6 +1,6 @@
 //! The fairest quota for the weights as they stand.
 
-use super::shortlist::{self, Shortlist};
+use super::shortlist::Shortlist;
 use super::sweep::{self, Grid, Sweep, Table, Tariff, Trial};
 use super::target::Target;
 use crate::budget::{Cost, Limits, Workers, rates};
@@ -10,7 +10,7 @@ use crate::power::engine::halves::Halves;
 use crate::power::engine::width::with_count;
 use crate::power::model::{Game, Quota};
 use crate::power::report::{Plan, QuotaCurve, QuotaPoint};
-use crate::power::request::{Measure, QuotaSearch};
+use crate::power::request::QuotaSearch;
 
 const CURVE_POINTS: usize = 1000;
 
@@ -36,12 +36,20 @@ impl QuotaJob {
         let highest =
             Quota::parse(texts[1], &format!("{FIELD}.highest"))?.threshold(total, game.places);
         if lowest > highest {
-            let problem = format_args!(
-                "{} is above the highest quota, {}",
-                quoted(texts[0]),
-                quoted(texts[1])
-            );
-            return Err(Error::invalid(format_args!("{FIELD}.lowest"), problem));
+            let [low, high] = texts.map(quoted);
+            return Err(match (&range.lowest, total) {
+                (None, 0) => {
+                    Error::invalid("weights", "are all zero, so no quota gives anyone power")
+                }
+                (None, _) => Error::invalid(
+                    format_args!("{FIELD}.highest"),
+                    format_args!("{high} is below a majority; give the lowest quota too"),
+                ),
+                _ => Error::invalid(
+                    format_args!("{FIELD}.lowest"),
+                    format_args!("{low} is above the highest quota, {high}"),
+                ),
+            });
         }
         // Nobody swings at zero or above the total.
         let lowest = lowest.max(1);
@@ -53,7 +61,7 @@ impl QuotaJob {
                 (limits.memory_bytes as f64 * 0.8 - once.shared_bytes) / each.shared_bytes;
             let step = round_up(quotas.div_ceil(by_work.min(by_memory).max(20.0) as u128));
             let grid = Grid { lowest, step, count: quotas.div_ceil(step) as usize };
-            let points = grid.count.min(CURVE_POINTS) as f64 * (90.0 + f64::from(game.places));
+            let points = grid.count.min(CURVE_POINTS) as f64 * (120.0 + f64::from(game.places));
             let trials = each * (grid.count as f64 + 5.0) + rates::PLAN_BYTE * points;
             (Self { grid, by_table }, once + trials)
         };
@@ -67,7 +75,6 @@ impl QuotaJob {
         &self,
         game: &Game,
         target: &Target,
-        measure: Measure,
         workers: &Workers,
     ) -> Result<(Vec<Plan>, QuotaCurve)> {
         let weights = &game.rule().weights;
@@ -76,22 +83,19 @@ impl QuotaJob {
             false => Box::new(Halves::new(weights, workers)?),
         };
         let trials = sweep.trials(self.grid, target, workers)?;
-        let mut shortlist = Shortlist::new(measure);
+        let mut shortlist = Shortlist::EMPTY;
         for (index, trial) in trials.iter().enumerate() {
             trial.deviation.inspect(|&deviation| shortlist.offer(deviation, || index));
         }
 
         let write = |units: u128| write_short(units, game.places);
-        let plan = |&(deviation, index): &(_, usize)| {
-            workers.check()?;
-            let quota = self.grid.quota(index);
-            let banzhaf = shortlist::shares(&sweep.swings(quota));
-            Ok(Plan {
-                quota: write(quota),
-                weights: weights.iter().copied().map(write).collect(),
-                banzhaf,
-                deviation,
-            })
+        let plan = |&(_, index): &(_, usize)| {
+            let (quota, weights) =
+                (self.grid.quota(index), weights.iter().copied().map(write).collect());
+            workers
+                .check()
+                .map(|()| target.plan(write(quota), weights, &sweep.swings(quota)))
+                .transpose()
         };
         let point = |index: usize| {
             let Trial { deviation, power_to_act } = trials[index];
@@ -103,7 +107,9 @@ impl QuotaJob {
         };
         let fairest = shortlist.places.first().map(|&(_, index)| index);
         let points = spread(trials.len(), fairest).into_iter().filter_map(point).collect();
-        let plans = shortlist.places.iter().map(plan).collect::<Result<_>>()?;
+        let mut plans: Vec<Plan> =
+            shortlist.places.iter().filter_map(plan).collect::<Result<_>>()?;
+        plans.iter_mut().take(1).for_each(|plan| plan.proved_fairest = self.grid.step == 1);
         Ok((plans, QuotaCurve { step: write(self.grid.step), points }))
     }
 }

@@ -164,7 +164,10 @@ impl<N: Count> Sweep for Table<N> {
         let trial = |i: usize| {
             let lighter = self.at_most[quotas[i] - 1].to_float() / everyone;
             let power_to_act = if mirrored[i] { lighter } else { 1.0 - lighter };
-            Trial { deviation: (sums[i] > 0.0).then_some(deviations[i]), power_to_act }
+            Trial {
+                deviation: (sums[i] > 0.0).then(|| deviations[i].measured_by(target.measure)),
+                power_to_act,
+            }
         };
         Ok((0..grid.count).map(trial).collect())
     }
@@ -198,7 +201,7 @@ mod tests {
             let people: Vec<f64> = voters.iter().map(|&(_, people)| people.into()).collect();
             let everyone: f64 = people.iter().sum();
             prop_assume!(everyone > 0.0);
-            let target = Target { populations: Vec::new(), shares: people.iter().map(|p| p / everyone).collect() };
+            let target = Target { populations: Vec::new(), measure: Default::default(), shares: people.iter().map(|p| p / everyone).collect() };
             let (grid, workers) = (Grid { lowest: 1, step: 1, count: weights.iter().sum::<u128>() as usize }, Workers::for_tests());
 
             let sweeps: [&dyn Sweep; 2] = [&Halves::new(&weights, &workers)?, &Table::<u32>::new(&weights, &workers)?];
@@ -209,7 +212,7 @@ mod tests {
                     prop_assert_eq!(&want.swings, &swings);
                     prop_assert_eq!(want.winning, ((trial.power_to_act * (1 << weights.len()) as f64) as u64).into());
                     let want = oracle::deviation(&swings, &people).map(|[lowest_relative, highest_relative, total_absolute]| {
-                        Deviation { lowest_relative, highest_relative, total_absolute }
+                        Deviation { lowest_relative, highest_relative, total_absolute, ..Deviation::EMPTY }
                     });
                     prop_assert_eq!(trial.deviation.is_some(), want.is_some());
                     prop_assert!(trial.deviation.zip(want).is_none_or(|(got, want)| got.is_same(&want)));

@@ -4,7 +4,7 @@ use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
 use crate::power::model::Game;
-use crate::power::report::Deviation;
+use crate::power::report::{Deviation, Plan};
 use crate::power::request::{Goal, Measure};
 
 pub(super) struct Target {
@@ -12,6 +12,7 @@ pub(super) struct Target {
     pub populations: Vec<u128>,
     /// These add up to 1. Zero for a voter who represents no district.
     pub shares: Vec<f64>,
+    pub measure: Measure,
 }
 
 impl Target {
@@ -35,11 +36,12 @@ impl Target {
         Ok(Self {
             shares: populations.iter().map(|people| claim(people) / everyone).collect(),
             populations,
+            measure: goal.measure.unwrap_or_default(),
         })
     }
 
     /// The power, on any scale, of all voters with a population.
-    pub fn among_districts(&self, power: &[f64]) -> f64 {
+    fn among_districts(&self, power: &[f64]) -> f64 {
         self.districts(power).map(|(power, _)| power).sum()
     }
 
@@ -47,7 +49,31 @@ impl Target {
     pub fn deviation(&self, power: &[f64]) -> Option<Deviation> {
         let (all, mut deviation) = (self.among_districts(power), Deviation::EMPTY);
         self.districts(power).for_each(|(power, share)| deviation.include(power / all, share, 1.0));
-        (all > 0.0).then_some(deviation)
+        (all > 0.0).then(|| deviation.measured_by(self.measure))
+    }
+
+    /// Each voter's power / target - 1, where it has a target and any voter with one has power.
+    pub fn relative_deviations(&self, power: &[f64]) -> impl Iterator<Item = Option<f64>> {
+        let all = self.among_districts(power);
+        power.iter().zip(&self.shares).map(move |(power, &share)| {
+            (share > 0.0 && all > 0.0).then(|| power / all / share - 1.0)
+        })
+    }
+
+    /// The plan in which the voters have these swings, on any scale.
+    pub fn plan(&self, quota: String, weights: Vec<String>, swings: &[f64]) -> Option<Plan> {
+        let (all, deviation) = (swings.iter().sum::<f64>(), self.deviation(swings)?);
+        let banzhaf = swings.iter().map(|swings| swings / all).collect();
+        let relative_deviations =
+            self.relative_deviations(swings).map(Option::unwrap_or_default).collect();
+        Some(Plan {
+            quota,
+            weights,
+            banzhaf,
+            deviation,
+            relative_deviations,
+            proved_fairest: false,
+        })
     }
 
     fn districts(&self, power: &[f64]) -> impl Iterator<Item = (f64, f64)> {
@@ -66,23 +92,36 @@ impl Deviation {
         lowest_relative: f64::INFINITY,
         highest_relative: f64::NEG_INFINITY,
         total_absolute: 0.0,
+        lowest_absolute: f64::INFINITY,
+        highest_absolute: f64::NEG_INFINITY,
+        measured: 0.0,
     };
 
     /// Takes in a number of `voters` who each have this share of power and this target.
     #[inline]
     pub(super) fn include(&mut self, power: f64, target: f64, voters: f64) {
-        let relative = power / target - 1.0;
-        self.lowest_relative = self.lowest_relative.min(relative);
-        self.highest_relative = self.highest_relative.max(relative);
+        // Plain comparisons, since `min` and `max` take several instructions to mind NaN.
+        let widen = |low: &mut f64, high: &mut f64, figure: f64| {
+            (*low, *high) = (
+                if figure < *low { figure } else { *low },
+                if figure > *high { figure } else { *high },
+            );
+        };
+        widen(&mut self.lowest_relative, &mut self.highest_relative, power / target - 1.0);
+        widen(&mut self.lowest_absolute, &mut self.highest_absolute, power - target);
         self.total_absolute += voters * (power - target).abs();
     }
 
-    pub(super) fn by(&self, measure: Measure) -> f64 {
-        match measure {
+    /// Once every voter is in.
+    #[inline]
+    pub(super) fn measured_by(self, measure: Measure) -> Self {
+        let measured = match measure {
             Measure::WorstRelative => self.highest_relative.max(-self.lowest_relative),
             Measure::RelativeRange => self.highest_relative - self.lowest_relative,
             Measure::TotalAbsolute => self.total_absolute,
-        }
+            Measure::AbsoluteRange => self.highest_absolute - self.lowest_absolute,
+        };
+        Self { measured, ..self }
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {

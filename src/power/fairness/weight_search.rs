@@ -1,7 +1,7 @@
 //! Fairer whole-number weights for the quota as written.
 
 use super::annealing::{Board, Chain, Counter, StepCost};
-use super::shortlist::{self, Shortlist};
+use super::shortlist::Shortlist;
 use super::target::Target;
 use super::tiers::{Tier, Tiers};
 use crate::budget::{Cost, Limits, Workers, rates};
@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::power::engine::width::{self, Count, with_count};
 use crate::power::model::{Game, MOST_WIDE_VOTERS};
 use crate::power::report::Plan;
-use crate::power::request::{Measure, WeightSearch};
+use crate::power::request::WeightSearch;
 
 /// A search takes as many steps as this much work buys, or half the limit.
 const SEARCH_NS: f64 = 7e9;
@@ -71,28 +71,32 @@ impl WeightJob {
         Ok((Self { board, kept, quota, starts, effort }, cost))
     }
 
-    pub fn run(&self, measure: Measure, workers: &Workers) -> Result<Vec<Plan>> {
+    pub fn run(&self, target: &Target, workers: &Workers) -> Result<Vec<Plan>> {
         if self.quota == 0 {
             return Ok(Vec::new());
         }
-        with_count!(self.kept.len(), N => self.search::<N>(measure, workers))
+        with_count!(self.kept.len(), N => self.search::<N>(target, workers))
     }
 
-    fn search<N: Count>(&self, measure: Measure, workers: &Workers) -> Result<Vec<Plan>> {
+    fn search<N: Count>(&self, target: &Target, workers: &Workers) -> Result<Vec<Plan>> {
         let Effort { chains, work_ns, step_cost } = self.effort;
         let shortlists = workers.map(0..chains, |i| {
             let start = self.starts.get(i).unwrap_or(&self.starts[0]);
-            Chain { start, seed: i as u64, work_ns: work_ns / chains as f64, step_cost, measure }
-                .run::<N>(&self.board, workers)
+            Chain {
+                start,
+                seed: i as u64,
+                work_ns: work_ns / chains as f64,
+                step_cost,
+                measure: target.measure,
+            }
+            .run::<N>(&self.board, workers)
         })?;
-        let mut shortlist = Shortlist::new(measure);
-        for (deviation, plan) in shortlists.into_iter().flat_map(|shortlist| shortlist.places) {
-            shortlist.offer(deviation, || plan);
-        }
+        let mut shortlist = Shortlist::EMPTY;
+        shortlists.into_iter().for_each(|other| shortlist.merge(other));
 
         let total = self.board.tiers.total(&self.starts[0]) + self.kept.iter().sum::<usize>();
         let mut counter = Counter::<N>::new(&self.board);
-        let write = |(deviation, plan): (_, Vec<usize>)| {
+        let write = |(_, plan): (_, Vec<usize>)| {
             counter.recount(&plan, workers)?;
             let mut weights = self.kept.clone();
             for (tier, weight) in self.board.tiers.ascending.iter().zip(plan) {
@@ -100,11 +104,13 @@ impl WeightJob {
             }
             let swings: Vec<f64> = weights.iter().map(|&weight| counter.swings(weight)).collect();
             debug_assert_eq!(weights.iter().sum::<usize>(), total, "a move keeps the total");
-            let (weights, banzhaf) =
-                (weights.iter().map(usize::to_string).collect(), shortlist::shares(&swings));
-            Ok(Plan { quota: self.quota.to_string(), weights, banzhaf, deviation })
+            Ok(target.plan(
+                self.quota.to_string(),
+                weights.iter().map(usize::to_string).collect(),
+                &swings,
+            ))
         };
-        shortlist.places.into_iter().map(write).collect()
+        shortlist.places.into_iter().map(write).filter_map(Result::transpose).collect()
     }
 }
 

@@ -63,6 +63,7 @@ fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
             Measure::WorstRelative => Some(power::Measure::WorstRelative),
             Measure::RelativeRange => Some(power::Measure::RelativeRange),
             Measure::TotalAbsolute => Some(power::Measure::TotalAbsolute),
+            Measure::AbsoluteRange => Some(power::Measure::AbsoluteRange),
         },
         search: message.search.map(|search| match search {
             Search::QuotaSearch(proto::QuotaSearch { lowest, highest }) => {
@@ -81,11 +82,13 @@ fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
 }
 
 fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
-    let plan = |power::Plan { quota, weights, banzhaf, deviation: figures }| proto::Plan {
-        quota,
-        weights,
-        banzhaf,
-        deviation: Some(deviation(figures)),
+    let plan = |plan: power::Plan| proto::Plan {
+        quota: plan.quota,
+        weights: plan.weights,
+        banzhaf: plan.banzhaf,
+        deviation: Some(deviation(plan.deviation)),
+        relative_deviations: plan.relative_deviations,
+        proved_fairest: plan.proved_fairest,
     };
     let point = |power::QuotaPoint { quota, deviation: figures, power_to_act }| proto::QuotaPoint {
         quota,
@@ -134,6 +137,12 @@ fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
 }
 
 fn deviation(deviation: power::Deviation) -> proto::Deviation {
-    let power::Deviation { lowest_relative, highest_relative, total_absolute } = deviation;
-    proto::Deviation { lowest_relative, highest_relative, total_absolute }
+    proto::Deviation {
+        lowest_relative: deviation.lowest_relative,
+        highest_relative: deviation.highest_relative,
+        total_absolute: deviation.total_absolute,
+        lowest_absolute: deviation.lowest_absolute,
+        highest_absolute: deviation.highest_absolute,
+        measured: deviation.measured,
+    }
 }

@@ -74,12 +74,12 @@ fn dots(series: &[Series]) -> Chart {
 fn quota_curve(view: &PowerView) -> Option<Chart> {
     let (curve, plan) = (view.reply.quota_curve.as_ref()?, view.plan()?);
     // On a linear axis the far quotas would flatten the dip that matters.
-    let height = |deviation| view.measured(deviation).max(1e-5).log10();
+    let height = |deviation: crate::proto::Deviation| deviation.measured.max(1e-5).log10();
     let point = |quota: &str, deviation| Some((quota.parse().ok()?, height(deviation?)));
     let points: Vec<(f64, f64)> =
         curve.points.iter().filter_map(|tried| point(&tried.quota, tried.deviation)).collect();
     let (low, high) = extent(points.iter().map(|&(_, height)| height));
-    let (measure, least) = (view.measure_name(), percent(view.measured(plan.deviation?), 2));
+    let (measure, least) = (view.measure_name(), percent(plan.deviation?.measured, 2));
     let title = format!("The fairest quota is {}, with a {measure} of {least}", plan.quota);
 
     let range = extent(points.iter().map(|&(quota, _)| quota));

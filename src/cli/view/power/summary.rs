@@ -69,7 +69,7 @@ fn proposal(view: &PowerView, plan: &Plan) -> String {
     };
     let (measure, yardstick) = (view.measure_name(), view.yardstick());
     let [before, after] = [view.reply.deviation, plan.deviation]
-        .map(|figures| figures.map(|figures| view.measured(figures)));
+        .map(|figures| figures.map(|figures| figures.measured));
     let [from, to] = [before, after].map(|figure| percent(figure.unwrap_or(0.0), 2));
     match before {
         None => format!("{change} makes the {measure} from {yardstick} {to}."),
@@ -92,17 +92,7 @@ impl PowerView<'_> {
             Measure::Unspecified | Measure::WorstRelative => "worst deviation",
             Measure::RelativeRange => "range of deviations",
             Measure::TotalAbsolute => "total deviation",
-        }
-    }
-
-    /// The figure that the search minimised.
-    pub(super) fn measured(&self, deviation: Deviation) -> f64 {
-        match self.measure() {
-            Measure::Unspecified | Measure::WorstRelative => {
-                deviation.highest_relative.max(-deviation.lowest_relative)
-            }
-            Measure::RelativeRange => deviation.highest_relative - deviation.lowest_relative,
-            Measure::TotalAbsolute => deviation.total_absolute,
+            Measure::AbsoluteRange => "range in points",
         }
     }
 }

@@ -78,17 +78,14 @@ fn columns<'a>(view: &'a PowerView) -> Table<'a> {
         role => Cell::Text(role.as_str_name().to_lowercase().into()),
     });
     if let Some(plan) = view.plan() {
-        let (districts, keeps_votes) =
-            (view.among_districts(&plan.banzhaf), view.reply.quota_curve.is_some());
+        let keeps_votes = view.reply.quota_curve.is_some();
         table.add("proposed_quota", "", |_| Cell::exact(&plan.quota));
         table.add("proposed_weight", only_if(!keeps_votes, "New votes"), |i| {
             Cell::exact(&plan.weights[i])
         });
         table.add("proposed_banzhaf", "New power", |i| Cell::Share(Some(plan.banzhaf[i])));
         table.add("proposed_relative_deviation", "New deviation", move |i| {
-            Cell::Deviation(
-                voters[i].target.map(|target| plan.banzhaf[i] / districts / target - 1.0),
-            )
+            Cell::Deviation(voters[i].target.map(|_| plan.relative_deviations[i]))
         });
     }
     table
