@@ -145,7 +145,7 @@ pub(crate) struct Scaled {
 }
 
 impl Scaled {
-    /// Reads the list called `field`.
+    /// Reads the list called `field`, in which no entry may be empty.
     pub fn parse(texts: &[String], field: &str, limits: &Limits) -> Result<Self> {
         Self::new(&parse_list(texts.iter().map(String::as_str), field)?, field, limits)
     }

@@ -67,6 +67,13 @@ impl Job {
         if let Some(fairness) = &self.fairness {
             fairness.add_to(&mut report, &self.game, self.recipe.quotas, workers)?;
         }
+        let headcounts = &self.game.headcounts;
+        headcounts.fold(&mut report.voters);
+        for plan in &mut report.plans {
+            headcounts.fold(&mut plan.weights);
+            headcounts.fold(&mut plan.banzhaf);
+            headcounts.fold(&mut plan.relative_deviations);
+        }
         Ok(report)
     }
 

@@ -21,6 +21,10 @@ pub struct Request {
     pub method: Method,
     /// Set to compare power with population, and to search for a fairer plan.
     pub fairness: Option<Goal>,
+    /// How many like voters each entry stands for, at least 1; or none, for 1 each. Every one of
+    /// them holds the entry's weight, and they share its population equally. The report has one
+    /// entry for them, with the figures of one of them.
+    pub headcounts: Vec<u32>,
 }
 
 impl Request {

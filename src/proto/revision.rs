@@ -23,7 +23,7 @@ impl Revised for ComputePowerRequest {
         let goal = self.fairness.as_ref();
         let is_new = goal
             .is_some_and(|goal| goal.search.is_some() || goal.measure() == Measure::AbsoluteRange);
-        1 + u32::from(is_new)
+        1 + u32::from(is_new || !self.headcounts.is_empty())
     }
 }
 

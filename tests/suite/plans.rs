@@ -88,6 +88,30 @@ proptest! {
     }
 
     #[test]
+    fn headcounts_act_as_repeated_rows(entries in vec((1..30u32, 0..40u32, 1..4u32), 1..6), kind in 0..5) {
+        prop_assume!(entries.iter().any(|entry| entry.1 > 0));
+        let rows = entries.iter().flat_map(|&(weight, people, count)| vec![(weight, people, 1); count as usize]);
+        let [folded, repeated] = [entries.clone(), rows.collect()].map(|entries| {
+            let (mut request, mut goal) = (Request::new(">50%", entries.iter().map(|entry| entry.0)), Goal::default());
+            goal.populations = texts(entries.iter().map(|entry| entry.1 * entry.2));
+            request.headcounts = entries.iter().map(|entry| entry.2).collect();
+            match kind {
+                0 => request.shapley_shubik = true,
+                1 => request.also_required.push(power::Rule::heads(3)),
+                2 => request.method = power::Method::Estimate,
+                3 => goal.search = Some(Search::Quota(QuotaSearch::default())),
+                _ => goal.square_root = true,
+            }
+            request.fairness = Some(goal);
+            power::compute(&request, &Budget::default()).unwrap()
+        });
+        let spelled = folded.voters.iter().zip(&entries).flat_map(|(voter, entry)| vec![voter.clone(); entry.2 as usize]);
+        prop_assert_eq!((spelled.collect::<Vec<_>>(), folded.deviation), (repeated.voters, repeated.deviation));
+        prop_assert_eq!(folded.quota_curve, repeated.quota_curve);
+        prop_assert!(folded.plans.iter().all(|plan| plan.weights.len() == entries.len()));
+    }
+
+    #[test]
     fn the_weight_search_finds_the_best_plan_of_a_tiny_board(
         people in vec(0..9u8, 2..6),
         most in 10..22u128,

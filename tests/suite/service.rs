@@ -320,6 +320,9 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 indices: vec![1; random.usize(..2)],
                 method: random.i32(0..4),
                 fairness: random.bool().then_some(goal),
+                headcounts: (0..random.usize(..5) / 4 * count)
+                    .map(|_| random.u32(..9) / 3 + u32::from(!sloppy))
+                    .collect(),
             };
             ("ComputePower", request.encode_to_vec())
         }

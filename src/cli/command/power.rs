@@ -269,6 +269,7 @@ impl Arguments {
             indices: Vec::from_iter(self.shapley_shubik.then_some(Index::ShapleyShubik.into())),
             method: self.method.into(),
             fairness: self.fairness.goal(populations),
+            ..Default::default()
         })
     }
 }

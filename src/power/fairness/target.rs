@@ -1,5 +1,9 @@
 //! The share of power that each voter ought to have, and the distance from it.
 
+use std::cmp::Ordering;
+
+use ruint::aliases::U256;
+
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
@@ -8,8 +12,9 @@ use crate::power::report::{Deviation, Plan};
 use crate::power::request::{Goal, Measure};
 
 pub(super) struct Target {
-    /// In whole units. Zero for a voter who represents no district.
-    pub populations: Vec<u128>,
+    /// A district's people in whole units, and the voters who share them. Zero people for a voter
+    /// who represents no district.
+    pub populations: Vec<(u128, u32)>,
     /// These add up to 1. Zero for a voter who represents no district.
     pub shares: Vec<f64>,
     pub measure: Measure,
@@ -19,16 +24,20 @@ impl Target {
     pub fn new(goal: &Goal, game: &Game, limits: &Limits) -> Result<Self> {
         const FIELD: &str = "fairness.populations";
         let weights = &game.rule().weights;
-        one_each_or_none(FIELD, goal.populations.len(), weights.len())?;
+        one_each_or_none(FIELD, goal.populations.len(), game.entries)?;
         let populations = if goal.populations.is_empty() {
-            weights.clone()
+            weights.iter().map(|&weight| (weight, 1)).collect()
         } else {
             let texts =
                 goal.populations.iter().map(|text| if text.is_empty() { "0" } else { text });
-            Scaled::new(&decimal::parse_list(texts, FIELD)?, FIELD, limits)?.units
+            let people = Scaled::new(&decimal::parse_list(texts, FIELD)?, FIELD, limits)?.units;
+            let shared = |(entry, people)| (people, game.headcounts.of(entry));
+            game.headcounts.spell_out(people.into_iter().enumerate().map(shared).collect())
         };
-        let claim =
-            |&people: &u128| if goal.square_root { (people as f64).sqrt() } else { people as f64 };
+        let claim = |&(people, voters): &(u128, u32)| {
+            let each = people as f64 / f64::from(voters);
+            if goal.square_root { each.sqrt() } else { each }
+        };
         let everyone: f64 = populations.iter().map(claim).sum();
         if everyone == 0.0 {
             return Err(Error::invalid(FIELD, "at least one voter needs a population"));
@@ -38,6 +47,14 @@ impl Target {
             populations,
             measure: goal.measure.unwrap_or_default(),
         })
+    }
+
+    /// Compares, exactly, the people that two voters each represent.
+    pub fn compare(&self, a: usize, b: usize) -> Ordering {
+        let scaled = |a: usize, b: usize| {
+            U256::from(self.populations[a].0) * U256::from(self.populations[b].1)
+        };
+        scaled(a, b).cmp(&scaled(b, a))
     }
 
     /// The power, on any scale, of all voters with a population.

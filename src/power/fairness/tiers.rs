@@ -23,13 +23,17 @@ pub(super) struct Tiers {
 
 impl Tiers {
     pub fn new(target: &Target) -> Self {
-        let people = |&voter: &usize| target.populations[voter];
         let mut districts: Vec<_> =
-            (0..target.shares.len()).filter(|voter| people(voter) > 0).collect();
-        districts.sort_by_key(people);
+            (0..target.shares.len()).filter(|&i| target.shares[i] > 0.0).collect();
+        districts.sort_by(|&a, &b| target.compare(a, b));
         let tier =
             |voters: &[usize]| Tier { voters: voters.to_vec(), share: target.shares[voters[0]] };
-        Self { ascending: districts.chunk_by(|a, b| people(a) == people(b)).map(tier).collect() }
+        Self {
+            ascending: districts
+                .chunk_by(|&a, &b| target.compare(a, b).is_eq())
+                .map(tier)
+                .collect(),
+        }
     }
 
     /// The votes that a lift from this tier takes.

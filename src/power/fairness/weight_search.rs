@@ -166,13 +166,14 @@ fn whole(units: u128, places: u32) -> Option<u128> {
 }
 
 fn kept_weights(game: &Game, target: &Target) -> Result<Vec<u128>> {
-    let kept = |(i, (&units, &people)): (usize, (&u128, &u128))| {
+    let kept = |(i, (&units, &(people, _))): (usize, (&u128, &(u128, u32)))| {
         whole(if people > 0 { 0 } else { units }, game.places).ok_or_else(|| {
             let weight = write_short(units, game.places);
             let problem = format_args!(
                 "{weight} is not whole, and a voter with no population keeps its weight"
             );
-            Error::invalid(format_args!("weights[{i}]"), problem)
+            let entry = game.headcounts.spell_out(Vec::from_iter(0..game.entries))[i];
+            Error::invalid(format_args!("weights[{entry}]"), problem)
         })
     };
     game.rule().weights.iter().zip(&target.populations).enumerate().map(kept).collect()

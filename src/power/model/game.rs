@@ -1,5 +1,6 @@
 //! A request's rules, checked and scaled to whole numbers.
 
+use super::headcounts::Headcounts;
 use super::quota::Quota;
 use super::reduced::Reduced;
 use super::sliding::Sliding;
@@ -17,6 +18,9 @@ pub(crate) struct Game {
     /// A motion passes by meeting every rule of any one way. The request's own rule comes first.
     pub ways: Vec<Vec<Threshold>>,
     pub form: Form,
+    pub headcounts: Headcounts,
+    /// As many as the request has weights.
+    pub entries: usize,
 }
 
 /// The simplest form that a game can be counted in.
@@ -40,13 +44,16 @@ impl Form {
 
 impl Game {
     pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
-        let voters = request.weights.len();
-        if voters == 0 {
+        let entries = request.weights.len();
+        if entries == 0 {
             return Err(Error::invalid("weights", "is empty; give at least one"));
         }
-        Limits::check_length("weights", "voters", voters, limits.voters)?;
+        Limits::check_length("weights", "voters", entries, limits.voters)?;
+        let headcounts = Headcounts::new(&request.headcounts, entries, limits)?;
         let quota = Quota::parse(&request.quota, "quota")?;
-        let Scaled { units, places, total } = Scaled::parse(&request.weights, "weights", limits)?;
+        let Scaled { units, places, total } =
+            scale(&request.weights, "weights", &headcounts, limits)?;
+        let voters = units.len();
         let mut ways =
             vec![vec![Threshold { quota: quota.threshold(total, places), weights: units }]];
 
@@ -61,11 +68,21 @@ impl Game {
             let excess = Excess::new("voters", MOST_WIDE_VOTERS as u64, voters as u64);
             return Err(Error::TooCostly { problem, excess });
         }
+        let threshold = |rule: &Rule, field: String| {
+            let (quota, list) =
+                (Quota::parse(&rule.quota, &format!("{field}.quota"))?, format!("{field}.weights"));
+            one_each_or_none(&list, rule.weights.len(), entries)?;
+            let Scaled { units, places, total } = match rule.weights.len() {
+                0 => Scaled { units: vec![1; voters], places: 0, total: voters as u128 },
+                _ => scale(&rule.weights, &list, &headcounts, limits)?,
+            };
+            Ok(Threshold { quota: quota.threshold(total, places), weights: units })
+        };
         let thresholds = |rules: &[Rule], list: &str| -> Result<Vec<_>> {
             rules
                 .iter()
                 .enumerate()
-                .map(|(i, rule)| threshold(rule, &format!("{list}[{i}]"), voters, limits))
+                .map(|(i, rule)| threshold(rule, format!("{list}[{i}]")))
                 .collect()
         };
         ways[0].extend(thresholds(&request.also_required, "also_required")?);
@@ -76,7 +93,7 @@ impl Game {
             }
             ways.push(thresholds(rules, &list)?);
         }
-        Ok(Self { quota, places, form: Form::of(&ways), ways })
+        Ok(Self { quota, places, form: Form::of(&ways), ways, headcounts, entries })
     }
 
     /// The request's own rule.
@@ -98,22 +115,29 @@ impl Game {
     }
 }
 
-fn threshold(rule: &Rule, field: &str, voters: usize, limits: &Limits) -> Result<Threshold> {
-    let (quota, weights) =
-        (Quota::parse(&rule.quota, &format!("{field}.quota"))?, format!("{field}.weights"));
-    one_each_or_none(&weights, rule.weights.len(), voters)?;
-    let Scaled { units, places, total } = match rule.weights.len() {
-        0 => Scaled { units: vec![1; voters], places: 0, total: voters as u128 },
-        _ => Scaled::parse(&rule.weights, &weights, limits)?,
-    };
-    Ok(Threshold { quota: quota.threshold(total, places), weights: units })
+/// The weight of each voter, from that of each entry.
+fn scale(
+    texts: &[String],
+    field: &str,
+    headcounts: &Headcounts,
+    limits: &Limits,
+) -> Result<Scaled> {
+    let decimals = decimal::parse_list(texts.iter().map(String::as_str), field)?;
+    Scaled::new(&headcounts.spell_out(decimals), field, limits)
 }
 
 #[cfg(test)]
 impl Game {
     pub fn from_ways(ways: Vec<Vec<Threshold>>) -> Self {
         let quota = Quota::parse(&ways[0][0].quota.to_string(), "quota").unwrap();
-        Self { quota, places: 0, form: Form::of(&ways), ways }
+        Self {
+            quota,
+            places: 0,
+            form: Form::of(&ways),
+            entries: ways[0][0].weights.len(),
+            ways,
+            headcounts: Headcounts::default(),
+        }
     }
 
     pub fn from_rule(quota: u128, weights: &[u128]) -> Self {

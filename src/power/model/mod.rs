@@ -1,6 +1,7 @@
 //! A request, checked and scaled to whole numbers, in the forms that the engines take.
 
 mod game;
+mod headcounts;
 mod quota;
 mod reduced;
 mod sliding;

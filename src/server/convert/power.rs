@@ -51,6 +51,7 @@ fn request(message: ComputePowerRequest) -> Result<power::Request> {
             Method::Auto => power::Method::Auto,
         },
         fairness: message.fairness.map(goal).transpose()?,
+        headcounts: message.headcounts,
     })
 }
 
