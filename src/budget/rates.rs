@@ -72,8 +72,8 @@ rates! {
     QUOTA_SUBSET               5      0      0    0  "subset of a half, at a quota"
     QUOTA_VOTER                8      0      0    0  "voter at a quota, beside its additions"
     SCALAR_STEP                1      0      0    0  "entry that waits for an earlier one"
-    SEARCH_STEP              350      0      0    0  "step of a weight search"
-    SEARCH_VOTER              40      0      0    0  "voter in such a step"
+    SEARCH_STEP               90      0      0    0  "plan that a weight search proposes, and again if it is counted"
+    SEARCH_VOTER              22      0      0    0  "voter of a plan that is counted"
 
     RANK_COMPARISON         0.2      0      0    0  "value compared with a query"
     RANK_NUMBER                6      0      0    0  "value or query"

@@ -210,3 +210,34 @@ fn impossible_searches_name_their_field() {
     assert!(refusal("11", 10).to_string().starts_with("quota"));
     assert!(matches!(refusal("11", u64::MAX.into()), Error::TooCostly { .. }));
 }
+
+#[test]
+fn a_quota_in_votes_that_meets_a_new_total_is_warned_of() {
+    let warnings = |quota, total| {
+        search(quota, &[5, 4, 3], &[5.0, 4.0, 3.0], Measure::WorstRelative, votes(total))
+            .unwrap()
+            .warnings
+    };
+    assert!(warnings("7", 10)[0].contains("58.3% of the present total, but 70.0% of the new one"));
+    assert!(warnings("7", 12).is_empty() && warnings(">50%", 10).is_empty());
+}
+
+#[test]
+fn plans_from_counts_that_build_on_each_other_have_their_true_figures() {
+    let people: Vec<f64> = (1..=24).map(|rank| f64::from(90_000 / (3 + rank))).collect();
+    let (mut request, mut goal, mut budget) =
+        (Request::new("2/3", &people), Goal::default(), Budget::default());
+    (goal.search, budget.limits.work) = (Some(votes(2500)), std::time::Duration::from_millis(100));
+    request.fairness = Some(goal);
+    let plans = power::compute(&request, &budget).unwrap().plans;
+    // The order comes from the search's own counts, and the figures from fresh ones.
+    assert!(plans.len() == 5 && plans.is_sorted_by_key(|plan| plan.deviation.measured));
+    let weights: Vec<u128> =
+        plans[0].weights.iter().map(|weight| weight.parse().unwrap()).collect();
+    assert!(
+        (recount(1667, &weights, &people, Measure::WorstRelative).unwrap()
+            - plans[0].deviation.measured)
+            .abs()
+            < 1e-12
+    );
+}

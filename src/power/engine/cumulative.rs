@@ -97,7 +97,7 @@ pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
 ///
 /// Without this voter the count at `t` is `table[t]` less that same count at `t - weight`, so
 /// one walk up the table in strides of `weight` takes the voter out again.
-#[inline]
+#[inline(always)]
 pub(crate) fn swings<A: Arithmetic>(arithmetic: A, table: &[A::Count], weight: usize) -> A::Count {
     let (mut previous, mut without) = (A::ZERO, A::ZERO);
     for &count in table[(table.len() - 1) % weight..].iter().step_by(weight) {

@@ -1,6 +1,8 @@
 //! How far power is from population, and the search for a plan that brings them closer.
 
 mod annealing;
+mod board;
+mod counter;
 mod quota_search;
 mod shortlist;
 mod sweep;
@@ -54,7 +56,7 @@ impl Fairness {
             let (plans, curve) = sweep.run(game, &self.target, workers)?;
             (report.plans, report.quota_curve) = (plans, Some(curve));
         } else if let Some(search) = &self.weight_search {
-            report.plans = search.run(&self.target, workers)?;
+            search.add_to(report, &self.target, workers)?;
         } else {
             return Ok(());
         }

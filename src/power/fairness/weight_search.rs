@@ -1,45 +1,39 @@
 //! Fairer whole-number weights for the quota as written.
 
-use super::annealing::{Board, Chain, Counter, StepCost};
+use super::annealing::{Chain, REMEMBERED};
+use super::board::{Board, Weights};
+use super::counter::{Counter, Tariff};
 use super::shortlist::Shortlist;
 use super::target::Target;
-use super::tiers::{Tier, Tiers};
+use super::tiers::Tiers;
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
 use crate::power::engine::width::{self, Count, with_count};
 use crate::power::model::{Game, MOST_WIDE_VOTERS};
-use crate::power::report::Plan;
+use crate::power::report::{Plan, Report};
 use crate::power::request::WeightSearch;
 
-/// A search takes as many steps as this much work buys, or half the limit.
-const SEARCH_NS: f64 = 7e9;
-
-/// More steps than this seldom find anything better.
-const MOST_STEPS: f64 = 2e6;
+/// A search takes this share of the limit on work. Under a low limit it takes more: up to half of
+/// it, to reach the second figure.
+const SHARE_OF_LIMIT: f64 = 0.1;
+const SHORT_NS: f64 = 6e9;
 
 /// With fewer steps than this for each tier, the result would be little more than its start.
 const FEWEST_STEPS_PER_TIER: f64 = 40.0;
 
 /// Chains run side by side. Short ones find little, so a small budget goes to fewer.
 const MOST_CHAINS: usize = 16;
-const STEPS_PER_CHAIN: f64 = 50_000.0;
+const STEPS_PER_CHAIN: f64 = 100_000.0;
 
 pub(super) struct WeightJob {
     board: Board,
     /// Each voter's weight if it is to be kept, and zero for a district.
     kept: Vec<usize>,
-    quota: usize,
     /// Plans to start from: one near the target shares, and the present one if it is allowed.
-    starts: Vec<Vec<usize>>,
-    effort: Effort,
-}
-
-/// How long a search goes on.
-struct Effort {
-    chains: usize,
+    starts: Vec<Weights>,
     work_ns: f64,
-    step_cost: StepCost,
+    warning: Option<String>,
 }
 
 impl WeightJob {
@@ -49,69 +43,102 @@ impl WeightJob {
         target: &Target,
         limits: &Limits,
     ) -> Result<(Self, Cost)> {
+        const ADVICE: &str = "hand out fewer votes with `total_votes`, or use fewer voters";
+        if game.voters() > MOST_WIDE_VOTERS {
+            limits.check(&Cost::HOPELESS, ADVICE)?;
+        }
         let (tiers, kept) = (Tiers::new(target), kept_weights(game, target)?);
         let fixed = kept.iter().sum::<u128>();
         let total = votes_to_hand_out(wanted, game, fixed + tiers.districts_from(0) as u128)?;
-        let (effort, cost) = price(&tiers, kept.len(), total as f64, limits);
-        limits.check(&cost, "hand out fewer votes with `total_votes`, or use fewer voters")?;
+        let (quota, measure, voters) = (game.quota.clone(), target.measure, game.voters());
+        let mut board = Board { tiers, fixed: Vec::new(), quota, measure, voters };
+        let (work_ns, cost) = price(&board, total as f64, limits);
+        limits.check(&cost, ADVICE)?;
 
-        let start = tiers.apportion((total - fixed) as usize);
-        let total = tiers.total(&start) + fixed as usize;
-        let quota = game.quota.threshold(total as u128, 0) as usize;
+        let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
+        board.fixed.extend(kept.iter().filter(|&&weight| weight > 0));
+        let start = board.tiers.apportion((total - fixed) as usize);
+        let votes = board.tiers.total(&start);
+        let (quota, total) = board.quota(votes);
         if quota > total {
             let problem = format_args!("is above the {total} votes to hand out");
             return Err(Error::invalid("quota", problem));
         }
+        let is_new_total = whole(game.rule().total(), game.places) != Some(total as u128);
+        let warning = (is_new_total && !game.quota.is_share).then(|| {
+            let percent = |part: f64, whole: f64| format!("{:.1}%", 100.0 * part / whole.max(1.0));
+            let (before, after) = (percent(game.rule().quota as f64, game.rule().total() as f64), percent(quota as f64, total as f64));
+            format!("The quota is a number of votes: {before} of the present total, but {after} of the new one. Write `quota` as a share to keep its meaning.")
+        });
         let present =
-            present_plan(&tiers, game).filter(|plan| tiers.total(plan) == tiers.total(&start));
-        let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
-        let fixed = kept.iter().copied().filter(|&weight| weight > 0).collect();
-        let board = Board { tiers, fixed, quota: quota.min(total - quota + 1) };
+            present_plan(&board.tiers, game).filter(|plan| board.tiers.total(plan) == votes);
         let starts = std::iter::once(start).chain(present).collect();
-        Ok((Self { board, kept, quota, starts, effort }, cost))
+        Ok((Self { board, kept, starts, work_ns, warning }, cost))
     }
 
-    pub fn run(&self, target: &Target, workers: &Workers) -> Result<Vec<Plan>> {
-        if self.quota == 0 {
-            return Ok(Vec::new());
+    pub fn add_to(&self, report: &mut Report, target: &Target, workers: &Workers) -> Result<()> {
+        let shortlist = anneal(&self.board, &self.starts, self.work_ns, workers)?;
+        let write = |(_, plan): &(_, Weights)| with_count!(self.board.voters, N => self.write::<N>(plan, target));
+        report.plans = shortlist.places.iter().filter_map(write).collect();
+        report.warnings.extend(self.warning.clone());
+        Ok(())
+    }
+
+    fn write<N: Count>(&self, plan: &[usize], target: &Target) -> Option<Plan> {
+        let votes = self.board.tiers.total(plan);
+        let (mut counter, mut weights) =
+            (Counter::<N>::new(&self.board, self.board.table_length(votes)), self.kept.clone());
+        counter.count(plan);
+        for (tier, &weight) in self.board.tiers.ascending.iter().zip(plan) {
+            tier.voters.iter().for_each(|&voter| weights[voter] = weight);
         }
-        with_count!(self.kept.len(), N => self.search::<N>(target, workers))
+        let swings: Vec<f64> = weights.iter().map(|&weight| counter.swings(weight)).collect();
+        let (quota, total) = self.board.quota(votes);
+        debug_assert_eq!(weights.iter().sum::<usize>(), total, "every voter has its weight");
+        target.plan(quota.to_string(), weights.iter().map(usize::to_string).collect(), &swings)
     }
+}
 
-    fn search<N: Count>(&self, target: &Target, workers: &Workers) -> Result<Vec<Plan>> {
-        let Effort { chains, work_ns, step_cost } = self.effort;
-        let shortlists = workers.map(0..chains, |i| {
-            let start = self.starts.get(i).unwrap_or(&self.starts[0]);
-            Chain {
-                start,
-                seed: i as u64,
-                work_ns: work_ns / chains as f64,
-                step_cost,
-                measure: target.measure,
-            }
-            .run::<N>(&self.board, workers)
-        })?;
-        let mut shortlist = Shortlist::EMPTY;
-        shortlists.into_iter().for_each(|other| shortlist.merge(other));
+/// Runs chains side by side, at the total that all of `starts` have.
+fn anneal(
+    board: &Board,
+    starts: &[Weights],
+    work_ns: f64,
+    workers: &Workers,
+) -> Result<Shortlist<Weights>> {
+    let votes = board.tiers.total(&starts[0]) as f64;
+    let steps = work_ns / Tariff::new(board, votes / 2.0).typical_ns(board, votes);
+    let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
+    let chain = |i: usize| Chain {
+        start: starts.get(i).unwrap_or(&starts[0]),
+        seed: i as u64,
+        work_ns: work_ns / chains as f64,
+    };
+    let mut shortlist = Shortlist::EMPTY;
+    workers
+        .map(0..chains, |i| chain(i).run(board, workers))?
+        .into_iter()
+        .for_each(|other| shortlist.merge(other));
+    Ok(shortlist)
+}
 
-        let total = self.board.tiers.total(&self.starts[0]) + self.kept.iter().sum::<usize>();
-        let mut counter = Counter::<N>::new(&self.board);
-        let write = |(_, plan): (_, Vec<usize>)| {
-            counter.recount(&plan, workers)?;
-            let mut weights = self.kept.clone();
-            for (tier, weight) in self.board.tiers.ascending.iter().zip(plan) {
-                tier.voters.iter().for_each(|&voter| weights[voter] = weight);
-            }
-            let swings: Vec<f64> = weights.iter().map(|&weight| counter.swings(weight)).collect();
-            debug_assert_eq!(weights.iter().sum::<usize>(), total, "a move keeps the total");
-            Ok(target.plan(
-                self.quota.to_string(),
-                weights.iter().map(usize::to_string).collect(),
-                &swings,
-            ))
-        };
-        shortlist.places.into_iter().map(write).filter_map(Result::transpose).collect()
-    }
+/// The work to spend on annealing, and its price.
+fn price(board: &Board, total: f64, limits: &Limits) -> (f64, Cost) {
+    let (tiers, limit_ns) = (board.tiers.ascending.len(), limits.work.as_nanos() as f64);
+    let step_ns = Tariff::new(board, total / 2.0).typical_ns(board, total);
+    // A tiny board has few plans: about total^(tiers-1) / ((tiers-1)! tiers!), and some more.
+    let plans: f64 =
+        (1..tiers).map(|k| (total + (tiers * tiers) as f64 / 2.0) / (k * (k + 1)) as f64).product();
+    let affordable_ns = (SHARE_OF_LIMIT * limit_ns).max(SHORT_NS.min(limit_ns / 2.0));
+    let work_ns = affordable_ns
+        .min((2000.0 + 20.0 * plans) * step_ns)
+        .max(FEWEST_STEPS_PER_TIER * tiers as f64 * step_ns);
+
+    let (voters, table) = (board.voters as f64, width::table(board.voters, total / 2.0 + 32.0));
+    let held = rates::THREAD_BYTE * (200.0 * voters + 16.0 * REMEMBERED as f64)
+        + rates::SHARED_BYTE * ((1000.0 + 8.0 * voters) * voters);
+    // Each chain counts its start, and each plan is counted once more as it is written.
+    (work_ns, rates::SCALAR_STEP * (work_ns + 14.0 * step_ns) + table.holding() * 2.0 + held)
 }
 
 /// The total that was asked for, or else the present one. It must reach `fewest`.
@@ -128,33 +155,6 @@ fn votes_to_hand_out(wanted: &WeightSearch, game: &Game, fewest: u128) -> Result
         None => "is needed, since the present total is not whole".to_owned(),
     };
     Err(Error::invalid("fairness.weight_search.total_votes", problem))
-}
-
-/// The effort to make, and its price.
-fn price(tiers: &Tiers, voters: usize, total: f64, limits: &Limits) -> (Effort, Cost) {
-    let members = |tier: &Tier| vec![(tier.share * total).max(1.0); tier.voters.len()];
-    let ideal = || tiers.ascending.iter().flat_map(members);
-    let (len, levels) = (total / 2.0, tiers.ascending.len() as f64);
-    let table = width::table(voters, len);
-    let filling = table.filling(ideal()) + table.updates(len * (voters - ideal().count()) as f64);
-    let recount = rates::SEARCH_STEP + rates::SEARCH_VOTER * voters as f64 + filling;
-    let step_cost = StepCost { recount_ns: recount.work_ns, table };
-    let step_ns = step_cost.ns(tiers.ascending.iter().map(|tier| (tier.share * total).max(1.0)));
-
-    // A tiny board has few plans: about total^(tiers-1) / ((tiers-1)! tiers!), and some more.
-    let plans: f64 = (1..tiers.ascending.len())
-        .map(|k| (total + levels * levels / 2.0) / (k * (k + 1)) as f64)
-        .product();
-    let affordable = SEARCH_NS.min(limits.work.as_nanos() as f64 / 2.0) / step_ns;
-    let steps =
-        affordable.min(MOST_STEPS).min(2000.0 + 20.0 * plans).max(FEWEST_STEPS_PER_TIER * levels);
-    let thread_bytes = (len + 1.0) * width::bytes(voters) + 200.0 * voters as f64;
-    let shared_bytes = (1000.0 + 2.0 * voters as f64) * voters as f64;
-    let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
-    let work_ns = steps * step_ns;
-    let cost = Cost { work_ns, shared_bytes, thread_bytes, reply_bytes: 0.0 };
-    let cost = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { cost };
-    (Effort { chains, work_ns, step_cost }, cost)
 }
 
 /// Units of `10^-places` as whole votes, if they are.

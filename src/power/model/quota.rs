@@ -12,7 +12,7 @@ pub(crate) struct Quota {
     numerator: BigUint,
     denominator: BigUint,
     /// Whether the fraction is a share of all votes, and not a number of votes.
-    is_share: bool,
+    pub is_share: bool,
     /// Whether the votes must exceed it, and not only reach it.
     strict: bool,
 }

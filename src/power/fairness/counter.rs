@@ -1,0 +1,168 @@
+//! Counts plan after plan of one board, each from the last where that is quicker.
+//!
+//! A table has how many coalitions weigh at most `t`, for each `t` below the quota. It is padded
+//! with zeros in front and to a whole block behind, so that no pass has a ragged end.
+
+use std::marker::PhantomData;
+
+use super::board::Board;
+use crate::budget::rates;
+use crate::power::engine::cumulative::{self, Shape};
+use crate::power::engine::width::{self, Count, InFull};
+
+pub(super) const BLOCK: usize = 16;
+
+#[derive(Clone)]
+pub(super) struct Table<N> {
+    entries: Vec<N>,
+    len: usize,
+}
+
+impl<N: Count> Table<N> {
+    /// Of no voters.
+    pub fn new(len: usize) -> Self {
+        let mut entries = vec![N::ONE; BLOCK + len.next_multiple_of(BLOCK)];
+        entries[..BLOCK].fill(N::ZERO);
+        Self { entries, len }
+    }
+
+    #[inline(always)]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.entries.copy_from_slice(&other.entries);
+    }
+
+    /// Sets a block to `merge` of itself and of the entries `weight` below it.
+    #[inline(always)]
+    fn merge_block(&mut self, block: usize, weight: usize, merge: impl Fn(N, N) -> N) {
+        let start = BLOCK + block * BLOCK;
+        let lower: [N; BLOCK] =
+            *self.entries[start - weight..].first_chunk().expect("it is padded");
+        let entries: &mut [N; BLOCK] =
+            self.entries[start..].first_chunk_mut().expect("it is padded");
+        entries.iter_mut().zip(lower).for_each(|(entry, lower)| *entry = merge(*entry, lower));
+    }
+
+    /// Adds a voter, as far as `reach`.
+    #[inline(always)]
+    pub fn add(&mut self, weight: usize, reach: usize) {
+        for block in (weight / BLOCK..self.len.min(reach).div_ceil(BLOCK)).rev() {
+            self.merge_block(block, weight, |without, with| without + with);
+        }
+    }
+
+    /// Takes out a voter that weighs at least a block.
+    #[inline(always)]
+    fn remove(&mut self, weight: usize) {
+        debug_assert!(weight >= BLOCK, "each block needs the ones below it to be done");
+        for block in weight / BLOCK..self.len.div_ceil(BLOCK) {
+            self.merge_block(block, weight, |all, with| all - with);
+        }
+    }
+
+    /// Counts afresh. Beyond the weights so far, every coalition is light enough.
+    #[inline(always)]
+    fn fill(&mut self, weights: &[usize]) {
+        let (mut total, mut known, mut everyone) = (0, 0, N::ONE);
+        for &weight in weights {
+            total += weight;
+            while known < self.len.min(total + 1) {
+                self.entries[BLOCK + known..][..BLOCK].fill(everyone);
+                known += BLOCK;
+            }
+            self.add(weight, known);
+            everyone = everyone + everyone;
+        }
+    }
+
+    #[inline(always)]
+    pub fn swings(&self, weight: usize) -> f64 {
+        cumulative::swings(InFull(PhantomData), &self.entries[BLOCK..BLOCK + self.len], weight)
+            .to_float()
+    }
+}
+
+/// What counting costs at one length of table, in nanoseconds.
+#[derive(Clone, Copy)]
+pub(super) struct Tariff {
+    shape: Shape,
+    pub update_ns: f64,
+    /// Of a step, less its updates and strides.
+    pub step_ns: f64,
+}
+
+impl Tariff {
+    pub fn new(board: &Board, len: f64) -> Self {
+        let shape = width::table(board.voters, len);
+        let step = rates::SEARCH_STEP + rates::SEARCH_VOTER * board.voters as f64;
+        Self { shape, update_ns: shape.updates(1.0).work_ns, step_ns: step.work_ns }
+    }
+
+    pub fn reading_ns(self, weights: impl IntoIterator<Item = f64>) -> f64 {
+        weights.into_iter().map(|weight| self.shape.reading(weight).work_ns).sum()
+    }
+
+    /// At most, for a step near the target shares of so many votes.
+    pub fn typical_ns(self, board: &Board, votes: f64) -> f64 {
+        let ideal = board.tiers.ascending.iter().map(|tier| (tier.share * votes).max(1.0));
+        self.step_ns
+            + self.reading_ns(ideal)
+            + self.update_ns * self.shape.len * board.voters as f64 / 2.0
+    }
+}
+
+pub(super) struct Counter<'a, N> {
+    board: &'a Board,
+    /// The table and the voters' weights of the plan that was last kept, and of the last counted.
+    kept: (Table<N>, Vec<usize>),
+    counted: (Table<N>, Vec<usize>),
+}
+
+impl<'a, N: Count> Counter<'a, N> {
+    pub fn new(board: &'a Board, len: usize) -> Self {
+        Self { board, kept: (Table::new(len), Vec::new()), counted: (Table::new(len), Vec::new()) }
+    }
+
+    /// Counts a plan, and returns how many entries that updated.
+    #[inline(always)]
+    pub fn count(&mut self, plan: &[usize]) -> usize {
+        /// A pass that takes a voter out waits for its own results, so it counts for more.
+        const PASSES_A_CHANGE: usize = 3;
+
+        let Self { board, kept: (before, old), counted: (table, new) } = self;
+        new.clear();
+        for (tier, &weight) in board.tiers.ascending.iter().zip(plan) {
+            tier.voters.iter().for_each(|_| new.push(weight));
+        }
+        new.extend(&board.fixed);
+        let changes = || old.iter().zip(&*new).filter(|(old, new)| old != new);
+        let reach = |total: &mut usize, weight: &usize| {
+            *total += weight;
+            Some(table.len.min(*total).saturating_sub(*weight) + BLOCK)
+        };
+        let (afresh, changing) = (
+            new.iter().scan(0, reach).sum::<usize>() + table.len,
+            (1 + PASSES_A_CHANGE * changes().count()) * table.len,
+        );
+        if old.is_empty() || afresh <= changing || changes().any(|(&old, _)| old < BLOCK) {
+            table.fill(new);
+            return afresh;
+        }
+        table.copy_from(before);
+        for (&old, &new) in changes() {
+            table.remove(old);
+            table.add(new, usize::MAX);
+        }
+        changing
+    }
+
+    /// The swings of a voter with this weight, in the plan last counted.
+    #[inline(always)]
+    pub fn swings(&self, weight: usize) -> f64 {
+        if weight == 0 { 0.0 } else { self.counted.0.swings(weight) }
+    }
+
+    /// Makes the plan last counted the one that the next start from.
+    pub fn keep(&mut self) {
+        std::mem::swap(&mut self.kept, &mut self.counted);
+    }
+}
