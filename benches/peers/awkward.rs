@@ -78,7 +78,8 @@ fn request(seed: u64, size: f64) -> ComputePowerRequest {
         5 => request.fairness = searching(Search::QuotaSearch(QuotaSearch::default())),
         6 => {
             let total_votes = (voters * 2.0 * 1e7f64.powf(size)) as u64;
-            request.fairness = searching(Search::WeightSearch(WeightSearch { total_votes }));
+            request.fairness =
+                searching(Search::WeightSearch(WeightSearch { total_votes, ..Default::default() }));
         }
         _ => {}
     }

@@ -135,7 +135,7 @@ pub fn prices() {
     };
     let (quotas, votes) = (
         || Search::QuotaSearch(QuotaSearch::default()),
-        || Search::WeightSearch(WeightSearch { total_votes: 10_000 }),
+        || Search::WeightSearch(WeightSearch { total_votes: 10_000, ..Default::default() }),
     );
     let huge = |voters| uniform(voters, 10u128.pow(15));
     let nearly_equal = |voters| {

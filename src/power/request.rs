@@ -129,4 +129,6 @@ pub struct WeightSearch {
     /// The votes to hand out, or the nearest total below that the limits allow. Defaults to the
     /// present total.
     pub total_votes: Option<u64>,
+    /// The most votes that one voter with a population may get.
+    pub most_votes_each: Option<u64>,
 }

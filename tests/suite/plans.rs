@@ -27,8 +27,12 @@ fn search(
 }
 
 fn votes(total: u128) -> Search {
+    capped(total, None)
+}
+
+fn capped(total: u128, cap: Option<u64>) -> Search {
     let mut search = WeightSearch::default();
-    search.total_votes = Some(total as u64);
+    (search.total_votes, search.most_votes_each) = (Some(total as u64), cap);
     Search::Weights(search)
 }
 
@@ -115,22 +119,25 @@ proptest! {
     fn the_weight_search_finds_the_best_plan_of_a_tiny_board(
         people in vec(0..9u8, 2..6),
         most in 10..22u128,
+        cap in prop::option::of(1..8u64),
         (above, below) in prop::sample::select(vec![(1, 2), (3, 5), (2, 3), (3, 4)]),
         measure in 0..3usize,
     ) {
         let (people, measure): (Vec<f64>, _) = (people.into_iter().map(f64::from).collect(), MEASURES[measure]);
         prop_assume!(people.iter().any(|&people| people > 0.0));
         let present = vec![2; people.len()];
-        let allowed = |total| -> Vec<_> { all_plans(people.len(), total).into_iter().filter(|plan| is_allowed(plan, &present, &people)).collect() };
+        let is_capped = |plan: &[u128]| plan.iter().zip(&people).all(|(&weight, &people)| people == 0.0 || cap.is_none_or(|cap| weight <= cap.into()));
+        let allowed = |total| -> Vec<_> { all_plans(people.len(), total).into_iter().filter(|plan| is_allowed(plan, &present, &people) && is_capped(plan)).collect() };
         let total = (1..=most).rev().find(|&total| !allowed(total).is_empty()).unwrap();
         let quota = total * above / below + 1;
         let best = allowed(total).iter().filter_map(|plan| recount(quota, plan, &people, measure)).fold(f64::MAX, f64::min);
+        prop_assume!(best < f64::MAX);
 
-        let plans = search(&format!(">{above}/{below}"), &present, &people, measure, votes(most))?.plans;
+        let plans = search(&format!(">{above}/{below}"), &present, &people, measure, capped(most, cap))?.plans;
         prop_assert!((score(figures(plans[0].deviation), measure) - best).abs() < 1e-12, "{:?} against {}", plans[0], best);
         for (place, plan) in plans.iter().enumerate() {
             let weights: Vec<u128> = plan.weights.iter().map(|weight| weight.parse().unwrap()).collect();
-            prop_assert!(is_allowed(&weights, &present, &people));
+            prop_assert!(is_allowed(&weights, &present, &people) && is_capped(&weights));
             prop_assert_eq!((weights.iter().sum::<u128>(), &plan.quota), (total, &quota.to_string()));
             prop_assert!((recount(quota, &weights, &people, measure).unwrap() - score(figures(plan.deviation), measure)).abs() < 1e-12);
             prop_assert!(place < 5 && plans[..place].iter().all(|better| better.banzhaf != plan.banzhaf));

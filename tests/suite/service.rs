@@ -300,7 +300,10 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
         _ => {
             let quotas =
                 Search::QuotaSearch(QuotaSearch { lowest: quota(random), highest: quota(random) });
-            let votes = Search::WeightSearch(WeightSearch { total_votes: random.u64(..30) });
+            let votes = Search::WeightSearch(WeightSearch {
+                total_votes: random.u64(..30),
+                most_votes_each: random.u64(..9),
+            });
             let search = random.choice([None, Some(quotas), Some(votes)]).unwrap();
             let goal = FairnessGoal {
                 populations: list(random, true),

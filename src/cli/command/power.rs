@@ -282,7 +282,8 @@ impl Fairness {
             Some(Search::QuotaSearch(QuotaSearch { lowest, highest }))
         } else {
             let total_votes = self.total_votes.unwrap_or_default();
-            self.fairest_weights.then_some(Search::WeightSearch(WeightSearch { total_votes }))
+            self.fairest_weights
+                .then_some(Search::WeightSearch(WeightSearch { total_votes, most_votes_each: 0 }))
         };
         let is_wanted =
             self.audit || self.square_root || search.is_some() || !populations.is_empty();

@@ -163,7 +163,8 @@ fn propose(tiers: &Tiers, from: &State, weights: &mut Weights, random: &mut Rng)
         if spare > 0 {
             let taker = pick(random, -1.0);
             let size = tiers.ascending[taker].voters.len();
-            let most = if size == 1 { spare } else { spare / size };
+            let most =
+                (if size == 1 { spare } else { spare / size }).min(tiers.cap - weights[taker]);
             let given = if random.u8(..4) == 0 { random.usize(..=most) } else { most };
             weights[taker] += given;
             spare -= given * size;

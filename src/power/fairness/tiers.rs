@@ -19,10 +19,12 @@ pub(super) struct Tier {
 
 pub(super) struct Tiers {
     pub ascending: Vec<Tier>,
+    /// The most votes of any one voter.
+    pub cap: usize,
 }
 
 impl Tiers {
-    pub fn new(target: &Target) -> Self {
+    pub fn new(target: &Target, cap: usize) -> Self {
         let mut districts: Vec<_> =
             (0..target.shares.len()).filter(|&i| target.shares[i] > 0.0).collect();
         districts.sort_by(|&a, &b| target.compare(a, b));
@@ -33,6 +35,7 @@ impl Tiers {
                 .chunk_by(|&a, &b| target.compare(a, b).is_eq())
                 .map(tier)
                 .collect(),
+            cap,
         }
     }
 
@@ -49,6 +52,7 @@ impl Tiers {
     /// A plan near the target shares, with as many of `votes` as can be handed out. There must
     /// be at least one for each district.
     pub fn apportion(&self, votes: usize) -> Vec<usize> {
+        let votes = votes.min(self.cap.saturating_mul(self.districts_from(0)));
         let lifts: Vec<usize> =
             (0..self.ascending.len()).map(|tier| self.districts_from(tier)).collect();
         let change = Change::new(&lifts, votes);
@@ -61,14 +65,53 @@ impl Tiers {
             let raised = self.next_to_raise(&weights, votes, &lifts, leaves_change);
             weights[raised].iter_mut().for_each(|weight| *weight += 1);
         }
+        if weights[weights.len() - 1] > self.cap {
+            return self.with_fewest_lifts(votes, &lifts);
+        }
         debug_assert!(self.total(&weights) == votes && weights[0] > 0 && weights.is_sorted());
         weights
+    }
+
+    /// The plan for as many of `votes` as the cap allows. Each lift raises the highest tier, so
+    /// the fewest lifts keep it lowest.
+    fn with_fewest_lifts(&self, votes: usize, lifts: &[usize]) -> Vec<usize> {
+        let mut fewest = vec![0usize];
+        for amount in 1..=votes - lifts[0] {
+            let before = lifts
+                .iter()
+                .filter_map(|lift| amount.checked_sub(*lift))
+                .map(|rest| fewest[rest])
+                .min();
+            fewest.push(before.unwrap_or(usize::MAX).saturating_add(1));
+        }
+        let (mut amount, mut weights) =
+            (fewest.iter().rposition(|&count| count < self.cap).unwrap_or(0), vec![1; lifts.len()]);
+        while let Some(tier) =
+            lifts.iter().position(|&lift| lift <= amount && fewest[amount - lift] < fewest[amount])
+        {
+            weights[tier..].iter_mut().for_each(|weight| *weight += 1);
+            amount -= lifts[tier];
+        }
+        weights
+    }
+
+    /// The votes for each unit of share that add up to `votes`, once the largest are capped.
+    fn votes_per_share(&self, mut votes: f64) -> f64 {
+        let mut shares = 1.0;
+        for tier in self.ascending[1..].iter().rev() {
+            if tier.share * votes / shares > self.cap as f64 {
+                let size = tier.voters.len() as f64;
+                (votes, shares) = (votes - size * self.cap as f64, shares - size * tier.share);
+            }
+        }
+        votes / shares
     }
 
     /// Rounds the ideal down, and further down until what is left can be handed out.
     fn round_down(&self, votes: usize, leaves_change: impl Fn(usize) -> bool) -> Vec<usize> {
         let scaled = |cut: usize| -> Vec<usize> {
-            let weight = |tier: &Tier| ((tier.share * (votes - cut) as f64) as usize).max(1);
+            let scale = self.votes_per_share((votes - cut) as f64);
+            let weight = |tier: &Tier| ((tier.share * scale) as usize).clamp(1, self.cap);
             self.ascending.iter().map(weight).collect()
         };
         let cuts = successors(Some(0), |&cut| (cut < votes).then(|| votes.min(2 * cut + 1)));
@@ -87,7 +130,9 @@ impl Tiers {
         let (total, tiers) = (self.total(weights), &self.ascending);
         debug_assert!(leaves_change(total), "so some lift leaves change too");
         let shortfall = |&i: &usize| tiers[i].share * votes as f64 - weights[i] as f64;
-        let has_room = |&i: &usize| weights.get(i + 1).is_none_or(|&above| weights[i] < above);
+        let has_room = |&i: &usize| {
+            weights.get(i + 1).map_or(weights[i] < self.cap, |&above| weights[i] < above)
+        };
         let singles = (0..weights.len()).filter(has_room);
         let singles = singles.filter(|&i| leaves_change(total + tiers[i].voters.len()));
         let lift = || lifts.iter().position(|lift| leaves_change(total + lift)).unwrap_or(0);

@@ -47,9 +47,18 @@ impl WeightJob {
         if game.voters() > MOST_WIDE_VOTERS {
             limits.check(&Cost::HOPELESS, ADVICE)?;
         }
-        let (tiers, kept) = (Tiers::new(target), kept_weights(game, target)?);
+        let cap =
+            wanted.most_votes_each.map_or(usize::MAX, |cap| cap.try_into().unwrap_or(usize::MAX));
+        if cap == 0 {
+            return Err(Error::invalid(
+                "fairness.weight_search.most_votes_each",
+                "is 0; give at least 1",
+            ));
+        }
+        let (tiers, kept) = (Tiers::new(target, cap), kept_weights(game, target)?);
         let fixed = kept.iter().sum::<u128>();
         let total = votes_to_hand_out(wanted, game, fixed + tiers.districts_from(0) as u128)?;
+        let total = total.min(fixed + cap as u128 * tiers.districts_from(0) as u128);
         let (quota, measure, voters) = (game.quota.clone(), target.measure, game.voters());
         let mut board = Board { tiers, fixed: Vec::new(), quota, measure, voters };
         let (work_ns, cost) = price(&board, total as f64, limits);
@@ -137,8 +146,13 @@ fn price(board: &Board, total: f64, limits: &Limits) -> (f64, Cost) {
     let (voters, table) = (board.voters as f64, width::table(board.voters, total / 2.0 + 32.0));
     let held = rates::THREAD_BYTE * (200.0 * voters + 16.0 * REMEMBERED as f64)
         + rates::SHARED_BYTE * ((1000.0 + 8.0 * voters) * voters);
+    let capping = (rates::SHARED_BYTE * 16.0 + rates::SCALAR_STEP * tiers as f64)
+        * if board.tiers.cap < usize::MAX { total } else { 0.0 };
     // Each chain counts its start, and each plan is counted once more as it is written.
-    (work_ns, rates::SCALAR_STEP * (work_ns + 14.0 * step_ns) + table.holding() * 2.0 + held)
+    (
+        work_ns,
+        rates::SCALAR_STEP * (work_ns + 14.0 * step_ns) + table.holding() * 2.0 + capping + held,
+    )
 }
 
 /// The total that was asked for, or else the present one. It must reach `fewest`.
@@ -187,7 +201,10 @@ fn present_plan(tiers: &Tiers, game: &Game) -> Option<Vec<usize>> {
         let units = weights[tier.voters[0]];
         let weight = u32::try_from(whole(units, game.places)?).ok()? as usize;
         let is_level = tier.voters.iter().all(|&voter| weights[voter] == units);
-        plan.push((is_level && weight >= plan.last().copied().unwrap_or(1)).then_some(weight)?);
+        plan.push(
+            (is_level && (plan.last().copied().unwrap_or(1)..=tiers.cap).contains(&weight))
+                .then_some(weight)?,
+        );
     }
     Some(plan)
 }

@@ -73,9 +73,10 @@ fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
                     highest: if_set(highest),
                 })
             }
-            Search::WeightSearch(proto::WeightSearch { total_votes }) => {
+            Search::WeightSearch(proto::WeightSearch { total_votes, most_votes_each }) => {
                 power::Search::Weights(power::WeightSearch {
                     total_votes: (total_votes > 0).then_some(total_votes),
+                    most_votes_each: (most_votes_each > 0).then_some(most_votes_each),
                 })
             }
         }),
