@@ -135,6 +135,7 @@ proptest! {
 
         let plans = search(&format!(">{above}/{below}"), &present, &people, measure, capped(most, cap))?.plans;
         prop_assert!((score(figures(plans[0].deviation), measure) - best).abs() < 1e-12, "{:?} against {}", plans[0], best);
+        prop_assert!(plans[0].proved_fairest && plans[1..].iter().all(|plan| !plan.proved_fairest));
         for (place, plan) in plans.iter().enumerate() {
             let weights: Vec<u128> = plan.weights.iter().map(|weight| weight.parse().unwrap()).collect();
             prop_assert!(is_allowed(&weights, &present, &people) && is_capped(&weights));

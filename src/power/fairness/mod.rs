@@ -3,6 +3,7 @@
 mod annealing;
 mod board;
 mod counter;
+mod proof;
 mod quota_search;
 mod shortlist;
 mod sweep;

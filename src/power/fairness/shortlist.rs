@@ -35,6 +35,11 @@ impl<T> Shortlist<T> {
         }
     }
 
+    /// The figure of the fairest so far.
+    pub fn best(&self) -> Option<f64> {
+        self.places.first().map(|(deviation, _)| deviation.measured)
+    }
+
     pub fn merge(&mut self, other: Self) {
         other
             .places

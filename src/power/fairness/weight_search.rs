@@ -3,6 +3,7 @@
 use super::annealing::{Chain, REMEMBERED};
 use super::board::{Board, Weights};
 use super::counter::{Counter, Tariff};
+use super::proof::{self, Proof};
 use super::shortlist::Shortlist;
 use super::target::Target;
 use super::tiers::Tiers;
@@ -19,6 +20,9 @@ use crate::power::request::WeightSearch;
 const SHARE_OF_LIMIT: f64 = 0.1;
 const SHORT_NS: f64 = 6e9;
 
+/// Every plan is tried where that takes no more than this share of the limit.
+const PROOF_SHARE_OF_LIMIT: f64 = 0.35;
+
 /// With fewer steps than this for each tier, the result would be little more than its start.
 const FEWEST_STEPS_PER_TIER: f64 = 40.0;
 
@@ -32,8 +36,15 @@ pub(super) struct WeightJob {
     kept: Vec<usize>,
     /// Plans to start from: one near the target shares, and the present one if it is allowed.
     starts: Vec<Weights>,
-    work_ns: f64,
+    effort: Effort,
     warning: Option<String>,
+}
+
+/// The most work to spend on annealing, and on trying every plan.
+#[derive(Clone, Copy)]
+struct Effort {
+    search_ns: f64,
+    proof_ns: f64,
 }
 
 impl WeightJob {
@@ -61,7 +72,7 @@ impl WeightJob {
         let total = total.min(fixed + cap as u128 * tiers.districts_from(0) as u128);
         let (quota, measure, voters) = (game.quota.clone(), target.measure, game.voters());
         let mut board = Board { tiers, fixed: Vec::new(), quota, measure, voters };
-        let (work_ns, cost) = price(&board, total as f64, limits);
+        let (effort, cost) = price(&board, total as f64, limits);
         limits.check(&cost, ADVICE)?;
 
         let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
@@ -82,13 +93,14 @@ impl WeightJob {
         let present =
             present_plan(&board.tiers, game).filter(|plan| board.tiers.total(plan) == votes);
         let starts = std::iter::once(start).chain(present).collect();
-        Ok((Self { board, kept, starts, work_ns, warning }, cost))
+        Ok((Self { board, kept, starts, effort, warning }, cost))
     }
 
     pub fn add_to(&self, report: &mut Report, target: &Target, workers: &Workers) -> Result<()> {
-        let shortlist = anneal(&self.board, &self.starts, self.work_ns, workers)?;
+        let (shortlist, is_proved) = fairest(&self.board, &self.starts, self.effort, workers)?;
         let write = |(_, plan): &(_, Weights)| with_count!(self.board.voters, N => self.write::<N>(plan, target));
         report.plans = shortlist.places.iter().filter_map(write).collect();
+        report.plans.iter_mut().take(1).for_each(|plan| plan.proved_fairest = is_proved);
         report.warnings.extend(self.warning.clone());
         Ok(())
     }
@@ -106,6 +118,27 @@ impl WeightJob {
         debug_assert_eq!(weights.iter().sum::<usize>(), total, "every voter has its weight");
         target.plan(quota.to_string(), weights.iter().map(usize::to_string).collect(), &swings)
     }
+}
+
+/// The fairest plans at the total that all of `starts` have, and whether the first is proved so.
+fn fairest(
+    board: &Board,
+    starts: &[Weights],
+    effort: Effort,
+    workers: &Workers,
+) -> Result<(Shortlist<Weights>, bool)> {
+    let mut shortlist = Shortlist::EMPTY;
+    // The fairer the plan to beat, the fewer are left to try.
+    for share in [0.02, 0.98] {
+        shortlist.merge(anneal(board, starts, share * effort.search_ns, workers)?);
+        let Some(to_beat) = shortlist.best() else { break };
+        let proof = Proof::new(board, board.tiers.total(&starts[0]), to_beat);
+        if proof.work_ns().is_some_and(|work_ns| work_ns <= effort.proof_ns) {
+            shortlist.merge(proof.run(workers)?);
+            return Ok((shortlist, true));
+        }
+    }
+    Ok((shortlist, false))
 }
 
 /// Runs chains side by side, at the total that all of `starts` have.
@@ -131,8 +164,8 @@ fn anneal(
     Ok(shortlist)
 }
 
-/// The work to spend on annealing, and its price.
-fn price(board: &Board, total: f64, limits: &Limits) -> (f64, Cost) {
+/// The effort to make, and its price.
+fn price(board: &Board, total: f64, limits: &Limits) -> (Effort, Cost) {
     let (tiers, limit_ns) = (board.tiers.ascending.len(), limits.work.as_nanos() as f64);
     let step_ns = Tariff::new(board, total / 2.0).typical_ns(board, total);
     // A tiny board has few plans: about total^(tiers-1) / ((tiers-1)! tiers!), and some more.
@@ -148,10 +181,17 @@ fn price(board: &Board, total: f64, limits: &Limits) -> (f64, Cost) {
         + rates::SHARED_BYTE * ((1000.0 + 8.0 * voters) * voters);
     let capping = (rates::SHARED_BYTE * 16.0 + rates::SCALAR_STEP * tiers as f64)
         * if board.tiers.cap < usize::MAX { total } else { 0.0 };
+    let proof_ns = (PROOF_SHARE_OF_LIMIT * limit_ns)
+        .min((100.0 + 10.0 * plans) * step_ns)
+        .min((limit_ns * 0.9 - work_ns).max(0.0));
+    let proving = rates::THREAD_BYTE
+        * ((tiers + 3) as f64 * table.len * table.entry_bytes.max(8.0))
+            .min(2.0 * proof::MOST_BYTES);
     // Each chain counts its start, and each plan is counted once more as it is written.
+    let work = rates::SCALAR_STEP * (work_ns + proof_ns + 20.0 * step_ns);
     (
-        work_ns,
-        rates::SCALAR_STEP * (work_ns + 14.0 * step_ns) + table.holding() * 2.0 + capping + held,
+        Effort { search_ns: work_ns, proof_ns },
+        work + table.holding() * 2.0 + proving + capping + held,
     )
 }
 
