@@ -46,7 +46,7 @@ impl Failure {
 /// Rewrites the server's words with the flag for each field that it names, at the start or in
 /// backticks. An entry of a list keeps its field, which a table then turns into a line.
 pub(super) fn with_flags(message: &str) -> String {
-    const FLAGS: [(&str, &str); 10] = [
+    const FLAGS: [(&str, &str); 11] = [
         ("quota", "--quota"),
         ("method", "--method"),
         ("measure", "--measure"),
@@ -54,6 +54,7 @@ pub(super) fn with_flags(message: &str) -> String {
         ("fairness.quota_search.highest", "--highest-quota"),
         ("fairness.weight_search.total_votes", "--total-votes"),
         ("fairness.weight_search.most_votes_each", "--most-votes"),
+        ("fairness.tolerance", "--within"),
         ("payment", "--payment"),
         ("decimals", "--decimals"),
         ("payer_portion", "--payer-portion"),

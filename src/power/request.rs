@@ -82,6 +82,10 @@ pub struct Goal {
     pub square_root: bool,
     /// What a search minimises. Defaults to [`Measure::WorstRelative`].
     pub measure: Option<Measure>,
+    /// For a weight search: a figure of the measure that is good enough, as a decimal ("0.05") or a
+    /// percentage ("5%"). The total is then a ceiling, and the first plan has the fewest votes
+    /// that were found to be good enough. The quota must be a share.
+    pub tolerance: Option<String>,
     /// Leave unset to audit the plan as it stands. A search needs a single rule.
     pub search: Option<Search>,
 }

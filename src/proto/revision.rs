@@ -21,8 +21,11 @@ impl Revised for ComputePowerRequest {
     fn revision(&self) -> u32 {
         // An older server's plans lack their deviations, and whether they are proved.
         let goal = self.fairness.as_ref();
-        let is_new = goal
-            .is_some_and(|goal| goal.search.is_some() || goal.measure() == Measure::AbsoluteRange);
+        let is_new = goal.is_some_and(|goal| {
+            goal.search.is_some()
+                || !goal.tolerance.is_empty()
+                || goal.measure() == Measure::AbsoluteRange
+        });
         1 + u32::from(is_new || !self.headcounts.is_empty())
     }
 }

@@ -249,3 +249,40 @@ fn plans_from_counts_that_build_on_each_other_have_their_true_figures() {
             < 1e-12
     );
 }
+
+#[test]
+fn the_fewest_votes_within_a_tolerance_are_those_of_trying_every_total() {
+    let people = [3510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
+    let plan = |quota, total, tolerance: Option<&str>| {
+        let (mut request, mut goal, mut budget) =
+            (Request::new(quota, people), Goal::default(), Budget::default());
+        (goal.search, goal.tolerance) = (Some(votes(total)), tolerance.map(String::from));
+        (request.fairness, budget.limits.work) =
+            (Some(goal), std::time::Duration::from_millis(400));
+        power::compute(&request, &budget).map(|report| (report.plans[0].clone(), report.warnings))
+    };
+    let proved: Vec<_> = (6..=40).map(|total| plan("3/5", total, None).unwrap().0).collect();
+    assert!(proved.iter().all(|plan| plan.proved_fairest));
+    let fairest = proved.iter().map(|plan| plan.deviation.measured).fold(1.0, f64::min);
+    for (text, tolerance) in [("40%", 0.4), ("0.25", 0.25), ("1e-9", fairest)] {
+        let (got, warnings) = plan("3/5", 40, Some(text)).unwrap();
+        let want = proved.iter().find(|plan| plan.deviation.measured <= tolerance + 1e-12).unwrap();
+        assert!((got.deviation.measured - want.deviation.measured).abs() < 1e-12, "{text}");
+        assert!(
+            if text == "1e-9" {
+                warnings.len() == 1
+            } else {
+                got.quota == want.quota && warnings.is_empty()
+            },
+            "{text}"
+        );
+    }
+    for (quota, tolerance) in [("20", "5%"), ("3/5", "a little"), ("3/5", "-1")] {
+        assert!(
+            plan(quota, 40, Some(tolerance))
+                .unwrap_err()
+                .to_string()
+                .starts_with("fairness.tolerance")
+        );
+    }
+}

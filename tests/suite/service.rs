@@ -310,6 +310,7 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 square_root: random.bool(),
                 measure: random.i32(0..4),
                 search,
+                tolerance: if random.u8(..6) == 0 { quota(random) } else { String::new() },
             };
             let request = ComputePowerRequest {
                 quota: quota(random),

@@ -292,6 +292,7 @@ impl Fairness {
             square_root: self.square_root,
             measure: self.measure.unwrap_or_default().into(),
             search,
+            ..Default::default()
         })
     }
 }

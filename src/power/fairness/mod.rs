@@ -3,6 +3,7 @@
 mod annealing;
 mod board;
 mod counter;
+mod fewest_votes;
 mod proof;
 mod quota_search;
 mod shortlist;
@@ -34,8 +35,11 @@ impl Fairness {
         if goal.search.is_some() && game.has_several_rules() {
             return Err(Error::invalid("fairness", "a search needs a single rule"));
         }
+        let tolerance = fewest_votes::tolerance(goal, game)?;
         let (weight_search, searching) = match &goal.search {
-            Some(Search::Weights(wanted)) => Some(WeightJob::new(wanted, game, &target, limits)?),
+            Some(Search::Weights(wanted)) => {
+                Some(WeightJob::new(wanted, tolerance, game, &target, limits)?)
+            }
             _ => None,
         }
         .unzip();

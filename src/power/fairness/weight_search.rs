@@ -3,6 +3,7 @@
 use super::annealing::{Chain, REMEMBERED};
 use super::board::{Board, Weights};
 use super::counter::{Counter, Tariff};
+use super::fewest_votes;
 use super::proof::{self, Proof};
 use super::shortlist::Shortlist;
 use super::target::Target;
@@ -37,6 +38,7 @@ pub(super) struct WeightJob {
     /// Plans to start from: one near the target shares, and the present one if it is allowed.
     starts: Vec<Weights>,
     effort: Effort,
+    tolerance: Option<f64>,
     warning: Option<String>,
 }
 
@@ -50,6 +52,7 @@ struct Effort {
 impl WeightJob {
     pub fn new(
         wanted: &WeightSearch,
+        tolerance: Option<f64>,
         game: &Game,
         target: &Target,
         limits: &Limits,
@@ -72,7 +75,7 @@ impl WeightJob {
         let total = total.min(fixed + cap as u128 * tiers.districts_from(0) as u128);
         let (quota, measure, voters) = (game.quota.clone(), target.measure, game.voters());
         let mut board = Board { tiers, fixed: Vec::new(), quota, measure, voters };
-        let (effort, cost) = price(&board, total as f64, limits);
+        let (effort, cost) = price(&board, total as f64, tolerance.is_some(), limits);
         limits.check(&cost, ADVICE)?;
 
         let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
@@ -93,11 +96,33 @@ impl WeightJob {
         let present =
             present_plan(&board.tiers, game).filter(|plan| board.tiers.total(plan) == votes);
         let starts = std::iter::once(start).chain(present).collect();
-        Ok((Self { board, kept, starts, effort, warning }, cost))
+        Ok((Self { board, kept, starts, effort, tolerance, warning }, cost))
     }
 
     pub fn add_to(&self, report: &mut Report, target: &Target, workers: &Workers) -> Result<()> {
-        let (shortlist, is_proved) = fairest(&self.board, &self.starts, self.effort, workers)?;
+        let (board, Effort { search_ns, proof_ns }) = (&self.board, self.effort);
+        let (shortlist, is_proved) = match self.tolerance {
+            None => fairest(board, &self.starts, self.effort, workers)?,
+            Some(tolerance) => {
+                let plan = fewest_votes::find(
+                    board,
+                    board.tiers.total(&self.starts[0]),
+                    tolerance,
+                    0.9 * search_ns,
+                    workers,
+                )?;
+                fairest(
+                    board,
+                    &[plan],
+                    Effort { search_ns: 0.1 * search_ns, proof_ns: proof_ns / 10.0 },
+                    workers,
+                )?
+            }
+        };
+        let is_short =
+            self.tolerance.zip(shortlist.best()).is_some_and(|(tolerance, best)| best > tolerance);
+        let short = "No plan within `tolerance` was found, so this is the fairest at any total up to `total_votes`.";
+        report.warnings.extend(is_short.then(|| short.to_owned()));
         let write = |(_, plan): &(_, Weights)| with_count!(self.board.voters, N => self.write::<N>(plan, target));
         report.plans = shortlist.places.iter().filter_map(write).collect();
         report.plans.iter_mut().take(1).for_each(|plan| plan.proved_fairest = is_proved);
@@ -165,12 +190,13 @@ fn anneal(
 }
 
 /// The effort to make, and its price.
-fn price(board: &Board, total: f64, limits: &Limits) -> (Effort, Cost) {
+fn price(board: &Board, total: f64, is_ceiling: bool, limits: &Limits) -> (Effort, Cost) {
     let (tiers, limit_ns) = (board.tiers.ascending.len(), limits.work.as_nanos() as f64);
     let step_ns = Tariff::new(board, total / 2.0).typical_ns(board, total);
     // A tiny board has few plans: about total^(tiers-1) / ((tiers-1)! tiers!), and some more.
     let plans: f64 =
         (1..tiers).map(|k| (total + (tiers * tiers) as f64 / 2.0) / (k * (k + 1)) as f64).product();
+    let plans = if is_ceiling { (plans + 100.0) * total } else { plans };
     let affordable_ns = (SHARE_OF_LIMIT * limit_ns).max(SHORT_NS.min(limit_ns / 2.0));
     let work_ns = affordable_ns
         .min((2000.0 + 20.0 * plans) * step_ns)
@@ -187,11 +213,13 @@ fn price(board: &Board, total: f64, limits: &Limits) -> (Effort, Cost) {
     let proving = rates::THREAD_BYTE
         * ((tiers + 3) as f64 * table.len * table.entry_bytes.max(8.0))
             .min(2.0 * proof::MOST_BYTES);
+    let racing = rates::SHARED_BYTE
+        * if is_ceiling { (200.0 + 16.0 * tiers as f64) * total.min(limit_ns / 1e6) } else { 0.0 };
     // Each chain counts its start, and each plan is counted once more as it is written.
     let work = rates::SCALAR_STEP * (work_ns + proof_ns + 20.0 * step_ns);
     (
         Effort { search_ns: work_ns, proof_ns },
-        work + table.holding() * 2.0 + proving + capping + held,
+        work + table.holding() * 2.0 + proving + racing + capping + held,
     )
 }
 

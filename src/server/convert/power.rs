@@ -59,6 +59,7 @@ fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
     Ok(power::Goal {
         populations: message.populations,
         square_root: message.square_root,
+        tolerance: if_set(message.tolerance),
         measure: match known(message.measure, "fairness.measure")? {
             Measure::Unspecified => None,
             Measure::WorstRelative => Some(power::Measure::WorstRelative),
