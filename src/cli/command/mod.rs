@@ -24,9 +24,13 @@ pub(super) struct Context {
 }
 
 impl Context {
-    /// Opens a table of people. `columns` are the flags that may name its columns.
-    fn open_table(&self, file: Option<&Path>, columns: [&Option<String>; 3]) -> Outcome<Table> {
-        let titles: Vec<_> = columns.into_iter().filter_map(Option::as_deref).collect();
+    /// Opens a table of people. `titles` are those of its columns that flags name.
+    fn open_table<'a>(
+        &self,
+        file: Option<&Path>,
+        titles: impl Iterator<Item = &'a String>,
+    ) -> Outcome<Table> {
+        let titles: Vec<_> = titles.map(String::as_str).collect();
         Table::open(Source::open(file)?, &self.tables, &titles)
     }
 

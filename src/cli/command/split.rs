@@ -133,7 +133,7 @@ impl Arguments {
 
     fn read_table(&self, request: &mut SplitPaymentRequest, context: &Context) -> Outcome<Roster> {
         let columns = [&self.contribution_column, &self.name_column, &self.portion_column];
-        let table = context.open_table(self.file.as_deref(), columns)?;
+        let table = context.open_table(self.file.as_deref(), columns.into_iter().flatten())?;
 
         let given = self.portion_column.as_deref();
         let portion = Wanted::new("portions", "--portion-column", given, words::PORTION);

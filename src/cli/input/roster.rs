@@ -162,6 +162,31 @@ impl Roster {
         self.read_column(column, what, true)
     }
 
+    /// The column's numbers, each of which must count at least one member.
+    pub fn headcounts(&self, column: usize) -> Outcome<Vec<u32>> {
+        let count = |(entry, text): (usize, &String)| {
+            let whole =
+                Decimal::parse_non_negative(text, "").ok().and_then(|count| count.in_units(0));
+            whole.and_then(|count| count.try_into().ok()).filter(|&count| count > 0).ok_or_else(
+                || {
+                    let problem = format_args!(
+                        "the headcount {} is not a whole number of at least 1",
+                        quoted(text)
+                    );
+                    self.table.origin.wrong_at(self.line(entry), problem)
+                },
+            )
+        };
+        self.decimals(column, "headcounts")?.iter().enumerate().map(count).collect()
+    }
+
+    /// The line of an entry's first row.
+    fn line(&self, entry: usize) -> u64 {
+        let first =
+            self.entries.as_ref().and_then(|all| all.iter().position(|&other| other == entry));
+        self.rows[first.unwrap_or(entry)].line
+    }
+
     fn read_column(&self, column: usize, what: &str, may_be_blank: bool) -> Outcome<Vec<String>> {
         let (table, mut style) = (&self.table, self.table.style(column));
         style.decide(&self.rows)?;
@@ -209,14 +234,7 @@ impl Roster {
             Some(index) => {
                 let name = self.names.get(index).map(|name| format!(" of {}", quoted(name)));
                 let (one, name) = (what.trim_end_matches('s'), name.unwrap_or_default());
-                let first = self
-                    .entries
-                    .as_ref()
-                    .and_then(|all| all.iter().position(|&entry| entry == index));
-                origin.wrong_at(
-                    self.rows[first.unwrap_or(index)].line,
-                    format_args!("the {one}{name}: {problem}"),
-                )
+                origin.wrong_at(self.line(index), format_args!("the {one}{name}: {problem}"))
             }
             None => origin.wrong(format_args!("{what}: {problem}")),
         }

@@ -7,6 +7,10 @@ pub(crate) struct Words(&'static str);
 pub(crate) const WEIGHT: Words =
     Words("weight weights weighted vote votes seats shares stake stakes");
 pub(crate) const POPULATION: Words = Words("population populations pop inhabitants residents");
+pub(crate) const HEADCOUNT: Words = Words(
+    "headcount headcounts members supervisors aldermen alderpersons legislators representatives reps \
+     councillors councilors commissioners delegates trustees",
+);
 pub(crate) const AMOUNT: Words =
     Words("paid amount amounts contribution contributions contributed spent");
 pub(crate) const PORTION: Words = Words("portion portions");

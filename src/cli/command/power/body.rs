@@ -1,0 +1,140 @@
+//! The voters, from a table or from lists in flags.
+
+use super::flags::Arguments;
+use crate::cli::command::Context;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::{Roster, Table, Wanted, words};
+use crate::error::quoted;
+
+#[derive(Default)]
+pub(super) struct Body {
+    pub names: Vec<String>,
+    pub weights: Vec<String>,
+    pub populations: Vec<String>,
+    pub headcounts: Vec<u32>,
+    pub roster: Option<Roster>,
+}
+
+impl Body {
+    pub fn read(arguments: &Arguments, context: &Context) -> Outcome<Self> {
+        if arguments.weights.is_empty() {
+            return Self::from_table(arguments, context);
+        }
+        context.reads_no_table();
+        Ok(Self {
+            names: arguments.names.clone(),
+            weights: arguments.weights.clone(),
+            populations: arguments.populations.clone(),
+            headcounts: arguments.headcounts.clone(),
+            ..Self::default()
+        })
+    }
+
+    fn from_table(arguments: &Arguments, context: &Context) -> Outcome<Self> {
+        let Arguments { weight_column, name_column, population_column, headcount_column, .. } =
+            arguments;
+        let titles = weight_column
+            .iter()
+            .chain(name_column)
+            .chain(population_column)
+            .chain(headcount_column);
+        let table = context.open_table(arguments.file.as_deref(), titles)?;
+        let named = |given: &String, flag| table.columns.named(given, flag);
+        let heads = headcount_column
+            .as_ref()
+            .map(|given| named(given, "--headcount-column"))
+            .transpose()?;
+        let mut numeric = Vec::from_iter(heads);
+        let (weight, population) = choose_columns(&table, arguments, &numeric)?;
+        numeric.extend(population.into_iter().chain([weight]));
+        if heads.is_none() {
+            warn_of_headcounts(&table, arguments, &numeric);
+        }
+
+        let roster = Roster::read(table, weight, &numeric, name_column.as_deref())?;
+        let populations = population
+            .map_or(Ok(Vec::new()), |column| roster.decimals_or_blanks(column, "populations"))?;
+        let headcounts = heads.map_or(Ok(Vec::new()), |column| roster.headcounts(column))?;
+        let mut weights = roster.decimals(weight, "weights")?;
+        if Some(weight) == population && heads.is_some() {
+            share_out(&mut weights, &headcounts)?;
+        }
+        Ok(Self {
+            names: roster.names.clone(),
+            weights,
+            populations,
+            headcounts,
+            roster: Some(roster),
+        })
+    }
+
+    /// The numbers in the column that `flag` names.
+    pub fn column(&self, title: &str, flag: &str, what: &str) -> Outcome<Vec<String>> {
+        let no_table = || Failure::Input(format!("the column {} needs a table", quoted(title)));
+        let roster = self.roster.as_ref().ok_or_else(no_table)?;
+        roster.decimals(roster.columns().named(title, flag)?, what)
+    }
+}
+
+/// The column of votes, and any of populations. With no votes, the populations serve as both.
+fn choose_columns(
+    table: &Table,
+    arguments: &Arguments,
+    others: &[usize],
+) -> Outcome<(usize, Option<usize>)> {
+    let (columns, given) = (&table.columns, arguments.population_column.as_deref());
+    let population = Wanted::new("populations", "--population-column", given, words::POPULATION);
+    let given = arguments.weight_column.as_deref();
+    let weight = Wanted::new("weights", "--weight-column", given, words::WEIGHT);
+    let named = given.map(|given| columns.named(given, weight.flag)).transpose()?;
+    let population = columns.titled(population, others, named)?;
+    let mut taken = columns.matching(&[], |column| {
+        population.is_some()
+            && words::POPULATION.occur_in(&column.title)
+            && !words::WEIGHT.occur_in(&column.title)
+    });
+    taken.extend(population.iter().chain(others));
+    let found = columns.titled_or_only(weight, &taken)?;
+    if let (Some(found), Some(population)) = (found, population)
+        && columns.titled(weight, &taken, None)?.is_none()
+    {
+        let (found, flag) = (columns.describe(found), columns.for_a_flag(population));
+        let doubt =
+            format!("no column is titled as votes, and {found} was taken as the only one left");
+        table.origin.warn(format!(
+            "{doubt}; confirm it with --weight-column, or give --weight-column {flag}"
+        ));
+    }
+    Ok((found.or(population).ok_or_else(|| columns.missing(weight))?, population))
+}
+
+fn warn_of_headcounts(table: &Table, arguments: &Arguments, used: &[usize]) {
+    let clauses = arguments.and.iter().chain(arguments.or.iter().flat_map(|way| &way.0));
+    let ruled = clauses.filter_map(|clause| table.columns.named(clause.column.as_ref()?, "").ok());
+    let used: Vec<_> = ruled.chain(used.iter().copied()).collect();
+    let found = table.columns.matching(&used, |column| {
+        column.numbers > column.texts
+            && words::HEADCOUNT.occur_in(&column.title)
+            && !words::WEIGHT.occur_in(&column.title)
+    });
+    if let Some(&column) = found.first() {
+        let (column, flag) = (table.columns.describe(column), table.columns.for_a_flag(column));
+        table.origin.warn(format_args!(
+            "{column} is not used, so each row is one voter; if it counts members who each hold the row's votes, give --headcount-column {flag}"
+        ));
+    }
+}
+
+/// Turns each district's population into the votes of one of its members.
+fn share_out(weights: &mut [String], headcounts: &[u32]) -> Outcome<()> {
+    for (weight, &count) in weights.iter_mut().zip(headcounts) {
+        let problem =
+            "populations that are not whole cannot stand in for votes; give --weight-column";
+        let people: u64 = weight.parse().map_err(|_| Failure::Input(problem.to_owned()))?;
+        *weight = ((u128::from(people) + u128::from(count / 2)) / u128::from(count)).to_string();
+    }
+    crate::cli::console::note(
+        "a member's votes are the row's population over its members, rounded",
+    );
+    Ok(())
+}
