@@ -7,8 +7,21 @@ pub(super) use self::table::{Cell, Table};
 
 pub(super) struct Document<'a> {
     pub blocks: Vec<Block<'a>>,
-    /// The full name of the reply in the protocol, and a way to its bytes.
-    pub reply: (&'static str, Box<dyn Fn() -> Vec<u8> + 'a>),
+    /// The full name of a reply in the protocol.
+    pub message: &'static str,
+    pub replies: Vec<Reply<'a>>,
+}
+
+pub(super) struct Reply<'a> {
+    /// What tells it from the others, where a run may have several.
+    pub label: Option<String>,
+    pub bytes: Box<dyn Fn() -> Vec<u8> + 'a>,
+}
+
+impl<'a> Reply<'a> {
+    pub fn new(label: Option<String>, reply: &'a impl prost::Message) -> Self {
+        Self { label, bytes: Box::new(|| reply.encode_to_vec()) }
+    }
 }
 
 pub(super) enum Block<'a> {
@@ -18,7 +31,11 @@ pub(super) enum Block<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(name: &'static str, reply: &'a impl prost::Message, blocks: Vec<Block<'a>>) -> Self {
-        Self { blocks, reply: (name, Box::new(|| reply.encode_to_vec())) }
+    pub fn new(
+        message: &'static str,
+        reply: &'a impl prost::Message,
+        blocks: Vec<Block<'a>>,
+    ) -> Self {
+        Self { blocks, message, replies: vec![Reply::new(None, reply)] }
     }
 }

@@ -1,6 +1,7 @@
 //! A table whose columns are declared once, for people and for CSV alike.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use crate::cli::text::{fitted, percent, short_count, signed_percent};
 
@@ -40,9 +41,13 @@ impl Cell<'_> {
 
 pub(in crate::cli) struct Column<'a> {
     /// The title in CSV, which leaves the column out if this is empty.
-    pub key: &'static str,
+    pub key: String,
     /// The title for people, likewise.
-    pub title: &'static str,
+    pub title: String,
+    /// What stands above the title, where columns share one.
+    pub heading: String,
+    /// What stands below the last row.
+    pub footer: String,
     pub cell: Box<dyn Fn(usize) -> Cell<'a> + 'a>,
 }
 
@@ -56,6 +61,8 @@ pub(in crate::cli) struct Table<'a> {
     pub places: usize,
     /// The rows to show people, and those to sum up in one more, where not all are shown.
     pub cut: Option<(Vec<usize>, Vec<usize>)>,
+    /// How many times each row counts in that sum, if not once.
+    pub repeats: &'a [u32],
     /// Whether a row is to stand out.
     pub is_marked: Box<dyn Fn(usize) -> bool + 'a>,
 }
@@ -68,28 +75,63 @@ impl<'a> Table<'a> {
             key_order,
             places: 2,
             cut: None,
+            repeats: &[],
             is_marked: Box::new(|_| false),
         }
     }
 
     pub fn add(
         &mut self,
-        key: &'static str,
-        title: &'static str,
+        key: impl Into<String>,
+        title: impl Into<String>,
         cell: impl Fn(usize) -> Cell<'a> + 'a,
     ) {
-        self.columns.push(Column { key, title, cell: Box::new(cell) });
+        let (key, title, cell) = (key.into(), title.into(), Box::new(cell));
+        self.columns.push(Column {
+            key,
+            title,
+            heading: String::new(),
+            footer: String::new(),
+            cell,
+        });
     }
 
-    fn titled(&self) -> impl Iterator<Item = &Column<'a>> {
+    /// One table for CSV from several, whose labels make its last column, `key`.
+    pub fn stack(key: &str, parts: Vec<(&'a str, Self)>) -> Self {
+        let rows = parts
+            .iter()
+            .enumerate()
+            .flat_map(|(part, (_, table))| (0..table.rows).map(move |row| (part, row)));
+        let rows: Rc<[_]> = rows.collect();
+        let (mut stack, parts) = (Self::new(rows.len(), parts[0].1.key_order), Rc::new(parts));
+        for column in parts.iter().flat_map(|(_, table)| &table.columns) {
+            if !column.key.is_empty() && stack.columns.iter().all(|other| other.key != column.key) {
+                let (key, rows, parts) = (column.key.clone(), rows.clone(), parts.clone());
+                stack.add(&column.key, "", move |row| {
+                    let (part, row) = rows[row];
+                    let column = parts[part].1.columns.iter().find(|column| column.key == key);
+                    column.map_or(Cell::Real(None), |column| (column.cell)(row))
+                });
+            }
+        }
+        stack.add(key, "", move |row| Cell::Exact(parts[rows[row].0].0.into()));
+        stack
+    }
+
+    /// The columns for people.
+    pub fn titled(&self) -> impl Iterator<Item = &Column<'a>> {
         self.columns.iter().filter(|column| !column.title.is_empty())
     }
 
-    /// The titles for people, and whether each column holds text and not figures.
-    pub fn titles(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.titled().map(|column| {
-            (column.title, self.rows > 0 && matches!((column.cell)(0), Cell::Text(_)))
-        })
+    /// Whether a column holds text and not figures.
+    pub fn is_text(&self, column: &Column) -> bool {
+        self.rows > 0 && matches!((column.cell)(0), Cell::Text(_))
+    }
+
+    /// A line with one part of each column, unless all are empty.
+    pub fn margin(&self, part: for<'c> fn(&'c Column<'a>) -> &'c str) -> Option<Vec<String>> {
+        let line: Vec<_> = self.titled().map(|column| fitted(part(column), WIDEST_TEXT)).collect();
+        line.iter().any(|cell| !cell.is_empty()).then_some(line)
     }
 
     /// The rows for people, and whether each is marked.
@@ -107,7 +149,11 @@ impl<'a> Table<'a> {
     fn sum_up(&self, rows: &[usize]) -> Vec<String> {
         let sum = |column: &Column| {
             let share = |&row: &usize| {
-                if let Cell::Share(share) = (column.cell)(row) { share } else { None }
+                if let Cell::Share(share) = (column.cell)(row) {
+                    Some(share? * f64::from(*self.repeats.get(row).unwrap_or(&1)))
+                } else {
+                    None
+                }
             };
             rows.iter().filter_map(share).reduce(|a, b| a + b).map(|sum| percent(sum, self.places))
         };

@@ -28,6 +28,7 @@ pub(super) use self::options::TableOptions;
 pub(super) use self::roster::Roster;
 pub(super) use self::source::Source;
 pub(super) use self::table::Table;
+pub(super) use self::totals::Total;
 use super::console;
 use super::failure::Failure;
 

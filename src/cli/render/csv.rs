@@ -16,10 +16,17 @@ pub(super) fn write(blocks: &[Block], out: &mut dyn Write) -> io::Result<()> {
         let Block::Table(table) = block else { continue };
         let mut columns: Vec<_> =
             table.columns.iter().filter(|column| !column.key.is_empty()).collect();
+        if columns.is_empty() {
+            continue;
+        }
         columns.sort_by_key(|column| {
-            table.key_order.split(' ').position(|key| key == column.key).unwrap_or(usize::MAX)
+            table
+                .key_order
+                .split_whitespace()
+                .position(|key| key == column.key)
+                .unwrap_or(usize::MAX)
         });
-        writer.write_record(columns.iter().map(|column| column.key)).map_err(cause)?;
+        writer.write_record(columns.iter().map(|column| &column.key)).map_err(cause)?;
         for row in 0..table.rows {
             writer
                 .write_record(columns.iter().map(|column| field((column.cell)(row))))

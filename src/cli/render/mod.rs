@@ -20,12 +20,12 @@ pub(super) enum Format {
 }
 
 pub(super) fn print(
-    Document { blocks, reply: (name, bytes) }: &Document,
+    Document { blocks, message, replies }: &Document,
     format: Format,
 ) -> Outcome<()> {
     to_stdout(|out| match format {
         Format::Table => terminal::write(blocks, out),
-        Format::Json => json::write(name, &bytes(), out),
+        Format::Json => json::write(message, replies, out),
         Format::Csv => csv::write(blocks, out),
     })
 }

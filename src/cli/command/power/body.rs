@@ -9,7 +9,10 @@ use crate::error::quoted;
 #[derive(Default)]
 pub(super) struct Body {
     pub names: Vec<String>,
-    pub weights: Vec<String>,
+    /// One list, or one for each quota.
+    pub weights: Vec<Vec<String>>,
+    /// Likewise for somebody else's plan, or none.
+    pub compared: Vec<Vec<String>>,
     pub populations: Vec<String>,
     pub headcounts: Vec<u32>,
     pub roster: Option<Roster>,
@@ -23,7 +26,7 @@ impl Body {
         context.reads_no_table();
         Ok(Self {
             names: arguments.names.clone(),
-            weights: arguments.weights.clone(),
+            weights: vec![arguments.weights.clone()],
             populations: arguments.populations.clone(),
             headcounts: arguments.headcounts.clone(),
             ..Self::default()
@@ -37,16 +40,26 @@ impl Body {
             .iter()
             .chain(name_column)
             .chain(population_column)
-            .chain(headcount_column);
+            .chain(headcount_column)
+            .chain(&arguments.fairness.compare_column);
         let table = context.open_table(arguments.file.as_deref(), titles)?;
         let named = |given: &String, flag| table.columns.named(given, flag);
         let heads = headcount_column
             .as_ref()
             .map(|given| named(given, "--headcount-column"))
             .transpose()?;
-        let mut numeric = Vec::from_iter(heads);
+        let each = |titles: &[String], flag| match (titles.len(), arguments.quota.len()) {
+            (given @ 2.., quotas) if given != quotas => Err(Failure::Input(format!(
+                "{flag} is given {given} times, and --quota {quotas}; give it once, or once for each quota"
+            ))),
+            _ => titles.iter().map(|given| named(given, flag)).collect::<Outcome<Vec<_>>>(),
+        };
+        let compared = each(&arguments.fairness.compare_column, "--compare-column")?;
+        let mut weights = each(weight_column, "--weight-column")?;
+        let mut numeric = [heads.as_slice(), &compared].concat();
         let (weight, population) = choose_columns(&table, arguments, &numeric)?;
-        numeric.extend(population.into_iter().chain([weight]));
+        weights.extend(weights.is_empty().then_some(weight));
+        numeric.extend(population.iter().chain(&weights));
         if heads.is_none() {
             warn_of_headcounts(&table, arguments, &numeric);
         }
@@ -55,13 +68,22 @@ impl Body {
         let populations = population
             .map_or(Ok(Vec::new()), |column| roster.decimals_or_blanks(column, "populations"))?;
         let headcounts = heads.map_or(Ok(Vec::new()), |column| roster.headcounts(column))?;
-        let mut weights = roster.decimals(weight, "weights")?;
-        if Some(weight) == population && heads.is_some() {
-            share_out(&mut weights, &headcounts)?;
-        }
+        let votes = |&column: &usize| {
+            let mut weights = roster.decimals(column, "weights")?;
+            if Some(column) == population && heads.is_some() {
+                share_out(&mut weights, &headcounts)?;
+            }
+            Ok(weights)
+        };
+        let weights = weights.iter().map(votes).collect::<Outcome<_>>()?;
+        let compared = compared
+            .iter()
+            .map(|&column| roster.decimals(column, "compared weights"))
+            .collect::<Outcome<_>>()?;
         Ok(Self {
             names: roster.names.clone(),
             weights,
+            compared,
             populations,
             headcounts,
             roster: Some(roster),
@@ -84,7 +106,7 @@ fn choose_columns(
 ) -> Outcome<(usize, Option<usize>)> {
     let (columns, given) = (&table.columns, arguments.population_column.as_deref());
     let population = Wanted::new("populations", "--population-column", given, words::POPULATION);
-    let given = arguments.weight_column.as_deref();
+    let given = arguments.weight_column.first().map(String::as_str);
     let weight = Wanted::new("weights", "--weight-column", given, words::WEIGHT);
     let named = given.map(|given| columns.named(given, weight.flag)).transpose()?;
     let population = columns.titled(population, others, named)?;

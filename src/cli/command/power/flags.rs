@@ -31,14 +31,14 @@ pub(in crate::cli) struct Arguments {
     #[arg(group = "columns")]
     pub(super) file: Option<PathBuf>,
 
-    /// The votes needed to pass: 17, 65%, 2/3 or '>50%'
+    /// The votes needed to pass: 17, 65%, 2/3 or '>50%'. Repeat it for an answer to each
     #[arg(
         long,
         group = "choices",
         required_unless_present = "contest",
         allow_hyphen_values = true
     )]
-    pub(super) quota: Option<String>,
+    pub(super) quota: Vec<String>,
 
     /// The voters' votes, instead of a table
     #[arg(long, group = "choices", value_name = "LIST", value_delimiter = ',')]
@@ -60,9 +60,9 @@ pub(in crate::cli) struct Arguments {
     #[arg(requires = "weights", conflicts_with_all = ["columns", "contest"])]
     pub(super) headcounts: Vec<u32>,
 
-    /// The column of votes: its title, or its position from 1
+    /// The column of votes: its title, or its position from 1. Once, or once for each quota
     #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
-    pub(super) weight_column: Option<String>,
+    pub(super) weight_column: Vec<String>,
 
     /// The column of names
     #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
@@ -115,6 +115,10 @@ pub(super) struct Fairness {
     /// Compare power with the votes, where there are no populations to compare it with
     #[arg(long, group = "choices")]
     pub(super) audit: bool,
+
+    /// The votes of another plan, to audit beside the present one. Once, or once for each quota
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    pub(super) compare_column: Vec<String>,
 
     /// Aim for power in proportion to the square root of population
     #[arg(long, group = "choices")]

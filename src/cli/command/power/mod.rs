@@ -11,7 +11,8 @@ use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::{Outcome, with_flags};
 use crate::cli::render::{self, svg};
-use crate::cli::view::power::{PowerView, charts};
+use crate::cli::view::power::{self as view, Answer, Case, PowerView};
+use crate::proto::ComputePowerRequest;
 
 pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
@@ -19,14 +20,36 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     }
     keep_inputs(arguments.chart.as_deref(), &[arguments.file.as_deref()])?;
     let body = Body::read(arguments, context)?;
-    let mut request = request::request(arguments, &body)?;
-    let located = |failure| locate(body.roster.as_ref(), failure);
-    let names = hold_back(&mut request.names, request.weights.len());
-    let mut reply = context.connection.call(Client::compute_power, &request).map_err(located)?;
-    reply.voters.iter_mut().zip(names).for_each(|(voter, name)| voter.name = name);
+    let first = request::request(arguments, &body)?;
+    let ask = |mut request: ComputePowerRequest| -> Outcome<Answer> {
+        let names = hold_back(&mut request.names, request.weights.len());
+        let called = context.connection.call(Client::compute_power, &request);
+        let mut reply = called.map_err(|failure| locate(body.roster.as_ref(), failure))?;
+        reply.voters.iter_mut().zip(names).for_each(|(voter, name)| voter.name = name);
+        let place = if arguments.quota.len() > 1 {
+            format!("at {}: ", request.quota)
+        } else {
+            String::new()
+        };
+        reply
+            .warnings
+            .iter()
+            .for_each(|warning| console::warning(place.clone() + &with_flags(warning)));
+        Ok(Answer { request, reply })
+    };
+    let case = |(i, quota): (usize, &String)| {
+        let weights = body.weights.get(i).unwrap_or(&body.weights[0]).clone();
+        let request = ComputePowerRequest { quota: quota.clone(), weights, ..first.clone() };
+        let compared = body.compared.get(i).or(body.compared.first());
+        let compared =
+            compared.map(|weights| ask(request::audit(&request, weights))).transpose()?;
+        Ok(Case { present: ask(request)?, compared })
+    };
+    let cases: Vec<_> = arguments.quota.iter().enumerate().map(case).collect::<Outcome<_>>()?;
 
-    reply.warnings.iter().map(|warning| with_flags(warning)).for_each(console::warning);
-    let view = PowerView::new(&request, &reply, arguments.all);
-    let drawn = arguments.chart.as_ref().map_or(Ok(()), |path| svg::save(path, &charts(&view)));
-    render::print(&view.document(), context.format).and(drawn)
+    let views: Vec<_> = cases.iter().map(|case| PowerView::new(case, arguments.all)).collect();
+    views.iter().filter_map(PowerView::shifted_quota).for_each(console::warning);
+    let charts = || views.iter().flat_map(view::charts).collect::<Vec<_>>();
+    let drawn = arguments.chart.as_ref().map_or(Ok(()), |path| svg::save(path, &charts()));
+    render::print(&view::document(&views), context.format).and(drawn)
 }

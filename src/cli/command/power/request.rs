@@ -10,6 +10,7 @@ use crate::proto::{ComputePowerRequest, FairnessGoal, QuotaSearch, Rule, RuleSet
 /// With `--within` alone, the ceiling is this many votes for each member, and at least the second.
 const CEILING: (u64, u64) = (200, 10_000);
 
+/// The request for the first quota.
 pub(super) fn request(arguments: &Arguments, body: &Body) -> Outcome<ComputePowerRequest> {
     let rule = |clause: &Clause| {
         let column = |title| body.column(title, "--and or --or", "weights of a further rule");
@@ -19,8 +20,8 @@ pub(super) fn request(arguments: &Arguments, body: &Body) -> Outcome<ComputePowe
     let rules = |clauses: &[Clause]| clauses.iter().map(rule).collect::<Outcome<Vec<_>>>();
     let alternatives = arguments.or.iter().map(|way| Ok(RuleSet { rules: rules(&way.0)? }));
     Ok(ComputePowerRequest {
-        quota: arguments.quota.clone().unwrap_or_default(),
-        weights: body.weights.clone(),
+        quota: arguments.quota[0].clone(),
+        weights: body.weights[0].clone(),
         names: body.names.clone(),
         headcounts: body.headcounts.clone(),
         also_required: rules(&arguments.and)?,
@@ -42,7 +43,7 @@ fn goal(flags: &Fairness, body: &Body) -> Option<FairnessGoal> {
             .iter()
             .map(|&count| u64::from(count))
             .sum::<u64>()
-            .max(body.weights.len() as u64);
+            .max(body.weights[0].len() as u64);
         let ceiling = flags.within.is_some().then(|| (CEILING.0 * members).max(CEILING.1));
         flags.fairest_weights.then_some(Search::WeightSearch(WeightSearch {
             total_votes: flags.total_votes.or(ceiling).unwrap_or_default(),
@@ -58,4 +59,15 @@ fn goal(flags: &Fairness, body: &Body) -> Option<FairnessGoal> {
         tolerance: flags.within.clone().unwrap_or_default(),
         search,
     })
+}
+
+/// The same request with other votes, and no search.
+pub(super) fn audit(request: &ComputePowerRequest, weights: &[String]) -> ComputePowerRequest {
+    let goal = |goal| FairnessGoal { search: None, tolerance: String::new(), ..goal };
+    let request = request.clone();
+    ComputePowerRequest {
+        weights: weights.to_vec(),
+        fairness: request.fairness.map(goal),
+        ..request
+    }
 }

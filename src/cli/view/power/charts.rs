@@ -32,13 +32,18 @@ pub(in crate::cli) fn charts(view: &PowerView) -> Vec<Chart> {
 fn series(view: &PowerView) -> Vec<Series> {
     let voters = &view.reply.voters;
     let power = |name, tone, mut shares: Vec<f64>| {
-        let districts = view.among_districts(&shares);
+        let districts = shares
+            .iter()
+            .zip(voters)
+            .filter(|(_, voter)| voter.target.is_some())
+            .map(|(share, _)| share)
+            .sum::<f64>();
         shares.iter_mut().filter(|_| districts > 0.0).for_each(|share| *share /= districts);
         Series { name, tone, shares }
     };
     let shares = match view.goal() {
         Some(_) => voters.iter().map(|voter| voter.target()).collect(),
-        None => view.vote_shares.clone(),
+        None => (0..voters.len()).map(|voter| view.present().vote_share(voter)).collect(),
     };
     let present =
         power("power", Tone::Present, voters.iter().map(|voter| voter.banzhaf()).collect());

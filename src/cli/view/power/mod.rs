@@ -1,46 +1,77 @@
 //! Shows the answer to `reckon power`.
 
+mod allotment;
 mod charts;
 mod summary;
 mod voters;
 
 use std::borrow::Cow;
 
+use self::allotment::{Allotment, Kind};
 pub(in crate::cli) use self::charts::charts;
-use crate::cli::document::{Block, Document};
+use crate::cli::document::{Block, Document, Reply, Table};
 use crate::cli::text::name_or_position;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Plan};
+
+pub(in crate::cli) struct Answer {
+    pub request: ComputePowerRequest,
+    pub reply: ComputePowerResponse,
+}
+
+/// All that was asked about one quota.
+pub(in crate::cli) struct Case {
+    pub present: Answer,
+    /// Somebody else's plan.
+    pub compared: Option<Answer>,
+}
 
 pub(in crate::cli) struct PowerView<'a> {
     request: &'a ComputePowerRequest,
     reply: &'a ComputePowerResponse,
     /// Whether the table lists every voter, however many there are.
     all: bool,
-    /// Each voter's share of the votes. Like all floats here, it is only for showing.
-    vote_shares: Vec<f64>,
+    /// The present one is first.
+    allotments: Vec<Allotment<'a>>,
+}
+
+pub(in crate::cli) fn document<'a>(views: &'a [PowerView]) -> Document<'a> {
+    let blocks = if let [view] = views {
+        let mut blocks = voters::blocks(view, voters::table(view));
+        blocks.push(Block::Sentences(summary::sentences(view)));
+        blocks
+    } else {
+        let mut blocks = voters::blocks(&views[0], voters::overview(views));
+        let tables = views.iter().map(|view| (&view.request.quota[..], voters::table(view)));
+        blocks.push(Block::Table(Table::stack("quota", tables.collect())));
+        blocks.extend(views.iter().map(|view| {
+            Block::Sentences(
+                [vec![format!("At {}:", view.request.quota)], summary::findings(view)].concat(),
+            )
+        }));
+        blocks.extend(
+            Some(summary::legend(&views[0]))
+                .filter(|lines| !lines.is_empty())
+                .map(Block::Sentences),
+        );
+        blocks
+    };
+    let is_labelled = views.len() > 1 || views[0].allotment(Kind::Compared).is_some();
+    let replies = views.iter().flat_map(|view| {
+        let quota = &view.request.quota;
+        let compared = view.allotment(Kind::Compared).and_then(|compared| compared.reply);
+        let compared = compared.map(|reply| Reply::new(Some(format!("{quota} compared")), reply));
+        std::iter::once(Reply::new(is_labelled.then(|| quota.clone()), view.reply)).chain(compared)
+    });
+    Document { blocks, message: "reckon.v1.ComputePowerResponse", replies: replies.collect() }
 }
 
 impl<'a> PowerView<'a> {
-    pub fn new(
-        request: &'a ComputePowerRequest,
-        reply: &'a ComputePowerResponse,
-        all: bool,
-    ) -> Self {
-        let weights: Vec<f64> =
-            request.weights.iter().map(|weight| weight.parse().unwrap_or(0.0)).collect();
-        let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        Self {
-            request,
-            reply,
-            all,
-            vote_shares: weights.iter().map(|weight| weight / total).collect(),
-        }
-    }
-
-    pub fn document(&self) -> Document<'_> {
-        let mut blocks = voters::blocks(self);
-        blocks.push(Block::Sentences(summary::sentences(self)));
-        Document::new("reckon.v1.ComputePowerResponse", self.reply, blocks)
+    pub fn new(case: &'a Case, all: bool) -> Self {
+        let Answer { request, reply } = &case.present;
+        let mut allotments = vec![Allotment::of(Kind::Present, &case.present)];
+        allotments.extend(case.compared.iter().map(|answer| Allotment::of(Kind::Compared, answer)));
+        allotments.extend(reply.plans.first().map(|plan| Allotment::proposed(plan, &case.present)));
+        Self { request, reply, all, allotments }
     }
 
     fn name(&self, voter: usize) -> Cow<'a, str> {
@@ -56,11 +87,28 @@ impl<'a> PowerView<'a> {
         self.reply.plans.first()
     }
 
+    fn present(&self) -> &Allotment<'a> {
+        &self.allotments[0]
+    }
+
+    fn allotment(&self, kind: Kind) -> Option<&Allotment<'a>> {
+        self.allotments.iter().find(|allotment| allotment.kind == kind)
+    }
+
+    fn has_populations(&self) -> bool {
+        self.goal().is_some_and(|goal| !goal.populations.is_empty())
+    }
+
+    /// Whether some voter, such as a chair, is left out of the audit.
+    fn has_outsider(&self) -> bool {
+        self.goal().is_some() && self.reply.voters.iter().any(|voter| voter.target.is_none())
+    }
+
     /// What power is compared with.
     fn yardstick(&self) -> &'static str {
-        match self.goal().map(|goal| (goal.square_root, goal.populations.is_empty())) {
-            Some((true, _)) => "square-root share",
-            Some((false, false)) => "population share",
+        match self.goal() {
+            Some(goal) if goal.square_root => "square-root share",
+            _ if self.has_populations() => "population share",
             _ => "vote share",
         }
     }
@@ -68,13 +116,8 @@ impl<'a> PowerView<'a> {
     /// The voters with the most votes first.
     fn largest_first(&self) -> Vec<usize> {
         let mut voters = Vec::from_iter(0..self.reply.voters.len());
-        voters.sort_by(|&a, &b| self.vote_shares[b].total_cmp(&self.vote_shares[a]));
+        // The bits of floats that are not negative are in their order.
+        voters.sort_by_cached_key(|&voter| !self.present().vote_share(voter).abs().to_bits());
         voters
-    }
-
-    /// The sum of `shares` over the voters with a target.
-    fn among_districts(&self, shares: &[f64]) -> f64 {
-        let pairs = shares.iter().zip(&self.reply.voters);
-        pairs.filter(|(_, voter)| voter.target.is_some()).map(|(share, _)| share).sum()
     }
 }

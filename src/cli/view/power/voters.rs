@@ -1,6 +1,6 @@
-//! The voters, a row each, with the proposed plan beside the present one.
+//! The voters, a row each, with any other plan beside the present one.
 
-use super::PowerView;
+use super::{Allotment, Kind, PowerView};
 use crate::cli::document::{Block, Cell, Table};
 use crate::cli::text::significant_percent;
 use crate::proto::Interval;
@@ -14,50 +14,125 @@ const KEY_ORDER: &str = "name weight swings banzhaf penrose power_to_prevent pow
     shapley_shubik population target relative_deviation proposed_quota proposed_weight \
     proposed_banzhaf proposed_relative_deviation estimated penrose_low penrose_high";
 
-pub(super) fn blocks<'a>(view: &'a PowerView) -> Vec<Block<'a>> {
-    let (voters, mut table) = (&view.reply.voters, columns(view));
-    table.is_marked = Box::new(|i| voters[i].role() == Role::Dummy);
-    let is_cut =
-        !view.all && voters.len() > if view.reply.estimated { 2 * LARGEST } else { MOST_ROWS };
+/// The table, cut to a length that people can read.
+pub(super) fn blocks<'a>(view: &PowerView, mut table: Table<'a>) -> Vec<Block<'a>> {
+    let voters = table.rows;
+    let is_cut = !view.all && voters > if view.reply.estimated { 2 * LARGEST } else { MOST_ROWS };
     let mut listed = view.largest_first();
-    let rest = listed.split_off(if is_cut { LARGEST } else { voters.len() });
-    if listed.iter().any(|&i| view.vote_shares[i] > 0.0 && view.vote_shares[i] < 0.001) {
+    let rest = listed.split_off(if is_cut { LARGEST } else { voters });
+    if listed.iter().any(|&i| (f64::MIN_POSITIVE..0.001).contains(&view.present().vote_share(i))) {
         table.places = 4;
     }
     table.cut = is_cut.then_some((listed, rest));
-    let cut = format!(
-        "These are the largest {LARGEST} of {} voters; --all lists them all.",
-        voters.len()
-    );
+    let cut = format!("These are the largest {LARGEST} of {voters} voters; --all lists them all.");
     std::iter::once(Block::Table(table))
         .chain(is_cut.then(|| Block::Sentences(vec![cut])))
         .collect()
 }
 
-fn columns<'a>(view: &'a PowerView) -> Table<'a> {
-    let (voters, estimated, weights) =
-        (&view.reply.voters, view.reply.estimated, &view.request.weights);
-    let only_if = |is_shown: bool, title| if is_shown { title } else { "" };
+/// Everything about one quota.
+pub(super) fn table<'a>(view: &'a PowerView) -> Table<'a> {
+    let (mut table, voters) = (districts(view), &view.reply.voters);
+    table.is_marked = Box::new(|i| voters[i].role() == Role::Dummy);
+    add_allotment(&mut table, view, view.present());
+    add_indices(&mut table, view);
+    for allotment in &view.allotments[1..] {
+        table.add(allotment.kind.key("quota"), "", |_| Cell::exact(allotment.quota));
+        add_allotment(&mut table, view, allotment);
+    }
+    table
+}
+
+/// For people: the main figures of each quota, side by side.
+pub(super) fn overview<'a>(views: &'a [PowerView]) -> Table<'a> {
+    let (mut table, first) = (districts(&views[0]), views[0].present());
+    let shares_votes = views.iter().all(|view| view.present().weights == first.weights);
+    table.add("", only_if(shares_votes, "Votes"), |i| Cell::exact(&first.weights[i]));
+    for view in views {
+        let start = table.columns.len();
+        // A proposal stands for the present plan, whose figures are in the sentences.
+        for allotment in &view.allotments[usize::from(view.plan().is_some())..] {
+            let kind = allotment.kind;
+            let has_votes =
+                if kind == Kind::Present { !shares_votes } else { changes_votes(view, kind) };
+            table.add("", only_if(has_votes, kind.title("Votes")), |i| {
+                Cell::exact(&allotment.weights[i])
+            });
+            match view.goal() {
+                Some(_) => table.add("", "Deviation", |i| Cell::Deviation(allotment.deviations[i])),
+                None => table.add("", view.power_title(), |i| Cell::Share(allotment.power[i])),
+            }
+        }
+        table.columns[start..]
+            .iter_mut()
+            .for_each(|column| column.heading.clone_from(&view.request.quota));
+    }
+    table.columns.iter_mut().for_each(|column| column.key.clear());
+    table
+}
+
+fn only_if(is_shown: bool, title: impl Into<String>) -> String {
+    if is_shown { title.into() } else { String::new() }
+}
+
+fn changes_votes(view: &PowerView, kind: Kind) -> bool {
+    kind != Kind::Proposed || view.reply.quota_curve.is_none()
+}
+
+/// What holds under any plan and quota.
+fn districts<'a>(view: &'a PowerView) -> Table<'a> {
+    let (voters, request) = (&view.reply.voters, view.request);
     let mut table = Table::new(voters.len(), KEY_ORDER);
+    table.repeats = &request.headcounts;
     table.add("name", "Voter", |i| Cell::Text(view.name(i)));
+    if !request.headcounts.is_empty() {
+        table.add("headcount", "Members", |i| Cell::exact(request.headcounts[i]));
+    }
     if let Some(goal) = view.goal() {
-        let population = |i| Cell::exact(goal.populations.get(i).unwrap_or(&weights[i]));
-        table.add("population", only_if(!goal.populations.is_empty(), "Population"), population);
+        let population = |i| Cell::exact(goal.populations.get(i).unwrap_or(&request.weights[i]));
+        table.add("population", only_if(view.has_populations(), "Population"), population);
         let title = if goal.square_root { "Target" } else { "Share" };
         table.add("target", title, |i| Cell::Share(voters[i].target));
     }
-    table.add("weight", "Votes", |i| Cell::exact(&weights[i]));
-    table.add("", only_if(view.goal().is_none(), "Share"), |i| {
-        Cell::Share(Some(view.vote_shares[i]))
+    table
+}
+
+fn add_allotment<'a>(table: &mut Table<'a>, view: &'a PowerView, allotment: &'a Allotment) {
+    let (kind, goal) = (allotment.kind, view.goal());
+    let has_votes = changes_votes(view, kind);
+    table.add(kind.key("weight"), only_if(has_votes, kind.title("Votes")), |i| {
+        Cell::exact(&allotment.weights[i])
     });
-    let title = if estimated { "Power (est.)" } else { "Power" };
-    table.add("banzhaf", title, |i| Cell::Share(voters[i].banzhaf));
-    if view.goal().is_some() {
-        table.add("relative_deviation", "Deviation", |i| {
-            Cell::Deviation(voters[i].relative_deviation)
+    let title = match goal {
+        None => kind.title("Share"),
+        Some(goal) => only_if(
+            has_votes && (view.has_populations() || goal.square_root),
+            kind.title("Vote share"),
+        ),
+    };
+    table.add("", title, |i| Cell::Share(Some(allotment.vote_share(i))));
+    table.add(kind.key("banzhaf"), kind.title(view.power_title()), |i| {
+        Cell::Share(allotment.power[i])
+    });
+    if goal.is_some() {
+        table.add("", only_if(view.has_outsider(), "Among districts"), |i| {
+            Cell::Share(
+                view.reply.voters[i]
+                    .target
+                    .zip(allotment.deviations[i])
+                    .map(|(target, off)| target * (1.0 + off)),
+            )
+        });
+        table.add(kind.key("relative_deviation"), kind.title("Deviation"), |i| {
+            Cell::Deviation(allotment.deviations[i])
         });
     }
-    let title = only_if(!estimated && view.plan().is_none(), "Swings");
+}
+
+/// The present plan's further figures.
+fn add_indices<'a>(table: &mut Table<'a>, view: &'a PowerView) {
+    let (voters, estimated) = (&view.reply.voters, view.reply.estimated);
+    let title = only_if(!estimated && view.allotments.len() == 1, "Swings");
     table.add("swings", title, |i| Cell::Count(&voters[i].swings));
     table.add("penrose", "", |i| Cell::Share(voters[i].penrose));
     table.add("power_to_prevent", "", |i| Cell::Share(voters[i].power_to_prevent));
@@ -77,18 +152,12 @@ fn columns<'a>(view: &'a PowerView) -> Table<'a> {
         Role::Unspecified => Cell::Text("".into()),
         role => Cell::Text(role.as_str_name().to_lowercase().into()),
     });
-    if let Some(plan) = view.plan() {
-        let keeps_votes = view.reply.quota_curve.is_some();
-        table.add("proposed_quota", "", |_| Cell::exact(&plan.quota));
-        table.add("proposed_weight", only_if(!keeps_votes, "New votes"), |i| {
-            Cell::exact(&plan.weights[i])
-        });
-        table.add("proposed_banzhaf", "New power", |i| Cell::Share(Some(plan.banzhaf[i])));
-        table.add("proposed_relative_deviation", "New deviation", move |i| {
-            Cell::Deviation(voters[i].target.map(|_| plan.relative_deviations[i]))
-        });
+}
+
+impl PowerView<'_> {
+    fn power_title(&self) -> &'static str {
+        if self.reply.estimated { "Power (est.)" } else { "Power" }
     }
-    table
 }
 
 /// Rounded outward, so that what is shown still holds.
