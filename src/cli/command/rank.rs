@@ -71,7 +71,7 @@ pub(in crate::cli) struct Arguments {
     skip_nan: bool,
 
     /// Draw the distribution with the queries marked
-    #[arg(long, group = "choices", value_name = "FILE.svg", value_parser = svg::path)]
+    #[arg(long, group = "choices", value_name = "FILE.svg", value_parser = render::ending_in("svg"))]
     chart: Option<PathBuf>,
 
     /// The most values, and queries, in one message. Each takes 8 bytes
@@ -120,7 +120,8 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     )?;
 
     let view = RankView { queries: &queries, exclude_ties, reply: &counter.finish()? };
-    let drawn = sample.map_or(Ok(()), |(path, sample)| svg::save(path, &[sample.chart(&view)]));
+    let drawn = sample
+        .map_or(Ok(()), |(path, sample)| render::save(path, svg::draw(&[sample.chart(&view)])));
     render::print(&view.document(), context.format).and(drawn)
 }
 

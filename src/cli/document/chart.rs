@@ -2,18 +2,24 @@
 
 pub(in crate::cli) type Point = (f64, f64);
 
-pub(in crate::cli) enum Chart {
-    /// A group of bars for each name, one from each series of shares.
+pub(in crate::cli) struct Chart {
+    /// The title, and then smaller lines.
+    pub captions: Vec<String>,
+    pub figure: Figure,
+}
+
+pub(in crate::cli) enum Figure {
+    /// A group of bars for each name, one from each series. `label` writes a bar's figure.
     Bars {
-        title: String,
         names: Vec<String>,
         series: Vec<Series>,
+        label: fn(f64) -> String,
     },
     Plot {
-        title: String,
         x: Axis,
         y: Axis,
         layers: Vec<(Tone, Layer)>,
+        legend: Vec<(Tone, String)>,
     },
 }
 
@@ -23,12 +29,13 @@ pub(in crate::cli) enum Tone {
     Yardstick,
     Present,
     Marked,
+    Other,
 }
 
 pub(in crate::cli) struct Series {
-    pub name: &'static str,
+    pub name: String,
     pub tone: Tone,
-    pub shares: Vec<f64>,
+    pub shares: Vec<Option<f64>>,
 }
 
 pub(in crate::cli) enum Layer {

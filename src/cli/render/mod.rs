@@ -7,10 +7,12 @@ mod terminal;
 
 use std::io::{self, BufWriter, Write};
 
+use std::path::{Path, PathBuf};
+
 use clap::ValueEnum;
 
 use super::document::Document;
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -28,6 +30,19 @@ pub(super) fn print(
         Format::Json => json::write(message, replies, out),
         Format::Csv => csv::write(blocks, out),
     })
+}
+
+/// Takes a file name with this ending only, so that a slip such as `--chart board.csv` overwrites nothing.
+pub(super) fn ending_in(ending: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |name| match Path::new(name).extension() {
+        Some(given) if given.eq_ignore_ascii_case(ending) => Ok(name.into()),
+        _ => Err(format!("this is {}, so its name must end in .{ending}", ending.to_uppercase())),
+    }
+}
+
+pub(super) fn save(path: &Path, text: io::Result<String>) -> Outcome<()> {
+    let saved = text.and_then(|text| std::fs::write(path, text));
+    saved.map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
 }
 
 pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {

@@ -1,23 +1,22 @@
 //! Charts as SVG. The library escapes markup, and [`fitted`] the rest.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::document::chart::{Axis, Chart, Layer, Series, Tone};
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::text::{brief_percent, fitted, percent};
+use crate::cli::document::chart::{Axis, Chart, Figure, Layer, Series, Tone, extent};
+use crate::cli::text::{brief_percent, fitted};
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 const WIDTH: u32 = 860;
-const PLOT_HEIGHT: u32 = 420;
-const BAR_HEIGHT: usize = 9;
+const PLOT_HEIGHT: usize = 380;
+const LINE_HEIGHT: usize = 24;
+const BAR_HEIGHT: usize = 10;
 const NAME_COLUMNS: usize = 34;
 
 const RULED: RGBColor = RGBColor(232, 232, 232);
@@ -30,94 +29,136 @@ fn colour(tone: Tone) -> RGBColor {
         Tone::Yardstick => RGBColor(170, 170, 170),
         Tone::Present => RGBColor(0, 114, 178),
         Tone::Marked => RGBColor(213, 94, 0),
+        Tone::Other => RGBColor(0, 158, 115),
     }
 }
 
-/// Refuses another ending, so that a slip such as `--chart board.csv` overwrites nothing.
-pub(in crate::cli) fn path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_svg =
-        Path::new(text).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
-    if is_svg { Ok(text.into()) } else { Err("the chart is SVG, so its name must end in .svg") }
-}
-
 /// Draws the charts one below the other.
-pub(in crate::cli) fn save(path: &Path, charts: &[Chart]) -> Outcome<()> {
-    let height = |chart: &Chart| match chart {
-        Chart::Bars { names, series, .. } => {
-            (120 + names.len() * BAR_HEIGHT * (series.len() + 1)) as u32
-        }
-        Chart::Plot { .. } => PLOT_HEIGHT,
-    };
+pub(in crate::cli) fn draw(charts: &[Chart]) -> std::io::Result<String> {
     let draw = |mut rest: Area| {
         rest.fill(&WHITE)?;
         for chart in charts {
             let area;
             (area, rest) = rest.split_vertically(height(chart));
-            match chart {
-                Chart::Bars { title, names, series } => {
-                    bars(&area.titled(title, TITLE_FONT)?, series, names)?
-                }
-                Chart::Plot { title, x, y, layers } => plot(&area, title, [x, y], layers)?,
+            let area = head(&area, chart)?;
+            match &chart.figure {
+                Figure::Bars { names, series, label } => bars(&area, series, names, *label)?,
+                Figure::Plot { x, y, layers, .. } => plot(&area, [x, y], layers)?,
             }
         }
         rest.present()
     };
     let (mut svg, size) = (String::new(), (WIDTH, charts.iter().map(height).sum()));
-    let drawn = draw(SVGBackend::with_string(&mut svg, size).into_drawing_area());
-    let saved = drawn.map_err(std::io::Error::other).and_then(|()| std::fs::write(path, svg));
-    saved.map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
+    draw(SVGBackend::with_string(&mut svg, size).into_drawing_area())
+        .map_err(std::io::Error::other)?;
+    Ok(svg)
 }
 
-fn bars(area: &Area, series: &[Series], names: &[String]) -> Drawn {
-    let names: Vec<_> = names.iter().map(|name| fitted(name, NAME_COLUMNS)).collect();
-    // The viewer chooses the font, so this is a generous guess at the width of a name.
-    let width = |name: &String| 7 * name.width() + 5 * name.matches(char::is_uppercase).count();
-    let names_width = 24 + names.iter().map(width).max().unwrap_or(0) as i32;
-    let mut left = names_width.min(300);
-    for Series { name, tone, .. } in series {
-        area.draw(&Rectangle::new([(left, 12), (left + 12, 24)], colour(*tone).filled()))?;
-        area.draw(&Text::new(*name, (left + 18, 18), anchored(FONT, HPos::Left)))?;
-        left += 44 + 7 * name.len() as i32;
-    }
+fn height(chart: &Chart) -> u32 {
+    let figure = match &chart.figure {
+        Figure::Bars { names, series, .. } => 50 + names.len() * BAR_HEIGHT * (series.len() + 1),
+        Figure::Plot { .. } => PLOT_HEIGHT,
+    };
+    (head_height(chart) + figure) as u32
+}
 
-    let shares = series.iter().flat_map(|series| series.shares.iter().copied());
-    let (widest, rows) = (shares.fold(1e-9, f64::max), names.len() as f64);
+fn head_height(chart: &Chart) -> usize {
+    10 + LINE_HEIGHT * (chart.captions.len() + legend(chart).len())
+}
+
+/// The viewer chooses the font, so this is a generous guess.
+fn width(text: &str) -> i32 {
+    (7 * text.width() + 4 * text.matches(char::is_uppercase).count()) as i32
+}
+
+/// What each colour stands for, in lines that fit.
+fn legend(chart: &Chart) -> Vec<Vec<(Tone, String)>> {
+    let entries: Vec<_> = match &chart.figure {
+        Figure::Bars { series, .. } => {
+            series.iter().map(|series| (series.tone, &series.name)).collect()
+        }
+        Figure::Plot { legend, .. } => legend.iter().map(|(tone, name)| (*tone, name)).collect(),
+    };
+    let (mut lines, mut room) = (Vec::<Vec<_>>::new(), 0);
+    for (tone, name) in entries {
+        let name = fitted(name, 3 * NAME_COLUMNS);
+        if room < width(&name) + 36 {
+            room = WIDTH as i32 - 24;
+            lines.push(Vec::new());
+        }
+        room -= width(&name) + 36;
+        lines.last_mut().expect("a line was begun").push((tone, name));
+    }
+    lines
+}
+
+/// Writes the captions and the legend, and returns the area below them.
+fn head<'a>(
+    area: &Area<'a>,
+    chart: &Chart,
+) -> Result<Area<'a>, DrawingAreaErrorKind<std::io::Error>> {
+    let (middle, mut heights) = (WIDTH as i32 / 2, (20..).step_by(LINE_HEIGHT));
+    for ((place, caption), y) in chart.captions.iter().enumerate().zip(&mut heights) {
+        let (font, columns) = if place == 0 { (TITLE_FONT, 90) } else { (FONT, 130) };
+        area.draw(&Text::new(fitted(caption, columns), (middle, y), anchored(font, HPos::Center)))?;
+    }
+    for (line, y) in legend(chart).into_iter().zip(heights) {
+        let mut x = middle - line.iter().map(|(_, name)| width(name) + 36).sum::<i32>() / 2 + 18;
+        for (tone, name) in line {
+            area.draw(&Rectangle::new([(x, y - 7), (x + 12, y + 5)], colour(tone).filled()))?;
+            area.draw(&Text::new(&name[..], (x + 18, y), anchored(FONT, HPos::Left)))?;
+            x += width(&name) + 36;
+        }
+    }
+    Ok(area.split_vertically(head_height(chart) as u32).1)
+}
+
+fn bars(area: &Area, series: &[Series], names: &[String], label: fn(f64) -> String) -> Drawn {
+    let names: Vec<_> = names.iter().map(|name| fitted(name, NAME_COLUMNS)).collect();
+    let shares = series.iter().flat_map(|series| series.shares.iter().flatten().copied());
+    let (low, high) = extent(shares.chain([0.0, 1e-4]));
+    let room = 0.1 * (high - low);
+    let (left, rows) = (if low < 0.0 { low - room } else { 0.0 }, names.len() as f64);
     let mut chart = ChartBuilder::on(area)
-        .margin_top(36)
-        .margin_left(names_width)
+        .margin_left(24 + names.iter().map(|name| width(name)).max().unwrap_or(0))
         .margin_right(24)
+        .margin_bottom(14)
         .x_label_area_size(36)
-        .build_cartesian_2d(0.0..1.1 * widest, rows..0.0)?;
+        .build_cartesian_2d(left..high + room, rows..0.0)?;
     let mut mesh = chart.configure_mesh();
     mesh.disable_y_mesh().x_labels(8).max_light_lines(0).bold_line_style(RULED);
-    mesh.label_style(FONT).x_label_formatter(&|&share| brief_percent(share)).draw()?;
+    mesh.label_style(FONT)
+        .x_label_formatter(&|&share| brief_percent((share * 1e12).round() / 1e12))
+        .draw()?;
 
-    let slot = 1.0 / (series.len() + 1) as f64;
+    let (area, slot) = (chart.plotting_area(), 1.0 / (series.len() + 1) as f64);
     for (row, (voter, name)) in (0..).map(f64::from).zip(names.iter().enumerate()) {
-        let label = Text::new(name.clone(), (-8, 0), anchored(FONT, HPos::Right));
-        chart.plotting_area().draw(&(EmptyElement::at((0.0, row + 0.5)) + label))?;
+        let name = Text::new(name.clone(), (-8, 0), anchored(FONT, HPos::Right));
+        area.draw(&(EmptyElement::at((left, row + 0.5)) + name))?;
+        area.draw(&PathElement::new([(left, row), (high + room, row)], RULED))?;
         for (place, Series { tone, shares, .. }) in (0..).map(f64::from).zip(series) {
-            let (top, share) = (row + (place + 0.5) * slot, shares[voter]);
-            let figure = Text::new(percent(share, 2), (4, 0), anchored((FONT.0, 11), HPos::Left));
-            chart.plotting_area().draw(&Rectangle::new(
+            let (top, Some(share)) = (row + (place + 0.5) * slot, shares[voter]) else { continue };
+            let (offset, side) = if share < 0.0 { (-4, HPos::Right) } else { (4, HPos::Left) };
+            let figure = Text::new(label(share), (offset, 0), anchored((FONT.0, 12), side));
+            area.draw(&Rectangle::new(
                 [(0.0, top), (share, top + 0.85 * slot)],
                 colour(*tone).filled(),
             ))?;
-            chart.plotting_area().draw(&(EmptyElement::at((share, top + 0.5 * slot)) + figure))?;
+            area.draw(&(EmptyElement::at((share, top + 0.5 * slot)) + figure))?;
         }
     }
-    Ok(())
+    area.draw(&PathElement::new([(0.0, 0.0), (0.0, rows)], colour(Tone::Yardstick)))
 }
 
 fn anchored(font: (&'static str, u32), side: HPos) -> TextStyle<'static> {
     TextStyle::from(font).pos(Pos::new(side, VPos::Center))
 }
 
-fn plot(area: &Area, title: &str, [x, y]: [&Axis; 2], layers: &[(Tone, Layer)]) -> Drawn {
+fn plot(area: &Area, [x, y]: [&Axis; 2], layers: &[(Tone, Layer)]) -> Drawn {
     // The library cannot divide a range that is empty or lost in rounding.
     let range = |(low, high): (f64, f64)| low..high.max(low + 1e-9 * low.abs().max(1e-3));
     let mut builder = ChartBuilder::on(area);
-    builder.caption(title, TITLE_FONT).margin(14).margin_right(44);
+    builder.margin(14).margin_right(44);
     let mut plot = builder
         .x_label_area_size(46)
         .y_label_area_size(76)
@@ -131,7 +172,7 @@ fn plot(area: &Area, title: &str, [x, y]: [&Axis; 2], layers: &[(Tone, Layer)]) 
         .y_label_formatter(&y_tick)
         .draw()?;
 
-    let area = plot.plotting_area();
+    let (area, mut labelled) = (plot.plotting_area(), Vec::<(i32, i32, i32)>::new());
     for (tone, layer) in layers {
         // Of thousands of points on one pixel, one is enough.
         let (colour, mut pixels) = (colour(*tone), BTreeSet::new());
@@ -153,8 +194,20 @@ fn plot(area: &Area, title: &str, [x, y]: [&Axis; 2], layers: &[(Tone, Layer)]) 
                         (0.85.., _) | (0.5.., ..0.06) => (HPos::Right, (-8, -10)),
                         (_, height) => (HPos::Left, (8, if height < 0.06 { -10 } else { 12 })),
                     };
-                    let label =
-                        Text::new(label.clone(), offset, anchored(FONT, side).color(&colour));
+                    // A label that would cover another is left out.
+                    let (label, (across, down)) =
+                        (fitted(label, NAME_COLUMNS), area.map_coordinate(point));
+                    let start = if offset.0 < 0 { across - width(&label) } else { across };
+                    let (end, down) = (start + width(&label), down + offset.1);
+                    let is_clear = labelled.iter().all(|&(from, to, height)| {
+                        to <= start || end <= from || height.abs_diff(down) > 13
+                    });
+                    labelled.extend(is_clear.then_some((start, end, down)));
+                    let label = Text::new(
+                        if is_clear { label } else { String::new() },
+                        offset,
+                        anchored(FONT, side).color(&colour),
+                    );
                     area.draw(
                         &(EmptyElement::at(*point)
                             + Circle::new((0, 0), 4, colour.filled())

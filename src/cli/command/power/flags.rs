@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use crate::cli::command::{one_of, trimmed};
-use crate::cli::render::svg;
+use crate::cli::render::ending_in;
 use crate::proto::compute_power_request::Method;
 use crate::proto::fairness_goal::Measure;
 
@@ -26,6 +26,7 @@ const MEMBERS: &str = "members";
 #[command(group(ArgGroup::new("search").args(["fairest_quota", "fairest_weights"])))]
 #[command(group(ArgGroup::new("columns").multiple(true).conflicts_with("weights")))]
 #[command(group(ArgGroup::new("choices").multiple(true).conflicts_with("contest")))]
+#[command(group(ArgGroup::new("files").multiple(true)))]
 pub(in crate::cli) struct Arguments {
     /// A table of voters: CSV, a workbook, JSON lines or Parquet [default: standard input]
     #[arg(group = "columns")]
@@ -97,9 +98,13 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, group = "choices")]
     pub(super) all: bool,
 
-    /// Draw power against share, and any quota curve
-    #[arg(long, group = "choices", value_name = "FILE.svg", value_parser = svg::path)]
+    /// Draw power against share, or each deviation, and any quota curve
+    #[arg(long, groups = ["choices", "files"], value_name = "FILE.svg", value_parser = ending_in("svg"))]
     pub(super) chart: Option<PathBuf>,
+
+    /// The title of what is drawn or written to a file
+    #[arg(long, value_name = "TEXT", requires = "files")]
+    pub(super) title: Option<String>,
 
     /// Read contest text: one game a line, the quota and then the weights
     #[arg(long)]

@@ -4,6 +4,8 @@ mod body;
 mod flags;
 mod request;
 
+use std::path::PathBuf;
+
 use self::body::Body;
 pub(in crate::cli) use self::flags::Arguments;
 use super::{Context, contest, hold_back, keep_inputs, locate};
@@ -49,7 +51,11 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
 
     let views: Vec<_> = cases.iter().map(|case| PowerView::new(case, arguments.all)).collect();
     views.iter().filter_map(PowerView::shifted_quota).for_each(console::warning);
-    let charts = || views.iter().flat_map(view::charts).collect::<Vec<_>>();
-    let drawn = arguments.chart.as_ref().map_or(Ok(()), |path| svg::save(path, &charts()));
+    let draw = |path: &PathBuf| {
+        let mut charts: Vec<_> = views.iter().flat_map(view::charts).collect();
+        charts[0].captions.splice(..0, arguments.title.clone());
+        render::save(path, svg::draw(&charts))
+    };
+    let drawn = arguments.chart.as_ref().map_or(Ok(()), draw);
     render::print(&view::document(&views), context.format).and(drawn)
 }

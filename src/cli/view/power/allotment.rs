@@ -1,6 +1,7 @@
 //! One way to share out the votes: the present one, or another to set beside it.
 
 use super::Answer;
+use crate::cli::document::chart::Tone;
 use crate::cli::input::Total;
 use crate::cli::text::percent;
 use crate::decimal::Decimal;
@@ -19,6 +20,14 @@ impl Kind {
             Self::Present => "present",
             Self::Proposed => "proposed",
             Self::Compared => "compared",
+        }
+    }
+
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Present => Tone::Present,
+            Self::Proposed => Tone::Marked,
+            Self::Compared => Tone::Other,
         }
     }
 

@@ -1,7 +1,7 @@
 //! The distribution of the values, with the queries marked.
 
 use super::RankView;
-use crate::cli::document::chart::{Axis, Chart, Layer, Tone, extent};
+use crate::cli::document::chart::{Axis, Chart, Figure, Layer, Tone, extent};
 use crate::cli::number::Number;
 use crate::cli::text::{brief, brief_percent, counted, percent};
 
@@ -78,11 +78,7 @@ impl Sample {
             is_logarithmic: false,
             tick: brief_percent,
         };
-        Chart::Plot {
-            title,
-            x,
-            y,
-            layers: vec![(Tone::Present, Layer::Line(steps)), (Tone::Marked, marks)],
-        }
+        let layers = vec![(Tone::Present, Layer::Line(steps)), (Tone::Marked, marks)];
+        Chart { captions: vec![title], figure: Figure::Plot { x, y, layers, legend: Vec::new() } }
     }
 }
