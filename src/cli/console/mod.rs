@@ -4,17 +4,26 @@ pub(super) mod progress;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::Mutex;
 
 use anstyle::{AnsiColor, Style};
 
 use super::text::printable;
+
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 pub(in crate::cli) fn note(what: impl Display) {
     remark(Style::new().dimmed(), "note", what);
 }
 
 pub(in crate::cli) fn warning(what: impl Display) {
-    remark(AnsiColor::Yellow.on_default().bold(), "warning", what);
+    remark(AnsiColor::Yellow.on_default().bold(), "warning", &what);
+    WARNINGS.lock().into_iter().for_each(|mut all| all.push(what.to_string()));
+}
+
+/// Every warning so far.
+pub(in crate::cli) fn warnings() -> Vec<String> {
+    WARNINGS.lock().map(|all| all.clone()).unwrap_or_default()
 }
 
 pub(in crate::cli) fn error(what: impl Display) {

@@ -30,6 +30,20 @@ pub(super) enum Block<'a> {
     Sentences(Vec<String>),
 }
 
+/// A document to print and hand on.
+pub(super) struct Report<'a> {
+    pub title: String,
+    pub sections: Vec<Section<'a>>,
+    /// The command line that makes it again.
+    pub command: String,
+}
+
+pub(super) struct Section<'a> {
+    pub heading: String,
+    pub blocks: Vec<Block<'a>>,
+    pub charts: Vec<chart::Chart>,
+}
+
 impl<'a> Document<'a> {
     pub fn new(
         message: &'static str,

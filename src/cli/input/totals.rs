@@ -1,4 +1,4 @@
-//! Adds written numbers up exactly, for `--sum-by`.
+//! Adds written numbers up exactly.
 
 use num_bigint::{BigInt, Sign};
 
@@ -13,11 +13,24 @@ pub(crate) struct Total {
 }
 
 impl Total {
+    /// The sum of some decimals, each taken a number of times. What is no decimal counts as nothing.
+    pub fn of<'a>(terms: impl IntoIterator<Item = (&'a String, u32)>) -> String {
+        let mut total = Self::default();
+        for (text, times) in terms {
+            Decimal::parse(text, "").into_iter().for_each(|term| total.add_times(term, times));
+        }
+        total.write()
+    }
+
     pub fn add(&mut self, term: Decimal) {
+        self.add_times(term, 1);
+    }
+
+    fn add_times(&mut self, term: Decimal, times: u32) {
         let ten_to = |power: u32| BigInt::from(10).pow(power);
         let before = self.places.unwrap_or(0);
         let places = before.max(term.written_places);
-        let units = ten_to(places.saturating_add_signed(term.exponent)) * term.digits;
+        let units = ten_to(places.saturating_add_signed(term.exponent)) * term.digits * times;
         self.units =
             &self.units * ten_to(places - before) + if term.negative { -units } else { units };
         self.places = Some(places);

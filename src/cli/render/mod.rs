@@ -1,6 +1,7 @@
-//! A document as text, CSV or JSON on standard output, and charts as SVG.
+//! A document as text, CSV or JSON on standard output, charts as SVG, and reports as HTML.
 
 mod csv;
+pub(super) mod html;
 mod json;
 pub(super) mod svg;
 mod terminal;

@@ -13,7 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   reckon power --quota 17 --weights 1,7,3,12,9,1
   reckon power board.csv --quota '>50%' --chart power.svg
-  reckon power board.csv --quota 2/3 --fairest-weights --total-votes 1000
+  reckon power board.csv --quota '>50%' --quota 2/3 --fairest-weights --within 2% --report plan.html
   reckon power council.csv --quota 65% --and members:55% --or members:24
   reckon power holders.csv --quota '>2/3' --method auto
   echo 17 1 7 3 12 9 1 | reckon power --contest";
@@ -102,7 +102,11 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, groups = ["choices", "files"], value_name = "FILE.svg", value_parser = ending_in("svg"))]
     pub(super) chart: Option<PathBuf>,
 
-    /// The title of what is drawn or written to a file
+    /// Write a report to print and hand on: the finding, the tables, the charts and the method
+    #[arg(long, groups = ["choices", "files"], value_name = "FILE.html", value_parser = ending_in("html"))]
+    pub(super) report: Option<PathBuf>,
+
+    /// The title of the chart and the report
     #[arg(long, value_name = "TEXT", requires = "files")]
     pub(super) title: Option<String>,
 

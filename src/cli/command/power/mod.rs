@@ -11,16 +11,18 @@ pub(in crate::cli) use self::flags::Arguments;
 use super::{Context, contest, hold_back, keep_inputs, locate};
 use crate::cli::client::Client;
 use crate::cli::console;
+use crate::cli::document::Report;
 use crate::cli::failure::{Outcome, with_flags};
-use crate::cli::render::{self, svg};
+use crate::cli::render::{self, html, svg};
 use crate::cli::view::power::{self as view, Answer, Case, PowerView};
-use crate::proto::ComputePowerRequest;
+use crate::proto::{ComputePowerRequest, Plan};
 
 pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::power(arguments.file.as_deref(), context.for_contest()?);
     }
     keep_inputs(arguments.chart.as_deref(), &[arguments.file.as_deref()])?;
+    keep_inputs(arguments.report.as_deref(), &[arguments.file.as_deref()])?;
     let body = Body::read(arguments, context)?;
     let first = request::request(arguments, &body)?;
     let ask = |mut request: ComputePowerRequest| -> Outcome<Answer> {
@@ -45,7 +47,15 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
         let compared = body.compared.get(i).or(body.compared.first());
         let compared =
             compared.map(|weights| ask(request::audit(&request, weights))).transpose()?;
-        Ok(Case { present: ask(request)?, compared })
+        let present = ask(request)?;
+        let plan = present.reply.plans.first().filter(|_| arguments.report.is_some());
+        let in_full = |plan: &Plan| {
+            ask(ComputePowerRequest {
+                quota: plan.quota.clone(),
+                ..request::audit(&present.request, &plan.weights)
+            })
+        };
+        Ok(Case { proposed: plan.map(in_full).transpose()?, present, compared })
     };
     let cases: Vec<_> = arguments.quota.iter().enumerate().map(case).collect::<Outcome<_>>()?;
 
@@ -57,5 +67,19 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
         render::save(path, svg::draw(&charts))
     };
     let drawn = arguments.chart.as_ref().map_or(Ok(()), draw);
-    render::print(&view::document(&views), context.format).and(drawn)
+    let write = |path: &PathBuf| render::save(path, html::write(&report(arguments, &views)));
+    let written = arguments.report.as_ref().map_or(Ok(()), write);
+    render::print(&view::document(&views), context.format).and(drawn).and(written)
+}
+
+fn report<'a>(arguments: &Arguments, views: &'a [PowerView]) -> Report<'a> {
+    let quote = |word: std::ffi::OsString| {
+        shlex::try_quote(&word.to_string_lossy()).unwrap_or_default().into_owned()
+    };
+    let words: Vec<_> = std::env::args_os().skip(1).map(quote).collect();
+    Report {
+        title: arguments.title.clone().unwrap_or_else(|| "Voting power".to_owned()),
+        sections: view::sections(views, console::warnings()),
+        command: format!("reckon {}", words.join(" ")),
+    }
 }

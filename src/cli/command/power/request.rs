@@ -3,6 +3,7 @@
 use super::body::Body;
 use super::flags::{Arguments, Clause, Fairness};
 use crate::cli::failure::Outcome;
+use crate::cli::input::Total;
 use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::Search;
 use crate::proto::{ComputePowerRequest, FairnessGoal, QuotaSearch, Rule, RuleSet, WeightSearch};
@@ -63,11 +64,22 @@ fn goal(flags: &Fairness, body: &Body) -> Option<FairnessGoal> {
 
 /// The same request with other votes, and no search.
 pub(super) fn audit(request: &ComputePowerRequest, weights: &[String]) -> ComputePowerRequest {
-    let goal = |goal| FairnessGoal { search: None, tolerance: String::new(), ..goal };
-    let request = request.clone();
+    let goal = |mut goal: FairnessGoal| {
+        // Where the present votes stand in for populations, they still do.
+        if goal.populations.is_empty() {
+            let times = request.headcounts.iter().chain(std::iter::repeat(&1));
+            let people = request
+                .weights
+                .iter()
+                .zip(times)
+                .map(|(weight, &times)| Total::of([(weight, times)]));
+            goal.populations = people.collect();
+        }
+        FairnessGoal { search: None, tolerance: String::new(), ..goal }
+    };
     ComputePowerRequest {
         weights: weights.to_vec(),
-        fairness: request.fairness.map(goal),
-        ..request
+        fairness: request.fairness.clone().map(goal),
+        ..request.clone()
     }
 }

@@ -4,7 +4,6 @@ use super::Answer;
 use crate::cli::document::chart::Tone;
 use crate::cli::input::Total;
 use crate::cli::text::percent;
-use crate::decimal::Decimal;
 use crate::proto::{ComputePowerResponse, Deviation, Plan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -122,11 +121,5 @@ fn roughly(decimal: &str) -> f64 {
 
 /// The exact sum of some decimals, each taken as often as `times` says, or once.
 pub(super) fn sum(decimals: &[String], times: &[u32]) -> String {
-    let mut total = Total::default();
-    for (decimal, &times) in decimals.iter().zip(times.iter().chain(std::iter::repeat(&1))) {
-        Decimal::parse(decimal, "")
-            .into_iter()
-            .for_each(|term| (0..times).for_each(|_| total.add(term)));
-    }
-    total.write()
+    Total::of(decimals.iter().zip(times.iter().copied().chain(std::iter::repeat(1))))
 }

@@ -2,6 +2,7 @@
 
 mod allotment;
 mod charts;
+mod report;
 mod summary;
 mod voters;
 
@@ -9,6 +10,7 @@ use std::borrow::Cow;
 
 use self::allotment::{Allotment, Kind};
 pub(in crate::cli) use self::charts::charts;
+pub(in crate::cli) use self::report::sections;
 use crate::cli::document::{Block, Document, Reply, Table};
 use crate::cli::text::name_or_position;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Plan};
@@ -23,6 +25,8 @@ pub(in crate::cli) struct Case {
     pub present: Answer,
     /// Somebody else's plan.
     pub compared: Option<Answer>,
+    /// The full figures of the fairest plan found, which only a report needs.
+    pub proposed: Option<Answer>,
 }
 
 pub(in crate::cli) struct PowerView<'a> {
@@ -70,7 +74,10 @@ impl<'a> PowerView<'a> {
         let Answer { request, reply } = &case.present;
         let mut allotments = vec![Allotment::of(Kind::Present, &case.present)];
         allotments.extend(case.compared.iter().map(|answer| Allotment::of(Kind::Compared, answer)));
-        allotments.extend(reply.plans.first().map(|plan| Allotment::proposed(plan, &case.present)));
+        allotments.extend(match &case.proposed {
+            Some(answer) => Some(Allotment::of(Kind::Proposed, answer)),
+            None => reply.plans.first().map(|plan| Allotment::proposed(plan, &case.present)),
+        });
         Self { request, reply, all, allotments }
     }
 

@@ -94,7 +94,7 @@ fn audit(view: &PowerView, allotment: &Allotment) -> Option<String> {
 }
 
 /// Whether there is no better plan.
-fn proof(view: &PowerView) -> Option<String> {
+pub(super) fn proof(view: &PowerView) -> Option<String> {
     let (is_proved, goal) = (view.plan()?.proved_fairest, view.goal()?);
     let total = view.allotment(Kind::Proposed)?.total_votes();
     let mut sentence = match (goal.search.as_ref()?, is_proved) {
@@ -113,7 +113,7 @@ fn proof(view: &PowerView) -> Option<String> {
     Some(sentence)
 }
 
-fn proposal(view: &PowerView, plan: &Allotment) -> String {
+pub(super) fn proposal(view: &PowerView, plan: &Allotment) -> String {
     let change = match &view.reply.quota_curve {
         Some(curve) => {
             format!("A quota of {}, the fairest in steps of {},", plan.votes_needed(), curve.step)
