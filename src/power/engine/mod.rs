@@ -80,7 +80,7 @@ impl Engine {
     }
 }
 
-/// Turns a reduced game's counts into the original's, where each zero weight doubles them.
+/// Turns a reduced game's counts into the original's, where each voter dropped doubles them.
 fn restore(Counts { swings, winning, .. }: Counts, game: &Reduced) -> Counts {
     let (voters, zeros) = (game.weights.len(), game.original_voters - game.weights.len());
     let winning = if game.mirrored { coalitions(voters) - winning } else { winning };

@@ -45,12 +45,37 @@ impl Reduced {
         } else {
             let factor = common_factor(&self.weights);
             if factor == 1 {
-                return false;
+                let crowd = self.crowd();
+                self.weights.drain(..crowd);
+                self.positions.drain(..crowd);
+                return crowd > 0;
             }
             self.weights.iter_mut().for_each(|weight| *weight /= factor);
             self.quota = self.quota.div_ceil(factor);
         }
         true
+    }
+
+    /// How many of the smallest voters are found unable, even together, to bridge any gap that the
+    /// larger ones leave. The search costs a small part of a count, and gives up beyond that.
+    fn crowd(&self) -> usize {
+        let (voters, mut rest) = (self.weights.len(), self.total());
+        let counting = self.quota.saturating_mul(voters as u128).min(1 << (voters / 2 + 5).min(99));
+        let mut allowed = (counting >> 10).clamp(2, 1 << 16) as usize;
+        // The sums of the larger voters that leave the outcome to the rest.
+        let mut open = vec![0];
+        for (crowd, &weight) in self.weights.iter().enumerate().rev() {
+            let Some(left) = allowed.checked_sub(open.len()) else { break };
+            (allowed, rest) = (left, rest - weight);
+            open = open.iter().copied().chain(open.iter().map(|sum| sum + weight)).collect();
+            open.retain(|&sum| sum < self.quota && self.quota <= sum + rest);
+            open.sort();
+            open.dedup();
+            if open.is_empty() {
+                return crowd;
+            }
+        }
+        0
     }
 
     pub fn total(&self) -> u128 {
@@ -68,7 +93,7 @@ impl Reduced {
         self.classes().zip(by_class).flat_map(repeat).collect()
     }
 
-    /// Puts the voters' figures back in their original places. A zero weight gets the default.
+    /// Puts the voters' figures back in their original places. A voter who was dropped gets the default.
     pub fn restore_order<T: Default + Clone>(
         &self,
         figures: impl IntoIterator<Item = T>,
