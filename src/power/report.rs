@@ -50,6 +50,8 @@ pub struct Voter {
     /// In an estimate: where the true `penrose` lies. With at least 99.9% confidence, every
     /// voter's bounds hold at once.
     pub penrose_bounds: Option<Interval>,
+    /// In an estimate: where the true `banzhaf` lies, with the same confidence.
+    pub banzhaf_bounds: Option<Interval>,
 }
 
 /// A position that deserves a name.

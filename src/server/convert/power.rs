@@ -122,6 +122,7 @@ fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
         Some(power::Role::Veto) => Role::Veto,
         Some(power::Role::Dictator) => Role::Dictator,
     };
+    let interval = |power::Interval { low, high }| proto::Interval { low, high };
     proto::VoterPower {
         name,
         swings: voter.swings.unwrap_or_default(),
@@ -133,9 +134,8 @@ fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
         role: role.into(),
         target: voter.target,
         relative_deviation: voter.relative_deviation,
-        penrose_bounds: voter
-            .penrose_bounds
-            .map(|power::Interval { low, high }| proto::Interval { low, high }),
+        penrose_bounds: voter.penrose_bounds.map(interval),
+        banzhaf_bounds: voter.banzhaf_bounds.map(interval),
     }
 }
 

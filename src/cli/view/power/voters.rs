@@ -142,6 +142,12 @@ fn add_indices<'a>(table: &mut Table<'a>, view: &'a PowerView) {
         table.add("estimated", "", |_| Cell::exact(true));
         table.add("penrose_low", "", move |i| Cell::Share(Some(bounds(i).low)));
         table.add("penrose_high", "", move |i| Cell::Share(Some(bounds(i).high)));
+        if voters.iter().all(|voter| voter.banzhaf_bounds.is_some()) {
+            let shares = |i: usize| voters[i].banzhaf_bounds.unwrap_or_default();
+            table.add("banzhaf_low", "", move |i| Cell::Share(Some(shares(i).low)));
+            table.add("banzhaf_high", "", move |i| Cell::Share(Some(shares(i).high)));
+            table.add("", "Power lies within", move |i| range(shares(i)));
+        }
         table.add("", "Chance to decide", move |i| range(bounds(i)));
     }
     if !view.request.indices.is_empty() {

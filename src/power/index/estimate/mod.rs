@@ -20,6 +20,11 @@ pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Res
     let failing = deciding.iter().fold(failing, |failing, chance| failing.max(chance.point / 2.0));
     let passing = (1.0 - failing * scale).max(0.0);
     let total = rule.total();
+    let [lows, highs] = deciding
+        .iter()
+        .fold([0.0; 2], |[lows, highs], chance| [lows + chance.low, highs + chance.high]);
+    // A share is least where the voter's own chance is least and every other is greatest.
+    let share = |own: f64, others: f64| if own > 0.0 { own / (own + others.max(0.0)) } else { 0.0 };
 
     let voter = |(chance, &weight): (&Bounded, &u128)| {
         let unscaled = |chance: f64| {
@@ -35,6 +40,10 @@ pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Res
             penrose_bounds: Some(Interval {
                 low: unscaled(chance.low),
                 high: unscaled(chance.high).max(floor),
+            }),
+            banzhaf_bounds: Some(Interval {
+                low: share(chance.low, highs - chance.high) * (1.0 - 1e-9),
+                high: (share(chance.high, lows - chance.low) * (1.0 + 1e-9)).min(1.0),
             }),
             power_to_prevent: if game.mirrored { per_failure } else { per_pass },
             power_to_initiate: if game.mirrored { per_pass } else { per_failure },
@@ -55,11 +64,23 @@ pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Res
         .zip(&deciding)
         .any(|(voter, chance)| voter.penrose == 0.0 && chance.point > 1e-100);
     let warning = "The quota is so far from a majority that `penrose` is too small for a double; the shares still hold.";
+    let mut warnings = Vec::from_iter(vanishes.then(|| warning.to_owned()));
+    let heaviest =
+        deciding.iter().max_by(|a, b| a.high.total_cmp(&b.high)).copied().unwrap_or_default();
+    if game.mirrored
+        && (f64::MIN_POSITIVE..0.05).contains(&scale)
+        && heaviest.high > 1.2 * heaviest.low
+    {
+        let (low, high) = (0.99 * heaviest.low / 2.0 * scale, 1.01 * scale);
+        warnings.push(format!(
+            "This far from a majority `power_to_act` is rough: it lies between {low:.2e} and {high:.2e}."
+        ));
+    }
     Ok(Report {
         voters,
         power_to_act: if game.mirrored { (failing * scale).min(1.0) } else { passing },
         estimated: true,
-        warnings: vanishes.then(|| warning.to_owned()).into_iter().collect(),
+        warnings,
         ..Report::default()
     })
 }
@@ -71,16 +92,19 @@ fn settle_under_a_dictator(voter: &mut Voter) {
     (voter.banzhaf, voter.power_to_prevent, voter.power_to_initiate) =
         (Some(power), Some(power), Some(power));
     (voter.penrose, voter.penrose_bounds) = (power, Some(Interval { low: power, high: power }));
-    voter.role = Some(role);
+    (voter.banzhaf_bounds, voter.role) = (voter.penrose_bounds, Some(role));
 }
 
 /// Presents exact figures as the estimate that was asked for, with only rounding in the bounds.
 pub(crate) fn from_exact(mut report: Report) -> Report {
     for voter in &mut report.voters {
         let floor = if voter.role == Some(Role::Dummy) { 0.0 } else { f64::MIN_POSITIVE };
-        let high = (voter.penrose * (1.0 + 1e-14)).clamp(floor, 1.0);
-        let low = (voter.penrose * (1.0 - 1e-14) - floor).max(0.0);
-        (voter.swings, voter.penrose_bounds) = (None, Some(Interval { low, high }));
+        let around = |figure: f64| Interval {
+            low: (figure * (1.0 - 1e-14) - floor).max(0.0),
+            high: (figure * (1.0 + 1e-14)).clamp(floor, 1.0),
+        };
+        (voter.swings, voter.penrose_bounds) = (None, Some(around(voter.penrose)));
+        voter.banzhaf_bounds = voter.banzhaf.map(around);
     }
     Report { winning_coalitions: None, estimated: true, ..report }
 }

@@ -23,6 +23,11 @@ fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
             "voter {i} of {rule:?}: {got:?}, {want:?}"
         );
         assert!(low <= got.penrose && got.penrose <= high, "voter {i} of {rule:?}: {got:?}");
+        let shares = got.banzhaf_bounds.unwrap();
+        assert!(
+            (shares.low..=shares.high).contains(&want.banzhaf.unwrap()),
+            "voter {i} of {rule:?}: {got:?}"
+        );
         assert!(got.role.is_none() || got.role == want.role);
         let is_no_stronger =
             |j: usize| weights[j] > weights[i] || estimate.voters[j].banzhaf <= got.banzhaf;
@@ -33,6 +38,12 @@ fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
     let shares: f64 = estimate.voters.iter().map(|voter| voter.banzhaf.unwrap()).sum();
     assert!((shares - 1.0).abs() < 1e-12, "shares in {rule:?}");
     assert!((estimate.power_to_act - exact.power_to_act).abs() < 0.003, "power to act in {rule:?}");
+    if (estimate.power_to_act / exact.power_to_act).ln().abs() > 0.25 {
+        let warning = estimate.warnings.last().unwrap();
+        let ends: Vec<f64> =
+            warning.trim_end_matches('.').split(' ').filter_map(|word| word.parse().ok()).collect();
+        assert!((ends[0]..=ends[1]).contains(&exact.power_to_act), "{warning} {rule:?}");
+    }
     (widest, worst)
 }
 
@@ -64,6 +75,7 @@ fn bounds_hold_where_any_rounding_would_make_the_weights_equal() {
         weights.iter().sum::<u128>() / 2 + 1,
         weights[..15].iter().sum::<u128>() + 900,
         weights[..4].iter().sum(),
+        weights[..27].iter().sum(),
     ] {
         assert!(compare(quota, &weights).0 < 0.002);
     }
