@@ -20,7 +20,7 @@ mod report;
 mod request;
 
 use self::fairness::Fairness;
-use self::index::{banzhaf, estimate, shapley_shubik};
+use self::index::{banzhaf, estimate, fewest, shapley_shubik};
 use self::model::{Form, Game};
 use self::plan::Recipe;
 pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
@@ -64,6 +64,9 @@ impl Job {
     pub fn solve(&self, workers: &Workers) -> Result<Report> {
         let mut report = self.indices(workers)?;
         report.quota = self.game.votes_needed();
+        if !self.game.has_several_rules() {
+            fewest::add(&mut report, self.game.rule());
+        }
         if let Some(fairness) = &self.fairness {
             fairness.add_to(&mut report, &self.game, self.recipe.quotas, workers)?;
         }

@@ -22,6 +22,10 @@ pub struct Report {
     pub quota_curve: Option<QuotaCurve>,
     /// Things worth knowing, such as a quota that can never be reached.
     pub warnings: Vec<String>,
+    /// The fewest voters who can pass a motion. Set for a single rule without rivals, where a motion can pass.
+    pub fewest_to_pass: Option<u32>,
+    /// The fewest who can stop one: the Nakamoto coefficient. Set likewise, where a motion can fail.
+    pub fewest_to_block: Option<u32>,
 }
 
 /// One voter's power.

@@ -2,4 +2,5 @@
 
 pub(super) mod banzhaf;
 pub(super) mod estimate;
+pub(super) mod fewest;
 pub(super) mod shapley_shubik;

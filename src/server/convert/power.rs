@@ -112,6 +112,8 @@ fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
         plans: report.plans.into_iter().map(plan).collect(),
         quota_curve: report.quota_curve.map(curve),
         warnings: report.warnings,
+        fewest_to_pass: report.fewest_to_pass,
+        fewest_to_block: report.fewest_to_block,
     }
 }
 

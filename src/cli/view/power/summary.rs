@@ -1,7 +1,7 @@
 //! What the figures come to, in plain sentences.
 
 use super::{Allotment, Kind, PowerView};
-use crate::cli::text::{percent, short_count, signed_percent, significant_percent};
+use crate::cli::text::{counted, percent, short_count, signed_percent, significant_percent};
 use crate::proto::Deviation;
 use crate::proto::fairness_goal::{Measure, Search};
 use crate::proto::voter_power::Role;
@@ -11,7 +11,12 @@ pub(super) fn sentences(view: &PowerView) -> Vec<String> {
 }
 
 pub(super) fn findings(view: &PowerView) -> Vec<String> {
-    passing(view).into_iter().chain(dummies(view)).chain(verdict(view)).collect()
+    passing(view)
+        .into_iter()
+        .chain(fewest(view))
+        .chain(dummies(view))
+        .chain(verdict(view))
+        .collect()
 }
 
 /// How fair each plan is.
@@ -56,6 +61,15 @@ fn passing(view: &PowerView) -> Vec<String> {
             (short_count(&reply.winning_coalitions), percent(reply.power_to_act, 2));
         vec![format!("{lead} {count} of the ways to vote ({share}) pass it.")]
     }
+}
+
+fn fewest(view: &PowerView) -> Option<String> {
+    let (pass, block) = view.reply.fewest_to_pass.zip(view.reply.fewest_to_block)?;
+    Some(format!(
+        "As few as {} can pass a motion, and {block} can block one.",
+        counted(pass as usize, "voter")
+    ))
+    .filter(|_| pass > 0 && block > 0)
 }
 
 fn dummies(view: &PowerView) -> Option<String> {
