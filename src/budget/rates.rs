@@ -52,6 +52,17 @@ rates! {
     BITSETS_SET              260      0      0    0  "subset of the other voters"
     BITSETS_RULE              60      0      0    0  "subset of the other voters, and rule"
 
+    LATTICE_TABLE             10     16      0    0  "entry of a rule's tables"
+    LATTICE_RULE              15      0      0    0  "word of 64 coalitions, and rule"
+    LATTICE_VOTER            2.5      0      0    0  "word, voter and pass"
+
+    WALK_START              2000    1e5      0    0  "walk"
+    WALK_CELL                1.5      0      0    0  "voter, size and weight"
+    LISTING_SET               60      0      0    0  "set of weights that some voters can reach"
+    LISTING_MINIMAL            3      0      0    0  "coalition of a lattice that may be minimal"
+    LISTED_MEMBER             40     40      8    3  "member of a coalition that is listed"
+    FURTHER_VOTER             50    120      0   10  "voter and further index"
+
     QUADRATURE_VOTER          30      8      0    0  "voter and node"
 
     SPECTRUM_FACTOR           35      0      0    0  "voter's factor at a frequency"

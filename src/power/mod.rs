@@ -20,11 +20,17 @@ mod report;
 mod request;
 
 use self::fairness::Fairness;
+use self::index::further::Further;
 use self::index::{banzhaf, estimate, fewest, shapley_shubik};
 use self::model::{Form, Game};
 use self::plan::Recipe;
-pub use self::report::{Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role, Voter};
-pub use self::request::{Goal, Measure, Method, QuotaSearch, Request, Rule, Search, WeightSearch};
+pub use self::report::{
+    Coalition, CoalitionList, Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role,
+    Voter,
+};
+pub use self::request::{
+    CoalitionQuery, Goal, Measure, Method, QuotaSearch, Request, Rivals, Rule, Search, WeightSearch,
+};
 use crate::budget::{Budget, Grant, Limits, Workers, rates};
 use crate::error::Result;
 
@@ -43,6 +49,7 @@ pub(crate) struct Job {
     game: Game,
     recipe: Recipe,
     fairness: Option<Fairness>,
+    further: Option<Further>,
     shapley_shubik: bool,
     method: Method,
     pub grant: Grant,
@@ -56,15 +63,16 @@ impl Job {
             request.fairness.as_ref().map(|goal| Fairness::new(goal, &game, limits)).transpose()?;
         let names = rates::REPLY_BYTE * name_bytes as f64;
         let rest = fairness.as_ref().map_or(names, |fairness| fairness.cost + names);
-        let (recipe, grant) = plan::choose(&game, request, rest, limits)?;
+        let further = Further::new(request, &game, true)?;
+        let (recipe, grant) = plan::choose(&game, request, further.as_ref(), rest, limits)?;
         let &Request { shapley_shubik, method, .. } = request;
-        Ok(Self { game, recipe, fairness, shapley_shubik, method, grant })
+        Ok(Self { game, recipe, fairness, further, shapley_shubik, method, grant })
     }
 
     pub fn solve(&self, workers: &Workers) -> Result<Report> {
         let mut report = self.indices(workers)?;
         report.quota = self.game.votes_needed();
-        if !self.game.has_several_rules() {
+        if self.game.is_plain() {
             fewest::add(&mut report, self.game.rule());
         }
         if let Some(fairness) = &self.fairness {
@@ -95,6 +103,9 @@ impl Job {
         let mut report = banzhaf::report(&counts, workers)?;
         if let Some(orders) = counts.orders.filter(|_| self.shapley_shubik) {
             shapley_shubik::add(&mut report.voters, orders);
+        }
+        if let Some((further, source)) = self.further.as_ref().zip(recipe.further) {
+            further.add_to(&mut report, game, source, workers)?;
         }
         Ok(if self.method == Method::Estimate { estimate::from_exact(report) } else { report })
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::engine::{Engine, OrderEngine};
 use super::fairness::QuotaJob;
+use super::index::further::{Further, Source};
 use super::index::{banzhaf, estimate};
 use super::model::{Form, Game};
 use super::request::{Method, Request, Search};
@@ -21,12 +22,15 @@ pub(super) struct Recipe {
     /// For Shapley-Shubik, unless the engine above finds that too.
     pub orders: Option<OrderEngine>,
     pub quotas: Option<QuotaJob>,
+    /// For the further indices and the list of coalitions.
+    pub further: Option<Source>,
 }
 
 /// Chooses a recipe that is within the limits. `rest` is the price of all else that the job does.
 pub(super) fn choose(
     game: &Game,
     request: &Request,
+    further: Option<&Further>,
     mut rest: Cost,
     limits: &Limits,
 ) -> Result<(Recipe, Grant)> {
@@ -43,9 +47,15 @@ pub(super) fn choose(
         let (job, cost) = limits.cheapest(offers.into_iter().filter(is_fine));
         (recipe.quotas, rest) = (Some(job), rest + cost);
     }
-    let exact_only = game.has_several_rules() || request.shapley_shubik || search.is_some();
+    if let Some(further) = further {
+        let (source, cost) = limits.cheapest(further.offers(game));
+        (recipe.further, rest) = (Some(source), rest + cost);
+    }
+    let exact_only =
+        !game.is_plain() || further.is_some() || request.shapley_shubik || search.is_some();
     if exact_only && request.method == Method::Estimate {
-        let problem = "ESTIMATE cannot serve several rules, further indices or a search";
+        let problem =
+            "ESTIMATE cannot serve several rules, rivals, further indices, coalitions or a search";
         return Err(Error::invalid("method", problem));
     }
 
@@ -76,7 +86,11 @@ pub(super) fn choose(
         (None, Some(OrderEngine::HalvesBySize)) => Engine::HalvesBySize.name(),
         (None, None) => recipe.swings.map_or("estimate", Engine::name),
     };
-    let advice = if game.has_several_rules() {
+    let advice = if !game.rivals().is_empty() {
+        "rivals need about 30 voters or fewer; join some into one"
+    } else if further.is_some() {
+        "coalitions and their indices need about 30 voters or fewer, or one rule with weights rounded to a few digits"
+    } else if game.has_several_rules() {
         "use fewer voters, or one list of smaller weights beside head counts"
     } else if recipe.orders.is_some() {
         "leave out the Shapley-Shubik index, or round the weights to fewer digits"
@@ -102,7 +116,9 @@ mod tests {
         let mut request = Request::new(">50%", (0..voters).map(|_| random.u128(1..=top)));
         change(&mut request);
         let game = Game::new(&request, &Limits::DEFAULT).unwrap();
-        choose(&game, &request, Cost::default(), &Limits::DEFAULT).ok().map(|(recipe, _)| recipe)
+        choose(&game, &request, None, Cost::default(), &Limits::DEFAULT)
+            .ok()
+            .map(|(recipe, _)| recipe)
     }
 
     #[test]

@@ -26,6 +26,8 @@ pub struct Report {
     pub fewest_to_pass: Option<u32>,
     /// The fewest who can stop one: the Nakamoto coefficient. Set likewise, where a motion can fail.
     pub fewest_to_block: Option<u32>,
+    /// The minimal winning coalitions. Set when asked for.
+    pub coalitions: Option<CoalitionList>,
 }
 
 /// One voter's power.
@@ -56,6 +58,33 @@ pub struct Voter {
     pub penrose_bounds: Option<Interval>,
     /// In an estimate: where the true `banzhaf` lies, with the same confidence.
     pub banzhaf_bounds: Option<Interval>,
+    /// The minimal winning coalitions that hold this voter, as a share of that count over all
+    /// voters. Like the next two, it is set when asked for, if anybody swings.
+    pub holler: Option<f64>,
+    /// Its share when each minimal winning coalition splits one point among its members.
+    pub deegan_packel: Option<f64>,
+    /// Its share when each winning coalition splits one point among those it cannot do without.
+    pub johnston: Option<f64>,
+}
+
+/// The coalitions that pass a motion, and would not if any one member left.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CoalitionList {
+    /// Fewest members first, then fewest votes, then by the members' positions.
+    pub coalitions: Vec<Coalition>,
+    /// How many there are, listed or not, in decimal digits.
+    pub count: String,
+}
+
+/// Some voters together.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coalition {
+    /// Their positions, ascending.
+    pub voters: Vec<u32>,
+    /// The sum of their weights, as a decimal.
+    pub votes: String,
 }
 
 /// A position that deserves a name.

@@ -25,6 +25,17 @@ pub struct Request {
     /// them holds the entry's weight, and they share its population equally. The report has one
     /// entry for them, with the figures of one of them.
     pub headcounts: Vec<u32>,
+    /// Voters who will not work together. A motion then passes only if some of its supporters, no
+    /// two of them rivals, meet the rules. Not with headcounts.
+    pub rivals: Vec<Rivals>,
+    /// Whether to work out Holler's public good index too.
+    pub holler: bool,
+    /// Whether to work out the Deegan-Packel index too.
+    pub deegan_packel: bool,
+    /// Whether to work out the Johnston index too.
+    pub johnston: bool,
+    /// Set to list the coalitions that can pass a motion. Not with headcounts.
+    pub coalitions: Option<CoalitionQuery>,
 }
 
 impl Request {
@@ -33,6 +44,33 @@ impl Request {
         let Rule { quota, weights } = Rule::new(quota, weights);
         Self { quota, weights, ..Self::default() }
     }
+}
+
+/// One voter's refusals, which hold both ways. Voters are positions, counted from 0.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rivals {
+    /// Who refuses.
+    pub voter: u32,
+    /// Whom it refuses.
+    pub refuses: Vec<u32>,
+}
+
+impl Rivals {
+    /// `voter` will work with none of `refuses`.
+    pub fn new(voter: u32, refuses: impl IntoIterator<Item = u32>) -> Self {
+        Self { voter, refuses: refuses.into_iter().collect() }
+    }
+}
+
+/// Asks for the minimal winning coalitions: those that pass a motion, and would not if any one member left.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CoalitionQuery {
+    /// How many to list. Defaults to 100.
+    pub most: Option<u32>,
+    /// List and count only those that hold all of these voters, as positions counted from 0.
+    pub must_include: Vec<u32>,
 }
 
 /// One threshold over the same voters.
@@ -58,7 +96,7 @@ impl Rule {
     }
 }
 
-/// Whether an estimate will do. Several rules, Shapley-Shubik and searches are exact only.
+/// Whether an estimate will do. Only the Banzhaf family under one rule, and its audit, can be estimated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {

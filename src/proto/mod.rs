@@ -15,11 +15,11 @@ use self::codec::{List, Packed};
 pub use self::revision::{REVISION, REVISION_HEADER, Revised};
 pub use generated::reckon_service_client::ReckonServiceClient;
 pub use generated::{
-    ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse,
-    Deviation, FairnessGoal, Interval, Payout, Plan, QuotaCurve, QuotaPoint, QuotaSearch, Rule,
-    RuleSet, SplitPaymentRequest, SplitPaymentResponse, VoterPower, WeightSearch,
-    compute_power_request, compute_ranks_request, fairness_goal, split_payment_request,
-    voter_power,
+    Coalition, CoalitionList, CoalitionQuery, ComputePowerRequest, ComputePowerResponse,
+    ComputeRanksRequest, ComputeRanksResponse, Deviation, FairnessGoal, Interval, Payout, Plan,
+    QuotaCurve, QuotaPoint, QuotaSearch, Rivals, Rule, RuleSet, SplitPaymentRequest,
+    SplitPaymentResponse, VoterPower, WeightSearch, compute_power_request, compute_ranks_request,
+    fairness_goal, split_payment_request, voter_power,
 };
 
 /// The encoded `FileDescriptorSet`, comments included.

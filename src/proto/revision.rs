@@ -1,5 +1,6 @@
 //! The protocol's revisions. A server ignores the fields of any later than its own.
 
+use super::compute_power_request::Index;
 use super::fairness_goal::Measure;
 use super::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentRequest};
 
@@ -26,7 +27,9 @@ impl Revised for ComputePowerRequest {
                 || !goal.tolerance.is_empty()
                 || goal.measure() == Measure::AbsoluteRange
         });
-        1 + u32::from(is_new || !self.headcounts.is_empty())
+        let is_further = self.coalitions.is_some()
+            || self.indices.iter().any(|&index| index > Index::ShapleyShubik.into());
+        1 + u32::from(is_new || is_further || self.headcounts.len() + self.rivals.len() > 0)
     }
 }
 

@@ -327,6 +327,7 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 headcounts: (0..random.usize(..5) / 4 * count)
                     .map(|_| random.u32(..9) / 3 + u32::from(!sloppy))
                     .collect(),
+                ..Default::default()
             };
             ("ComputePower", request.encode_to_vec())
         }

@@ -44,3 +44,21 @@ fn leading(number: &BigUint) -> (f64, f64) {
     let top = words.rev().take(2).fold(0, |top, word| top << 64 | u128::from(word));
     (top as f64, below as f64)
 }
+
+/// The positions of the bits that are set.
+#[inline(always)]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// For each `k` below `voters`: the share of voting orders in which a voter follows just `k` given others.
+pub(crate) fn order_shares(voters: usize) -> Vec<f64> {
+    let next = |share: &mut f64, k: usize| {
+        Some(std::mem::replace(share, *share * (k + 1) as f64 / (voters - 1 - k) as f64))
+    };
+    (0..voters).scan(1.0 / voters as f64, next).collect()
+}

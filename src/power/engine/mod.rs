@@ -5,13 +5,17 @@ pub(super) mod counts;
 pub(super) mod cumulative;
 pub(super) mod estimate;
 pub(super) mod halves;
+pub(super) mod lattice;
+pub(super) mod listing;
 mod quadrature;
 mod quarters;
+pub(super) mod walk;
 mod weight_table;
 pub(super) mod width;
 
 use self::by_size::{bitsets, size_table};
 use self::counts::{Counts, coalitions};
+use self::lattice::Lattice;
 use super::model::{Form, Game, Reduced, Sliding};
 use crate::budget::{Cost, Workers};
 use crate::error::Result;
@@ -26,6 +30,7 @@ pub(super) enum Engine {
     Bitsets,
     TableBySize,
     HalvesBySize,
+    Lattice,
 }
 
 impl Engine {
@@ -45,6 +50,7 @@ impl Engine {
                 (Self::HalvesBySize, by_size::halves::cost(game.weights.len())),
             ],
             Form::Mixed => vec![bitsets()],
+            Form::Rivals(_) => vec![(Self::Lattice, lattice::cost(&game.ways, 1))],
         }
     }
 
@@ -56,6 +62,7 @@ impl Engine {
             Self::Halves => "halves",
             Self::Quarters => "quarters",
             Self::Bitsets => "bitsets",
+            Self::Lattice => "lattice",
             Self::TableBySize => "table-by-size",
             Self::HalvesBySize => "halves-by-size",
         }
@@ -70,6 +77,9 @@ impl Engine {
             (Self::TableBySize, Form::Sliding(game)) => size_table::count(game, workers)?,
             (Self::HalvesBySize, Form::Sliding(game)) => by_size::halves::count(game, workers)?,
             (Self::Bitsets, _) => bitsets::count(&game.ways, workers)?,
+            (Self::Lattice, _) => {
+                Lattice::new(&game.ways, game.rivals(), workers)?.count(workers)?
+            }
             (Self::Foregone, Form::Foregone) => Counts {
                 swings: vec![Default::default(); game.voters()],
                 winning: coalitions(game.voters()) * u8::from(game.rule().quota == 0),

@@ -32,8 +32,8 @@ pub(super) struct Fairness {
 impl Fairness {
     pub fn new(goal: &Goal, game: &Game, limits: &Limits) -> Result<Self> {
         let target = Target::new(goal, game, limits)?;
-        if goal.search.is_some() && game.has_several_rules() {
-            return Err(Error::invalid("fairness", "a search needs a single rule"));
+        if goal.search.is_some() && !game.is_plain() {
+            return Err(Error::invalid("fairness", "a search needs a single rule and no rivals"));
         }
         let tolerance = fewest_votes::tolerance(goal, game)?;
         let (weight_search, searching) = match &goal.search {

@@ -3,6 +3,7 @@
 use super::headcounts::Headcounts;
 use super::quota::Quota;
 use super::reduced::Reduced;
+use super::rivals;
 use super::sliding::Sliding;
 use super::threshold::{MOST_WIDE_VOTERS, Threshold};
 use crate::budget::Limits;
@@ -31,6 +32,8 @@ pub(crate) enum Form {
     Sliding(Sliding),
     /// Several rules on several lists of weights.
     Mixed,
+    /// Any rules, and each voter's rivals as bits.
+    Rivals(Vec<u64>),
 }
 
 impl Form {
@@ -93,7 +96,15 @@ impl Game {
             }
             ways.push(thresholds(rules, &list)?);
         }
-        Ok(Self { quota, places, form: Form::of(&ways), ways, headcounts, entries })
+        if !request.headcounts.is_empty() && !request.rivals.is_empty() {
+            return Err(Error::invalid(
+                "headcounts",
+                "cannot go with `rivals`; give each member a row",
+            ));
+        }
+        let rivals = rivals::masks(&request.rivals, voters)?;
+        let form = if rivals.is_empty() { Form::of(&ways) } else { Form::Rivals(rivals) };
+        Ok(Self { quota, places, form, ways, headcounts, entries })
     }
 
     /// The request's own rule.
@@ -107,6 +118,15 @@ impl Game {
 
     pub fn has_several_rules(&self) -> bool {
         self.ways.len() > 1 || self.ways[0].len() > 1
+    }
+
+    pub fn rivals(&self) -> &[u64] {
+        if let Form::Rivals(rivals) = &self.form { rivals } else { &[] }
+    }
+
+    /// Whether one threshold says all.
+    pub fn is_plain(&self) -> bool {
+        !self.has_several_rules() && self.rivals().is_empty()
     }
 
     /// The votes needed, as a decimal.

@@ -15,7 +15,7 @@ pub(crate) struct Reduced {
     /// Whether this game wins where the original is blocked. The two have the same swings.
     pub mirrored: bool,
     /// Where each of `weights` stands in the original.
-    positions: Vec<usize>,
+    pub positions: Vec<usize>,
     pub original_voters: usize,
 }
 

@@ -10,6 +10,13 @@ pub(crate) struct Threshold {
 }
 
 impl Threshold {
+    /// The voters' positions.
+    pub fn heaviest_first(&self) -> Vec<usize> {
+        let mut voters = Vec::from_iter(0..self.weights.len());
+        voters.sort_by_key(|&voter| std::cmp::Reverse(self.weights[voter]));
+        voters
+    }
+
     pub fn total(&self) -> u128 {
         self.weights.iter().sum()
     }

@@ -30,21 +30,23 @@ fn request(message: ComputePowerRequest) -> Result<power::Request> {
             .map(|proto::Rule { quota, weights }| power::Rule { quota, weights })
             .collect()
     };
-    let mut shapley_shubik = false;
-    for (i, &index) in message.indices.iter().enumerate() {
-        match known(index, format_args!("indices[{i}]"))? {
-            Index::ShapleyShubik => shapley_shubik = true,
-            Index::Unspecified => {
-                return Err(Error::invalid(format_args!("indices[{i}]"), "names no index"));
-            }
-        }
-    }
+    let index = |(i, &index): (usize, &i32)| match known(index, format_args!("indices[{i}]"))? {
+        Index::Unspecified => Err(Error::invalid(format_args!("indices[{i}]"), "names no index")),
+        index => Ok(index),
+    };
+    let indices: Vec<_> = message.indices.iter().enumerate().map(index).collect::<Result<_>>()?;
     Ok(power::Request {
         quota: message.quota,
         weights: message.weights,
         also_required: rules(message.also_required),
         alternatives: message.alternatives.into_iter().map(|way| rules(way.rules)).collect(),
-        shapley_shubik,
+        shapley_shubik: indices.contains(&Index::ShapleyShubik),
+        holler: indices.contains(&Index::Holler),
+        deegan_packel: indices.contains(&Index::DeeganPackel),
+        johnston: indices.contains(&Index::Johnston),
+        coalitions: message.coalitions.map(|proto::CoalitionQuery { most, must_include }| {
+            power::CoalitionQuery { most: (most > 0).then_some(most), must_include }
+        }),
         method: match known(message.method, "method")? {
             Method::Unspecified | Method::Exact => power::Method::Exact,
             Method::Estimate => power::Method::Estimate,
@@ -52,6 +54,11 @@ fn request(message: ComputePowerRequest) -> Result<power::Request> {
         },
         fairness: message.fairness.map(goal).transpose()?,
         headcounts: message.headcounts,
+        rivals: message
+            .rivals
+            .into_iter()
+            .map(|rivals| power::Rivals::new(rivals.voter, rivals.refuses))
+            .collect(),
     })
 }
 
@@ -114,6 +121,13 @@ fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
         warnings: report.warnings,
         fewest_to_pass: report.fewest_to_pass,
         fewest_to_block: report.fewest_to_block,
+        coalitions: report.coalitions.map(|power::CoalitionList { coalitions, count }| {
+            let coalition = |power::Coalition { voters, votes }| proto::Coalition { voters, votes };
+            proto::CoalitionList {
+                coalitions: coalitions.into_iter().map(coalition).collect(),
+                count,
+            }
+        }),
     }
 }
 
@@ -134,6 +148,9 @@ fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
         power_to_initiate: voter.power_to_initiate,
         shapley_shubik: voter.shapley_shubik,
         role: role.into(),
+        holler: voter.holler,
+        deegan_packel: voter.deegan_packel,
+        johnston: voter.johnston,
         target: voter.target,
         relative_deviation: voter.relative_deviation,
         penrose_bounds: voter.penrose_bounds.map(interval),

@@ -30,6 +30,7 @@ pub(super) fn request(arguments: &Arguments, body: &Body) -> Outcome<ComputePowe
         indices: Vec::from_iter(arguments.shapley_shubik.then_some(Index::ShapleyShubik.into())),
         method: arguments.method.into(),
         fairness: goal(&arguments.fairness, body),
+        ..Default::default()
     })
 }
 

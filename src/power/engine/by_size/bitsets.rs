@@ -9,7 +9,7 @@
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::vectorised;
-use crate::power::engine::counts::{Counts, subset_sums};
+use crate::power::engine::counts::{Counts, bits, subset_sums};
 use crate::power::engine::halves::Wins;
 use crate::power::model::Threshold;
 
@@ -108,16 +108,6 @@ fn merge(set: &mut Set, other: &Set, operation: impl Fn(u64, u64) -> u64) {
     for (word, &other) in set.iter_mut().zip(other) {
         *word = operation(*word, other);
     }
-}
-
-/// The positions of the bits that are set.
-#[inline(always)]
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
 }
 
 /// Where each subset of the inner voters stands in a set.

@@ -1,0 +1,189 @@
+//! The first minimal winning coalitions: fewest members, then fewest votes, then by position.
+
+use std::collections::BinaryHeap;
+
+use num_bigint::BigUint;
+
+use super::counts::bits;
+use super::lattice::Lattice;
+use super::width::{self, Count, with_count};
+use crate::budget::{Cost, Workers, rates};
+use crate::error::Result;
+use crate::power::model::{MOST_WIDE_VOTERS, Threshold};
+
+pub(crate) struct Query {
+    pub most: usize,
+    /// For each voter, whether a coalition must hold it.
+    pub is_required: Vec<bool>,
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub coalitions: Vec<Vec<usize>>,
+    pub count: BigUint,
+}
+
+/// Leaves out the empty coalition, which needs no member.
+pub(crate) fn from_lattice(
+    lattice: &Lattice,
+    weights: &[u128],
+    query: &Query,
+    workers: &Workers,
+) -> Result<Listing> {
+    let required: Vec<_> = (0..lattice.voters).filter(|&voter| query.is_required[voter]).collect();
+    let states = lattice.fold(
+        workers,
+        || (0, BinaryHeap::<(u32, u128, u64)>::new()),
+        |(count, first), word| {
+            let minimal =
+                required.iter().fold(word.minimal(), |all, &voter| all & word.with(voter));
+            *count += u64::from(minimal.count_ones());
+            for members in bits(minimal).map(|inner| word.outer | inner as u64) {
+                let (size, is_full) = (members.count_ones(), first.len() == query.most);
+                if members != 0 && !(is_full && first.peek().is_none_or(|last| last.0 < size)) {
+                    first.push((
+                        size,
+                        bits(members).map(|voter| weights[voter]).sum(),
+                        !members.reverse_bits(),
+                    ));
+                    is_full.then(|| first.pop());
+                }
+            }
+        },
+    )?;
+    let count = states.iter().map(|(count, _)| count).sum::<u64>().into();
+    let mut first: Vec<_> = states.into_iter().flat_map(|(_, first)| first).collect();
+    first.sort_unstable();
+    let coalitions =
+        first.iter().take(query.most).map(|&(.., key)| bits((!key).reverse_bits()).collect());
+    Ok(Listing { coalitions: coalitions.collect(), count })
+}
+
+/// The price of [`from_table`], were it to try every size.
+pub(crate) fn table_cost(rule: &Threshold) -> Cost {
+    let (voters, total) = (rule.weights.len(), rule.total() as f64);
+    if voters > MOST_WIDE_VOTERS {
+        return Cost::HOPELESS;
+    }
+    let (sets, classes) = ((voters as f64 + 1.0).powi(2), distinct(&rule.weights).len() as f64);
+    let set = rates::LISTING_SET + rates::WIDE_ADDITION * (total / 4.0);
+    let table = width::table(voters, rule.quota as f64);
+    let counting = table.updates(2.0 * voters as f64 * table.len) + table.holding();
+    let reaching = set * (sets * voters as f64 * classes / 6.0)
+        + rates::SHARED_BYTE * (sets * (total / 8.0 + 40.0));
+    counting.then(reaching) + rates::SCALAR_STEP * (voters as f64 * total)
+}
+
+/// For a rule that some coalitions meet and some do not, with no weight of zero.
+pub(crate) fn from_table(rule: &Threshold, query: &Query, workers: &Workers) -> Result<Listing> {
+    let count = with_count!(rule.weights.len(), N => count::<N>(rule, query, workers))?;
+    let (wanted, mut coalitions) =
+        (usize::try_from(&count).map_or(query.most, |all| all.min(query.most)), Vec::new());
+    let (voters, classes) = (rule.weights.len(), distinct(&rule.weights));
+    for size in 1..=voters {
+        // A coalition is minimal where each member outweighs its margin.
+        for (class, &lightest) in classes.iter().enumerate() {
+            if coalitions.len() == wanted {
+                break;
+            }
+            let reach = Reach::new(rule, query, size, lightest, workers)?;
+            for margin in class.checked_sub(1).map_or(0, |lighter| classes[lighter])..lightest {
+                let sum = (rule.quota + margin) as u64;
+                if reach.sums[0][size].bit(sum) {
+                    workers.check()?;
+                    reach.list(0, size, sum, &mut Vec::new(), &mut |members| {
+                        coalitions.extend((coalitions.len() < wanted).then(|| members.to_vec()));
+                        coalitions.len() < wanted && workers.check().is_ok()
+                    });
+                }
+            }
+        }
+    }
+    workers.check().map(|()| Listing { coalitions, count })
+}
+
+fn distinct(weights: &[u128]) -> Vec<u128> {
+    weights.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// From the heaviest down, a coalition is minimal if its last member brings it to the quota.
+fn count<N: Count>(rule: &Threshold, query: &Query, workers: &Workers) -> Result<BigUint> {
+    let (mut losing, mut count) = (vec![N::ZERO; rule.quota as usize], N::ZERO);
+    losing[0] = N::ONE;
+    for voter in rule.heaviest_first() {
+        workers.check()?;
+        let (weight, is_required) =
+            (losing.len().min(rule.weights[voter] as usize), query.is_required[voter]);
+        let kept = |count: N| if is_required { N::ZERO } else { count };
+        count =
+            losing[losing.len() - weight..].iter().fold(kept(count), |count, &more| count + more);
+        for sum in (0..losing.len()).rev() {
+            losing[sum] = kept(losing[sum])
+                + sum.checked_sub(weight).map_or(N::ZERO, |before| losing[before]);
+        }
+    }
+    Ok(count.to_big())
+}
+
+/// What the voters of at least some weight can add up to.
+struct Reach<'a> {
+    weights: &'a [u128],
+    is_required: &'a [bool],
+    lightest: u128,
+    /// By the first voter that may join, and the number who do: their sums, as bits.
+    sums: Vec<Vec<BigUint>>,
+}
+
+impl<'a> Reach<'a> {
+    fn new(
+        rule: &'a Threshold,
+        query: &'a Query,
+        size: usize,
+        lightest: u128,
+        workers: &Workers,
+    ) -> Result<Self> {
+        let mut sums = vec![vec![BigUint::ZERO; size + 1]; rule.weights.len() + 1];
+        sums[rule.weights.len()][0] = 1u8.into();
+        for (voter, &weight) in rule.weights.iter().enumerate().rev() {
+            workers.check()?;
+            if !query.is_required[voter] {
+                sums[voter] = sums[voter + 1].clone();
+            }
+            for size in (1..=size).filter(|_| weight >= lightest) {
+                let joined = &sums[voter + 1][size - 1] << weight;
+                sums[voter][size] |= joined;
+            }
+        }
+        Ok(Self { weights: &rule.weights, is_required: &query.is_required, lightest, sums })
+    }
+
+    /// Gives `found` each way, in order, to add `size` voters from `first` on that weigh `sum`, for as long as it asks for more.
+    fn list(
+        &self,
+        first: usize,
+        size: usize,
+        sum: u64,
+        members: &mut Vec<usize>,
+        found: &mut impl FnMut(&[usize]) -> bool,
+    ) -> bool {
+        if size == 0 {
+            return found(members);
+        }
+        for (voter, &weight) in self.weights.iter().enumerate().skip(first) {
+            let rest = sum.checked_sub(weight as u64).filter(|&rest| {
+                weight >= self.lightest && self.sums[voter + 1][size - 1].bit(rest)
+            });
+            if let Some(rest) = rest {
+                members.push(voter);
+                if !self.list(voter + 1, size - 1, rest, members, found) {
+                    return false;
+                }
+                members.pop();
+            }
+            if self.is_required[voter] {
+                break;
+            }
+        }
+        true
+    }
+}
