@@ -11,6 +11,8 @@
 //! # Ok::<(), reckon::Error>(())
 //! ```
 
+mod blocs;
+mod count;
 mod engine;
 mod fairness;
 mod index;
@@ -19,14 +21,14 @@ mod plan;
 mod report;
 mod request;
 
+use self::blocs::Blocs;
+use self::count::Count;
 use self::fairness::Fairness;
-use self::index::further::Further;
-use self::index::{banzhaf, estimate, fewest, shapley_shubik};
-use self::model::{Form, Game};
-use self::plan::Recipe;
+use self::index::fewest;
+use self::model::Game;
 pub use self::report::{
-    Coalition, CoalitionList, Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report, Role,
-    Voter,
+    Bloc, Coalition, CoalitionList, Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report,
+    Role, Voter,
 };
 pub use self::request::{
     CoalitionQuery, Goal, Measure, Method, QuotaSearch, Request, Rivals, Rule, Search, WeightSearch,
@@ -46,12 +48,9 @@ pub fn compute(request: &Request, budget: &Budget) -> Result<Report> {
 
 /// A request that has been checked and priced.
 pub(crate) struct Job {
-    game: Game,
-    recipe: Recipe,
+    count: Count,
     fairness: Option<Fairness>,
-    further: Option<Further>,
-    shapley_shubik: bool,
-    method: Method,
+    blocs: Option<Blocs>,
     pub grant: Grant,
 }
 
@@ -61,24 +60,31 @@ impl Job {
         let game = Game::new(request, limits)?;
         let fairness =
             request.fairness.as_ref().map(|goal| Fairness::new(goal, &game, limits)).transpose()?;
-        let names = rates::REPLY_BYTE * name_bytes as f64;
-        let rest = fairness.as_ref().map_or(names, |fairness| fairness.cost + names);
-        let further = Further::new(request, &game, true)?;
-        let (recipe, grant) = plan::choose(&game, request, further.as_ref(), rest, limits)?;
-        let &Request { shapley_shubik, method, .. } = request;
-        Ok(Self { game, recipe, fairness, further, shapley_shubik, method, grant })
+        let blocs = Blocs::new(request, &game, limits)?;
+        // A voter by itself lends its bloc its name.
+        let names = rates::REPLY_BYTE * (name_bytes * (1 + usize::from(blocs.is_some()))) as f64;
+        let rest = fairness
+            .iter()
+            .map(|fairness| fairness.cost)
+            .chain(blocs.iter().map(|blocs| blocs.cost));
+        let (count, cost) = Count::new(game, request, Some(names + rest.sum()), limits)?;
+        let grant = plan::grant(&count.game, request, &count.recipe, &cost, limits)?;
+        Ok(Self { count, fairness, blocs, grant })
     }
 
     pub fn solve(&self, workers: &Workers) -> Result<Report> {
-        let mut report = self.indices(workers)?;
-        report.quota = self.game.votes_needed();
-        if self.game.is_plain() {
-            fewest::add(&mut report, self.game.rule());
+        let (game, mut report) = (&self.count.game, self.count.report(workers)?);
+        report.quota = game.votes_needed();
+        if game.is_plain() {
+            fewest::add(&mut report, game.rule());
+        }
+        if let Some(blocs) = &self.blocs {
+            blocs.add_to(&mut report, game, workers)?;
         }
         if let Some(fairness) = &self.fairness {
-            fairness.add_to(&mut report, &self.game, self.recipe.quotas, workers)?;
+            fairness.add_to(&mut report, game, self.count.recipe.quotas, workers)?;
         }
-        let headcounts = &self.game.headcounts;
+        let headcounts = &game.headcounts;
         headcounts.fold(&mut report.voters);
         for plan in &mut report.plans {
             headcounts.fold(&mut plan.weights);
@@ -86,28 +92,6 @@ impl Job {
             headcounts.fold(&mut plan.relative_deviations);
         }
         Ok(report)
-    }
-
-    fn indices(&self, workers: &Workers) -> Result<Report> {
-        let Self { game, recipe, .. } = self;
-        let mut counts = match (recipe.swings, &game.form) {
-            (Some(engine), _) => engine.count(game, workers)?,
-            (None, Form::Single(reduced)) => {
-                return estimate::report(reduced, game.rule(), workers);
-            }
-            (None, _) => unreachable!("only a game with one rule is estimated"),
-        };
-        if let (Some(engine), Form::Single(reduced)) = (recipe.orders, &game.form) {
-            counts.orders = Some(engine.count(reduced, workers)?);
-        }
-        let mut report = banzhaf::report(&counts, workers)?;
-        if let Some(orders) = counts.orders.filter(|_| self.shapley_shubik) {
-            shapley_shubik::add(&mut report.voters, orders);
-        }
-        if let Some((further, source)) = self.further.as_ref().zip(recipe.further) {
-            further.add_to(&mut report, game, source, workers)?;
-        }
-        Ok(if self.method == Method::Estimate { estimate::from_exact(report) } else { report })
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use super::engine::owen::OwenEngine;
 use super::engine::{Engine, OrderEngine};
 use super::fairness::QuotaJob;
 use super::index::further::{Further, Source};
 use super::index::{banzhaf, estimate};
 use super::model::{Form, Game};
 use super::request::{Method, Request, Search};
-use crate::budget::{Cost, Grant, Limits};
+use crate::budget::{Cost, Grant, Limits, rates};
 use crate::error::{Error, Result};
 
 /// A game that can be counted this quickly is counted even for an estimate, which takes longer.
@@ -26,16 +27,17 @@ pub(super) struct Recipe {
     pub further: Option<Source>,
 }
 
-/// Chooses a recipe that is within the limits. `rest` is the price of all else that the job does.
+/// The cheapest recipe, and its price with the `rest` of the job. A game without a rest is not the
+/// request's own, and is not searched.
 pub(super) fn choose(
     game: &Game,
     request: &Request,
     further: Option<&Further>,
-    mut rest: Cost,
+    rest: Option<Cost>,
     limits: &Limits,
-) -> Result<(Recipe, Grant)> {
-    let search = request.fairness.as_ref().and_then(|goal| goal.search.as_ref());
-    let mut recipe = Recipe::default();
+) -> Result<(Recipe, Cost)> {
+    let search = rest.and(request.fairness.as_ref()).and_then(|goal| goal.search.as_ref());
+    let (mut recipe, mut rest) = (Recipe::default(), rest.unwrap_or_default());
     if let Some(Search::Quota(range)) = search {
         let offers = QuotaJob::offers(range, game, limits)?;
         let finest = offers
@@ -51,11 +53,13 @@ pub(super) fn choose(
         let (source, cost) = limits.cheapest(further.offers(game));
         (recipe.further, rest) = (Some(source), rest + cost);
     }
-    let exact_only =
-        !game.is_plain() || further.is_some() || request.shapley_shubik || search.is_some();
+    let exact_only = !game.is_plain()
+        || !request.blocs.is_empty()
+        || further.is_some()
+        || request.shapley_shubik
+        || search.is_some();
     if exact_only && request.method == Method::Estimate {
-        let problem =
-            "ESTIMATE cannot serve several rules, rivals, further indices, coalitions or a search";
+        let problem = "ESTIMATE cannot serve several rules, rivals, blocs, further indices, coalitions or a search";
         return Err(Error::invalid("method", problem));
     }
 
@@ -79,6 +83,35 @@ pub(super) fn choose(
         _ => {}
     }
 
+    Ok((recipe, cost + rest))
+}
+
+/// The engines for a game whose last voters are the `members` of one bloc, and their price.
+pub(super) fn within_bloc(
+    game: &Game,
+    members: usize,
+    request: &Request,
+    limits: &Limits,
+) -> (Engine, Option<OwenEngine>, Cost) {
+    let (engine, cost) = limits.cheapest(Engine::offers(game));
+    let (owen, more) =
+        request.shapley_shubik.then(|| limits.cheapest(OwenEngine::offers(game, members))).unzip();
+    (
+        engine,
+        owen,
+        cost.then(more.unwrap_or_default()) + rates::FURTHER_VOTER * game.voters() as f64,
+    )
+}
+
+/// Grants the job, or refuses it with advice that suits it.
+pub(super) fn grant(
+    game: &Game,
+    request: &Request,
+    recipe: &Recipe,
+    cost: &Cost,
+    limits: &Limits,
+) -> Result<Grant> {
+    let search = request.fairness.as_ref().and_then(|goal| goal.search.as_ref());
     let name = match (search, recipe.orders) {
         (Some(Search::Quota(_)), _) => "quota-search",
         (Some(Search::Weights(_)), _) => "weight-search",
@@ -88,20 +121,20 @@ pub(super) fn choose(
     };
     let advice = if !game.rivals().is_empty() {
         "rivals need about 30 voters or fewer; join some into one"
-    } else if further.is_some() {
+    } else if recipe.further.is_some() {
         "coalitions and their indices need about 30 voters or fewer, or one rule with weights rounded to a few digits"
     } else if game.has_several_rules() {
         "use fewer voters, or one list of smaller weights beside head counts"
     } else if recipe.orders.is_some() {
         "leave out the Shapley-Shubik index, or round the weights to fewer digits"
-    } else if search.is_some() {
+    } else if search.is_some() || !request.blocs.is_empty() {
         "use fewer voters, or round the weights to fewer digits"
     } else if request.method == Method::Exact {
         "set `method` to AUTO for an estimate with bounds, or round the weights"
     } else {
         "leave out the smallest voters, or raise the server's limit"
     };
-    Ok((recipe, limits.grant(name, &(cost + rest), advice)?))
+    limits.grant(name, cost, advice)
 }
 
 #[cfg(test)]
@@ -116,9 +149,8 @@ mod tests {
         let mut request = Request::new(">50%", (0..voters).map(|_| random.u128(1..=top)));
         change(&mut request);
         let game = Game::new(&request, &Limits::DEFAULT).unwrap();
-        choose(&game, &request, None, Cost::default(), &Limits::DEFAULT)
-            .ok()
-            .map(|(recipe, _)| recipe)
+        let (recipe, cost) = choose(&game, &request, None, None, &Limits::DEFAULT).unwrap();
+        Limits::DEFAULT.allow(&cost).then_some(recipe)
     }
 
     #[test]

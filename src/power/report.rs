@@ -26,6 +26,8 @@ pub struct Report {
     pub fewest_to_pass: Option<u32>,
     /// The fewest who can stop one: the Nakamoto coefficient. Set likewise, where a motion can fail.
     pub fewest_to_block: Option<u32>,
+    /// With blocs: the power of each when it votes as one, in order of first member.
+    pub blocs: Vec<Bloc>,
     /// The minimal winning coalitions. Set when asked for.
     pub coalitions: Option<CoalitionList>,
 }
@@ -65,6 +67,11 @@ pub struct Voter {
     pub deegan_packel: Option<f64>,
     /// Its share when each winning coalition splits one point among those it cannot do without.
     pub johnston: Option<f64>,
+    /// With blocs: the chance that this vote decides, when every other bloc votes as one and the
+    /// voter's own votes freely.
+    pub banzhaf_owen: Option<f64>,
+    /// With blocs and Shapley-Shubik: that index over the voting orders that keep each bloc together.
+    pub owen: Option<f64>,
 }
 
 /// The coalitions that pass a motion, and would not if any one member left.
@@ -75,6 +82,18 @@ pub struct CoalitionList {
     pub coalitions: Vec<Coalition>,
     /// How many there are, listed or not, in decimal digits.
     pub count: String,
+}
+
+/// Voters who vote as one.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Bloc {
+    /// Empty for a voter by itself.
+    pub label: String,
+    /// Its members' positions, ascending.
+    pub voters: Vec<u32>,
+    /// Its power among the blocs.
+    pub power: Voter,
 }
 
 /// Some voters together.

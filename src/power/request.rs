@@ -28,6 +28,9 @@ pub struct Request {
     /// Voters who will not work together. A motion then passes only if some of its supporters, no
     /// two of them rivals, meet the rules. Not with headcounts.
     pub rivals: Vec<Rivals>,
+    /// One label for each voter, or none. Voters with the same label form a bloc, and an empty
+    /// label leaves a voter by itself. Not with headcounts or rivals.
+    pub blocs: Vec<String>,
     /// Whether to work out Holler's public good index too.
     pub holler: bool,
     /// Whether to work out the Deegan-Packel index too.

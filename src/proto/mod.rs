@@ -15,7 +15,7 @@ use self::codec::{List, Packed};
 pub use self::revision::{REVISION, REVISION_HEADER, Revised};
 pub use generated::reckon_service_client::ReckonServiceClient;
 pub use generated::{
-    Coalition, CoalitionList, CoalitionQuery, ComputePowerRequest, ComputePowerResponse,
+    Bloc, Coalition, CoalitionList, CoalitionQuery, ComputePowerRequest, ComputePowerResponse,
     ComputeRanksRequest, ComputeRanksResponse, Deviation, FairnessGoal, Interval, Payout, Plan,
     QuotaCurve, QuotaPoint, QuotaSearch, Rivals, Rule, RuleSet, SplitPaymentRequest,
     SplitPaymentResponse, VoterPower, WeightSearch, compute_power_request, compute_ranks_request,

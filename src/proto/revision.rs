@@ -29,7 +29,11 @@ impl Revised for ComputePowerRequest {
         });
         let is_further = self.coalitions.is_some()
             || self.indices.iter().any(|&index| index > Index::ShapleyShubik.into());
-        1 + u32::from(is_new || is_further || self.headcounts.len() + self.rivals.len() > 0)
+        1 + u32::from(
+            is_new
+                || is_further
+                || self.headcounts.len() + self.rivals.len() + self.blocs.len() > 0,
+        )
     }
 }
 

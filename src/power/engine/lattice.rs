@@ -147,6 +147,10 @@ impl Lattice {
             .try_for_each(|bit| workers.for_each(self.words.chunks_mut(1 << bit), spread))
     }
 
+    pub fn wins(&self, coalition: u64) -> bool {
+        self.words[(coalition >> INNER) as usize] >> (coalition % 64) & 1 == 1
+    }
+
     /// Visits every word in which a coalition needs some member, and returns each thread's state.
     pub fn fold<S: Send>(
         &self,

@@ -7,6 +7,7 @@ pub(super) mod estimate;
 pub(super) mod halves;
 pub(super) mod lattice;
 pub(super) mod listing;
+pub(super) mod owen;
 mod quadrature;
 mod quarters;
 pub(super) mod walk;

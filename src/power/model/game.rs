@@ -120,6 +120,22 @@ impl Game {
         self.ways.len() > 1 || self.ways[0].len() > 1
     }
 
+    /// The game in which each of these groups is one voter. It has no rivals.
+    pub fn grouped<'a>(&self, groups: impl Iterator<Item = &'a [usize]> + Clone) -> Self {
+        let merge = |Threshold { quota, weights }: &Threshold| Threshold {
+            quota: *quota,
+            weights: groups
+                .clone()
+                .map(|group| group.iter().map(|&voter| weights[voter]).sum())
+                .collect(),
+        };
+        let ways: Vec<Vec<_>> =
+            self.ways.iter().map(|way| way.iter().map(merge).collect()).collect();
+        let (quota, headcounts, entries) =
+            (self.quota.clone(), Headcounts::default(), groups.count());
+        Self { quota, places: self.places, form: Form::of(&ways), ways, headcounts, entries }
+    }
+
     pub fn rivals(&self) -> &[u64] {
         if let Form::Rivals(rivals) = &self.form { rivals } else { &[] }
     }

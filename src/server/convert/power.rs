@@ -54,6 +54,7 @@ fn request(message: ComputePowerRequest) -> Result<power::Request> {
         },
         fairness: message.fairness.map(goal).transpose()?,
         headcounts: message.headcounts,
+        blocs: message.blocs,
         rivals: message
             .rivals
             .into_iter()
@@ -109,7 +110,12 @@ fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
         step,
         points: points.into_iter().map(point).collect(),
     };
+    let bloc = |power::Bloc { label, voters, power }| {
+        let own = names.get(voters[0] as usize).filter(|_| label.is_empty());
+        proto::Bloc { power: Some(voter((power, own.cloned().unwrap_or(label)))), voters }
+    };
     ComputePowerResponse {
+        blocs: report.blocs.into_iter().map(bloc).collect(),
         voters: report.voters.into_iter().zip(padded(names)).map(voter).collect(),
         quota: report.quota,
         winning_coalitions: report.winning_coalitions.unwrap_or_default(),
@@ -151,6 +157,8 @@ fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
         holler: voter.holler,
         deegan_packel: voter.deegan_packel,
         johnston: voter.johnston,
+        banzhaf_owen: voter.banzhaf_owen,
+        owen: voter.owen,
         target: voter.target,
         relative_deviation: voter.relative_deviation,
         penrose_bounds: voter.penrose_bounds.map(interval),
