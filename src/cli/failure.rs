@@ -46,9 +46,11 @@ impl Failure {
 /// Rewrites the server's words with the flag for each field that it names, at the start or in
 /// backticks. An entry of a list keeps its field, which a table then turns into a line.
 pub(super) fn with_flags(message: &str) -> String {
-    const FLAGS: [(&str, &str); 11] = [
+    const FLAGS: [(&str, &str); 13] = [
         ("quota", "--quota"),
         ("method", "--method"),
+        ("rivals", "--never"),
+        ("coalitions", "--coalitions"),
         ("measure", "--measure"),
         ("fairness.quota_search.lowest", "--lowest-quota"),
         ("fairness.quota_search.highest", "--highest-quota"),

@@ -15,12 +15,24 @@ pub(in crate::cli) enum Figure {
         series: Vec<Series>,
         label: fn(f64) -> String,
     },
+    /// Rows of pieces laid end to end, each row with a label, and a line across them all.
+    Stacks {
+        rows: Vec<(Vec<Piece>, String)>,
+        line: f64,
+    },
     Plot {
         x: Axis,
         y: Axis,
         layers: Vec<(Tone, Layer)>,
         legend: Vec<(Tone, String)>,
     },
+}
+
+pub(in crate::cli) struct Piece {
+    pub name: String,
+    pub share: f64,
+    /// Pieces with the same number have the same colour.
+    pub colour: usize,
 }
 
 /// What a colour stands for.

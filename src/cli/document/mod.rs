@@ -7,6 +7,8 @@ pub(super) use self::table::{Cell, Table};
 
 pub(super) struct Document<'a> {
     pub blocks: Vec<Block<'a>>,
+    /// The table for CSV, if that is not the first of the blocks.
+    pub data: Option<Table<'a>>,
     /// The full name of a reply in the protocol.
     pub message: &'static str,
     pub replies: Vec<Reply<'a>>,
@@ -50,6 +52,6 @@ impl<'a> Document<'a> {
         reply: &'a impl prost::Message,
         blocks: Vec<Block<'a>>,
     ) -> Self {
-        Self { blocks, message, replies: vec![Reply::new(None, reply)] }
+        Self { blocks, data: None, message, replies: vec![Reply::new(None, reply)] }
     }
 }

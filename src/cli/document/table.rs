@@ -11,6 +11,8 @@ const WIDEST_TEXT: usize = 48;
 pub(in crate::cli) enum Cell<'a> {
     /// Users' text, or a word of ours.
     Text(Cow<'a, str>),
+    /// Users' text that is never cut short.
+    Names(Cow<'a, str>),
     /// A number that every format gives as it is written here.
     Exact(Cow<'a, str>),
     /// A whole number that may be too long to read.
@@ -29,7 +31,7 @@ impl Cell<'_> {
     fn show(self, places: usize) -> String {
         match self {
             Self::Text(text) => fitted(&text, WIDEST_TEXT),
-            Self::Exact(number) => fitted(&number, usize::MAX),
+            Self::Exact(text) | Self::Names(text) => fitted(&text, usize::MAX),
             Self::Count(digits) => short_count(digits),
             Self::Share(Some(share)) => percent(share, places),
             Self::Deviation(Some(deviation)) => signed_percent(deviation),
@@ -125,7 +127,7 @@ impl<'a> Table<'a> {
 
     /// Whether a column holds text and not figures.
     pub fn is_text(&self, column: &Column) -> bool {
-        self.rows > 0 && matches!((column.cell)(0), Cell::Text(_))
+        self.rows > 0 && matches!((column.cell)(0), Cell::Text(_) | Cell::Names(_))
     }
 
     /// A line with one part of each column, unless all are empty.

@@ -180,6 +180,27 @@ impl Roster {
         self.decimals(column, "headcounts")?.iter().enumerate().map(count).collect()
     }
 
+    /// The column's text, which must be the same in all the rows of an entry. "n/a" is none.
+    pub fn labels(&self, column: usize) -> Outcome<Vec<String>> {
+        let mut labels = Vec::new();
+        for (place, row) in self.rows.iter().enumerate() {
+            let label = if row.cell(column).is_absent() { "" } else { row.cell(column).text };
+            match labels.get(self.entries.as_ref().map_or(place, |entries| entries[place])) {
+                None => labels.push(label.to_owned()),
+                Some(first) if first == label => {}
+                Some(first) => {
+                    let problem = format!(
+                        "{} differs from {} in an earlier row of the same name",
+                        quoted(label),
+                        quoted(first)
+                    );
+                    return Err(self.table.origin.wrong_at(row.line, problem));
+                }
+            }
+        }
+        Ok(labels)
+    }
+
     /// The line of an entry's first row.
     fn line(&self, entry: usize) -> u64 {
         let first =

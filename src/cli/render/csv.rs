@@ -2,36 +2,28 @@
 
 use std::io::{self, Write};
 
-use crate::cli::document::{Block, Cell};
+use crate::cli::document::{Cell, Table};
 use crate::cli::text::printable;
 
-pub(super) fn write(blocks: &[Block], out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     // The conversion that the crate offers would hide a closed pipe.
     let cause = |error: csv::Error| match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),
     };
     let mut writer = csv::Writer::from_writer(out);
-    for block in blocks {
-        let Block::Table(table) = block else { continue };
-        let mut columns: Vec<_> =
-            table.columns.iter().filter(|column| !column.key.is_empty()).collect();
-        if columns.is_empty() {
-            continue;
-        }
-        columns.sort_by_key(|column| {
-            table
-                .key_order
-                .split_whitespace()
-                .position(|key| key == column.key)
-                .unwrap_or(usize::MAX)
-        });
-        writer.write_record(columns.iter().map(|column| &column.key)).map_err(cause)?;
-        for row in 0..table.rows {
-            writer
-                .write_record(columns.iter().map(|column| field((column.cell)(row))))
-                .map_err(cause)?;
-        }
+
+    let mut columns: Vec<_> =
+        table.columns.iter().filter(|column| !column.key.is_empty()).collect();
+
+    columns.sort_by_key(|column| {
+        table.key_order.split_whitespace().position(|key| key == column.key).unwrap_or(usize::MAX)
+    });
+    writer.write_record(columns.iter().map(|column| &column.key)).map_err(cause)?;
+    for row in 0..table.rows {
+        writer
+            .write_record(columns.iter().map(|column| field((column.cell)(row))))
+            .map_err(cause)?;
     }
     writer.flush()
 }
@@ -39,7 +31,7 @@ pub(super) fn write(blocks: &[Block], out: &mut dyn Write) -> io::Result<()> {
 fn field(cell: Cell) -> String {
     match cell {
         // What would be taken for a formula gets an apostrophe before it.
-        Cell::Text(text) => {
+        Cell::Text(text) | Cell::Names(text) => {
             let (text, signs) = (printable(&text), ['=', '+', '-', '@', '＝', '＋', '－', '＠']);
             if text.trim_start().starts_with(signs) { format!("'{text}") } else { text.into() }
         }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::document::Document;
+use super::document::{Block, Document};
 use super::failure::{Failure, Outcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -23,13 +23,18 @@ pub(super) enum Format {
 }
 
 pub(super) fn print(
-    Document { blocks, message, replies }: &Document,
+    Document { blocks, data, message, replies }: &Document,
     format: Format,
 ) -> Outcome<()> {
     to_stdout(|out| match format {
         Format::Table => terminal::write(blocks, out),
         Format::Json => json::write(message, replies, out),
-        Format::Csv => csv::write(blocks, out),
+        Format::Csv => {
+            let first = blocks
+                .iter()
+                .find_map(|block| if let Block::Table(table) = block { Some(table) } else { None });
+            data.as_ref().or(first).map_or(Ok(()), |table| csv::write(table, out))
+        }
     })
 }
 

@@ -7,7 +7,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::document::chart::{Axis, Chart, Figure, Layer, Series, Tone, extent};
+use crate::cli::document::chart::{Axis, Chart, Figure, Layer, Piece, Series, Tone, extent};
 use crate::cli::text::{brief_percent, fitted};
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -43,6 +43,7 @@ pub(in crate::cli) fn draw(charts: &[Chart]) -> std::io::Result<String> {
             let area = head(&area, chart)?;
             match &chart.figure {
                 Figure::Bars { names, series, label } => bars(&area, series, names, *label)?,
+                Figure::Stacks { rows, line } => stacks(&area, rows, *line)?,
                 Figure::Plot { x, y, layers, .. } => plot(&area, [x, y], layers)?,
             }
         }
@@ -57,6 +58,7 @@ pub(in crate::cli) fn draw(charts: &[Chart]) -> std::io::Result<String> {
 fn height(chart: &Chart) -> u32 {
     let figure = match &chart.figure {
         Figure::Bars { names, series, .. } => 50 + names.len() * BAR_HEIGHT * (series.len() + 1),
+        Figure::Stacks { rows, .. } => 20 + rows.len() * LINE_HEIGHT,
         Figure::Plot { .. } => PLOT_HEIGHT,
     };
     (head_height(chart) + figure) as u32
@@ -77,6 +79,7 @@ fn legend(chart: &Chart) -> Vec<Vec<(Tone, String)>> {
         Figure::Bars { series, .. } => {
             series.iter().map(|series| (series.tone, &series.name)).collect()
         }
+        Figure::Stacks { .. } => Vec::new(),
         Figure::Plot { legend, .. } => legend.iter().map(|(tone, name)| (*tone, name)).collect(),
     };
     let (mut lines, mut room) = (Vec::<Vec<_>>::new(), 0);
@@ -148,6 +151,40 @@ fn bars(area: &Area, series: &[Series], names: &[String], label: fn(f64) -> Stri
         }
     }
     area.draw(&PathElement::new([(0.0, 0.0), (0.0, rows)], colour(Tone::Yardstick)))
+}
+
+fn stacks(area: &Area, rows: &[(Vec<Piece>, String)], line: f64) -> Drawn {
+    let longest = rows
+        .iter()
+        .map(|(pieces, _)| pieces.iter().map(|piece| piece.share).sum())
+        .fold(line.max(1e-9), f64::max);
+    let room =
+        WIDTH as i32 - 60 - rows.iter().map(|(_, label)| width(label)).max().unwrap_or(0).min(200);
+    let x = |share: f64| 24 + (f64::from(room) * share / longest) as i32;
+    for ((pieces, label), top) in rows.iter().zip((4..).step_by(LINE_HEIGHT)) {
+        let mut end = 0.0;
+        for Piece { name, share, colour } in pieces {
+            let (left, right) = (x(end), x(end + share));
+            area.draw(&Rectangle::new(
+                [(left, top), (right - 1, top + 20)],
+                Palette99::pick(*colour).mix(0.4).filled(),
+            ))?;
+            let name = Some(fitted(name, (right - left) as usize / 7))
+                .filter(|_| right - left > 20)
+                .unwrap_or_default();
+            area.draw(&Text::new(name, (left + 3, top + 11), anchored((FONT.0, 13), HPos::Left)))?;
+            end += share;
+        }
+        area.draw(&Text::new(
+            &label[..],
+            (x(end.max(line)) + 6, top + 11),
+            anchored(FONT, HPos::Left),
+        ))?;
+    }
+    area.draw(&PathElement::new(
+        [(x(line), 0), (x(line), (rows.len() * LINE_HEIGHT) as i32 + 4)],
+        BLACK,
+    ))
 }
 
 fn anchored(font: (&'static str, u32), side: HPos) -> TextStyle<'static> {

@@ -9,9 +9,7 @@ use crate::cli::document::{Block, Table};
 use crate::cli::text::printable;
 
 pub(super) fn write(blocks: &[Block], out: &mut dyn Write) -> io::Result<()> {
-    let is_shown =
-        |block: &&Block| !matches!(block, Block::Table(table) if table.titled().next().is_none());
-    for (place, block) in blocks.iter().filter(is_shown).enumerate() {
+    for (place, block) in blocks.iter().enumerate() {
         out.write_all(if place > 0 { b"\n" } else { b"" })?;
         match block {
             Block::Table(table) => write_table(table, out)?,

@@ -15,6 +15,7 @@ pub(super) struct Body {
     pub compared: Vec<Vec<String>>,
     pub populations: Vec<String>,
     pub headcounts: Vec<u32>,
+    pub blocs: Vec<String>,
     pub roster: Option<Roster>,
 }
 
@@ -56,7 +57,13 @@ impl Body {
         };
         let compared = each(&arguments.fairness.compare_column, "--compare-column")?;
         let mut weights = each(weight_column, "--weight-column")?;
-        let mut numeric = [heads.as_slice(), &compared].concat();
+        let blocs = arguments
+            .politics
+            .bloc_column
+            .as_ref()
+            .map(|given| named(given, "--bloc-column"))
+            .transpose()?;
+        let mut numeric = [heads.as_slice(), blocs.as_slice(), &compared].concat();
         let (weight, population) = choose_columns(&table, arguments, &numeric)?;
         weights.extend(weights.is_empty().then_some(weight));
         numeric.extend(population.iter().chain(&weights));
@@ -86,6 +93,7 @@ impl Body {
             compared,
             populations,
             headcounts,
+            blocs: blocs.map_or(Ok(Vec::new()), |column| roster.labels(column))?,
             roster: Some(roster),
         })
     }

@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args};
 
 use crate::cli::command::{one_of, trimmed};
 use crate::cli::render::ending_in;
-use crate::proto::compute_power_request::Method;
+use crate::proto::compute_power_request::{Index, Method};
 use crate::proto::fairness_goal::Measure;
 
 const EXAMPLES: &str = "\
@@ -15,6 +15,7 @@ Examples:
   reckon power board.csv --quota '>50%' --chart power.svg
   reckon power board.csv --quota '>50%' --quota 2/3 --fairest-weights --within 2% --report plan.html
   reckon power council.csv --quota 65% --and members:55% --or members:24
+  reckon power parliament.csv --quota '>50%' --coalitions --never Amber,Cobalt
   reckon power holders.csv --quota '>2/3' --method auto
   echo 17 1 7 3 12 9 1 | reckon power --contest";
 
@@ -116,6 +117,52 @@ pub(in crate::cli) struct Arguments {
 
     #[command(flatten)]
     pub(super) fairness: Fairness,
+
+    #[command(flatten)]
+    pub(super) politics: Politics,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Coalitions, blocs and what if")]
+#[command(group(ArgGroup::new("listing").multiple(true)))]
+pub(super) struct Politics {
+    /// List the coalitions that can pass a motion and need every member
+    #[arg(long, groups = ["choices", "listing"])]
+    pub coalitions: bool,
+
+    /// How many coalitions to list [default: 100]
+    #[arg(long, groups = ["choices", "listing"], value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub most_coalitions: Option<u32>,
+
+    /// List only the coalitions that hold this voter
+    #[arg(long, groups = ["choices", "listing"], value_name = "NAME", value_parser = trimmed)]
+    pub with: Vec<String>,
+
+    /// The first of these will work with none of the others
+    #[arg(long, group = "choices", value_name = "NAME,NAME...", conflicts_with_all = ["bloc", "bloc_column"])]
+    pub never: Vec<String>,
+
+    /// These vote as one
+    #[arg(long, group = "choices", value_name = "NAME,NAME...")]
+    pub bloc: Vec<String>,
+
+    /// The column that names each voter's bloc, if it has one
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", conflicts_with = "bloc")]
+    pub bloc_column: Option<String>,
+
+    /// Work out these indices too
+    #[arg(long, group = "choices", value_name = "LIST", value_delimiter = ',')]
+    #[arg(value_parser = one_of("shapley-shubik holler deegan-packel johnston", Index::from_str_name))]
+    pub index: Vec<Index>,
+
+    /// Change a voter's votes, or add a voter, and show power before and after
+    #[arg(long, group = "choices", value_name = "NAME=WEIGHT", value_parser = setting, conflicts_with = "compare_column")]
+    pub set: Vec<(String, String)>,
+
+    /// Treat a row, such as a free float, as many holders of this much each
+    #[arg(long, group = "choices", value_name = "NAME=HOLDING", value_parser = setting)]
+    #[arg(conflicts_with_all = ["compare_column", "listing", "never", "bloc", "bloc_column"])]
+    pub spread: Vec<(String, String)>,
 }
 
 #[derive(Debug, Args)]
@@ -197,4 +244,9 @@ fn tolerance(text: &str) -> Result<String, String> {
         Ok(1.0..) => Err(format!("write it as a percentage, {text}%, or as a decimal below 1")),
         _ => Ok(text.trim().to_owned()),
     }
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, number) = text.rsplit_once('=').ok_or("write a name, = and a number")?;
+    Ok((name.trim().to_owned(), number.trim().to_owned()))
 }

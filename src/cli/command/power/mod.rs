@@ -2,6 +2,7 @@
 
 mod body;
 mod flags;
+mod politics;
 mod request;
 
 use std::path::PathBuf;
@@ -44,6 +45,9 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     let case = |(i, quota): (usize, &String)| {
         let weights = body.weights.get(i).unwrap_or(&body.weights[0]).clone();
         let request = ComputePowerRequest { quota: quota.clone(), weights, ..first.clone() };
+        let (request, before) = arguments.politics.apply(request, &body)?;
+        let before =
+            before.map(|before| ask(request::audit(&before, &before.weights))).transpose()?;
         let compared = body.compared.get(i).or(body.compared.first());
         let compared =
             compared.map(|weights| ask(request::audit(&request, weights))).transpose()?;
@@ -55,7 +59,12 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
                 ..request::audit(&present.request, &plan.weights)
             })
         };
-        Ok(Case { proposed: plan.map(in_full).transpose()?, present, compared })
+        Ok(Case {
+            proposed: plan.map(in_full).transpose()?,
+            before: before.map(|before| before.padded_to(&present)),
+            present,
+            compared,
+        })
     };
     let cases: Vec<_> = arguments.quota.iter().enumerate().map(case).collect::<Outcome<_>>()?;
 

@@ -63,7 +63,7 @@ fn goal(flags: &Fairness, body: &Body) -> Option<FairnessGoal> {
     })
 }
 
-/// The same request with other votes, and no search.
+/// The same request with other votes, and no search or list.
 pub(super) fn audit(request: &ComputePowerRequest, weights: &[String]) -> ComputePowerRequest {
     let goal = |mut goal: FairnessGoal| {
         // Where the present votes stand in for populations, they still do.
@@ -81,6 +81,7 @@ pub(super) fn audit(request: &ComputePowerRequest, weights: &[String]) -> Comput
     ComputePowerRequest {
         weights: weights.to_vec(),
         fairness: request.fairness.clone().map(goal),
+        coalitions: None,
         ..request.clone()
     }
 }

@@ -11,6 +11,8 @@ pub(super) enum Kind {
     Present,
     Proposed,
     Compared,
+    /// The present one, before a change.
+    Before,
 }
 
 impl Kind {
@@ -19,6 +21,7 @@ impl Kind {
             Self::Present => "present",
             Self::Proposed => "proposed",
             Self::Compared => "compared",
+            Self::Before => "earlier",
         }
     }
 
@@ -26,7 +29,7 @@ impl Kind {
         match self {
             Self::Present => Tone::Present,
             Self::Proposed => Tone::Marked,
-            Self::Compared => Tone::Other,
+            Self::Compared | Self::Before => Tone::Other,
         }
     }
 
@@ -40,6 +43,7 @@ impl Kind {
         match self {
             Self::Present => figure.to_owned(),
             Self::Proposed => format!("New {}", figure.to_lowercase()),
+            Self::Before => format!("{figure} before"),
             Self::Compared => format!("Compared {}", figure.to_lowercase()),
         }
     }

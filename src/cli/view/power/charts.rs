@@ -1,6 +1,6 @@
 //! Power against share, or each deviation; and the curve of a quota search.
 
-use super::{Allotment, PowerView};
+use super::{Allotment, PowerView, groups};
 use crate::cli::document::chart::{Axis, Chart, Figure, Layer, Point, Series, Tone, extent};
 use crate::cli::text::{brief, brief_percent, percent, signed_percent};
 
@@ -44,7 +44,7 @@ pub(in crate::cli) fn charts(view: &PowerView) -> Vec<Chart> {
     let label = if is_audit { signed_percent } else { |share| percent(share, 2) };
     let captions = vec![title, format!("Quota {}", view.request.quota)];
     let bars = Chart { captions, figure: Figure::Bars { names, series, label } };
-    [Some(bars), dots, quota_curve(view)].into_iter().flatten().collect()
+    [groups::chart(view), Some(bars), dots, quota_curve(view)].into_iter().flatten().collect()
 }
 
 fn label(allotment: &Allotment) -> String {

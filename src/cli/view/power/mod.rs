@@ -2,6 +2,7 @@
 
 mod allotment;
 mod charts;
+mod groups;
 mod report;
 mod summary;
 mod voters;
@@ -13,11 +14,23 @@ pub(in crate::cli) use self::charts::charts;
 pub(in crate::cli) use self::report::sections;
 use crate::cli::document::{Block, Document, Reply, Table};
 use crate::cli::text::name_or_position;
-use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Plan};
+use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Plan, VoterPower};
 
 pub(in crate::cli) struct Answer {
     pub request: ComputePowerRequest,
     pub reply: ComputePowerResponse,
+}
+
+impl Answer {
+    /// With a row of nothing for each voter that `later` has added.
+    pub fn padded_to(mut self, later: &Self) -> Self {
+        self.request.weights.resize(later.request.weights.len(), "0".to_owned());
+        self.reply.voters.resize(
+            later.reply.voters.len(),
+            VoterPower { swings: "0".to_owned(), ..Default::default() },
+        );
+        self
+    }
 }
 
 /// All that was asked about one quota.
@@ -25,6 +38,8 @@ pub(in crate::cli) struct Case {
     pub present: Answer,
     /// Somebody else's plan.
     pub compared: Option<Answer>,
+    /// The present plan before a change.
+    pub before: Option<Answer>,
     /// The full figures of the fairest plan found, which only a report needs.
     pub proposed: Option<Answer>,
 }
@@ -39,25 +54,35 @@ pub(in crate::cli) struct PowerView<'a> {
 }
 
 pub(in crate::cli) fn document<'a>(views: &'a [PowerView]) -> Document<'a> {
-    let blocks = if let [view] = views {
-        let mut blocks = voters::blocks(view, voters::table(view));
-        blocks.push(Block::Sentences(summary::sentences(view)));
-        blocks
+    let mut blocks = if views.len() > 1 {
+        voters::blocks(&views[0], voters::overview(views))
     } else {
-        let mut blocks = voters::blocks(&views[0], voters::overview(views));
-        let tables = views.iter().map(|view| (&view.request.quota[..], voters::table(view)));
-        blocks.push(Block::Table(Table::stack("quota", tables.collect())));
-        blocks.extend(views.iter().map(|view| {
-            Block::Sentences(
-                [vec![format!("At {}:", view.request.quota)], summary::findings(view)].concat(),
-            )
-        }));
-        blocks.extend(
-            Some(summary::legend(&views[0]))
-                .filter(|lines| !lines.is_empty())
-                .map(Block::Sentences),
+        Vec::new()
+    };
+    for view in views {
+        let mut sentences = summary::findings(view);
+        if views.len() > 1 {
+            sentences.insert(0, format!("At {}:", view.request.quota));
+        }
+        // The overview has no room for further indices.
+        if views.len() == 1 || !view.request.indices.is_empty() || !view.reply.blocs.is_empty() {
+            blocks.extend(voters::blocks(view, voters::table(view)));
+        }
+        sentences.extend(
+            summary::legend(view)
+                .into_iter()
+                .filter(|_| std::ptr::eq(view, &views[views.len() - 1])),
         );
-        blocks
+        blocks.push(Block::Sentences(sentences));
+        blocks.extend(groups::blocks(view));
+    }
+    let data = |view| groups::coalitions(view).unwrap_or_else(|| voters::table(view));
+    let data = match views {
+        [view] => data(view),
+        _ => Table::stack(
+            "quota",
+            views.iter().map(|view| (&view.request.quota[..], data(view))).collect(),
+        ),
     };
     let is_labelled = views.len() > 1 || views[0].allotment(Kind::Compared).is_some();
     let replies = views.iter().flat_map(|view| {
@@ -66,13 +91,19 @@ pub(in crate::cli) fn document<'a>(views: &'a [PowerView]) -> Document<'a> {
         let compared = compared.map(|reply| Reply::new(Some(format!("{quota} compared")), reply));
         std::iter::once(Reply::new(is_labelled.then(|| quota.clone()), view.reply)).chain(compared)
     });
-    Document { blocks, message: "reckon.v1.ComputePowerResponse", replies: replies.collect() }
+    Document {
+        blocks,
+        data: Some(data),
+        message: "reckon.v1.ComputePowerResponse",
+        replies: replies.collect(),
+    }
 }
 
 impl<'a> PowerView<'a> {
     pub fn new(case: &'a Case, all: bool) -> Self {
         let Answer { request, reply } = &case.present;
         let mut allotments = vec![Allotment::of(Kind::Present, &case.present)];
+        allotments.extend(case.before.iter().map(|answer| Allotment::of(Kind::Before, answer)));
         allotments.extend(case.compared.iter().map(|answer| Allotment::of(Kind::Compared, answer)));
         allotments.extend(match &case.proposed {
             Some(answer) => Some(Allotment::of(Kind::Proposed, answer)),

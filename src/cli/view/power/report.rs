@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::allotment::sum;
-use super::{Allotment, Kind, PowerView, charts, summary, voters};
+use super::{Allotment, Kind, PowerView, charts, groups, summary, voters};
 use crate::cli::document::{Block, Cell, Section, Table};
 use crate::cli::text::{percent, short_count};
 use crate::proto::fairness_goal::Search;
@@ -27,6 +27,7 @@ pub(in crate::cli) fn sections<'a>(
         let (quota, mut blocks) =
             (&view.request.quota, vec![Block::Sentences(summary::sentences(view))]);
         blocks.extend(voters::blocks(view, with_totals(view)));
+        blocks.extend(groups::blocks(view));
         sections.push(Section {
             charts: charts(view),
             ..section(&format!("At a quota of {quota}"), blocks)
@@ -56,7 +57,11 @@ fn finding(view: &PowerView) -> String {
         Some(plan) => {
             [summary::proposal(view, plan)].into_iter().chain(summary::proof(view)).collect()
         }
-        None => plain.into_iter().chain(summary::verdict(view)).collect::<Vec<_>>(),
+        None => plain
+            .into_iter()
+            .chain(groups::count(view))
+            .chain(summary::verdict(view))
+            .collect::<Vec<_>>(),
     };
     format!(
         "At {}, a motion needs {}. {}",

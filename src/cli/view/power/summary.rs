@@ -15,6 +15,7 @@ pub(super) fn findings(view: &PowerView) -> Vec<String> {
         .into_iter()
         .chain(fewest(view))
         .chain(dummies(view))
+        .chain(change(view))
         .chain(verdict(view))
         .collect()
 }
@@ -49,6 +50,9 @@ pub(super) fn legend(view: &PowerView) -> Vec<String> {
 fn passing(view: &PowerView) -> Vec<String> {
     let (request, reply) = (view.request, view.reply);
     let lead = match request.also_required.len() + request.alternatives.len() {
+        0 if !request.rivals.is_empty() => {
+            format!("A motion needs {} votes with no two rivals among them;", reply.quota)
+        }
         0 => format!("A motion needs {} votes;", reply.quota),
         _ => format!("The first rule needs {} votes. Under all the rules,", reply.quota),
     };
@@ -61,6 +65,13 @@ fn passing(view: &PowerView) -> Vec<String> {
             (short_count(&reply.winning_coalitions), percent(reply.power_to_act, 2));
         vec![format!("{lead} {count} of the ways to vote ({share}) pass it.")]
     }
+}
+
+fn change(view: &PowerView) -> Option<String> {
+    Some(format!(
+        "Before the change, a motion needed {}.",
+        view.allotment(Kind::Before)?.votes_needed()
+    ))
 }
 
 fn fewest(view: &PowerView) -> Option<String> {
@@ -94,6 +105,7 @@ fn audit(view: &PowerView, allotment: &Allotment) -> Option<String> {
     let lead = match allotment.kind {
         Kind::Present => "Power".to_owned(),
         Kind::Proposed => "Its power".to_owned(),
+        Kind::Before => "Before the change, power".to_owned(),
         Kind::Compared => {
             format!("Under the compared plan, with {} to pass, power", allotment.votes_needed())
         }

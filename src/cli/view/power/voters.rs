@@ -3,8 +3,9 @@
 use super::{Allotment, Kind, PowerView};
 use crate::cli::document::{Block, Cell, Table};
 use crate::cli::text::significant_percent;
-use crate::proto::Interval;
+use crate::proto::compute_power_request::Index;
 use crate::proto::voter_power::Role;
+use crate::proto::{Interval, VoterPower};
 
 /// A longer list, or an estimate of more than twice the second figure, is cut to the largest.
 const MOST_ROWS: usize = 250;
@@ -67,7 +68,6 @@ pub(super) fn overview<'a>(views: &'a [PowerView]) -> Table<'a> {
             .iter_mut()
             .for_each(|column| column.heading.clone_from(&view.request.quota));
     }
-    table.columns.iter_mut().for_each(|column| column.key.clear());
     table
 }
 
@@ -114,6 +114,13 @@ fn add_allotment<'a>(table: &mut Table<'a>, view: &'a PowerView, allotment: &'a 
     table.add(kind.key("banzhaf"), kind.title(view.power_title()), |i| {
         Cell::Share(allotment.power[i])
     });
+    if goal.is_none() && !view.request.headcounts.is_empty() {
+        table.add("", kind.title("Together"), |i| {
+            Cell::Share(
+                allotment.power[i].map(|power| power * f64::from(view.request.headcounts[i])),
+            )
+        });
+    }
     if goal.is_some() {
         table.add("", only_if(view.has_outsider(), "Among districts"), |i| {
             Cell::Share(
@@ -150,14 +157,44 @@ fn add_indices<'a>(table: &mut Table<'a>, view: &'a PowerView) {
         }
         table.add("", "Chance to decide", move |i| range(bounds(i)));
     }
-    if !view.request.indices.is_empty() {
-        table.add("shapley_shubik", "Shapley-Shubik", |i| Cell::Share(voters[i].shapley_shubik));
+    add_further(table, view, |i| &voters[i]);
+    if !view.reply.blocs.is_empty() {
+        table.add("bloc", "Bloc", |i| Cell::Text(view.request.blocs[i][..].into()));
+        table.add("", "Decides alone", |i| Cell::Share(voters[i].penrose));
+        table.add("banzhaf_owen", "Decides with blocs", |i| Cell::Share(voters[i].banzhaf_owen));
+        if voters[0].owen.is_some() {
+            table.add("owen", "Owen", |i| Cell::Share(voters[i].owen));
+        }
+        let blocs =
+            |i: usize| view.reply.blocs.iter().find(|bloc| bloc.voters.contains(&(i as u32)));
+        table.add("bloc_banzhaf", "", move |i| {
+            Cell::Share(blocs(i).and_then(|bloc| bloc.power.as_ref()?.banzhaf))
+        });
     }
     let title = only_if(voters.iter().any(|voter| voter.role() != Role::Unspecified), "Role");
     table.add("role", title, |i| match voters[i].role() {
         Role::Unspecified => Cell::Text("".into()),
         role => Cell::Text(role.as_str_name().to_lowercase().into()),
     });
+}
+
+/// The indices that were asked for, of each row's `voter`.
+pub(super) fn add_further<'a>(
+    table: &mut Table<'a>,
+    view: &PowerView,
+    voter: impl Fn(usize) -> &'a VoterPower + Copy + 'a,
+) {
+    let mut add = |index: Index, title, figure: fn(&VoterPower) -> Option<f64>| {
+        if view.request.indices.contains(&index.into()) {
+            table.add(index.as_str_name().to_lowercase(), title, move |i| {
+                Cell::Share(figure(voter(i)))
+            });
+        }
+    };
+    add(Index::ShapleyShubik, "Shapley-Shubik", |voter| voter.shapley_shubik);
+    add(Index::Holler, "Holler", |voter| voter.holler);
+    add(Index::DeeganPackel, "Deegan-Packel", |voter| voter.deegan_packel);
+    add(Index::Johnston, "Johnston", |voter| voter.johnston);
 }
 
 impl PowerView<'_> {
