@@ -4,6 +4,7 @@
 
 mod access;
 mod client;
+mod coalitions;
 mod docs;
 mod faults;
 mod operations;

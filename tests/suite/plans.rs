@@ -286,3 +286,38 @@ fn the_fewest_votes_within_a_tolerance_are_those_of_trying_every_total() {
         );
     }
 }
+
+const WARDS: &str = "ward,aldermen,votes,theirs,population\n<b>1st,2,9,8,770\n2nd,2,18,19,1281\n3rd,1,36,35,2485\nChair,1,10,10,\n";
+
+#[test]
+fn one_command_gives_a_plan_for_each_quota_and_a_report_in_which_names_stay_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("plan.html");
+    let flags = "--quota '>50%' --quota 2/3 --headcount-column aldermen --compare-column theirs --fairest-weights";
+    let run = |more: &str| crate::support::reckon(&format!("power {flags} {more}"), WARDS).answer();
+    let csv = run(&format!("--format csv --title '<i>' --report '{}'", path.display()));
+    let (rows, page) = (csv.lines().collect::<Vec<_>>(), std::fs::read_to_string(path).unwrap());
+    assert!(
+        rows.len() == 9
+            && rows[0].ends_with(",quota")
+            && rows[0].contains("compared_banzhaf")
+            && rows[8].ends_with(",2/3"),
+        "{csv}"
+    );
+    assert!(page.contains("&lt;b&gt;1st") && !page.contains("<b>") && !page.contains("<i>"));
+    assert!(["<svg", "New swings", "Proved", "--quota 2/3"].iter().all(|part| page.contains(part)));
+    let labels: Vec<_> = run("--format json")
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["label"].clone())
+        .collect();
+    assert_eq!(labels, [">50%", ">50% compared", "2/3", "2/3 compared"]);
+}
+
+#[test]
+fn an_unused_column_of_members_is_warned_of_and_wrong_flags_are_refused() {
+    let run = |flags: &str| crate::support::reckon(&format!("power --quota 2/3 {flags}"), WARDS);
+    assert!(run("").err.contains("give --headcount-column \"aldermen\""));
+    run("--fairest-weights --within 5").assert_fails(2, "5%");
+    run("--weight-column votes --weight-column theirs").assert_fails(2, "once for each quota");
+    run("--report plan.csv").assert_fails(2, "must end in .html");
+}

@@ -121,3 +121,25 @@ fn the_integral_matches_exact_counts_at_every_width_of_count() {
         assert_close(&integral.unwrap(), &exact.orders.unwrap());
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn every_engine_for_owens_index_agrees(weights in proptest::collection::vec(0..30u128, 2..10), percent in 0..102u128, members in 2..9usize) {
+        let game = Game::from_rule(weights.iter().sum::<u128>() * percent / 100, &weights);
+        let members = members.min(weights.len());
+        let count = |(engine, _): (owen::OwenEngine, _)| engine.count(&game, members, &Workers::for_tests()).unwrap();
+        let all: Vec<_> = owen::OwenEngine::offers(&game, members).into_iter().map(count).collect();
+        prop_assert!(all.iter().all(|one| one.iter().zip(&all[0]).all(|(a, b)| (a - b).abs() < 1e-12)), "{all:?}");
+    }
+
+    #[test]
+    fn both_engines_list_the_same_coalitions(weights in proptest::collection::vec(1..9u128, 1..12), percent in 0..100u128, required in 0..20usize) {
+        let (game, workers) = (Game::from_rule(1 + weights.iter().sum::<u128>() * percent / 100, &weights), Workers::for_tests());
+        let query = listing::Query { most: 30, is_required: (0..weights.len()).map(|voter| voter == required).collect() };
+        let table = listing::from_table(game.rule(), &query, &workers).unwrap();
+        let bits = listing::from_lattice(&Lattice::new(&game.ways, &[], &workers).unwrap(), &weights, &query, &workers).unwrap();
+        prop_assert_eq!((table.count, table.coalitions), (bits.count, bits.coalitions));
+    }
+}

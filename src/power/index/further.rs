@@ -160,3 +160,25 @@ pub(super) fn minimal_points(
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::oracle::seeded(40))]
+
+        #[test]
+        fn the_table_and_the_lattice_give_the_same_points(mut weights in proptest::collection::vec(1..12u128, 1..21), percent in 0..100u128) {
+            weights.sort_by(|a, b| b.cmp(a));
+            let (quota, workers) = (1 + weights.iter().sum::<u128>() * percent / 100, Workers::for_tests());
+            let lattice = Lattice::new(&Game::from_rule(quota, &weights).ways, &vec![0; weights.len()], &workers).unwrap();
+            for index in [holler::INDEX, deegan_packel::INDEX, johnston::INDEX] {
+                let (table, bits) = ((index.from_table)(quota, &weights, &workers).unwrap(), (index.from_lattice)(&lattice, &workers).unwrap());
+                prop_assert!(table.iter().zip(&bits).all(|(a, b)| (a - b).abs() <= 1e-12 * b), "{table:?} {bits:?}");
+            }
+        }
+    }
+}
