@@ -4,6 +4,7 @@
 //! `docs/performance.md` says how to set the peers up. A missing peer leaves its column empty.
 
 mod awkward;
+mod boards;
 mod files;
 mod inputs;
 mod power;
@@ -15,8 +16,9 @@ mod service;
 use std::time::Instant;
 
 fn main() {
-    let sections: [(&str, fn()); 9] = [
+    let sections: [(&str, fn()); 10] = [
         ("power", power::beside_peers),
+        ("boards", boards::whole_commands),
         ("ranks", ranks::beside_numpy),
         ("files", files::beside_peers),
         ("calls", service::small_calls),

@@ -161,3 +161,32 @@ fn wrong_names_and_fields_that_do_not_go_together_are_refused() {
         );
     }
 }
+
+#[test]
+fn the_sizes_that_the_docs_promise_are_not_refused() {
+    let (cancelled, mut random) = (Budget::default(), fastrand::Rng::with_seed(1));
+    cancelled.cancel.cancel();
+    type Change = fn(&mut Request);
+    let indices: Change =
+        |request| (request.holler, request.deegan_packel, request.johnston) = (true, true, true);
+    let list: Change = |request| request.coalitions = Some(CoalitionQuery::default());
+    let blocs: Change =
+        |request| (request.shapley_shubik, request.blocs) = (true, texts((0..190).map(|i| i % 24)));
+    let rivals: Change = |request| request.rivals.push(Rivals::new(0, [1]));
+    for (voters, top, change) in [
+        (31, 1 << 50, rivals),
+        (31, 1 << 50, indices),
+        (31, 1 << 50, list),
+        (120, 1000, indices),
+        (60, 100, list),
+        (190, 53_000, blocs),
+    ] {
+        let mut request = Request::new(">50%", (0..voters).map(|_| random.u64(1..=top)));
+        change(&mut request);
+        assert_eq!(
+            power::compute(&request, &cancelled),
+            Err(reckon::Error::Cancelled),
+            "{voters} voters"
+        );
+    }
+}
