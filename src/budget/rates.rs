@@ -90,6 +90,8 @@ rates! {
 
     RANK_COMPARISON         0.2      0      0    0  "value compared with a query"
     RANK_NUMBER                6      0      0    0  "value or query"
+    SELECTED_VALUE             4      0      0    0  "value, and halving of the positions sought"
+    QUANTILE                6000   2000      0  750  "quantile, of the longest decimals"
     SPLIT_CONTRIBUTOR        300    200      0   20  "contributor"
     SPLIT_DIGIT                0      2      0    1  "character of a payout"
 }

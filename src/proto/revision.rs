@@ -37,6 +37,10 @@ impl Revised for ComputePowerRequest {
     }
 }
 
-impl Revised for ComputeRanksRequest {}
+impl Revised for ComputeRanksRequest {
+    fn revision(&self) -> u32 {
+        1 + u32::from(!self.quantiles.is_empty() || self.quantile_method != 0)
+    }
+}
 
 impl Revised for SplitPaymentRequest {}

@@ -1,4 +1,4 @@
-//! For each query, how many values are at most it.
+//! For each query, how many values are at most it; and the inverse, quantiles.
 //!
 //! ```
 //! use reckon::rank::{self, Numbers};
@@ -13,12 +13,16 @@ mod index;
 mod key;
 mod lookup;
 mod partition;
+pub(crate) mod quantile;
 mod scale;
 mod scan;
+pub(crate) mod select;
 mod strategy;
 mod tally;
 
 use self::key::{Key, Query};
+pub use self::quantile::QuantileMethod;
+use self::quantile::Share;
 use self::strategy::Strategy;
 use crate::budget::{Budget, Grant, Limits, Workers, rates};
 use crate::error::{Error, Result};
@@ -68,12 +72,25 @@ pub struct Request<'a> {
     pub skip_nan: bool,
     /// Set to get percentile ranks too. That needs at least one value.
     pub percentile: Option<Percentile>,
+    /// The inverse question: the value at each of these shares, written as a decimal from 0 to 1
+    /// ("0.95") or a percentage ("95%"). That needs at least one value.
+    pub quantiles: &'a [String],
+    /// Defaults to [`QuantileMethod::Linear`]. Only with `quantiles`.
+    pub quantile_method: Option<QuantileMethod>,
 }
 
 impl<'a> Request<'a> {
     /// Asks how many of `values` are at most each of `queries`.
     pub fn new(values: Numbers<'a>, queries: Numbers<'a>) -> Self {
-        Self { values, queries, exclude_ties: false, skip_nan: false, percentile: None }
+        Self {
+            values,
+            queries,
+            exclude_ties: false,
+            skip_nan: false,
+            percentile: None,
+            quantiles: &[],
+            quantile_method: None,
+        }
     }
 }
 
@@ -131,6 +148,9 @@ pub struct Ranks {
     pub percentiles: Vec<f64>,
     /// How many values were counted.
     pub value_count: u32,
+    /// For each of the request's quantiles: an exact decimal, "inf" or "-inf". A real counts as the
+    /// shortest decimal that reads back as it.
+    pub quantiles: Vec<String>,
 }
 
 /// Counts the values at most each query.
@@ -147,6 +167,7 @@ pub fn compute(request: &Request, budget: &Budget) -> Result<Ranks> {
 pub(crate) struct Job {
     value_count: u32,
     strategy: Strategy,
+    shares: Vec<Share>,
     pub grant: Grant,
 }
 
@@ -168,6 +189,20 @@ impl Job {
             return Err(Error::invalid("percentile", "needs at least one value"));
         }
 
+        if !request.quantiles.is_empty() && value_count == 0 {
+            return Err(Error::invalid("quantiles", "needs at least one value"));
+        } else if request.quantiles.is_empty() && request.quantile_method.is_some() {
+            return Err(Error::invalid("quantile_method", "needs `quantiles`"));
+        }
+        let wanted = request.quantiles.len() as f64;
+        let depth = if wanted > 0.0 { (2.0 * wanted).log2() } else { 0.0 };
+        let selecting = rates::QUANTILE * wanted
+            + rates::SELECTED_VALUE * (value_count as f64 * depth)
+            + rates::SHARED_BYTE * (8.0 * value_count as f64 * depth.min(1.0));
+        limits.check(&selecting, "ask for fewer quantiles, or send fewer values")?;
+        let share =
+            |(i, text): (usize, &String)| Share::parse(text, format_args!("quantiles[{i}]"));
+        let shares = request.quantiles.iter().enumerate().map(share).collect::<Result<_>>()?;
         let strategy = Strategy::choose(value_count, queries.len());
         let (n, m) = (value_count as f64, queries.len() as f64);
         let mut cost = strategy.cost(n, m);
@@ -176,10 +211,10 @@ impl Job {
         }
         let held = rates::SHARED_BYTE * (16.0 * m + if skipped > 0 { 8.0 * n } else { 0.0 });
         let reply = 32.0 + m * if request.percentile.is_some() { 12.0 } else { 4.0 };
-        let cost = cost + held + rates::REPLY_BYTE * reply;
+        let cost = cost.then(selecting) + held + rates::REPLY_BYTE * reply;
         let grant =
             limits.grant(strategy.name(), &cost, "send the values or the queries in batches")?;
-        Ok(Self { value_count: value_count as u32, strategy, grant })
+        Ok(Self { value_count: value_count as u32, strategy, shares, grant })
     }
 
     fn count(
@@ -232,11 +267,21 @@ impl Job {
         }
 
         let mut counts = [Vec::new(), Vec::new()];
-        for strict in Percentile::counts_needed(percentile, exclude_ties) {
+        for strict in
+            Percentile::counts_needed(percentile, exclude_ties).filter(|_| queries.len() > 0)
+        {
             counts[usize::from(strict)] = self.count(values, queries, strict, workers)?;
         }
         let percentiles = percentile.map(|kind| kind.of_counts(&counts, self.value_count));
+        let find = |positions: &[usize]| match values {
+            _ if positions.is_empty() => Ok(Vec::new()),
+            Numbers::Integers(values) => select::in_memory(values, positions, workers),
+            Numbers::Reals(values) => select::in_memory(values, positions, workers),
+        };
+        let (method, count) =
+            (request.quantile_method.unwrap_or_default(), self.value_count as usize);
         Ok(Ranks {
+            quantiles: quantile::quantiles(&self.shares, method, count, || workers.check(), find)?,
             counts: std::mem::take(&mut counts[usize::from(exclude_ties)]),
             percentiles: percentiles.unwrap_or_default(),
             value_count: self.value_count,

@@ -282,6 +282,8 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 exclude_ties: random.bool(),
                 skip_nan: random.bool(),
                 percentile: random.i32(0..6),
+                quantiles: list(random, false),
+                quantile_method: random.i32(0..8),
             };
             ("ComputeRanks", request.encode_to_vec())
         }

@@ -81,6 +81,7 @@ impl<'a> Counter<'a> {
             counts: std::mem::take(&mut self.counts[usize::from(self.exclude_ties)]),
             percentiles: percentiles.unwrap_or_default(),
             value_count: self.value_count,
+            quantiles: Vec::new(),
         })
     }
 
