@@ -20,6 +20,12 @@ pub(super) enum Failure {
     Other(String),
 }
 
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
+        Self::Input(with_flags(&error.to_string()))
+    }
+}
+
 impl Failure {
     pub fn exit_status(&self) -> u8 {
         match self {

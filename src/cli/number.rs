@@ -82,6 +82,11 @@ impl Numbers {
         }
     }
 
+    pub fn extend(&mut self, more: &Self) {
+        self.integers.extend(&more.integers);
+        self.reals.extend(&more.reals);
+    }
+
     pub fn len(&self) -> usize {
         self.integers.len() + self.reals.len()
     }

@@ -3,6 +3,8 @@
 mod batches;
 mod fault;
 mod link;
+mod quantiles;
+mod store;
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
@@ -19,6 +21,8 @@ use tonic_health::pb::health_client::HealthClient;
 pub(super) use self::batches::Counter;
 use self::fault::Fault;
 pub(super) use self::link::Link;
+pub(super) use self::quantiles::Quantiles;
+pub(super) use self::store::Store;
 use super::console::progress;
 use super::failure::{Failure, Outcome};
 use crate::proto::{REVISION_HEADER, ReckonServiceClient, Revised};

@@ -42,6 +42,8 @@ pub(in crate::cli) enum Tone {
     Present,
     Marked,
     Other,
+    /// One of several that are alike.
+    Nth(usize),
 }
 
 pub(in crate::cli) struct Series {

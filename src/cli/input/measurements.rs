@@ -40,6 +40,16 @@ pub(crate) trait Sink {
     fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
         numbers.iter().try_for_each(|number| self.one(0, number))
     }
+
+    /// Takes a row with its group and its name. It has no number if it is left out.
+    fn row(&mut self, line: u64, _: [&str; 2], number: Option<Number>) -> Outcome<()> {
+        number.map_or(Ok(()), |number| self.one(line, number))
+    }
+
+    /// Takes some numbers of a group, which appear no earlier than `line`.
+    fn group(&mut self, line: u64, label: &str, numbers: &Numbers) -> Outcome<()> {
+        numbers.iter().try_for_each(|number| self.row(line, [label, ""], Some(number)))
+    }
 }
 
 impl Sink for Vec<(u64, Number)> {
@@ -51,22 +61,48 @@ impl Sink for Vec<(u64, Number)> {
     }
 }
 
+/// The columns that say whose a number is, as flags name them.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Labels<'a> {
+    pub group: Option<&'a str>,
+    pub has_names: bool,
+    pub name: Option<&'a str>,
+}
+
 /// Gives each number in the wanted column to `sink`.
 pub(crate) fn read(
     source: Source,
     options: &TableOptions,
     wanted: Wanted,
+    labels: Labels,
     skip: Skip,
     sink: &mut impl Sink,
 ) -> Outcome<()> {
-    let mut table = Table::open(source, options, wanted.given.as_slice())?;
-    let column = table.columns.required(wanted, &[])?;
+    let titles: Vec<_> = [wanted.given, labels.group, labels.name].into_iter().flatten().collect();
+    let mut table = Table::open(source, options, &titles)?;
+    let group = labels.group.map(|given| table.columns.named(given, "--by")).transpose()?;
+    let column = table.columns.required(wanted, group.as_slice())?;
+    let name = if labels.has_names {
+        table.columns.names(labels.name, &[column, group.unwrap_or(column)])?
+    } else {
+        None
+    };
     if options.sum_by.is_some() {
         let origin = table.origin.clone();
         table.options.skip_empty |= skip == Skip::Absent;
-        let sums = Roster::read(table, column, &[column], None)?.decimals(column, wanted.what)?;
+        let roster = Roster::read(table, column, &[column], labels.name)?;
+        let (sums, groups) = (
+            roster.decimals(column, wanted.what)?,
+            group.map(|group| roster.labels(group)).transpose()?,
+        );
         let number = |sum: &String| Number::parse(sum).map_err(|problem| origin.wrong(problem));
-        return sums.iter().try_for_each(|sum| sink.one(0, number(sum)?));
+        return sums.iter().enumerate().try_for_each(|(i, sum)| {
+            sink.row(
+                i as u64,
+                [groups.as_ref().map_or("", |groups| &groups[i]), &roster.names[i]],
+                Some(number(sum)?),
+            )
+        });
     }
     table.origin.note(format_args!(
         "the {} are in {}",
@@ -74,7 +110,8 @@ pub(crate) fn read(
         table.columns.describe(column)
     ));
     let skip = if options.skip_empty { Skip::Absent } else { skip };
-    let mut reader = Reader { style: table.style(column), table, column, skip, sink };
+    let mut reader =
+        Reader { style: table.style(column), table, column, labels: [group, name], skip, sink };
 
     let mut rows = reader.first_rows()?;
     reader.style.decide(&rows)?;
@@ -85,7 +122,7 @@ pub(crate) fn read(
     review.warn(&rows);
     reader.table.warn_of_markup(&rows, &[column]);
     let settled: Vec<_> =
-        reader.table.selection.conditions.iter().map(|&(column, _)| column).collect();
+        reader.table.selection.conditions.iter().map(|&(column, _)| column).chain(group).collect();
     review.warn_of_series(&rows, &reader.table.columns, &settled);
     rows.iter().try_for_each(|row| reader.take(row).map(drop))?;
     reader.table.selection.finish()
@@ -94,6 +131,8 @@ pub(crate) fn read(
 struct Reader<'a, S> {
     table: Table,
     column: usize,
+    /// The columns of groups and of names.
+    labels: [Option<usize>; 2],
     style: Style,
     skip: Skip,
     sink: &'a mut S,
@@ -127,16 +166,21 @@ impl<S: Sink> Reader<'_, S> {
     fn stream(&mut self, rows: &mut Vec<Row>) -> Outcome<Sum> {
         let (mut held, mut row, mut sum) = (VecDeque::new(), Row::default(), Sum::default());
         let mark = self.style.mark.as_ref().map_or(Mark::Point, |&(mark, _)| mark);
-        if let Some(pattern) = self.table.pattern(self.column, mark).filter(|_| !S::NEEDS_LINES) {
+        if let Some(pattern) =
+            self.table.pattern(self.column, self.labels[0], mark).filter(|_| !S::NEEDS_LINES)
+        {
             self.table.rest.look_ahead(&pattern);
         }
         loop {
-            if let Some(run) = self.take_run(mark)? {
+            if let Some((run, line)) = self.take_run(mark)? {
                 // More data follows the rows held, so they close nothing.
                 for row in held.drain(..if run.sum.rows > 0 { held.len() } else { 0 }) {
                     sum = sum + self.take_unreviewed(&row)?;
                 }
                 self.sink.many(&run.numbers)?;
+                (line..).zip(&run.groups).try_for_each(|(line, (label, numbers))| {
+                    self.sink.group(line, label, numbers)
+                })?;
                 sum = sum + run.sum;
                 continue;
             }
@@ -157,11 +201,11 @@ impl<S: Sink> Reader<'_, S> {
     }
 
     /// The run that starts here, if the careful reader would read each of its rows the same way.
-    fn take_run(&mut self, mark: Mark) -> Outcome<Option<Run>> {
+    fn take_run(&mut self, mark: Mark) -> Outcome<Option<(Run, u64)>> {
         let (Table { rest, options, selection, .. }, style) = (&mut self.table, &mut self.style);
         let is_wanted = |run: &Run, line| {
-            let fits_mark = run.numbers.reals.is_empty()
-                || style.mark.as_ref().is_some_and(|decided| decided.0 == mark);
+            let fits_mark =
+                !run.has_reals() || style.mark.as_ref().is_some_and(|decided| decided.0 == mark);
             let fits_unit = style.unit.as_ref().is_none_or(|(unit, _)| is_currency(unit));
             fits_mark && fits_unit && !options.skips(line..=line + run.lines - 1)
         };
@@ -169,7 +213,7 @@ impl<S: Sink> Reader<'_, S> {
         style.bare_line = style.bare_line.or((run.sum.value != 0.0).then_some(line));
         selection.met += run.sum.rows as usize;
         selection.unmet += (run.lines - run.sum.rows) as usize;
-        Ok(Some(run))
+        Ok(Some((run, line)))
     }
 
     /// Takes a row from the middle of a long table, where a total can be held against nothing.
@@ -185,7 +229,10 @@ impl<S: Sink> Reader<'_, S> {
 
     fn take(&mut self, row: &Row) -> Outcome<Sum> {
         self.table.check(row, self.column)?;
-        let cell = row.cell(self.column);
+        let (cell, labels) = (
+            row.cell(self.column),
+            self.labels.map(|column| column.map_or("", |column| row.cell(column).text)),
+        );
         let (number, slack) = match self.style.read(row)? {
             Some(decimal) => {
                 // A workbook holds doubles, and a whole one need not fit in 64 bits.
@@ -205,6 +252,7 @@ impl<S: Sink> Reader<'_, S> {
                 || self.skip == Skip::Empty && cell.is_empty() =>
             {
                 self.table.selection.skip_absent(row.line);
+                self.sink.row(row.line, labels, None)?;
                 return Ok(Sum::default());
             }
             None => match Number::parse(cell.text) {
@@ -212,7 +260,7 @@ impl<S: Sink> Reader<'_, S> {
                 _ => return Err(self.table.no_number(row, self.column)),
             },
         };
-        self.sink.one(row.line, number)?;
+        self.sink.row(row.line, labels, Some(number))?;
         Ok(Sum { value: number.roughly(), rows: 1, slack })
     }
 }

@@ -133,7 +133,12 @@ impl Table {
     }
 
     /// What plain rows are like in this table, once its sample has been read.
-    pub(super) fn pattern(&self, column: usize, mark: Mark) -> Option<Pattern> {
+    pub(super) fn pattern(
+        &self,
+        column: usize,
+        group: Option<usize>,
+        mark: Mark,
+    ) -> Option<Pattern> {
         let (delimiter, cells) = (self.rest.delimiter()?.byte(), self.usual_cells);
         let label = self
             .columns
@@ -142,8 +147,9 @@ impl Table {
             .take(cells)
             .position(|column| column.texts > column.numbers + column.dates);
         let conditions = self.selection.conditions.clone();
-        let fits = conditions.iter().map(|&(at, _)| at).chain([column]).all(|at| at < cells)
-            && cells <= self.most_cells.min(MOST_COLUMNS);
+        let fits =
+            conditions.iter().map(|&(at, _)| at).chain([column]).chain(group).all(|at| at < cells)
+                && cells <= self.most_cells.min(MOST_COLUMNS);
         (fits && self.sample.len() == 0).then_some(Pattern {
             delimiter,
             cells,
@@ -151,6 +157,7 @@ impl Table {
             mark,
             label,
             conditions,
+            group,
         })
     }
 

@@ -40,7 +40,14 @@ fn weights(bytes: impl Into<Vec<u8>>, options: &TableOptions) -> String {
 
 fn values(text: &str, skip: Skip) -> Outcome<Vec<Number>> {
     let mut values = Vec::new();
-    measurements::read(source(text), &TableOptions::default(), VALUES, skip, &mut values)?;
+    measurements::read(
+        source(text),
+        &TableOptions::default(),
+        VALUES,
+        Default::default(),
+        skip,
+        &mut values,
+    )?;
     Ok(values.into_iter().map(|(_, value)| value).collect())
 }
 
@@ -378,8 +385,22 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
 
         let (mut careful, mut quick) = (Vec::new(), Quick::default());
         let outcomes = [
-            measurements::read(source(log.clone()), &options, VALUES, Skip::Absent, &mut careful),
-            measurements::read(source(log), &options, VALUES, Skip::Absent, &mut quick),
+            measurements::read(
+                source(log.clone()),
+                &options,
+                VALUES,
+                Default::default(),
+                Skip::Absent,
+                &mut careful,
+            ),
+            measurements::read(
+                source(log),
+                &options,
+                VALUES,
+                Default::default(),
+                Skip::Absent,
+                &mut quick,
+            ),
         ];
         let [want, got] = outcomes.map(|outcome| outcome.map_err(|failure| failure.to_string()));
         assert_eq!((&got, got.is_err()), (&want, seed % 4 == 3), "seed {seed}");

@@ -30,6 +30,12 @@ fn colour(tone: Tone) -> RGBColor {
         Tone::Present => RGBColor(0, 114, 178),
         Tone::Marked => RGBColor(213, 94, 0),
         Tone::Other => RGBColor(0, 158, 115),
+        Tone::Nth(nth @ ..4) => {
+            colour([Tone::Present, Tone::Marked, Tone::Other, Tone::Yardstick][nth])
+        }
+        Tone::Nth(nth) => {
+            [RGBColor(204, 121, 167), RGBColor(230, 159, 0), RGBColor(86, 180, 233), BLACK][nth % 4]
+        }
     }
 }
 

@@ -129,8 +129,7 @@ impl Politics {
         self.spread.iter().try_for_each(|setting| spread(&mut request, setting))?;
         let mut before = (!self.set.is_empty()).then(|| request.clone());
         for (name, weight) in &self.set {
-            Decimal::parse_non_negative(weight, "--set")
-                .map_err(|error| Failure::Input(error.to_string()))?;
+            Decimal::parse_non_negative(weight, "--set")?;
             match find(&request, name, "--set")? {
                 Some(voter) => request.weights[voter].clone_from(weight),
                 None => {

@@ -30,16 +30,33 @@ pub(crate) struct Pattern {
     /// The first column of text.
     pub label: Option<usize>,
     pub conditions: Vec<(usize, Condition)>,
+    /// The column that sorts the numbers into groups.
+    pub group: Option<usize>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Run {
     pub(super) bytes: Range<usize>,
     pub lines: u64,
-    /// Of the rows that met the conditions.
+    /// Of the rows that met the conditions, unless they are in groups.
     pub numbers: Numbers,
+    /// In order of first appearance.
+    pub groups: Vec<(String, Numbers)>,
     pub sum: Sum,
 }
+
+impl Run {
+    pub fn has_reals(&self) -> bool {
+        self.groups
+            .iter()
+            .map(|(_, numbers)| numbers)
+            .chain([&self.numbers])
+            .any(|numbers| !numbers.reals.is_empty())
+    }
+}
+
+/// Where each label stands among a run's groups.
+type Places<'a> = foldhash::HashMap<&'a [u8], usize>;
 
 /// Reads blocks ahead on other threads, and gives them back in order with their runs.
 pub(super) fn in_parallel(
@@ -92,16 +109,17 @@ impl Pattern {
     #[inline(always)]
     fn runs(&self, text: &[u8], from: usize) -> Vec<Run> {
         let (mut runs, mut run) = (Vec::new(), Run { bytes: from..from, ..Run::default() });
-        let (mut ends, mut start) = (vec![0; self.cells], from);
+        let (mut ends, mut start, mut places) = (vec![0; self.cells], from, Places::default());
         while start < text.len() {
             if let Some(end) = self.split(text, start, &mut ends)
-                && self.enter(Line { text, start, ends: &ends }, &mut run).is_some()
+                && self.enter(Line { text, start, ends: &ends }, &mut run, &mut places).is_some()
             {
                 (start, run.lines) = (end + 1, run.lines + 1);
                 continue;
             }
             run.bytes.end = start;
             start = memchr(b'\n', &text[start..]).map_or(text.len(), |end| start + end + 1);
+            places.clear();
             let ended = std::mem::replace(&mut run, Run { bytes: start..start, ..Run::default() });
             runs.extend((ended.lines > 0).then_some(ended));
         }
@@ -158,7 +176,7 @@ impl Pattern {
 
     /// Adds a line to the run, unless it needs the careful reader.
     #[inline(always)]
-    fn enter(&self, line: Line, run: &mut Run) -> Option<()> {
+    fn enter<'a>(&self, line: Line<'a, '_>, run: &mut Run, places: &mut Places<'a>) -> Option<()> {
         let is_total = match self.label {
             Some(label) => may_be_total(&line.text[line.cell(label)]),
             None => false,
@@ -179,21 +197,34 @@ impl Pattern {
                 return Some(());
             }
         }
-        run.numbers.push(number);
+        match self.group.map(|column| &line.text[line.cell(column)]) {
+            None => run.numbers.push(number),
+            Some(label) => {
+                let place = places.get(label).copied().or_else(|| {
+                    run.groups.push((
+                        str::from_utf8(label).ok().filter(|label| label.is_ascii())?.to_owned(),
+                        Numbers::default(),
+                    ));
+                    places.insert(label, run.groups.len() - 1);
+                    Some(run.groups.len() - 1)
+                })?;
+                run.groups[place].1.push(number);
+            }
+        }
         run.sum = run.sum + Sum { value: number.roughly(), rows: 1, slack: place };
         Some(())
     }
 }
 
 #[derive(Clone, Copy)]
-struct Line<'a> {
+struct Line<'a, 'b> {
     /// The whole block.
     text: &'a [u8],
     start: usize,
-    ends: &'a [usize],
+    ends: &'b [usize],
 }
 
-impl Line<'_> {
+impl Line<'_, '_> {
     /// Where a cell is, less its padding and its quotes.
     #[inline(always)]
     fn cell(self, column: usize) -> Range<usize> {
