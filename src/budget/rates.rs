@@ -74,10 +74,10 @@ rates! {
     SAMPLING_VOTER          2000    620     72    0  "voter"
 
     REPORT_START               0      0      0 1000  "report"
-    COUNTED_VOTER            300    640      0   80  "voter in an exact report"
+    COUNTED_VOTER            300    440      0   80  "voter in an exact report"
     COUNTED_DIGIT              1      3      0    1  "digit of a voter's swings"
     COUNTED_DIGIT_PAIR      0.01      0      0    0  "pair of digits of a distinct count"
-    ESTIMATED_VOTER          200    520      0   94  "voter in an estimate"
+    ESTIMATED_VOTER          200    340      0   94  "voter in an estimate"
     AUDITED_VOTER              0     32      0   18  "voter in an audit"
     PLAN_BYTE                  2      2      0    1  "byte of a proposed plan or of a curve"
 

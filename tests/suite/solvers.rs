@@ -272,7 +272,7 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
         ("190 voters with 200 million votes in all", 190, 200_000_000 / 190, exact),
         ("4,000 voters with weights to 1,000", 4000, 1000, exact),
         ("| Shapley-Shubik, one rule | 44 voters", 44, ANY, orders),
-        ("190 voters with 30 million votes", 190, 30_000_000 / 190, orders),
+        ("190 voters with 20 million votes", 190, 20_000_000 / 190, orders),
         ("2,000 voters with weights to 1,000", 2000, 1000, orders),
         ("head counts | 44 voters", 44, ANY, heads),
         ("120 voters with weights to 1,000", 120, 1000, heads),

@@ -92,7 +92,7 @@ fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
     })
 }
 
-fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
+fn response(mut report: Report, names: Vec<String>) -> ComputePowerResponse {
     let plan = |plan: power::Plan| proto::Plan {
         quota: plan.quota,
         weights: plan.weights,
@@ -114,9 +114,19 @@ fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
         let own = names.get(voters[0] as usize).filter(|_| label.is_empty());
         proto::Bloc { power: Some(voter((power, own.cloned().unwrap_or(label)))), voters }
     };
+    let blocs = report.blocs.into_iter().map(bloc).collect();
+    // The one list shrinks as the other grows, since a million voters would not fit twice.
+    let (mut voters, mut names) = (Vec::with_capacity(report.voters.len()), padded(names));
+    report.voters.reverse();
+    while let Some(next) = report.voters.pop().zip(names.next()) {
+        voters.push(voter(next));
+        if voters.len() % (1 << 17) == 0 {
+            report.voters.shrink_to_fit();
+        }
+    }
     ComputePowerResponse {
-        blocs: report.blocs.into_iter().map(bloc).collect(),
-        voters: report.voters.into_iter().zip(padded(names)).map(voter).collect(),
+        blocs,
+        voters,
         quota: report.quota,
         winning_coalitions: report.winning_coalitions.unwrap_or_default(),
         power_to_act: report.power_to_act,
