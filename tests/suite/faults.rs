@@ -28,6 +28,12 @@ impl DeafCaller {
         let mut caller = Self(TcpStream::connect(&server.address).unwrap(), 1);
         caller.0.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
         caller.frame(4, 0, 0, &[]);
+        // Until the server's WINDOW_UPDATE, a caller may send only 64 KiB.
+        let mut head = [0; 9];
+        while head[3] != 8 {
+            caller.0.read_exact(&mut head).unwrap();
+            caller.0.read_exact(&mut vec![0; head[2].into()]).unwrap();
+        }
         caller
     }
 
