@@ -16,7 +16,11 @@ use crate::{header, time, timed};
 const ROWS: u64 = 10_000_000;
 
 /// Our flags, and the peers' name for the same question.
-const QUESTIONS: [(&str, &str); 1] = [("--queries 300", "count")];
+const QUESTIONS: [(&str, &str); 3] = [
+    ("--queries 300", "count"),
+    ("--quantiles 99%", "p99"),
+    ("--quantiles 99% --by endpoint", "groups"),
+];
 
 pub fn beside_peers() {
     let mut python = Python::start();
@@ -24,7 +28,9 @@ pub fn beside_peers() {
     for (name, is_wide) in [("Four columns", true), ("One column", false)] {
         let file = tempfile::NamedTempFile::new().expect("a scratch file");
         write_log(file.as_file(), is_wide).expect("room for the file");
-        for (flags, question) in QUESTIONS {
+        for (flags, question) in
+            QUESTIONS.into_iter().filter(|(_, question)| is_wide || *question != "groups")
+        {
             // The three take turns, so that a slow spell falls on all of them.
             let (mut least, mut peak) = ([f64::INFINITY; 3], 0.0f64);
             for _ in 0..5 {

@@ -16,10 +16,11 @@ mod service;
 use std::time::Instant;
 
 fn main() {
-    let sections: [(&str, fn()); 10] = [
+    let sections: [(&str, fn()); 11] = [
         ("power", power::beside_peers),
         ("boards", boards::whole_commands),
         ("ranks", ranks::beside_numpy),
+        ("quantiles", ranks::quantiles),
         ("files", files::beside_peers),
         ("calls", service::small_calls),
         ("growth", service::growth),

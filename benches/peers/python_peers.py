@@ -25,6 +25,13 @@ def ranks(job: Job) -> Job:
     return {"seconds": min(times)}
 
 
+def quantiles(job: Job) -> Job:
+    """The median, p95 and p99 of the doubles in a file."""
+    values, start = np.fromfile(job["values"]), time.perf_counter()
+    answers = np.quantile(values, [0.5, 0.95, 0.99]).tolist()
+    return {"seconds": time.perf_counter() - start, "answers": answers}
+
+
 def banzhaf(job: Job) -> Job:
     """Builds the game's decision diagram, and from it each voter's chance to decide."""
     start = time.perf_counter()
@@ -35,14 +42,24 @@ def banzhaf(job: Job) -> Job:
 def by_polars(job: Job) -> Job:
     """Scans a CSV file for the answer to one question."""
     start, rows, ms = time.perf_counter(), pl.scan_csv(job["path"]), pl.col("latency_ms")
-    query = {"count": rows.select((ms <= 300).sum())}[job["question"]]
+    p99 = ms.quantile(0.99, "linear")
+    query = {
+        "count": rows.select((ms <= 300).sum()),
+        "p99": rows.select(p99),
+        "groups": rows.group_by("endpoint").agg(p99),
+    }[job["question"]]
     answers = query.collect()["latency_ms"].to_list()
     return {"seconds": time.perf_counter() - start, "answers": sorted(answers)}
 
 
 def by_duckdb(job: Job) -> Job:
     """Likewise."""
-    query = {"count": "select count(*) filter (latency_ms <= 300) from read_csv($1)"}[job["question"]]
+    p99 = "select quantile_cont(latency_ms, 0.99) from read_csv($1)"
+    query = {
+        "count": "select count(*) filter (latency_ms <= 300) from read_csv($1)",
+        "p99": p99,
+        "groups": f"{p99} group by endpoint",
+    }[job["question"]]
     start = time.perf_counter()
     answers = [answer for (answer,) in duckdb.execute(query, [job["path"]]).fetchall()]
     return {"seconds": time.perf_counter() - start, "answers": sorted(answers)}
@@ -50,7 +67,7 @@ def by_duckdb(job: Job) -> Job:
 
 def main() -> None:
     print(json.dumps({peer.__name__: peer.__version__ for peer in (np, pl, duckdb)}), flush=True)
-    kinds = {"ranks": ranks, "banzhaf": banzhaf, "polars": by_polars, "duckdb": by_duckdb}
+    kinds = {"ranks": ranks, "quantiles": quantiles, "banzhaf": banzhaf, "polars": by_polars, "duckdb": by_duckdb}
     for line in sys.stdin:
         job: Job = json.loads(line)
         print(json.dumps(kinds[job["kind"]](job)), flush=True)

@@ -76,3 +76,31 @@ fn row<'a, T: Pod>(
     }
     println!("| {name} | {} | {} | {} |", values.len(), queries.len(), compared(ours, theirs));
 }
+
+pub fn quantiles() {
+    let (mut python, values) = (Python::start(), draw(1, 10_000_000, normal));
+    let (shares, file) = (
+        ["0.5", "0.95", "0.99"].map(String::from),
+        tempfile::NamedTempFile::new().expect("a scratch file"),
+    );
+    std::fs::write(&file, bytemuck::cast_slice(&values)).expect("room for the values");
+    let mut request = rank::Request::new(Numbers::Reals(&values), Numbers::Reals(&[]));
+    request.quantiles = &shares;
+    let (ours, ranks) =
+        quickest(5, || rank::compute(&request, &Budget::default()).expect("an answer"));
+    let run = |python: &mut Python| {
+        let (seconds, result) =
+            python.run(&serde_json::json!({"kind": "quantiles", "values": file.path()}));
+        let is_close = |(i, ours): (usize, &String)| {
+            ours.parse()
+                .ok()
+                .zip(result["answers"][i].as_f64())
+                .is_some_and(|(a, b): (f64, f64)| (a - b).abs() < 1e-9)
+        };
+        assert!(ranks.quantiles.iter().enumerate().all(is_close), "NumPy differs");
+        seconds
+    };
+    let theirs = (0..5).filter_map(|_| python.as_mut().map(run)).reduce(f64::min);
+    header(&["In process", "Reckon", "NumPy", "Ratio"]);
+    println!("| Three quantiles of ten million normal reals | {} |", compared(ours, theirs));
+}

@@ -108,18 +108,28 @@ pub fn growth() {
 
 /// `reckon rank` on files far larger than a message, with its built-in server.
 pub fn stream() {
-    header(&["Values in the file", "Time", "Peak memory"]);
-    for count in [10_000_000u64, 100_000_000] {
+    header(&["Values in the file", "Flags", "Time", "Peak memory"]);
+    for (count, is_tied) in [(10_000_000u64, false), (100_000_000, false), (100_000_000, true)] {
         let file = tempfile::NamedTempFile::new().expect("a scratch file");
         let mut writer = BufWriter::new(file.as_file());
         // Multiplying by a prime shuffles the numbers below `count`.
+        let value = |i: u64| {
+            Some(i * 7919 % count).filter(|&value| !is_tied || value >= count / 10 * 9).unwrap_or(0)
+        };
         (0..count)
-            .try_for_each(|i| writeln!(writer, "{}", i * 7919 % count))
+            .try_for_each(|i| writeln!(writer, "{}", value(i)))
             .and_then(|()| writer.flush())
             .expect("room");
 
-        let (seconds, (counts, peak)) = timed(|| run_client(file.path(), "--queries 0,4999999"));
-        assert_eq!(counts, [1.0, 5e6]);
-        println!("| {count} | {} | {peak:.0} MiB |", time(seconds));
+        let (n, kind) = (count as f64, if is_tied { ", 90% of them one value" } else { "" });
+        let (at_most, median) = if is_tied { (0.9 * n, 0.0) } else { (5e6, n / 2.0 - 0.5) };
+        for (flags, wanted) in [
+            ("--queries 4999999", vec![at_most]),
+            ("--quantiles 50%,99%", vec![median, (n - 1.0) * 99.0 / 100.0]),
+        ] {
+            let (seconds, (answers, peak)) = timed(|| run_client(file.path(), flags));
+            assert_eq!(answers, wanted);
+            println!("| {count}{kind} | `{flags}` | {} | {peak:.0} MiB |", time(seconds));
+        }
     }
 }

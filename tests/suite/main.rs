@@ -10,6 +10,7 @@ mod faults;
 mod operations;
 mod oracle;
 mod plans;
+mod quantiles;
 mod replicas;
 mod service;
 mod solvers;
