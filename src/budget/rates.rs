@@ -93,5 +93,7 @@ rates! {
     SELECTED_VALUE             4      0      0    0  "value, and halving of the positions sought"
     QUANTILE                6000   2000      0  750  "quantile, of the longest decimals"
     SPLIT_CONTRIBUTOR        300    200      0   20  "contributor"
+    SPLIT_BOUNDED            200    150      0    0  "contributor, with caps or a minimum"
+    SPLIT_CAP                100      0      0    0  "comparison of two caps"
     SPLIT_DIGIT                0      2      0    1  "character of a payout"
 }

@@ -52,7 +52,7 @@ impl Failure {
 /// Rewrites the server's words with the flag for each field that it names, at the start or in
 /// backticks. An entry of a list keeps its field, which a table then turns into a line.
 pub(super) fn with_flags(message: &str) -> String {
-    const FLAGS: [(&str, &str); 13] = [
+    const FLAGS: [(&str, &str); 14] = [
         ("quota", "--quota"),
         ("method", "--method"),
         ("rivals", "--never"),
@@ -64,6 +64,7 @@ pub(super) fn with_flags(message: &str) -> String {
         ("fairness.weight_search.most_votes_each", "--most-votes"),
         ("fairness.tolerance", "--within"),
         ("payment", "--payment"),
+        ("minimum", "--minimum"),
         ("decimals", "--decimals"),
         ("payer_portion", "--payer-portion"),
     ];

@@ -43,4 +43,8 @@ impl Revised for ComputeRanksRequest {
     }
 }
 
-impl Revised for SplitPaymentRequest {}
+impl Revised for SplitPaymentRequest {
+    fn revision(&self) -> u32 {
+        1 + u32::from(self.caps.len() + self.minimum.len() > 0)
+    }
+}

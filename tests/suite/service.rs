@@ -295,6 +295,8 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 rounding: random.i32(0..3),
                 decimals: random.choice([None, Some(2), Some(37), Some(u32::MAX)]).unwrap(),
                 portions: list(random, true),
+                caps: list(random, true),
+                minimum: list(random, true).pop().unwrap_or_default(),
                 ..Default::default()
             };
             ("SplitPayment", request.encode_to_vec())

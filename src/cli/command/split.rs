@@ -11,6 +11,7 @@ use crate::cli::failure::Outcome;
 use crate::cli::input::{Roster, Wanted, words};
 use crate::cli::render::{self, Format};
 use crate::cli::view::split as view;
+use crate::decimal::Decimal;
 use crate::proto::SplitPaymentRequest;
 use crate::proto::split_payment_request::{Basis, Rounding};
 
@@ -85,6 +86,18 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, group = "choices", value_name = "PORTION", allow_hyphen_values = true)]
     payer_portion: Option<String>,
 
+    /// The most that anyone may get
+    #[arg(long, group = "choices", value_name = "AMOUNT", allow_hyphen_values = true)]
+    cap: Option<String>,
+
+    /// The column of the most that each may get, which may be that of the contributions
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", conflicts_with = "cap")]
+    cap_column: Option<String>,
+
+    /// Whoever would get less than this gets nothing, and the rest share it
+    #[arg(long, group = "choices", value_name = "AMOUNT", allow_hyphen_values = true)]
+    minimum: Option<String>,
+
     /// Read contest text: a count, and then the amounts. The payment is 100
     #[arg(long)]
     contest: bool,
@@ -101,6 +114,10 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
         context.reads_no_table();
         None
     };
+    if let Some(cap) = &arguments.cap {
+        Decimal::parse_non_negative(cap, "--cap")?;
+        request.caps = vec![cap.clone(); request.contributions.len()];
+    }
     let located = |failure| locate(roster.as_ref(), failure);
     let names = match arguments.rounding {
         // Here names settle ties, so the server needs them.
@@ -110,11 +127,19 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     let mut reply = context.connection.call(Client::split_payment, &request).map_err(located)?;
     reply.payouts.iter_mut().zip(names).for_each(|(payout, name)| payout.name = name);
 
+    // Only the same split with no minimum tells who was dropped from who had no claim.
+    let unbounded = || {
+        context.connection.call(
+            Client::split_payment,
+            &SplitPaymentRequest { minimum: String::new(), ..request.clone() },
+        )
+    };
+    let unbounded = arguments.minimum.is_some().then(unbounded).transpose()?;
     view::leftover(&reply)
         .filter(|_| context.format == Format::Csv)
         .into_iter()
         .for_each(console::note);
-    render::print(&view::document(&request, &reply), context.format)
+    render::print(&view::document(&request, &reply, unbounded.as_ref()), context.format)
 }
 
 impl Arguments {
@@ -128,11 +153,14 @@ impl Arguments {
             decimals: self.decimals,
             portions: self.portions.clone(),
             payer_portion: self.payer_portion.clone().unwrap_or_default(),
+            minimum: self.minimum.clone().unwrap_or_default(),
+            ..Default::default()
         }
     }
 
     fn read_table(&self, request: &mut SplitPaymentRequest, context: &Context) -> Outcome<Roster> {
-        let columns = [&self.contribution_column, &self.name_column, &self.portion_column];
+        let columns =
+            [&self.contribution_column, &self.name_column, &self.portion_column, &self.cap_column];
         let table = context.open_table(self.file.as_deref(), columns.into_iter().flatten())?;
 
         let given = self.portion_column.as_deref();
@@ -140,11 +168,23 @@ impl Arguments {
         let given = self.contribution_column.as_deref();
         let amount = Wanted::new("contributions", "--contribution-column", given, words::AMOUNT);
         let portion = table.columns.titled(portion, &[], None)?;
-        let amount = table.columns.required(amount, portion.as_slice())?;
-        let numeric = [amount, portion.unwrap_or(amount)];
+        let cap = self
+            .cap_column
+            .as_ref()
+            .map(|given| table.columns.named(given, "--cap-column"))
+            .transpose()?;
+        // The caps may be the contributions themselves, where no other column is.
+        let others = [portion.as_slice(), cap.as_slice()].concat();
+        let found = table.columns.titled(amount, portion.as_slice(), None).ok().flatten();
+        let found =
+            if found.is_some() { found } else { table.columns.titled_or_only(amount, &others)? };
+        let amount = found.or(cap).ok_or_else(|| table.columns.missing(amount))?;
+        let numeric = [amount, portion.unwrap_or(amount), cap.unwrap_or(amount)];
         let roster = Roster::read(table, amount, &numeric, self.name_column.as_deref())?;
         (request.contributions, request.names) =
             (roster.decimals(amount, "contributions")?, roster.names.clone());
+        request.caps =
+            cap.map_or(Ok(Vec::new()), |column| roster.decimals_or_blanks(column, "caps"))?;
         match portion {
             Some(_) if self.basis == Basis::Contribution && self.portion_column.is_none() => {
                 console::note("the table's portions do not apply to --basis contribution");

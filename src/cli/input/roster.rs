@@ -248,7 +248,7 @@ impl Roster {
             .unwrap_or((&field, ""));
         let what = list.rsplit('.').next().unwrap_or(list);
         let origin = &self.table.origin;
-        if !["weights", "populations", "contributions", "portions"].contains(&what) {
+        if !["weights", "populations", "contributions", "portions", "caps"].contains(&what) {
             return failure;
         }
         match index.parse().ok().filter(|&index: &usize| index < self.rows.len()) {

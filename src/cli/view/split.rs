@@ -2,6 +2,8 @@
 
 use crate::cli::document::{Block, Cell, Document, Table};
 use crate::cli::text::name_or_position;
+use crate::decimal::Decimal;
+use crate::proto::split_payment_request::Basis;
 use crate::proto::{SplitPaymentRequest, SplitPaymentResponse};
 
 /// Says what is left over, if anything is.
@@ -10,9 +12,11 @@ pub(in crate::cli) fn leftover(reply: &SplitPaymentResponse) -> Option<String> {
     is_some.then(|| format!("{} is left over", reply.leftover))
 }
 
+/// `unbounded` is the reply with no minimum, where there is one.
 pub(in crate::cli) fn document<'a>(
     request: &'a SplitPaymentRequest,
     reply: &'a SplitPaymentResponse,
+    unbounded: Option<&'a SplitPaymentResponse>,
 ) -> Document<'a> {
     let payouts = &reply.payouts;
     let mut table = Table::new(payouts.len(), "name contribution amount share");
@@ -23,7 +27,51 @@ pub(in crate::cli) fn document<'a>(
     }
     table.add("share", "Share", |i| Cell::Share(Some(payouts[i].share)));
     table.add("amount", "Payout", |i| Cell::exact(&payouts[i].amount));
-    let rest = leftover(reply).map(|left| left + "; --rounding largest-remainder hands it out.");
-    let rest = Block::Sentences(vec![rest.unwrap_or_else(|| "Nothing is left over.".to_owned())]);
-    Document::new("reckon.v1.SplitPaymentResponse", reply, vec![Block::Table(table), rest])
+    let value = |text: &str| {
+        Decimal::parse(text, "").ok().map(|decimal| (decimal.digits, decimal.exponent))
+    };
+    let bound = move |i: usize| match request.caps.get(i) {
+        _ if payouts[i].share == 0.0
+            && unbounded.is_some_and(|other| other.payouts[i].share > 0.0) =>
+        {
+            "below minimum"
+        }
+        Some(cap) if value(cap) == value(&payouts[i].amount) => "capped",
+        _ => "",
+    };
+    if !request.caps.is_empty() || unbounded.is_some() {
+        table.add("bound", "Note", move |i| Cell::Text(bound(i).into()));
+    }
+    let rest = match leftover(reply) {
+        None => "Nothing is left over.".to_owned(),
+        Some(left)
+            if (0..payouts.len()).all(|i| !bound(i).is_empty() || payouts[i].share == 0.0) =>
+        {
+            left + ", since everyone with a claim is capped or below the minimum."
+        }
+        Some(left) => left + "; --rounding largest-remainder hands it out.",
+    };
+    let sentences = Block::Sentences([rest].into_iter().chain(assumed(request)).collect());
+    Document::new("reckon.v1.SplitPaymentResponse", reply, vec![Block::Table(table), sentences])
+}
+
+/// What the default basis takes for granted.
+fn assumed(request: &SplitPaymentRequest) -> Vec<String> {
+    let listed = request.contributions.len();
+    let lead = match (request.basis(), &request.payer_portion[..]) {
+        (Basis::Contribution, _) => return Vec::new(),
+        (_, "") => format!(
+            "This takes {} people to have shared the pool: the {listed} listed, and a payer who is not.",
+            listed + 1
+        ),
+        (_, portion) => {
+            return vec![format!(
+                "This takes the pool to be shared by the {listed} listed, and a payer whose portion is {portion}."
+            )];
+        }
+    };
+    vec![
+        lead,
+        "To pay in proportion to all that each put in, give --basis contribution.".to_owned(),
+    ]
 }

@@ -38,5 +38,7 @@ fn request(message: SplitPaymentRequest) -> Result<split::Request> {
         decimals: message.decimals,
         portions: message.portions,
         payer_portion: if_set(message.payer_portion),
+        caps: message.caps,
+        minimum: if_set(message.minimum),
     })
 }

@@ -9,13 +9,17 @@
 //! # Ok::<(), reckon::Error>(())
 //! ```
 
-use std::cmp::Reverse;
+mod bounds;
+mod payment;
+mod rounding;
 
 use ruint::aliases::U384;
 
+use self::bounds::Bounds;
+use self::payment::Payment;
 use crate::budget::{Budget, Grant, Limits, Workers, rates};
-use crate::decimal::{self, Decimal, MOST_PLACES, Scaled};
-use crate::error::{Error, Excess, Result, one_each_or_none, quoted};
+use crate::decimal::{self, Decimal, Scaled};
+use crate::error::{Error, Result, one_each_or_none};
 
 /// Holds a contribution times a portion times a payment, each of them below 10^38.
 type Wide = U384;
@@ -43,6 +47,12 @@ pub struct Request {
     pub portions: Vec<String>,
     /// How much the payer used, on the same scale. Defaults to 1.
     pub payer_portion: Option<String>,
+    /// The most that each may get: one decimal or empty entry for each contributor, or none. What a
+    /// cap holds back goes to the others in proportion, and is left over once all are capped.
+    pub caps: Vec<String>,
+    /// Whoever would get less than this, before rounding, gets nothing. That is decided once, and the
+    /// payment is then divided again among the rest.
+    pub minimum: Option<String>,
 }
 
 impl Request {
@@ -82,7 +92,7 @@ pub enum Rounding {
 pub struct Split {
     /// One for each contributor, in order.
     pub payouts: Vec<Payout>,
-    /// What rounding left unpaid, as a decimal.
+    /// What rounding or the caps left unpaid, as a decimal.
     pub leftover: String,
 }
 
@@ -113,6 +123,7 @@ pub(crate) struct Job {
     /// One for each contributor and then the payer's, or none for a plain pro-rata split.
     portions: Option<Scaled>,
     payment: Payment,
+    bounds: Bounds,
     pub grant: Grant,
 }
 
@@ -128,13 +139,14 @@ impl Job {
         let contributions = Scaled::parse(&request.contributions, "contributions", limits)?;
         let portions = parse_portions(request, limits)?;
 
+        let bounds = Bounds::parse(request, payment.places)?;
         let amount_bytes = payment.write(payment.units).len() as f64;
         let name_bytes: usize = request.names.iter().map(String::len).sum();
         let each = rates::SPLIT_CONTRIBUTOR + rates::SPLIT_DIGIT * amount_bytes;
-        let cost = each * count as f64 + rates::REPLY_BYTE * name_bytes as f64;
+        let cost = bounds.cost(count) + each * count as f64 + rates::REPLY_BYTE * name_bytes as f64;
         let grant =
             limits.grant("split", &cost, "send fewer contributors, or use fewer decimal places")?;
-        Ok(Self { rounding: request.rounding, contributions, portions, payment, grant })
+        Ok(Self { rounding: request.rounding, contributions, portions, payment, bounds, grant })
     }
 
     /// What contributor `i` is owed, on a scale that is the same for all.
@@ -145,104 +157,29 @@ impl Job {
         (given * Wide::from(portions.total)).saturating_sub(used)
     }
 
-    /// Gives one more unit to each of the `leftover` largest remainders.
-    fn hand_out(&self, leftover: usize, names: &[String], parts: &mut [Part]) {
-        let mut order: Vec<usize> = (0..parts.len()).collect();
-        let tie = |i: usize| (Reverse(self.claim(i)), names.get(i), i);
-        // The remainders sum to `leftover` whole units, so there are more parts than that.
-        order.select_nth_unstable_by(leftover, |&a, &b| {
-            parts[b].remainder.cmp(&parts[a].remainder).then_with(|| tie(a).cmp(&tie(b)))
-        });
-        for &i in &order[..leftover] {
-            parts[i].units += 1;
-        }
-    }
-
     pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Split> {
         let count = self.contributions.units.len();
-        let all_claims: Wide = (0..count).map(|i| self.claim(i)).sum();
-        if all_claims.is_zero() {
+        let claim = |i| self.claim(i);
+        if (0..count).all(|i| claim(i).is_zero()) {
             return Err(Error::NoClaims);
         }
-        let (payment, whole) = (Wide::from(self.payment.units), f64::from(all_claims));
-        let mut parts = vec![Part::default(); count];
-        workers.for_each(parts.chunks_mut(CHUNK).enumerate(), |(chunk, parts)| {
-            for (i, part) in (chunk * CHUNK..).zip(parts) {
-                let claim = self.claim(i);
-                let (units, remainder) = (payment * claim).div_rem(all_claims);
-                *part = Part { units: units.to(), remainder, share: f64::from(claim) / whole };
-            }
-        })?;
-
+        let division = self.bounds.divide(self.payment.units, count, &claim, workers)?;
+        let mut parts = rounding::parts(&division, count, &claim, workers)?;
         let mut leftover = self.payment.units - parts.iter().map(|part| part.units).sum::<u128>();
-        if self.rounding == Rounding::LargestRemainder {
-            self.hand_out(std::mem::take(&mut leftover) as usize, names, &mut parts);
+        if self.rounding == Rounding::LargestRemainder && !division.claims.is_zero() {
+            rounding::hand_out(std::mem::take(&mut leftover) as usize, &claim, names, &mut parts);
         }
-
         let mut payouts = Vec::with_capacity(count);
         for parts in parts.chunks(CHUNK) {
             workers.check()?;
-            let pay =
-                |part: &Part| Payout { amount: self.payment.write(part.units), share: part.share };
-            payouts.extend(parts.iter().map(pay));
+            payouts.extend(
+                parts.iter().map(|part| Payout {
+                    amount: self.payment.write(part.units),
+                    share: part.share,
+                }),
+            );
         }
         Ok(Split { payouts, leftover: self.payment.write(leftover) })
-    }
-}
-
-/// One contributor's part of the payment, rounded down.
-#[derive(Clone, Default)]
-struct Part {
-    units: u128,
-    remainder: Wide,
-    share: f64,
-}
-
-/// The sum to divide, in the smallest unit that is paid out.
-struct Payment {
-    negative: bool,
-    units: u128,
-    places: u32,
-}
-
-impl Payment {
-    fn parse(request: &Request, limits: &Limits) -> Result<Self> {
-        let payment = Decimal::parse(&request.payment, "payment")?;
-        let places = request.decimals.unwrap_or(payment.written_places);
-        let text = || quoted(&request.payment);
-        if places > MOST_PLACES {
-            let problem =
-                format_args!("{places} places, and the limit is {MOST_PLACES}; use fewer");
-            return Err(Error::limit(
-                "decimals",
-                problem,
-                Excess::new("places", MOST_PLACES.into(), places.into()),
-            ));
-        }
-        if payment.places() > places {
-            let (text, needed) = (text(), payment.places());
-            let problem = format_args!("{text} needs {needed} places, but `decimals` is {places}");
-            return Err(Error::invalid("payment", problem));
-        }
-        let digits = limits.digits.min(Limits::MOST_DIGITS);
-        let Some(units) = payment.in_units(places).filter(|&units| units < 10u128.pow(digits))
-        else {
-            let (text, advice) = (text(), "use fewer places, or a larger unit");
-            let problem = format!(
-                "{text} needs more than {digits} digits at {places} decimal places; {advice}"
-            );
-            return Err(Error::limit("payment", problem, payment.too_many_digits(places, digits)));
-        };
-        Ok(Self { negative: payment.negative, units, places })
-    }
-
-    /// Writes a part of the payment, with its sign.
-    fn write(&self, units: u128) -> String {
-        let mut text = decimal::write_fixed(units, self.places);
-        if self.negative && units > 0 {
-            text.insert(0, '-');
-        }
-        text
     }
 }
 
