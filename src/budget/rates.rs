@@ -95,5 +95,9 @@ rates! {
     SPLIT_CONTRIBUTOR        300    200      0   20  "contributor"
     SPLIT_BOUNDED            200    150      0    0  "contributor, with caps or a minimum"
     SPLIT_CAP                100      0      0    0  "comparison of two caps"
+    SETTLED_PERSON          1200    400      0   30  "person who settles up"
+    SETTLED_PAIR              10      0      0    0  "pair of people, in a search for circles of three"
+    CIRCLE_WORD              1.5      0      0    0  "word of subsets, person and length of chain"
+    CIRCLE_SUM               100     80      0    0  "subset of half of the people"
     SPLIT_DIGIT                0      2      0    1  "character of a payout"
 }

@@ -18,8 +18,8 @@ pub use generated::{
     Bloc, Coalition, CoalitionList, CoalitionQuery, ComputePowerRequest, ComputePowerResponse,
     ComputeRanksRequest, ComputeRanksResponse, Deviation, FairnessGoal, Interval, Payout, Plan,
     QuotaCurve, QuotaPoint, QuotaSearch, Rivals, Rule, RuleSet, SplitPaymentRequest,
-    SplitPaymentResponse, VoterPower, WeightSearch, compute_power_request, compute_ranks_request,
-    fairness_goal, split_payment_request, voter_power,
+    SplitPaymentResponse, Transfer, VoterPower, WeightSearch, compute_power_request,
+    compute_ranks_request, fairness_goal, split_payment_request, voter_power,
 };
 
 /// The encoded `FileDescriptorSet`, comments included.

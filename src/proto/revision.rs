@@ -45,6 +45,8 @@ impl Revised for ComputeRanksRequest {
 
 impl Revised for SplitPaymentRequest {
     fn revision(&self) -> u32 {
-        1 + u32::from(self.caps.len() + self.minimum.len() > 0)
+        1 + u32::from(
+            self.settle_up || self.caps.len() + self.minimum.len() + self.balances.len() > 0,
+        )
     }
 }

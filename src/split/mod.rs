@@ -1,4 +1,4 @@
-//! Divides a payment among those who put in more than they used, in integers throughout.
+//! Divides a payment among those who put in more than they used, or settles up, in integers throughout.
 //!
 //! ```
 //! use reckon::{Budget, split};
@@ -10,16 +10,19 @@
 //! ```
 
 mod bounds;
+mod circles;
 mod payment;
+mod payouts;
 mod rounding;
+mod settlement;
+mod transfers;
 
 use ruint::aliases::U384;
 
-use self::bounds::Bounds;
-use self::payment::Payment;
-use crate::budget::{Budget, Grant, Limits, Workers, rates};
-use crate::decimal::{self, Decimal, Scaled};
-use crate::error::{Error, Result, one_each_or_none};
+use self::payouts::Payouts;
+use self::settlement::Settlement;
+use crate::budget::{Budget, Grant, Limits, Workers};
+use crate::error::{Error, Result};
 
 /// Holds a contribution times a portion times a payment, each of them below 10^38.
 type Wide = U384;
@@ -53,6 +56,12 @@ pub struct Request {
     /// Whoever would get less than this, before rounding, gets nothing. That is decided once, and the
     /// payment is then divided again among the rest.
     pub minimum: Option<String>,
+    /// Settle up instead: there is no payer, and those who used more than they put in pay those who
+    /// used less. Leave the payment, the payer's portion, the basis, the rounding and the bounds unset.
+    pub settle_up: bool,
+    /// For settling up, in place of contributions and portions: what each is owed, negative for a
+    /// debt. They must add up to zero.
+    pub balances: Vec<String>,
 }
 
 impl Request {
@@ -94,6 +103,22 @@ pub struct Split {
     pub payouts: Vec<Payout>,
     /// What rounding or the caps left unpaid, as a decimal.
     pub leftover: String,
+    /// In settling up, where each payout is a balance: payments that clear them all. Nobody both pays and is paid.
+    pub transfers: Vec<Transfer>,
+    /// In settling up: whether no shorter list of transfers exists.
+    pub proved_fewest: bool,
+}
+
+/// One person pays another. People are positions, counted from 0.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transfer {
+    /// Who pays.
+    pub sender: u32,
+    /// Who is paid.
+    pub receiver: u32,
+    /// A positive decimal with exactly the places asked for.
+    pub amount: String,
 }
 
 /// What one contributor gets.
@@ -113,98 +138,37 @@ pub struct Payout {
 /// When the request is malformed or past a limit, nobody has a claim, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Split> {
     let job = Job::new(request, &budget.limits)?;
-    job.solve(&request.names, &job.grant.workers(&budget.cancel)?)
+    job.solve(&request.names, &job.grant().workers(&budget.cancel)?)
 }
 
 /// A request that has been checked and priced.
-pub(crate) struct Job {
-    rounding: Rounding,
-    contributions: Scaled,
-    /// One for each contributor and then the payer's, or none for a plain pro-rata split.
-    portions: Option<Scaled>,
-    payment: Payment,
-    bounds: Bounds,
-    pub grant: Grant,
+pub(crate) enum Job {
+    Payout(Box<Payouts>),
+    Settlement(Settlement),
 }
 
 impl Job {
     pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
-        let count = request.contributions.len();
-        if count == 0 {
-            return Err(Error::invalid("contributions", "is empty; give at least one"));
+        match request.settle_up {
+            true => Settlement::new(request, limits).map(Self::Settlement),
+            false if request.balances.is_empty() => {
+                Ok(Self::Payout(Box::new(Payouts::new(request, limits)?)))
+            }
+            false => Err(Error::invalid("balances", "needs `settle_up`")),
         }
-        Limits::check_length("contributions", "contributors", count, limits.contributors)?;
-        one_each_or_none("names", request.names.len(), count)?;
-        let payment = Payment::parse(request, limits)?;
-        let contributions = Scaled::parse(&request.contributions, "contributions", limits)?;
-        let portions = parse_portions(request, limits)?;
-
-        let bounds = Bounds::parse(request, payment.places)?;
-        let amount_bytes = payment.write(payment.units).len() as f64;
-        let name_bytes: usize = request.names.iter().map(String::len).sum();
-        let each = rates::SPLIT_CONTRIBUTOR + rates::SPLIT_DIGIT * amount_bytes;
-        let cost = bounds.cost(count) + each * count as f64 + rates::REPLY_BYTE * name_bytes as f64;
-        let grant =
-            limits.grant("split", &cost, "send fewer contributors, or use fewer decimal places")?;
-        Ok(Self { rounding: request.rounding, contributions, portions, payment, bounds, grant })
     }
 
-    /// What contributor `i` is owed, on a scale that is the same for all.
-    fn claim(&self, i: usize) -> Wide {
-        let given = Wide::from(self.contributions.units[i]);
-        let Some(portions) = &self.portions else { return given };
-        let used = Wide::from(portions.units[i]) * Wide::from(self.contributions.total);
-        (given * Wide::from(portions.total)).saturating_sub(used)
+    pub fn grant(&self) -> Grant {
+        match self {
+            Self::Payout(job) => job.grant,
+            Self::Settlement(job) => job.grant,
+        }
     }
 
     pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Split> {
-        let count = self.contributions.units.len();
-        let claim = |i| self.claim(i);
-        if (0..count).all(|i| claim(i).is_zero()) {
-            return Err(Error::NoClaims);
+        match self {
+            Self::Payout(job) => job.solve(names, workers),
+            Self::Settlement(job) => job.solve(names, workers),
         }
-        let division = self.bounds.divide(self.payment.units, count, &claim, workers)?;
-        let mut parts = rounding::parts(&division, count, &claim, workers)?;
-        let mut leftover = self.payment.units - parts.iter().map(|part| part.units).sum::<u128>();
-        if self.rounding == Rounding::LargestRemainder && !division.claims.is_zero() {
-            rounding::hand_out(std::mem::take(&mut leftover) as usize, &claim, names, &mut parts);
-        }
-        let mut payouts = Vec::with_capacity(count);
-        for parts in parts.chunks(CHUNK) {
-            workers.check()?;
-            payouts.extend(
-                parts.iter().map(|part| Payout {
-                    amount: self.payment.write(part.units),
-                    share: part.share,
-                }),
-            );
-        }
-        Ok(Split { payouts, leftover: self.payment.write(leftover) })
     }
-}
-
-fn parse_portions(request: &Request, limits: &Limits) -> Result<Option<Scaled>> {
-    if request.basis == Basis::Contribution {
-        let unused = |field| Err(Error::invalid(field, "applies only when the basis is SURPLUS"));
-        return match (request.portions.is_empty(), &request.payer_portion) {
-            (false, _) => unused("portions"),
-            (_, Some(_)) => unused("payer_portion"),
-            _ => Ok(None),
-        };
-    }
-    let count = request.contributions.len();
-    one_each_or_none("portions", request.portions.len(), count)?;
-    let mut portions =
-        decimal::parse_list(request.portions.iter().map(String::as_str), "portions")?;
-    portions.resize(count, Decimal::parse("1", "portions")?);
-    let payer = request.payer_portion.as_deref().unwrap_or("1");
-    portions.push(Decimal::parse_non_negative(payer, "payer_portion")?);
-    let portions = Scaled::new(&portions, "portions", limits)?;
-    if portions.total == 0 {
-        return Err(Error::invalid(
-            "portions",
-            "are all zero, the payer's too; someone must have used some",
-        ));
-    }
-    Ok(Some(portions))
 }

@@ -296,6 +296,8 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 decimals: random.choice([None, Some(2), Some(37), Some(u32::MAX)]).unwrap(),
                 portions: list(random, true),
                 caps: list(random, true),
+                settle_up: random.u8(..5) == 0,
+                balances: if random.u8(..5) == 0 { list(random, false) } else { Vec::new() },
                 minimum: list(random, true).pop().unwrap_or_default(),
                 ..Default::default()
             };

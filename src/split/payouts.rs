@@ -1,0 +1,105 @@
+//! A payment divided by claims.
+
+use super::bounds::Bounds;
+use super::payment::Payment;
+use super::{Basis, CHUNK, Payout, Request, Rounding, Split, Wide, rounding};
+use crate::budget::{Grant, Limits, Workers, rates};
+use crate::decimal::{self, Decimal, Scaled};
+use crate::error::{Error, Result, one_each_or_none};
+
+pub(crate) struct Payouts {
+    rounding: Rounding,
+    contributions: Scaled,
+    /// One for each contributor and then the payer's, or none for a plain pro-rata split.
+    portions: Option<Scaled>,
+    payment: Payment,
+    bounds: Bounds,
+    pub grant: Grant,
+}
+
+impl Payouts {
+    pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
+        let count = request.contributions.len();
+        if count == 0 {
+            return Err(Error::invalid("contributions", "is empty; give at least one"));
+        }
+        Limits::check_length("contributions", "contributors", count, limits.contributors)?;
+        one_each_or_none("names", request.names.len(), count)?;
+        let payment = Payment::parse(request, limits)?;
+        let contributions = Scaled::parse(&request.contributions, "contributions", limits)?;
+        let portions = parse_portions(request, limits)?;
+
+        let bounds = Bounds::parse(request, payment.places)?;
+        let amount_bytes = payment.write(payment.units).len() as f64;
+        let name_bytes: usize = request.names.iter().map(String::len).sum();
+        let each = rates::SPLIT_CONTRIBUTOR + rates::SPLIT_DIGIT * amount_bytes;
+        let cost = bounds.cost(count) + each * count as f64 + rates::REPLY_BYTE * name_bytes as f64;
+        let grant =
+            limits.grant("split", &cost, "send fewer contributors, or use fewer decimal places")?;
+        Ok(Self { rounding: request.rounding, contributions, portions, payment, bounds, grant })
+    }
+
+    /// What contributor `i` is owed, on a scale that is the same for all.
+    fn claim(&self, i: usize) -> Wide {
+        let given = Wide::from(self.contributions.units[i]);
+        let Some(portions) = &self.portions else { return given };
+        let used = Wide::from(portions.units[i]) * Wide::from(self.contributions.total);
+        (given * Wide::from(portions.total)).saturating_sub(used)
+    }
+
+    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Split> {
+        let count = self.contributions.units.len();
+        let claim = |i| self.claim(i);
+        if (0..count).all(|i| claim(i).is_zero()) {
+            return Err(Error::NoClaims);
+        }
+        let division = self.bounds.divide(self.payment.units, count, &claim, workers)?;
+        let mut parts = rounding::parts(&division, count, &claim, workers)?;
+        let mut leftover = self.payment.units - parts.iter().map(|part| part.units).sum::<u128>();
+        if self.rounding == Rounding::LargestRemainder && !division.claims.is_zero() {
+            rounding::hand_out(std::mem::take(&mut leftover) as usize, &claim, names, &mut parts);
+        }
+        let mut payouts = Vec::with_capacity(count);
+        for parts in parts.chunks(CHUNK) {
+            workers.check()?;
+            payouts.extend(
+                parts.iter().map(|part| Payout {
+                    amount: self.payment.write(part.units),
+                    share: part.share,
+                }),
+            );
+        }
+        Ok(Split {
+            payouts,
+            leftover: self.payment.write(leftover),
+            transfers: Vec::new(),
+            proved_fewest: false,
+        })
+    }
+}
+
+fn parse_portions(request: &Request, limits: &Limits) -> Result<Option<Scaled>> {
+    if request.basis == Basis::Contribution {
+        let unused = |field| Err(Error::invalid(field, "applies only when the basis is SURPLUS"));
+        return match (request.portions.is_empty(), &request.payer_portion) {
+            (false, _) => unused("portions"),
+            (_, Some(_)) => unused("payer_portion"),
+            _ => Ok(None),
+        };
+    }
+    let count = request.contributions.len();
+    one_each_or_none("portions", request.portions.len(), count)?;
+    let mut portions =
+        decimal::parse_list(request.portions.iter().map(String::as_str), "portions")?;
+    portions.resize(count, Decimal::parse("1", "portions")?);
+    let payer = request.payer_portion.as_deref().unwrap_or("1");
+    portions.push(Decimal::parse_non_negative(payer, "payer_portion")?);
+    let portions = Scaled::new(&portions, "portions", limits)?;
+    if portions.total == 0 {
+        return Err(Error::invalid(
+            "portions",
+            "are all zero, the payer's too; someone must have used some",
+        ));
+    }
+    Ok(Some(portions))
+}
