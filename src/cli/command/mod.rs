@@ -3,6 +3,7 @@
 mod contest;
 pub(super) mod power;
 pub(super) mod rank;
+mod settle;
 pub(super) mod split;
 
 use std::path::Path;

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::{Context, contest, hold_back, locate, one_of, trimmed};
+use super::{Context, contest, hold_back, locate, one_of, settle, trimmed};
 use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::Outcome;
-use crate::cli::input::{Roster, Wanted, words};
+use crate::cli::input::ledger::{Ledger, Titles};
+use crate::cli::input::{Roster, Total, Wanted, words};
 use crate::cli::render::{self, Format};
 use crate::cli::view::split as view;
 use crate::decimal::Decimal;
@@ -18,7 +19,8 @@ use crate::proto::split_payment_request::{Basis, Rounding};
 const EXAMPLES: &str = "\
 Examples:
   reckon split --contributions 7,13 --payment 100.00
-  reckon split trip.csv --payment 250.00 --rounding largest-remainder
+  reckon split trip.csv --settle --for-column for
+  reckon split claims.csv --payment 5000.00 --basis contribution --cap-column loss --minimum 10
   reckon split investors.xlsx --payment 1e6 --decimals 2 --basis contribution
   echo 3 10 10 10 | reckon split --contest";
 
@@ -36,7 +38,7 @@ pub(in crate::cli) struct Arguments {
         long,
         group = "choices",
         value_name = "AMOUNT",
-        required_unless_present = "contest",
+        required_unless_present_any = ["contest", "settle"],
         allow_hyphen_values = true
     )]
     payment: Option<String>,
@@ -101,11 +103,34 @@ pub(in crate::cli) struct Arguments {
     /// Read contest text: a count, and then the amounts. The payment is 100
     #[arg(long)]
     contest: bool,
+
+    /// Say who pays whom, in the fewest transfers, instead of dividing a payment
+    #[arg(long, group = "choices", help_heading = SETTLING)]
+    #[arg(conflicts_with_all = PAYING)]
+    settle: bool,
+
+    /// The column that lists who shared each expense, split by ";". Empty means everyone
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = SETTLING)]
+    #[arg(requires = "settle", conflicts_with_all = PAYING)]
+    for_column: Option<String>,
+
+    /// The column of what each is owed, negative for a debt
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = SETTLING)]
+    #[arg(requires = "settle", conflicts_with_all = PAYING, conflicts_with_all = ["for_column", "contribution_column", "portion_column"])]
+    balance_column: Option<String>,
 }
+
+const SETTLING: &str = "Settling up";
+
+/// The flags that are about a payment.
+const PAYING: [&str; 7] =
+    ["payment", "basis", "rounding", "payer_portion", "cap", "cap_column", "minimum"];
 
 pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     if arguments.contest {
         return contest::split(arguments.file.as_deref(), context.for_contest()?);
+    } else if arguments.settle {
+        return settle::run(&arguments.ledger(context)?, arguments.decimals, context);
     }
     let mut request = arguments.request();
     let roster = if request.contributions.is_empty() {
@@ -143,6 +168,29 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
 }
 
 impl Arguments {
+    fn ledger(&self, context: &Context) -> Outcome<Ledger> {
+        if self.contributions.is_empty() {
+            let given = [
+                &self.name_column,
+                &self.contribution_column,
+                &self.portion_column,
+                &self.balance_column,
+                &self.for_column,
+            ];
+            let [name, paid, portion, balance, shared] = given.map(Option::as_deref);
+            let table = context.open_table(self.file.as_deref(), given.into_iter().flatten())?;
+            return Ledger::read(table, Titles { name, paid, portion, balance, shared });
+        }
+        context.reads_no_table();
+        let mut all = Total::default();
+        self.contributions.iter().try_for_each(|paid| {
+            Decimal::parse(paid, "--contributions").map(|paid| all.add(paid))
+        })?;
+        let (names, amounts, portions) =
+            (self.names.clone(), self.contributions.clone(), self.portions.clone());
+        Ok(Ledger { names, amounts, portions, expenses: [(Vec::new(), all)].into() })
+    }
+
     fn request(&self) -> SplitPaymentRequest {
         SplitPaymentRequest {
             contributions: self.contributions.clone(),

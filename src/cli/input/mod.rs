@@ -7,6 +7,7 @@
 mod format;
 mod guess;
 mod hidden;
+pub(super) mod ledger;
 pub(super) mod measurements;
 mod number;
 mod options;

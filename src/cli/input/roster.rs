@@ -15,8 +15,8 @@ use crate::error::quoted;
 const MOST_BYTES: usize = 1 << 30;
 
 pub(crate) struct Roster {
-    table: Table,
-    rows: Vec<Row>,
+    pub(super) table: Table,
+    pub(super) rows: Vec<Row>,
     /// With `--sum-by`: the entry that each row is added to.
     entries: Option<Vec<usize>>,
     /// One for each entry, or none.
@@ -26,10 +26,30 @@ pub(crate) struct Roster {
 impl Roster {
     /// `main` is the column that a total row would add up. Names are sought in none of `numeric`.
     pub fn read(
+        table: Table,
+        main: usize,
+        numeric: &[usize],
+        name_flag: Option<&str>,
+    ) -> Outcome<Self> {
+        Self::new(table, main, numeric, name_flag, false)
+    }
+
+    /// Likewise for a ledger, where names may repeat.
+    pub(super) fn of_entries(
+        table: Table,
+        main: usize,
+        numeric: &[usize],
+        name_flag: Option<&str>,
+    ) -> Outcome<Self> {
+        Self::new(table, main, numeric, name_flag, true)
+    }
+
+    fn new(
         mut table: Table,
         main: usize,
         numeric: &[usize],
         name_flag: Option<&str>,
+        may_repeat: bool,
     ) -> Outcome<Self> {
         let summed = table
             .options
@@ -74,7 +94,9 @@ impl Roster {
             Self { names: names.map_or_else(Vec::new, column), table, rows, entries: None };
         match (summed, names) {
             (Some(column), _) => roster.merge_namesakes(column)?,
-            (None, Some(column)) => roster.warn_of_duplicates(column, name_flag.is_some()),
+            (None, Some(column)) => {
+                roster.warn_of_duplicates(column, name_flag.is_some(), may_repeat)
+            }
             (None, None) => {}
         }
         Ok(roster)
@@ -115,13 +137,16 @@ impl Roster {
         &self.table.columns
     }
 
-    fn warn_of_duplicates(&self, column: usize, is_chosen: bool) {
+    fn warn_of_duplicates(&self, column: usize, is_chosen: bool, may_repeat: bool) {
         let mut first_lines = HashMap::new();
         let mut repeats = self.names.iter().zip(&self.rows).filter_map(|(name, row)| {
             let first = *first_lines.entry(name).or_insert(row.line);
             (first != row.line && !name.is_empty()).then_some((name, first, row.line))
         });
         if let Some((name, first, again)) = repeats.next() {
+            if may_repeat {
+                return;
+            }
             let more = Some(repeats.count())
                 .filter(|&more| more > 0)
                 .map(|more| format!(" (and {more} more)"));

@@ -26,6 +26,10 @@ impl Total {
         self.add_times(term, 1);
     }
 
+    pub fn negated(&self) -> Self {
+        Self { units: -&self.units, places: self.places }
+    }
+
     fn add_times(&mut self, term: Decimal, times: u32) {
         let ten_to = |power: u32| BigInt::from(10).pow(power);
         let before = self.places.unwrap_or(0);

@@ -2,4 +2,5 @@
 
 pub(super) mod power;
 pub(super) mod rank;
+pub(super) mod settle;
 pub(super) mod split;

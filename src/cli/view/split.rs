@@ -72,6 +72,6 @@ fn assumed(request: &SplitPaymentRequest) -> Vec<String> {
     };
     vec![
         lead,
-        "To pay in proportion to all that each put in, give --basis contribution.".to_owned(),
+        "If everyone is listed, --settle says who pays whom; --basis contribution pays in plain proportion.".to_owned(),
     ]
 }

@@ -13,6 +13,13 @@ pub(crate) const HEADCOUNT: Words = Words(
 );
 pub(crate) const AMOUNT: Words =
     Words("paid amount amounts contribution contributions contributed spent");
+pub(crate) const BALANCE: Words = Words("balance balances saldo");
+pub(crate) const SHARERS: Words = Words("for participants beneficiaries between among");
+pub(crate) const EVERYONE: Words = Words("all everyone everybody");
+pub(crate) const CURRENCY: Words = Words("currency ccy währung devise moneda moeda valuta");
+pub(crate) const CURRENCY_CODE: Words = Words(
+    "usd eur gbp chf jpy cny cad aud nzd sek nok dkk pln czk huf inr brl mxn zar try thb sgd hkd krw",
+);
 pub(crate) const PORTION: Words = Words("portion portions");
 pub(crate) const VALUE: Words =
     Words("value values latency duration elapsed ms score scores amount");
