@@ -13,6 +13,7 @@ mod plans;
 mod quantiles;
 mod replicas;
 mod service;
+mod settling;
 mod solvers;
 mod support;
 mod tables;

@@ -1,0 +1,106 @@
+//! Settling up, caps and a minimum, against trying everything.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use reckon::Budget;
+use reckon::split::{self, Basis, Request, Split};
+
+use crate::oracle::seeded;
+use crate::support::{reckon, texts};
+
+/// Checks that the transfers clear every balance.
+fn settle(balances: &[i64], names: Vec<String>) -> Split {
+    let mut request = Request::default();
+    (request.settle_up, request.balances, request.names) = (true, texts(balances), names);
+    let (split, mut left) =
+        (split::compute(&request, &Budget::default()).unwrap(), balances.to_vec());
+    for transfer in &split.transfers {
+        let (sender, receiver, amount) = (
+            transfer.sender as usize,
+            transfer.receiver as usize,
+            transfer.amount.parse::<i64>().unwrap(),
+        );
+        assert!(amount > 0 && balances[sender] < 0 && balances[receiver] > 0);
+        (left[sender], left[receiver]) = (left[sender] + amount, left[receiver] - amount);
+    }
+    assert!(left.iter().all(|&left| left == 0));
+    split
+}
+
+/// Each payout as a fraction, by capping all who are over until nobody is.
+fn fill(claims: &[u64], caps: &[Option<u64>], payment: u64) -> Vec<(u64, u64)> {
+    let mut capped = vec![0; claims.len()];
+    let mut open: Vec<_> = (0..claims.len()).filter(|&i| claims[i] > 0).collect();
+    loop {
+        let (rest, all) =
+            (payment - capped.iter().sum::<u64>(), open.iter().map(|&i| claims[i]).sum::<u64>());
+        let full: Vec<_> = open
+            .extract_if(.., |&mut i| caps[i].is_some_and(|cap| claims[i] * rest >= cap * all))
+            .collect();
+        full.iter().for_each(|&i| capped[i] = caps[i].unwrap());
+        if full.is_empty() {
+            return (0..claims.len())
+                .map(|i| if open.contains(&i) { (claims[i] * rest, all) } else { (capped[i], 1) })
+                .collect();
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn transfers_are_the_fewest_in_any_order_of_the_rows(mut balances in vec(-12..12i64, 0..12)) {
+        balances.push(-balances.iter().sum::<i64>());
+        let (n, mut circles) = (balances.len(), vec![0]);
+        for mask in 1..1usize << n {
+            let members = || (0..n).filter(|i| mask >> i & 1 == 1);
+            circles.push(members().map(|i| circles[mask ^ 1 << i]).max().unwrap() + usize::from(members().map(|i| balances[i]).sum::<i64>() == 0));
+        }
+        let split = settle(&balances, texts(0..n));
+        prop_assert_eq!((split.transfers.len(), split.proved_fewest), (n - circles[(1 << n) - 1], true));
+        balances.reverse();
+        let turned = settle(&balances, texts((0..n).rev())).transfers;
+        prop_assert!(split.transfers.iter().zip(turned).all(|(a, b)| [a.sender + b.sender, a.receiver + b.receiver] == [n as u32 - 1; 2] && a.amount == b.amount));
+    }
+
+    #[test]
+    fn long_lists_are_cleared(mut balances in vec(prop_oneof![-90..0i64, 50..300i64], 60..200)) {
+        balances.push(-balances.iter().sum::<i64>());
+        balances.extend((1..30).map(|i| 1000 << i).chain([2000 - (1000 << 30)]));
+        let split = settle(&balances, Vec::new());
+        prop_assert!(split.transfers.len() < balances.len() && !split.proved_fewest);
+    }
+
+    #[test]
+    fn caps_and_a_minimum_follow_the_definition(people in vec((1..50u64, proptest::option::of(0..200u64)), 1..8), payment in 0..600u64, tenths in 0..600u64) {
+        let (claims, caps): (Vec<_>, Vec<_>) = people.into_iter().unzip();
+        let mut request = Request::new(payment, &claims);
+        request.caps = caps.iter().map(|cap| cap.map_or(String::new(), |cap| cap.to_string())).collect();
+        (request.basis, request.minimum) = (Basis::Contribution, Some(format!("{tenths}e-1")));
+        let kept: Vec<_> = claims.iter().zip(fill(&claims, &caps, payment)).map(|(&claim, (above, below))| if 10 * above < tenths * below { 0 } else { claim }).collect();
+        let wanted: Vec<_> = fill(&kept, &caps, payment).into_iter().map(|(above, below)| above / below).collect();
+        let split = split::compute(&request, &Budget::default()).unwrap();
+        prop_assert_eq!(split.leftover, (payment - wanted.iter().sum::<u64>()).to_string());
+        prop_assert_eq!(texts(split.payouts.iter().map(|payout| &payout.amount)), texts(wanted));
+    }
+}
+
+#[test]
+fn exports_are_read_rightly_or_refused_with_the_cause() {
+    let run =
+        |flags: &str, table: &str| reckon(&format!("split --settle --format csv {flags}"), table);
+    let export = "Datum,Beschreibung,Kategorie,Kosten,Währung,Ona,Pim\n\n2031-04-02,Fähre,Allgemein,40.00,EUR,20.00,-20.00\n\n2031-04-09,Gesamtbilanz, , ,EUR,20.00,-20.00\n";
+    assert_eq!(run("", export).answer(), "sender,receiver,amount\nPim,Ona,20.00\n");
+    run("", &export.replacen("EUR", "USD", 1)).assert_fails(2, "two currencies");
+    run("", &export.replacen("-20.00", "-21.00", 1)).assert_fails(2, "not the sum");
+    run("", "Date,Description,Currency,Cost,Is Reimbursement,Split mode,Ona,Pim\n2031-04-02,Ferry,EUR,40,No,Evenly,20,-20\n").assert_fails(2, "Spliit");
+    run("", "payer,amount,currency\nOna,4,EUR\nPim,9,USD\n").assert_fails(2, "two currencies");
+    run("", "name,balance\nOna,4.00\nPim,-3.99\n").assert_fails(2, "add up to 0.01");
+    run("--for-column for", "payer,amount,for\nOna,4,\"Ona, Pim\"\n")
+        .assert_fails(2, "put ; between names");
+    assert_eq!(
+        run("", "payer,amount\nOna,10.00\nPim,-4.00\n").answer(),
+        "sender,receiver,amount\nPim,Ona,7.00\n"
+    );
+}
