@@ -166,18 +166,7 @@ impl Ledger {
                 ledger.expenses.entry(sharers).or_default().add(amount);
             }
         }
-        let mut spellings = HashMap::new();
-        if let Some((one, other)) = people
-            .names
-            .iter()
-            .find_map(|name| Some((spellings.insert(name.to_lowercase(), name)?, name)))
-        {
-            origin.warn(format_args!(
-                "{} and {} differ only in case, and are kept apart",
-                quoted(one),
-                quoted(other)
-            ));
-        }
+        origin.warn_of_lookalikes(&people.names);
         ledger.amounts = paid.iter().map(Total::write).collect();
         ledger.amounts.resize(people.names.len(), "0".to_owned());
         ledger.portions.resize(portions.map_or(0, |_| people.names.len()), "1".to_owned());

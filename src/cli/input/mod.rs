@@ -20,8 +20,11 @@ mod table;
 mod tests;
 mod totals;
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::rc::Rc;
+
+use unicode_normalization::UnicodeNormalization;
 
 pub(super) use self::guess::columns::Wanted;
 pub(super) use self::guess::words;
@@ -32,6 +35,7 @@ pub(super) use self::table::Table;
 pub(super) use self::totals::Total;
 use super::console;
 use super::failure::Failure;
+use crate::error::quoted;
 
 /// Where input came from, to put at the head of every message about it.
 #[derive(Debug, Clone)]
@@ -70,6 +74,23 @@ impl Origin {
 
     pub fn warn_at(&self, line: u64, what: impl Display) {
         self.say(console::warning, format!("{self}, line {line}: {what}"));
+    }
+
+    /// Says so if two of these different names are likely meant as one.
+    fn warn_of_lookalikes(&self, names: &[String]) {
+        let plain = |name: &str| {
+            let lower = name.nfkc().collect::<String>().to_lowercase();
+            lower.trim_matches(['.', ',', '\'', '"']).split_whitespace().collect::<String>()
+        };
+        let mut seen = HashMap::new();
+        if let Some((one, other)) =
+            names.iter().find_map(|name| Some((seen.insert(plain(name), name)?, name)))
+        {
+            let (one, other) = (quoted(one), quoted(other));
+            self.warn(format_args!(
+                "{one} and {other} differ only in case or in how they are typed, and are kept apart"
+            ));
+        }
     }
 
     fn say(&self, print: fn(String), what: String) {

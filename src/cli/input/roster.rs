@@ -1,6 +1,6 @@
 //! A table of people, read whole: the voters of a body, or the contributors to a payment.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::guess::columns::{Column, Columns};
 use super::guess::summaries::Sum;
@@ -119,16 +119,7 @@ impl Roster {
             })
         };
         self.entries = Some(self.names.iter().map(place).collect());
-        let mut spellings = HashMap::new();
-        if let Some((one, other)) =
-            names.iter().find_map(|name| Some((spellings.insert(name.to_lowercase(), name)?, name)))
-        {
-            self.table.origin.warn(format_args!(
-                "{} and {} differ only in case, and are kept apart",
-                quoted(one),
-                quoted(other)
-            ));
-        }
+        self.table.origin.warn_of_lookalikes(&names);
         self.names = names;
         Ok(())
     }
@@ -223,6 +214,8 @@ impl Roster {
                 }
             }
         }
+        let distinct: BTreeSet<_> = labels.iter().cloned().collect();
+        self.table.origin.warn_of_lookalikes(&Vec::from_iter(distinct));
         Ok(labels)
     }
 
