@@ -120,7 +120,7 @@ impl Review<'_> {
         let Some((are_alike, column, count)) = found.into_iter().min() else { return };
         let (column, flag) = (columns.describe(column), columns.for_a_flag(column));
         let said = format!(
-            "the rows fall into {count} series by {column}, and all are pooled; --where {flag}=VALUE picks one"
+            "the rows fall into {count} series by {column}, and all are pooled; --where {flag}=VALUE picks one, and --by {flag} answers for each"
         );
         if are_alike { self.origin.note(said) } else { self.origin.warn(said) }
     }
