@@ -67,8 +67,8 @@ fn large_reply() -> ComputePowerRequest {
     game(">50%", [1; 2500])
 }
 
-/// The address of a relay for one connection, which holds the replies back.
-fn slow_link(server: &Server) -> String {
+/// The address of a relay for one connection, which pauses for so many milliseconds on the way there and back.
+fn slow_link(server: &Server, [there, back]: [u64; 2]) -> String {
     let (door, far) =
         (TcpListener::bind("127.0.0.1:0").unwrap(), TcpStream::connect(&server.address).unwrap());
     let address = format!("http://{}", door.local_addr().unwrap());
@@ -84,8 +84,8 @@ fn slow_link(server: &Server) -> String {
     std::thread::spawn(move || {
         let near = door.accept().unwrap().0;
         let (from, to) = (near.try_clone().unwrap(), far.try_clone().unwrap());
-        std::thread::spawn(move || pump(from, to, 0));
-        pump(far, near, 12);
+        std::thread::spawn(move || pump(from, to, there));
+        pump(far, near, back);
     });
     address
 }
@@ -96,7 +96,7 @@ async fn a_finished_reply_crosses_a_slow_link_at_shutdown_and_at_the_connections
     for (flags, is_stopped) in [("--grace-period 10m", true), ("--max-connection-age 1s", false)] {
         let mut server = Server::start(flags);
         // This window takes the whole reply, and the pings that follow would draw a reset.
-        let endpoint = Endpoint::new(slow_link(&server))
+        let endpoint = Endpoint::new(slow_link(&server, [0, 12]))
             .unwrap()
             .http2_keep_alive_interval(Duration::from_millis(20));
         let channel = endpoint
@@ -226,9 +226,11 @@ fn the_client_leaves_a_server_that_says_nothing() {
 
 #[test]
 fn the_client_tells_the_servers_timeout_from_its_own() {
-    let server = Server::start("--receive-timeout 0s");
-    let run =
-        reckon(&format!("rank --queries 1 --server {}", server.address), "7\n".repeat(400_000));
+    let server = Server::start("--receive-timeout 10ms");
+    let run = reckon(
+        &format!("rank --queries 1 --server {}", slow_link(&server, [12, 0])),
+        "7\n".repeat(400_000),
+    );
     run.assert_fails(1, "gave up: the request took too long to arrive");
 }
 
