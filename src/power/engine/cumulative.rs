@@ -1,5 +1,7 @@
 //! The table at the heart of counting by total weight: how many coalitions weigh at most `t`.
 
+use std::cell::Cell;
+
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
@@ -30,19 +32,56 @@ pub(crate) fn fill<A: Arithmetic>(
         #[inline(always)]
         || {
             let (mut total, mut everyone, mut known) = (0, A::ONE, 0);
-            for &weight in weights {
+            for wave in waves(weights, size_of::<A::Count>()) {
                 workers.check()?;
-                let needed = table.len().min((total + weight).div_ceil(2));
+                let grown = total + wave.iter().sum::<usize>();
+                let needed = table.len().min(grown.div_ceil(2));
                 extend(arithmetic, &mut table[..needed], known, total, everyone);
-                combine(&mut table[..needed], weight, |without, with| {
-                    arithmetic.add(without, with)
-                });
-                (total, known) = (total + weight, needed);
-                everyone = arithmetic.add(everyone, everyone);
+                add_together(arithmetic, &mut table[..needed], wave);
+                (total, known) = (grown, needed);
+                everyone = wave.iter().fold(everyone, |count, _| arithmetic.add(count, count));
             }
             Ok(())
         },
     )
+}
+
+/// The entries that are read, and then written, together.
+const BLOCK: usize = 32;
+
+/// The most voters that share one pass over the table.
+const WAVE: usize = 8;
+
+/// Runs of voters whose weights together span no more of the table than a near cache holds.
+fn waves(mut weights: &[usize], entry_bytes: usize) -> impl Iterator<Item = &[usize]> {
+    const NEAR_BYTES: usize = 384 << 10;
+    std::iter::from_fn(move || {
+        let fits = |&len: &usize| weights[..len].iter().sum::<usize>() * entry_bytes <= NEAR_BYTES;
+        let len = (2..=WAVE.min(weights.len())).take_while(fits).last().unwrap_or(1);
+        weights.split_off(..len)
+    })
+}
+
+/// Adds several voters in one pass down the table. Each follows the one before at the distance of
+/// its own weight, so what it reads is finished, and still in the cache.
+#[inline(always)]
+fn add_together<A: Arithmetic>(arithmetic: A, table: &mut [A::Count], wave: &[usize]) {
+    const STEP_BYTES: usize = 8 << 10;
+    let step = STEP_BYTES / size_of::<A::Count>();
+    // Each voter is in the entries from its front on.
+    let mut fronts = [table.len(); WAVE];
+    // A front stops where a block starts, so no step has ragged ends.
+    let skew = table.as_ptr().addr() % 64 / size_of::<A::Count>();
+    while fronts[wave.len() - 1] > 0 {
+        let mut finished = fronts[0].saturating_sub(step + wave[0]);
+        for (front, &weight) in fronts.iter_mut().zip(wave) {
+            let next = (finished + weight + skew).next_multiple_of(BLOCK) - skew;
+            let next = if finished == 0 { 0 } else { next.min(*front) };
+            let part = &mut table[next.saturating_sub(weight)..*front];
+            combine(part, weight, |without, with| arithmetic.add(without, with));
+            (*front, finished) = (next, next);
+        }
+    }
 }
 
 /// Works out the entries from `known` on by symmetry: a coalition weighs at most `t` exactly
@@ -57,11 +96,14 @@ fn extend<A: Arithmetic>(
 ) {
     let (lower, upper) = table.split_at_mut(known);
     let (mirrored, beyond) = upper.split_at_mut(upper.len().min(total - known));
-    // Three plain passes vectorise, where one that reads backwards does not.
-    let end = known.min(total - known);
-    mirrored.copy_from_slice(&lower[end - mirrored.len()..end]);
-    mirrored.reverse();
-    mirrored.iter_mut().for_each(|entry| *entry = arithmetic.sub(everyone, *entry));
+    // Three plain passes over a piece in the cache vectorise, where one that reads backwards does not.
+    const PIECE: usize = 1024;
+    let images = lower[..known.min(total - known)].rchunks(PIECE);
+    for (piece, image) in mirrored.chunks_mut(PIECE).zip(images) {
+        piece.copy_from_slice(&image[image.len() - piece.len()..]);
+        piece.reverse();
+        piece.iter_mut().for_each(|entry| *entry = arithmetic.sub(everyone, *entry));
+    }
     beyond.fill(everyone);
 }
 
@@ -70,27 +112,25 @@ fn extend<A: Arithmetic>(
 #[inline(always)]
 pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, T) -> T) {
     // Going down a block at a time, with all reads before the write, is right for any shift.
-    const BLOCK: usize = 32;
-    let one_by_one = |table: &mut [T], from: usize| {
-        for t in (from.max(shift)..table.len()).rev() {
-            table[t] = merge(table[t], table[t - shift]);
-        }
-    };
+    let Some(len) = table.len().checked_sub(shift) else { return };
     // Blocks that start on a cache line are read and written in one piece.
-    let ragged = table.as_ptr_range().end.addr() % 64 / size_of::<T>();
-    let mut end = table.len().saturating_sub(ragged);
-    one_by_one(table, end);
-    while end >= shift + BLOCK {
-        end -= BLOCK;
-        let block =
-            |start: usize| -> &[T; BLOCK] { table[start..].first_chunk().expect("it fits") };
-        let (mut merged, lower) = (*block(end), block(end - shift));
-        for (entry, &lower) in merged.iter_mut().zip(lower) {
-            *entry = merge(*entry, lower);
+    let aligned = len.saturating_sub(table.as_ptr_range().end.addr() % 64 / size_of::<T>());
+    let cells = Cell::from_mut(table).as_slice_of_cells();
+    let (upper, lower) = (&cells[shift..], &cells[..len]);
+    let one_by_one = |upper: &[Cell<T>], lower: &[Cell<T>]| {
+        upper.iter().zip(lower).rev().for_each(|(a, b)| a.set(merge(a.get(), b.get())));
+    };
+    one_by_one(&upper[aligned..], &lower[aligned..]);
+    let (upper_rest, upper) = upper[..aligned].as_rchunks::<BLOCK>();
+    let (lower_rest, lower) = lower[..aligned].as_rchunks::<BLOCK>();
+    for (upper, lower) in upper.iter().zip(lower).rev() {
+        let mut merged = [upper[0].get(); BLOCK];
+        for (entry, (a, b)) in merged.iter_mut().zip(upper.iter().zip(lower)) {
+            *entry = merge(a.get(), b.get());
         }
-        table[end..end + BLOCK].copy_from_slice(&merged);
+        upper.iter().zip(merged).for_each(|(cell, entry)| cell.set(entry));
     }
-    one_by_one(&mut table[..end], 0);
+    one_by_one(upper_rest, lower_rest);
 }
 
 /// The swings of a voter of the given positive weight, where the quota is the table's length.

@@ -39,7 +39,7 @@ pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
             let mut residues = Vec::new();
             for (weight, _) in game.classes() {
                 workers.check()?;
-                residues.push(cumulative::swings(modulus, table, weight as usize));
+                residues.push(modulus.swings(table, weight as usize));
             }
             residues.extend(table.last());
             Ok(residues)
@@ -53,6 +53,17 @@ pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
 /// Arithmetic modulo a number below 2^31, so that the sum of two residues fits a lane.
 #[derive(Clone, Copy)]
 struct Modulus(u32);
+
+impl Modulus {
+    /// As [`cumulative::swings`], but with one reduction at the end, so no read waits for another.
+    fn swings(self, table: &[u32], weight: usize) -> u32 {
+        let mut alternating = 0;
+        for &count in table[(table.len() - 1) % weight..].iter().step_by(weight) {
+            alternating = i64::from(count) - alternating;
+        }
+        (2 * alternating - i64::from(table[table.len() - 1])).rem_euclid(self.0.into()) as u32
+    }
+}
 
 impl Arithmetic for Modulus {
     type Count = u32;
