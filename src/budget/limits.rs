@@ -43,7 +43,7 @@ impl Limits {
         rules: 64,
         contributors: 2_000_000,
         digits: Self::MOST_DIGITS,
-        // Enough for 60 voters with any weights.
+        // Enough for 62 voters with any weights.
         work: Duration::from_secs(60),
         memory_bytes: 512 * MIB,
         // The counts and percentiles for a 64 MiB message of queries take 96 MiB.

@@ -39,7 +39,7 @@ rates! {
     HALVES_FAR_SUBSET         35     40      0    0  "subset of a half, in lists that do not"
 
     QUARTERS_START         300e3    1e5    1e5    0  "game"
-    QUARTERS_PAIR             19      0      0    0  "subset of a half"
+    QUARTERS_PAIR             18      0      0    0  "lighter subset of a half"
     QUARTERS_SUM               0   1000    544    0  "subset of a quarter"
 
     BY_SIZE_START              0    1e5    3e5    0  "game"

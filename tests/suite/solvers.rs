@@ -268,7 +268,7 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
     let quotas: Change = |request| searching(request, Search::Quota(QuotaSearch::default()));
     let (manual, mut wrong) = (include_str!("../../docs/api.md"), Vec::new());
     for (promise, voters, top, change) in [
-        ("| Exact, one rule | 60 voters", 60, ANY, exact),
+        ("| Exact, one rule | 62 voters", 62, ANY, exact),
         ("190 voters with 200 million votes in all", 190, 200_000_000 / 190, exact),
         ("4,000 voters with weights to 1,000", 4000, 1000, exact),
         ("| Shapley-Shubik, one rule | 44 voters", 44, ANY, orders),

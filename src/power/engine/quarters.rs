@@ -1,21 +1,28 @@
-//! Meeting in the middle, streamed: up to 60 voters, any weights, little memory.
+//! Meeting in the middle, streamed: up to 62 voters, any weights, little memory.
 //!
 //! Each half's subset sums are the pairwise sums of two quarters (Schroeppel and Shamir), so they
 //! need not be stored. The range of sums is cut into pieces with few enough pairs to sort in the
 //! cache. A quarter lists each distinct sum once, so a piece of one value is small too, however
 //! the weights cluster.
 //!
+//! One more voter turns any quota into a bare majority of an odd total. Reversing every vote then
+//! reverses the outcome, so only the lighter subsets of each half are visited.
+//!
 //! Time is O(2^(n/2)) and memory O(2^(n/4)).
 
-use super::counts::{Counts, subset_sums};
-use super::halves::{Wins, subsets_listed, sums_by_bit};
+use std::mem::take;
+
+use super::counts::{Counts, coalitions, subset_sums};
+use super::halves::{subsets_listed, sums_by_bit};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::Reduced;
 
 /// An index into a quarter's sums takes this many bits of an [`Item`].
-const INDEX_BITS: u32 = 15;
-const MOST_VOTERS: usize = 4 * INDEX_BITS as usize;
+const INDEX_BITS: u32 = 16;
+
+/// With the voter who is added, the coalitions still number less than 2^64.
+const MOST_VOTERS: usize = 62;
 
 /// The pairs in a piece, as a multiple of those that it takes to find them.
 const PAIRS_PER_STEP: usize = 16;
@@ -24,19 +31,37 @@ pub(crate) fn cost(voters: usize) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
     }
-    let sums = rates::QUARTERS_SUM * (voters.div_ceil(4) as f64).exp2();
-    rates::QUARTERS_START + rates::QUARTERS_PAIR * subsets_listed(voters) + sums
+    let sums = rates::QUARTERS_SUM * ((voters + 1).div_ceil(4) as f64).exp2();
+    rates::QUARTERS_START + rates::QUARTERS_PAIR * (subsets_listed(voters + 1) / 2.0) + sums
 }
 
 pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
+    // With the added voter in favour the others play the game, and else its mirror image, which has
+    // the same swings. That voter decides just where the others neither lose nor block.
+    let added = game.total() + 1 - 2 * game.quota;
+    let mut swings = swings_at_a_majority(&[&game.weights[..], &[added]].concat(), workers)?;
+    let undecided = swings.pop().expect("the added voter is the last");
+    Ok(Counts {
+        swings: swings.into_iter().map(|twice| (twice / 2).into()).collect(),
+        winning: (coalitions(game.weights.len()) + undecided) / 2u8,
+        orders: None,
+    })
+}
+
+/// The total weight must be odd.
+fn swings_at_a_majority(weights: &[u128], workers: &Workers) -> Result<Vec<u64>> {
     // With `yes` the weight in favour in the first half, and `no` the weight against in the
-    // second, a motion passes when `yes + second_total >= no + quota`. Both sides now ascend.
-    let (first, second) = game.weights.split_at(game.weights.len() / 2);
-    let sides = [Side::new(second, game.quota), Side::new(first, second.iter().sum())];
+    // second, a motion passes when `yes + second_total >= no + quota`. Both sides now ascend,
+    // and each is its own mirror image about the same middle.
+    let (first, second) = weights.split_at(weights.len() / 2);
+    let [first_total, second_total] = [first, second].map(|half| half.iter().sum::<u128>());
+    let quota = (first_total + second_total).div_ceil(2);
+    let sides = [Side::new(second, quota), Side::new(first, second_total)];
+    let [lighter, _] = Piece::whole(&sides).cut_above(first_total / 2 + second_total, &sides);
     let most_pairs = PAIRS_PER_STEP * sides.iter().map(|side| side.outer.sums.len()).sum::<usize>();
 
     let tallies = workers.fold(
-        cut_into_pieces(&sides, most_pairs, workers)?,
+        cut_into_pieces(lighter, &sides, most_pairs, workers)?,
         || Tally::new(&sides, most_pairs),
         |tally, piece| {
             tally.enter(piece);
@@ -44,19 +69,15 @@ pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
         },
     )?;
 
-    // A distinct sum's wins hold for each subset with that sum. A voter's are those of the subsets
-    // that it is in, or on the side against, all the others.
-    let by_subset = |side: usize, part: usize, quarter: &Quarter| -> Vec<u64> {
-        let total =
-            |&index: &usize| tallies.iter().map(|tally| tally.wins[side][part][index]).sum();
-        quarter.index_of_subset.iter().map(total).collect()
+    // A voter's swings are the margins of the subsets that it is not in, less those of the rest.
+    let swings = |(side, part): (usize, usize)| {
+        let margin = |&index: &usize| tallies.iter().map(|it| it.margins[side][part][index]).sum();
+        let quarter = [&sides[side].outer, &sides[side].inner][part];
+        let by_subset: Vec<u64> = quarter.index_of_subset.iter().map(margin).collect();
+        let all: u64 = by_subset.iter().sum();
+        sums_by_bit(&by_subset).map(|with| all - with - with).collect::<Vec<_>>()
     };
-    let [no, yes] =
-        [NO, YES].map(|s| [by_subset(s, 0, &sides[s].outer), by_subset(s, 1, &sides[s].inner)]);
-    let all: u64 = yes[0].iter().sum();
-    let in_favour = yes.iter().flat_map(|table| sums_by_bit(table));
-    let not_against = no.iter().flat_map(|table| sums_by_bit(table)).map(|against| all - against);
-    Ok(Wins { all, with_voter: in_favour.chain(not_against).collect() }.into_counts())
+    Ok([(YES, 0), (YES, 1), (NO, 0), (NO, 1)].into_iter().flat_map(swings).collect())
 }
 
 /// The side of the votes against. It sorts first, since a tie passes the motion.
@@ -139,13 +160,12 @@ impl Piece {
         whole
     }
 
-    /// Cuts at the middle, and trims the gap there so that empty stretches cost nothing.
-    fn halve(self, sides: &[Side; 2]) -> [Self; 2] {
-        debug_assert!(self.lowest < self.highest, "one value never has too many pairs");
-        let middle = self.lowest.midpoint(self.highest) + 1;
+    /// Trims the gap at the cut too, so that empty stretches cost nothing.
+    fn cut_above(self, middle: u128, sides: &[Side; 2]) -> [Self; 2] {
+        debug_assert!((self.lowest..self.highest).contains(&middle), "both parts have pairs");
         let (mut last_below, mut first_above, mut pairs_before) = (self.lowest, self.highest, 0);
         for side in sides {
-            for (_, outer, below) in side.frontier(middle) {
+            for (_, outer, below) in side.frontier(middle + 1) {
                 let (lower, upper) = side.inner.sums.split_at(below);
                 last_below = lower.last().map_or(last_below, |sum| last_below.max(outer + sum));
                 first_above = upper.first().map_or(first_above, |sum| first_above.min(outer + sum));
@@ -161,11 +181,17 @@ impl Piece {
 }
 
 /// One value has at most one pair for each outer sum, so every oversized piece can be halved.
-fn cut_into_pieces(sides: &[Side; 2], most_pairs: usize, workers: &Workers) -> Result<Vec<Piece>> {
-    let (mut pieces, mut pending) = (Vec::new(), vec![Piece::whole(sides)]);
+fn cut_into_pieces(
+    whole: Piece,
+    sides: &[Side; 2],
+    most_pairs: usize,
+    workers: &Workers,
+) -> Result<Vec<Piece>> {
+    let (mut pieces, mut pending) = (Vec::new(), vec![whole]);
     while !pending.is_empty() {
         pieces.extend(pending.extract_if(.., |piece| piece.pairs <= most_pairs));
-        pending = workers.map(pending, |piece| Ok(piece.halve(sides)))?.into_flattened();
+        let halve = |piece: Piece| Ok(piece.cut_above(piece.lowest.midpoint(piece.highest), sides));
+        pending = workers.map(pending, halve)?.into_flattened();
     }
     Ok(pieces)
 }
@@ -175,7 +201,7 @@ fn cut_into_pieces(sides: &[Side; 2], most_pairs: usize, workers: &Workers) -> R
 struct Item(u64);
 
 impl Item {
-    const KEY_BITS: u32 = 32;
+    const KEY_BITS: u32 = 63 - 2 * INDEX_BITS;
     const SIDE_BIT: u32 = 63 - Self::KEY_BITS;
 
     fn new(key: u128, side: usize, outer: usize, inner: usize) -> Self {
@@ -193,17 +219,18 @@ impl Item {
         let index = |shift: u32| (self.0 >> shift) as usize & ((1 << INDEX_BITS) - 1);
         ((self.0 >> Self::SIDE_BIT) as usize & 1, index(INDEX_BITS), index(0))
     }
+}
 
-    /// The low bits to drop from sums that lie within `span` of each other, to make keys.
-    fn bits_dropped(span: u128) -> u32 {
-        (u128::BITS - span.leading_zeros()).saturating_sub(Self::KEY_BITS)
-    }
+/// The low bits to drop from sums that lie within `span` of each other, to make keys.
+fn bits_dropped(span: u128, key_bits: u32) -> u32 {
+    (u128::BITS - span.leading_zeros()).saturating_sub(key_bits)
 }
 
 struct Tally<'a> {
     sides: &'a [Side; 2],
-    /// By side, quarter and distinct sum: the wins of any one subset with that sum.
-    wins: [[Vec<u64>; 2]; 2],
+    /// By side, quarter and distinct sum: the margins of the pairs that any one subset with that sum
+    /// is in. A pair's margin is how many more subsets of the other side come after it than before.
+    margins: [[Vec<u64>; 2]; 2],
     items: Vec<Item>,
     spare: Vec<Item>,
 }
@@ -212,39 +239,53 @@ impl<'a> Tally<'a> {
     fn new(sides: &'a [Side; 2], most_pairs: usize) -> Self {
         let zeros = |side: &Side| [&side.outer, &side.inner].map(|part| vec![0; part.sums.len()]);
         let buffer = || Vec::with_capacity(most_pairs);
-        Self { sides, wins: sides.each_ref().map(zeros), items: buffer(), spare: buffer() }
+        Self { sides, margins: sides.each_ref().map(zeros), items: buffer(), spare: buffer() }
     }
 
     /// Lists the pairs of a piece, sorts them by their sums, and sweeps them in that order.
     fn enter(&mut self, piece: Piece) {
-        let dropped = Item::bits_dropped(piece.highest - piece.lowest);
+        let batch_bits = (piece.pairs / BATCH).next_power_of_two().ilog2();
+        let dropped = bits_dropped(piece.highest - piece.lowest, batch_bits + BATCH_KEY_BITS);
         let before = self.gather(piece, dropped);
         debug_assert_eq!(self.items.len(), piece.pairs, "the cutting counted the same pairs");
-        radix_sort(&mut self.items, &mut self.spare);
-        if dropped > 0 {
-            settle_ties(&mut self.items, self.sides);
+        let mut margins = [YES, NO].map(|other| self.sides[other].subsets() - 2 * before[other]);
+
+        let (mut items, mut spare) = (take(&mut self.items), take(&mut self.spare));
+        spare.resize(spare.len().max(items.len()), Item::default());
+        let (mut start, ends) = (0, &mut [0; 1 << DIGIT_BITS]);
+        scatter(&items, &mut spare, 2, ends);
+        for &end in &ends[..1 << batch_bits] {
+            let batch = &mut spare[start..end as usize];
+            let scratch = &mut items[..batch.len()];
+            scatter(batch, scratch, 0, &mut [0; _]);
+            scatter(scratch, batch, 1, &mut [0; _]);
+            if dropped > 0 {
+                settle_ties(batch, self.sides);
+            }
+            margins = self.sweep(batch, margins);
+            start = end as usize;
         }
-        self.sweep(before);
+        (self.items, self.spare) = (items, spare);
     }
 
-    /// Adds the sorted pairs' wins, given how many subsets of each side come before them.
-    fn sweep(&mut self, [mut no_passed, yes_passed]: [u64; 2]) {
-        // Votes in favour win with every `no` before them, and votes against lose to every `yes`
-        // still to come. The sides alternate at random, so this selects and never branches.
-        let mut yes_to_come = self.sides[YES].subsets() - yes_passed;
+    /// Adds the sorted pairs' margins. Takes each side's margin before them, and returns it after.
+    fn sweep(&mut self, items: &[Item], [mut of_no, mut of_yes]: [u64; 2]) -> [u64; 2] {
         let repeats =
             self.sides.each_ref().map(|side| [&side.outer.repeats[..], &side.inner.repeats[..]]);
-        let wins = self.wins.each_mut().map(|side| side.each_mut().map(|wins| &mut wins[..]));
-        for item in &self.items {
+        let margins = self.margins.each_mut().map(|side| side.each_mut().map(|sums| &mut sums[..]));
+        // The sides alternate at random, so this selects and never branches.
+        for item in items {
             let (side, outer, inner) = item.parts();
             let repeats = [repeats[side][0][outer], repeats[side][1][inner]].map(u64::from);
-            let completions = std::hint::select_unpredictable(side == YES, no_passed, yes_to_come);
-            wins[side][0][outer] += completions * repeats[1];
-            wins[side][1][inner] += completions * repeats[0];
-            let subsets = repeats[0] * repeats[1];
-            yes_to_come -= subsets * side as u64;
-            no_passed += subsets * (1 - side as u64);
+            let margin = std::hint::select_unpredictable(side == YES, of_yes, of_no);
+            margins[side][0][outer] += margin * repeats[1];
+            margins[side][1][inner] += margin * repeats[0];
+            // Only subsets at the very middle pass zero, and no pair comes after those.
+            let crossed = 2 * repeats[0] * repeats[1];
+            of_no = of_no.wrapping_sub(crossed * side as u64);
+            of_yes = of_yes.wrapping_sub(crossed * (1 - side as u64));
         }
+        [of_no, of_yes]
     }
 
     /// Lists the pairs in the piece, and returns how many subsets of each side come before it.
@@ -265,30 +306,27 @@ impl<'a> Tally<'a> {
     }
 }
 
-/// Sorts by key and side, in three passes of eleven bits.
-fn radix_sort(items: &mut Vec<Item>, spare: &mut Vec<Item>) {
-    const DIGIT_BITS: u32 = 11;
-    let digit = |item: Item, pass: usize| {
-        (item.0 >> (Item::SIDE_BIT + DIGIT_BITS * pass as u32)) as usize % (1 << DIGIT_BITS)
-    };
-    let mut next = [[0u32; 1 << DIGIT_BITS]; 3];
-    for &item in items.iter() {
-        for (pass, next) in next.iter_mut().enumerate() {
-            next[digit(item, pass)] += 1;
-        }
+/// A piece is dealt by its keys' top digit into batches of about this many, which fit a near cache.
+const BATCH: usize = 4096;
+const DIGIT_BITS: u32 = 10;
+
+/// Two more digits sort a batch. The lowest bit of those is the side.
+const BATCH_KEY_BITS: u32 = 2 * DIGIT_BITS - 1;
+
+/// Copies the items in order of one digit, and otherwise as they were. `ends` must be zeros.
+#[inline(always)]
+fn scatter(from: &[Item], to: &mut [Item], place: u32, ends: &mut [u32; 1 << DIGIT_BITS]) {
+    let digit =
+        |item: Item| (item.0 >> (Item::SIDE_BIT + DIGIT_BITS * place)) as usize % (1 << DIGIT_BITS);
+    from.iter().for_each(|&item| ends[digit(item)] += 1);
+    let mut start = 0;
+    for slot in ends.iter_mut() {
+        start += std::mem::replace(slot, start);
     }
-    spare.resize(items.len(), Item::default());
-    for (pass, next) in next.iter_mut().enumerate() {
-        let mut start = 0;
-        for slot in next.iter_mut() {
-            start += std::mem::replace(slot, start);
-        }
-        for &item in items.iter() {
-            let slot = &mut next[digit(item, pass)];
-            spare[*slot as usize] = item;
-            *slot += 1;
-        }
-        std::mem::swap(items, spare);
+    for &item in from {
+        let slot = &mut ends[digit(item)];
+        to[*slot as usize] = item;
+        *slot += 1;
     }
 }
 
@@ -306,7 +344,7 @@ fn settle_ties(items: &mut [Item], sides: &[Side; 2]) {
         let widen =
             |(lowest, highest): (u128, u128), sum: u128| (lowest.min(sum), highest.max(sum));
         let (lowest, highest) = run.iter().map(sum).fold((u128::MAX, 0), widen);
-        let dropped = Item::bits_dropped(highest - lowest);
+        let dropped = bits_dropped(highest - lowest, Item::KEY_BITS);
         for item in run.iter_mut() {
             let (side, outer, inner) = item.parts();
             *item = Item::new((sum(item) - lowest) >> dropped, side, outer, inner);

@@ -70,6 +70,39 @@ fn the_table_is_exact_where_counts_outgrow_a_modulus_or_a_word() {
 }
 
 #[test]
+fn the_table_is_exact_where_voters_share_a_pass_of_many_steps() {
+    let mut random = Rng::with_seed(5);
+    for top in [40, 3000, 30_000, 200_000] {
+        let weights: Vec<u128> = (0..33).map(|_| random.u128(1..=top)).collect();
+        let rule = Threshold { quota: random.u128(1..weights.iter().sum()), weights };
+        assert_eq!(counted(Engine::Table, &rule), counted(Engine::Halves, &rule), "{rule:?}");
+    }
+}
+
+#[test]
+fn streaming_is_exact_for_the_most_voters_that_it_takes() {
+    let mut random = Rng::with_seed(8);
+    for voters in [61, 62] {
+        let weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=50)).collect();
+        let total: u128 = weights.iter().sum();
+        for quota in [60, total / 3, total / 2, total / 2 + 1] {
+            let rule = Threshold { quota, weights: weights.clone() };
+            assert_eq!(counted(Engine::Quarters, &rule), counted(Engine::Table, &rule), "{rule:?}");
+        }
+    }
+}
+
+#[test]
+fn streaming_takes_weights_that_add_up_to_the_limit() {
+    let share = 10u128.pow(38) / 21;
+    let weights: Vec<u128> = (0..20).map(|i| share + 3u128.pow(i)).collect();
+    for quota in [share + 3u128.pow(19), 3 * share + 99, 10 * share + 3u128.pow(18)] {
+        let rule = Threshold { quota, weights: weights.clone() };
+        assert_eq!(counted(Engine::Quarters, &rule), counted(Engine::Halves, &rule), "{rule:?}");
+    }
+}
+
+#[test]
 fn streaming_agrees_with_the_halves_however_the_sums_cluster() {
     let mut random = Rng::with_seed(4);
     let shapes: [fn(&mut Rng) -> u128; 6] = [

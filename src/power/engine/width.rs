@@ -48,8 +48,8 @@ impl<const BITS: usize, const LIMBS: usize> Count for Uint<BITS, LIMBS> {
     }
 
     fn to_float(self) -> f64 {
-        let word = 2f64.powi(64);
-        self.as_limbs().iter().rev().fold(0.0, |above, &limb| above * word + limb as f64)
+        let (leading, exponent) = self.most_significant_bits();
+        leading as f64 * f64::from_bits((1023 + exponent as u64) << 52)
     }
 }
 
