@@ -8,6 +8,7 @@ mod proof;
 mod quota_search;
 mod shortlist;
 mod sweep;
+mod table_sweep;
 mod target;
 mod tiers;
 mod weight_search;

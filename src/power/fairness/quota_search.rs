@@ -1,7 +1,8 @@
 //! The fairest quota for the weights as they stand.
 
 use super::shortlist::Shortlist;
-use super::sweep::{self, Grid, Sweep, Table, Tariff, Trial};
+use super::sweep::{self, Grid, Sweep, Tariff, Trial};
+use super::table_sweep::{self, Table};
 use super::target::Target;
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
@@ -66,7 +67,7 @@ impl QuotaJob {
             (Self { grid, by_table }, once + trials)
         };
         Ok([
-            offer(true, sweep::table_tariff(weights)),
+            offer(true, table_sweep::tariff(weights)),
             offer(false, sweep::halves_tariff(weights.len())),
         ])
     }

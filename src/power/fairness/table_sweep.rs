@@ -1,0 +1,208 @@
+//! Many quotas from one table of coalitions by weight, where the total is modest.
+//!
+//! Dividing a voter out of the table gives its swings at every quota, in ascending order. The voters
+//! go up the table together, a block of quotas at a time, and each keeps only as many entries as
+//! it has weight.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+
+use super::sweep::{Grid, Sweep, Tariff, Trial};
+use super::target::Target;
+use crate::budget::{Cost, Workers, rates};
+use crate::error::Result;
+use crate::power::engine::cumulative;
+use crate::power::engine::width::{self, Count, InFull};
+use crate::power::model::{MOST_WIDE_VOTERS, common_factor};
+use crate::power::report::Deviation;
+
+/// The quotas in a block, and in the part of it whose tallies fit the nearest cache.
+const BLOCK: usize = 16 * PART;
+const PART: usize = 256;
+
+pub(super) struct Table<N> {
+    factor: u128,
+    /// Divided by `factor`.
+    weights: Vec<usize>,
+    total: usize,
+    /// The coalitions that weigh at most `t`, up to half the total.
+    at_most: Vec<N>,
+}
+
+pub(super) fn tariff(weights: &[u128]) -> Tariff {
+    let voters = weights.len();
+    let len = (weights.iter().sum::<u128>() / common_factor(weights)) as f64 / 2.0 + 1.0;
+    let (n, addition) = (voters as f64, width::addition(voters));
+    let entry = (rates::SCALAR_STEP + width::table(voters, len).updates(1.0)) * (3.0 * n)
+        + rates::SHARED_BYTE * (2.0 * width::bytes(voters));
+    let rows = rates::SHARED_BYTE * (n * (200.0 + 8.0 * len.min(BLOCK as f64)));
+    let once = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { entry * len + rows };
+    Tariff { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }
+}
+
+/// The voters of one weight who have a population, and their target shares.
+type Class = (usize, Vec<f64>);
+
+/// What is known so far of one quota.
+#[derive(Clone, Copy)]
+struct Tally {
+    swings: f64,
+    deviation: Deviation,
+}
+
+/// What a pass up the table does with the swings that it finds.
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    Sum,
+    Measure,
+    Both,
+}
+
+impl<N: Count> Table<N> {
+    pub fn new(weights: &[u128], workers: &Workers) -> Result<Self> {
+        let factor = common_factor(weights);
+        let weights: Vec<usize> = weights.iter().map(|weight| (weight / factor) as usize).collect();
+        let (total, mut ascending) = (weights.iter().sum::<usize>(), weights.clone());
+        ascending.sort_unstable();
+        let mut at_most = vec![N::ZERO; total.div_ceil(2)];
+        cumulative::fill(InFull(PhantomData), &ascending, &mut at_most, workers)?;
+        Ok(Self { factor, weights, total, at_most })
+    }
+
+    /// The quota in the lower half with the same swings, and whether it is the mirror image.
+    fn fold(&self, quota: u128) -> (usize, bool) {
+        let quota = quota.div_ceil(self.factor) as usize;
+        let blocking = self.total - quota + 1;
+        (quota.min(blocking), blocking < quota)
+    }
+
+    /// Takes `classes` through the ascending `quotas`, each of which has a tally.
+    fn pass(
+        &self,
+        (classes, task): (&[Class], Task),
+        quotas: &[usize],
+        tallies: &mut [Tally],
+        workers: &Workers,
+    ) -> Result<()> {
+        let start = |&(weight, _): &Class| Division::new(weight, self.at_most.len());
+        let mut divisions: Vec<_> = classes.iter().map(start).collect();
+        for (quotas, tallies) in quotas.chunks(BLOCK).zip(tallies.chunks_mut(BLOCK)) {
+            let rows = workers.map(&mut divisions, |it| Ok(it.swings_at(quotas, &self.at_most)))?;
+            workers.for_each(tallies.chunks_mut(PART).enumerate(), |(part, tallies)| {
+                let rows = classes.iter().zip(&rows);
+                enter(
+                    rows.map(|((_, shares), row)| (&shares[..], &row[part * PART..])),
+                    task,
+                    tallies,
+                );
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Each row has the target shares of a class, and one member's swings for each tally.
+fn enter<'a>(
+    rows: impl Iterator<Item = (&'a [f64], &'a [f64])> + Clone,
+    task: Task,
+    tallies: &mut [Tally],
+) {
+    for (shares, row) in rows.clone().filter(|_| task != Task::Measure) {
+        for (tally, swings) in tallies.iter_mut().zip(row) {
+            tally.swings += swings * shares.len() as f64;
+        }
+    }
+    for (shares, row) in rows.filter(|_| task != Task::Sum) {
+        for &share in shares {
+            for (tally, swings) in tallies.iter_mut().zip(row) {
+                tally.deviation.include(swings / tally.swings, share, 1.0);
+            }
+        }
+    }
+}
+
+/// One voter being divided out of the table.
+struct Division<N> {
+    /// The others' coalitions that weigh at most `t`, at `t % weight`, for the latest such `t`.
+    ring: Vec<N>,
+    done: usize,
+}
+
+impl<N: Count> Division<N> {
+    fn new(weight: usize, len: usize) -> Self {
+        Self { ring: vec![N::ZERO; weight.min(len)], done: 0 }
+    }
+
+    /// The quotas ascend, from one call to the next too.
+    fn swings_at(&mut self, quotas: &[usize], at_most: &[N]) -> Vec<f64> {
+        let ring = &mut self.ring[..];
+        if ring.is_empty() {
+            return vec![0.0; quotas.len()];
+        }
+        let (mut done, mut slot) = (self.done, self.done % ring.len());
+        let swings_at = |&quota: &usize| {
+            let mut swings = N::ZERO;
+            for &all in &at_most[done..quota] {
+                let (too_light, without) = (ring[slot], all - ring[slot]);
+                (ring[slot], swings) = (without, without - too_light);
+                slot = if slot + 1 < ring.len() { slot + 1 } else { 0 };
+            }
+            done = quota;
+            swings.to_float()
+        };
+        let row = quotas.iter().map(swings_at).collect();
+        self.done = done;
+        row
+    }
+}
+
+impl<N: Count> Sweep for Table<N> {
+    fn trials(&self, grid: Grid, target: &Target, workers: &Workers) -> Result<Vec<Trial>> {
+        let mut classes = BTreeMap::<usize, Vec<f64>>::new();
+        for (&weight, &share) in self.weights.iter().zip(&target.shares).filter(|it| *it.1 > 0.0) {
+            classes.entry(weight).or_default().push(share);
+        }
+        let mut quotas: Vec<_> = (0..grid.count).map(|i| self.fold(grid.quota(i)).0).collect();
+        quotas.sort_unstable();
+        quotas.dedup();
+
+        // All the rings at once would be twice the size of the table, so the heaviest go apart.
+        // A share needs the sum of all the swings, so those go twice.
+        let (classes, mut held) = (Vec::from_iter(classes), 0);
+        let fits = |(weight, _): &&Class| {
+            held += weight;
+            held <= self.at_most.len()
+        };
+        let (light, heavy) = classes.split_at(classes.iter().take_while(fits).count());
+        let (boundary, heavy) = heavy.split_at(heavy.len().min(1));
+        let mut tallies = vec![Tally { swings: 0.0, deviation: Deviation::EMPTY }; quotas.len()];
+        let twice = |task| [(heavy, task), (boundary, task)];
+        for work in
+            twice(Task::Sum).into_iter().chain([(light, Task::Both)]).chain(twice(Task::Measure))
+        {
+            self.pass(work, &quotas, &mut tallies, workers)?;
+        }
+
+        let everyone = (self.weights.len() as f64).exp2();
+        let trial = |i: usize| {
+            let (quota, is_mirrored) = self.fold(grid.quota(i));
+            let Tally { swings, deviation } =
+                tallies[quotas.partition_point(|&other| other < quota)];
+            let lighter = self.at_most[quota - 1].to_float() / everyone;
+            Trial {
+                deviation: (swings > 0.0).then(|| deviation.measured_by(target.measure)),
+                power_to_act: if is_mirrored { lighter } else { 1.0 - lighter },
+            }
+        };
+        Ok((0..grid.count).map(trial).collect())
+    }
+
+    fn swings(&self, quota: u128) -> Vec<f64> {
+        let table = &self.at_most[..self.fold(quota).0];
+        let swings = |&weight: &usize| match weight {
+            0 => 0.0,
+            _ => cumulative::swings(InFull(PhantomData), table, weight).to_float(),
+        };
+        self.weights.iter().map(swings).collect()
+    }
+}
