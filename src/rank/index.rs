@@ -17,7 +17,7 @@ use crate::machine::{Buffer, vectorised};
 pub(super) const BATCH: usize = 256;
 
 /// The keys that one query is compared with.
-const WINDOW: usize = 8;
+const WINDOW: usize = u8::BITS as usize;
 
 /// At three keys a bucket, one bucket in 260 overflows the window by chance.
 const KEYS_PER_BUCKET: usize = 3;
@@ -86,9 +86,11 @@ impl Index {
             let (key, start) = (query.key(), *count as usize);
             // Later buckets hold only greater keys, so the window may run on into them.
             let window = &keys[start..start + WINDOW];
-            let at_most: usize = window.iter().map(|&other| usize::from(other <= key)).sum();
-            *count += at_most as u32;
-            if at_most == WINDOW {
+            // A mask compiles to one comparison, where a sum takes the lanes apart.
+            let bit = |(lane, &other): (usize, &u64)| u8::from(other <= key) << lane;
+            let at_most = window.iter().enumerate().map(bit).fold(0, |mask, bit| mask | bit);
+            *count += at_most.count_ones();
+            if at_most == u8::MAX {
                 *count = starts[buckets[slot] as usize + 1];
                 if keys[*count as usize - 1] > key {
                     searches.push(Search { slot, key, start, len: *count as usize - start });

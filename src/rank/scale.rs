@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::key::Key;
+use crate::machine::vectorised;
 
 /// The keys whose searches take their steps together. One search alone waits on every load.
 pub(super) const LANES: usize = 8;
@@ -35,18 +36,22 @@ impl Scale {
             Self::Even(even) => even,
             Self::Curved(curved) => &curved.segments[SEGMENTS - 1],
         };
-        (highest.first + highest.last) as usize + 1
+        highest.bucket(u64::MAX) as usize + 1
     }
 
     /// Writes each number's bucket to `places`.
     pub fn place<K: Key>(&self, numbers: &[K], places: &mut [u32]) {
-        match self {
-            Self::Even(even) => {
-                for (number, place) in numbers.iter().zip(places) {
-                    *place = even.bucket(number.key());
-                }
-            }
-            Self::Curved(curved) => {
+        match *self {
+            Self::Even(even) => vectorised(
+                #[inline(always)]
+                move || {
+                    for (number, place) in numbers.iter().zip(places) {
+                        *place = even.bucket(number.key());
+                    }
+                },
+            ),
+            // In vector code these searches become gathers, which took twice as long.
+            Self::Curved(ref curved) => {
                 let (whole, rest) = numbers.as_chunks::<LANES>();
                 let (whole_places, rest_places) = places[..numbers.len()].as_chunks_mut();
                 for (numbers, places) in whole.iter().zip(whole_places) {
@@ -73,29 +78,38 @@ fn sample<K: Key>(parts: &[&[K]]) -> Vec<u64> {
 #[derive(Clone, Copy)]
 pub(super) struct Even {
     lowest: u64,
-    /// Buckets for each key, in units of 2^-64.
-    slope: u64,
+    span: u64,
+    /// The low bits of a key that are left out, so that the product fits a vector lane.
+    shift: u32,
+    /// Buckets for each step of what is left, in units of 2^-32.
+    slope: u32,
     first: u32,
-    last: u32,
 }
 
 impl Even {
     fn new(lowest: u64, highest: u64, first: usize, buckets: usize) -> Self {
-        let slope = ((buckets as u128) << 64) / (u128::from(highest - lowest) + 1);
-        let slope = slope.try_into().unwrap_or(u64::MAX);
-        Self { lowest, slope, first: first as u32, last: buckets as u32 - 1 }
+        let (span, kept_bits) = (highest - lowest, (buckets.ilog2() + 12).min(32));
+        let shift = (u64::BITS - span.leading_zeros()).saturating_sub(kept_bits);
+        let slope = ((buckets as u64) << 32) / ((span >> shift) + 1);
+        Self {
+            lowest,
+            span,
+            shift,
+            slope: slope.try_into().unwrap_or(u32::MAX),
+            first: first as u32,
+        }
     }
 
     #[inline(always)]
     fn bucket(&self, key: u64) -> u32 {
-        let offset = (u128::from(key.saturating_sub(self.lowest)) * u128::from(self.slope)) >> 64;
-        self.first + u64::from(self.last).min(offset as u64) as u32
+        let steps = (key.saturating_sub(self.lowest).min(self.span) >> self.shift) as u32;
+        self.first + ((u64::from(steps) * u64::from(self.slope)) >> 32) as u32
     }
 }
 
 const SEGMENTS: usize = 64;
 
-/// Segments that each hold the same share of the sample, with even buckets inside.
+/// Segments that each hold about the same share of the sample, with even buckets inside.
 pub(super) struct Curved {
     edges: [u64; SEGMENTS],
     segments: [Even; SEGMENTS],
@@ -103,23 +117,36 @@ pub(super) struct Curved {
 
 impl Curved {
     fn new(sorted: &[u64], buckets: usize) -> Self {
-        let edge = |i: usize| sorted[i * (sorted.len() - 1) / SEGMENTS];
-        let each = buckets.div_ceil(SEGMENTS);
-        Self {
-            edges: std::array::from_fn(edge),
-            segments: std::array::from_fn(|i| Even::new(edge(i), edge(i + 1), i * each, each)),
-        }
+        let last = sorted.len() - 1;
+        // A segment across a gap would crowd its keys into two buckets, so it ends at the gap.
+        let gaps: [Option<usize>; SEGMENTS] = std::array::from_fn(|i| {
+            let (from, to) = (i * last / SEGMENTS, (i + 1) * last / SEGMENTS);
+            (from..to).find(|&j| sorted[j + 1] - sorted[j] > (sorted[to] - sorted[from]) / 4 * 3)
+        });
+        // For each edge: the last sample of one segment, and the first of the next.
+        let cut = |i: usize| match gaps.get(i) {
+            Some(&Some(gap)) if i > 0 => (gap, gap + 1),
+            _ => (i * last / SEGMENTS, i * last / SEGMENTS),
+        };
+        let first = |i: usize| cut(i).1 * buckets / sorted.len() + i;
+        let segments: [Even; SEGMENTS] = std::array::from_fn(|i| {
+            Even::new(sorted[cut(i).1], sorted[cut(i + 1).0], first(i), first(i + 1) - first(i))
+        });
+        Self { edges: segments.map(|segment| segment.lowest), segments }
     }
 
     #[inline(always)]
     fn buckets<const N: usize>(&self, keys: [u64; N]) -> [u32; N] {
-        let mut segments = [0; N];
+        let (mut segments, mut buckets) = ([0; N], [0; N]);
         for level in (0..SEGMENTS.ilog2()).rev() {
             for (segment, &key) in segments.iter_mut().zip(&keys) {
                 let next = *segment + (1 << level);
                 *segment = select_unpredictable(self.edges[next] <= key, next, *segment);
             }
         }
-        std::array::from_fn(|lane| self.segments[segments[lane]].bucket(keys[lane]))
+        for lane in 0..N {
+            buckets[lane] = self.segments[segments[lane]].bucket(keys[lane]);
+        }
+        buckets
     }
 }
