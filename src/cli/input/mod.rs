@@ -18,6 +18,7 @@ mod source;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod totals;
 
 use std::collections::HashMap;
@@ -32,6 +33,7 @@ pub(super) use self::options::TableOptions;
 pub(super) use self::roster::Roster;
 pub(super) use self::source::Source;
 pub(super) use self::table::Table;
+pub(super) use self::tokens::Tokens;
 pub(super) use self::totals::Total;
 use super::console;
 use super::failure::Failure;

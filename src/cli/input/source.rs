@@ -112,13 +112,6 @@ impl Source {
         }
         Ok(self)
     }
-
-    pub fn read_to_string(self) -> Outcome<(Origin, String)> {
-        let Self { origin, mut bytes, .. } = self.into_text()?;
-        let mut text = Vec::new();
-        bytes.read_to_end(&mut text).map_err(|error| origin.wrong(error))?;
-        Ok((origin, decode(&text).into_owned()))
-    }
 }
 
 /// Digits and delimiters in UTF-16 have a zero in every other byte. The decoding crates know
