@@ -18,7 +18,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use self::client::{Connection, Link};
-use self::command::{Context, power, rank, split};
+use self::command::{Context, OUTPUT, power, rank, split};
 use self::failure::{Failure, Outcome};
 use self::input::TableOptions;
 use self::render::Format;
@@ -39,7 +39,7 @@ struct Cli {
     command: Command,
 
     /// How to print the answer. JSON is the reply in canonical protobuf JSON
-    #[arg(long, global = true, default_value = "table", display_order = 50)]
+    #[arg(long, global = true, default_value = "table", help_heading = OUTPUT)]
     format: Format,
 
     #[command(flatten)]
@@ -51,11 +51,11 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Each voter's real power in a weighted vote, and a fairer plan
+    /// Each voter's real power in a weighted vote, who can govern, and a fairer plan
     Power(Box<power::Arguments>),
-    /// For each query, how many values are at most it
+    /// For each query, how many values are at most it; and quantiles
     Rank(rank::Arguments),
-    /// Divide a payment among those who put in more than they used
+    /// Divide a payment among those who put in more than they used, or settle up
     Split(split::Arguments),
     /// Print a script of completions for a shell
     #[command(

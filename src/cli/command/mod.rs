@@ -17,6 +17,9 @@ use super::failure::{Failure, Outcome};
 use super::input::{Roster, Source, Table, TableOptions};
 use super::render::Format;
 
+/// The heading in `--help` that the subcommands share.
+pub(super) const OUTPUT: &str = "Output";
+
 /// What every subcommand works with.
 pub(super) struct Context {
     pub connection: Connection,

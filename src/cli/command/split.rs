@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::{Context, contest, hold_back, locate, one_of, settle, trimmed};
+use super::{Context, OUTPUT, contest, hold_back, locate, one_of, settle, trimmed};
 use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::Outcome;
@@ -41,67 +41,76 @@ pub(in crate::cli) struct Arguments {
         required_unless_present_any = ["contest", "settle"],
         allow_hyphen_values = true
     )]
+    #[arg(help_heading = DIVIDING)]
     payment: Option<String>,
 
     /// What each put in, instead of a table
     #[arg(long, group = "choices", value_name = "LIST", value_delimiter = ',')]
-    #[arg(value_parser = trimmed, allow_hyphen_values = true)]
+    #[arg(value_parser = trimmed, allow_hyphen_values = true, help_heading = PEOPLE)]
     contributions: Vec<String>,
 
     /// The contributors' names, beside --contributions
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
     #[arg(requires = "contributions", conflicts_with_all = ["columns", "contest"])]
+    #[arg(help_heading = PEOPLE)]
     names: Vec<String>,
 
     /// How much each used, beside --contributions [default: 1 each]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
     #[arg(requires = "contributions", conflicts_with_all = ["columns", "contest"], allow_hyphen_values = true)]
+    #[arg(help_heading = PEOPLE)]
     portions: Vec<String>,
 
     /// The column of contributions: its title, or its position from 1
-    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = PEOPLE)]
     contribution_column: Option<String>,
 
     /// The column of names
-    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = PEOPLE)]
     name_column: Option<String>,
 
     /// The column of portions
-    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = PEOPLE)]
     portion_column: Option<String>,
 
     /// Pay in proportion to what each put in beyond what they used, or to all that they put in
     #[arg(long, group = "choices", default_value = "surplus")]
     #[arg(value_parser = one_of("surplus contribution", Basis::from_str_name))]
+    #[arg(help_heading = DIVIDING)]
     basis: Basis,
 
     /// Round down and report what is left, or hand that to the largest remainders
     #[arg(long, group = "choices", default_value = "down")]
     #[arg(value_parser = one_of("down largest-remainder", Rounding::from_str_name))]
+    #[arg(help_heading = DIVIDING)]
     rounding: Rounding,
 
     /// The decimal places of the payouts [default: as the payment is written]
-    #[arg(long, group = "choices", value_name = "N")]
+    #[arg(long, group = "choices", value_name = "N", help_heading = OUTPUT)]
     decimals: Option<u32>,
 
     /// How much the payer used, on the scale of the portions [default: 1]
     #[arg(long, group = "choices", value_name = "PORTION", allow_hyphen_values = true)]
+    #[arg(help_heading = DIVIDING)]
     payer_portion: Option<String>,
 
     /// The most that anyone may get
     #[arg(long, group = "choices", value_name = "AMOUNT", allow_hyphen_values = true)]
+    #[arg(help_heading = DIVIDING)]
     cap: Option<String>,
 
     /// The column of the most that each may get, which may be that of the contributions
     #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", conflicts_with = "cap")]
+    #[arg(help_heading = DIVIDING)]
     cap_column: Option<String>,
 
     /// Whoever would get less than this gets nothing, and the rest share it
     #[arg(long, group = "choices", value_name = "AMOUNT", allow_hyphen_values = true)]
+    #[arg(help_heading = DIVIDING)]
     minimum: Option<String>,
 
     /// Read contest text: a count, and then the amounts. The payment is 100
-    #[arg(long)]
+    #[arg(long, help_heading = PEOPLE)]
     contest: bool,
 
     /// Say who pays whom, in the fewest transfers, instead of dividing a payment
@@ -120,6 +129,8 @@ pub(in crate::cli) struct Arguments {
     balance_column: Option<String>,
 }
 
+const DIVIDING: &str = "Dividing a payment";
+const PEOPLE: &str = "The people";
 const SETTLING: &str = "Settling up";
 
 /// The flags that are about a payment.

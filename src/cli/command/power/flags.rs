@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use crate::cli::command::{one_of, trimmed};
+use crate::cli::command::{OUTPUT, one_of, trimmed};
 use crate::cli::render::ending_in;
 use crate::proto::compute_power_request::{Index, Method};
 use crate::proto::fairness_goal::Measure;
@@ -18,6 +18,9 @@ Examples:
   reckon power parliament.csv --quota '>50%' --coalitions --never Amber,Cobalt
   reckon power holders.csv --quota '>2/3' --method auto
   echo 17 1 7 3 12 9 1 | reckon power --contest";
+
+const RULES: &str = "What passes a motion";
+const VOTERS: &str = "The voters";
 
 /// The built-in column that counts heads.
 const MEMBERS: &str = "members";
@@ -40,50 +43,54 @@ pub(in crate::cli) struct Arguments {
         required_unless_present = "contest",
         allow_hyphen_values = true
     )]
+    #[arg(help_heading = RULES)]
     pub(super) quota: Vec<String>,
 
     /// The voters' votes, instead of a table
     #[arg(long, group = "choices", value_name = "LIST", value_delimiter = ',')]
-    #[arg(value_parser = trimmed, allow_hyphen_values = true)]
+    #[arg(value_parser = trimmed, allow_hyphen_values = true, help_heading = VOTERS)]
     pub(super) weights: Vec<String>,
 
     /// The voters' names, beside --weights
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
-    #[arg(requires = "weights", conflicts_with_all = ["columns", "contest"])]
+    #[arg(requires = "weights", conflicts_with_all = ["columns", "contest"], help_heading = VOTERS)]
     pub(super) names: Vec<String>,
 
     /// The people that each voter represents, beside --weights
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
     #[arg(requires = "weights", conflicts_with_all = ["columns", "contest"], allow_hyphen_values = true)]
+    #[arg(help_heading = VOTERS)]
     pub(super) populations: Vec<String>,
 
     /// How many like voters each stands for, beside --weights
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    #[arg(requires = "weights", conflicts_with_all = ["columns", "contest"])]
+    #[arg(requires = "weights", conflicts_with_all = ["columns", "contest"], help_heading = VOTERS)]
     pub(super) headcounts: Vec<u32>,
 
     /// The column of votes: its title, or its position from 1. Once, or once for each quota
-    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = VOTERS)]
     pub(super) weight_column: Vec<String>,
 
     /// The column of names
-    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = VOTERS)]
     pub(super) name_column: Option<String>,
 
     /// The column of populations, against which power is audited
-    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = VOTERS)]
     pub(super) population_column: Option<String>,
 
     /// The column that says how many members a row has, each with the row's votes
-    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN")]
+    #[arg(long, groups = ["choices", "columns"], value_name = "COLUMN", help_heading = VOTERS)]
     pub(super) headcount_column: Option<String>,
 
     /// A rule that a motion must meet too. The column `members` counts heads
     #[arg(long, group = "choices", value_name = "COLUMN:QUOTA", value_parser = clause)]
+    #[arg(help_heading = RULES)]
     pub(super) and: Vec<Clause>,
 
     /// Rules that together are another way to pass
     #[arg(long, group = "choices", value_name = "COLUMN:QUOTA[,COLUMN:QUOTA]", value_parser = clauses)]
+    #[arg(help_heading = RULES)]
     pub(super) or: Vec<Clauses>,
 
     /// Work out the Shapley-Shubik index too
@@ -96,23 +103,25 @@ pub(in crate::cli) struct Arguments {
     pub(super) method: Method,
 
     /// List every voter in the table and not only the largest, however many there are
-    #[arg(long, group = "choices")]
+    #[arg(long, group = "choices", help_heading = OUTPUT)]
     pub(super) all: bool,
 
     /// Draw power against share, or each deviation, and any quota curve
     #[arg(long, groups = ["choices", "files"], value_name = "FILE.svg", value_parser = ending_in("svg"))]
+    #[arg(help_heading = OUTPUT)]
     pub(super) chart: Option<PathBuf>,
 
     /// Write a report to print and hand on: the finding, the tables, the charts and the method
     #[arg(long, groups = ["choices", "files"], value_name = "FILE.html", value_parser = ending_in("html"))]
+    #[arg(help_heading = OUTPUT)]
     pub(super) report: Option<PathBuf>,
 
     /// The title of the chart and the report
-    #[arg(long, value_name = "TEXT", requires = "files")]
+    #[arg(long, value_name = "TEXT", requires = "files", help_heading = OUTPUT)]
     pub(super) title: Option<String>,
 
     /// Read contest text: one game a line, the quota and then the weights
-    #[arg(long)]
+    #[arg(long, help_heading = VOTERS)]
     pub(super) contest: bool,
 
     #[command(flatten)]
