@@ -14,7 +14,7 @@ use same_file::Handle;
 use super::client::Connection;
 use super::console;
 use super::failure::{Failure, Outcome};
-use super::input::{Roster, Source, Table, TableOptions};
+use super::input::{Places, Source, Table, TableOptions};
 use super::render::Format;
 
 /// The heading in `--help` that the subcommands share.
@@ -69,8 +69,8 @@ fn hold_back(names: &mut Vec<String>, people: usize) -> Vec<String> {
 }
 
 /// Puts a refusal on its line, where the people came from a table.
-fn locate(roster: Option<&Roster>, failure: Failure) -> Failure {
-    if let Some(roster) = roster { roster.locate(failure) } else { failure }
+fn locate(places: Option<&Places>, names: &[String], failure: Failure) -> Failure {
+    if let Some(places) = places { places.locate(failure, names) } else { failure }
 }
 
 /// Takes one of `names` as the value of the protocol that it spells: `worst-relative` for

@@ -9,12 +9,12 @@ use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::failure::Outcome;
 use crate::cli::input::ledger::{Ledger, Titles};
-use crate::cli::input::{Roster, Total, Wanted, words};
+use crate::cli::input::{Places, Roster, Total, Wanted, words};
 use crate::cli::render::{self, Format};
 use crate::cli::view::split as view;
 use crate::decimal::Decimal;
-use crate::proto::SplitPaymentRequest;
 use crate::proto::split_payment_request::{Basis, Rounding};
+use crate::proto::{SplitPaymentRequest, SplitPaymentResponse};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -144,7 +144,7 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
         return settle::run(&arguments.ledger(context)?, arguments.decimals, context);
     }
     let mut request = arguments.request();
-    let roster = if request.contributions.is_empty() {
+    let places = if request.contributions.is_empty() {
         Some(arguments.read_table(&mut request, context)?)
     } else {
         context.reads_no_table();
@@ -154,28 +154,30 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
         Decimal::parse_non_negative(cap, "--cap")?;
         request.caps = vec![cap.clone(); request.contributions.len()];
     }
-    let located = |failure| locate(roster.as_ref(), failure);
     let names = match arguments.rounding {
         // Here names settle ties, so the server needs them.
         Rounding::LargestRemainder => Vec::new(),
         _ => hold_back(&mut request.names, request.contributions.len()),
     };
-    let mut reply = context.connection.call(Client::split_payment, &request).map_err(located)?;
+    let ask = |request: &SplitPaymentRequest| {
+        let names = if names.is_empty() { &request.names } else { &names };
+        let called = context.connection.call(Client::split_payment, request);
+        called.map_err(|failure| locate(places.as_ref(), names, failure))
+    };
+    // Only the same split with no minimum tells who was dropped from who had no claim.
+    let claims = |reply: SplitPaymentResponse| -> Vec<bool> {
+        reply.payouts.iter().map(|payout| payout.share > 0.0).collect()
+    };
+    let has_claim = arguments.minimum.is_some().then(|| ask(&request).map(claims)).transpose()?;
+    request.minimum = arguments.minimum.clone().unwrap_or_default();
+    let mut reply = ask(&request)?;
     reply.payouts.iter_mut().zip(names).for_each(|(payout, name)| payout.name = name);
 
-    // Only the same split with no minimum tells who was dropped from who had no claim.
-    let unbounded = || {
-        context.connection.call(
-            Client::split_payment,
-            &SplitPaymentRequest { minimum: String::new(), ..request.clone() },
-        )
-    };
-    let unbounded = arguments.minimum.is_some().then(unbounded).transpose()?;
     view::leftover(&reply)
         .filter(|_| context.format == Format::Csv)
         .into_iter()
         .for_each(console::note);
-    render::print(&view::document(&request, &reply, unbounded.as_ref()), context.format)
+    render::print(&view::document(&request, &reply, has_claim.as_deref()), context.format)
 }
 
 impl Arguments {
@@ -212,12 +214,11 @@ impl Arguments {
             decimals: self.decimals,
             portions: self.portions.clone(),
             payer_portion: self.payer_portion.clone().unwrap_or_default(),
-            minimum: self.minimum.clone().unwrap_or_default(),
             ..Default::default()
         }
     }
 
-    fn read_table(&self, request: &mut SplitPaymentRequest, context: &Context) -> Outcome<Roster> {
+    fn read_table(&self, request: &mut SplitPaymentRequest, context: &Context) -> Outcome<Places> {
         let columns =
             [&self.contribution_column, &self.name_column, &self.portion_column, &self.cap_column];
         let table = context.open_table(self.file.as_deref(), columns.into_iter().flatten())?;
@@ -240,8 +241,7 @@ impl Arguments {
         let amount = found.or(cap).ok_or_else(|| table.columns.missing(amount))?;
         let numeric = [amount, portion.unwrap_or(amount), cap.unwrap_or(amount)];
         let roster = Roster::read(table, amount, &numeric, self.name_column.as_deref())?;
-        (request.contributions, request.names) =
-            (roster.decimals(amount, "contributions")?, roster.names.clone());
+        request.contributions = roster.decimals(amount, "contributions")?;
         request.caps =
             cap.map_or(Ok(Vec::new()), |column| roster.decimals_or_blanks(column, "caps"))?;
         match portion {
@@ -251,6 +251,8 @@ impl Arguments {
             Some(column) => request.portions = roster.decimals(column, "portions")?,
             None => {}
         }
-        Ok(roster)
+        let places = roster.places();
+        request.names = roster.names;
+        Ok(places)
     }
 }

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::guess::columns::{Column, Columns};
 use super::guess::summaries::Sum;
+use super::places::Places;
 use super::row::Row;
 use super::table::{SAMPLE_ROWS, Table};
 use super::totals::Total;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::Outcome;
 use crate::decimal::Decimal;
 use crate::error::quoted;
 
@@ -189,7 +190,7 @@ impl Roster {
                         "the headcount {} is not a whole number of at least 1",
                         quoted(text)
                     );
-                    self.table.origin.wrong_at(self.line(entry), problem)
+                    self.table.origin.wrong_at(self.places().lines[entry], problem)
                 },
             )
         };
@@ -201,7 +202,7 @@ impl Roster {
         let mut labels = Vec::new();
         for (place, row) in self.rows.iter().enumerate() {
             let label = if row.cell(column).is_absent() { "" } else { row.cell(column).text };
-            match labels.get(self.entries.as_ref().map_or(place, |entries| entries[place])) {
+            match labels.get(self.entry(place)) {
                 None => labels.push(label.to_owned()),
                 Some(first) if first == label => {}
                 Some(first) => {
@@ -219,11 +220,20 @@ impl Roster {
         Ok(labels)
     }
 
-    /// The line of an entry's first row.
-    fn line(&self, entry: usize) -> u64 {
-        let first =
-            self.entries.as_ref().and_then(|all| all.iter().position(|&other| other == entry));
-        self.rows[first.unwrap_or(entry)].line
+    /// Where the entries stand, which is all that need be kept once their columns are read.
+    pub fn places(&self) -> Places {
+        let mut lines = Vec::new();
+        for (place, row) in self.rows.iter().enumerate() {
+            if self.entry(place) == lines.len() {
+                lines.push(row.line);
+            }
+        }
+        Places { origin: self.table.origin.clone(), lines }
+    }
+
+    /// The entry that a row belongs to. Entries are in the order of their first rows.
+    fn entry(&self, row: usize) -> usize {
+        self.entries.as_ref().map_or(row, |entries| entries[row])
     }
 
     fn read_column(&self, column: usize, what: &str, may_be_blank: bool) -> Outcome<Vec<String>> {
@@ -255,27 +265,5 @@ impl Roster {
             totals[entry].add(term);
         }
         Ok(totals.iter().map(Total::write).collect())
-    }
-
-    /// Rewrites a refusal of `weights[3]` as one of that row's line, with its name.
-    pub fn locate(&self, failure: Failure) -> Failure {
-        let Some((field, problem)) = failure.violation() else { return failure };
-        let (list, index) = field
-            .strip_suffix(']')
-            .and_then(|field| field.rsplit_once('['))
-            .unwrap_or((&field, ""));
-        let what = list.rsplit('.').next().unwrap_or(list);
-        let origin = &self.table.origin;
-        if !["weights", "populations", "contributions", "portions", "caps"].contains(&what) {
-            return failure;
-        }
-        match index.parse().ok().filter(|&index: &usize| index < self.rows.len()) {
-            Some(index) => {
-                let name = self.names.get(index).map(|name| format!(" of {}", quoted(name)));
-                let (one, name) = (what.trim_end_matches('s'), name.unwrap_or_default());
-                origin.wrong_at(self.line(index), format_args!("the {one}{name}: {problem}"))
-            }
-            None => origin.wrong(format_args!("{what}: {problem}")),
-        }
     }
 }

@@ -205,7 +205,7 @@ impl Table {
             Stored::Uncalculated => format!("{column} has a formula with no saved result; open the workbook, recalculate it and save it"),
             Stored::Date => format!("{text} in {column} is a date, and not a number"),
             _ if cell.is_empty() => format!("{column} is empty; {SKIP_EMPTY}"),
-_ if cell.is_absent() => format!("{text} in {column} is not a number; {SKIP_EMPTY}"),
+            _ if cell.is_absent() => format!("{text} in {column} is not a number; {SKIP_EMPTY}"),
             _ if cell.text.contains('"') => format!("{text} in {column} has a stray quote"),
             _ if line == 1 && self.rest.titles().is_none() => format!("{text} in {column} is not a number; if this line is a header or a title, give --header-line 1"),
             _ => format!("{text} in {column} is not a number; mend it, or give --skip-lines {line}"),

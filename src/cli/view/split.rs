@@ -12,11 +12,11 @@ pub(in crate::cli) fn leftover(reply: &SplitPaymentResponse) -> Option<String> {
     is_some.then(|| format!("{} is left over", reply.leftover))
 }
 
-/// `unbounded` is the reply with no minimum, where there is one.
+/// `has_claim` says who would be paid with no minimum, where there is one.
 pub(in crate::cli) fn document<'a>(
     request: &'a SplitPaymentRequest,
     reply: &'a SplitPaymentResponse,
-    unbounded: Option<&'a SplitPaymentResponse>,
+    has_claim: Option<&'a [bool]>,
 ) -> Document<'a> {
     let payouts = &reply.payouts;
     let mut table = Table::new(payouts.len(), "name contribution amount share");
@@ -31,15 +31,11 @@ pub(in crate::cli) fn document<'a>(
         Decimal::parse(text, "").ok().map(|decimal| (decimal.digits, decimal.exponent))
     };
     let bound = move |i: usize| match request.caps.get(i) {
-        _ if payouts[i].share == 0.0
-            && unbounded.is_some_and(|other| other.payouts[i].share > 0.0) =>
-        {
-            "below minimum"
-        }
+        _ if payouts[i].share == 0.0 && has_claim.is_some_and(|all| all[i]) => "below minimum",
         Some(cap) if value(cap) == value(&payouts[i].amount) => "capped",
         _ => "",
     };
-    if !request.caps.is_empty() || unbounded.is_some() {
+    if !request.caps.is_empty() || has_claim.is_some() {
         table.add("bound", "Note", move |i| Cell::Text(bound(i).into()));
     }
     let rest = match leftover(reply) {

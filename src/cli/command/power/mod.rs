@@ -14,6 +14,7 @@ use crate::cli::client::Client;
 use crate::cli::console;
 use crate::cli::document::Report;
 use crate::cli::failure::{Outcome, with_flags};
+use crate::cli::input::Roster;
 use crate::cli::render::{self, html, svg};
 use crate::cli::view::power::{self as view, Answer, Case, PowerView};
 use crate::proto::{ComputePowerRequest, Plan};
@@ -25,11 +26,12 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     keep_inputs(arguments.chart.as_deref(), &[arguments.file.as_deref()])?;
     keep_inputs(arguments.report.as_deref(), &[arguments.file.as_deref()])?;
     let body = Body::read(arguments, context)?;
+    let places = body.roster.as_ref().map(Roster::places);
     let first = request::request(arguments, &body)?;
     let ask = |mut request: ComputePowerRequest| -> Outcome<Answer> {
         let names = hold_back(&mut request.names, request.weights.len());
         let called = context.connection.call(Client::compute_power, &request);
-        let mut reply = called.map_err(|failure| locate(body.roster.as_ref(), failure))?;
+        let mut reply = called.map_err(|failure| locate(places.as_ref(), &body.names, failure))?;
         reply.voters.iter_mut().zip(names).for_each(|(voter, name)| voter.name = name);
         let place = if arguments.quota.len() > 1 {
             format!("at {}: ", request.quota)
