@@ -1,6 +1,8 @@
 //! A table of people, read whole: the voters of a body, or the contributors to a payment.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::guess::columns::{Column, Columns};
 use super::guess::summaries::Sum;
@@ -130,7 +132,7 @@ impl Roster {
     }
 
     fn warn_of_duplicates(&self, column: usize, is_chosen: bool, may_repeat: bool) {
-        let mut first_lines = HashMap::new();
+        let mut first_lines = HashMap::with_capacity(self.names.len());
         let mut repeats = self.names.iter().zip(&self.rows).filter_map(|(name, row)| {
             let first = *first_lines.entry(name).or_insert(row.line);
             (first != row.line && !name.is_empty()).then_some((name, first, row.line))
