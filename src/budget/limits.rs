@@ -142,6 +142,10 @@ impl Default for Limits {
 
 /// What a job that is within the limits gets to use.
 #[derive(Debug, Clone, Copy)]
+#[cfg_attr(
+    not(feature = "server"),
+    expect(dead_code, reason = "only a server queues and logs jobs")
+)]
 pub(crate) struct Grant {
     /// The method chosen, for logs.
     pub engine: &'static str,

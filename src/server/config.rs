@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, Command, FromArgMatches, Parser, ValueEnum};
+use clap::{Args, Command, Parser, ValueEnum};
 use humantime::Duration;
 use tracing::level_filters::LevelFilter;
 
@@ -165,9 +165,10 @@ pub(crate) struct Capacity {
 
 impl Capacity {
     /// The defaults, as changed by `RECKON_*` variables.
+    #[cfg(feature = "cli")]
     pub fn from_environment() -> Result<Self, clap::Error> {
         let command = Self::augment_args(Command::new("reckon"));
-        Self::from_arg_matches(&command.try_get_matches_from(["reckon"])?)
+        clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(["reckon"])?)
     }
 
     pub(super) fn limits(&self) -> Limits {
