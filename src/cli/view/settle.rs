@@ -16,12 +16,10 @@ pub(in crate::cli) fn document<'a>(
     let mut people = Table::new(payouts.len(), "");
     people.add("", "Name", move |i| Cell::Text(name(i as u32)));
     if !ledger.expenses.is_empty() {
-        people.add("", "Paid", |i| Cell::exact(&ledger.amounts[i]));
-        people.add("", "Used", |i| {
-            Cell::exact(
-                Some(used[i].write()).filter(|used| !used.is_empty()).unwrap_or("0".to_owned()),
-            )
-        });
+        // The leftover is zero, with the decimal places of the balances.
+        let padded = |amount: &String| Cell::exact(Total::of([(amount, 1), (&reply.leftover, 1)]));
+        people.add("", "Paid", move |i| padded(&ledger.amounts[i]));
+        people.add("", "Used", move |i| padded(&used[i].write()));
     }
     people.add("", "Is owed", |i| Cell::exact(&payouts[i].amount));
 
