@@ -4,7 +4,9 @@
 //! that are mapped directly are not counted here; `cargo bench -- prices` measures those.
 
 use peak_alloc::PeakAlloc;
-use reckon::power::{self, Goal, Method, QuotaSearch, Rule, Search, WeightSearch};
+use reckon::power::{
+    self, CoalitionQuery, Goal, Method, QuotaSearch, Rivals, Rule, Search, WeightSearch,
+};
 use reckon::rank::{self, Numbers, Percentile};
 use reckon::{Budget, Error, split};
 
@@ -39,7 +41,7 @@ fn the_price_of_memory_is_an_upper_bound() {
     let numbers = |count: u64, top: u64| {
         (0..count).map(move |i| fastrand::Rng::with_seed(i + top).u64(1..=top))
     };
-    let check = |name, voters, top, change: &dyn Fn(&mut power::Request)| {
+    let check = |name: &str, voters, top, change: &dyn Fn(&mut power::Request)| {
         let mut request = power::Request::new(">50%", numbers(voters, top));
         change(&mut request);
         stays_within_its_price(name, |budget| power::compute(&request, budget));
@@ -63,6 +65,22 @@ fn the_price_of_memory_is_an_upper_bound() {
     check("weight search", 12, 500, &searching(Search::Weights(WeightSearch::default())));
     check("counted estimate", 30, 99, &|request| request.method = Method::Estimate);
 
+    check("rivals", 22, 1 << 50, &|request| request.rivals.push(Rivals::new(0, [1, 2])));
+    for (name, voters, top) in [("lattice", 22, 1 << 50), ("tables", 50, 30)] {
+        check(&format!("further indices by {name}"), voters, top, &|request| {
+            (request.holler, request.deegan_packel, request.johnston) = (true, true, true)
+        });
+        check(&format!("coalitions by {name}"), voters, top, &|request| {
+            request.coalitions = Some(CoalitionQuery::default())
+        });
+    }
+    for (voters, top, blocs) in [(24, 1 << 50, 4), (60, 100, 3), (60, 100, 30)] {
+        check("blocs", voters, top, &|request| {
+            request.blocs = (0..voters).map(|voter| (voter % blocs).to_string()).collect();
+            request.shapley_shubik = true;
+        });
+    }
+
     let values: Vec<i64> = numbers(300_000, 1 << 40).map(|number| number as i64).collect();
     for (name, n, m) in
         [("lookup", 100_000, 200_000), ("tally", 300_000, 50_000), ("partition", 300_000, 200_000)]
@@ -72,7 +90,21 @@ fn the_price_of_memory_is_an_upper_bound() {
         request.percentile = Some(Percentile::Mean);
         stays_within_its_price(name, |budget| rank::compute(&request, budget));
     }
+    for count in [3, 100, 1000] {
+        let shares: Vec<_> = (1..=count).map(|i| format!("{}e-3", i * 1000 / count)).collect();
+        let mut request = rank::Request::new(Numbers::Integers(&values), Numbers::Integers(&[]));
+        request.quantiles = &shares;
+        stays_within_its_price("quantiles", |budget| rank::compute(&request, budget));
+    }
+
     let mut request = split::Request::new("1000000.00", numbers(10_000, 1 << 30));
     request.rounding = split::Rounding::LargestRemainder;
     stays_within_its_price("split", |budget| split::compute(&request, budget));
+    (request.caps, request.minimum) = (request.contributions.clone(), Some("10.00".into()));
+    stays_within_its_price("caps and a minimum", |budget| split::compute(&request, budget));
+    for people in [22, 10_000] {
+        let mut request = split::Request::new("", numbers(people, 1 << 30));
+        request.settle_up = true;
+        stays_within_its_price("settle", |budget| split::compute(&request, budget));
+    }
 }
