@@ -1,60 +1,91 @@
 //! Awkward games for every engine, drawn at random: the worst ratio of work taken to the limit.
 
-use std::collections::BTreeMap;
-
 use fastrand::Rng;
 use reckon::proto::compute_power_request::{Index, Method};
 use reckon::proto::fairness_goal::Search;
-use reckon::proto::{ComputePowerRequest, FairnessGoal, QuotaSearch, Rule, WeightSearch};
+use reckon::proto::{
+    CoalitionQuery, ComputePowerRequest, FairnessGoal, QuotaSearch, Rivals, Rule, WeightSearch,
+};
 
 use crate::header;
 use crate::inputs::texts;
 use crate::server::Server;
 
 const LIMIT_SECONDS: f64 = 5.0;
-const KINDS: u64 = 7;
+
+/// What is asked, beside the swings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Kind {
+    Plain,
+    ShapleyShubik,
+    HeadCount,
+    TwoLists,
+    Estimate,
+    QuotaSearch,
+    WeightSearch,
+    FurtherIndices,
+    Coalitions,
+    Rivals,
+    Blocs,
+}
+
+const KINDS: [Kind; 11] = {
+    use Kind::*;
+    [
+        Plain,
+        ShapleyShubik,
+        HeadCount,
+        TwoLists,
+        Estimate,
+        QuotaSearch,
+        WeightSearch,
+        FurtherIndices,
+        Coalitions,
+        Rivals,
+        Blocs,
+    ]
+};
 
 /// Each game is grown until the next size is refused, so that it is priced near the limit.
 pub fn worst_ratios() {
     let server = Server::with_flags(&["--max-work", &format!("{LIMIT_SECONDS}s")]);
-    let mut worst = BTreeMap::<String, (u32, f64, f64)>::new();
-    for seed in 0..12 * KINDS {
-        let is_admitted = |size: &f64| server.admits(&request(seed, *size));
-        let Some(size) = (0..=60).rev().map(|step| f64::from(step) / 60.0).find(is_admitted) else {
-            continue;
-        };
-        server.last_call();
-        let before = server.work_seconds();
-        let outcome = server.runtime.block_on(server.client().compute_power(request(seed, size)));
-        assert!(
-            outcome.is_ok()
-                || outcome.is_err_and(|status| status.code() == tonic::Code::OutOfRange)
-        );
-        let (taken, call) = (server.work_seconds() - before, server.last_call());
-        let price = call["priced_micros"].as_f64().expect("it was priced") / 1e6;
-        let (games, to_limit, to_price) =
-            worst.entry(call["engine"].as_str().unwrap_or_default().into()).or_default();
-        (*games, *to_limit) = (*games + 1, to_limit.max(taken / LIMIT_SECONDS));
-        *to_price = to_price.max(if taken > 0.3 { taken / price } else { 0.0 });
-    }
-    header(&["Engine", "Games", "Worst work over the limit", "Worst work over the price"]);
-    for (engine, (games, to_limit, to_price)) in worst {
-        println!("| {engine} | {games} | {to_limit:.2} | {to_price:.2} |");
+    header(&["Request", "Games", "Worst work over the limit", "Worst work over the price"]);
+    for kind in KINDS {
+        let (mut games, mut to_limit, mut to_price) = (0, 0.0f64, 0.0f64);
+        for (taken, price) in (0..12).filter_map(|seed| largest(&server, kind, seed)) {
+            (games, to_limit) = (games + 1, to_limit.max(taken / LIMIT_SECONDS));
+            to_price = to_price.max(if taken > 0.3 { taken / price } else { 0.0 });
+        }
+        println!("| {kind:?} | {games} | {to_limit:.2} | {to_price:.2} |");
     }
 }
 
-/// A game of the seed's kind and shape. `size` runs from 0 to 1.
-fn request(seed: u64, size: f64) -> ComputePowerRequest {
-    let mut random = Rng::with_seed(seed);
-    let (kind, is_few) = (seed % KINDS, random.u8(..3) == 0);
+/// The work taken and the work priced, in seconds, for the largest such game that is admitted.
+fn largest(server: &Server, kind: Kind, seed: u64) -> Option<(f64, f64)> {
+    let mut games = (0..=60).rev().map(|step| request(kind, seed, f64::from(step) / 60.0));
+    let game = games.find(|game| server.admits(game))?;
+    server.last_call();
+    let before = server.work_seconds();
+    let outcome = server.runtime.block_on(server.client().compute_power(game));
+    assert!(
+        outcome.is_ok() || outcome.is_err_and(|status| status.code() == tonic::Code::OutOfRange)
+    );
+    let taken = server.work_seconds() - before;
+    Some((taken, server.last_call()["priced_micros"].as_f64().expect("it was priced") / 1e6))
+}
+
+/// A game of the seed's shape. `size` runs from 0 to 1.
+fn request(kind: Kind, seed: u64, size: f64) -> ComputePowerRequest {
+    let mut random = Rng::with_seed(100 * seed + kind as u64);
+    let is_few = random.u8(..3) == 0 || matches!(kind, Kind::TwoLists | Kind::Rivals);
     let (voters, top) = match kind {
-        4 => (2.0 * 200_000f64.powf(size), 1e12),
-        _ if is_few || kind == 3 => (20.0 + 44.0 * size, 1e15),
+        Kind::Estimate => (2.0 * 200_000f64.powf(size), 1e12),
+        _ if is_few => (20.0 + 44.0 * size, 1e15),
         _ => (10.0 * 100f64.powf(random.f64()), 10.0 * 1e8f64.powf(size)),
     };
-    let (shape, whales) = (seed / KINDS % 4, random.usize(2..6));
+    let (shape, whales) = (seed % 4, random.usize(2..6));
     let quota = [">50%", "2/3", "99%", "0.01%"]
-        [if kind == 4 { random.usize(..4) } else { random.usize(..2) }];
+        [if kind == Kind::Estimate { random.usize(..4) } else { random.usize(..2) }];
     let weight = |i: usize| match shape {
         0 => top * random.f64(),
         1 => top * (1.0 - random.f64() / 50.0),
@@ -68,20 +99,40 @@ fn request(seed: u64, size: f64) -> ComputePowerRequest {
     let mut request =
         ComputePowerRequest { quota: quota.into(), weights: texts(&weights), ..Default::default() };
     match kind {
-        1 => request.indices.push(Index::ShapleyShubik.into()),
-        2 => request.also_required.push(Rule { quota: "55%".into(), weights: Vec::new() }),
-        3 => request.also_required.push(Rule {
+        Kind::Plain => {}
+        Kind::ShapleyShubik => request.indices.push(Index::ShapleyShubik.into()),
+        Kind::HeadCount => {
+            request.also_required.push(Rule { quota: "55%".into(), weights: Vec::new() })
+        }
+        Kind::TwoLists => request.also_required.push(Rule {
             quota: "30%".into(),
             weights: texts(&weights).into_iter().rev().collect(),
         }),
-        4 => request.method = Method::Estimate.into(),
-        5 => request.fairness = searching(Search::QuotaSearch(QuotaSearch::default())),
-        6 => {
+        Kind::Estimate => request.method = Method::Estimate.into(),
+        Kind::QuotaSearch => {
+            request.fairness = searching(Search::QuotaSearch(QuotaSearch::default()))
+        }
+        Kind::WeightSearch => {
             let total_votes = (voters * 2.0 * 1e7f64.powf(size)) as u64;
             request.fairness =
                 searching(Search::WeightSearch(WeightSearch { total_votes, ..Default::default() }));
         }
-        _ => {}
+        Kind::FurtherIndices => {
+            request.indices =
+                [Index::Holler, Index::DeeganPackel, Index::Johnston].map(i32::from).into()
+        }
+        Kind::Coalitions => {
+            request.coalitions = Some(CoalitionQuery { most: 1000, ..Default::default() })
+        }
+        Kind::Rivals => {
+            request.rivals =
+                (0..8).map(|voter| Rivals { voter, refuses: vec![random.u32(8..20)] }).collect()
+        }
+        Kind::Blocs => {
+            let blocs = random.usize(2..30);
+            request.blocs = weights.iter().map(|_| random.usize(..blocs).to_string()).collect();
+            request.indices.push(Index::ShapleyShubik.into());
+        }
     }
     request
 }
