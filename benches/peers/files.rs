@@ -80,19 +80,25 @@ fn write_log(file: &std::fs::File, is_wide: bool) -> std::io::Result<()> {
 
 /// The last column of what `reckon rank` answers, ascending, and its peak memory in MiB.
 pub fn run_client(path: &Path, flags: &str) -> (Vec<f64>, f64) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_reckon"));
-    command.arg("rank").arg(path).args(flags.split(' ')).args(["--format", "csv"]);
-    let mut client =
-        command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the client starts");
-    let mut peak = f64::NAN;
-    while client.try_wait().expect("the client is ours").is_none() {
-        peak = peak_mib(client.id()).unwrap_or(peak);
-        std::thread::sleep(Duration::from_millis(4));
-    }
-    let output = client.wait_with_output().expect("the client's output").stdout;
-    let lines = str::from_utf8(&output).expect("the output is text").lines();
+    let (output, peak) = watch_client("rank", path, &format!("{flags} --format csv"));
+    let lines = output.lines();
     let mut answers: Vec<f64> =
         lines.filter_map(|line| line.rsplit(',').next()?.parse().ok()).collect();
     answers.sort_by(f64::total_cmp);
     (answers, peak)
+}
+
+/// What the client prints for a file, and its peak memory in MiB.
+pub fn watch_client(subcommand: &str, path: &Path, flags: &str) -> (String, f64) {
+    let output = tempfile::NamedTempFile::new().expect("a scratch file");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_reckon"));
+    command.arg(subcommand).arg(path).args(flags.split(' '));
+    command.stdout(output.reopen().expect("the scratch file")).stderr(Stdio::null());
+    let (mut client, mut peak) = (command.spawn().expect("the client starts"), f64::NAN);
+    while client.try_wait().expect("the client is ours").is_none() {
+        peak = peak_mib(client.id()).unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(4));
+    }
+    assert!(client.wait().expect("the client is ours").success(), "{command:?}");
+    (std::fs::read_to_string(output).expect("the output is text"), peak)
 }

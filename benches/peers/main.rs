@@ -16,7 +16,7 @@ mod service;
 use std::time::Instant;
 
 fn main() {
-    let sections: [(&str, fn()); 11] = [
+    let sections: [(&str, fn()); 12] = [
         ("power", power::beside_peers),
         ("boards", boards::whole_commands),
         ("ranks", ranks::beside_numpy),
@@ -27,6 +27,7 @@ fn main() {
         ("prices", power::prices),
         ("awkward", awkward::worst_ratios),
         ("stream", service::stream),
+        ("held", service::held),
         ("bandwidth", bandwidth),
     ];
     let named: Vec<String> =

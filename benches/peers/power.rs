@@ -54,6 +54,7 @@ pub fn beside_peers() {
             uniform(56, 500).iter().map(|extra| 10u128.pow(15) + extra).collect(),
         ),
         ("56 voters, sums in thousands of tight clusters", nested),
+        ("62 voters, weights to 10^36", uniform(62, 10u128.pow(36))),
     ] {
         row(name, &weights, 1, "none", &|reply| {
             check_order_and_parity(&weights, reply);
