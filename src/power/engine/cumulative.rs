@@ -96,13 +96,18 @@ fn extend<A: Arithmetic>(
 ) {
     let (lower, upper) = table.split_at_mut(known);
     let (mirrored, beyond) = upper.split_at_mut(upper.len().min(total - known));
-    // Three plain passes over a piece in the cache vectorise, where one that reads backwards does not.
-    const PIECE: usize = 1024;
-    let images = lower[..known.min(total - known)].rchunks(PIECE);
-    for (piece, image) in mirrored.chunks_mut(PIECE).zip(images) {
-        piece.copy_from_slice(&image[image.len() - piece.len()..]);
-        piece.reverse();
-        piece.iter_mut().for_each(|entry| *entry = arithmetic.sub(everyone, *entry));
+    // Blocks of a fixed length are reversed in vector lanes, where single entries are not.
+    let (blocks, rest) = mirrored.as_chunks_mut::<BLOCK>();
+    let (images, whole) = (&lower[..known.min(total - known)], blocks.len() * BLOCK);
+    for (block, image) in blocks.iter_mut().zip(images.as_rchunks::<BLOCK>().1.iter().rev()) {
+        let mut image = *image;
+        image.reverse();
+        for (entry, count) in block.iter_mut().zip(image) {
+            *entry = arithmetic.sub(everyone, count);
+        }
+    }
+    for (entry, &count) in rest.iter_mut().zip(images.iter().rev().skip(whole)) {
+        *entry = arithmetic.sub(everyone, count);
     }
     beyond.fill(everyone);
 }
