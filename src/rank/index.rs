@@ -17,7 +17,7 @@ use crate::machine::{Buffer, vectorised};
 pub(super) const BATCH: usize = 256;
 
 /// The keys that one query is compared with.
-const WINDOW: usize = u8::BITS as usize;
+const WINDOW: usize = 8;
 
 /// At three keys a bucket, one bucket in 260 overflows the window by chance.
 const KEYS_PER_BUCKET: usize = 3;
@@ -82,15 +82,18 @@ impl Index {
         for (count, &bucket) in counts.iter_mut().zip(&*buckets) {
             *count = starts[bucket as usize];
         }
-        for (slot, (query, count)) in queries.iter().zip(counts).enumerate() {
-            let (key, start) = (query.key(), *count as usize);
+        // This loop has no branch on what it loads, so it runs far ahead of the cache.
+        let above = &mut [0; BATCH][..queries.len()];
+        for ((query, &start), above) in queries.iter().zip(&*counts).zip(&mut *above) {
             // Later buckets hold only greater keys, so the window may run on into them.
-            let window = &keys[start..start + WINDOW];
-            // A mask compiles to one comparison, where a sum takes the lanes apart.
-            let bit = |(lane, &other): (usize, &u64)| u8::from(other <= key) << lane;
-            let at_most = window.iter().enumerate().map(bit).fold(0, |mask, bit| mask | bit);
-            *count += at_most.count_ones();
-            if at_most == u8::MAX {
+            let (key, window) = (query.key(), &keys[start as usize..][..WINDOW]);
+            *above = window.iter().map(|&other| u64::from(other > key)).sum::<u64>() as u8;
+        }
+        for (slot, (&above, count)) in above.iter().zip(counts).enumerate() {
+            let start = *count as usize;
+            *count += WINDOW as u32 - u32::from(above);
+            if above == 0 {
+                let key = queries[slot].key();
                 *count = starts[buckets[slot] as usize + 1];
                 if keys[*count as usize - 1] > key {
                     searches.push(Search { slot, key, start, len: *count as usize - start });
