@@ -31,6 +31,8 @@ pub(crate) fn from_lattice(
     workers: &Workers,
 ) -> Result<Listing> {
     let required: Vec<_> = (0..lattice.voters).filter(|&voter| query.is_required[voter]).collect();
+    let votes = |members: u64| bits(members).filter_map(|voter| weights.get(voter)).sum::<u128>();
+    let inner_votes: [u128; 64] = std::array::from_fn(|inner| votes(inner as u64));
     let states = lattice.fold(
         workers,
         || (0, BinaryHeap::<(u32, u128, u64)>::new()),
@@ -38,15 +40,18 @@ pub(crate) fn from_lattice(
             let minimal =
                 required.iter().fold(word.minimal(), |all, &voter| all & word.with(voter));
             *count += u64::from(minimal.count_ones());
-            for members in bits(minimal).map(|inner| word.outer | inner as u64) {
-                let (size, is_full) = (members.count_ones(), first.len() == query.most);
-                if members != 0 && !(is_full && first.peek().is_none_or(|last| last.0 < size)) {
-                    first.push((
-                        size,
-                        bits(members).map(|voter| weights[voter]).sum(),
-                        !members.reverse_bits(),
-                    ));
-                    is_full.then(|| first.pop());
+            let outer_votes = if minimal == 0 { 0 } else { votes(word.outer) };
+            for inner in bits(minimal) {
+                let members = word.outer | inner as u64;
+                let key = (
+                    members.count_ones(),
+                    outer_votes + inner_votes[inner],
+                    !members.reverse_bits(),
+                );
+                if first.len() < query.most {
+                    first.extend((members != 0).then_some(key));
+                } else if let Some(mut last) = first.peek_mut().filter(|last| key < **last) {
+                    *last = key;
                 }
             }
         },
