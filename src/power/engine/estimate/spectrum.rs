@@ -10,6 +10,7 @@
 //! than the wavelength enter through power sums. So the work grows about as the voters do.
 
 use std::f64::consts::{PI, TAU};
+use std::mem::take;
 
 use num_complex::Complex64 as Complex;
 
@@ -135,7 +136,10 @@ impl<'a> Transform<'a> {
     /// The waves, ascending, and how many frequencies were tried.
     fn waves(&self, spacing: f64, workers: &Workers) -> Result<(Vec<Wave>, usize)> {
         const TASK: usize = 4;
+        /// A round of fewer factors is over before a helper has started.
+        const WORTH_SHARING: usize = 10_000;
         let (mut waves, mut tried, mut work) = (Vec::new(), 0, 0);
+        let (alone, mut last_round) = (workers.alone(), WORTH_SHARING);
         let classes = self.game.classes.len();
         let round = (ROUND_FACTORS / (2 * classes))
             .clamp(2 * TASK, FEWEST_FREQUENCIES)
@@ -144,21 +148,22 @@ impl<'a> Transform<'a> {
             && (work < work_allowed(classes) || tried < FEWEST_FREQUENCIES)
             && DEVIATIONS * noise_for(tried, spacing) > self.game.clearance
         {
-            let found = workers.map((tried..tried + round).step_by(TASK), |first| {
+            let team = if take(&mut last_round) < WORTH_SHARING { &alone } else { workers };
+            let found = team.map((tried..tried + round).step_by(TASK), |first| {
                 // Midpoints, which keep clear of the pole at zero.
                 let z =
                     |i: usize| Complex::new(self.game.rate, ((first + i) as f64 + 0.5) * spacing);
                 Ok(std::array::from_fn::<_, TASK, _>(|i| (z(i), self.at(z(i)))))
             })?;
             for (z, (transform, factors)) in found.into_iter().flatten() {
-                work += factors;
+                last_round += factors;
                 let wave = |transform: Complex| Wave {
                     z,
                     term: transform * Complex::cis(z.im) * (2.0 * spacing / PI) / z,
                 };
                 waves.extend(transform.map(wave));
             }
-            tried += round;
+            (tried, work) = (tried + round, work + last_round);
             let advice = "the quota is far from a majority of so many distinct weights; round them, or raise the server's limit";
             Limits::check_spent(rates::SPECTRUM_FACTOR * work as f64, workers, advice)?;
         }
