@@ -8,6 +8,7 @@ use ruint::Uint;
 
 use super::cumulative::{Arithmetic, Shape};
 use crate::budget::{Cost, rates};
+use crate::machine::vectorised;
 
 pub(crate) trait Count:
     Copy + Send + Sync + Add<Output = Self> + Sub<Output = Self>
@@ -69,6 +70,12 @@ macro_rules! with_count {
     };
 }
 pub(crate) use with_count;
+
+/// Runs `kernel` as vector code if an `N` fits a lane. Carries between lanes are slower than plain ones.
+#[inline(always)]
+pub(crate) fn in_lanes<N: Count, R>(kernel: impl FnOnce() -> R) -> R {
+    if size_of::<N>() <= size_of::<u64>() { vectorised(kernel) } else { kernel() }
+}
 
 /// The size of the type that [`with_count`] picks.
 pub(crate) fn bytes(voters: usize) -> f64 {

@@ -11,8 +11,7 @@ use super::shortlist::Shortlist;
 use super::tiers::Tiers;
 use crate::budget::{Workers, rates};
 use crate::error::Result;
-use crate::machine::vectorised;
-use crate::power::engine::width::{Count, with_count};
+use crate::power::engine::width::{Count, in_lanes, with_count};
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 
@@ -43,7 +42,7 @@ pub(super) struct Chain<'a> {
 
 impl Chain<'_> {
     pub fn run(&self, board: &Board, workers: &Workers) -> Result<Shortlist<Weights>> {
-        with_count!(board.voters, N => vectorised(#[inline(always)] || self.anneal::<N>(board, workers)))
+        with_count!(board.voters, N => in_lanes::<N, _>(#[inline(always)] || self.anneal::<N>(board, workers)))
     }
 
     #[inline(always)]

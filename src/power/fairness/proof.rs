@@ -8,8 +8,7 @@ use super::counter::{Table, Tariff};
 use super::shortlist::Shortlist;
 use crate::budget::Workers;
 use crate::error::Result;
-use crate::machine::vectorised;
-use crate::power::engine::width::{self, Count, with_count};
+use crate::power::engine::width::{self, Count, in_lanes, with_count};
 use crate::power::request::Measure;
 
 /// The most that a thread's tables, one for each tier, may take.
@@ -82,7 +81,7 @@ impl<'a> Proof<'a> {
                 .flat_map(|start| self.choices(start).map(|weight| [start, &[weight][..]].concat()))
                 .collect();
         }
-        let try_all = |start| with_count!(self.board.voters, N => vectorised(#[inline(always)] || self.try_all::<N>(start, workers)));
+        let try_all = |start| with_count!(self.board.voters, N => in_lanes::<N, _>(#[inline(always)] || self.try_all::<N>(start, workers)));
         workers.map(starts, try_all)?.into_iter().for_each(|other| shortlist.merge(other));
         Ok(shortlist)
     }
