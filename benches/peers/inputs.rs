@@ -27,7 +27,7 @@ pub fn fund() -> Vec<u128> {
 
 /// Balances with 18 decimals that span many orders of magnitude.
 pub fn holders(count: usize) -> Vec<u128> {
-    draw(1, count, |random| (1e20 * (3.0 * normal(random)).exp()) as u128 + random.u128(1..1 << 40))
+    draw(2, count, |random| (1e20 * (3.0 * normal(random)).exp()) as u128 + random.u128(1..1 << 40))
 }
 
 pub fn texts(numbers: &[u128]) -> Vec<String> {
