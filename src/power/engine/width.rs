@@ -49,8 +49,8 @@ impl<const BITS: usize, const LIMBS: usize> Count for Uint<BITS, LIMBS> {
     }
 
     fn to_float(self) -> f64 {
-        let (leading, exponent) = self.most_significant_bits();
-        leading as f64 * f64::from_bits((1023 + exponent as u64) << 52)
+        const LIMB: f64 = (1u128 << u64::BITS) as f64;
+        self.as_limbs().iter().rfold(0.0, |high, &limb| high * LIMB + limb as f64)
     }
 }
 

@@ -135,22 +135,21 @@ impl<N: Count> Division<N> {
 
     /// The quotas ascend, from one call to the next too.
     fn swings_at(&mut self, quotas: &[usize], at_most: &[N]) -> Vec<f64> {
-        let ring = &mut self.ring[..];
+        let (ring, mut row) = (&mut self.ring[..], vec![0.0; quotas.len()]);
         if ring.is_empty() {
-            return vec![0.0; quotas.len()];
+            return row;
         }
         let (mut done, mut slot) = (self.done, self.done % ring.len());
-        let swings_at = |&quota: &usize| {
-            let mut swings = N::ZERO;
-            for &all in &at_most[done..quota] {
-                let (too_light, without) = (ring[slot], all - ring[slot]);
-                (ring[slot], swings) = (without, without - too_light);
-                slot = if slot + 1 < ring.len() { slot + 1 } else { 0 };
-            }
-            done = quota;
-            swings.to_float()
+        let mut step = |all: N| {
+            let (too_light, without) = (ring[slot], all - ring[slot]);
+            ring[slot] = without;
+            slot = if slot + 1 < ring.len() { slot + 1 } else { 0 };
+            without - too_light
         };
-        let row = quotas.iter().map(swings_at).collect();
+        for (&quota, swings) in quotas.iter().zip(&mut row) {
+            at_most[done..quota - 1].iter().for_each(|&all| _ = step(all));
+            (*swings, done) = (step(at_most[quota - 1]).to_float(), quota);
+        }
         self.done = done;
         row
     }
