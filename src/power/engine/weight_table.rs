@@ -36,13 +36,7 @@ pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
         || Buffer::<u32>::zeroed(game.quota as usize),
         |table, &modulus| {
             cumulative::fill(modulus, &weights, table, workers)?;
-            let mut residues = Vec::new();
-            for (weight, _) in game.classes() {
-                workers.check()?;
-                residues.push(modulus.swings(table, weight as usize));
-            }
-            residues.extend(table.last());
-            Ok(residues)
+            read(table, modulus, game, workers)
         },
     )?;
     let mut counts = join(&moduli, &product, &residues, workers)?;
@@ -50,20 +44,35 @@ pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
     Ok(Counts { swings: game.for_each_voter(counts), winning: everyone - losing, orders: None })
 }
 
+/// The residues of each class's swings, and then of the losing coalitions.
+///
+/// As [`cumulative::swings`], but all classes go up the table together, a stretch in the cache at
+/// a time, and reduce only at the end.
+fn read<T: Copy + Into<i64>>(
+    table: &[T],
+    Modulus(modulus): Modulus,
+    game: &Reduced,
+    workers: &Workers,
+) -> Result<Vec<u32>> {
+    const STRETCH: usize = 1 << 13;
+    let (last, weights) = (table.len() - 1, game.classes().map(|(weight, _)| weight as usize));
+    let mut walks: Vec<_> = weights.map(|weight| (weight, last % weight, 0)).collect();
+    for end in (STRETCH..table.len()).step_by(STRETCH).chain([table.len()]) {
+        workers.check()?;
+        for (weight, next, alternating) in &mut walks {
+            while let Some(&count) = table[..end].get(*next) {
+                (*next, *alternating) = (*next + *weight, count.into() - *alternating);
+            }
+        }
+    }
+    let losing = table[last].into();
+    let swings = walks.into_iter().map(|(.., alternating)| 2 * alternating - losing);
+    Ok(swings.chain([losing]).map(|count| count.rem_euclid(modulus.into()) as u32).collect())
+}
+
 /// Arithmetic modulo a number below 2^31, so that the sum of two residues fits a lane.
 #[derive(Clone, Copy)]
 struct Modulus(u32);
-
-impl Modulus {
-    /// As [`cumulative::swings`], but with one reduction at the end, so no read waits for another.
-    fn swings(self, table: &[u32], weight: usize) -> u32 {
-        let mut alternating = 0;
-        for &count in table[(table.len() - 1) % weight..].iter().step_by(weight) {
-            alternating = i64::from(count) - alternating;
-        }
-        (2 * alternating - i64::from(table[table.len() - 1])).rem_euclid(self.0.into()) as u32
-    }
-}
 
 impl Arithmetic for Modulus {
     type Count = u32;
