@@ -59,10 +59,14 @@ proptest! {
 #[test]
 fn the_table_is_exact_where_counts_outgrow_a_modulus_or_a_word() {
     let mut random = Rng::with_seed(3);
-    for voters in [30, 31, 32, 61, 62, 63, 64, 65, 127, 128, 129] {
-        let weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=9)).collect();
+    for voters in (1..=72).chain([127, 128, 129]) {
+        let mut weights: Vec<u128> = (0..voters).map(|_| random.u128(1..=9)).collect();
+        // Short of a dictator, such a voter swings in almost half of all coalitions.
+        weights[0] += if voters % 3 == 0 { 0 } else { weights[1..].iter().sum::<u128>() * 3 / 4 };
         let total: u128 = weights.iter().sum();
-        for quota in [1, total / 7, total / 2, total / 2 + 1, total * 9 / 10, total] {
+        for quota in [1, total / 7, total / 2, total / 2 + 1, total * 9 / 10, total]
+            .map(|quota| quota.max(1))
+        {
             let got = counted(Engine::Table, &Threshold { quota, weights: weights.clone() });
             assert_eq!(got.swings, oracle::swings_by_sum(quota, &weights), "{voters}, {quota}");
         }

@@ -30,11 +30,17 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
 pub(crate) fn count(game: &Reduced, workers: &Workers) -> Result<Counts> {
     let weights: Vec<usize> = game.weights.iter().map(|&weight| weight as usize).collect();
     let everyone = coalitions(weights.len());
-    let (moduli, product) = moduli_beyond(&everyone);
+    // Nobody swings in more than half of the coalitions, and no more than half lose.
+    let (moduli, product) = moduli_beyond(&(&everyone >> 1u8));
     let residues = workers.map_with(
         &moduli,
         || Buffer::<u32>::zeroed(game.quota as usize),
         |table, &modulus| {
+            if modulus == BYTE {
+                let table = &mut bytemuck::cast_slice_mut(table)[..game.quota as usize];
+                cumulative::fill(Bytes, &weights, table, workers)?;
+                return read(table, modulus, game, workers);
+            }
             cumulative::fill(modulus, &weights, table, workers)?;
             read(table, modulus, game, workers)
         },
@@ -71,7 +77,7 @@ fn read<T: Copy + Into<i64>>(
 }
 
 /// Arithmetic modulo a number below 2^31, so that the sum of two residues fits a lane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Modulus(u32);
 
 impl Arithmetic for Modulus {
@@ -93,16 +99,41 @@ impl Arithmetic for Modulus {
     }
 }
 
+/// The last modulus, where no more is lacking. Its table is a quarter of the size.
+const BYTE: Modulus = Modulus(1 << u8::BITS);
+
+/// Arithmetic modulo [`BYTE`].
+#[derive(Clone, Copy)]
+struct Bytes;
+
+impl Arithmetic for Bytes {
+    type Count = u8;
+    const ZERO: u8 = 0;
+    const ONE: u8 = 1;
+
+    #[inline(always)]
+    fn add(self, a: u8, b: u8) -> u8 {
+        a.wrapping_add(b)
+    }
+
+    #[inline(always)]
+    fn sub(self, a: u8, b: u8) -> u8 {
+        a.wrapping_sub(b)
+    }
+}
+
 /// Moduli with no common factor, and their product, which exceeds `bound`.
 fn moduli_beyond(bound: &BigUint) -> (Vec<Modulus>, BigUint) {
     let (mut moduli, mut product) = (Vec::new(), BigUint::from(1u8));
-    let mut candidate = i32::MAX as u32;
+    let mut odd = (1..=i32::MAX as u32).rev().step_by(2);
     while product <= *bound {
-        if residue(&product, candidate).gcd(&candidate) == 1 {
-            moduli.push(Modulus(candidate));
-            product *= candidate;
-        }
-        candidate -= 1;
+        let is_coprime = |&other: &u32| residue(&product, other).gcd(&other) == 1;
+        let modulus = match &product * BYTE.0 > *bound {
+            true => BYTE,
+            false => Modulus(odd.find(is_coprime).expect("there are millions of primes")),
+        };
+        moduli.push(modulus);
+        product *= modulus.0;
     }
     (moduli, product)
 }
