@@ -137,7 +137,7 @@ impl<'a> Transform<'a> {
     fn waves(&self, spacing: f64, workers: &Workers) -> Result<(Vec<Wave>, usize)> {
         const TASK: usize = 4;
         /// A round of fewer factors is over before a helper has started.
-        const WORTH_SHARING: usize = 10_000;
+        const WORTH_SHARING: usize = 2500;
         let (mut waves, mut tried, mut work) = (Vec::new(), 0, 0);
         let (alone, mut last_round) = (workers.alone(), WORTH_SHARING);
         let classes = self.game.classes.len();
