@@ -209,6 +209,21 @@ fn a_search_over_many_voters_repeats_exactly_and_improves_on_proportion() {
 }
 
 #[test]
+fn a_tiny_district_that_stays_far_off_is_brought_nearer_than_the_norm_would() {
+    let people: Vec<u128> = (1..16).map(|rank| 90_000 / rank + 7 * rank).chain([150]).collect();
+    let (mut request, mut goal, mut budget) =
+        (Request::new(">50%", &people), Goal::default(), Budget::default());
+    (goal.search, budget.limits.work) = (Some(votes(500)), std::time::Duration::from_millis(600));
+    request.fairness = Some(goal);
+    let plan = &power::compute(&request, &budget).unwrap().plans[0];
+    let weights: Vec<u128> = plan.weights.iter().map(|weight| weight.parse().unwrap()).collect();
+    let people: Vec<f64> = people.iter().map(|&people| people as f64).collect();
+    // By the norm alone, the search stops at 11.9%.
+    let worst = recount(251, &weights, &people, Measure::WorstRelative).unwrap();
+    assert!(worst < 0.106, "{worst}");
+}
+
+#[test]
 fn impossible_searches_name_their_field() {
     let refusal = |quota, total| {
         search(quota, &[5, 4, 3], &[5.0, 4.0, 3.0], Measure::WorstRelative, votes(total))

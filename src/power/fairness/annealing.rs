@@ -15,9 +15,34 @@ use crate::power::engine::width::{Count, in_lanes, with_count};
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 
-/// A step that is worse by a factor of `1 + t` is taken about once in three, where the
-/// temperature `t` falls from the first of these to the second.
-const TEMPERATURES: [f64; 2] = [0.2, 0.01];
+/// What a chain is for.
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    /// Ranging widely. A maximum is blind to every district but one, so a high norm stands in for it.
+    Explore,
+    /// Mending a good plan by the measure itself. The norm's best plan is another one where a
+    /// single district stays far off, as a tiny one with one vote does.
+    Polish,
+}
+
+impl Stage {
+    /// A step that is worse by a factor of `1 + t` is taken about once in three, where the
+    /// temperature `t` falls from the first of these to the second.
+    fn temperatures(self) -> [f64; 2] {
+        match self {
+            Self::Explore => [0.2, 0.01],
+            Self::Polish => [0.01, 1e-6],
+        }
+    }
+
+    /// A polish keeps a little of the norm, so that the other districts do not drift for nothing.
+    fn energy(self, measured: f64, norm: f64) -> f64 {
+        match self {
+            Self::Explore => norm,
+            Self::Polish => measured + 0.01 * norm,
+        }
+    }
+}
 
 /// The work between two changes of the temperature, and two looks at the cancel flag.
 const STRETCH_NS: f64 = 50e3;
@@ -35,6 +60,7 @@ struct State {
 
 /// One run of the search, at the total of its start.
 pub(super) struct Chain<'a> {
+    pub stage: Stage,
     pub start: &'a [usize],
     pub seed: u64,
     pub work_ns: f64,
@@ -57,7 +83,7 @@ impl Chain<'_> {
         let mut shortlist = Shortlist::EMPTY;
         // Only a dictator without a district leaves them all powerless, and that is so in any plan.
         let Some((deviation, _)) =
-            (len > 0).then(|| assess(board, &mut counter, &mut state)).flatten()
+            (len > 0).then(|| assess(board, self.stage, &mut counter, &mut state)).flatten()
         else {
             return Ok(shortlist);
         };
@@ -68,7 +94,7 @@ impl Chain<'_> {
         let (mut energies, mut spent_ns) = (vec![(0, 0.0); REMEMBERED], 0.0);
         while spent_ns < self.work_ns {
             workers.check()?;
-            let [hottest, coldest] = TEMPERATURES;
+            let [hottest, coldest] = self.stage.temperatures();
             let temperature = hottest * (coldest / hottest).powf(spent_ns / self.work_ns);
             let reading_ns = tariff.step_ns
                 + tariff.reading_ns(state.weights.iter().map(|&weight| weight as f64));
@@ -84,7 +110,8 @@ impl Chain<'_> {
                 if remembered.0 == key && remembered.1 > bearable {
                     continue;
                 }
-                let Some((deviation, updates)) = assess(board, &mut counter, &mut next) else {
+                let Some((deviation, updates)) = assess(board, self.stage, &mut counter, &mut next)
+                else {
                     return Ok(shortlist);
                 };
                 (*remembered, spent_ns) =
@@ -111,6 +138,7 @@ fn hash(weights: &[usize]) -> u64 {
 #[inline(always)]
 fn assess<N: Count>(
     board: &Board,
+    stage: Stage,
     counter: &mut Counter<N>,
     state: &mut State,
 ) -> Option<(Deviation, usize)> {
@@ -119,12 +147,11 @@ fn assess<N: Count>(
         *excess = counter.swings(weight);
     }
     let deviation = board.deviation(&mut state.excess)?;
-    // A maximum is blind to every district but one, so a high norm stands in for it.
     let tiers = state.excess.iter().zip(&board.tiers.ascending);
     let norm = |powers: f64| powers.sqrt().sqrt().sqrt();
     let relative =
         |centre: f64| norm(state.excess.iter().map(|excess| (excess - centre).powi(8)).sum());
-    state.energy = match board.measure {
+    let smooth = match board.measure {
         Measure::WorstRelative => relative(0.0),
         Measure::RelativeRange => {
             relative(deviation.lowest_relative.midpoint(deviation.highest_relative))
@@ -135,6 +162,7 @@ fn assess<N: Count>(
             norm(tiers.map(|(excess, tier)| (excess * tier.share - centre).powi(8)).sum())
         }
     };
+    state.energy = stage.energy(deviation.measured, smooth);
     Some((deviation, updates))
 }
 

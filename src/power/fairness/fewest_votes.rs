@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::annealing::Chain;
+use super::annealing::{Chain, Stage};
 use super::board::{Board, Weights};
 use super::counter::Tariff;
 use crate::budget::Workers;
@@ -172,7 +172,7 @@ impl Race<'_> {
                 .tried
                 .get(&votes)
                 .map_or_else(|| self.board.tiers.apportion(votes), |tried| tried.plan.clone());
-            let best = Chain { start: &plan, seed, work_ns }
+            let best = Chain { stage: Stage::Explore, start: &plan, seed, work_ns }
                 .run(self.board, self.workers)?
                 .places
                 .into_iter()

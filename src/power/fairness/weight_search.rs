@@ -1,6 +1,6 @@
 //! Fairer whole-number weights for the quota as written.
 
-use super::annealing::{Chain, REMEMBERED};
+use super::annealing::{Chain, REMEMBERED, Stage};
 use super::board::{Board, Weights};
 use super::counter::{Counter, Tariff};
 use super::fewest_votes;
@@ -155,7 +155,7 @@ fn fairest(
     let mut shortlist = Shortlist::EMPTY;
     // The fairer the plan to beat, the fewer are left to try.
     for share in [0.02, 0.98] {
-        shortlist.merge(anneal(board, starts, share * effort.search_ns, workers)?);
+        shortlist.merge(anneal(board, Stage::Explore, starts, share * effort.search_ns, workers)?);
         let Some(to_beat) = shortlist.best() else { break };
         let proof = Proof::new(board, board.tiers.total(&starts[0]), to_beat);
         if proof.work_ns().is_some_and(|work_ns| work_ns <= effort.proof_ns) {
@@ -163,12 +163,18 @@ fn fairest(
             return Ok((shortlist, true));
         }
     }
+    // The work that was set aside for a proof pays for this.
+    if let Some((_, best)) = shortlist.places.first().cloned() {
+        let work_ns = effort.proof_ns.min(0.1 * effort.search_ns);
+        shortlist.merge(anneal(board, Stage::Polish, &[best], work_ns, workers)?);
+    }
     Ok((shortlist, false))
 }
 
 /// Runs chains side by side, at the total that all of `starts` have.
 fn anneal(
     board: &Board,
+    stage: Stage,
     starts: &[Weights],
     work_ns: f64,
     workers: &Workers,
@@ -177,6 +183,7 @@ fn anneal(
     let steps = work_ns / Tariff::new(board, votes / 2.0).typical_ns(board, votes);
     let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
     let chain = |i: usize| Chain {
+        stage,
         start: starts.get(i).unwrap_or(&starts[0]),
         seed: i as u64,
         work_ns: work_ns / chains as f64,
