@@ -26,6 +26,21 @@ fn search(
     power::compute(&request, &Budget::default())
 }
 
+/// A search for weights, under a limit on work that keeps it brief.
+fn short_search(
+    quota: &str,
+    people: &[impl std::fmt::Display],
+    total: u128,
+    work_ms: u64,
+) -> Report {
+    let (mut request, mut goal, mut budget) =
+        (Request::new(quota, people), Goal::default(), Budget::default());
+    (goal.search, budget.limits.work) =
+        (Some(votes(total)), std::time::Duration::from_millis(work_ms));
+    request.fairness = Some(goal);
+    power::compute(&request, &budget).unwrap()
+}
+
 fn votes(total: u128) -> Search {
     capped(total, None)
 }
@@ -198,12 +213,8 @@ fn a_huge_total_gets_a_coarser_step_and_a_short_curve() {
 #[test]
 fn a_search_over_many_voters_repeats_exactly_and_improves_on_proportion() {
     let people: Vec<u128> = (1..=70).map(|rank| 90_000 / rank).collect();
-    let (mut request, mut goal, mut budget) =
-        (Request::new(">50%", &people), Goal::default(), Budget::default());
-    (goal.search, budget.limits.work) = (Some(votes(3000)), std::time::Duration::from_millis(900));
-    request.fairness = Some(goal);
-    let report = power::compute(&request, &budget).unwrap();
-    assert_eq!(report, power::compute(&request, &budget).unwrap());
+    let report = short_search(">50%", &people, 3000, 900);
+    assert_eq!(report, short_search(">50%", &people, 3000, 900));
     let worst = |deviation| score(figures(deviation), Measure::WorstRelative);
     assert!(worst(report.plans[0].deviation) < worst(report.deviation.unwrap()) / 3.0);
 }
@@ -211,11 +222,7 @@ fn a_search_over_many_voters_repeats_exactly_and_improves_on_proportion() {
 #[test]
 fn a_tiny_district_that_stays_far_off_is_brought_nearer_than_the_norm_would() {
     let people: Vec<u128> = (1..16).map(|rank| 90_000 / rank + 7 * rank).chain([150]).collect();
-    let (mut request, mut goal, mut budget) =
-        (Request::new(">50%", &people), Goal::default(), Budget::default());
-    (goal.search, budget.limits.work) = (Some(votes(500)), std::time::Duration::from_millis(600));
-    request.fairness = Some(goal);
-    let plan = &power::compute(&request, &budget).unwrap().plans[0];
+    let plan = &short_search(">50%", &people, 500, 600).plans[0];
     let weights: Vec<u128> = plan.weights.iter().map(|weight| weight.parse().unwrap()).collect();
     let people: Vec<f64> = people.iter().map(|&people| people as f64).collect();
     // By the norm alone, the search stops at 11.9%.
@@ -248,11 +255,7 @@ fn a_quota_in_votes_that_meets_a_new_total_is_warned_of() {
 #[test]
 fn plans_from_counts_that_build_on_each_other_have_their_true_figures() {
     let people: Vec<f64> = (1..=24).map(|rank| f64::from(90_000 / (3 + rank))).collect();
-    let (mut request, mut goal, mut budget) =
-        (Request::new("2/3", &people), Goal::default(), Budget::default());
-    (goal.search, budget.limits.work) = (Some(votes(2500)), std::time::Duration::from_millis(100));
-    request.fairness = Some(goal);
-    let plans = power::compute(&request, &budget).unwrap().plans;
+    let plans = short_search("2/3", &people, 2500, 100).plans;
     // The order comes from the search's own counts, and the figures from fresh ones.
     assert!(plans.len() == 5 && plans.is_sorted_by_key(|plan| plan.deviation.measured));
     let weights: Vec<u128> =
