@@ -1,5 +1,8 @@
 //! TLS, client certificates and tokens, with certificates made on the spot.
 
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use tempfile::TempDir;
 use tonic::Code;
@@ -66,6 +69,37 @@ fn a_client_certificate_can_be_required() {
     for _ in 0..10 {
         ask("https", &server, &keys.flags("--ca-cert @ca")).assert_fails(1, "--client-cert");
     }
+}
+
+/// Relays until the client's first encrypted record, which ends its handshake, and then hangs up.
+fn relay_the_handshake(mut client: TcpStream, server: &str) -> io::Result<()> {
+    const ENCRYPTED: u8 = 23;
+    let mut server = TcpStream::connect(server)?;
+    let (mut from, mut to) = (server.try_clone()?, client.try_clone()?);
+    std::thread::spawn(move || io::copy(&mut from, &mut to));
+    loop {
+        let mut header = [0; 5];
+        client.read_exact(&mut header)?;
+        let [kind, .., high, low] = header;
+        if kind == ENCRYPTED {
+            return client.shutdown(Shutdown::Both);
+        }
+        server.write_all(&header)?;
+        io::copy(&mut (&client).take(u16::from_be_bytes([high, low]).into()), &mut server)?;
+    }
+}
+
+#[test]
+fn a_refusal_whose_alert_is_lost_still_names_the_client_certificate() {
+    let keys = Keys::new();
+    let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key --tls-client-ca @ca"));
+    let relay = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, target) = (relay.local_addr().unwrap(), server.address.to_string());
+    std::thread::spawn(move || {
+        relay.incoming().try_for_each(|client| relay_the_handshake(client?, &target))
+    });
+    let command = format!("power --contest --server https://{address} --ca-cert @ca");
+    reckon(&keys.flags(&command), "2 1 1").assert_fails(1, "--client-cert");
 }
 
 #[tokio::test]

@@ -23,6 +23,9 @@ pub(super) enum Fault {
     /// We do not trust its certificate. Trying again cannot mend this, nor the next.
     Untrusted(String),
     Tls(String),
+    /// The connection opened, and then ended. Under TLS 1.3 a refused client certificate can look
+    /// like this: our handshake ends first, and hyper loses an alert that comes before the request.
+    Dropped(String),
     Unreached(String),
 }
 
@@ -33,6 +36,7 @@ impl From<Status> for Fault {
         let causes = || std::iter::successors(Some(source), |&cause| cause.source());
         let io_error = causes().find_map(|cause| cause.downcast_ref::<io::Error>());
         let mut wrapped = std::iter::successors(io_error, |error| error.get_ref()?.downcast_ref());
+        let hyper_errors = || causes().filter_map(|cause| cause.downcast_ref::<hyper::Error>());
         match (
             wrapped.find_map(|error| error.get_ref()?.downcast_ref()),
             io_error.map(io::Error::kind),
@@ -41,12 +45,8 @@ impl From<Status> for Fault {
             // h2 keeps only the kind that tokio-rustls gives to every error of TLS itself.
             (Some(_), _) | (_, Some(ErrorKind::InvalidData)) => Self::Tls(with_causes(source)),
             (_, Some(ErrorKind::ConnectionRefused)) => Self::NothingListens,
-            _ if causes()
-                .filter_map(|cause| cause.downcast_ref())
-                .any(hyper::Error::is_timeout) =>
-            {
-                Self::Silent
-            }
+            _ if hyper_errors().any(hyper::Error::is_timeout) => Self::Silent,
+            _ if hyper_errors().next().is_some() => Self::Dropped(with_causes(source)),
             _ => Self::Unreached(with_causes(source)),
         }
     }
@@ -60,7 +60,9 @@ impl Fault {
                 let advised = status.get_details_retry_info().and_then(|info| info.retry_delay);
                 advised.or((status.code() == Code::Unavailable).then_some(Duration::ZERO))
             }
-            Self::NothingListens | Self::Silent | Self::Unreached(_) => Some(Duration::ZERO),
+            Self::NothingListens | Self::Silent | Self::Dropped(_) | Self::Unreached(_) => {
+                Some(Duration::ZERO)
+            }
             Self::Untrusted(_) | Self::Tls(_) => None,
         }
     }
@@ -75,7 +77,10 @@ impl Fault {
             }
             Self::Untrusted(cause) => format!("TLS with {server} failed: {cause}. {UNTRUSTED}"),
             Self::Tls(cause) => format!("TLS with {server} failed: {cause}. {TLS}"),
-            Self::Unreached(cause) => {
+            Self::Dropped(cause) if server.starts_with("https://") => {
+                format!("{server} closed the connection: {cause}. {TLS}")
+            }
+            Self::Dropped(cause) | Self::Unreached(cause) => {
                 format!("cannot reach {server} (check the address, and http or https): {cause}")
             }
             Self::Refused(status) => match status.code() {
