@@ -55,15 +55,26 @@ pub struct Excess {
     pub limit: u64,
     /// The request needs at least this much.
     pub asked: u64,
+    /// Whether this is an exact count of power that could be estimated instead, with
+    /// [`Method::Auto`](crate::power::Method::Auto). An estimate is held to the limits too.
+    pub estimable: bool,
 }
 
 impl Excess {
     pub(crate) fn new(quantity: &'static str, limit: u64, asked: u64) -> Self {
-        Self { quantity, limit, asked }
+        Self { quantity, limit, asked, estimable: false }
     }
 }
 
 impl Error {
+    /// Marks a job that is too costly as one that could be estimated instead.
+    pub(crate) fn estimable(mut self) -> Self {
+        if let Self::TooCostly { excess, .. } = &mut self {
+            excess.estimable = true;
+        }
+        self
+    }
+
     pub(crate) fn invalid(field: impl Display, problem: impl Display) -> Self {
         Self::Invalid { field: field.to_string(), problem: problem.to_string() }
     }

@@ -31,10 +31,10 @@ impl Blocs {
         } else if !request.headcounts.is_empty() {
             return Err(Error::invalid(
                 "headcounts",
-                "cannot go with `blocs`; give each member a row",
+                "cannot go with blocs; give each member a row",
             ));
         } else if !request.rivals.is_empty() {
-            return Err(Error::invalid("blocs", "cannot go with `rivals`"));
+            return Err(Error::invalid("blocs", "cannot go with rivals"));
         } else if voters > MOST_WIDE_VOTERS {
             let problem = format!(
                 "{voters} voters, and blocs are limited to {MOST_WIDE_VOTERS}; send each bloc as one voter"

@@ -20,6 +20,7 @@ mod model;
 mod plan;
 mod report;
 mod request;
+mod warning;
 
 use self::blocs::Blocs;
 use self::count::Count;
@@ -33,6 +34,7 @@ pub use self::report::{
 pub use self::request::{
     CoalitionQuery, Goal, Measure, Method, QuotaSearch, Request, Rivals, Rule, Search, WeightSearch,
 };
+pub use self::warning::{Notice, NoticeReason};
 use crate::budget::{Budget, Grant, Limits, Workers, rates};
 use crate::error::Result;
 
@@ -76,7 +78,8 @@ impl Job {
         let (game, mut report) = (&self.count.game, self.count.report(workers)?);
         report.quota = game.votes_needed();
         if game.is_plain() {
-            fewest::add(&mut report, game.rule());
+            (report.fewest_to_pass, report.fewest_to_block) =
+                fewest::to_pass_and_to_block(game.rule());
         }
         if let Some(blocs) = &self.blocs {
             blocs.add_to(&mut report, game, workers)?;
@@ -89,6 +92,8 @@ impl Job {
         for plan in &mut report.plans {
             headcounts.fold(&mut plan.weights);
             headcounts.fold(&mut plan.banzhaf);
+            headcounts.fold(&mut plan.swings);
+            headcounts.fold(&mut plan.roles);
             headcounts.fold(&mut plan.relative_deviations);
         }
         Ok(report)

@@ -119,22 +119,25 @@ pub(super) fn grant(
         (None, Some(OrderEngine::HalvesBySize)) => Engine::HalvesBySize.name(),
         (None, None) => recipe.swings.map_or("estimate", Engine::name),
     };
+    let mut is_estimable = false;
     let advice = if !game.rivals().is_empty() {
         "rivals need about 30 voters or fewer; join some into one"
     } else if recipe.further.is_some() {
         "coalitions and their indices need about 30 voters or fewer, or one rule with weights rounded to a few digits"
     } else if game.has_several_rules() {
         "use fewer voters, or one list of smaller weights beside head counts"
-    } else if recipe.orders.is_some() {
+    } else if request.shapley_shubik {
         "leave out the Shapley-Shubik index, or round the weights to fewer digits"
     } else if search.is_some() || !request.blocs.is_empty() {
         "use fewer voters, or round the weights to fewer digits"
     } else if request.method == Method::Exact {
-        "set `method` to AUTO for an estimate with bounds, or round the weights"
+        is_estimable = true;
+        "use the method AUTO for an estimate with bounds, or round the weights"
     } else {
         "leave out the smallest voters, or raise the server's limit"
     };
-    limits.grant(name, cost, advice)
+    let granted = limits.grant(name, cost, advice);
+    if is_estimable { granted.map_err(Error::estimable) } else { granted }
 }
 
 #[cfg(test)]

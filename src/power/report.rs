@@ -1,5 +1,7 @@
 //! What [`compute`](super::compute) answers.
 
+use super::warning::{Notice, Warning};
+
 /// Each voter's power, and what else was asked for.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -22,6 +24,8 @@ pub struct Report {
     pub quota_curve: Option<QuotaCurve>,
     /// Things worth knowing, such as a quota that can never be reached.
     pub warnings: Vec<String>,
+    /// One for each of `warnings`, in the same order, for programs to act on.
+    pub notices: Vec<Notice>,
     /// The fewest voters who can pass a motion. Set for a single rule without rivals, where a motion can pass.
     pub fewest_to_pass: Option<u32>,
     /// The fewest who can stop one: the Nakamoto coefficient. Set likewise, where a motion can fail.
@@ -30,6 +34,13 @@ pub struct Report {
     pub blocs: Vec<Bloc>,
     /// The minimal winning coalitions. Set when asked for.
     pub coalitions: Option<CoalitionList>,
+}
+
+impl Report {
+    pub(super) fn warn(&mut self, warning: Warning) {
+        self.warnings.push(warning.to_string());
+        self.notices.push(warning.notice());
+    }
 }
 
 /// One voter's power.
@@ -146,7 +157,7 @@ pub struct Deviation {
     pub measured: f64,
 }
 
-/// A proposal. For the full figures, compute its quota and weights with the same populations.
+/// A proposal. Its figures are those of an audit of its quota and weights.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Plan {
@@ -163,6 +174,18 @@ pub struct Plan {
     /// True on the first plan when the search has shown that no plan within its limits is fairer:
     /// at this total for weights, at any whole unit for a quota.
     pub proved_fairest: bool,
+    /// Each voter's swings under this plan, in decimal digits.
+    pub swings: Vec<String>,
+    /// Each voter's role under this plan, if it has one.
+    pub roles: Vec<Option<Role>>,
+    /// How many of the 2^n ways to vote pass a motion, in decimal digits.
+    pub winning_coalitions: String,
+    /// The share of all ways to vote that pass a motion.
+    pub power_to_act: f64,
+    /// The fewest voters who can pass a motion.
+    pub fewest_to_pass: Option<u32>,
+    /// The fewest voters who can stop one.
+    pub fewest_to_block: Option<u32>,
 }
 
 /// What a quota search saw.

@@ -29,71 +29,84 @@ impl From<Error> for Refusal {
     }
 }
 
+/// Long enough for a short job to end. Clients back off further by themselves.
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+
+impl Refusal {
+    /// The gRPC code, and the stable reason for the `ErrorInfo`.
+    fn code_and_reason(&self) -> (Code, &'static str) {
+        match self {
+            Self::Solver(Error::Invalid { .. }) => (Code::InvalidArgument, "INVALID_FIELD"),
+            Self::Solver(Error::NoClaims) => (Code::InvalidArgument, "NO_CLAIMS"),
+            Self::Solver(Error::LimitExceeded { .. }) => (Code::OutOfRange, "LIMIT_EXCEEDED"),
+            Self::Solver(Error::TooCostly { .. }) => (Code::OutOfRange, "TOO_COSTLY"),
+            Self::Solver(Error::Cancelled) => (Code::Cancelled, "CANCELLED"),
+            Self::Unreadable(_) => (Code::InvalidArgument, "INVALID_MESSAGE"),
+            Self::Busy(_) => (Code::ResourceExhausted, "SERVER_BUSY"),
+            Self::Unauthenticated => (Code::Unauthenticated, "BAD_TOKEN"),
+            Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),
+            Self::DeadlineExceeded(_) => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
+            Self::Panicked => (Code::Internal, "INTERNAL"),
+        }
+    }
+
+    fn message(&self) -> String {
+        match self {
+            Self::Solver(error) => error.to_string(),
+            Self::Unreadable(problem) => format!("the request {problem}"),
+            Self::Busy(full) => {
+                format!("the server is busy: its {full} is full; try again shortly")
+            }
+            Self::Unauthenticated => "send a valid token as `authorization: Bearer TOKEN`".into(),
+            Self::UnknownEncoding => "`grpc-encoding` must be gzip, zstd or identity".into(),
+            Self::DeadlineExceeded(what) => (*what).into(),
+            Self::Panicked => {
+                "the job failed on a bug in the server; other calls are not affected".into()
+            }
+        }
+    }
+}
+
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
-        /// Long enough for a short job to end. Clients back off further by themselves.
-        const RETRY_DELAY: Duration = Duration::from_millis(250);
-
-        let (mut details, mut metadata) = (ErrorDetails::new(), HashMap::new());
+        let mut details = ErrorDetails::new();
+        let mut metadata = HashMap::new();
         let mut headers = MetadataMap::new();
-        let (code, reason, message) = match refusal {
-            Refusal::Solver(error) => {
-                let (code, reason, field, excess) = match &error {
-                    Error::Invalid { field, problem } => {
-                        (Code::InvalidArgument, "INVALID_FIELD", Some((field, problem)), None)
-                    }
-                    Error::NoClaims => (Code::InvalidArgument, "NO_CLAIMS", None, None),
-                    Error::LimitExceeded { field, problem, excess } => {
-                        (Code::OutOfRange, "LIMIT_EXCEEDED", Some((field, problem)), Some(excess))
-                    }
-                    Error::TooCostly { excess, .. } => {
-                        (Code::OutOfRange, "TOO_COSTLY", None, Some(excess))
-                    }
-                    Error::Cancelled => (Code::Cancelled, "CANCELLED", None, None),
-                };
-                field.map(|(field, problem)| details.add_bad_request_violation(field, problem));
-                if let Some(Excess { quantity, limit, asked }) = excess {
-                    let values = [quantity.to_string(), limit.to_string(), asked.to_string()];
-                    metadata.extend(
-                        ["quantity", "limit", "asked"].map(String::from).into_iter().zip(values),
-                    );
-                }
-                (code, reason, error.to_string())
+        match &refusal {
+            Refusal::Solver(Error::Invalid { field, problem }) => {
+                details.add_bad_request_violation(field, problem);
             }
-            Refusal::Unreadable(problem) => {
-                (Code::InvalidArgument, "INVALID_MESSAGE", format!("the request {problem}"))
+            Refusal::Solver(Error::LimitExceeded { field, problem, excess }) => {
+                details.add_bad_request_violation(field, problem);
+                metadata = excess_metadata(excess);
             }
-            Refusal::Busy(full) => {
+            Refusal::Solver(Error::TooCostly { excess, .. }) => metadata = excess_metadata(excess),
+            Refusal::Busy(_) => {
                 details.set_retry_info(Some(RETRY_DELAY));
-                let message = format!("the server is busy: its {full} is full; try again shortly");
-                (Code::ResourceExhausted, "SERVER_BUSY", message)
-            }
-            Refusal::Unauthenticated => {
-                let message = "send a valid token as `authorization: Bearer TOKEN`";
-                (Code::Unauthenticated, "BAD_TOKEN", message.to_owned())
             }
             Refusal::UnknownEncoding => {
-                headers.insert(
-                    "grpc-accept-encoding",
-                    MetadataValue::from_static("gzip,zstd,identity"),
-                );
-                (
-                    Code::Unimplemented,
-                    "UNKNOWN_ENCODING",
-                    "`grpc-encoding` must be gzip, zstd or identity".to_owned(),
-                )
+                let accepted = MetadataValue::from_static("gzip,zstd,identity");
+                headers.insert("grpc-accept-encoding", accepted);
             }
-            Refusal::DeadlineExceeded(what) => {
-                (Code::DeadlineExceeded, "DEADLINE_EXCEEDED", what.to_owned())
-            }
-            Refusal::Panicked => {
-                let message = "the job failed on a bug in the server; other calls are not affected";
-                (Code::Internal, "INTERNAL", message.to_owned())
-            }
-        };
+            _ => {}
+        }
+
+        let (code, reason) = refusal.code_and_reason();
         details.set_error_info(reason, "reckon", metadata);
-        Self::with_error_details_and_metadata(code, message, details, headers)
+        Self::with_error_details_and_metadata(code, refusal.message(), details, headers)
     }
+}
+
+fn excess_metadata(excess: &Excess) -> HashMap<String, String> {
+    let mut metadata = HashMap::from([
+        ("quantity".into(), excess.quantity.into()),
+        ("limit".into(), excess.limit.to_string()),
+        ("asked".into(), excess.asked.to_string()),
+    ]);
+    if excess.estimable {
+        metadata.insert("estimable".into(), "true".into());
+    }
+    metadata
 }
 
 /// The name that the gRPC specification gives to a code.

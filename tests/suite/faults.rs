@@ -246,7 +246,7 @@ async fn the_client_refuses_an_old_servers_answer_to_a_new_request() {
             .metadata()
             .get("reckon-revision")
             .unwrap(),
-        "2"
+        "3"
     );
 
     // This stands for an older server: the same answers, without the header.

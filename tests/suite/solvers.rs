@@ -199,7 +199,7 @@ fn only_what_cannot_be_counted_is_estimated_unasked() {
         request.method = method;
         power::compute(&request, &Budget::default())
     };
-    assert!(run(200, Method::Exact).unwrap_err().to_string().contains("set `method` to AUTO"));
+    assert!(run(200, Method::Exact).unwrap_err().to_string().contains("the method AUTO"));
     assert!(!run(10, Method::Auto).unwrap().estimated);
     for report in [run(10, Method::Estimate).unwrap(), run(200, Method::Auto).unwrap()] {
         assert!(report.estimated && report.winning_coalitions.is_none());

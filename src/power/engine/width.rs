@@ -6,7 +6,8 @@ use std::ops::{Add, Sub};
 use num_bigint::BigUint;
 use ruint::Uint;
 
-use super::cumulative::{Arithmetic, Shape};
+use super::counts::{Counts, coalitions};
+use super::cumulative::{self, Arithmetic, Shape};
 use crate::budget::{Cost, rates};
 use crate::machine::vectorised;
 
@@ -90,6 +91,19 @@ pub(crate) fn addition(voters: usize) -> Cost {
 /// A table of `len` such counts.
 pub(crate) fn table(voters: usize, len: f64) -> Shape {
     Shape { len, entry_bytes: bytes(voters), addition: addition(voters) }
+}
+
+/// The counts of a game, from how many of its coalitions weigh at most each `t` below the quota.
+/// With `is_mirrored` the table ends at the weight that blocks a motion instead.
+pub(crate) fn read_counts<N: Count>(at_most: &[N], weights: &[usize], is_mirrored: bool) -> Counts {
+    let swings = |&weight: &usize| match weight {
+        0 => BigUint::ZERO,
+        _ => cumulative::swings(InFull(PhantomData), at_most, weight).to_big(),
+    };
+    // In the mirror image these fail to block, so their complements win.
+    let too_light = at_most[at_most.len() - 1].to_big();
+    let winning = if is_mirrored { too_light } else { coalitions(weights.len()) - too_light };
+    Counts { swings: weights.iter().map(swings).collect(), winning, orders: None }
 }
 
 /// Arithmetic in a type that the counts never outgrow.

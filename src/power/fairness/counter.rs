@@ -61,7 +61,7 @@ impl<N: Count> Table<N> {
 
     /// Counts afresh. Beyond the weights so far, every coalition is light enough.
     #[inline(always)]
-    fn fill(&mut self, weights: &[usize]) {
+    pub fn fill(&mut self, weights: &[usize]) {
         let (mut total, mut known, mut everyone) = (0, 0, N::ONE);
         for &weight in weights {
             total += weight;
@@ -72,6 +72,11 @@ impl<N: Count> Table<N> {
             self.add(weight, known);
             everyone = everyone + everyone;
         }
+    }
+
+    /// The entries without their padding.
+    pub fn at_most(&self) -> &[N] {
+        &self.entries[BLOCK..BLOCK + self.len]
     }
 
     #[inline(always)]

@@ -33,7 +33,7 @@ pub(super) fn tolerance(goal: &Goal, game: &Game) -> Result<Option<f64>> {
     } else if !game.quota.is_share {
         return Err(Error::invalid(
             FIELD,
-            "changes the total, so `quota` must be a share such as \">50%\" or \"2/3\"",
+            "changes the total, so the quota must be a share such as \">50%\" or \"2/3\"",
         ));
     }
     let (number, shift) = text.strip_suffix('%').map_or((&text[..], 0), |number| (number, 2));

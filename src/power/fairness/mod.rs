@@ -5,6 +5,7 @@ mod board;
 mod counter;
 mod fewest_votes;
 mod proof;
+mod proposal;
 mod quota_search;
 mod shortlist;
 mod sweep;
@@ -18,6 +19,7 @@ use self::target::Target;
 use self::weight_search::WeightJob;
 use super::report::Report;
 use super::request::{Goal, Search};
+use super::warning::Warning;
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::{Error, Result};
 use crate::power::model::Game;
@@ -44,7 +46,7 @@ impl Fairness {
             _ => None,
         }
         .unzip();
-        let plans = goal.search.as_ref().map(|_| shortlist::cost(game)).unwrap_or_default();
+        let plans = goal.search.as_ref().map(|_| proposal::cost(game)).unwrap_or_default();
         let cost =
             rates::AUDITED_VOTER * game.voters() as f64 + plans + searching.unwrap_or_default();
         Ok(Self { target, weight_search, cost })
@@ -66,8 +68,9 @@ impl Fairness {
         } else {
             return Ok(());
         }
-        let nothing = "The search found no plan in which a voter with a population has any power.";
-        report.warnings.extend(report.plans.is_empty().then(|| nothing.to_owned()));
+        if report.plans.is_empty() {
+            report.warn(Warning::NoPlanFound);
+        }
         Ok(())
     }
 
@@ -80,9 +83,7 @@ impl Fairness {
             (voter.target, voter.relative_deviation) = ((share > 0.0).then_some(share), deviation);
         }
         if report.deviation.is_none() {
-            report.warnings.push(
-                "No voter with a population has any power, so there are no deviations.".into(),
-            );
+            report.warn(Warning::NoDistrictSwings);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The fairest quota for the weights as they stand.
 
+use super::proposal;
 use super::shortlist::Shortlist;
 use super::sweep::{self, Grid, Sweep, Tariff, Trial};
 use super::table_sweep::{self, Table};
@@ -9,7 +10,7 @@ use crate::decimal::write_short;
 use crate::error::{Error, Result, quoted};
 use crate::power::engine::halves::Halves;
 use crate::power::engine::width::with_count;
-use crate::power::model::{Game, Quota};
+use crate::power::model::{Game, Quota, Threshold};
 use crate::power::report::{Plan, QuotaCurve, QuotaPoint};
 use crate::power::request::QuotaSearch;
 
@@ -90,14 +91,6 @@ impl QuotaJob {
         }
 
         let write = |units: u128| write_short(units, game.places);
-        let plan = |&(_, index): &(_, usize)| {
-            let (quota, weights) =
-                (self.grid.quota(index), weights.iter().copied().map(write).collect());
-            workers
-                .check()
-                .map(|()| target.plan(write(quota), weights, &sweep.swings(quota)))
-                .transpose()
-        };
         let point = |index: usize| {
             let Trial { deviation, power_to_act } = trials[index];
             Some(QuotaPoint {
@@ -108,9 +101,18 @@ impl QuotaJob {
         };
         let fairest = shortlist.places.first().map(|&(_, index)| index);
         let points = spread(trials.len(), fairest).into_iter().filter_map(point).collect();
-        let mut plans: Vec<Plan> =
-            shortlist.places.iter().filter_map(plan).collect::<Result<_>>()?;
-        plans.iter_mut().take(1).for_each(|plan| plan.proved_fairest = self.grid.step == 1);
+        let mut plans = Vec::new();
+        for &(_, index) in &shortlist.places {
+            workers.check()?;
+            let rule = Threshold { quota: self.grid.quota(index), weights: weights.clone() };
+            let counts = sweep.counts(rule.quota);
+            if let Some(plan) = proposal::write(&rule, game.places, &counts, target, workers)? {
+                plans.push(plan);
+            }
+        }
+        if let Some(best) = plans.first_mut() {
+            best.proved_fairest = self.grid.step == 1;
+        }
         Ok((plans, QuotaCurve { step: write(self.grid.step), points }))
     }
 }

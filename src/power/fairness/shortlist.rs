@@ -1,17 +1,9 @@
 //! The five fairest candidates seen so far.
 
 use super::target::is_same;
-use crate::budget::{Cost, rates};
-use crate::power::model::Game;
 use crate::power::report::Deviation;
 
-const PLACES: usize = 5;
-
-/// The price of writing the plans out.
-pub(super) fn cost(game: &Game) -> Cost {
-    let entries = (PLACES * (game.rule().weights.len() + 1)) as f64;
-    rates::PLAN_BYTE * (200.0 + entries * (62.0 + f64::from(game.places)))
-}
+pub(super) const PLACES: usize = 5;
 
 #[derive(Clone)]
 pub(super) struct Shortlist<T> {

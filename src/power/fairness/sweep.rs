@@ -5,6 +5,7 @@
 use super::target::Target;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
+use crate::power::engine::counts::Counts;
 use crate::power::engine::halves::{self, Halves};
 use crate::power::report::Deviation;
 
@@ -32,8 +33,8 @@ pub(super) struct Trial {
 pub(super) trait Sweep {
     fn trials(&self, grid: Grid, target: &Target, workers: &Workers) -> Result<Vec<Trial>>;
 
-    /// Each voter's swings at one quota, on any scale.
-    fn swings(&self, quota: u128) -> Vec<f64>;
+    /// The exact counts at one quota.
+    fn counts(&self, quota: u128) -> Counts;
 }
 
 /// The price of a sweep: once, and then for each quota.
@@ -53,8 +54,8 @@ impl Sweep for Halves {
         })
     }
 
-    fn swings(&self, quota: u128) -> Vec<f64> {
-        self.wins(quota).swings().map(|swings| swings as f64).collect()
+    fn counts(&self, quota: u128) -> Counts {
+        self.wins(quota).into_counts()
     }
 }
 
@@ -110,8 +111,9 @@ mod tests {
             for sweep in sweeps {
                 for (quota, trial) in (1..).zip(sweep.trials(grid, &target, &workers)?) {
                     let want = oracle::by_definition(weights.len(), |mask| oracle::weigh(&weights, mask) >= quota);
-                    let swings: Vec<_> = sweep.swings(quota).into_iter().map(|s| (s as u64).into()).collect();
+                    let Counts { swings, winning, .. } = sweep.counts(quota);
                     prop_assert_eq!(&want.swings, &swings);
+                    prop_assert_eq!(&want.winning, &winning);
                     prop_assert_eq!(want.winning, ((trial.power_to_act * (1 << weights.len()) as f64) as u64).into());
                     let want = oracle::deviation(&swings, &people).map(|[lowest_relative, highest_relative, total_absolute]| {
                         Deviation { lowest_relative, highest_relative, total_absolute, ..Deviation::EMPTY }

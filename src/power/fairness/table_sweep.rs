@@ -11,6 +11,7 @@ use super::sweep::{Grid, Sweep, Tariff, Trial};
 use super::target::Target;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
+use crate::power::engine::counts::Counts;
 use crate::power::engine::cumulative;
 use crate::power::engine::width::{self, Count, InFull};
 use crate::power::model::{MOST_WIDE_VOTERS, common_factor};
@@ -196,12 +197,8 @@ impl<N: Count> Sweep for Table<N> {
         Ok((0..grid.count).map(trial).collect())
     }
 
-    fn swings(&self, quota: u128) -> Vec<f64> {
-        let table = &self.at_most[..self.fold(quota).0];
-        let swings = |&weight: &usize| match weight {
-            0 => 0.0,
-            _ => cumulative::swings(InFull(PhantomData), table, weight).to_float(),
-        };
-        self.weights.iter().map(swings).collect()
+    fn counts(&self, quota: u128) -> Counts {
+        let (quota, is_mirrored) = self.fold(quota);
+        width::read_counts(&self.at_most[..quota], &self.weights, is_mirrored)
     }
 }

@@ -8,7 +8,7 @@ use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
 use crate::power::model::Game;
-use crate::power::report::{Deviation, Plan};
+use crate::power::report::Deviation;
 use crate::power::request::{Goal, Measure};
 
 pub(super) struct Target {
@@ -74,22 +74,6 @@ impl Target {
         let all = self.among_districts(power);
         power.iter().zip(&self.shares).map(move |(power, &share)| {
             (share > 0.0 && all > 0.0).then(|| power / all / share - 1.0)
-        })
-    }
-
-    /// The plan in which the voters have these swings, on any scale.
-    pub fn plan(&self, quota: String, weights: Vec<String>, swings: &[f64]) -> Option<Plan> {
-        let (all, deviation) = (swings.iter().sum::<f64>(), self.deviation(swings)?);
-        let banzhaf = swings.iter().map(|swings| swings / all).collect();
-        let relative_deviations =
-            self.relative_deviations(swings).map(Option::unwrap_or_default).collect();
-        Some(Plan {
-            quota,
-            weights,
-            banzhaf,
-            deviation,
-            relative_deviations,
-            proved_fairest: false,
         })
     }
 

@@ -2,19 +2,21 @@
 
 use super::annealing::{Chain, REMEMBERED, Stage};
 use super::board::{Board, Weights};
-use super::counter::{Counter, Tariff};
-use super::fewest_votes;
+use super::counter::{Table, Tariff};
 use super::proof::{self, Proof};
 use super::shortlist::Shortlist;
 use super::target::Target;
 use super::tiers::Tiers;
+use super::{fewest_votes, proposal};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
+use crate::power::engine::counts::Counts;
 use crate::power::engine::width::{self, Count, with_count};
-use crate::power::model::{Game, MOST_WIDE_VOTERS};
+use crate::power::model::{Game, MOST_WIDE_VOTERS, Threshold};
 use crate::power::report::{Plan, Report};
 use crate::power::request::WeightSearch;
+use crate::power::warning::Warning;
 
 /// A search takes this share of the limit on work. Under a low limit it takes more: up to half of
 /// it, to reach the second figure.
@@ -39,7 +41,7 @@ pub(super) struct WeightJob {
     starts: Vec<Weights>,
     effort: Effort,
     tolerance: Option<f64>,
-    warning: Option<String>,
+    warning: Option<Warning>,
 }
 
 /// The most work to spend on annealing, and on trying every plan.
@@ -57,7 +59,7 @@ impl WeightJob {
         target: &Target,
         limits: &Limits,
     ) -> Result<(Self, Cost)> {
-        const ADVICE: &str = "hand out fewer votes with `total_votes`, or use fewer voters";
+        const ADVICE: &str = "hand out fewer votes, or use fewer voters";
         if game.voters() > MOST_WIDE_VOTERS {
             limits.check(&Cost::HOPELESS, ADVICE)?;
         }
@@ -89,9 +91,11 @@ impl WeightJob {
         }
         let is_new_total = whole(game.rule().total(), game.places) != Some(total as u128);
         let warning = (is_new_total && !game.quota.is_share).then(|| {
-            let percent = |part: f64, whole: f64| format!("{:.1}%", 100.0 * part / whole.max(1.0));
-            let (before, after) = (percent(game.rule().quota as f64, game.rule().total() as f64), percent(quota as f64, total as f64));
-            format!("The quota is a number of votes: {before} of the present total, but {after} of the new one. Write `quota` as a share to keep its meaning.")
+            let percent = |part: f64, whole: f64| 100.0 * part / whole.max(1.0);
+            Warning::QuotaShareChanges {
+                present_percent: percent(game.rule().quota as f64, game.rule().total() as f64),
+                new_percent: percent(quota as f64, total as f64),
+            }
         });
         let present =
             present_plan(&board.tiers, game).filter(|plan| board.tiers.total(plan) == votes);
@@ -121,28 +125,48 @@ impl WeightJob {
         };
         let is_short =
             self.tolerance.zip(shortlist.best()).is_some_and(|(tolerance, best)| best > tolerance);
-        let short = "No plan within `tolerance` was found, so this is the fairest at any total up to `total_votes`.";
-        report.warnings.extend(is_short.then(|| short.to_owned()));
-        let write = |(_, plan): &(_, Weights)| with_count!(self.board.voters, N => self.write::<N>(plan, target));
-        report.plans = shortlist.places.iter().filter_map(write).collect();
-        report.plans.iter_mut().take(1).for_each(|plan| plan.proved_fairest = is_proved);
-        report.warnings.extend(self.warning.clone());
+        if is_short {
+            report.warn(Warning::ToleranceNotMet);
+        }
+        for (_, weights) in &shortlist.places {
+            if let Some(plan) = self.write(weights, target, workers)? {
+                report.plans.push(plan);
+            }
+        }
+        if let Some(best) = report.plans.first_mut() {
+            best.proved_fairest = is_proved;
+        }
+        if let Some(warning) = self.warning {
+            report.warn(warning);
+        }
         Ok(())
     }
 
-    fn write<N: Count>(&self, plan: &[usize], target: &Target) -> Option<Plan> {
-        let votes = self.board.tiers.total(plan);
-        let (mut counter, mut weights) =
-            (Counter::<N>::new(&self.board, self.board.table_length(votes)), self.kept.clone());
-        counter.count(plan);
+    /// Writes out the plan that has one weight for each tier.
+    fn write(&self, plan: &[usize], target: &Target, workers: &Workers) -> Result<Option<Plan>> {
+        let mut weights = self.kept.clone();
         for (tier, &weight) in self.board.tiers.ascending.iter().zip(plan) {
-            tier.voters.iter().for_each(|&voter| weights[voter] = weight);
+            for &voter in &tier.voters {
+                weights[voter] = weight;
+            }
         }
-        let swings: Vec<f64> = weights.iter().map(|&weight| counter.swings(weight)).collect();
-        let (quota, total) = self.board.quota(votes);
+        let (quota, total) = self.board.quota(self.board.tiers.total(plan));
         debug_assert_eq!(weights.iter().sum::<usize>(), total, "every voter has its weight");
-        target.plan(quota.to_string(), weights.iter().map(usize::to_string).collect(), &swings)
+
+        let counts = with_count!(weights.len(), N => count::<N>(quota, &weights));
+        let weights = weights.into_iter().map(|weight| weight as u128).collect();
+        proposal::write(&Threshold { quota: quota as u128, weights }, 0, &counts, target, workers)
     }
+}
+
+/// Counts one plan afresh. Its quota is from 1 to its total.
+fn count<N: Count>(quota: usize, weights: &[usize]) -> Counts {
+    let blocking = weights.iter().sum::<usize>() + 1 - quota;
+    let mut ascending = weights.to_vec();
+    ascending.sort_unstable();
+    let mut table = Table::<N>::new(quota.min(blocking));
+    table.fill(&ascending);
+    width::read_counts(table.at_most(), weights, blocking < quota)
 }
 
 /// The fairest plans at the total that all of `starts` have, and whether the first is proved so.

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::power::engine::counts::{Counts, coalitions, ratio};
 use crate::power::model::{Form, Game};
 use crate::power::report::{Report, Role, Voter};
+use crate::power::warning::Warning;
 
 /// The price of writing the counts out.
 pub(crate) fn cost(game: &Game) -> Cost {
@@ -18,10 +19,15 @@ pub(crate) fn cost(game: &Game) -> Cost {
         _ => (game.voters(), game.voters()),
     };
     let (voters, swinging) = (game.voters() as f64, swinging as f64 + 1.0);
-    let digits = voters * std::f64::consts::LOG10_2 + 1.0;
+    let digits = most_digits(game.voters());
     let writing = rates::COUNTED_DIGIT_PAIR * ((classes as f64 + 1.0) * digits * digits);
     let written = rates::COUNTED_VOTER * voters + rates::COUNTED_DIGIT * (swinging * digits);
     rates::REPORT_START + writing + written
+}
+
+/// The most decimal digits in a count of the coalitions of so many voters.
+pub(crate) fn most_digits(voters: usize) -> f64 {
+    voters as f64 * std::f64::consts::LOG10_2 + 1.0
 }
 
 pub(crate) fn report(counts: &Counts, workers: &Workers) -> Result<Report> {
@@ -54,20 +60,18 @@ pub(crate) fn report(counts: &Counts, workers: &Workers) -> Result<Report> {
         });
     }
 
-    let warning = if *winning == BigUint::ZERO {
-        Some("The quota can never be reached, so nobody has any power.")
-    } else if losing == BigUint::ZERO {
-        Some("Every motion passes even with no votes, so nobody has any power.")
-    } else {
-        None
-    };
-    Ok(Report {
+    let mut report = Report {
         voters,
         winning_coalitions: Some(digits(winning)),
         power_to_act: ratio(winning, &everyone).unwrap_or_default(),
-        warnings: warning.into_iter().map(String::from).collect(),
         ..Report::default()
-    })
+    };
+    if *winning == BigUint::ZERO {
+        report.warn(Warning::QuotaUnreachable);
+    } else if losing == BigUint::ZERO {
+        report.warn(Warning::QuotaAlwaysMet);
+    }
+    Ok(report)
 }
 
 fn digits(count: &BigUint) -> String {

@@ -14,7 +14,7 @@ pub(super) fn query(request: &Request, game: &Game) -> Result<Option<Query>> {
     if !request.headcounts.is_empty() {
         return Err(Error::invalid(
             "headcounts",
-            "cannot go with `coalitions`; give each member a row",
+            "cannot go with a list of coalitions; give each member a row",
         ));
     }
     let mut is_required = vec![false; game.voters()];

@@ -1,18 +1,21 @@
 //! The fewest voters who can pass a motion, and who can block one. They need no count.
 
 use crate::power::model::Threshold;
-use crate::power::report::Report;
 
-pub(crate) fn add(report: &mut Report, rule: &Threshold) {
-    let mut weights = rule.weights.clone();
-    weights.sort_unstable();
-    let fewest = |mut needed: u128| {
-        let mut heaviest = weights.iter().rev();
-        while needed > 0 {
-            needed = needed.saturating_sub(*heaviest.next()?);
-        }
-        Some((weights.len() - heaviest.len()) as u32)
-    };
-    (report.fewest_to_pass, report.fewest_to_block) =
-        (fewest(rule.quota), fewest(rule.total() + 1 - rule.quota));
+/// Either is absent where even all voters together cannot do it.
+pub(crate) fn to_pass_and_to_block(rule: &Threshold) -> (Option<u32>, Option<u32>) {
+    let mut ascending = rule.weights.clone();
+    ascending.sort_unstable();
+    let blocking = rule.total() + 1 - rule.quota;
+    (fewest_to_reach(rule.quota, &ascending), fewest_to_reach(blocking, &ascending))
+}
+
+fn fewest_to_reach(mut needed: u128, ascending: &[u128]) -> Option<u32> {
+    let mut heaviest_first = ascending.iter().rev();
+    let mut voters = 0;
+    while needed > 0 {
+        needed = needed.saturating_sub(*heaviest_first.next()?);
+        voters += 1;
+    }
+    Some(voters)
 }

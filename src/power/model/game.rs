@@ -99,7 +99,7 @@ impl Game {
         if !request.headcounts.is_empty() && !request.rivals.is_empty() {
             return Err(Error::invalid(
                 "headcounts",
-                "cannot go with `rivals`; give each member a row",
+                "cannot go with rivals; give each member a row",
             ));
         }
         let rivals = rivals::masks(&request.rivals, voters)?;

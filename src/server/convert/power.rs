@@ -1,3 +1,5 @@
+//! Between the messages of `ComputePower` and the types of [`power`].
+
 use super::{if_set, known, padded};
 use crate::budget::{Limits, Workers};
 use crate::error::{Error, Result, one_each_or_none};
@@ -16,7 +18,8 @@ pub(in crate::server) fn prepare(
     if !message.weights.is_empty() {
         one_each_or_none("names", names.len(), message.weights.len())?;
     }
-    let job = power::Job::new(&request(message)?, names.iter().map(String::len).sum(), limits)?;
+    let name_bytes = names.iter().map(String::len).sum();
+    let job = power::Job::new(&request(message)?, name_bytes, limits)?;
     Ok(Task {
         grant: job.grant,
         solve: move |workers: &Workers| Ok(response(job.solve(workers)?, names)),
@@ -24,17 +27,7 @@ pub(in crate::server) fn prepare(
 }
 
 fn request(message: ComputePowerRequest) -> Result<power::Request> {
-    let rules = |rules: Vec<proto::Rule>| -> Vec<_> {
-        rules
-            .into_iter()
-            .map(|proto::Rule { quota, weights }| power::Rule { quota, weights })
-            .collect()
-    };
-    let index = |(i, &index): (usize, &i32)| match known(index, format_args!("indices[{i}]"))? {
-        Index::Unspecified => Err(Error::invalid(format_args!("indices[{i}]"), "names no index")),
-        index => Ok(index),
-    };
-    let indices: Vec<_> = message.indices.iter().enumerate().map(index).collect::<Result<_>>()?;
+    let indices = indices(&message.indices)?;
     Ok(power::Request {
         quota: message.quota,
         weights: message.weights,
@@ -44,9 +37,7 @@ fn request(message: ComputePowerRequest) -> Result<power::Request> {
         holler: indices.contains(&Index::Holler),
         deegan_packel: indices.contains(&Index::DeeganPackel),
         johnston: indices.contains(&Index::Johnston),
-        coalitions: message.coalitions.map(|proto::CoalitionQuery { most, must_include }| {
-            power::CoalitionQuery { most: (most > 0).then_some(most), must_include }
-        }),
+        coalitions: message.coalitions.map(coalition_query),
         method: match known(message.method, "method")? {
             Method::Unspecified | Method::Exact => power::Method::Exact,
             Method::Estimate => power::Method::Estimate,
@@ -63,6 +54,27 @@ fn request(message: ComputePowerRequest) -> Result<power::Request> {
     })
 }
 
+fn indices(numbers: &[i32]) -> Result<Vec<Index>> {
+    let mut indices = Vec::new();
+    for (i, &number) in numbers.iter().enumerate() {
+        let field = format_args!("indices[{i}]");
+        match known(number, field)? {
+            Index::Unspecified => return Err(Error::invalid(field, "names no index")),
+            index => indices.push(index),
+        }
+    }
+    Ok(indices)
+}
+
+fn rules(rules: Vec<proto::Rule>) -> Vec<power::Rule> {
+    rules.into_iter().map(|rule| power::Rule { quota: rule.quota, weights: rule.weights }).collect()
+}
+
+fn coalition_query(query: proto::CoalitionQuery) -> power::CoalitionQuery {
+    let most = (query.most > 0).then_some(query.most);
+    power::CoalitionQuery { most, must_include: query.must_include }
+}
+
 fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
     Ok(power::Goal {
         populations: message.populations,
@@ -75,85 +87,116 @@ fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
             Measure::TotalAbsolute => Some(power::Measure::TotalAbsolute),
             Measure::AbsoluteRange => Some(power::Measure::AbsoluteRange),
         },
-        search: message.search.map(|search| match search {
-            Search::QuotaSearch(proto::QuotaSearch { lowest, highest }) => {
-                power::Search::Quota(power::QuotaSearch {
-                    lowest: if_set(lowest),
-                    highest: if_set(highest),
-                })
-            }
-            Search::WeightSearch(proto::WeightSearch { total_votes, most_votes_each }) => {
-                power::Search::Weights(power::WeightSearch {
-                    total_votes: (total_votes > 0).then_some(total_votes),
-                    most_votes_each: (most_votes_each > 0).then_some(most_votes_each),
-                })
-            }
-        }),
+        search: message.search.map(search),
     })
 }
 
-fn response(mut report: Report, names: Vec<String>) -> ComputePowerResponse {
-    let plan = |plan: power::Plan| proto::Plan {
-        quota: plan.quota,
-        weights: plan.weights,
-        banzhaf: plan.banzhaf,
-        deviation: Some(deviation(plan.deviation)),
-        relative_deviations: plan.relative_deviations,
-        proved_fairest: plan.proved_fairest,
-    };
-    let point = |power::QuotaPoint { quota, deviation: figures, power_to_act }| proto::QuotaPoint {
-        quota,
-        deviation: Some(deviation(figures)),
-        power_to_act,
-    };
-    let curve = |power::QuotaCurve { step, points }| proto::QuotaCurve {
-        step,
-        points: points.into_iter().map(point).collect(),
-    };
-    let bloc = |power::Bloc { label, voters, power }| {
-        let own = names.get(voters[0] as usize).filter(|_| label.is_empty());
-        proto::Bloc { power: Some(voter((power, own.cloned().unwrap_or(label)))), voters }
-    };
-    let blocs = report.blocs.into_iter().map(bloc).collect();
-    // The one list shrinks as the other grows, since a million voters would not fit twice.
-    let (mut voters, mut names) = (Vec::with_capacity(report.voters.len()), padded(names));
-    report.voters.reverse();
-    while let Some(next) = report.voters.pop().zip(names.next()) {
-        voters.push(voter(next));
-        if voters.len() % (1 << 17) == 0 {
-            report.voters.shrink_to_fit();
+fn search(search: Search) -> power::Search {
+    match search {
+        Search::QuotaSearch(range) => power::Search::Quota(power::QuotaSearch {
+            lowest: if_set(range.lowest),
+            highest: if_set(range.highest),
+        }),
+        Search::WeightSearch(proto::WeightSearch { total_votes, most_votes_each }) => {
+            power::Search::Weights(power::WeightSearch {
+                total_votes: (total_votes > 0).then_some(total_votes),
+                most_votes_each: (most_votes_each > 0).then_some(most_votes_each),
+            })
         }
     }
+}
+
+fn response(report: Report, names: Vec<String>) -> ComputePowerResponse {
     ComputePowerResponse {
-        blocs,
-        voters,
+        blocs: report.blocs.into_iter().map(|each| bloc(each, &names)).collect(),
+        voters: voters(report.voters, names),
         quota: report.quota,
         winning_coalitions: report.winning_coalitions.unwrap_or_default(),
         power_to_act: report.power_to_act,
         estimated: report.estimated,
         deviation: report.deviation.map(deviation),
         plans: report.plans.into_iter().map(plan).collect(),
-        quota_curve: report.quota_curve.map(curve),
+        quota_curve: report.quota_curve.map(quota_curve),
         warnings: report.warnings,
+        notices: report.notices.into_iter().map(notice).collect(),
         fewest_to_pass: report.fewest_to_pass,
         fewest_to_block: report.fewest_to_block,
-        coalitions: report.coalitions.map(|power::CoalitionList { coalitions, count }| {
-            let coalition = |power::Coalition { voters, votes }| proto::Coalition { voters, votes };
-            proto::CoalitionList {
-                coalitions: coalitions.into_iter().map(coalition).collect(),
-                count,
-            }
-        }),
+        coalitions: report.coalitions.map(coalition_list),
     }
 }
 
-fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
-    let role = match voter.role {
+/// The one list shrinks as the other grows, since a million voters would not fit in memory twice.
+fn voters(mut pending: Vec<power::Voter>, names: Vec<String>) -> Vec<proto::VoterPower> {
+    const SHRINK_EVERY: usize = 1 << 17;
+
+    let mut converted = Vec::with_capacity(pending.len());
+    pending.reverse();
+    for name in padded(names) {
+        let Some(next) = pending.pop() else { break };
+        converted.push(voter(next, name));
+        if converted.len() % SHRINK_EVERY == 0 {
+            pending.shrink_to_fit();
+        }
+    }
+    converted
+}
+
+/// A voter by itself lends the bloc its name.
+fn bloc(bloc: power::Bloc, names: &[String]) -> proto::Bloc {
+    let name = match names.get(bloc.voters[0] as usize) {
+        Some(name) if bloc.label.is_empty() => name.clone(),
+        _ => bloc.label,
+    };
+    proto::Bloc { power: Some(voter(bloc.power, name)), voters: bloc.voters }
+}
+
+fn plan(plan: power::Plan) -> proto::Plan {
+    proto::Plan {
+        quota: plan.quota,
+        weights: plan.weights,
+        banzhaf: plan.banzhaf,
+        deviation: Some(deviation(plan.deviation)),
+        relative_deviations: plan.relative_deviations,
+        proved_fairest: plan.proved_fairest,
+        swings: plan.swings,
+        roles: plan.roles.into_iter().map(role).collect(),
+        winning_coalitions: plan.winning_coalitions,
+        power_to_act: plan.power_to_act,
+        fewest_to_pass: plan.fewest_to_pass,
+        fewest_to_block: plan.fewest_to_block,
+    }
+}
+
+fn quota_curve(curve: power::QuotaCurve) -> proto::QuotaCurve {
+    let point = |point: power::QuotaPoint| proto::QuotaPoint {
+        quota: point.quota,
+        deviation: Some(deviation(point.deviation)),
+        power_to_act: point.power_to_act,
+    };
+    proto::QuotaCurve { step: curve.step, points: curve.points.into_iter().map(point).collect() }
+}
+
+fn notice(notice: power::Notice) -> proto::Notice {
+    proto::Notice { reason: notice.reason.as_str().into() }
+}
+
+fn coalition_list(list: power::CoalitionList) -> proto::CoalitionList {
+    let coalition = |power::Coalition { voters, votes }| proto::Coalition { voters, votes };
+    let coalitions = list.coalitions.into_iter().map(coalition).collect();
+    proto::CoalitionList { coalitions, count: list.count }
+}
+
+fn role(role: Option<power::Role>) -> i32 {
+    let role = match role {
         None => Role::Unspecified,
         Some(power::Role::Dummy) => Role::Dummy,
         Some(power::Role::Veto) => Role::Veto,
         Some(power::Role::Dictator) => Role::Dictator,
     };
+    role.into()
+}
+
+fn voter(voter: power::Voter, name: String) -> proto::VoterPower {
     let interval = |power::Interval { low, high }| proto::Interval { low, high };
     proto::VoterPower {
         name,
@@ -163,7 +206,7 @@ fn voter((voter, name): (power::Voter, String)) -> proto::VoterPower {
         power_to_prevent: voter.power_to_prevent,
         power_to_initiate: voter.power_to_initiate,
         shapley_shubik: voter.shapley_shubik,
-        role: role.into(),
+        role: role(voter.role),
         holler: voter.holler,
         deegan_packel: voter.deegan_packel,
         johnston: voter.johnston,

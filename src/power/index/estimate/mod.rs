@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::power::engine::estimate::{self, Bounded, Chances};
 use crate::power::model::{Reduced, Threshold};
 use crate::power::report::{Interval, Report, Role, Voter};
+use crate::power::warning::Warning;
 
 /// `voters` includes those with no weight.
 pub(crate) fn cost(game: &Reduced, voters: usize) -> Cost {
@@ -63,26 +64,25 @@ pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Res
         .iter()
         .zip(&deciding)
         .any(|(voter, chance)| voter.penrose == 0.0 && chance.point > 1e-100);
-    let warning = "The quota is so far from a majority that `penrose` is too small for a double; the shares still hold.";
-    let mut warnings = Vec::from_iter(vanishes.then(|| warning.to_owned()));
+    let mut report = Report {
+        voters,
+        power_to_act: if game.mirrored { (failing * scale).min(1.0) } else { passing },
+        estimated: true,
+        ..Report::default()
+    };
+    if vanishes {
+        report.warn(Warning::PenroseUnderflow);
+    }
     let heaviest =
         deciding.iter().max_by(|a, b| a.high.total_cmp(&b.high)).copied().unwrap_or_default();
     if game.mirrored
         && (f64::MIN_POSITIVE..0.05).contains(&scale)
         && heaviest.high > 1.2 * heaviest.low
     {
-        let (low, high) = (0.99 * heaviest.low / 2.0 * scale, 1.01 * scale);
-        warnings.push(format!(
-            "This far from a majority `power_to_act` is rough: it lies between {low:.2e} and {high:.2e}."
-        ));
+        let low = 0.99 * heaviest.low / 2.0 * scale;
+        report.warn(Warning::PowerToActRough { low, high: 1.01 * scale });
     }
-    Ok(Report {
-        voters,
-        power_to_act: if game.mirrored { (failing * scale).min(1.0) } else { passing },
-        estimated: true,
-        warnings,
-        ..Report::default()
-    })
+    Ok(report)
 }
 
 /// With a dictator nothing is left to estimate.

@@ -1,0 +1,115 @@
+//! What a report warns of: a reason for programs, and the one place that words it for people.
+
+use std::fmt::{self, Display};
+
+/// What one of a report's warnings is about.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Notice {
+    /// Unlike the warning's words, this stays the same from release to release.
+    pub reason: NoticeReason,
+}
+
+/// Why a report has a warning.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NoticeReason {
+    /// No motion can pass.
+    QuotaUnreachable,
+    /// Every motion passes.
+    QuotaAlwaysMet,
+    /// The quota is a number of votes, and so another share of a weight search's new total.
+    QuotaShareChanges,
+    /// No plan within the tolerance was found.
+    ToleranceNotMet,
+    /// A search found no plan in which a voter with a population has power.
+    NoPlanFound,
+    /// No voter with a population has power, so an audit has no deviations.
+    NoDistrictSwings,
+    /// An estimated chance to decide is too small for a float, and is given as 0.
+    PenroseUnderflow,
+    /// The estimated power to act may be far off.
+    PowerToActRough,
+}
+
+impl NoticeReason {
+    /// The reason as the protocol spells it, such as `QUOTA_UNREACHABLE`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::QuotaUnreachable => "QUOTA_UNREACHABLE",
+            Self::QuotaAlwaysMet => "QUOTA_ALWAYS_MET",
+            Self::QuotaShareChanges => "QUOTA_SHARE_CHANGES",
+            Self::ToleranceNotMet => "TOLERANCE_NOT_MET",
+            Self::NoPlanFound => "NO_PLAN_FOUND",
+            Self::NoDistrictSwings => "NO_DISTRICT_SWINGS",
+            Self::PenroseUnderflow => "PENROSE_UNDERFLOW",
+            Self::PowerToActRough => "POWER_TO_ACT_ROUGH",
+        }
+    }
+}
+
+/// A [`NoticeReason`] with the figures that its sentence quotes.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Warning {
+    QuotaUnreachable,
+    QuotaAlwaysMet,
+    QuotaShareChanges { present_percent: f64, new_percent: f64 },
+    ToleranceNotMet,
+    NoPlanFound,
+    NoDistrictSwings,
+    PenroseUnderflow,
+    PowerToActRough { low: f64, high: f64 },
+}
+
+impl Warning {
+    pub fn notice(self) -> Notice {
+        let reason = match self {
+            Self::QuotaUnreachable => NoticeReason::QuotaUnreachable,
+            Self::QuotaAlwaysMet => NoticeReason::QuotaAlwaysMet,
+            Self::QuotaShareChanges { .. } => NoticeReason::QuotaShareChanges,
+            Self::ToleranceNotMet => NoticeReason::ToleranceNotMet,
+            Self::NoPlanFound => NoticeReason::NoPlanFound,
+            Self::NoDistrictSwings => NoticeReason::NoDistrictSwings,
+            Self::PenroseUnderflow => NoticeReason::PenroseUnderflow,
+            Self::PowerToActRough { .. } => NoticeReason::PowerToActRough,
+        };
+        Notice { reason }
+    }
+}
+
+/// Clients show these sentences as they are, so they name neither fields nor flags.
+impl Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::QuotaUnreachable => {
+                out.write_str("The quota can never be reached, so nobody has any power.")
+            }
+            Self::QuotaAlwaysMet => {
+                out.write_str("Every motion passes even with no votes, so nobody has any power.")
+            }
+            Self::QuotaShareChanges { present_percent, new_percent } => write!(
+                out,
+                "The quota is a number of votes: {present_percent:.1}% of the present total, but \
+                 {new_percent:.1}% of the new one. Write the quota as a share to keep its meaning."
+            ),
+            Self::ToleranceNotMet => out.write_str(
+                "No plan within the tolerance was found, so this is the fairest at any total up \
+                 to the votes to hand out.",
+            ),
+            Self::NoPlanFound => out.write_str(
+                "The search found no plan in which a voter with a population has any power.",
+            ),
+            Self::NoDistrictSwings => out
+                .write_str("No voter with a population has any power, so there are no deviations."),
+            Self::PenroseUnderflow => out.write_str(
+                "The quota is so far from a majority that the chance to decide (Penrose) is too \
+                 small for a double; the shares still hold.",
+            ),
+            Self::PowerToActRough { low, high } => write!(
+                out,
+                "This far from a majority the power to act is rough: it lies between {low:.2e} \
+                 and {high:.2e}."
+            ),
+        }
+    }
+}
