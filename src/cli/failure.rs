@@ -1,9 +1,12 @@
 //! How a run of the client fails, and with what exit status.
 
+use std::fmt::Display;
 use std::io;
 
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
+
+use super::diagnostic::Diagnostic;
 
 pub(super) type Outcome<T> = Result<T, Failure>;
 
@@ -11,7 +14,7 @@ pub(super) type Outcome<T> = Result<T, Failure>;
 pub(super) enum Failure {
     /// The input is wrong or past a limit.
     #[error("{0}")]
-    Input(String),
+    Input(Box<Diagnostic>),
     #[error("{}", with_flags(.0.message()))]
     Refused(Status),
     #[error("cannot write the output: {0}")]
@@ -22,11 +25,21 @@ pub(super) enum Failure {
 
 impl From<crate::Error> for Failure {
     fn from(error: crate::Error) -> Self {
-        Self::Input(with_flags(&error.to_string()))
+        Self::input(with_flags(&error.to_string()))
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Input(Box::new(diagnostic))
     }
 }
 
 impl Failure {
+    pub fn input(cause: impl Display) -> Self {
+        Diagnostic::error(cause).into()
+    }
+
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Input(_) => 2,

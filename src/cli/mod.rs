@@ -4,6 +4,7 @@
 mod client;
 mod command;
 mod console;
+mod diagnostic;
 mod document;
 mod failure;
 mod input;

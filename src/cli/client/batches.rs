@@ -59,7 +59,7 @@ impl<'a> Counter<'a> {
 
     fn add(&mut self, integers: &[i64], reals: &[f64]) -> Outcome<()> {
         let too_many = || {
-            Failure::Input(format!("more than {} values cannot be counted in 32 bits", u32::MAX))
+            Failure::input(format!("more than {} values cannot be counted in 32 bits", u32::MAX))
         };
         self.value_count = self
             .value_count
@@ -72,7 +72,7 @@ impl<'a> Counter<'a> {
 
     pub fn finish(mut self) -> Outcome<ComputeRanksResponse> {
         if self.percentile.is_some() && self.value_count == 0 {
-            return Err(Failure::Input("--percentile needs at least one value".to_owned()));
+            return Err(Failure::input("--percentile needs at least one value".to_owned()));
         }
         self.flush()?;
         let percentiles =

@@ -62,7 +62,7 @@ enum Contact {
 impl Connection {
     pub fn new(link: Link) -> Outcome<Self> {
         let runtime = Runtime::new().map_err(|error| Failure::Other(error.to_string()))?;
-        let channel = runtime.block_on(async { link.channel() }).map_err(Failure::Input)?;
+        let channel = runtime.block_on(async { link.channel() }).map_err(Failure::input)?;
         Ok(Self {
             runtime: ManuallyDrop::new(runtime),
             health: HealthClient::new(channel.clone()),
@@ -70,7 +70,7 @@ impl Connection {
                 (link.server.is_some() && link.timeout.is_none()).then_some(Contact::Wanted),
             ),
             client: Client::new(channel).max_decoding_message_size(usize::MAX),
-            authorization: link.authorization().map_err(Failure::Input)?,
+            authorization: link.authorization().map_err(Failure::input)?,
             link,
         })
     }

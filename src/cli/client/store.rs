@@ -119,7 +119,7 @@ impl Sink for Store {
             Some(&place) => place,
             None if self.groups.len() == MOST_GROUPS => {
                 let advice = "group by a column with fewer values, or pick some rows with --where";
-                return Err(Failure::Input(format!(
+                return Err(Failure::input(format!(
                     "--by: there are more groups than the limit of {MOST_GROUPS}; {advice}"
                 )));
             }
@@ -135,7 +135,7 @@ impl Sink for Store {
         let group = &mut self.groups[place];
         (group.first_line, group.count) = (group.first_line.min(line), group.count + numbers.len());
         if u32::try_from(group.count).is_err() {
-            return Err(Failure::Input(format!(
+            return Err(Failure::input(format!(
                 "more than {} values cannot be counted in 32 bits",
                 u32::MAX
             )));

@@ -4,9 +4,10 @@ use std::fmt::Display;
 use std::path::Path;
 
 use crate::cli::client::{Client, Connection, Counter};
+use crate::cli::console::files;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::Sink;
-use crate::cli::input::{Origin, Source, Tokens};
+use crate::cli::input::{Origin, Tokens};
 use crate::cli::number::{Number, Numbers};
 use crate::cli::render;
 use crate::decimal::Decimal;
@@ -18,7 +19,7 @@ const PIECE: usize = 1 << 17;
 
 /// One game a line: the quota, and then the weights.
 pub(super) fn power(path: Option<&Path>, connection: &Connection) -> Outcome<()> {
-    let mut tokens = Tokens::new(Source::open(path)?)?;
+    let mut tokens = Tokens::new(files::open(path)?)?;
     let (mut answers, mut has_more) = (Vec::new(), tokens.advance()?);
     while has_more {
         let (line, quota, mut weights) = (tokens.line, tokens.word().to_owned(), Vec::new());
@@ -44,7 +45,7 @@ pub(super) fn power(path: Option<&Path>, connection: &Connection) -> Outcome<()>
 
 /// `n m`, then `n` values, then `m` queries.
 pub(super) fn rank(path: Option<&Path>, connection: &Connection, batch_size: usize) -> Outcome<()> {
-    let mut tokens = Tokens::new(Source::open(path)?)?;
+    let mut tokens = Tokens::new(files::open(path)?)?;
     let mut values = List::announced(&mut tokens, "values")?;
     let mut queries = List::announced(&mut tokens, "queries")?;
     let number = |tokens: &Tokens| {
@@ -68,7 +69,7 @@ pub(super) fn rank(path: Option<&Path>, connection: &Connection, batch_size: usi
 
 /// `n`, then `n` amounts. The payment is 100.
 pub(super) fn split(path: Option<&Path>, connection: &Connection) -> Outcome<()> {
-    let mut tokens = Tokens::new(Source::open(path)?)?;
+    let mut tokens = Tokens::new(files::open(path)?)?;
     let mut amounts = List::announced(&mut tokens, "amounts")?;
     let mut contributions = amounts.take(1, &mut tokens, decimal)?;
     let line = tokens.line;
@@ -133,7 +134,7 @@ impl List {
 fn decimal(tokens: &Tokens) -> Outcome<String> {
     match Decimal::parse_non_negative(tokens.word(), format_args!("line {}", tokens.line)) {
         Ok(_) => Ok(tokens.word().to_owned()),
-        Err(error) => Err(Failure::Input(format!("{}, {error}", tokens.origin))),
+        Err(error) => Err(Failure::input(format!("{}, {error}", tokens.origin))),
     }
 }
 

@@ -12,9 +12,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use same_file::Handle;
 
 use super::client::Connection;
-use super::console;
+use super::console::{self, files};
 use super::failure::{Failure, Outcome};
-use super::input::{Places, Source, Table, TableOptions};
+use super::input::{Places, Table, TableOptions};
 use super::render::Format;
 
 /// The heading in `--help` that the subcommands share.
@@ -35,7 +35,7 @@ impl Context {
         titles: impl Iterator<Item = &'a String>,
     ) -> Outcome<Table> {
         let titles: Vec<_> = titles.map(String::as_str).collect();
-        Table::open(Source::open(file)?, &self.tables, &titles)
+        Table::open(files::open(file)?, &self.tables, &titles)
     }
 
     /// Says so if flags about tables were given in vain.
@@ -48,7 +48,7 @@ impl Context {
     /// The connection for a run on contest text, which has one form in and one form out.
     fn for_contest(&self) -> Outcome<&Connection> {
         if self.format != Format::Table {
-            return Err(Failure::Input(
+            return Err(Failure::input(
                 "--contest prints contest text, so it takes no --format".to_owned(),
             ));
         }
@@ -93,10 +93,10 @@ fn keep_inputs(output: Option<&Path>, inputs: &[Option<&Path>]) -> Outcome<()> {
         return Ok(());
     };
     let open = |&input: &Option<&Path>| {
-        if Source::is_standard_input(input) { Handle::stdin().ok() } else { handle(input?) }
+        if files::is_standard_input(input) { Handle::stdin().ok() } else { handle(input?) }
     };
     if inputs.iter().filter_map(open).any(|input| input == written) {
-        return Err(Failure::Input(format!(
+        return Err(Failure::input(format!(
             "{} is the input itself; write to another file",
             path.display()
         )));

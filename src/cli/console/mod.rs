@@ -1,5 +1,6 @@
 //! Notes, warnings and errors, on standard error.
 
+pub(super) mod files;
 pub(super) mod progress;
 
 use std::fmt::Display;
@@ -8,9 +9,18 @@ use std::sync::Mutex;
 
 use anstyle::{AnsiColor, Style};
 
+use super::diagnostic::{Diagnostic, Severity};
 use super::text::printable;
 
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+fn show(diagnostic: &Diagnostic) {
+    match diagnostic.severity {
+        Severity::Note => note(diagnostic),
+        Severity::Warning => warning(diagnostic),
+        Severity::Error => error(diagnostic),
+    }
+}
 
 pub(in crate::cli) fn note(what: impl Display) {
     remark(Style::new().dimmed(), "note", what);

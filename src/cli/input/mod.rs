@@ -37,47 +37,57 @@ pub(super) use self::source::Source;
 pub(super) use self::table::Table;
 pub(super) use self::tokens::Tokens;
 pub(super) use self::totals::Total;
-use super::console;
+use super::diagnostic::{Diagnostic, Diagnostics};
 use super::failure::Failure;
 use crate::error::quoted;
 
-/// Where input came from, to put at the head of every message about it.
+/// Where input came from, which every diagnostic about it names.
 #[derive(Debug, Clone)]
 pub(super) struct Origin {
     name: Rc<str>,
-    is_muted: bool,
+    diagnostics: Diagnostics,
 }
 
 impl Origin {
-    pub fn new(name: impl Display) -> Self {
-        Self { name: name.to_string().into(), is_muted: false }
+    pub fn new(name: impl Display, diagnostics: &Diagnostics) -> Self {
+        Self { name: name.to_string().into(), diagnostics: diagnostics.clone() }
     }
 
-    /// For a trial reading, which neither notes nor warns.
+    /// For a trial reading, whose notes and warnings go nowhere.
     fn muted(name: &str) -> Self {
-        Self { is_muted: true, ..Self::new(name) }
+        Self::new(name, &Diagnostics::default())
     }
 
-    pub fn wrong(&self, problem: impl Display) -> Failure {
-        Failure::Input(format!("{self}: {problem}"))
+    /// Stops the job with an error about this input.
+    pub fn refuse(&self, error: Diagnostic) -> Failure {
+        error.about(self).into()
     }
 
-    pub fn wrong_at(&self, line: u64, problem: impl Display) -> Failure {
-        Failure::Input(format!("{self}, line {line}: {problem}"))
+    /// Passes on a note or a warning about this input.
+    pub fn report(&self, diagnostic: Diagnostic) {
+        self.diagnostics.report(diagnostic.about(self));
+    }
+
+    pub fn wrong(&self, cause: impl Display) -> Failure {
+        self.refuse(Diagnostic::error(cause))
+    }
+
+    pub fn wrong_at(&self, line: u64, cause: impl Display) -> Failure {
+        self.refuse(Diagnostic::error(cause).at_line(line))
     }
 
     /// Says what was skipped or chosen.
     pub fn note(&self, what: impl Display) {
-        self.say(console::note, format!("{self}: {what}"));
+        self.report(Diagnostic::note(what));
     }
 
     /// Says what is in doubt, where that does not stop the run.
     pub fn warn(&self, what: impl Display) {
-        self.say(console::warning, format!("{self}: {what}"));
+        self.report(Diagnostic::warning(what));
     }
 
     pub fn warn_at(&self, line: u64, what: impl Display) {
-        self.say(console::warning, format!("{self}, line {line}: {what}"));
+        self.report(Diagnostic::warning(what).at_line(line));
     }
 
     /// Says so if two of these different names are likely meant as one.
@@ -94,12 +104,6 @@ impl Origin {
             self.warn(format_args!(
                 "{one} and {other} differ only in case or in how they are typed, and are kept apart"
             ));
-        }
-    }
-
-    fn say(&self, print: fn(String), what: String) {
-        if !self.is_muted {
-            print(what);
         }
     }
 }

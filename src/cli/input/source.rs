@@ -1,15 +1,13 @@
-//! Opens a file or standard input, and sees through its encoding.
+//! The bytes of a table, seen through their compression and their encoding.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, Cursor, IsTerminal, Read};
-use std::path::Path;
+use std::fs::{File, Metadata};
+use std::io::{self, Cursor, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Origin;
-use crate::cli::console;
 use crate::cli::failure::Outcome;
 
 /// The most that is held of a file that cannot be streamed, once unpacked.
@@ -26,36 +24,16 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    /// No path, or `-`, is standard input.
-    pub fn open(path: Option<&Path>) -> Outcome<Self> {
-        let Some(path) = path.filter(|path| !Self::is_standard_input(Some(path))) else {
-            if io::stdin().is_terminal() {
-                console::note("reading from the terminal until Ctrl-D; see --help for other ways");
-            }
-            let origin = Origin::new("standard input");
-            return Ok(Self { origin, size: None, file: None, bytes: Box::new(io::stdin()) });
-        };
-        let origin = Origin::new(path.display());
-        let file = File::open(path).map_err(|error| origin.wrong(error))?;
-        let size = file.metadata().ok().filter(|data| data.is_file()).map(|data| data.len());
-        Ok(Self {
-            origin,
-            size,
-            file: size.and_then(|_| file.try_clone().ok()),
-            bytes: Box::new(file),
-        })
+    /// Bytes that can be read only from front to back, as those of a pipe.
+    pub fn stream(origin: Origin, bytes: impl Read + Send + 'static) -> Self {
+        Self { origin, size: None, bytes: Box::new(bytes), file: None }
     }
 
-    pub fn is_standard_input(path: Option<&Path>) -> bool {
-        path.is_none_or(|path| path == Path::new("-"))
-    }
-
-    /// Shows how far the reading has come, unless someone may be typing this in.
-    pub fn with_progress(self) -> Self {
-        if self.size.is_none() && io::stdin().is_terminal() {
-            return self;
-        }
-        Self { bytes: Box::new(console::progress::bar(self.size).wrap_read(self.bytes)), ..self }
+    /// An open file of any kind.
+    pub fn file(origin: Origin, file: File) -> Self {
+        let size = file.metadata().ok().filter(Metadata::is_file).map(|data| data.len());
+        let seekable = if size.is_some() { file.try_clone().ok() } else { None };
+        Self { origin, size, bytes: Box::new(file), file: seekable }
     }
 
     /// The first bytes, which are still there to be read afterwards.

@@ -78,7 +78,7 @@ mod tests {
         for padding in 0..12 {
             let text = " ".repeat(padding) + &"12\r\n\r\né4\u{a0}5\r".repeat(20_000) + "\n\n\u{1a}";
             let bytes = Box::new(io::Cursor::new(text));
-            let source = Source { origin: Origin::new("text"), size: None, bytes, file: None };
+            let source = Source::stream(Origin::muted("text"), bytes);
             let mut tokens = Tokens::new(source).unwrap();
             for line in (1..60_000).step_by(3) {
                 for want in [(line, "12"), (line + 2, "é4"), (line + 2, "5")] {

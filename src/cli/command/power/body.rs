@@ -50,7 +50,7 @@ impl Body {
             .map(|given| named(given, "--headcount-column"))
             .transpose()?;
         let each = |titles: &[String], flag| match (titles.len(), arguments.quota.len()) {
-            (given @ 2.., quotas) if given != quotas => Err(Failure::Input(format!(
+            (given @ 2.., quotas) if given != quotas => Err(Failure::input(format!(
                 "{flag} is given {given} times, and --quota {quotas}; give it once, or once for each quota"
             ))),
             _ => titles.iter().map(|given| named(given, flag)).collect::<Outcome<Vec<_>>>(),
@@ -100,7 +100,7 @@ impl Body {
 
     /// The numbers in the column that `flag` names.
     pub fn column(&self, title: &str, flag: &str, what: &str) -> Outcome<Vec<String>> {
-        let no_table = || Failure::Input(format!("the column {} needs a table", quoted(title)));
+        let no_table = || Failure::input(format!("the column {} needs a table", quoted(title)));
         let roster = self.roster.as_ref().ok_or_else(no_table)?;
         roster.decimals(roster.columns().named(title, flag)?, what)
     }
@@ -160,7 +160,7 @@ fn share_out(weights: &mut [String], headcounts: &[u32]) -> Outcome<()> {
     for (weight, &count) in weights.iter_mut().zip(headcounts) {
         let problem =
             "populations that are not whole cannot stand in for votes; give --weight-column";
-        let people: u64 = weight.parse().map_err(|_| Failure::Input(problem.to_owned()))?;
+        let people: u64 = weight.parse().map_err(|_| Failure::input(problem.to_owned()))?;
         *weight = ((u128::from(people) + u128::from(count / 2)) / u128::from(count)).to_string();
     }
     crate::cli::console::note(

@@ -26,7 +26,7 @@ fn find(request: &Request, name: &str, flag: &str) -> Outcome<Option<usize>> {
             }))
         }
         [only] => Ok(Some(only)),
-        _ => Err(Failure::Input(format!(
+        _ => Err(Failure::input(format!(
             "{flag}: several voters are called {}; --sum-by adds them up",
             quoted(name)
         ))),
@@ -42,7 +42,7 @@ fn position(request: &Request, name: &str, flag: &str) -> Outcome<usize> {
             format!("there are {}", known.join(", "))
         };
         let more = if request.names.len() > known.len() { ", ..." } else { "" };
-        Failure::Input(format!("{flag}: no voter is called {}; {hint}{more}", quoted(name.trim())))
+        Failure::input(format!("{flag}: no voter is called {}; {hint}{more}", quoted(name.trim())))
     })
 }
 
@@ -57,12 +57,12 @@ fn group(request: &Request, list: &str, flag: &str) -> Outcome<Vec<usize>> {
         let (name, earlier) = (pieces[start..end].join(","), voters.len());
         voters.push(position(request, &name, flag)?);
         if voters[..earlier].contains(&voters[earlier]) {
-            return Err(Failure::Input(format!("{flag}: {} is named twice", quoted(&name))));
+            return Err(Failure::input(format!("{flag}: {} is named twice", quoted(&name))));
         }
         start = end;
     }
     Some(voters).filter(|voters| voters.len() > 1).ok_or_else(|| {
-        Failure::Input(format!("{flag} takes two or more names, with commas between"))
+        Failure::input(format!("{flag} takes two or more names, with commas between"))
     })
 }
 
@@ -74,7 +74,7 @@ fn lists_weights(request: &Request) -> bool {
 
 fn add_voter(request: &mut Request, name: String, weight: String, flag: &str) -> Outcome<()> {
     if lists_weights(request) {
-        return Err(Failure::Input(format!(
+        return Err(Failure::input(format!(
             "{flag}: {} is new, and has no weight under --and or --or",
             quoted(&name)
         )));
@@ -91,7 +91,7 @@ fn add_voter(request: &mut Request, name: String, weight: String, flag: &str) ->
 
 /// Turns a row into holders of one size, and one more for what is left.
 fn spread(request: &mut Request, (name, holding): &(String, String)) -> Outcome<()> {
-    let wrong = |problem: String| Failure::Input(format!("--spread: {problem}"));
+    let wrong = |problem: String| Failure::input(format!("--spread: {problem}"));
     let row = position(request, name, "--spread")?;
     let both = Scaled::parse(
         &[request.weights[row].clone(), holding.clone()],
@@ -164,7 +164,7 @@ impl Politics {
         for list in &self.bloc {
             for voter in group(&request, list, "--bloc")? {
                 if !std::mem::replace(&mut request.blocs[voter], list.clone()).is_empty() {
-                    return Err(Failure::Input(format!(
+                    return Err(Failure::input(format!(
                         "--bloc: a member of {} is in another bloc too",
                         quoted(list)
                     )));

@@ -23,7 +23,7 @@ impl Sink for Vec<Entry> {
 
     fn row(&mut self, line: u64, [group, name]: [&str; 2], value: Option<Number>) -> Outcome<()> {
         if self.len() == MOST_ROWS {
-            return Err(Failure::Input(format!(
+            return Err(Failure::input(format!(
                 "--each: there are more rows than the limit of {MOST_ROWS}; pick some with --where"
             )));
         }
@@ -55,7 +55,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Outcome<()> {
     };
     let answers: Vec<_> = groups.into_iter().map(answer).collect::<Outcome<_>>()?;
     if answers.is_empty() {
-        return Err(Failure::Input("--each needs at least one value".to_owned()));
+        return Err(Failure::input("--each needs at least one value".to_owned()));
     }
     render::print(&document(&entries, &answers, arguments.exclude_ties), context.format)
 }

@@ -7,9 +7,10 @@ pub(in crate::cli) use self::flags::Arguments;
 use self::flags::Kind;
 use super::{Context, contest, keep_inputs};
 use crate::cli::client::{Counter, Quantiles, Store};
+use crate::cli::console::files;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::{self, Labels, Sink, Skip};
-use crate::cli::input::{Source, Wanted, words};
+use crate::cli::input::{Wanted, words};
 use crate::cli::number::{Number, Numbers};
 use crate::cli::render::{self, Format, svg};
 use crate::cli::view::rank::{Answer, MOST_CURVES, RankView, Sample};
@@ -35,10 +36,10 @@ pub(in crate::cli) fn run(arguments: &Arguments, context: &Context) -> Outcome<(
     let shares = match (&arguments.quantiles[..], has_queries) {
         ([], false) => SUMMARY.map(String::from).to_vec(),
         ([], true) if arguments.quantile_method.is_some() => {
-            return Err(Failure::Input("--quantile-method needs --quantiles".to_owned()));
+            return Err(Failure::input("--quantile-method needs --quantiles".to_owned()));
         }
         ([_, ..], true) if context.format == Format::Csv => {
-            return Err(Failure::Input(
+            return Err(Failure::input(
                 "CSV holds one table; give queries or --quantiles, and not both".to_owned(),
             ));
         }
@@ -86,7 +87,7 @@ fn for_each_group(
     arguments.read_values(context, &mut store)?;
     let groups = store.finish()?;
     if groups.is_empty() {
-        return Err(Failure::Input(
+        return Err(Failure::input(
             "there are no values, and quantiles and groups need at least one".to_owned(),
         ));
     }
@@ -140,9 +141,9 @@ impl Arguments {
     fn read_queries(&self, context: &Context) -> Outcome<Vec<Number>> {
         let Some(path) = self.queries_file.as_deref() else { return Ok(self.queries.clone()) };
         if self.values.is_empty()
-            && [Some(path), self.file.as_deref()].into_iter().all(Source::is_standard_input)
+            && [Some(path), self.file.as_deref()].into_iter().all(files::is_standard_input)
         {
-            return Err(Failure::Input(
+            return Err(Failure::input(
                 "the values and the queries cannot both come from standard input".to_owned(),
             ));
         }
@@ -156,7 +157,7 @@ impl Arguments {
         };
         // The column of queries may be shorter than another beside it.
         measurements::read(
-            Source::open(Some(path))?,
+            files::open(Some(path))?,
             &options,
             wanted,
             Labels::default(),
@@ -172,7 +173,7 @@ impl Arguments {
         if self.values.is_empty() {
             let wanted = Wanted::new("values", "--column", self.column.as_deref(), words::VALUE);
             let skip = if self.skip_nan { Skip::Absent } else { Skip::Nothing };
-            let source = Source::open(self.file.as_deref())?.with_progress();
+            let source = files::with_progress(files::open(self.file.as_deref())?);
             let labels = Labels {
                 group: self.by.as_deref(),
                 has_names: self.each,
@@ -186,7 +187,7 @@ impl Arguments {
         let is_nan = |value: &Number| value.roughly().is_nan();
         match self.values.iter().position(is_nan) {
             Some(i) if !self.skip_nan => {
-                Err(Failure::Input(format!("--values: entry {} is NaN{ADVICE}", i + 1)))
+                Err(Failure::input(format!("--values: entry {} is NaN{ADVICE}", i + 1)))
             }
             _ => (0..).zip(&self.values).try_for_each(|(place, value)| {
                 sink.row(place, [""; 2], Some(*value).filter(|value| !is_nan(value)))
