@@ -79,6 +79,10 @@ impl Error {
         Self::Invalid { field: field.to_string(), problem: problem.to_string() }
     }
 
+    pub(crate) fn too_many_voters(problem: String, most: usize, voters: usize) -> Self {
+        Self::TooCostly { problem, excess: Excess::new("voters", most as u64, voters as u64) }
+    }
+
     pub(crate) fn limit(field: impl Display, problem: impl Display, excess: Excess) -> Self {
         Self::LimitExceeded { field: field.to_string(), problem: problem.to_string(), excess }
     }

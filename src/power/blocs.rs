@@ -1,115 +1,130 @@
 //! Power among blocs that vote as one, and within each of them.
 
-use std::collections::HashMap;
+use indexmap::IndexMap;
+use num_bigint::BigUint;
 
-use super::count::Count;
-use super::engine::Engine;
 use super::engine::counts::{coalitions, ratio};
-use super::engine::owen::OwenEngine;
+use super::game_job::GameJob;
 use super::model::{Game, MOST_WIDE_VOTERS};
-use super::plan;
+use super::plan::{self, BlocRecipe, Scope};
 use super::report::{Bloc, Report};
 use super::request::Request;
 use crate::budget::{Cost, Limits, Workers, rates};
-use crate::error::{Error, Excess, Result, one_each_or_none};
+use crate::error::{Error, Result, one_each_or_none};
 
-pub(super) struct Blocs {
-    labels: Vec<String>,
-    members: Vec<Vec<usize>>,
-    among: Count,
-    /// For each bloc of several members.
-    within: Vec<(usize, Engine, Option<OwenEngine>)>,
+/// A request's blocs, checked and priced.
+pub(super) struct BlocJob {
+    /// In order of first member.
+    blocs: Vec<Membership>,
+    /// The game in which each bloc is one voter.
+    among: GameJob,
+    /// The place in `blocs` of each that has several members, and the engines that count within it.
+    within: Vec<(usize, BlocRecipe)>,
     pub cost: Cost,
 }
 
-impl Blocs {
+struct Membership {
+    /// Empty for a voter by itself.
+    label: String,
+    voters: Vec<usize>,
+}
+
+impl BlocJob {
+    /// Nothing if the request has no blocs.
     pub fn new(request: &Request, game: &Game, limits: &Limits) -> Result<Option<Self>> {
         one_each_or_none("blocs", request.blocs.len(), game.entries)?;
-        let voters = game.voters();
         if request.blocs.is_empty() {
             return Ok(None);
-        } else if !request.headcounts.is_empty() {
-            return Err(Error::invalid(
-                "headcounts",
-                "cannot go with blocs; give each member a row",
-            ));
-        } else if !request.rivals.is_empty() {
-            return Err(Error::invalid("blocs", "cannot go with rivals"));
-        } else if voters > MOST_WIDE_VOTERS {
+        }
+        let voters = game.voters();
+        if voters > MOST_WIDE_VOTERS {
             let problem = format!(
                 "{voters} voters, and blocs are limited to {MOST_WIDE_VOTERS}; send each bloc as one voter"
             );
-            return Err(Error::TooCostly {
-                problem,
-                excess: Excess::new("voters", MOST_WIDE_VOTERS as u64, voters as u64),
-            });
+            return Err(Error::too_many_voters(problem, MOST_WIDE_VOTERS, voters));
         }
-        let (mut places, mut labels, mut members) =
-            (HashMap::new(), Vec::new(), Vec::<Vec<_>>::new());
-        for (voter, label) in request.blocs.iter().enumerate() {
-            let place = if label.is_empty() {
-                labels.len()
-            } else {
-                *places.entry(label).or_insert(labels.len())
-            };
-            if place == labels.len() {
-                labels.push(label.clone());
-                members.push(Vec::new());
-            }
-            members[place].push(voter);
-        }
-        let (among, cost) =
-            Count::new(game.grouped(members.iter().map(Vec::as_slice)), request, None, limits)?;
-        let text = (rates::REPLY_BYTE + rates::SHARED_BYTE)
-            * labels.iter().map(String::len).sum::<usize>() as f64;
-        let mut blocs = Self { labels, members, among, within: Vec::new(), cost };
-        for (bloc, members) in
-            blocs.members.iter().enumerate().filter(|(_, members)| members.len() > 1)
-        {
-            let (engine, owen, cost) = plan::within_bloc(
-                &opened(&blocs.members, bloc, game),
-                members.len(),
-                request,
-                limits,
-            );
-            blocs.within.push((bloc, engine, owen));
-            blocs.cost = blocs.cost.then(cost);
-            if !limits.allow(&blocs.cost) {
+
+        let blocs = group_by_label(&request.blocs);
+        let game_of_blocs = game.grouped(blocs.iter().map(|bloc| &bloc.voters[..]));
+        let (among, mut cost) = GameJob::new(game_of_blocs, request, Scope::AmongBlocs, limits)?;
+
+        let mut within = Vec::new();
+        for (place, bloc) in blocs.iter().enumerate().filter(|(_, bloc)| bloc.voters.len() > 1) {
+            let inner_game = game_within(&blocs, place, game);
+            let (recipe, counting) =
+                plan::within_bloc(&inner_game, bloc.voters.len(), request, limits);
+            within.push((place, recipe));
+            cost = cost.then(counting);
+            // The job will be refused, so the other blocs need no price.
+            if !limits.allow(&cost) {
                 break;
             }
         }
-        blocs.cost = blocs.cost + text + rates::FURTHER_VOTER * (4 * voters) as f64;
-        Ok(Some(blocs))
+
+        let label_bytes: usize = blocs.iter().map(|bloc| bloc.label.len()).sum();
+        let labels = (rates::REPLY_BYTE + rates::SHARED_BYTE) * label_bytes as f64;
+        let cost = cost + labels + rates::FURTHER_VOTER * (4 * voters) as f64;
+        Ok(Some(Self { blocs, among, within, cost }))
     }
 
     pub fn add_to(&self, report: &mut Report, game: &Game, workers: &Workers) -> Result<()> {
-        let among = self.among.report(workers)?.voters;
-        for ((label, members), power) in self.labels.iter().zip(&self.members).zip(among) {
-            let first = &mut report.voters[members[0]];
-            (first.banzhaf_owen, first.owen) = (Some(power.penrose), power.shapley_shubik);
-            let voters = members.iter().map(|&voter| voter as u32).collect();
-            report.blocs.push(Bloc { label: label.clone(), voters, power });
+        for (bloc, power) in self.blocs.iter().zip(self.among.report(workers)?.voters) {
+            // A voter by itself has its bloc's power. Larger blocs are counted below.
+            let first = &mut report.voters[bloc.voters[0]];
+            first.banzhaf_owen = Some(power.penrose);
+            first.owen = power.shapley_shubik;
+
+            let voters = bloc.voters.iter().map(|&voter| voter as u32).collect();
+            report.blocs.push(Bloc { label: bloc.label.clone(), voters, power });
         }
-        for &(bloc, engine, owen) in &self.within {
-            let (game, members) = (opened(&self.members, bloc, game), &self.members[bloc]);
-            let swings = engine.count(&game, workers)?.swings.split_off(self.members.len() - 1);
-            let owen =
-                owen.map(|engine| engine.count(&game, members.len(), workers)).transpose()?;
-            for (place, (&voter, swings)) in members.iter().zip(&swings).enumerate() {
-                let voter = &mut report.voters[voter];
-                voter.banzhaf_owen = ratio(swings, &coalitions(game.voters() - 1));
-                // The swings are exact, so they overrule any rounding.
-                voter.owen = owen
-                    .as_ref()
-                    .map(|owen| if swings.bits() == 0 { 0.0 } else { owen[place].clamp(0.0, 1.0) });
-            }
+        for &(place, recipe) in &self.within {
+            self.add_members(report, place, recipe, game, workers)?;
+        }
+        Ok(())
+    }
+
+    /// Works out the power of each member of the bloc at `place`.
+    fn add_members(
+        &self,
+        report: &mut Report,
+        place: usize,
+        recipe: BlocRecipe,
+        game: &Game,
+        workers: &Workers,
+    ) -> Result<()> {
+        let members = &self.blocs[place].voters;
+        let game = game_within(&self.blocs, place, game);
+        let other_blocs = self.blocs.len() - 1;
+        let swings = recipe.swings.count(&game, workers)?.swings.split_off(other_blocs);
+        let others_votes = coalitions(game.voters() - 1);
+        for (&voter, swings) in members.iter().zip(&swings) {
+            report.voters[voter].banzhaf_owen = ratio(swings, &others_votes);
+        }
+
+        let Some(engine) = recipe.owen else { return Ok(()) };
+        let indices = engine.count(&game, members.len(), workers)?;
+        for ((&voter, swings), index) in members.iter().zip(&swings).zip(indices) {
+            // The swings are exact, so they overrule any rounding.
+            let index = if *swings == BigUint::ZERO { 0.0 } else { index.clamp(0.0, 1.0) };
+            report.voters[voter].owen = Some(index);
         }
         Ok(())
     }
 }
 
-/// The game of the other blocs, and after them this one's members.
-fn opened(blocs: &[Vec<usize>], bloc: usize, game: &Game) -> Game {
-    let others = blocs[..bloc].iter().chain(&blocs[bloc + 1..]).map(Vec::as_slice);
-    game.grouped(others.chain(blocs[bloc].chunks(1)))
+fn group_by_label(labels: &[String]) -> Vec<Membership> {
+    let mut blocs = IndexMap::new();
+    for (voter, label) in labels.iter().enumerate() {
+        // Voters without a label stay apart, so their key holds their position too.
+        let key = (label, label.is_empty().then_some(voter));
+        let empty = || Membership { label: label.clone(), voters: Vec::new() };
+        blocs.entry(key).or_insert_with(empty).voters.push(voter);
+    }
+    blocs.into_values().collect()
+}
+
+/// The game whose voters are the other blocs, and after them the members of the one at `place`.
+fn game_within(blocs: &[Membership], place: usize, game: &Game) -> Game {
+    let others = blocs[..place].iter().chain(&blocs[place + 1..]).map(|bloc| &bloc.voters[..]);
+    game.grouped(others.chain(blocs[place].voters.chunks(1)))
 }

@@ -12,9 +12,10 @@
 //! ```
 
 mod blocs;
-mod count;
+mod combinations;
 mod engine;
 mod fairness;
+mod game_job;
 mod index;
 mod model;
 mod plan;
@@ -22,11 +23,12 @@ mod report;
 mod request;
 mod warning;
 
-use self::blocs::Blocs;
-use self::count::Count;
-use self::fairness::Fairness;
+use self::blocs::BlocJob;
+use self::fairness::FairnessJob;
+use self::game_job::GameJob;
 use self::index::fewest;
 use self::model::Game;
+use self::plan::Scope;
 pub use self::report::{
     Bloc, Coalition, CoalitionList, Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report,
     Role, Voter,
@@ -50,32 +52,39 @@ pub fn compute(request: &Request, budget: &Budget) -> Result<Report> {
 
 /// A request that has been checked and priced.
 pub(crate) struct Job {
-    count: Count,
-    fairness: Option<Fairness>,
-    blocs: Option<Blocs>,
+    main: GameJob,
+    fairness: Option<FairnessJob>,
+    blocs: Option<BlocJob>,
     pub grant: Grant,
 }
 
 impl Job {
     /// `name_bytes` is what the caller will add to the reply.
     pub fn new(request: &Request, name_bytes: usize, limits: &Limits) -> Result<Self> {
+        combinations::check(request)?;
         let game = Game::new(request, limits)?;
-        let fairness =
-            request.fairness.as_ref().map(|goal| Fairness::new(goal, &game, limits)).transpose()?;
-        let blocs = Blocs::new(request, &game, limits)?;
-        // A voter by itself lends its bloc its name.
-        let names = rates::REPLY_BYTE * (name_bytes * (1 + usize::from(blocs.is_some()))) as f64;
-        let rest = fairness
-            .iter()
-            .map(|fairness| fairness.cost)
-            .chain(blocs.iter().map(|blocs| blocs.cost));
-        let (count, cost) = Count::new(game, request, Some(names + rest.sum()), limits)?;
-        let grant = plan::grant(&count.game, request, &count.recipe, &cost, limits)?;
-        Ok(Self { count, fairness, blocs, grant })
+        let goal = request.fairness.as_ref();
+        let fairness = goal.map(|goal| FairnessJob::new(goal, &game, limits)).transpose()?;
+        let blocs = BlocJob::new(request, &game, limits)?;
+
+        let names = rates::REPLY_BYTE * name_bytes as f64;
+        let mut other_work = names;
+        if let Some(fairness) = &fairness {
+            other_work = other_work + fairness.cost;
+        }
+        if let Some(blocs) = &blocs {
+            // A voter by itself lends its bloc its name, so each name may appear twice.
+            other_work = other_work + blocs.cost + names;
+        }
+
+        let (main, cost) = GameJob::new(game, request, Scope::Request { other_work }, limits)?;
+        let grant = plan::grant(&main.game, request, &main.recipe, &cost, limits)?;
+        Ok(Self { main, fairness, blocs, grant })
     }
 
     pub fn solve(&self, workers: &Workers) -> Result<Report> {
-        let (game, mut report) = (&self.count.game, self.count.report(workers)?);
+        let game = &self.main.game;
+        let mut report = self.main.report(workers)?;
         report.quota = game.votes_needed();
         if game.is_plain() {
             (report.fewest_to_pass, report.fewest_to_block) =
@@ -85,8 +94,10 @@ impl Job {
             blocs.add_to(&mut report, game, workers)?;
         }
         if let Some(fairness) = &self.fairness {
-            fairness.add_to(&mut report, game, self.count.recipe.quotas, workers)?;
+            fairness.add_to(&mut report, game, self.main.recipe.quotas, workers)?;
         }
+
+        // So far there is a figure for each voter, but the report has one for each entry.
         let headcounts = &game.headcounts;
         headcounts.fold(&mut report.voters);
         for plan in &mut report.plans {

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use super::combinations::can_be_estimated;
 use super::engine::owen::OwenEngine;
 use super::engine::{Engine, OrderEngine};
 use super::fairness::QuotaJob;
-use super::index::further::{Further, Source};
+use super::index::coalition_job::{CoalitionEngine, CoalitionJob};
 use super::index::{banzhaf, estimate};
 use super::model::{Form, Game};
-use super::request::{Method, Request, Search};
+use super::request::{Method, QuotaSearch, Request, Search};
 use crate::budget::{Cost, Grant, Limits, rates};
 use crate::error::{Error, Result};
 
@@ -22,68 +23,89 @@ pub(super) struct Recipe {
     pub swings: Option<Engine>,
     /// For Shapley-Shubik, unless the engine above finds that too.
     pub orders: Option<OrderEngine>,
+    /// For a quota search.
     pub quotas: Option<QuotaJob>,
-    /// For the further indices and the list of coalitions.
-    pub further: Option<Source>,
+    /// For Holler, Deegan-Packel, Johnston and the list of coalitions.
+    pub coalitions: Option<CoalitionEngine>,
 }
 
-/// The cheapest recipe, and its price with the `rest` of the job. A game without a rest is not the
-/// request's own, and is not searched.
+/// The engines that find the power of one bloc's members.
+#[derive(Clone, Copy)]
+pub(super) struct BlocRecipe {
+    pub swings: Engine,
+    /// Set where Shapley-Shubik was asked for.
+    pub owen: Option<OwenEngine>,
+}
+
+/// How much of a request applies to a game.
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    /// All of it: this is the request's own game. Its price includes the job's `other_work`.
+    Request { other_work: Cost },
+    /// Only the indices: the voters of this game are the request's blocs.
+    AmongBlocs,
+}
+
+/// The cheapest recipe, and its price.
 pub(super) fn choose(
     game: &Game,
     request: &Request,
-    further: Option<&Further>,
-    rest: Option<Cost>,
+    coalitions: Option<&CoalitionJob>,
+    scope: Scope,
     limits: &Limits,
 ) -> Result<(Recipe, Cost)> {
-    let search = rest.and(request.fairness.as_ref()).and_then(|goal| goal.search.as_ref());
-    let (mut recipe, mut rest) = (Recipe::default(), rest.unwrap_or_default());
-    if let Some(Search::Quota(range)) = search {
-        let offers = QuotaJob::offers(range, game, limits)?;
-        let finest = offers
-            .iter()
-            .filter(|(_, cost)| limits.allow(cost))
-            .map(|(job, _)| job.grid.step)
-            .min();
-        let is_fine = |(job, _): &(QuotaJob, _)| finest.is_none_or(|step| step == job.grid.step);
-        let (job, cost) = limits.cheapest(offers.into_iter().filter(is_fine));
-        (recipe.quotas, rest) = (Some(job), rest + cost);
+    let mut recipe = Recipe::default();
+    let mut other_cost = Cost::default();
+    if let Scope::Request { other_work } = scope {
+        other_cost = other_work;
+        if let Some(Search::Quota(range)) = request.search() {
+            let (job, cost) = finest_quota_search(range, game, limits)?;
+            recipe.quotas = Some(job);
+            other_cost = other_cost + cost;
+        }
     }
-    if let Some(further) = further {
-        let (source, cost) = limits.cheapest(further.offers(game));
-        (recipe.further, rest) = (Some(source), rest + cost);
-    }
-    let exact_only = !game.is_plain()
-        || !request.blocs.is_empty()
-        || further.is_some()
-        || request.shapley_shubik
-        || search.is_some();
-    if exact_only && request.method == Method::Estimate {
-        let problem = "ESTIMATE cannot serve several rules, rivals, blocs, further indices, coalitions or a search";
-        return Err(Error::invalid("method", problem));
+    if let Some(coalitions) = coalitions {
+        let (engine, cost) = limits.cheapest(coalitions.offers(game));
+        recipe.coalitions = Some(engine);
+        other_cost = other_cost + cost;
     }
 
     let writing = banzhaf::cost(game);
-    let (engine, mut cost) = limits
-        .cheapest(Engine::offers(game).into_iter().map(|(engine, cost)| (engine, cost + writing)));
+    let offers = Engine::offers(game).into_iter().map(|(engine, cost)| (engine, cost + writing));
+    let (engine, mut cost) = limits.cheapest(offers);
     recipe.swings = Some(engine);
-    let fits = limits.allow(&(cost + rest));
-    let is_estimated = match request.method {
-        Method::Estimate => !fits || cost.work_ns > QUICKER_THAN_ESTIMATING.as_nanos() as f64,
-        method => method == Method::Auto && !fits && !exact_only,
-    };
-    match &game.form {
-        Form::Single(reduced) if is_estimated => {
-            (recipe.swings, cost) = (None, estimate::cost(reduced, game.voters()))
-        }
-        Form::Single(reduced) if request.shapley_shubik => {
-            let (engine, more) = limits.cheapest(OrderEngine::offers(reduced));
-            (recipe.orders, cost) = (Some(engine), cost.then(more));
-        }
-        _ => {}
-    }
 
-    Ok((recipe, cost + rest))
+    let fits = limits.allow(&(cost + other_cost));
+    let is_estimated = match request.method {
+        Method::Exact => false,
+        Method::Estimate => !fits || cost.work_ns > QUICKER_THAN_ESTIMATING.as_nanos() as f64,
+        Method::Auto => !fits && can_be_estimated(request),
+    };
+    // The engines for every other form of game find Shapley-Shubik along with the swings.
+    if let Form::Single(reduced) = &game.form {
+        if is_estimated {
+            recipe.swings = None;
+            cost = estimate::cost(reduced, game.voters());
+        } else if request.shapley_shubik {
+            let (engine, ordering) = limits.cheapest(OrderEngine::offers(reduced));
+            recipe.orders = Some(engine);
+            cost = cost.then(ordering);
+        }
+    }
+    Ok((recipe, cost + other_cost))
+}
+
+/// The cheapest of the sweeps that try the most quotas within the limits.
+fn finest_quota_search(
+    range: &QuotaSearch,
+    game: &Game,
+    limits: &Limits,
+) -> Result<(QuotaJob, Cost)> {
+    let offers = QuotaJob::offers(range, game, limits)?;
+    let allowed = offers.iter().filter(|(_, cost)| limits.allow(cost));
+    let finest_step = allowed.map(|(job, _)| job.grid.step).min();
+    let is_finest = |(job, _): &(QuotaJob, _)| finest_step.is_none_or(|step| step == job.grid.step);
+    Ok(limits.cheapest(offers.into_iter().filter(is_finest)))
 }
 
 /// The engines for a game whose last voters are the `members` of one bloc, and their price.
@@ -92,15 +114,15 @@ pub(super) fn within_bloc(
     members: usize,
     request: &Request,
     limits: &Limits,
-) -> (Engine, Option<OwenEngine>, Cost) {
-    let (engine, cost) = limits.cheapest(Engine::offers(game));
-    let (owen, more) =
-        request.shapley_shubik.then(|| limits.cheapest(OwenEngine::offers(game, members))).unzip();
-    (
-        engine,
-        owen,
-        cost.then(more.unwrap_or_default()) + rates::FURTHER_VOTER * game.voters() as f64,
-    )
+) -> (BlocRecipe, Cost) {
+    let (swings, mut cost) = limits.cheapest(Engine::offers(game));
+    let mut recipe = BlocRecipe { swings, owen: None };
+    if request.shapley_shubik {
+        let (engine, ordering) = limits.cheapest(OwenEngine::offers(game, members));
+        recipe.owen = Some(engine);
+        cost = cost.then(ordering);
+    }
+    (recipe, cost + rates::FURTHER_VOTER * game.voters() as f64)
 }
 
 /// Grants the job, or refuses it with advice that suits it.
@@ -111,33 +133,31 @@ pub(super) fn grant(
     cost: &Cost,
     limits: &Limits,
 ) -> Result<Grant> {
-    let search = request.fairness.as_ref().and_then(|goal| goal.search.as_ref());
-    let name = match (search, recipe.orders) {
+    let name = match (request.search(), recipe.orders) {
         (Some(Search::Quota(_)), _) => "quota-search",
         (Some(Search::Weights(_)), _) => "weight-search",
         (None, Some(OrderEngine::Quadrature)) => "quadrature",
         (None, Some(OrderEngine::HalvesBySize)) => Engine::HalvesBySize.name(),
         (None, None) => recipe.swings.map_or("estimate", Engine::name),
     };
-    let mut is_estimable = false;
+    if request.method == Method::Exact && can_be_estimated(request) {
+        let advice = "use the method AUTO for an estimate with bounds, or round the weights";
+        return limits.grant(name, cost, advice).map_err(Error::estimable);
+    }
     let advice = if !game.rivals().is_empty() {
         "rivals need about 30 voters or fewer; join some into one"
-    } else if recipe.further.is_some() {
+    } else if recipe.coalitions.is_some() {
         "coalitions and their indices need about 30 voters or fewer, or one rule with weights rounded to a few digits"
     } else if game.has_several_rules() {
         "use fewer voters, or one list of smaller weights beside head counts"
     } else if request.shapley_shubik {
         "leave out the Shapley-Shubik index, or round the weights to fewer digits"
-    } else if search.is_some() || !request.blocs.is_empty() {
+    } else if request.search().is_some() || !request.blocs.is_empty() {
         "use fewer voters, or round the weights to fewer digits"
-    } else if request.method == Method::Exact {
-        is_estimable = true;
-        "use the method AUTO for an estimate with bounds, or round the weights"
     } else {
         "leave out the smallest voters, or raise the server's limit"
     };
-    let granted = limits.grant(name, cost, advice);
-    if is_estimable { granted.map_err(Error::estimable) } else { granted }
+    limits.grant(name, cost, advice)
 }
 
 #[cfg(test)]
@@ -152,7 +172,8 @@ mod tests {
         let mut request = Request::new(">50%", (0..voters).map(|_| random.u128(1..=top)));
         change(&mut request);
         let game = Game::new(&request, &Limits::DEFAULT).unwrap();
-        let (recipe, cost) = choose(&game, &request, None, None, &Limits::DEFAULT).unwrap();
+        let scope = Scope::Request { other_work: Cost::default() };
+        let (recipe, cost) = choose(&game, &request, None, scope, &Limits::DEFAULT).unwrap();
         Limits::DEFAULT.allow(&cost).then_some(recipe)
     }
 

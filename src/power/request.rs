@@ -47,6 +47,10 @@ impl Request {
         let Rule { quota, weights } = Rule::new(quota, weights);
         Self { quota, weights, ..Self::default() }
     }
+
+    pub(super) fn search(&self) -> Option<&Search> {
+        self.fairness.as_ref()?.search.as_ref()
+    }
 }
 
 /// One voter's refusals, which hold both ways. Voters are positions, counted from 0.

@@ -5,7 +5,7 @@
 
 use super::counts::{order_shares, subset_sums};
 use super::lattice::{self, Lattice};
-use super::walk::{self, Walk};
+use super::walk::{self, Rows, Walk};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::{Game, Threshold};
@@ -44,7 +44,8 @@ impl OwenEngine {
                 + rates::OWEN_SEARCH * (subsets(members) * subsets(blocs - listed));
             let own = &rule.weights[blocs..];
             let total = own.iter().sum::<u128>() + 1;
-            let walking = walk::cost(own, total, true) + rates::SHARED_BYTE * (16.0 * total as f64);
+            let walking =
+                walk::cost(own, total, Rows::BySize) + rates::SHARED_BYTE * (16.0 * total as f64);
             let (rows, row) = (blocs as f64 + 1.0, rule.quota as f64 + 1.0);
             offers.extend([
                 (Self::Halves, halves + valuing),
@@ -209,14 +210,16 @@ fn by_weight(own: &[u128], mut worth: Vec<f64>, workers: &Workers) -> Result<Vec
     let share = |size: usize| shares.get(size).unwrap_or(&0.0);
     // A member gains from each subset with it and loses from each without. So it has both from each
     // with it, less a sum that is the same for all, and the values add up to the whole bloc's gain.
-    let mut values =
-        Walk::new(own.iter().copied(), total + 1, true).points(workers, |passed, ahead| {
+    let mut values = Walk::new(own.iter().copied(), total + 1, Rows::BySize).points(
+        workers,
+        |passed, ahead| {
             for (size, row) in ahead.iter_mut().enumerate().skip(1).filter(|_| passed == members) {
                 row.iter_mut()
                     .zip(&worth)
                     .for_each(|(points, worth)| *points = worth * (share(size - 1) + share(size)));
             }
-        })?;
+        },
+    )?;
     let common = (values.iter().sum::<f64>() - (worth[total as usize] - worth[0])) / members as f64;
     values.iter_mut().for_each(|value| *value -= common);
     Ok(values)

@@ -11,33 +11,51 @@ use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::MOST_WIDE_VOTERS;
 
+/// The rows of a walk's tables.
+#[derive(Clone, Copy)]
+pub(crate) enum Rows {
+    /// One for all coalitions, where their points do not depend on their size.
+    One,
+    /// One for each size of coalition.
+    BySize,
+}
+
+impl Rows {
+    /// How many rows further a path is once a voter has joined it.
+    fn step(self) -> usize {
+        match self {
+            Self::One => 0,
+            Self::BySize => 1,
+        }
+    }
+}
+
 pub(crate) struct Walk {
     weights: Vec<usize>,
     /// A path ends once it weighs this much.
     end: usize,
-    /// The tables have a row for each size, or one for all.
-    by_size: bool,
+    rows: Rows,
 }
 
 /// `end` is the weight at which a path ends.
-pub(crate) fn cost(weights: &[u128], end: u128, by_size: bool) -> Cost {
+pub(crate) fn cost(weights: &[u128], end: u128, rows: Rows) -> Cost {
     if weights.len() > MOST_WIDE_VOTERS {
         return Cost::HOPELESS;
     }
-    let (voters, heaviest) =
-        (weights.len(), weights.iter().max().map_or(0.0, |&weight| weight as f64));
-    let cells = (end as f64 + heaviest) * if by_size { voters as f64 + 1.0 } else { 1.0 };
+    let voters = weights.len();
+    let heaviest = weights.iter().max().map_or(0.0, |&weight| weight as f64);
+    let cells = (end as f64 + heaviest) * (rows.step() * voters + 1) as f64;
     let step = rates::WALK_CELL + width::addition(voters) * 4.0;
     let held = (rates::SHARED_BYTE + rates::FRESH_BYTE) * (8.0 + width::bytes(voters));
     (step * voters as f64 + held) * cells + rates::WALK_START
 }
 
 impl Walk {
-    pub fn new(weights: impl IntoIterator<Item = u128>, end: u128, by_size: bool) -> Self {
+    pub fn new(weights: impl IntoIterator<Item = u128>, end: u128, rows: Rows) -> Self {
         Self {
             weights: weights.into_iter().map(|weight| weight as usize).collect(),
             end: end as usize,
-            by_size,
+            rows,
         }
     }
 
@@ -56,7 +74,11 @@ impl Walk {
         workers: &Workers,
         mut award: impl FnMut(usize, &mut [Vec<f64>]),
     ) -> Result<Vec<f64>> {
-        let (voters, end, grown) = (self.weights.len(), self.end, usize::from(self.by_size));
+        let voters = self.weights.len();
+        let end = self.end;
+        let grown = self.rows.step();
+
+        // Forward: count the paths through all the voters.
         let mut behind = vec![vec![N::ZERO; end]; grown * voters + 1];
         let mut ahead =
             vec![vec![0.0; end + self.weights.iter().max().unwrap_or(&0)]; behind.len()];
@@ -70,6 +92,8 @@ impl Walk {
                 }
             }
         }
+        // Backward: take each voter out again. Its points are the paths that lead up to it, times
+        // what lies ahead of them once it has joined.
         let mut points = vec![0.0; voters];
         for (voter, &weight) in self.weights.iter().enumerate().rev() {
             award(voter + 1, &mut ahead);

@@ -12,8 +12,6 @@ use super::counter::Tariff;
 use crate::budget::Workers;
 use crate::decimal::Decimal;
 use crate::error::{Error, Result, quoted};
-use crate::power::model::Game;
-use crate::power::request::{Goal, Search};
 
 const PROBE_STEPS: f64 = 10_000.0;
 const SCREEN_STEPS: f64 = 600.0;
@@ -24,32 +22,22 @@ const ROUND: usize = 8;
 /// A total's figure counts as this power of its work so far worse, so that others get their turn.
 const IMPATIENCE: f64 = 0.1;
 
-/// The goal's tolerance, checked.
-pub(super) fn tolerance(goal: &Goal, game: &Game) -> Result<Option<f64>> {
+/// Reads a tolerance such as "0.05" or "5%".
+pub(super) fn parse_tolerance(text: &str) -> Result<f64> {
     const FIELD: &str = "fairness.tolerance";
-    let Some(text) = &goal.tolerance else { return Ok(None) };
-    if !matches!(goal.search, Some(Search::Weights(_))) {
-        return Err(Error::invalid(FIELD, "needs a weight search"));
-    } else if !game.quota.is_share {
-        return Err(Error::invalid(
-            FIELD,
-            "changes the total, so the quota must be a share such as \">50%\" or \"2/3\"",
-        ));
-    }
-    let (number, shift) = text.strip_suffix('%').map_or((&text[..], 0), |number| (number, 2));
-    let wrong = |_| {
-        Error::invalid(
-            FIELD,
-            format_args!("{} is not a figure such as \"0.05\" or \"5%\"", quoted(text)),
-        )
+    /// A figure that is exactly the tolerance may come out this much above it.
+    const ROUNDING: f64 = 1e-13;
+
+    let (number, shift) = match text.strip_suffix('%') {
+        Some(percentage) => (percentage, 2),
+        None => (text, 0),
     };
-    let Decimal { digits, exponent, .. } =
-        Decimal::parse_non_negative(number, FIELD).map_err(wrong)?;
-    // A figure that is exactly the tolerance may come out a hair above it.
-    Ok(format!("{digits}e{}", exponent - shift)
-        .parse()
-        .ok()
-        .map(|tolerance: f64| tolerance + 1e-13))
+    let Ok(Decimal { digits, exponent, .. }) = Decimal::parse_non_negative(number, FIELD) else {
+        let problem = format!("{} is not a figure such as \"0.05\" or \"5%\"", quoted(text));
+        return Err(Error::invalid(FIELD, problem));
+    };
+    let nearest: f64 = format!("{digits}e{}", exponent - shift).parse().expect("that is a float");
+    Ok(nearest + ROUNDING)
 }
 
 /// The fairest plan found at one total.

@@ -21,24 +21,21 @@ use super::report::Report;
 use super::request::{Goal, Search};
 use super::warning::Warning;
 use crate::budget::{Cost, Limits, Workers, rates};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::power::model::Game;
 
 /// A goal that has been checked and priced.
-pub(super) struct Fairness {
+pub(super) struct FairnessJob {
     target: Target,
     weight_search: Option<WeightJob>,
     /// Less the sweep of a quota search, which the recipe chooses.
     pub cost: Cost,
 }
 
-impl Fairness {
+impl FairnessJob {
     pub fn new(goal: &Goal, game: &Game, limits: &Limits) -> Result<Self> {
         let target = Target::new(goal, game, limits)?;
-        if goal.search.is_some() && !game.is_plain() {
-            return Err(Error::invalid("fairness", "a search needs a single rule and no rivals"));
-        }
-        let tolerance = fewest_votes::tolerance(goal, game)?;
+        let tolerance = goal.tolerance.as_deref().map(fewest_votes::parse_tolerance).transpose()?;
         let (weight_search, searching) = match &goal.search {
             Some(Search::Weights(wanted)) => {
                 Some(WeightJob::new(wanted, tolerance, game, &target, limits)?)

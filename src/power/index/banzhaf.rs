@@ -18,7 +18,9 @@ pub(crate) fn cost(game: &Game) -> Cost {
         Form::Single(reduced) => (reduced.weights.len(), reduced.classes().count()),
         _ => (game.voters(), game.voters()),
     };
-    let (voters, swinging) = (game.voters() as f64, swinging as f64 + 1.0);
+    let voters = game.voters() as f64;
+    // The winning coalitions are one more long count to write.
+    let swinging = swinging as f64 + 1.0;
     let digits = most_digits(game.voters());
     let writing = rates::COUNTED_DIGIT_PAIR * ((classes as f64 + 1.0) * digits * digits);
     let written = rates::COUNTED_VOTER * voters + rates::COUNTED_DIGIT * (swinging * digits);
@@ -32,7 +34,8 @@ pub(crate) fn most_digits(voters: usize) -> f64 {
 
 pub(crate) fn report(counts: &Counts, workers: &Workers) -> Result<Report> {
     let Counts { swings, winning, .. } = counts;
-    let (everyone, others) = (coalitions(swings.len()), coalitions(swings.len() - 1));
+    let everyone = coalitions(swings.len());
+    let others = coalitions(swings.len() - 1);
     let losing = &everyone - winning;
     let all_swings: BigUint = swings.iter().sum();
 

@@ -1,60 +1,83 @@
 //! The Johnston index: each winning coalition splits a point among those it cannot do without.
 
-use super::further::{PointIndex, by_class, split};
+use super::points::{PointIndex, by_class, split};
 use crate::budget::Workers;
 use crate::error::Result;
 use crate::power::engine::lattice::Word;
-use crate::power::engine::walk::Walk;
+use crate::power::engine::walk::{Rows, Walk};
 use crate::power::engine::width::{Count, with_count};
 
 pub(super) const INDEX: PointIndex = PointIndex {
     is_wanted: |request| request.johnston,
     field: |voter| &mut voter.johnston,
-    by_size: true,
+    rows: Rows::BySize,
     from_lattice: |lattice, workers| {
         Ok(by_class(&lattice.tally(workers, by_members_needed)?, split))
     },
     from_table: |quota, weights, workers| with_count!(weights.len(), N => from_table::<N>(quota, weights, workers)),
 };
 
-/// Counts the members needed by all 64 coalitions at once, with a word for each binary digit.
+/// Groups a word's 64 coalitions by how many members they cannot do without.
+///
+/// All are counted at once: bit `c` of `digits[d]` is binary digit `d` of coalition `c`'s number.
 fn by_members_needed(word: &Word) -> impl Iterator<Item = (usize, u64)> + use<> {
     let mut digits = [0u64; 6];
     for &(mut carry) in word.critical {
-        digits.iter_mut().for_each(|digit| (*digit, carry) = (*digit ^ carry, *digit & carry));
+        for digit in &mut digits {
+            let overflow = *digit & carry;
+            *digit ^= carry;
+            carry = overflow;
+        }
     }
-    let mut rest = digits.iter().fold(0, |any, digit| any | digit);
+    let mut ungrouped = digits.iter().fold(0, |any, digit| any | digit);
     std::iter::from_fn(move || {
-        let first = (rest != 0).then(|| rest.trailing_zeros())?;
-        let needed =
-            digits.iter().rfold(0, |above, digit| above << 1 | (digit >> first & 1) as usize);
-        let alike = digits
-            .iter()
-            .fold(rest, |all, digit| all & !(digit ^ (digit >> first & 1).wrapping_neg()));
-        rest ^= alike;
+        if ungrouped == 0 {
+            return None;
+        }
+        // Read the first coalition's number, and keep those that agree with it in every digit.
+        let first = ungrouped.trailing_zeros();
+        let mut needed = 0;
+        let mut alike = ungrouped;
+        for digit in digits.iter().rev() {
+            let bit = digit >> first & 1;
+            needed = needed << 1 | bit as usize;
+            alike &= !(digit ^ bit.wrapping_neg());
+        }
+        ungrouped ^= alike;
         Some((needed, alike))
     })
 }
 
-/// A coalition needs the members who outweigh its margin, and those come first. So a path earns its
-/// point where the weights fall to its margin, once for each way that the lighter voters can vote.
+/// A winning coalition's margin is its weight less the quota, and it needs just the members who
+/// weigh more than that. The weights descend, so those are its first members.
+///
+/// After each voter, the walk therefore awards the coalitions whose margin is from the next voter's
+/// weight up to this one's: every member so far is needed, and no later one.
 fn from_table<N: Count>(quota: u128, weights: &[u128], workers: &Workers) -> Result<Vec<f64>> {
-    let (end, quota) = (quota + weights[0], quota as usize);
-    // How many coalitions of the lighter voters weigh less than each sum.
+    let end = quota + weights[0];
+    let quota = quota as usize;
+    // How many coalitions of the later voters weigh less than each sum.
     let mut below = vec![N::ONE; end as usize + 1];
     below[0] = N::ZERO;
-    Walk::new(weights.iter().copied(), end, true).points(workers, |passed, ahead| {
-        let (heavier, lighter) = (
-            weights[passed - 1] as usize,
-            weights.get(passed).map_or(0, |&weight| weight as usize),
-        );
-        let below_margin = |margin: usize, sum: usize| below[(quota + margin).saturating_sub(sum)];
-        let ways = (0..quota + heavier)
-            .map(|sum| (below_margin(heavier, sum) - below_margin(lighter, sum)).to_float());
-        let ways: Vec<_> = if heavier > lighter { ways.collect() } else { Vec::new() };
-        for (size, row) in ahead.iter_mut().enumerate().take(passed + 1).skip(1) {
-            row.iter_mut().zip(&ways).for_each(|(points, ways)| *points += ways * split(size));
+    Walk::new(weights.iter().copied(), end, Rows::BySize).points(workers, |passed, ahead| {
+        let weight = weights[passed - 1] as usize;
+        let next_weight = weights.get(passed).map_or(0, |&weight| weight as usize);
+        if weight > next_weight {
+            // For each sum so far: the ways for the later voters to bring the margin into that range.
+            let below_margin =
+                |margin: usize, sum: usize| below[(quota + margin).saturating_sub(sum)];
+            let ways: Vec<f64> = (0..quota + weight)
+                .map(|sum| (below_margin(weight, sum) - below_margin(next_weight, sum)).to_float())
+                .collect();
+            for (size, row) in ahead.iter_mut().enumerate().take(passed + 1).skip(1) {
+                for (points, ways) in row.iter_mut().zip(&ways) {
+                    *points += ways * split(size);
+                }
+            }
         }
-        (heavier..below.len()).rev().for_each(|sum| below[sum] = below[sum] + below[sum - heavier]);
+        // The walk goes backward, so this voter now joins the later ones.
+        for sum in (weight..below.len()).rev() {
+            below[sum] = below[sum] + below[sum - weight];
+        }
     })
 }

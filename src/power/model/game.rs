@@ -8,7 +8,7 @@ use super::sliding::Sliding;
 use super::threshold::{MOST_WIDE_VOTERS, Threshold};
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
-use crate::error::{Error, Excess, Result, one_each_or_none};
+use crate::error::{Error, Result, one_each_or_none};
 use crate::power::request::{Request, Rule};
 
 pub(crate) struct Game {
@@ -20,7 +20,7 @@ pub(crate) struct Game {
     pub ways: Vec<Vec<Threshold>>,
     pub form: Form,
     pub headcounts: Headcounts,
-    /// As many as the request has weights.
+    /// How many weights the request has. With headcounts, the voters are more.
     pub entries: usize,
 }
 
@@ -28,7 +28,9 @@ pub(crate) struct Game {
 pub(crate) enum Form {
     /// The votes do not matter: every motion passes, or none does.
     Foregone,
+    /// One rule.
     Single(Reduced),
+    /// Several rules, on one list of weights and on head counts.
     Sliding(Sliding),
     /// Several rules on several lists of weights.
     Mixed,
@@ -60,48 +62,17 @@ impl Game {
         let mut ways =
             vec![vec![Threshold { quota: quota.threshold(total, places), weights: units }]];
 
-        let required = 1 + request.also_required.len();
-        let all = required + request.alternatives.iter().map(|way| way.len().max(1)).sum::<usize>();
-        Limits::check_length("also_required", "rules", required, limits.rules)?;
-        Limits::check_length("alternatives", "rules", all, limits.rules)?;
-        if all > 1 && voters > MOST_WIDE_VOTERS {
-            let problem = format!(
-                "{voters} voters, and several rules are limited to {MOST_WIDE_VOTERS}; use one rule"
-            );
-            let excess = Excess::new("voters", MOST_WIDE_VOTERS as u64, voters as u64);
-            return Err(Error::TooCostly { problem, excess });
-        }
-        let threshold = |rule: &Rule, field: String| {
-            let (quota, list) =
-                (Quota::parse(&rule.quota, &format!("{field}.quota"))?, format!("{field}.weights"));
-            one_each_or_none(&list, rule.weights.len(), entries)?;
-            let Scaled { units, places, total } = match rule.weights.len() {
-                0 => Scaled { units: vec![1; voters], places: 0, total: voters as u128 },
-                _ => scale(&rule.weights, &list, &headcounts, limits)?,
-            };
-            Ok(Threshold { quota: quota.threshold(total, places), weights: units })
-        };
-        let thresholds = |rules: &[Rule], list: &str| -> Result<Vec<_>> {
-            rules
-                .iter()
-                .enumerate()
-                .map(|(i, rule)| threshold(rule, format!("{list}[{i}]")))
-                .collect()
-        };
-        ways[0].extend(thresholds(&request.also_required, "also_required")?);
+        check_number_of_rules(request, voters, limits)?;
+        let reader = RuleReader { entries, voters, headcounts: &headcounts, limits };
+        ways[0].extend(reader.read_all(&request.also_required, "also_required")?);
         for (i, rules) in request.alternatives.iter().enumerate() {
-            let list = format!("alternatives[{i}].rules");
+            let field = format!("alternatives[{i}].rules");
             if rules.is_empty() {
-                return Err(Error::invalid(list, "is empty; give at least one"));
+                return Err(Error::invalid(field, "is empty; give at least one"));
             }
-            ways.push(thresholds(rules, &list)?);
+            ways.push(reader.read_all(rules, &field)?);
         }
-        if !request.headcounts.is_empty() && !request.rivals.is_empty() {
-            return Err(Error::invalid(
-                "headcounts",
-                "cannot go with rivals; give each member a row",
-            ));
-        }
+
         let rivals = rivals::masks(&request.rivals, voters)?;
         let form = if rivals.is_empty() { Form::of(&ways) } else { Form::Rivals(rivals) };
         Ok(Self { quota, places, form, ways, headcounts, entries })
@@ -122,25 +93,27 @@ impl Game {
 
     /// The game in which each of these groups is one voter. It has no rivals.
     pub fn grouped<'a>(&self, groups: impl Iterator<Item = &'a [usize]> + Clone) -> Self {
-        let merge = |Threshold { quota, weights }: &Threshold| Threshold {
-            quota: *quota,
-            weights: groups
-                .clone()
-                .map(|group| group.iter().map(|&voter| weights[voter]).sum())
-                .collect(),
+        let merge = |rule: &Threshold| {
+            let weigh = |group: &[usize]| group.iter().map(|&voter| rule.weights[voter]).sum();
+            Threshold { quota: rule.quota, weights: groups.clone().map(weigh).collect() }
         };
         let ways: Vec<Vec<_>> =
             self.ways.iter().map(|way| way.iter().map(merge).collect()).collect();
-        let (quota, headcounts, entries) =
-            (self.quota.clone(), Headcounts::default(), groups.count());
-        Self { quota, places: self.places, form: Form::of(&ways), ways, headcounts, entries }
+        Self {
+            quota: self.quota.clone(),
+            places: self.places,
+            form: Form::of(&ways),
+            ways,
+            headcounts: Headcounts::default(),
+            entries: groups.count(),
+        }
     }
 
     pub fn rivals(&self) -> &[u64] {
         if let Form::Rivals(rivals) = &self.form { rivals } else { &[] }
     }
 
-    /// Whether one threshold says all.
+    /// Whether it has one rule and no rivals.
     pub fn is_plain(&self) -> bool {
         !self.has_several_rules() && self.rivals().is_empty()
     }
@@ -148,6 +121,50 @@ impl Game {
     /// The votes needed, as a decimal.
     pub fn votes_needed(&self) -> String {
         decimal::write_short(self.quota.units_needed(self.rule().total(), self.places), self.places)
+    }
+}
+
+fn check_number_of_rules(request: &Request, voters: usize, limits: &Limits) -> Result<()> {
+    let required = 1 + request.also_required.len();
+    let all = required + request.alternatives.iter().map(|way| way.len().max(1)).sum::<usize>();
+    Limits::check_length("also_required", "rules", required, limits.rules)?;
+    Limits::check_length("alternatives", "rules", all, limits.rules)?;
+    if all > 1 && voters > MOST_WIDE_VOTERS {
+        let problem = format!(
+            "{voters} voters, and several rules are limited to {MOST_WIDE_VOTERS}; use one rule"
+        );
+        return Err(Error::too_many_voters(problem, MOST_WIDE_VOTERS, voters));
+    }
+    Ok(())
+}
+
+/// Reads the rules after the first, which must be about the same voters.
+struct RuleReader<'a> {
+    entries: usize,
+    voters: usize,
+    headcounts: &'a Headcounts,
+    limits: &'a Limits,
+}
+
+impl RuleReader<'_> {
+    fn read_all(&self, rules: &[Rule], field: &str) -> Result<Vec<Threshold>> {
+        rules
+            .iter()
+            .enumerate()
+            .map(|(i, rule)| self.read(rule, &format!("{field}[{i}]")))
+            .collect()
+    }
+
+    fn read(&self, rule: &Rule, field: &str) -> Result<Threshold> {
+        let quota = Quota::parse(&rule.quota, &format!("{field}.quota"))?;
+        let weights_field = format!("{field}.weights");
+        one_each_or_none(&weights_field, rule.weights.len(), self.entries)?;
+        let Scaled { units, places, total } = if rule.weights.is_empty() {
+            Scaled { units: vec![1; self.voters], places: 0, total: self.voters as u128 }
+        } else {
+            scale(&rule.weights, &weights_field, self.headcounts, self.limits)?
+        };
+        Ok(Threshold { quota: quota.threshold(total, places), weights: units })
     }
 }
 

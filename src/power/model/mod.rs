@@ -1,6 +1,5 @@
 //! A request, checked and scaled to whole numbers, in the forms that the engines take.
 
-mod core;
 mod game;
 mod headcounts;
 mod quota;
@@ -8,11 +7,12 @@ mod reduced;
 mod rivals;
 mod sliding;
 mod threshold;
+mod trimmed;
 
-pub(super) use self::core::Core;
 pub(super) use self::game::{Form, Game};
 pub(super) use self::quota::Quota;
 pub(super) use self::reduced::{Reduced, common_factor};
 pub(super) use self::rivals::position;
 pub(super) use self::sliding::Sliding;
 pub(super) use self::threshold::{MOST_WIDE_VOTERS, Threshold};
+pub(super) use self::trimmed::TrimmedGame;

@@ -36,7 +36,8 @@ impl Quota {
             (None, Some((above, below))) => (above, below, true),
             (None, None) => (body, "1", false),
         };
-        let (above, below) = (number(above)?, number(below)?);
+        let above = number(above)?;
+        let below = number(below)?;
         if below.digits == 0 {
             return Err(invalid("divides by zero"));
         }

@@ -39,43 +39,64 @@ impl Reduced {
     fn shrink(&mut self) -> bool {
         let blocking = self.total() - self.quota + 1;
         if blocking < self.quota {
-            (self.quota, self.mirrored) = (blocking, !self.mirrored);
+            self.quota = blocking;
+            self.mirrored = !self.mirrored;
         } else if self.weights.last() > Some(&self.quota) {
-            self.weights.iter_mut().for_each(|weight| *weight = self.quota.min(*weight));
+            for weight in &mut self.weights {
+                *weight = self.quota.min(*weight);
+            }
         } else {
             let factor = common_factor(&self.weights);
             if factor == 1 {
-                let crowd = self.crowd();
-                self.weights.drain(..crowd);
-                self.positions.drain(..crowd);
-                return crowd > 0;
+                let dummies = self.small_dummies();
+                self.weights.drain(..dummies);
+                self.positions.drain(..dummies);
+                return dummies > 0;
             }
-            self.weights.iter_mut().for_each(|weight| *weight /= factor);
+            for weight in &mut self.weights {
+                *weight /= factor;
+            }
             self.quota = self.quota.div_ceil(factor);
         }
         true
     }
 
-    /// How many of the smallest voters are found unable, even together, to bridge any gap that the
-    /// larger ones leave. The search costs a small part of a count, and gives up beyond that.
-    fn crowd(&self) -> usize {
-        let (voters, mut rest) = (self.weights.len(), self.total());
-        let counting = self.quota.saturating_mul(voters as u128).min(1 << (voters / 2 + 5).min(99));
-        let mut allowed = (counting >> 10).clamp(2, 1 << 16) as usize;
-        // The sums of the larger voters that leave the outcome to the rest.
-        let mut open = vec![0];
-        for (crowd, &weight) in self.weights.iter().enumerate().rev() {
-            let Some(left) = allowed.checked_sub(open.len()) else { break };
-            (allowed, rest) = (left, rest - weight);
-            open = open.iter().copied().chain(open.iter().map(|sum| sum + weight)).collect();
-            open.retain(|&sum| sum < self.quota && self.quota <= sum + rest);
-            open.sort();
-            open.dedup();
-            if open.is_empty() {
-                return crowd;
+    /// How many of the smallest voters are found never to matter, even together.
+    ///
+    /// With weights 1, 1, 10, 10, 10 and a quota of 15, the large voters cast 0, 10, 20 or 30 votes,
+    /// and two more change no outcome. The search gives up before it costs more than a count would.
+    fn small_dummies(&self) -> usize {
+        let mut steps_left = self.steps_to_seek_dummies();
+        let mut smaller_total = self.total();
+        // The sums of the larger voters that leave the outcome to the smaller ones.
+        let mut undecided = vec![0];
+        for (smaller_voters, &weight) in self.weights.iter().enumerate().rev() {
+            if undecided.len() > steps_left {
+                break;
+            }
+            steps_left -= undecided.len();
+            smaller_total -= weight;
+
+            let with_voter = undecided.iter().map(|sum| sum + weight);
+            undecided = undecided.iter().copied().chain(with_voter).collect();
+            undecided.retain(|&sum| sum < self.quota && self.quota <= sum + smaller_total);
+            undecided.sort();
+            undecided.dedup();
+            if undecided.is_empty() {
+                return smaller_voters;
             }
         }
         0
+    }
+
+    /// About a thousandth of the steps that the quicker way to count would take.
+    fn steps_to_seek_dummies(&self) -> usize {
+        const MOST_STEPS: u128 = 1 << 16;
+
+        let voters = self.weights.len();
+        let by_table = self.quota.saturating_mul(voters as u128);
+        let by_halves = 1 << (voters / 2 + 5).min(99);
+        (by_table.min(by_halves) / 1024).clamp(2, MOST_STEPS) as usize
     }
 
     pub fn total(&self) -> u128 {

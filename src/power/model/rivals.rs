@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::error::{Error, Excess, Result};
+use crate::error::{Error, Result};
 use crate::power::request::Rivals;
 
 /// A voter's rivals are the bits of one word.
@@ -18,13 +18,11 @@ pub(super) fn masks(rivals: &[Rivals], voters: usize) -> Result<Vec<u64>> {
             let other = position(other, voters, field)?;
             if other == voter {
                 return Err(Error::invalid(field, "a voter cannot be its own rival"));
-            } else if voters > MOST_VOTERS {
+            }
+            if voters > MOST_VOTERS {
                 let problem =
                     format!("{voters} voters are too many to have rivals; join some into one");
-                return Err(Error::TooCostly {
-                    problem,
-                    excess: Excess::new("voters", MOST_VOTERS as u64, voters as u64),
-                });
+                return Err(Error::too_many_voters(problem, MOST_VOTERS, voters));
             }
             masks.resize(voters, 0);
             masks[voter] |= 1 << other;
@@ -36,8 +34,9 @@ pub(super) fn masks(rivals: &[Rivals], voters: usize) -> Result<Vec<u64>> {
 
 /// Checks a position among the voters.
 pub(crate) fn position(voter: u32, voters: usize, field: impl Display) -> Result<usize> {
-    let problem = || format!("is {voter}, and the voters are counted from 0 to {}", voters - 1);
-    Some(voter as usize)
-        .filter(|&voter| voter < voters)
-        .ok_or_else(|| Error::invalid(field, problem()))
+    if voter as usize >= voters {
+        let problem = format!("is {voter}, and the voters are counted from 0 to {}", voters - 1);
+        return Err(Error::invalid(field, problem));
+    }
+    Ok(voter as usize)
 }

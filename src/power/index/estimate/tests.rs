@@ -15,7 +15,8 @@ fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
     let exact = compute(&Request::new(quota, weights), &Default::default()).unwrap();
     let estimate = report(&game, &rule, &Workers::for_tests()).unwrap();
 
-    let (mut widest, mut worst) = (0.0f64, 0.0f64);
+    let mut widest = 0.0f64;
+    let mut worst = 0.0f64;
     for (i, (got, want)) in estimate.voters.iter().zip(&exact.voters).enumerate() {
         let Interval { low, high } = got.penrose_bounds.unwrap();
         assert!(

@@ -4,21 +4,25 @@ use super::game::{Form, Game};
 use super::reduced::common_factor;
 use super::threshold::Threshold;
 
-pub(crate) struct Core {
+pub(crate) struct TrimmedGame {
     /// Where each of its voters stands in the game, ascending.
     pub positions: Vec<usize>,
-    /// Coalitions rank by the first rule's weights as they do by the game's.
+    /// The first rule's weights keep their proportions, so coalitions sort by votes as in the game.
     pub ways: Vec<Vec<Threshold>>,
     pub rivals: Vec<u64>,
     /// Under one rule without rivals: the smallest rule that has the same winning coalitions.
-    pub least: Option<Threshold>,
+    pub smallest_rule: Option<Threshold>,
 }
 
-impl Core {
+impl TrimmedGame {
     pub fn new(game: &Game) -> Self {
         let Form::Single(reduced) = &game.form else {
-            let (positions, ways) = ((0..game.voters()).collect(), game.ways.clone());
-            return Self { positions, ways, rivals: game.rivals().to_vec(), least: None };
+            return Self {
+                positions: (0..game.voters()).collect(),
+                ways: game.ways.clone(),
+                rivals: game.rivals().to_vec(),
+                smallest_rule: None,
+            };
         };
         let mut voters: Vec<_> =
             reduced.positions.iter().copied().zip(reduced.weights.iter().copied()).collect();
@@ -27,15 +31,18 @@ impl Core {
         // Swings are the same in the mirror, but minimal coalitions are not.
         let quota =
             if reduced.mirrored { reduced.total() - reduced.quota + 1 } else { reduced.quota };
-        let mut own: Vec<_> = positions.iter().map(|&voter| game.rule().weights[voter]).collect();
-        let factor = common_factor(&own);
-        own.iter_mut().for_each(|weight| *weight /= factor);
-        let own = Threshold { quota: game.rule().quota.div_ceil(factor), weights: own };
+
+        let original: Vec<_> = positions.iter().map(|&voter| game.rule().weights[voter]).collect();
+        let factor = common_factor(&original);
+        let in_proportion = Threshold {
+            quota: game.rule().quota.div_ceil(factor),
+            weights: original.iter().map(|weight| weight / factor).collect(),
+        };
         Self {
             positions,
-            ways: vec![vec![own]],
+            ways: vec![vec![in_proportion]],
             rivals: Vec::new(),
-            least: Some(Threshold { quota, weights }),
+            smallest_rule: Some(Threshold { quota, weights }),
         }
     }
 
