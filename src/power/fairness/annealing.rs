@@ -6,7 +6,7 @@
 use fastrand::Rng;
 
 use super::board::{Board, Weights};
-use super::counter::{Counter, Tariff};
+use super::counter::{Counter, StepPrice};
 use super::shortlist::Shortlist;
 use super::tiers::Tiers;
 use crate::budget::{Workers, rates};
@@ -26,8 +26,8 @@ pub(super) enum Stage {
 }
 
 impl Stage {
-    /// A step that is worse by a factor of `1 + t` is taken about once in three, where the
-    /// temperature `t` falls from the first of these to the second.
+    /// At temperature `t`, a step that raises the energy by a factor of `1 + t` is taken about once
+    /// in three. A chain cools from the first of these to the second.
     fn temperatures(self) -> [f64; 2] {
         match self {
             Self::Explore => [0.2, 0.01],
@@ -49,6 +49,13 @@ const STRETCH_NS: f64 = 50e3;
 
 /// The plans whose energy is remembered. A cool chain proposes the same few again and again.
 pub(super) const REMEMBERED: usize = 1 << 11;
+
+/// A plan that was counted before, by its hash.
+#[derive(Clone, Copy, Default)]
+struct Remembered {
+    key: u64,
+    energy: f64,
+}
 
 #[derive(Clone)]
 struct State {
@@ -73,49 +80,56 @@ impl Chain<'_> {
 
     #[inline(always)]
     fn anneal<N: Count>(&self, board: &Board, workers: &Workers) -> Result<Shortlist<Weights>> {
+        let mut shortlist = Shortlist::EMPTY;
         let len = board.table_length(board.tiers.total(self.start));
-        let (mut counter, tariff) = (Counter::<N>::new(board, len), Tariff::new(board, len as f64));
+        if len == 0 {
+            return Ok(shortlist);
+        }
+        let mut counter = Counter::<N>::new(board, len);
+        let price = StepPrice::new(board, len as f64);
         let mut state = State {
             weights: self.start.to_vec(),
             excess: vec![0.0; self.start.len()],
             energy: 0.0,
         };
-        let mut shortlist = Shortlist::EMPTY;
         // Only a dictator without a district leaves them all powerless, and that is so in any plan.
-        let Some((deviation, _)) =
-            (len > 0).then(|| assess(board, self.stage, &mut counter, &mut state)).flatten()
-        else {
+        let Some((deviation, _)) = assess(board, self.stage, &mut counter, &mut state) else {
             return Ok(shortlist);
         };
         shortlist.offer(deviation, || state.weights.clone());
         counter.keep();
 
-        let (mut random, mut next) = (Rng::with_seed(self.seed), state.clone());
-        let (mut energies, mut spent_ns) = (vec![(0, 0.0); REMEMBERED], 0.0);
+        let mut random = Rng::with_seed(self.seed);
+        let mut next = state.clone();
+        let mut memory = vec![Remembered::default(); REMEMBERED];
+        let mut spent_ns = 0.0;
         while spent_ns < self.work_ns {
             workers.check()?;
             let [hottest, coldest] = self.stage.temperatures();
             let temperature = hottest * (coldest / hottest).powf(spent_ns / self.work_ns);
-            let reading_ns = tariff.step_ns
-                + tariff.reading_ns(state.weights.iter().map(|&weight| weight as f64));
+            let reading_ns =
+                price.step_ns + price.reading_ns(state.weights.iter().map(|&weight| weight as f64));
             let until_ns = spent_ns + STRETCH_NS;
             while spent_ns < until_ns {
                 spent_ns += rates::SEARCH_STEP.work_ns;
                 if !propose(&board.tiers, &state, &mut next.weights, &mut random) {
                     continue;
                 }
-                let (key, bearable) =
-                    (hash(&next.weights), state.energy * (1.0 - temperature * random.f64().ln()));
-                let remembered = &mut energies[(key >> 40) as usize % REMEMBERED];
-                if remembered.0 == key && remembered.1 > bearable {
+                // The highest energy that this step may have. It is drawn before the count, so
+                // that a plan which is known to be worse needs none.
+                let bearable = state.energy * (1.0 - temperature * random.f64().ln());
+                let key = hash(&next.weights);
+                // The high bits of the hash are the best mixed.
+                let remembered = &mut memory[(key >> 40) as usize % REMEMBERED];
+                if remembered.key == key && remembered.energy > bearable {
                     continue;
                 }
                 let Some((deviation, updates)) = assess(board, self.stage, &mut counter, &mut next)
                 else {
                     return Ok(shortlist);
                 };
-                (*remembered, spent_ns) =
-                    ((key, next.energy), spent_ns + reading_ns + tariff.update_ns * updates as f64);
+                *remembered = Remembered { key, energy: next.energy };
+                spent_ns = spent_ns + reading_ns + price.update_ns * updates as f64;
                 shortlist.offer(deviation, || next.weights.clone());
                 if next.energy <= bearable {
                     std::mem::swap(&mut state, &mut next);
@@ -148,6 +162,7 @@ fn assess<N: Count>(
     }
     let deviation = board.deviation(&mut state.excess)?;
     let tiers = state.excess.iter().zip(&board.tiers.ascending);
+    // The 8-norm, about the middle of the range where the measure is one.
     let norm = |powers: f64| powers.sqrt().sqrt().sqrt();
     let relative =
         |centre: f64| norm(state.excess.iter().map(|excess| (excess - centre).powi(8)).sum());
@@ -171,12 +186,15 @@ fn assess<N: Count>(
 #[inline(always)]
 fn propose(tiers: &Tiers, from: &State, weights: &mut Weights, random: &mut Rng) -> bool {
     weights.copy_from_slice(&from.weights);
+    // Of two random tiers, the one with more excess power, or with a negative `sign` less.
     let pick = |random: &mut Rng, sign: f64| {
-        let (a, b) = (random.usize(..from.excess.len()), random.usize(..from.excess.len()));
+        let a = random.usize(..from.excess.len());
+        let b = random.usize(..from.excess.len());
         std::hint::select_unpredictable(sign * from.excess[a] > sign * from.excess[b], a, b)
     };
     let mut spare = 0;
-    for _ in 0..if random.u8(..4) == 0 { 2 } else { 1 } {
+    let givers = if random.u8(..4) == 0 { 2 } else { 1 };
+    for _ in 0..givers {
         let giver = pick(random, 1.0);
         // Any size from one vote to twice what would mend the giver, small ones the likeliest.
         let reach = 3.0 + 2.0 * from.excess[giver].abs().min(0.5) * from.weights[giver] as f64;
@@ -190,13 +208,15 @@ fn propose(tiers: &Tiers, from: &State, weights: &mut Weights, random: &mut Rng)
         if spare > 0 {
             let taker = pick(random, -1.0);
             let size = tiers.ascending[taker].voters.len();
-            let most =
-                (if size == 1 { spare } else { spare / size }).min(tiers.cap - weights[taker]);
+            // Most tiers have one voter, and a division is slow.
+            let affordable = if size == 1 { spare } else { spare / size };
+            let most = affordable.min(tiers.cap - weights[taker]);
             let given = if random.u8(..4) == 0 { random.usize(..=most) } else { most };
             weights[taker] += given;
             spare -= given * size;
         }
     }
+    // Sorting moves weights between tiers, which may differ in size and so change the total.
     if !weights.is_sorted() {
         weights.sort_unstable();
         spare = tiers.total(weights).abs_diff(tiers.total(&from.weights));

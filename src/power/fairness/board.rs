@@ -38,7 +38,11 @@ impl Board {
         let tiers = &self.tiers.ascending;
         let all: f64 =
             figures.iter().zip(tiers).map(|(swings, tier)| swings * tier.voters.len() as f64).sum();
-        let (scale, mut deviation) = (1.0 / Some(all).filter(|&all| all > 0.0)?, Deviation::EMPTY);
+        if all == 0.0 {
+            return None;
+        }
+        let scale = 1.0 / all;
+        let mut deviation = Deviation::EMPTY;
         for (figure, tier) in figures.iter_mut().zip(tiers) {
             deviation.include(*figure * scale, tier.share, tier.voters.len() as f64);
             *figure = *figure * scale / tier.share - 1.0;

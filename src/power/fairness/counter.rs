@@ -7,18 +7,18 @@ use std::marker::PhantomData;
 
 use super::board::Board;
 use crate::budget::rates;
-use crate::power::engine::cumulative::{self, Shape};
+use crate::power::engine::cumulative::{self, TableShape};
 use crate::power::engine::width::{self, Count, InFull};
 
 pub(super) const BLOCK: usize = 16;
 
 #[derive(Clone)]
-pub(super) struct Table<N> {
+pub(super) struct PaddedTable<N> {
     entries: Vec<N>,
     len: usize,
 }
 
-impl<N: Count> Table<N> {
+impl<N: Count> PaddedTable<N> {
     /// Of no voters.
     pub fn new(len: usize) -> Self {
         let mut entries = vec![N::ONE; BLOCK + len.next_multiple_of(BLOCK)];
@@ -39,7 +39,9 @@ impl<N: Count> Table<N> {
             *self.entries[start - weight..].first_chunk().expect("it is padded");
         let entries: &mut [N; BLOCK] =
             self.entries[start..].first_chunk_mut().expect("it is padded");
-        entries.iter_mut().zip(lower).for_each(|(entry, lower)| *entry = merge(*entry, lower));
+        for (entry, lower) in entries.iter_mut().zip(lower) {
+            *entry = merge(*entry, lower);
+        }
     }
 
     /// Adds a voter, as far as `reach`.
@@ -62,7 +64,10 @@ impl<N: Count> Table<N> {
     /// Counts afresh. Beyond the weights so far, every coalition is light enough.
     #[inline(always)]
     pub fn fill(&mut self, weights: &[usize]) {
-        let (mut total, mut known, mut everyone) = (0, 0, N::ONE);
+        let mut total = 0;
+        // The entries that are filled in, and the number of all coalitions of the voters so far.
+        let mut known = 0;
+        let mut everyone = N::ONE;
         for &weight in weights {
             total += weight;
             while known < self.len.min(total + 1) {
@@ -88,14 +93,14 @@ impl<N: Count> Table<N> {
 
 /// What counting costs at one length of table, in nanoseconds.
 #[derive(Clone, Copy)]
-pub(super) struct Tariff {
-    shape: Shape,
+pub(super) struct StepPrice {
+    shape: TableShape,
     pub update_ns: f64,
     /// Of a step, less its updates and strides.
     pub step_ns: f64,
 }
 
-impl Tariff {
+impl StepPrice {
     pub fn new(board: &Board, len: f64) -> Self {
         let shape = width::table(board.voters, len);
         let step = rates::SEARCH_STEP + rates::SEARCH_VOTER * board.voters as f64;
@@ -115,16 +120,24 @@ impl Tariff {
     }
 }
 
+/// One plan, counted.
+struct Counted<N> {
+    table: PaddedTable<N>,
+    /// One for each voter who has any.
+    weights: Vec<usize>,
+}
+
 pub(super) struct Counter<'a, N> {
     board: &'a Board,
-    /// The table and the voters' weights of the plan that was last kept, and of the last counted.
-    kept: (Table<N>, Vec<usize>),
-    counted: (Table<N>, Vec<usize>),
+    /// The plan that the next count may start from.
+    kept: Counted<N>,
+    latest: Counted<N>,
 }
 
 impl<'a, N: Count> Counter<'a, N> {
     pub fn new(board: &'a Board, len: usize) -> Self {
-        Self { board, kept: (Table::new(len), Vec::new()), counted: (Table::new(len), Vec::new()) }
+        let empty = || Counted { table: PaddedTable::new(len), weights: Vec::new() };
+        Self { board, kept: empty(), latest: empty() }
     }
 
     /// Counts a plan, and returns how many entries that updated.
@@ -133,21 +146,26 @@ impl<'a, N: Count> Counter<'a, N> {
         /// A pass that takes a voter out waits for its own results, so it counts for more.
         const PASSES_A_CHANGE: usize = 3;
 
-        let Self { board, kept: (before, old), counted: (table, new) } = self;
+        let Counted { table: before, weights: old } = &self.kept;
+        let Counted { table, weights: new } = &mut self.latest;
         new.clear();
-        for (tier, &weight) in board.tiers.ascending.iter().zip(plan) {
-            tier.voters.iter().for_each(|_| new.push(weight));
+        for (tier, &weight) in self.board.tiers.ascending.iter().zip(plan) {
+            for _ in &tier.voters {
+                new.push(weight);
+            }
         }
-        new.extend(&board.fixed);
+        new.extend(&self.board.fixed);
+
+        // The entries to update when counting afresh, and when changing the kept table.
+        let mut afresh = table.len;
+        let mut total = 0;
+        for &weight in &*new {
+            total += weight;
+            afresh += table.len.min(total).saturating_sub(weight) + BLOCK;
+        }
         let changes = || old.iter().zip(&*new).filter(|(old, new)| old != new);
-        let reach = |total: &mut usize, weight: &usize| {
-            *total += weight;
-            Some(table.len.min(*total).saturating_sub(*weight) + BLOCK)
-        };
-        let (afresh, changing) = (
-            new.iter().scan(0, reach).sum::<usize>() + table.len,
-            (1 + PASSES_A_CHANGE * changes().count()) * table.len,
-        );
+        let changing = (1 + PASSES_A_CHANGE * changes().count()) * table.len;
+
         if old.is_empty() || afresh <= changing || changes().any(|(&old, _)| old < BLOCK) {
             table.fill(new);
             return afresh;
@@ -163,11 +181,11 @@ impl<'a, N: Count> Counter<'a, N> {
     /// The swings of a voter with this weight, in the plan last counted.
     #[inline(always)]
     pub fn swings(&self, weight: usize) -> f64 {
-        if weight == 0 { 0.0 } else { self.counted.0.swings(weight) }
+        if weight == 0 { 0.0 } else { self.latest.table.swings(weight) }
     }
 
     /// Makes the plan last counted the one that the next start from.
     pub fn keep(&mut self) {
-        std::mem::swap(&mut self.kept, &mut self.counted);
+        std::mem::swap(&mut self.kept, &mut self.latest);
     }
 }

@@ -8,19 +8,37 @@ use std::collections::BTreeMap;
 
 use super::annealing::{Chain, Stage};
 use super::board::{Board, Weights};
-use super::counter::Tariff;
+use super::counter::StepPrice;
 use crate::budget::Workers;
 use crate::decimal::Decimal;
 use crate::error::{Error, Result, quoted};
 
+/// The steps of annealing that a total gets as a probe, and when it is screened.
 const PROBE_STEPS: f64 = 10_000.0;
 const SCREEN_STEPS: f64 = 600.0;
+
+/// The probes together, and one screening, each take no more than one part in this many of the work.
+const PHASE_PARTS: f64 = 5.0;
+
+/// One part in this many of the work is the most for one screening chain, and the least for a round.
+const SMALL_PARTS: f64 = 50.0;
 
 /// The totals that get a chain in one round.
 const ROUND: usize = 8;
 
-/// A total's figure counts as this power of its work so far worse, so that others get their turn.
+/// A total's next chain is this many times as long as all of its earlier ones.
+const GROWTH: f64 = 1.5;
+
+/// Totals are tried in order of their best figure times `steps_spent.powf(IMPATIENCE)`, so that one
+/// total cannot take all the work.
 const IMPATIENCE: f64 = 0.1;
+
+/// Once a total is good enough, that order is also weighted by `votes.powf(THRIFT)`, since a much
+/// lower total is then worth more than a near one.
+const THRIFT: f64 = 0.3;
+
+/// What it takes to set a chain up, beside counting its start.
+const CHAIN_START_NS: f64 = 50e3;
 
 /// Reads a tolerance such as "0.05" or "5%".
 pub(super) fn parse_tolerance(text: &str) -> Result<f64> {
@@ -47,12 +65,15 @@ struct Tried {
     work_ns: f64,
 }
 
+/// The totals that have been tried, and the work that is left for more.
 struct Race<'a> {
     board: &'a Board,
     tolerance: f64,
     /// By the districts' votes.
     tried: BTreeMap<usize, Tried>,
+    all_ns: f64,
     left_ns: f64,
+    /// How many have run. Each takes the next number as its seed.
     chains: u64,
     workers: &'a Workers,
 }
@@ -66,76 +87,41 @@ pub(super) fn find(
     work_ns: f64,
     workers: &Workers,
 ) -> Result<Weights> {
+    let tried = BTreeMap::new();
     let mut race =
-        Race { board, tolerance, tried: BTreeMap::new(), left_ns: work_ns, chains: 0, workers };
+        Race { board, tolerance, tried, all_ns: work_ns, left_ns: work_ns, chains: 0, workers };
     let least = board.tiers.districts_from(0);
-    let probes: Vec<_> = std::iter::successors(Some(least), |&votes| {
-        (votes < most).then(|| most.min(votes + votes / 4 + 1))
-    })
-    .collect();
-    for totals in probes.chunks(2) {
-        if race.enough().is_none() {
-            race.run(totals.iter().copied(), |votes, _| {
-                (PROBE_STEPS * step_ns(board, votes)).min(work_ns / 5.0 / probes.len() as f64)
-            })?;
-        }
-    }
-    // Where there are too many totals to screen, some are; and more as the ceiling falls.
-    let (mut ceiling, mut stride) = (0, usize::MAX);
+    race.probe(least, most)?;
+
+    // Where there are too many totals to screen, only every `stride`-th is. Screening is repeated,
+    // more finely, whenever the totals that are left have halved.
+    let mut screened_below = None;
+    let mut stride = usize::MAX;
     while race.left_ns > 0.0 && race.enough() != Some(least) {
         let below = race.enough().unwrap_or(most + 1);
-        if stride > 1 && (ceiling == 0 || below < ceiling / 2) {
-            let screening_ns = (below - least) as f64 * SCREEN_STEPS * step_ns(board, below);
-            (ceiling, stride) =
-                (below, (5.0 * screening_ns / race.left_ns).ceil().max(1.0) as usize);
-            let totals: Vec<_> = (least..below)
-                .rev()
-                .step_by(stride)
-                .filter(|votes| !race.tried.contains_key(votes))
-                .collect();
-            race.run(totals, |votes, _| {
-                (SCREEN_STEPS * step_ns(board, votes)).min(work_ns / 50.0)
-            })?;
+        if stride > 1 && screened_below.is_none_or(|before: usize| below < before / 2) {
+            stride = race.screen(least, below)?;
+            screened_below = Some(below);
             continue;
         }
-        // Once a total will do, a lower one is worth more than a near one.
-        let bias = if below <= most { 0.3 } else { 0.0 };
-        let promise = |(&votes, tried): (&usize, &Tried)| {
-            (
-                tried.figure
-                    * (tried.work_ns / step_ns(board, votes)).powf(IMPATIENCE)
-                    * (votes as f64).powf(bias),
-                votes,
-            )
-        };
-        let mut ranked: Vec<_> = race
-            .tried
-            .range(..below)
-            .map(promise)
-            .filter(|(promise, _)| promise.is_finite())
-            .collect();
-        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        if ranked.is_empty() {
+        let totals = race.most_promising(below, if below <= most { THRIFT } else { 0.0 });
+        if totals.is_empty() {
             break;
         }
-        let share_ns = race.left_ns.max(work_ns / 50.0) / ROUND as f64;
-        race.run(ranked.iter().take(ROUND).map(|&(_, votes)| votes), |_, before_ns| {
-            (1.5 * before_ns).min(share_ns)
-        })?;
+        let share_ns = race.left_ns.max(work_ns / SMALL_PARTS) / ROUND as f64;
+        race.run(totals, |_, before_ns| (GROWTH * before_ns).min(share_ns))?;
     }
-    let fairest = race.tried.values().min_by(|a, b| a.figure.total_cmp(&b.figure));
-    Ok(race
-        .enough()
-        .map(|votes| &race.tried[&votes])
-        .or(fairest)
-        .expect("a total was tried")
-        .plan
-        .clone())
+
+    let winner = match race.enough() {
+        Some(votes) => race.tried.get(&votes),
+        None => race.tried.values().min_by(|a, b| a.figure.total_cmp(&b.figure)),
+    };
+    Ok(winner.expect("a total was tried").plan.clone())
 }
 
 fn step_ns(board: &Board, votes: usize) -> f64 {
     let total = votes + board.fixed.iter().sum::<usize>();
-    Tariff::new(board, total as f64 / 2.0).typical_ns(board, votes as f64)
+    StepPrice::new(board, total as f64 / 2.0).typical_ns(board, votes as f64)
 }
 
 impl Race<'_> {
@@ -144,44 +130,93 @@ impl Race<'_> {
         self.tried.iter().find(|(_, tried)| tried.figure <= self.tolerance).map(|(&votes, _)| votes)
     }
 
-    /// Gives each total a chain from its best plan. `work` sets its length from the total and its
-    /// work so far.
+    /// Tries totals that rise by a quarter each, two at a time, until one is good enough.
+    fn probe(&mut self, least: usize, most: usize) -> Result<()> {
+        let next = |&votes: &usize| (votes < most).then(|| most.min(votes + votes / 4 + 1));
+        let probes: Vec<_> = std::iter::successors(Some(least), next).collect();
+        let board = self.board;
+        let most_ns = self.all_ns / PHASE_PARTS / probes.len() as f64;
+        for totals in probes.chunks(2) {
+            if self.enough().is_some() {
+                break;
+            }
+            self.run(totals.iter().copied(), |votes, _| {
+                (PROBE_STEPS * step_ns(board, votes)).min(most_ns)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Gives a short chain to as many new totals in `least..below` as the work allows. Returns the
+    /// distance between them.
+    fn screen(&mut self, least: usize, below: usize) -> Result<usize> {
+        let board = self.board;
+        let screening_ns = (below - least) as f64 * SCREEN_STEPS * step_ns(board, below);
+        let stride = (PHASE_PARTS * screening_ns / self.left_ns).ceil().max(1.0) as usize;
+        let is_new = |votes: &usize| !self.tried.contains_key(votes);
+        let totals: Vec<_> = (least..below).rev().step_by(stride).filter(is_new).collect();
+        let most_ns = self.all_ns / SMALL_PARTS;
+        self.run(totals, |votes, _| (SCREEN_STEPS * step_ns(board, votes)).min(most_ns))?;
+        Ok(stride)
+    }
+
+    /// The totals for the next round. See [`IMPATIENCE`] and [`THRIFT`].
+    fn most_promising(&self, below: usize, thrift: f64) -> Vec<usize> {
+        let mut ranked = Vec::new();
+        for (&votes, tried) in self.tried.range(..below) {
+            let steps_spent = tried.work_ns / step_ns(self.board, votes);
+            let rank = tried.figure * steps_spent.powf(IMPATIENCE) * (votes as f64).powf(thrift);
+            if rank.is_finite() {
+                ranked.push((rank, votes));
+            }
+        }
+        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        ranked.into_iter().take(ROUND).map(|(_, votes)| votes).collect()
+    }
+
+    /// Gives each total a chain. `work` sets its length from the total and its work so far.
     fn run(
         &mut self,
         totals: impl IntoIterator<Item = usize>,
-        work: impl Fn(usize, f64) -> f64,
+        work: impl Fn(usize, f64) -> f64 + Sync,
     ) -> Result<()> {
-        let task = |(votes, seed)| {
-            (votes, seed, work(votes, self.tried.get(&votes).map_or(0.0, |tried| tried.work_ns)))
-        };
-        let tasks: Vec<_> = totals.into_iter().zip(self.chains..).map(task).collect();
-        let results = self.workers.map(&tasks, |&(votes, seed, work_ns)| {
-            let plan = self
-                .tried
-                .get(&votes)
-                .map_or_else(|| self.board.tiers.apportion(votes), |tried| tried.plan.clone());
-            let best = Chain { stage: Stage::Explore, start: &plan, seed, work_ns }
-                .run(self.board, self.workers)?
-                .places
-                .into_iter()
-                .next();
-            let (figure, plan) =
-                best.map_or((f64::INFINITY, plan), |(deviation, plan)| (deviation.measured, plan));
-            Ok(Tried { figure, plan, work_ns })
+        let tasks: Vec<_> = totals.into_iter().zip(self.chains..).collect();
+        let results = self.workers.map(&tasks, |&(votes, seed)| {
+            let before_ns = self.tried.get(&votes).map_or(0.0, |tried| tried.work_ns);
+            self.anneal(votes, seed, work(votes, before_ns))
         })?;
         self.chains += tasks.len() as u64;
-        for mut result in results {
-            let votes = self.board.tiers.total(&result.plan);
-            self.left_ns -= result.work_ns + 2.0 * step_ns(self.board, votes) + 50e3;
-            if let Some(before) = self.tried.remove(&votes) {
-                let work_ns = before.work_ns + result.work_ns;
-                result = Tried {
-                    work_ns,
-                    ..if before.figure <= result.figure { before } else { result }
-                };
-            }
-            self.tried.insert(votes, result);
+        for result in results {
+            self.record(result);
         }
         Ok(())
+    }
+
+    /// Runs one chain from the best plan so far at this total.
+    fn anneal(&self, votes: usize, seed: u64, work_ns: f64) -> Result<Tried> {
+        let start = match self.tried.get(&votes) {
+            Some(tried) => tried.plan.clone(),
+            None => self.board.tiers.apportion(votes),
+        };
+        let chain = Chain { stage: Stage::Explore, start: &start, seed, work_ns };
+        let shortlist = chain.run(self.board, self.workers)?;
+        Ok(match shortlist.places.into_iter().next() {
+            Some((deviation, plan)) => Tried { figure: deviation.measured, plan, work_ns },
+            None => Tried { figure: f64::INFINITY, plan: start, work_ns },
+        })
+    }
+
+    /// Files a result under its plan's own total, which is lower where the one asked for cannot be made.
+    fn record(&mut self, mut result: Tried) {
+        let votes = self.board.tiers.total(&result.plan);
+        self.left_ns -= result.work_ns + 2.0 * step_ns(self.board, votes) + CHAIN_START_NS;
+        if let Some(before) = self.tried.remove(&votes) {
+            result.work_ns += before.work_ns;
+            if before.figure <= result.figure {
+                result.figure = before.figure;
+                result.plan = before.plan;
+            }
+        }
+        self.tried.insert(votes, result);
     }
 }

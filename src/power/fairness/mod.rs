@@ -3,6 +3,7 @@
 mod annealing;
 mod board;
 mod counter;
+mod effort;
 mod fewest_votes;
 mod proof;
 mod proposal;
@@ -36,16 +37,17 @@ impl FairnessJob {
     pub fn new(goal: &Goal, game: &Game, limits: &Limits) -> Result<Self> {
         let target = Target::new(goal, game, limits)?;
         let tolerance = goal.tolerance.as_deref().map(fewest_votes::parse_tolerance).transpose()?;
-        let (weight_search, searching) = match &goal.search {
-            Some(Search::Weights(wanted)) => {
-                Some(WeightJob::new(wanted, tolerance, game, &target, limits)?)
-            }
-            _ => None,
+
+        let mut cost = rates::AUDITED_VOTER * game.voters() as f64;
+        if goal.search.is_some() {
+            cost = cost + proposal::cost(game);
         }
-        .unzip();
-        let plans = goal.search.as_ref().map(|_| proposal::cost(game)).unwrap_or_default();
-        let cost =
-            rates::AUDITED_VOTER * game.voters() as f64 + plans + searching.unwrap_or_default();
+        let mut weight_search = None;
+        if let Some(Search::Weights(wanted)) = &goal.search {
+            let (job, searching) = WeightJob::new(wanted, tolerance, game, &target, limits)?;
+            weight_search = Some(job);
+            cost = cost + searching;
+        }
         Ok(Self { target, weight_search, cost })
     }
 
@@ -59,7 +61,8 @@ impl FairnessJob {
         self.audit(report);
         if let Some(sweep) = sweep {
             let (plans, curve) = sweep.run(game, &self.target, workers)?;
-            (report.plans, report.quota_curve) = (plans, Some(curve));
+            report.plans = plans;
+            report.quota_curve = Some(curve);
         } else if let Some(search) = &self.weight_search {
             search.add_to(report, &self.target, workers)?;
         } else {
@@ -77,7 +80,8 @@ impl FairnessJob {
         report.deviation = self.target.deviation(&power);
         let figures = self.target.shares.iter().zip(self.target.relative_deviations(&power));
         for (voter, (&share, deviation)) in report.voters.iter_mut().zip(figures) {
-            (voter.target, voter.relative_deviation) = ((share > 0.0).then_some(share), deviation);
+            voter.target = (share > 0.0).then_some(share);
+            voter.relative_deviation = deviation;
         }
         if report.deviation.is_none() {
             report.warn(Warning::NoDistrictSwings);

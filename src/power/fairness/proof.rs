@@ -1,10 +1,11 @@
 //! Tries every plan that could beat a known one, to prove which is the fairest.
 //!
-//! Equal weights have equal power. So where two tiers' shares are too far apart for equal power to
-//! beat the known figure, the higher must have more votes. Plans that start alike share a table.
+//! The search is depth first, a tier at a time from the lowest, and plans that start alike share
+//! their tables. Equal weights have equal power, so where two tiers' target shares are too far apart
+//! for equal power to beat the known figure, only plans that give the higher one more votes are tried.
 
 use super::board::{Board, Weights};
-use super::counter::{Table, Tariff};
+use super::counter::{PaddedTable, StepPrice};
 use super::shortlist::Shortlist;
 use crate::budget::Workers;
 use crate::error::Result;
@@ -13,6 +14,12 @@ use crate::power::request::Measure;
 
 /// The most that a thread's tables, one for each tier, may take.
 pub(super) const MOST_BYTES: f64 = 4e6;
+
+/// The search is cut into at least this many tasks, where it has so many, to keep threads busy.
+const FEWEST_TASKS: usize = 64;
+
+/// Two shares are taken to be this part closer than they seem, so that rounding rules out no plan.
+const ROUNDING: f64 = 1e-9;
 
 pub(super) struct Proof<'a> {
     board: &'a Board,
@@ -29,81 +36,105 @@ impl<'a> Proof<'a> {
             Measure::RelativeRange => (1.0 - to_beat) * (high / low - 1.0) <= to_beat,
             Measure::TotalAbsolute | Measure::AbsoluteRange => high - low <= to_beat,
         };
-        let steps = board
-            .tiers
-            .ascending
-            .windows(2)
-            .map(|pair| usize::from(!may_tie(pair[0].share * (1.0 + 1e-9), pair[1].share)));
-        Self { board, votes, steps: std::iter::once(1).chain(steps).collect() }
+        let mut steps = vec![1];
+        for pair in board.tiers.ascending.windows(2) {
+            let may_be_equal = may_tie(pair[0].share * (1.0 + ROUNDING), pair[1].share);
+            steps.push(if may_be_equal { 0 } else { 1 });
+        }
+        Self { board, votes, steps }
     }
 
     /// The work of trying every plan, if their tables fit. A cap only makes it less.
     pub fn work_ns(&self) -> Option<f64> {
-        let (board, tiers, len) =
-            (self.board, &self.board.tiers, self.board.table_length(self.votes) as f64);
-        if (tiers.ascending.len() + 1) as f64 * (len + 32.0) * width::bytes(board.voters)
-            > MOST_BYTES
-            || self.votes as f64 * 8.0 > MOST_BYTES
-        {
+        let board = self.board;
+        let tiers = &board.tiers.ascending;
+        let len = board.table_length(self.votes) as f64;
+        let table_bytes = (tiers.len() + 1) as f64 * (len + 32.0) * width::bytes(board.voters);
+        let counting_bytes = self.votes as f64 * 8.0;
+        if table_bytes > MOST_BYTES || counting_bytes > MOST_BYTES {
             return None;
         }
-        // The ways to make each amount from the lifts, beyond those that the steps force.
-        let forced: usize = self
-            .steps
-            .iter()
-            .enumerate()
-            .map(|(tier, step)| step * tiers.districts_from(tier))
-            .sum();
-        let Some(free) = self.votes.checked_sub(forced) else { return Some(0.0) };
+
+        let price = StepPrice::new(board, len);
+        // From one plan to the next, mostly just the three highest tiers are added again.
+        let passes: usize = tiers.iter().rev().take(3).map(|tier| tier.voters.len() + 1).sum();
+        // Most plans give the lowest tiers very few votes, which are slow to take out.
+        let typical_weight =
+            |rank: usize| ((self.votes * rank * rank) as f64 / tiers.len().pow(3) as f64).max(1.0);
+        let reading_ns = price.reading_ns((1..=tiers.len()).map(typical_weight)) / 2.0;
+        let plan_ns = price.step_ns / 2.0 + reading_ns + price.update_ns * len * passes as f64;
+        Some(self.number_of_plans() * plan_ns)
+    }
+
+    /// The ways to hand out, in lifts, the votes that the steps leave free. See [`super::tiers`].
+    fn number_of_plans(&self) -> f64 {
+        let tiers = &self.board.tiers;
+        let forced_by = |(tier, step): (usize, &usize)| step * tiers.districts_from(tier);
+        let forced: usize = self.steps.iter().enumerate().map(forced_by).sum();
+        let Some(free) = self.votes.checked_sub(forced) else { return 0.0 };
         let mut ways = vec![0.0; free + 1];
         ways[0] = 1.0;
         // The weight of the highest tier follows from the rest, if the votes divide among its voters.
-        for lift in (0..self.steps.len() - 1).map(|tier| tiers.districts_from(tier)) {
-            (lift..=free).for_each(|amount| ways[amount] += ways[amount - lift]);
+        for tier in 0..self.steps.len() - 1 {
+            let lift = tiers.districts_from(tier);
+            for amount in lift..=free {
+                ways[amount] += ways[amount - lift];
+            }
         }
-        let (tariff, plans) = (Tariff::new(board, len), ways.iter().sum::<f64>());
-        let highest: usize =
-            tiers.ascending.iter().rev().take(3).map(|tier| tier.voters.len() + 1).sum();
-        // Most plans give the lowest tiers very few votes, which are slow to take out.
-        let weights = (1..=self.steps.len())
-            .map(|rank| (self.votes * rank * rank) as f64 / self.steps.len().pow(3) as f64);
-        let reading_ns = tariff.reading_ns(weights.map(|weight| weight.max(1.0))) / 2.0;
-        Some(plans * (tariff.step_ns / 2.0 + reading_ns + tariff.update_ns * len * highest as f64))
+        ways.iter().sum()
     }
 
     pub fn run(&self, workers: &Workers) -> Result<Shortlist<Weights>> {
-        let (mut starts, mut shortlist) = (vec![Vec::new()], Shortlist::EMPTY);
-        while starts.len() < 64
+        let try_all = |start| with_count!(self.board.voters, N => in_lanes::<N, _>(#[inline(always)] || self.try_all::<N>(start, workers)));
+        let mut shortlist = Shortlist::EMPTY;
+        for found in workers.map(self.starts(), try_all)? {
+            shortlist.merge(found);
+        }
+        Ok(shortlist)
+    }
+
+    /// Every way to begin a plan, each of which is one task.
+    fn starts(&self) -> Vec<Weights> {
+        let mut starts = vec![Vec::new()];
+        while starts.len() < FEWEST_TASKS
             && starts.first().is_some_and(|start| start.len() + 2 < self.steps.len())
         {
-            starts = starts
-                .iter()
-                .flat_map(|start| self.choices(start).map(|weight| [start, &[weight][..]].concat()))
-                .collect();
+            let mut longer = Vec::new();
+            for start in &starts {
+                for weight in self.choices(start) {
+                    longer.push([start, &[weight][..]].concat());
+                }
+            }
+            starts = longer;
         }
-        let try_all = |start| with_count!(self.board.voters, N => in_lanes::<N, _>(#[inline(always)] || self.try_all::<N>(start, workers)));
-        workers.map(starts, try_all)?.into_iter().for_each(|other| shortlist.merge(other));
-        Ok(shortlist)
+        starts
     }
 
     /// The weights that the next tier may have, after those of `plan`.
     #[inline(always)]
     fn choices(&self, plan: &[usize]) -> std::ops::Range<usize> {
-        let (tiers, at) = (&self.board.tiers, plan.len());
-        let (mut above, mut districts, mut forced) = (0, 0, 0);
-        for (offset, tier) in tiers.ascending[at..].iter().enumerate() {
-            above += if offset > 0 { self.steps[at + offset] } else { 0 };
-            (districts, forced) =
-                (districts + tier.voters.len(), forced + above * tier.voters.len());
+        let tiers = &self.board.tiers;
+        let next = plan.len();
+        // The districts that have no weight yet, and the votes that the steps above this tier take.
+        let mut districts = 0;
+        let mut forced = 0;
+        let mut above_next = 0;
+        for (offset, tier) in tiers.ascending[next..].iter().enumerate() {
+            if offset > 0 {
+                above_next += self.steps[next + offset];
+            }
+            districts += tier.voters.len();
+            forced += above_next * tier.voters.len();
         }
+
         let left = self.votes - tiers.total(plan);
-        let (least, most) = (
-            plan.last().unwrap_or(&0) + self.steps[at],
-            (left.saturating_sub(forced) / districts).min(tiers.cap),
-        );
-        // The highest tier takes all that is left.
-        (if at + 1 == self.steps.len() { least.max(left.div_ceil(districts)) } else { least })
-            ..most + 1
+        let mut least = plan.last().unwrap_or(&0) + self.steps[next];
+        let most = (left.saturating_sub(forced) / districts).min(tiers.cap);
+        if next + 1 == self.steps.len() {
+            // The highest tier takes all that is left.
+            least = least.max(left.div_ceil(districts));
+        }
+        least..most + 1
     }
 
     /// Tries every plan that starts with `plan`, depth first.
@@ -113,12 +144,20 @@ impl<'a> Proof<'a> {
         mut plan: Weights,
         workers: &Workers,
     ) -> Result<Shortlist<Weights>> {
-        let (board, tiers, mut shortlist) =
-            (self.board, &self.board.tiers.ascending, Shortlist::EMPTY);
-        let mut tables = vec![Table::<N>::new(board.table_length(self.votes)); tiers.len() + 1];
-        board.fixed.iter().for_each(|&weight| tables[0].add(weight, usize::MAX));
+        let board = self.board;
+        let tiers = &board.tiers.ascending;
+        let mut shortlist = Shortlist::EMPTY;
+        let mut figures = vec![0.0; tiers.len()];
+
+        // The table at each depth holds the fixed voters, and the tiers before that depth.
+        let mut tables =
+            vec![PaddedTable::<N>::new(board.table_length(self.votes)); tiers.len() + 1];
+        for &weight in &board.fixed {
+            tables[0].add(weight, usize::MAX);
+        }
+        // The weights that are still to be tried at each depth. The start leaves one choice each.
         let mut pending: Vec<_> = plan.drain(..).map(|weight| weight..weight + 1).collect();
-        let (mut figures, given) = (vec![0.0; tiers.len()], pending.len());
+        let given = pending.len();
         loop {
             let depth = plan.len();
             if pending.len() == depth {
@@ -135,16 +174,17 @@ impl<'a> Proof<'a> {
             let [before, table] =
                 tables.get_disjoint_mut([depth, depth + 1]).expect("there is one for each tier");
             table.copy_from(before);
-            tiers[depth].voters.iter().for_each(|_| table.add(weight, usize::MAX));
+            for _ in &tiers[depth].voters {
+                table.add(weight, usize::MAX);
+            }
             plan.push(weight);
             if plan.len() == tiers.len() {
-                figures
-                    .iter_mut()
-                    .zip(&plan)
-                    .for_each(|(figure, &weight)| *figure = table.swings(weight));
-                board
-                    .deviation(&mut figures)
-                    .inspect(|&deviation| shortlist.offer(deviation, || plan.clone()));
+                for (figure, &weight) in figures.iter_mut().zip(&plan) {
+                    *figure = table.swings(weight);
+                }
+                if let Some(deviation) = board.deviation(&mut figures) {
+                    shortlist.offer(deviation, || plan.clone());
+                }
                 plan.pop();
             }
         }
@@ -155,7 +195,7 @@ impl<'a> Proof<'a> {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::target::Target;
+    use super::super::target::{Population, Target};
     use super::super::tiers::Tiers;
     use super::*;
     use crate::oracle::seeded;
@@ -171,8 +211,10 @@ mod tests {
             measure in prop::sample::select(vec![Measure::WorstRelative, Measure::RelativeRange, Measure::TotalAbsolute, Measure::AbsoluteRange]),
         ) {
             let shares = people.iter().map(|&each| each as f64 / people.iter().sum::<u128>() as f64).collect();
-            let target = Target { populations: people.iter().map(|&each| (each, 1)).collect(), shares, measure };
-            let (tiers, quota) = (Tiers::new(&target, usize::MAX), Quota::parse("3/5", "quota")?);
+            let populations = people.iter().map(|&people| Population { people, voters: 1 }).collect();
+            let target = Target { populations, shares, measure };
+            let tiers = Tiers::new(&target, usize::MAX);
+            let quota = Quota::parse("3/5", "quota")?;
             let board = Board { tiers, fixed: vec![2], quota, measure, voters: people.len() + 1 };
             let best = |to_beat| Proof::new(&board, votes, to_beat).run(&Workers::for_tests()).unwrap().best();
             let Some(fairest) = best(1e9) else { return Ok(()) };

@@ -1,9 +1,11 @@
 //! The fairest quota for the weights as they stand.
 
+use std::ops::Range;
+
 use super::proposal;
-use super::shortlist::Shortlist;
-use super::sweep::{self, Grid, Sweep, Tariff, Trial};
-use super::table_sweep::{self, Table};
+use super::shortlist::{PLACES, Shortlist};
+use super::sweep::{self, Grid, Sweep, SweepPrice, Trial};
+use super::table_sweep::{self, TableSweep};
 use super::target::Target;
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::decimal::write_short;
@@ -19,57 +21,46 @@ const CURVE_POINTS: usize = 1000;
 /// The step grows until the quotas tried take no more than this, or a third of the limit.
 const TRIALS_NS: f64 = 5e9;
 
+/// The step also grows until the sweep takes no more than this share of the limit on memory.
+const MEMORY_SHARE: f64 = 0.8;
+
+/// The step does not grow so far that fewer quotas than this would fit.
+const FEWEST_TRIALS: f64 = 20.0;
+
+/// The most bytes of a point of the curve, less its quota's decimal places.
+const POINT_BYTES: f64 = 120.0;
+
 /// Which quotas will be tried, and how they will be counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct QuotaJob {
     pub grid: Grid,
-    by_table: bool,
+    engine: SweepEngine,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum SweepEngine {
+    Table,
+    Halves,
 }
 
 impl QuotaJob {
     /// Checks the range, and prices each way to sweep it.
     pub fn offers(range: &QuotaSearch, game: &Game, limits: &Limits) -> Result<[(Self, Cost); 2]> {
-        const FIELD: &str = "fairness.quota_search";
-        let (weights, total) = (&game.rule().weights, game.rule().total());
-        let texts =
-            [range.lowest.as_deref().unwrap_or(">50%"), range.highest.as_deref().unwrap_or("100%")];
-        let lowest =
-            Quota::parse(texts[0], &format!("{FIELD}.lowest"))?.threshold(total, game.places);
-        let highest =
-            Quota::parse(texts[1], &format!("{FIELD}.highest"))?.threshold(total, game.places);
-        if lowest > highest {
-            let [low, high] = texts.map(quoted);
-            return Err(match (&range.lowest, total) {
-                (None, 0) => {
-                    Error::invalid("weights", "are all zero, so no quota gives anyone power")
-                }
-                (None, _) => Error::invalid(
-                    format_args!("{FIELD}.highest"),
-                    format_args!("{high} is below a majority; give the lowest quota too"),
-                ),
-                _ => Error::invalid(
-                    format_args!("{FIELD}.lowest"),
-                    format_args!("{low} is above the highest quota, {high}"),
-                ),
-            });
-        }
-        // Nobody swings at zero or above the total.
-        let lowest = lowest.max(1);
-        let quotas = (highest.min(total) + 1).saturating_sub(lowest);
-
-        let offer = |by_table, Tariff { once, each }| {
-            let by_work = TRIALS_NS.min(limits.work.as_nanos() as f64 / 3.0) / each.work_ns;
-            let by_memory =
-                (limits.memory_bytes as f64 * 0.8 - once.shared_bytes) / each.shared_bytes;
-            let step = round_up(quotas.div_ceil(by_work.min(by_memory).max(20.0) as u128));
-            let grid = Grid { lowest, step, count: quotas.div_ceil(step) as usize };
-            let points = grid.count.min(CURVE_POINTS) as f64 * (120.0 + f64::from(game.places));
-            let trials = each * (grid.count as f64 + 5.0) + rates::PLAN_BYTE * points;
-            (Self { grid, by_table }, once + trials)
+        let weights = &game.rule().weights;
+        let quotas = quotas_to_try(range, game)?;
+        let number = quotas.end.saturating_sub(quotas.start);
+        let offer = |engine, price: SweepPrice| {
+            let step = round_up(number.div_ceil(affordable_trials(&price, limits)));
+            let grid = Grid { lowest: quotas.start, step, count: number.div_ceil(step) as usize };
+            // Each plan of the shortlist is counted once more.
+            let trials = price.each * (grid.count + PLACES) as f64;
+            let points = grid.count.min(CURVE_POINTS) as f64;
+            let curve = rates::PLAN_BYTE * (points * (POINT_BYTES + f64::from(game.places)));
+            (Self { grid, engine }, price.once + trials + curve)
         };
         Ok([
-            offer(true, table_sweep::tariff(weights)),
-            offer(false, sweep::halves_tariff(weights.len())),
+            offer(SweepEngine::Table, table_sweep::price(weights)),
+            offer(SweepEngine::Halves, sweep::halves_price(weights.len())),
         ])
     }
 
@@ -80,14 +71,18 @@ impl QuotaJob {
         workers: &Workers,
     ) -> Result<(Vec<Plan>, QuotaCurve)> {
         let weights = &game.rule().weights;
-        let sweep: Box<dyn Sweep> = match self.by_table {
-            true => with_count!(weights.len(), N => Box::new(Table::<N>::new(weights, workers)?)),
-            false => Box::new(Halves::new(weights, workers)?),
+        let sweep: Box<dyn Sweep> = match self.engine {
+            SweepEngine::Table => {
+                with_count!(weights.len(), N => Box::new(TableSweep::<N>::new(weights, workers)?))
+            }
+            SweepEngine::Halves => Box::new(Halves::new(weights, workers)?),
         };
         let trials = sweep.trials(self.grid, target, workers)?;
         let mut shortlist = Shortlist::EMPTY;
         for (index, trial) in trials.iter().enumerate() {
-            trial.deviation.inspect(|&deviation| shortlist.offer(deviation, || index));
+            if let Some(deviation) = trial.deviation {
+                shortlist.offer(deviation, || index);
+            }
         }
 
         let write = |units: u128| write_short(units, game.places);
@@ -115,6 +110,42 @@ impl QuotaJob {
         }
         Ok((plans, QuotaCurve { step: write(self.grid.step), points }))
     }
+}
+
+/// The quotas in the range at which somebody may swing: none at zero, or above the total.
+fn quotas_to_try(range: &QuotaSearch, game: &Game) -> Result<Range<u128>> {
+    const LOWEST: &str = "fairness.quota_search.lowest";
+    const HIGHEST: &str = "fairness.quota_search.highest";
+
+    let total = game.rule().total();
+    let lowest_text = range.lowest.as_deref().unwrap_or(">50%");
+    let highest_text = range.highest.as_deref().unwrap_or("100%");
+    let lowest = Quota::parse(lowest_text, LOWEST)?.threshold(total, game.places);
+    let highest = Quota::parse(highest_text, HIGHEST)?.threshold(total, game.places);
+    if lowest <= highest {
+        return Ok(lowest.max(1)..highest.min(total) + 1);
+    }
+
+    let low = quoted(lowest_text);
+    let high = quoted(highest_text);
+    Err(if range.lowest.is_some() {
+        Error::invalid(LOWEST, format_args!("{low} is above the highest quota, {high}"))
+    } else if total == 0 {
+        Error::invalid("weights", "are all zero, so no quota gives anyone power")
+    } else {
+        Error::invalid(
+            HIGHEST,
+            format_args!("{high} is below a majority; give the lowest quota too"),
+        )
+    })
+}
+
+fn affordable_trials(price: &SweepPrice, limits: &Limits) -> u128 {
+    let work_ns = TRIALS_NS.min(limits.work.as_nanos() as f64 / 3.0);
+    let spare_bytes = limits.memory_bytes as f64 * MEMORY_SHARE - price.once.shared_bytes;
+    let by_work = work_ns / price.each.work_ns;
+    let by_memory = spare_bytes / price.each.shared_bytes;
+    by_work.min(by_memory).max(FEWEST_TRIALS) as u128
 }
 
 /// The least of 1, 2, 5, 10, 20, 50, ... that reaches `step`.

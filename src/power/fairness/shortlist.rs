@@ -33,9 +33,8 @@ impl<T> Shortlist<T> {
     }
 
     pub fn merge(&mut self, other: Self) {
-        other
-            .places
-            .into_iter()
-            .for_each(|(deviation, candidate)| self.offer(deviation, || candidate));
+        for (deviation, candidate) in other.places {
+            self.offer(deviation, || candidate);
+        }
     }
 }

@@ -38,7 +38,7 @@ pub(super) trait Sweep {
 }
 
 /// The price of a sweep: once, and then for each quota.
-pub(super) struct Tariff {
+pub(super) struct SweepPrice {
     pub once: Cost,
     pub each: Cost,
 }
@@ -59,10 +59,10 @@ impl Sweep for Halves {
     }
 }
 
-pub(super) fn halves_tariff(voters: usize) -> Tariff {
+pub(super) fn halves_price(voters: usize) -> SweepPrice {
     let subsets = halves::subsets_listed(voters);
     let once = halves::cost(voters) + rates::THREAD_BYTE * (1e5 + 4.0 * subsets);
-    Tariff { once, each: rates::QUOTA_TRIAL + rates::QUOTA_SUBSET * (subsets + 192.0) }
+    SweepPrice { once, each: rates::QUOTA_TRIAL + rates::QUOTA_SUBSET * (subsets + 192.0) }
 }
 
 #[cfg(test)]
@@ -71,16 +71,16 @@ mod tests {
 
     use super::*;
     use crate::oracle::{self, seeded};
-    use crate::power::fairness::table_sweep::Table;
+    use crate::power::fairness::table_sweep::TableSweep;
 
     #[test]
     fn both_sweeps_agree_over_many_blocks_of_quotas() -> Result<()> {
-        let (weights, workers) =
-            ([9, 700, 700, 1300, 2900, 4100, 8000, 9001], Workers::for_tests());
+        let weights = [9, 700, 700, 1300, 2900, 4100, 8000, 9001];
+        let workers = Workers::for_tests();
         let shares = weights.map(|weight| weight as f64 / 26_710.0).to_vec();
         let target = Target { populations: Vec::new(), measure: Default::default(), shares };
-        let (halves, table) =
-            (Halves::new(&weights, &workers)?, Table::<u32>::new(&weights, &workers)?);
+        let halves = Halves::new(&weights, &workers)?;
+        let table = TableSweep::<u32>::new(&weights, &workers)?;
         for step in [1, 3] {
             let grid = Grid { lowest: 5, step, count: 26_000 / step as usize };
             let want = halves.trials(grid, &target, &workers)?;
@@ -105,9 +105,10 @@ mod tests {
             let everyone: f64 = people.iter().sum();
             prop_assume!(everyone > 0.0);
             let target = Target { populations: Vec::new(), measure: Default::default(), shares: people.iter().map(|p| p / everyone).collect() };
-            let (grid, workers) = (Grid { lowest: 1, step: 1, count: weights.iter().sum::<u128>() as usize }, Workers::for_tests());
+            let grid = Grid { lowest: 1, step: 1, count: weights.iter().sum::<u128>() as usize };
+            let workers = Workers::for_tests();
 
-            let sweeps: [&dyn Sweep; 2] = [&Halves::new(&weights, &workers)?, &Table::<u32>::new(&weights, &workers)?];
+            let sweeps: [&dyn Sweep; 2] = [&Halves::new(&weights, &workers)?, &TableSweep::<u32>::new(&weights, &workers)?];
             for sweep in sweeps {
                 for (quota, trial) in (1..).zip(sweep.trials(grid, &target, &workers)?) {
                     let want = oracle::by_definition(weights.len(), |mask| oracle::weigh(&weights, mask) >= quota);

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
-use super::sweep::{Grid, Sweep, Tariff, Trial};
+use super::sweep::{Grid, Sweep, SweepPrice, Trial};
 use super::target::Target;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
@@ -21,7 +21,7 @@ use crate::power::report::Deviation;
 const BLOCK: usize = 16 * PART;
 const PART: usize = 256;
 
-pub(super) struct Table<N> {
+pub(super) struct TableSweep<N> {
     factor: u128,
     /// Divided by `factor`.
     weights: Vec<usize>,
@@ -30,19 +30,24 @@ pub(super) struct Table<N> {
     at_most: Vec<N>,
 }
 
-pub(super) fn tariff(weights: &[u128]) -> Tariff {
+pub(super) fn price(weights: &[u128]) -> SweepPrice {
     let voters = weights.len();
     let len = (weights.iter().sum::<u128>() / common_factor(weights)) as f64 / 2.0 + 1.0;
-    let (n, addition) = (voters as f64, width::addition(voters));
+    let n = voters as f64;
+    let addition = width::addition(voters);
     let entry = (rates::SCALAR_STEP + width::table(voters, len).updates(1.0)) * (3.0 * n)
         + rates::SHARED_BYTE * (2.0 * width::bytes(voters));
     let rows = rates::SHARED_BYTE * (n * (200.0 + 8.0 * len.min(BLOCK as f64)));
     let once = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { entry * len + rows };
-    Tariff { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }
+    SweepPrice { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }
 }
 
-/// The voters of one weight who have a population, and their target shares.
-type Class = (usize, Vec<f64>);
+/// The voters of one weight who have a population.
+struct Class {
+    weight: usize,
+    /// The target share of each.
+    shares: Vec<f64>,
+}
 
 /// What is known so far of one quota.
 #[derive(Clone, Copy)]
@@ -54,16 +59,20 @@ struct Tally {
 /// What a pass up the table does with the swings that it finds.
 #[derive(Clone, Copy, PartialEq)]
 enum Task {
+    /// Adds them to each quota's sum of swings.
     Sum,
+    /// Compares them, as shares of the finished sum, with their targets.
     Measure,
+    /// The one and then the other, for the classes that finish the sum.
     Both,
 }
 
-impl<N: Count> Table<N> {
+impl<N: Count> TableSweep<N> {
     pub fn new(weights: &[u128], workers: &Workers) -> Result<Self> {
         let factor = common_factor(weights);
         let weights: Vec<usize> = weights.iter().map(|weight| (weight / factor) as usize).collect();
-        let (total, mut ascending) = (weights.iter().sum::<usize>(), weights.clone());
+        let total = weights.iter().sum::<usize>();
+        let mut ascending = weights.clone();
         ascending.sort_unstable();
         let mut at_most = vec![N::ZERO; total.div_ceil(2)];
         cumulative::fill(InFull(PhantomData), &ascending, &mut at_most, workers)?;
@@ -80,22 +89,28 @@ impl<N: Count> Table<N> {
     /// Takes `classes` through the ascending `quotas`, each of which has a tally.
     fn pass(
         &self,
-        (classes, task): (&[Class], Task),
+        classes: &[Class],
+        task: Task,
         quotas: &[usize],
         tallies: &mut [Tally],
         workers: &Workers,
     ) -> Result<()> {
-        let start = |&(weight, _): &Class| Division::new(weight, self.at_most.len());
+        let start = |class: &Class| Division::new(class.weight, self.at_most.len());
         let mut divisions: Vec<_> = classes.iter().map(start).collect();
         for (quotas, tallies) in quotas.chunks(BLOCK).zip(tallies.chunks_mut(BLOCK)) {
-            let rows = workers.map(&mut divisions, |it| Ok(it.swings_at(quotas, &self.at_most)))?;
+            let rows = workers
+                .map(&mut divisions, |division| Ok(division.swings_at(quotas, &self.at_most)))?;
             workers.for_each(tallies.chunks_mut(PART).enumerate(), |(part, tallies)| {
-                let rows = classes.iter().zip(&rows);
-                enter(
-                    rows.map(|((_, shares), row)| (&shares[..], &row[part * PART..])),
-                    task,
-                    tallies,
-                );
+                let rows = classes
+                    .iter()
+                    .zip(&rows)
+                    .map(|(class, row)| (&class.shares[..], &row[part * PART..]));
+                if task != Task::Measure {
+                    add_swings(rows.clone(), tallies);
+                }
+                if task != Task::Sum {
+                    add_deviations(rows, tallies);
+                }
             })?;
         }
         Ok(())
@@ -103,17 +118,17 @@ impl<N: Count> Table<N> {
 }
 
 /// Each row has the target shares of a class, and one member's swings for each tally.
-fn enter<'a>(
-    rows: impl Iterator<Item = (&'a [f64], &'a [f64])> + Clone,
-    task: Task,
-    tallies: &mut [Tally],
-) {
-    for (shares, row) in rows.clone().filter(|_| task != Task::Measure) {
+fn add_swings<'a>(rows: impl Iterator<Item = (&'a [f64], &'a [f64])>, tallies: &mut [Tally]) {
+    for (shares, row) in rows {
         for (tally, swings) in tallies.iter_mut().zip(row) {
             tally.swings += swings * shares.len() as f64;
         }
     }
-    for (shares, row) in rows.filter(|_| task != Task::Sum) {
+}
+
+/// Takes rows as [`add_swings`] does, once every tally has all of its swings.
+fn add_deviations<'a>(rows: impl Iterator<Item = (&'a [f64], &'a [f64])>, tallies: &mut [Tally]) {
+    for (shares, row) in rows {
         for &share in shares {
             for (tally, swings) in tallies.iter_mut().zip(row) {
                 tally.deviation.include(swings / tally.swings, share, 1.0);
@@ -126,6 +141,7 @@ fn enter<'a>(
 struct Division<N> {
     /// The others' coalitions that weigh at most `t`, at `t % weight`, for the latest such `t`.
     ring: Vec<N>,
+    /// The entries of the table that have been divided.
     done: usize,
 }
 
@@ -136,51 +152,66 @@ impl<N: Count> Division<N> {
 
     /// The quotas ascend, from one call to the next too.
     fn swings_at(&mut self, quotas: &[usize], at_most: &[N]) -> Vec<f64> {
-        let (ring, mut row) = (&mut self.ring[..], vec![0.0; quotas.len()]);
+        let ring = &mut self.ring[..];
+        let mut row = vec![0.0; quotas.len()];
         if ring.is_empty() {
             return row;
         }
-        let (mut done, mut slot) = (self.done, self.done % ring.len());
+        let mut done = self.done;
+        let mut slot = self.done % ring.len();
+        // Divides the next entry, and gives the swings at the quota just above it.
         let mut step = |all: N| {
-            let (too_light, without) = (ring[slot], all - ring[slot]);
+            let too_light = ring[slot];
+            let without = all - ring[slot];
             ring[slot] = without;
             slot = if slot + 1 < ring.len() { slot + 1 } else { 0 };
             without - too_light
         };
         for (&quota, swings) in quotas.iter().zip(&mut row) {
-            at_most[done..quota - 1].iter().for_each(|&all| _ = step(all));
-            (*swings, done) = (step(at_most[quota - 1]).to_float(), quota);
+            for &all in &at_most[done..quota - 1] {
+                step(all);
+            }
+            *swings = step(at_most[quota - 1]).to_float();
+            done = quota;
         }
         self.done = done;
         row
     }
 }
 
-impl<N: Count> Sweep for Table<N> {
+impl<N: Count> Sweep for TableSweep<N> {
     fn trials(&self, grid: Grid, target: &Target, workers: &Workers) -> Result<Vec<Trial>> {
         let mut classes = BTreeMap::<usize, Vec<f64>>::new();
-        for (&weight, &share) in self.weights.iter().zip(&target.shares).filter(|it| *it.1 > 0.0) {
-            classes.entry(weight).or_default().push(share);
+        for (&weight, &share) in self.weights.iter().zip(&target.shares) {
+            if share > 0.0 {
+                classes.entry(weight).or_default().push(share);
+            }
         }
         let mut quotas: Vec<_> = (0..grid.count).map(|i| self.fold(grid.quota(i)).0).collect();
         quotas.sort_unstable();
         quotas.dedup();
 
-        // All the rings at once would be twice the size of the table, so the heaviest go apart.
-        // A share needs the sum of all the swings, so those go twice.
-        let (classes, mut held) = (Vec::from_iter(classes), 0);
-        let fits = |(weight, _): &&Class| {
-            held += weight;
+        // The rings of all classes together could be twice the size of the table. So the classes go
+        // in three groups, none of whose rings is larger than it. A deviation needs the sum of all
+        // swings, so two of the groups pass twice.
+        let classes: Vec<_> =
+            classes.into_iter().map(|(weight, shares)| Class { weight, shares }).collect();
+        let mut held = 0;
+        let fits = |class: &&Class| {
+            held += class.weight;
             held <= self.at_most.len()
         };
         let (light, heavy) = classes.split_at(classes.iter().take_while(fits).count());
         let (boundary, heavy) = heavy.split_at(heavy.len().min(1));
         let mut tallies = vec![Tally { swings: 0.0, deviation: Deviation::EMPTY }; quotas.len()];
-        let twice = |task| [(heavy, task), (boundary, task)];
-        for work in
-            twice(Task::Sum).into_iter().chain([(light, Task::Both)]).chain(twice(Task::Measure))
-        {
-            self.pass(work, &quotas, &mut tallies, workers)?;
+        for (group, task) in [
+            (heavy, Task::Sum),
+            (boundary, Task::Sum),
+            (light, Task::Both),
+            (heavy, Task::Measure),
+            (boundary, Task::Measure),
+        ] {
+            self.pass(group, task, &quotas, &mut tallies, workers)?;
         }
 
         let everyone = (self.weights.len() as f64).exp2();

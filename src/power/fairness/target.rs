@@ -11,10 +11,17 @@ use crate::power::model::Game;
 use crate::power::report::Deviation;
 use crate::power::request::{Goal, Measure};
 
+/// The people of a district, and the voters who share them.
+#[derive(Clone, Copy)]
+pub(super) struct Population {
+    /// In whole units. Zero for a voter who represents no district.
+    pub people: u128,
+    pub voters: u32,
+}
+
 pub(super) struct Target {
-    /// A district's people in whole units, and the voters who share them. Zero people for a voter
-    /// who represents no district.
-    pub populations: Vec<(u128, u32)>,
+    /// One for each voter.
+    pub populations: Vec<Population>,
     /// These add up to 1. Zero for a voter who represents no district.
     pub shares: Vec<f64>,
     pub measure: Measure,
@@ -26,15 +33,15 @@ impl Target {
         let weights = &game.rule().weights;
         one_each_or_none(FIELD, goal.populations.len(), game.entries)?;
         let populations = if goal.populations.is_empty() {
-            weights.iter().map(|&weight| (weight, 1)).collect()
+            weights.iter().map(|&people| Population { people, voters: 1 }).collect()
         } else {
             let texts =
                 goal.populations.iter().map(|text| if text.is_empty() { "0" } else { text });
             let people = Scaled::new(&decimal::parse_list(texts, FIELD)?, FIELD, limits)?.units;
-            let shared = |(entry, people)| (people, game.headcounts.of(entry));
+            let shared = |(entry, people)| Population { people, voters: game.headcounts.of(entry) };
             game.headcounts.spell_out(people.into_iter().enumerate().map(shared).collect())
         };
-        let claim = |&(people, voters): &(u128, u32)| {
+        let claim = |&Population { people, voters }: &Population| {
             let each = people as f64 / f64::from(voters);
             if goal.square_root { each.sqrt() } else { each }
         };
@@ -52,7 +59,7 @@ impl Target {
     /// Compares, exactly, the people that two voters each represent.
     pub fn compare(&self, a: usize, b: usize) -> Ordering {
         let scaled = |a: usize, b: usize| {
-            U256::from(self.populations[a].0) * U256::from(self.populations[b].1)
+            U256::from(self.populations[a].people) * U256::from(self.populations[b].voters)
         };
         scaled(a, b).cmp(&scaled(b, a))
     }
@@ -64,9 +71,15 @@ impl Target {
 
     /// Nothing where no voter with a population has any power.
     pub fn deviation(&self, power: &[f64]) -> Option<Deviation> {
-        let (all, mut deviation) = (self.among_districts(power), Deviation::EMPTY);
-        self.districts(power).for_each(|(power, share)| deviation.include(power / all, share, 1.0));
-        (all > 0.0).then(|| deviation.measured_by(self.measure))
+        let all = self.among_districts(power);
+        if all == 0.0 {
+            return None;
+        }
+        let mut deviation = Deviation::EMPTY;
+        for (power, share) in self.districts(power) {
+            deviation.include(power / all, share, 1.0);
+        }
+        Some(deviation.measured_by(self.measure))
     }
 
     /// Each voter's power / target - 1, where it has a target and any voter with one has power.
@@ -77,6 +90,7 @@ impl Target {
         })
     }
 
+    /// The power and the target share of each voter with a population.
     fn districts(&self, power: &[f64]) -> impl Iterator<Item = (f64, f64)> {
         power.iter().copied().zip(self.shares.iter().copied()).filter(|&(_, share)| share > 0.0)
     }
@@ -103,10 +117,8 @@ impl Deviation {
     pub(super) fn include(&mut self, power: f64, target: f64, voters: f64) {
         // Plain comparisons, since `min` and `max` take several instructions to mind NaN.
         let widen = |low: &mut f64, high: &mut f64, figure: f64| {
-            (*low, *high) = (
-                if figure < *low { figure } else { *low },
-                if figure > *high { figure } else { *high },
-            );
+            *low = if figure < *low { figure } else { *low };
+            *high = if figure > *high { figure } else { *high };
         };
         widen(&mut self.lowest_relative, &mut self.highest_relative, power / target - 1.0);
         widen(&mut self.lowest_absolute, &mut self.highest_absolute, power - target);

@@ -58,12 +58,15 @@ impl Tiers {
         let change = Change::new(&lifts, votes);
         let votes =
             (lifts[0]..=votes).rfind(|total| change.can_pay(total - lifts[0])).unwrap_or(lifts[0]);
+        // Whether a plan of this total can be brought up to `votes` by lifts.
         let leaves_change = |total: usize| total <= votes && change.can_pay(votes - total);
 
         let mut weights = self.round_down(votes, leaves_change);
         while self.total(&weights) < votes {
             let raised = self.next_to_raise(&weights, votes, &lifts, leaves_change);
-            weights[raised].iter_mut().for_each(|weight| *weight += 1);
+            for weight in &mut weights[raised] {
+                *weight += 1;
+            }
         }
         if weights[weights.len() - 1] > self.cap {
             return self.with_fewest_lifts(votes, &lifts);
@@ -75,6 +78,7 @@ impl Tiers {
     /// The plan for as many of `votes` as the cap allows. Each lift raises the highest tier, so
     /// the fewest lifts keep it lowest.
     fn with_fewest_lifts(&self, votes: usize, lifts: &[usize]) -> Vec<usize> {
+        // The fewest lifts that hand out each amount beyond one vote for each district.
         let mut fewest = vec![0usize];
         for amount in 1..=votes - lifts[0] {
             let before = lifts
@@ -84,12 +88,14 @@ impl Tiers {
                 .min();
             fewest.push(before.unwrap_or(usize::MAX).saturating_add(1));
         }
-        let (mut amount, mut weights) =
-            (fewest.iter().rposition(|&count| count < self.cap).unwrap_or(0), vec![1; lifts.len()]);
+        let mut amount = fewest.iter().rposition(|&count| count < self.cap).unwrap_or(0);
+        let mut weights = vec![1; lifts.len()];
         while let Some(tier) =
             lifts.iter().position(|&lift| lift <= amount && fewest[amount - lift] < fewest[amount])
         {
-            weights[tier..].iter_mut().for_each(|weight| *weight += 1);
+            for weight in &mut weights[tier..] {
+                *weight += 1;
+            }
             amount -= lifts[tier];
         }
         weights
@@ -101,7 +107,8 @@ impl Tiers {
         for tier in self.ascending[1..].iter().rev() {
             if tier.share * votes / shares > self.cap as f64 {
                 let size = tier.voters.len() as f64;
-                (votes, shares) = (votes - size * self.cap as f64, shares - size * tier.share);
+                votes -= size * self.cap as f64;
+                shares -= size * tier.share;
             }
         }
         votes / shares
@@ -127,17 +134,22 @@ impl Tiers {
         lifts: &[usize],
         leaves_change: impl Fn(usize) -> bool,
     ) -> Range<usize> {
-        let (total, tiers) = (self.total(weights), &self.ascending);
+        let total = self.total(weights);
+        let tiers = &self.ascending;
         debug_assert!(leaves_change(total), "so some lift leaves change too");
         let shortfall = |&i: &usize| tiers[i].share * votes as f64 - weights[i] as f64;
         let has_room = |&i: &usize| {
             weights.get(i + 1).map_or(weights[i] < self.cap, |&above| weights[i] < above)
         };
-        let singles = (0..weights.len()).filter(has_room);
-        let singles = singles.filter(|&i| leaves_change(total + tiers[i].voters.len()));
-        let lift = || lifts.iter().position(|lift| leaves_change(total + lift)).unwrap_or(0);
-        let neediest = singles.max_by(|a, b| shortfall(a).total_cmp(&shortfall(b)));
-        neediest.map_or_else(|| lift()..weights.len(), |tier| tier..tier + 1)
+        let neediest = (0..weights.len())
+            .filter(has_room)
+            .filter(|&i| leaves_change(total + tiers[i].voters.len()))
+            .max_by(|a, b| shortfall(a).total_cmp(&shortfall(b)));
+        if let Some(tier) = neediest {
+            return tier..tier + 1;
+        }
+        let first = lifts.iter().position(|lift| leaves_change(total + lift)).unwrap_or(0);
+        first..weights.len()
     }
 }
 

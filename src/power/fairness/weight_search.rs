@@ -1,14 +1,15 @@
 //! Fairer whole-number weights for the quota as written.
 
-use super::annealing::{Chain, REMEMBERED, Stage};
+use super::annealing::{Chain, Stage};
 use super::board::{Board, Weights};
-use super::counter::{Table, Tariff};
-use super::proof::{self, Proof};
+use super::counter::{PaddedTable, StepPrice};
+use super::effort::{Effort, Totals};
+use super::proof::Proof;
 use super::shortlist::Shortlist;
 use super::target::Target;
 use super::tiers::Tiers;
 use super::{fewest_votes, proposal};
-use crate::budget::{Cost, Limits, Workers, rates};
+use crate::budget::{Cost, Limits, Workers};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
 use crate::power::engine::counts::Counts;
@@ -18,20 +19,21 @@ use crate::power::report::{Plan, Report};
 use crate::power::request::WeightSearch;
 use crate::power::warning::Warning;
 
-/// A search takes this share of the limit on work. Under a low limit it takes more: up to half of
-/// it, to reach the second figure.
-const SHARE_OF_LIMIT: f64 = 0.1;
-const SHORT_NS: f64 = 6e9;
-
-/// Every plan is tried where that takes no more than this share of the limit.
-const PROOF_SHARE_OF_LIMIT: f64 = 0.35;
-
-/// With fewer steps than this for each tier, the result would be little more than its start.
-const FEWEST_STEPS_PER_TIER: f64 = 40.0;
-
 /// Chains run side by side. Short ones find little, so a small budget goes to fewer.
+const FEWEST_CHAINS: usize = 2;
 const MOST_CHAINS: usize = 16;
 const STEPS_PER_CHAIN: f64 = 100_000.0;
+
+/// Annealing runs twice, with these shares of its work. Where the short run finds a plan that is
+/// fair enough to make a proof affordable, the long one is not needed.
+const EXPLORING_SHARES: [f64; 2] = [0.02, 0.98];
+
+/// Without a proof, this share of the annealing's work goes to polishing the best plan.
+const POLISHING_SHARE: f64 = 0.1;
+
+/// With a tolerance, the first share of the work finds the total, and the second the fairest plans there.
+const FINDING_TOTAL_SHARE: f64 = 0.9;
+const AT_TOTAL_SHARE: f64 = 0.1;
 
 pub(super) struct WeightJob {
     board: Board,
@@ -42,13 +44,6 @@ pub(super) struct WeightJob {
     effort: Effort,
     tolerance: Option<f64>,
     warning: Option<Warning>,
-}
-
-/// The most work to spend on annealing, and on trying every plan.
-#[derive(Clone, Copy)]
-struct Effort {
-    search_ns: f64,
-    proof_ns: f64,
 }
 
 impl WeightJob {
@@ -63,21 +58,24 @@ impl WeightJob {
         if game.voters() > MOST_WIDE_VOTERS {
             limits.check(&Cost::HOPELESS, ADVICE)?;
         }
-        let cap =
-            wanted.most_votes_each.map_or(usize::MAX, |cap| cap.try_into().unwrap_or(usize::MAX));
-        if cap == 0 {
-            return Err(Error::invalid(
-                "fairness.weight_search.most_votes_each",
-                "is 0; give at least 1",
-            ));
-        }
-        let (tiers, kept) = (Tiers::new(target, cap), kept_weights(game, target)?);
+        let cap = most_votes_each(wanted)?;
+        let tiers = Tiers::new(target, cap);
+        let districts = tiers.districts_from(0) as u128;
+        let kept = kept_weights(game, target)?;
         let fixed = kept.iter().sum::<u128>();
-        let total = votes_to_hand_out(wanted, game, fixed + tiers.districts_from(0) as u128)?;
-        let total = total.min(fixed + cap as u128 * tiers.districts_from(0) as u128);
-        let (quota, measure, voters) = (game.quota.clone(), target.measure, game.voters());
-        let mut board = Board { tiers, fixed: Vec::new(), quota, measure, voters };
-        let (effort, cost) = price(&board, total as f64, tolerance.is_some(), limits);
+        let total = votes_to_hand_out(wanted, game, fixed + districts)?;
+        let total = total.min(fixed + cap as u128 * districts);
+
+        // The price comes first: only an affordable total is known to fit a `usize`.
+        let mut board = Board {
+            tiers,
+            fixed: Vec::new(),
+            quota: game.quota.clone(),
+            measure: target.measure,
+            voters: game.voters(),
+        };
+        let totals = if tolerance.is_some() { Totals::UpTo } else { Totals::Exactly };
+        let (effort, cost) = Effort::new(&board, total as f64, totals, limits);
         limits.check(&cost, ADVICE)?;
 
         let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
@@ -89,40 +87,19 @@ impl WeightJob {
             let problem = format_args!("is above the {total} votes to hand out");
             return Err(Error::invalid("quota", problem));
         }
-        let is_new_total = whole(game.rule().total(), game.places) != Some(total as u128);
-        let warning = (is_new_total && !game.quota.is_share).then(|| {
-            let percent = |part: f64, whole: f64| 100.0 * part / whole.max(1.0);
-            Warning::QuotaShareChanges {
-                present_percent: percent(game.rule().quota as f64, game.rule().total() as f64),
-                new_percent: percent(quota as f64, total as f64),
-            }
-        });
-        let present =
-            present_plan(&board.tiers, game).filter(|plan| board.tiers.total(plan) == votes);
-        let starts = std::iter::once(start).chain(present).collect();
+        let warning = changed_share(game, quota, total);
+
+        let mut starts = vec![start];
+        if let Some(present) = present_plan(&board.tiers, game)
+            && board.tiers.total(&present) == votes
+        {
+            starts.push(present);
+        }
         Ok((Self { board, kept, starts, effort, tolerance, warning }, cost))
     }
 
     pub fn add_to(&self, report: &mut Report, target: &Target, workers: &Workers) -> Result<()> {
-        let (board, Effort { search_ns, proof_ns }) = (&self.board, self.effort);
-        let (shortlist, is_proved) = match self.tolerance {
-            None => fairest(board, &self.starts, self.effort, workers)?,
-            Some(tolerance) => {
-                let plan = fewest_votes::find(
-                    board,
-                    board.tiers.total(&self.starts[0]),
-                    tolerance,
-                    0.9 * search_ns,
-                    workers,
-                )?;
-                fairest(
-                    board,
-                    &[plan],
-                    Effort { search_ns: 0.1 * search_ns, proof_ns: proof_ns / 10.0 },
-                    workers,
-                )?
-            }
-        };
+        let Found { shortlist, is_proved } = self.search(workers)?;
         let is_short =
             self.tolerance.zip(shortlist.best()).is_some_and(|(tolerance, best)| best > tolerance);
         if is_short {
@@ -140,6 +117,21 @@ impl WeightJob {
             report.warn(warning);
         }
         Ok(())
+    }
+
+    fn search(&self, workers: &Workers) -> Result<Found> {
+        let Self { board, starts, effort, .. } = self;
+        let Some(tolerance) = self.tolerance else {
+            return fairest(board, starts, *effort, workers);
+        };
+        let most = board.tiers.total(&starts[0]);
+        let work_ns = FINDING_TOTAL_SHARE * effort.search_ns;
+        let plan = fewest_votes::find(board, most, tolerance, work_ns, workers)?;
+        let effort = Effort {
+            search_ns: AT_TOTAL_SHARE * effort.search_ns,
+            proof_ns: AT_TOTAL_SHARE * effort.proof_ns,
+        };
+        fairest(board, &[plan], effort, workers)
     }
 
     /// Writes out the plan that has one weight for each tier.
@@ -164,35 +156,36 @@ fn count<N: Count>(quota: usize, weights: &[usize]) -> Counts {
     let blocking = weights.iter().sum::<usize>() + 1 - quota;
     let mut ascending = weights.to_vec();
     ascending.sort_unstable();
-    let mut table = Table::<N>::new(quota.min(blocking));
+    let mut table = PaddedTable::<N>::new(quota.min(blocking));
     table.fill(&ascending);
     width::read_counts(table.at_most(), weights, blocking < quota)
 }
 
-/// The fairest plans at the total that all of `starts` have, and whether the first is proved so.
-fn fairest(
-    board: &Board,
-    starts: &[Weights],
-    effort: Effort,
-    workers: &Workers,
-) -> Result<(Shortlist<Weights>, bool)> {
+struct Found {
+    shortlist: Shortlist<Weights>,
+    /// Whether no plan at this total is fairer than the first.
+    is_proved: bool,
+}
+
+/// The fairest plans at the total that all of `starts` have.
+fn fairest(board: &Board, starts: &[Weights], effort: Effort, workers: &Workers) -> Result<Found> {
     let mut shortlist = Shortlist::EMPTY;
-    // The fairer the plan to beat, the fewer are left to try.
-    for share in [0.02, 0.98] {
+    for share in EXPLORING_SHARES {
         shortlist.merge(anneal(board, Stage::Explore, starts, share * effort.search_ns, workers)?);
+        // The fairer the plan to beat, the fewer a proof has to try.
         let Some(to_beat) = shortlist.best() else { break };
         let proof = Proof::new(board, board.tiers.total(&starts[0]), to_beat);
         if proof.work_ns().is_some_and(|work_ns| work_ns <= effort.proof_ns) {
             shortlist.merge(proof.run(workers)?);
-            return Ok((shortlist, true));
+            return Ok(Found { shortlist, is_proved: true });
         }
     }
     // The work that was set aside for a proof pays for this.
     if let Some((_, best)) = shortlist.places.first().cloned() {
-        let work_ns = effort.proof_ns.min(0.1 * effort.search_ns);
+        let work_ns = effort.proof_ns.min(POLISHING_SHARE * effort.search_ns);
         shortlist.merge(anneal(board, Stage::Polish, &[best], work_ns, workers)?);
     }
-    Ok((shortlist, false))
+    Ok(Found { shortlist, is_proved: false })
 }
 
 /// Runs chains side by side, at the total that all of `starts` have.
@@ -204,8 +197,9 @@ fn anneal(
     workers: &Workers,
 ) -> Result<Shortlist<Weights>> {
     let votes = board.tiers.total(&starts[0]) as f64;
-    let steps = work_ns / Tariff::new(board, votes / 2.0).typical_ns(board, votes);
-    let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(2, MOST_CHAINS).next_multiple_of(2);
+    let steps = work_ns / StepPrice::new(board, votes / 2.0).typical_ns(board, votes);
+    let chains =
+        ((steps / STEPS_PER_CHAIN) as usize).clamp(FEWEST_CHAINS, MOST_CHAINS).next_multiple_of(2);
     let chain = |i: usize| Chain {
         stage,
         start: starts.get(i).unwrap_or(&starts[0]),
@@ -213,54 +207,40 @@ fn anneal(
         work_ns: work_ns / chains as f64,
     };
     let mut shortlist = Shortlist::EMPTY;
-    workers
-        .map(0..chains, |i| chain(i).run(board, workers))?
-        .into_iter()
-        .for_each(|other| shortlist.merge(other));
+    for found in workers.map(0..chains, |i| chain(i).run(board, workers))? {
+        shortlist.merge(found);
+    }
     Ok(shortlist)
 }
 
-/// The effort to make, and its price.
-fn price(board: &Board, total: f64, is_ceiling: bool, limits: &Limits) -> (Effort, Cost) {
-    let (tiers, limit_ns) = (board.tiers.ascending.len(), limits.work.as_nanos() as f64);
-    let step_ns = Tariff::new(board, total / 2.0).typical_ns(board, total);
-    // A tiny board has few plans: about total^(tiers-1) / ((tiers-1)! tiers!), and some more.
-    let plans: f64 =
-        (1..tiers).map(|k| (total + (tiers * tiers) as f64 / 2.0) / (k * (k + 1)) as f64).product();
-    let plans = if is_ceiling { (plans + 100.0) * total } else { plans };
-    let affordable_ns = (SHARE_OF_LIMIT * limit_ns).max(SHORT_NS.min(limit_ns / 2.0));
-    let work_ns = affordable_ns
-        .min((2000.0 + 20.0 * plans) * step_ns)
-        .max(FEWEST_STEPS_PER_TIER * tiers as f64 * step_ns);
+/// The cap on a district's votes, which is `usize::MAX` where there is none.
+fn most_votes_each(wanted: &WeightSearch) -> Result<usize> {
+    match wanted.most_votes_each {
+        None => Ok(usize::MAX),
+        Some(0) => {
+            Err(Error::invalid("fairness.weight_search.most_votes_each", "is 0; give at least 1"))
+        }
+        Some(cap) => Ok(cap.try_into().unwrap_or(usize::MAX)),
+    }
+}
 
-    let (voters, table) = (board.voters as f64, width::table(board.voters, total / 2.0 + 32.0));
-    let held = rates::THREAD_BYTE * (200.0 * voters + 16.0 * REMEMBERED as f64)
-        + rates::SHARED_BYTE * ((1000.0 + 8.0 * voters) * voters);
-    let capping = (rates::SHARED_BYTE * 16.0 + rates::SCALAR_STEP * tiers as f64)
-        * if board.tiers.cap < usize::MAX { total } else { 0.0 };
-    let proof_ns = (PROOF_SHARE_OF_LIMIT * limit_ns)
-        .min((100.0 + 10.0 * plans) * step_ns)
-        .min((limit_ns * 0.9 - work_ns).max(0.0));
-    let proving = rates::THREAD_BYTE
-        * ((tiers + 3) as f64 * table.len * table.entry_bytes.max(8.0))
-            .min(2.0 * proof::MOST_BYTES);
-    let racing = rates::SHARED_BYTE
-        * if is_ceiling { (200.0 + 16.0 * tiers as f64) * total.min(limit_ns / 1e6) } else { 0.0 };
-    // Each chain counts its start, and each plan is counted once more as it is written.
-    let work = rates::SCALAR_STEP * (work_ns + proof_ns + 20.0 * step_ns);
-    (
-        Effort { search_ns: work_ns, proof_ns },
-        work + table.holding() * 2.0 + proving + racing + capping + held,
-    )
+/// Warns where a quota that is written in votes meets another total than the present one.
+fn changed_share(game: &Game, new_quota: usize, new_total: usize) -> Option<Warning> {
+    let rule = game.rule();
+    if game.quota.is_share || whole(rule.total(), game.places) == Some(new_total as u128) {
+        return None;
+    }
+    let percent = |part: f64, whole: f64| 100.0 * part / whole.max(1.0);
+    Some(Warning::QuotaShareChanges {
+        present_percent: percent(rule.quota as f64, rule.total() as f64),
+        new_percent: percent(new_quota as f64, new_total as f64),
+    })
 }
 
 /// The total that was asked for, or else the present one. It must reach `fewest`.
 fn votes_to_hand_out(wanted: &WeightSearch, game: &Game, fewest: u128) -> Result<u128> {
-    let problem = match wanted
-        .total_votes
-        .map(u128::from)
-        .or(whole(game.rule().total(), game.places))
-    {
+    let present = whole(game.rule().total(), game.places);
+    let problem = match wanted.total_votes.map(u128::from).or(present) {
         Some(total) if total >= fewest => return Ok(total),
         Some(total) => format!(
             "{total} votes are too few; one for each district and the rest as they are make {fewest}"
@@ -278,18 +258,23 @@ fn whole(units: u128, places: u32) -> Option<u128> {
     }
 }
 
+/// The whole weight of each voter without a population, and zero for each district.
 fn kept_weights(game: &Game, target: &Target) -> Result<Vec<u128>> {
-    let kept = |(i, (&units, &(people, _))): (usize, (&u128, &(u128, u32)))| {
-        whole(if people > 0 { 0 } else { units }, game.places).ok_or_else(|| {
+    let mut kept = vec![0; game.voters()];
+    for (voter, &units) in game.rule().weights.iter().enumerate() {
+        if target.populations[voter].people > 0 {
+            continue;
+        }
+        let Some(votes) = whole(units, game.places) else {
             let weight = write_short(units, game.places);
-            let problem = format_args!(
-                "{weight} is not whole, and a voter with no population keeps its weight"
-            );
-            let entry = game.headcounts.spell_out(Vec::from_iter(0..game.entries))[i];
-            Error::invalid(format_args!("weights[{entry}]"), problem)
-        })
-    };
-    game.rule().weights.iter().zip(&target.populations).enumerate().map(kept).collect()
+            let problem =
+                format!("{weight} is not whole, and a voter with no population keeps its weight");
+            let entry = game.headcounts.spell_out(Vec::from_iter(0..game.entries))[voter];
+            return Err(Error::invalid(format_args!("weights[{entry}]"), problem));
+        };
+        kept[voter] = votes;
+    }
+    Ok(kept)
 }
 
 /// The present weights of the tiers, if they are within the limits on a plan.
@@ -300,10 +285,11 @@ fn present_plan(tiers: &Tiers, game: &Game) -> Option<Vec<usize>> {
         let units = weights[tier.voters[0]];
         let weight = u32::try_from(whole(units, game.places)?).ok()? as usize;
         let is_level = tier.voters.iter().all(|&voter| weights[voter] == units);
-        plan.push(
-            (is_level && (plan.last().copied().unwrap_or(1)..=tiers.cap).contains(&weight))
-                .then_some(weight)?,
-        );
+        let least = plan.last().copied().unwrap_or(1);
+        if !is_level || !(least..=tiers.cap).contains(&weight) {
+            return None;
+        }
+        plan.push(weight);
     }
     Some(plan)
 }
