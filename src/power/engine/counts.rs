@@ -21,7 +21,9 @@ pub(crate) fn subset_sums(weights: &[u128]) -> Vec<u128> {
     for weight in weights {
         sums.extend_from_within(..);
         let half = sums.len() / 2;
-        sums[half..].iter_mut().for_each(|sum| *sum += weight);
+        for sum in &mut sums[half..] {
+            *sum += weight;
+        }
     }
     sums
 }
@@ -31,7 +33,8 @@ pub(crate) fn ratio(part: &BigUint, whole: &BigUint) -> Option<f64> {
     if let (Ok(part), Ok(whole)) = (u64::try_from(part), u64::try_from(whole)) {
         return (whole > 0).then(|| part as f64 / whole as f64);
     }
-    let ((part, part_words), (whole, whole_words)) = (leading(part), leading(whole));
+    let (part, part_words) = leading(part);
+    let (whole, whole_words) = leading(whole);
     // The scale goes on in two halves, since it can underflow where the result does not.
     let half_scale = (32.0 * (part_words - whole_words)).exp2();
     (whole > 0.0).then(|| part / whole * half_scale * half_scale)
@@ -57,8 +60,11 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 
 /// For each `k` below `voters`: the share of voting orders in which a voter follows just `k` given others.
 pub(crate) fn order_shares(voters: usize) -> Vec<f64> {
-    let next = |share: &mut f64, k: usize| {
-        Some(std::mem::replace(share, *share * (k + 1) as f64 / (voters - 1 - k) as f64))
-    };
-    (0..voters).scan(1.0 / voters as f64, next).collect()
+    let mut shares = Vec::with_capacity(voters);
+    let mut share = 1.0 / voters as f64;
+    for k in 0..voters {
+        shares.push(share);
+        share = share * (k + 1) as f64 / (voters - 1 - k) as f64;
+    }
+    shares
 }

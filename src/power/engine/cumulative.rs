@@ -1,4 +1,13 @@
 //! The table at the heart of counting by total weight: how many coalitions weigh at most `t`.
+//!
+//! With no voters every entry is 1. A voter of weight `w` adds the table to itself, shifted by `w`:
+//!
+//! ```text
+//! t            0  1  2  3
+//! nobody       1  1  1  1
+//! and w = 1    1  2  2  2
+//! and w = 2    1  2  3  4
+//! ```
 
 use std::cell::Cell;
 
@@ -31,14 +40,18 @@ pub(crate) fn fill<A: Arithmetic>(
     vectorised(
         #[inline(always)]
         || {
-            let (mut total, mut everyone, mut known) = (0, A::ONE, 0);
+            // The weight of the voters so far, the number of their coalitions, and the entries filled.
+            let mut total = 0;
+            let mut everyone = A::ONE;
+            let mut known = 0;
             for wave in waves(weights, size_of::<A::Count>()) {
                 workers.check()?;
                 let grown = total + wave.iter().sum::<usize>();
                 let needed = table.len().min(grown.div_ceil(2));
                 extend(arithmetic, &mut table[..needed], known, total, everyone);
                 add_together(arithmetic, &mut table[..needed], wave);
-                (total, known) = (grown, needed);
+                total = grown;
+                known = needed;
                 everyone = wave.iter().fold(everyone, |count, _| arithmetic.add(count, count));
             }
             Ok(())
@@ -68,9 +81,10 @@ fn waves(mut weights: &[usize], entry_bytes: usize) -> impl Iterator<Item = &[us
 fn add_together<A: Arithmetic>(arithmetic: A, table: &mut [A::Count], wave: &[usize]) {
     const STEP_BYTES: usize = 8 << 10;
     let step = STEP_BYTES / size_of::<A::Count>();
-    // Each voter is in the entries from its front on.
+    // Each voter has been added to the entries from its front on.
     let mut fronts = [table.len(); WAVE];
-    // A front stops where a block starts, so no step has ragged ends.
+    // A front stops on a line of the cache, so no step has ragged ends. The table itself starts
+    // this many entries past one.
     let skew = table.as_ptr().addr() % 64 / size_of::<A::Count>();
     while fronts[wave.len() - 1] > 0 {
         let mut finished = fronts[0].saturating_sub(step + wave[0]);
@@ -79,7 +93,8 @@ fn add_together<A: Arithmetic>(arithmetic: A, table: &mut [A::Count], wave: &[us
             let next = if finished == 0 { 0 } else { next.min(*front) };
             let part = &mut table[next.saturating_sub(weight)..*front];
             combine(part, weight, |without, with| arithmetic.add(without, with));
-            (*front, finished) = (next, next);
+            *front = next;
+            finished = next;
         }
     }
 }
@@ -98,7 +113,8 @@ fn extend<A: Arithmetic>(
     let (mirrored, beyond) = upper.split_at_mut(upper.len().min(total - known));
     // Blocks of a fixed length are reversed in vector lanes, where single entries are not.
     let (blocks, rest) = mirrored.as_chunks_mut::<BLOCK>();
-    let (images, whole) = (&lower[..known.min(total - known)], blocks.len() * BLOCK);
+    let images = &lower[..known.min(total - known)];
+    let whole = blocks.len() * BLOCK;
     for (block, image) in blocks.iter_mut().zip(images.as_rchunks::<BLOCK>().1.iter().rev()) {
         let mut image = *image;
         image.reverse();
@@ -121,9 +137,12 @@ pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
     // Blocks that start on a cache line are read and written in one piece.
     let aligned = len.saturating_sub(table.as_ptr_range().end.addr() % 64 / size_of::<T>());
     let cells = Cell::from_mut(table).as_slice_of_cells();
-    let (upper, lower) = (&cells[shift..], &cells[..len]);
+    let upper = &cells[shift..];
+    let lower = &cells[..len];
     let one_by_one = |upper: &[Cell<T>], lower: &[Cell<T>]| {
-        upper.iter().zip(lower).rev().for_each(|(a, b)| a.set(merge(a.get(), b.get())));
+        for (a, b) in upper.iter().zip(lower).rev() {
+            a.set(merge(a.get(), b.get()));
+        }
     };
     one_by_one(&upper[aligned..], &lower[aligned..]);
     let (upper_rest, upper) = upper[..aligned].as_rchunks::<BLOCK>();
@@ -133,7 +152,9 @@ pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
         for (entry, (a, b)) in merged.iter_mut().zip(upper.iter().zip(lower)) {
             *entry = merge(a.get(), b.get());
         }
-        upper.iter().zip(merged).for_each(|(cell, entry)| cell.set(entry));
+        for (cell, entry) in upper.iter().zip(merged) {
+            cell.set(entry);
+        }
     }
     one_by_one(upper_rest, lower_rest);
 }
@@ -144,23 +165,25 @@ pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
 /// one walk up the table in strides of `weight` takes the voter out again.
 #[inline(always)]
 pub(crate) fn swings<A: Arithmetic>(arithmetic: A, table: &[A::Count], weight: usize) -> A::Count {
-    let (mut previous, mut without) = (A::ZERO, A::ZERO);
+    let mut previous = A::ZERO;
+    let mut without = A::ZERO;
     for &count in table[(table.len() - 1) % weight..].iter().step_by(weight) {
-        (previous, without) = (without, arithmetic.sub(count, without));
+        previous = without;
+        without = arithmetic.sub(count, without);
     }
     arithmetic.sub(without, previous)
 }
 
 /// A table of some length, for pricing the passes over it.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Shape {
+pub(crate) struct TableShape {
     pub len: f64,
     pub entry_bytes: f64,
     /// Of updating one entry, in the cache.
     pub addition: Cost,
 }
 
-impl Shape {
+impl TableShape {
     /// The share of the table that a core's part of the last cache does not hold.
     fn far(self) -> f64 {
         const CACHE_BYTES: f64 = 12e6;

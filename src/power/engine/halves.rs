@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 
 use super::counts::Counts;
 use crate::budget::{Cost, Workers, rates};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::power::model::Reduced;
 
 /// Beyond this a single sweep would hold up a cancel for too long.
@@ -65,24 +65,15 @@ pub(crate) struct Halves {
 
 impl Halves {
     pub fn new(weights: &[u128], workers: &Workers) -> Result<Self> {
-        let list = |weights: &[u128]| {
-            let [mut all, mut spare] = [(); 2].map(|()| Subsets::with_capacity(1 << weights.len()));
-            all.push(0, 0);
-            for (voter, &weight) in weights.iter().enumerate() {
-                workers.check()?;
-                spare.set_doubled(&all, voter, weight);
-                std::mem::swap(&mut all, &mut spare);
-            }
-            Ok::<_, Error>(all)
-        };
         let (first, second) = weights.split_at(weights.len() / 2);
-        Ok(Self { voters: [first.len(), second.len()], subsets: [list(first)?, list(second)?] })
+        let subsets = [Subsets::of(first, workers)?, Subsets::of(second, workers)?];
+        Ok(Self { voters: [first.len(), second.len()], subsets })
     }
 
     pub fn wins(&self, quota: u128) -> Wins {
-        let mut ledger = Ledger::new(self.voters);
-        ledger.sweep([&self.subsets[0], &self.subsets[1]], quota);
-        ledger.wins()
+        let mut completions = Completions::new(self.voters);
+        completions.sweep([&self.subsets[0], &self.subsets[1]], quota);
+        completions.wins()
     }
 }
 
@@ -98,6 +89,19 @@ impl Subsets {
     /// The empty subset alone.
     pub fn nobody() -> Self {
         Self { sums: vec![0], members: vec![0] }
+    }
+
+    /// Every subset of these voters.
+    fn of(weights: &[u128], workers: &Workers) -> Result<Self> {
+        let mut all = Self::with_capacity(1 << weights.len());
+        let mut spare = Self::with_capacity(1 << weights.len());
+        all.push(0, 0);
+        for (voter, &weight) in weights.iter().enumerate() {
+            workers.check()?;
+            spare.set_doubled(&all, voter, weight);
+            std::mem::swap(&mut all, &mut spare);
+        }
+        Ok(all)
     }
 
     fn with_capacity(len: usize) -> Self {
@@ -124,7 +128,8 @@ impl Subsets {
     /// half is merged: the heavier half is their complements, in reverse.
     fn set_doubled(&mut self, all: &Self, voter: usize, weight: u128) {
         let half = all.sums.len();
-        let (total, everyone) = (all.sums[half - 1] + weight, (2 << voter) - 1);
+        let total = all.sums[half - 1] + weight;
+        let everyone = (2 << voter) - 1;
         self.sums.clear();
         self.members.clear();
         self.merge_start([all, all], voter, weight, half);
@@ -142,14 +147,17 @@ impl Subsets {
         weight: u128,
         most: usize,
     ) -> [usize; 2] {
-        let (mut i, mut j) = (0, 0);
+        let mut i = 0;
+        let mut j = 0;
         while i < plain.sums.len() && j < joined.sums.len() && i + j < most {
             let without = (plain.sums[i], plain.members[i]);
             let with = (joined.sums[j] + weight, joined.members[j] | 1 << voter);
+            // Either list is as likely to be next, so this selects and never branches.
             let lighter = without.0 <= with.0;
             let (sum, members) = std::hint::select_unpredictable(lighter, without, with);
             self.push(sum, members);
-            (i, j) = (i + usize::from(lighter), j + usize::from(!lighter));
+            i += usize::from(lighter);
+            j += usize::from(!lighter);
         }
         [i, j]
     }
@@ -158,11 +166,11 @@ impl Subsets {
 /// Winning completions, summed by the low and by the high bits of each half's members.
 ///
 /// Two small tables for a half stay in the cache, where one entry for each subset would not.
-pub(crate) struct Ledger {
+pub(crate) struct Completions {
     halves: [[Vec<u64>; 2]; 2],
 }
 
-impl Ledger {
+impl Completions {
     pub fn new(voters: [usize; 2]) -> Self {
         let tables =
             |voters: usize| [voters / 2, voters.div_ceil(2)].map(|bits| vec![0; 1 << bits]);
@@ -175,19 +183,22 @@ impl Ledger {
         let mut completions = [vec![second.len() as u32; first.len()], vec![0; second.len()]];
         // `second[j..]` are known to win with `first[i]`. Each step settles one side's entry; the
         // other is written too, to spare a branch, and is overwritten later.
-        let (mut i, mut j) = (0, second.len());
+        let mut i = 0;
+        let mut j = second.len();
         while i < first.len() && j > 0 {
             completions[0][i] = (second.len() - j) as u32;
             completions[1][j - 1] = (first.len() - i) as u32;
             let wins = first[i] + second[j - 1] >= quota;
-            (i, j) = (i + usize::from(!wins), j - usize::from(wins));
+            i += usize::from(!wins);
+            j -= usize::from(wins);
         }
         completions[0][i..].fill(second.len() as u32);
         completions[1][..j].fill(0);
 
         for (([low, high], list), completions) in self.halves.iter_mut().zip(lists).zip(completions)
         {
-            let (mask, bits) = (low.len() - 1, low.len().ilog2());
+            let mask = low.len() - 1;
+            let bits = low.len().ilog2();
             for (&members, count) in list.members.iter().zip(completions) {
                 low[members as usize & mask] += u64::from(count);
                 high[members as usize >> bits] += u64::from(count);

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
 use crate::power::model::Threshold;
 
+/// The voters whose subsets are the 64 bits of a word. The others are "outer" voters.
 const INNER: usize = 6;
 const MOST_VOTERS: usize = 36;
 
@@ -29,7 +30,8 @@ const WITH_VOTER: [u64; INNER] = [
 
 /// The price of making the lattice, and of some passes over it.
 pub(crate) fn cost(ways: &[Vec<Threshold>], passes: usize) -> Cost {
-    let (voters, rules) = (ways[0][0].weights.len(), ways.iter().flatten().count() as f64);
+    let voters = ways[0][0].weights.len();
+    let rules = ways.iter().flatten().count() as f64;
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
     }
@@ -57,6 +59,7 @@ pub(crate) struct Word<'a> {
 }
 
 impl Word<'_> {
+    /// The coalitions that hold this voter. For an outer voter that is all of them or none.
     #[inline(always)]
     pub fn with(&self, voter: usize) -> u64 {
         WITH_VOTER.get(voter).copied().unwrap_or((self.outer >> voter & 1).wrapping_neg())
@@ -73,7 +76,8 @@ impl Word<'_> {
     #[inline(always)]
     pub fn sizes(&self) -> impl Iterator<Item = (usize, u64)> + use<> {
         const OF_SIZE: [u64; INNER + 1] = {
-            let (mut masks, mut subset) = ([0; INNER + 1], 0u64);
+            let mut masks = [0; INNER + 1];
+            let mut subset = 0u64;
             while subset < 64 {
                 masks[subset.count_ones() as usize] |= 1 << subset;
                 subset += 1;
@@ -88,38 +92,26 @@ impl Lattice {
     pub fn new(ways: &[Vec<Threshold>], rivals: &[u64], workers: &Workers) -> Result<Self> {
         let voters = ways[0][0].weights.len();
         let mut words = Buffer::zeroed(1 << voters.saturating_sub(INNER));
-        let (inner, task) = (voters.min(INNER), words.len().min(TASK));
+        let inner = voters.min(INNER);
+        let task = words.len().min(TASK);
         let tabulate = |rule| Tabulated::new(rule, inner, task);
         let ways: Vec<Vec<_>> = ways.iter().map(|way| way.iter().map(tabulate).collect()).collect();
-        let refused = |members: u64| {
-            bits(members).filter_map(|voter| rivals.get(voter)).fold(0, |all, mask| all | mask)
-        };
-        // For each set of inner voters that the outer ones refuse: the inner subsets that are left.
-        let allowed = |shut: u64| {
-            (0..1u64 << inner)
-                .filter(|&subset| subset & (shut | refused(subset)) == 0)
-                .map(|subset| 1 << subset)
-                .sum()
-        };
-        let allowed: Vec<u64> = (0..1 << inner).map(allowed).collect();
+        let allowed: Vec<u64> =
+            (0..1 << inner).map(|shut| agreeing_subsets(inner, shut, rivals)).collect();
         let refused_within: Vec<_> =
-            (0..task as u64).map(|index| refused(index << INNER)).collect();
+            (0..task as u64).map(|index| refused_by(index << INNER, rivals)).collect();
 
         workers.for_each(words.chunks_mut(task).enumerate(), |(place, words)| {
+            // The members that all coalitions of this task share.
             let top = ((place * task) as u64) << INNER;
             let lacking: Vec<Vec<_>> =
                 ways.iter().map(|way| way.iter().map(|rule| rule.lacking(top)).collect()).collect();
-            let refused = refused(top);
+            let refused_by_top = refused_by(top, rivals);
             for (index, word) in words.iter_mut().enumerate() {
-                let refused = refused | refused_within[index];
-                if refused & (top | (index as u64) << INNER) == 0 {
-                    let meeting = |(way, lacking): (&Vec<Tabulated>, &Vec<u128>)| {
-                        way.iter().zip(lacking).fold(u64::MAX, |all, (rule, &lacking)| {
-                            all & rule.met_by(lacking, index)
-                        })
-                    };
-                    *word = ways.iter().zip(&lacking).map(meeting).fold(0, |any, way| any | way)
-                        & allowed[refused as usize % 64];
+                let outer = top | (index as u64) << INNER;
+                let refused = refused_by_top | refused_within[index];
+                if refused & outer == 0 {
+                    *word = passing(&ways, &lacking, index) & allowed[refused as usize % 64];
                 }
             }
         })?;
@@ -132,19 +124,24 @@ impl Lattice {
 
     /// Lets every coalition win that holds a winning one.
     fn close_upward(&mut self, workers: &Workers) -> Result<()> {
-        let spread = |pair: &mut [u64]| {
-            let (without, with) = pair.split_at_mut(pair.len() / 2);
-            with.iter_mut().zip(without).for_each(|(with, without)| *with |= *without);
-        };
-        let (inner, len) = (self.voters.min(INNER), self.words.len());
+        // First for the voters whose coalitions with and without them lie within one task.
+        let inner = self.voters.min(INNER);
         workers.for_each(self.words.chunks_mut(TASK), |words| {
             for (voter, with) in WITH_VOTER[..inner].iter().enumerate() {
-                words.iter_mut().for_each(|word| *word |= *word << (1 << voter) & with);
+                for word in words.iter_mut() {
+                    *word |= *word << (1 << voter) & with;
+                }
             }
-            (1..=words.len().ilog2()).for_each(|bit| words.chunks_mut(1 << bit).for_each(spread));
+            for bit in 1..=words.len().ilog2() {
+                for pair in words.chunks_mut(1 << bit) {
+                    spread_upward(pair);
+                }
+            }
         })?;
-        (TASK.ilog2() + 1..=len.ilog2())
-            .try_for_each(|bit| workers.for_each(self.words.chunks_mut(1 << bit), spread))
+        for bit in TASK.ilog2() + 1..=self.words.len().ilog2() {
+            workers.for_each(self.words.chunks_mut(1 << bit), spread_upward)?;
+        }
+        Ok(())
     }
 
     pub fn wins(&self, coalition: u64) -> bool {
@@ -164,31 +161,42 @@ impl Lattice {
             vectorised(
                 #[inline(always)]
                 || {
-                    for index in
-                        (first..words.len().min(first + TASK)).filter(|&index| words[index] != 0)
-                    {
-                        let (winning, (inner, outer)) =
-                            (words[index], critical.split_at_mut(INNER));
-                        for (voter, critical) in inner.iter_mut().enumerate() {
-                            *critical = winning & !(winning << (1 << voter)) & WITH_VOTER[voter];
+                    for index in first..words.len().min(first + TASK) {
+                        let winning = words[index];
+                        if winning == 0 {
+                            continue;
                         }
-                        for (bit, critical) in
-                            outer[..self.voters.saturating_sub(INNER)].iter_mut().enumerate()
-                        {
-                            *critical = winning & !words[index & !(1 << bit)];
-                        }
-                        let critical = &critical[..self.voters];
+                        let critical = self.find_critical(words, index, &mut critical);
                         if critical.iter().fold(0, |any, word| any | word) != 0 {
-                            visit(
-                                state,
-                                &Word { outer: (index as u64) << INNER, winning, critical },
-                            );
+                            let outer = (index as u64) << INNER;
+                            visit(state, &Word { outer, winning, critical });
                         }
                     }
                 },
             );
             Ok(())
         })
+    }
+
+    /// For each voter, the coalitions of one word that win with it and lose without it.
+    #[inline(always)]
+    fn find_critical<'a>(
+        &self,
+        words: &[u64],
+        index: usize,
+        critical: &'a mut [u64; MOST_VOTERS],
+    ) -> &'a [u64] {
+        let winning = words[index];
+        let (inner, outer) = critical.split_at_mut(INNER);
+        // Without an inner voter, a coalition is a lower bit of the same word.
+        for (voter, critical) in inner.iter_mut().enumerate() {
+            *critical = winning & !(winning << (1 << voter)) & WITH_VOTER[voter];
+        }
+        // Without an outer voter, it is the same bit of an earlier word.
+        for (bit, critical) in outer[..self.voters.saturating_sub(INNER)].iter_mut().enumerate() {
+            *critical = winning & !words[index & !(1 << bit)];
+        }
+        &critical[..self.voters]
     }
 
     /// For each class up to the number of voters, and each voter: the coalitions of that class that
@@ -215,17 +223,16 @@ impl Lattice {
         )?;
         let mut all = start();
         for tally in &tallies {
-            all.iter_mut()
-                .flatten()
-                .zip(tally.iter().flatten())
-                .for_each(|(sum, count)| *sum += count);
+            for (sum, count) in all.iter_mut().flatten().zip(tally.iter().flatten()) {
+                *sum += count;
+            }
         }
         Ok(all)
     }
 
     pub fn count(&self, workers: &Workers) -> Result<Counts> {
-        let (by_size, shares) =
-            (self.tally(workers, |word| word.sizes())?, order_shares(self.voters));
+        let by_size = self.tally(workers, |word| word.sizes())?;
+        let shares = order_shares(self.voters);
         let of = |voter: usize| by_size[1..].iter().map(move |counts| counts[voter]);
         let orders =
             |voter| of(voter).zip(&shares).map(|(swings, share)| swings as f64 * share).sum();
@@ -234,6 +241,41 @@ impl Lattice {
             winning: self.words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>().into(),
             orders: Some((0..self.voters).map(orders).collect()),
         })
+    }
+}
+
+/// The voters whom any of these members refuses.
+fn refused_by(members: u64, rivals: &[u64]) -> u64 {
+    bits(members).filter_map(|voter| rivals.get(voter)).fold(0, |all, mask| all | mask)
+}
+
+/// The subsets of the inner voters that hold no two rivals, and nobody who is `shut` out.
+fn agreeing_subsets(inner: usize, shut: u64, rivals: &[u64]) -> u64 {
+    let agrees = |&subset: &u64| subset & (shut | refused_by(subset, rivals)) == 0;
+    (0..1u64 << inner).filter(agrees).map(|subset| 1 << subset).sum()
+}
+
+/// The coalitions of a task's word that meet every rule of some way.
+#[inline]
+fn passing(ways: &[Vec<Tabulated>], lacking: &[Vec<u128>], word: usize) -> u64 {
+    let mut passing = 0;
+    for (way, lacking) in ways.iter().zip(lacking) {
+        let mut meeting = u64::MAX;
+        for (rule, &lacking) in way.iter().zip(lacking) {
+            meeting &= rule.met_by(lacking, word);
+        }
+        passing |= meeting;
+    }
+    passing
+}
+
+/// The second half of `pair` has the coalitions of the first, with one more voter. Lets each of
+/// them win if it wins without that voter.
+#[inline]
+fn spread_upward(pair: &mut [u64]) {
+    let (without, with) = pair.split_at_mut(pair.len() / 2);
+    for (with, without) in with.iter_mut().zip(without) {
+        *with |= *without;
     }
 }
 
@@ -253,7 +295,9 @@ impl<'a> Tabulated<'a> {
             .zip((0..64).map(|subset| 1 << subset))
             .collect();
         inner_sums.sort_unstable();
-        (1..inner_sums.len()).rev().for_each(|i| inner_sums[i - 1].1 |= inner_sums[i].1);
+        for i in (1..inner_sums.len()).rev() {
+            inner_sums[i - 1].1 |= inner_sums[i].1;
+        }
         Self {
             rule,
             inner_sums,

@@ -1,6 +1,6 @@
 //! The first minimal winning coalitions: fewest members, then fewest votes, then by position.
 
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use num_bigint::BigUint;
 
@@ -23,7 +23,47 @@ pub(crate) struct Listing {
     pub count: BigUint,
 }
 
-/// Leaves out the empty coalition, which needs no member.
+/// A coalition, in the order of the list.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Ranked {
+    size: u32,
+    votes: u128,
+    /// The members' bits, reversed and inverted, so that a coalition with earlier members is less.
+    members_key: u64,
+}
+
+impl Ranked {
+    fn new(members: u64, votes: u128) -> Self {
+        Self { size: members.count_ones(), votes, members_key: !members.reverse_bits() }
+    }
+
+    fn members(&self) -> Vec<usize> {
+        bits((!self.members_key).reverse_bits()).collect()
+    }
+}
+
+/// The minimal coalitions that one thread has seen.
+#[derive(Default)]
+struct Seen {
+    count: u64,
+    /// The first in order. The last of them is on top, ready to give way.
+    first: BinaryHeap<Ranked>,
+}
+
+impl Seen {
+    #[inline]
+    fn keep_if_among_first(&mut self, coalition: Ranked, most: usize) {
+        if self.first.len() < most {
+            self.first.push(coalition);
+        } else if let Some(mut last) = self.first.peek_mut()
+            && coalition < *last
+        {
+            *last = coalition;
+        }
+    }
+}
+
+/// For a game in which somebody swings.
 pub(crate) fn from_lattice(
     lattice: &Lattice,
     weights: &[u128],
@@ -33,44 +73,35 @@ pub(crate) fn from_lattice(
     let required: Vec<_> = (0..lattice.voters).filter(|&voter| query.is_required[voter]).collect();
     let votes = |members: u64| bits(members).filter_map(|voter| weights.get(voter)).sum::<u128>();
     let inner_votes: [u128; 64] = std::array::from_fn(|inner| votes(inner as u64));
-    let states = lattice.fold(
-        workers,
-        || (0, BinaryHeap::<(u32, u128, u64)>::new()),
-        |(count, first), word| {
-            let minimal =
-                required.iter().fold(word.minimal(), |all, &voter| all & word.with(voter));
-            *count += u64::from(minimal.count_ones());
-            let outer_votes = if minimal == 0 { 0 } else { votes(word.outer) };
-            for inner in bits(minimal) {
-                let members = word.outer | inner as u64;
-                let key = (
-                    members.count_ones(),
-                    outer_votes + inner_votes[inner],
-                    !members.reverse_bits(),
-                );
-                if first.len() < query.most {
-                    first.extend((members != 0).then_some(key));
-                } else if let Some(mut last) = first.peek_mut().filter(|last| key < **last) {
-                    *last = key;
-                }
-            }
-        },
-    )?;
-    let count = states.iter().map(|(count, _)| count).sum::<u64>().into();
-    let mut first: Vec<_> = states.into_iter().flat_map(|(_, first)| first).collect();
+    let by_thread = lattice.fold(workers, Seen::default, |seen, word| {
+        let minimal = required.iter().fold(word.minimal(), |all, &voter| all & word.with(voter));
+        if minimal == 0 {
+            return;
+        }
+        seen.count += u64::from(minimal.count_ones());
+        let outer_votes = votes(word.outer);
+        for inner in bits(minimal) {
+            let coalition =
+                Ranked::new(word.outer | inner as u64, outer_votes + inner_votes[inner]);
+            seen.keep_if_among_first(coalition, query.most);
+        }
+    })?;
+
+    let count = by_thread.iter().map(|seen| seen.count).sum::<u64>().into();
+    let mut first: Vec<_> = by_thread.into_iter().flat_map(|seen| seen.first).collect();
     first.sort_unstable();
-    let coalitions =
-        first.iter().take(query.most).map(|&(.., key)| bits((!key).reverse_bits()).collect());
-    Ok(Listing { coalitions: coalitions.collect(), count })
+    Ok(Listing { coalitions: first.iter().take(query.most).map(Ranked::members).collect(), count })
 }
 
 /// The price of [`from_table`], were it to try every size.
 pub(crate) fn table_cost(rule: &Threshold) -> Cost {
-    let (voters, total) = (rule.weights.len(), rule.total() as f64);
+    let voters = rule.weights.len();
+    let total = rule.total() as f64;
     if voters > MOST_WIDE_VOTERS {
         return Cost::HOPELESS;
     }
-    let (sets, classes) = ((voters as f64 + 1.0).powi(2), distinct(&rule.weights).len() as f64);
+    let sets = (voters as f64 + 1.0).powi(2);
+    let classes = distinct(&rule.weights).len() as f64;
     let set = rates::LISTING_SET + rates::WIDE_ADDITION * (total / 4.0);
     let table = width::table(voters, rule.quota as f64);
     let counting = table.updates(2.0 * voters as f64 * table.len) + table.holding();
@@ -82,43 +113,53 @@ pub(crate) fn table_cost(rule: &Threshold) -> Cost {
 /// For a rule that some coalitions meet and some do not, with no weight of zero.
 pub(crate) fn from_table(rule: &Threshold, query: &Query, workers: &Workers) -> Result<Listing> {
     let count = with_count!(rule.weights.len(), N => count::<N>(rule, query, workers))?;
-    let (wanted, mut coalitions) =
-        (usize::try_from(&count).map_or(query.most, |all| all.min(query.most)), Vec::new());
-    let (voters, classes) = (rule.weights.len(), distinct(&rule.weights));
+    let wanted = usize::try_from(&count).map_or(query.most, |all| all.min(query.most));
+    let mut coalitions = Vec::new();
+    let voters = rule.weights.len();
+    let classes = distinct(&rule.weights);
     for size in 1..=voters {
-        // A coalition is minimal where each member outweighs its margin.
+        // A coalition is minimal where each member outweighs its margin over the quota. So the
+        // margins from one distinct weight up to the next all allow the same members.
         for (class, &lightest) in classes.iter().enumerate() {
             if coalitions.len() == wanted {
                 break;
             }
             let reach = Reach::new(rule, query, size, lightest, workers)?;
-            for margin in class.checked_sub(1).map_or(0, |lighter| classes[lighter])..lightest {
+            let least_margin = if class == 0 { 0 } else { classes[class - 1] };
+            for margin in least_margin..lightest {
                 let sum = (rule.quota + margin) as u64;
                 if reach.sums[0][size].bit(sum) {
                     workers.check()?;
                     reach.list(0, size, sum, &mut Vec::new(), &mut |members| {
-                        coalitions.extend((coalitions.len() < wanted).then(|| members.to_vec()));
+                        if coalitions.len() < wanted {
+                            coalitions.push(members.to_vec());
+                        }
                         coalitions.len() < wanted && workers.check().is_ok()
                     });
                 }
             }
         }
     }
-    workers.check().map(|()| Listing { coalitions, count })
+    // The search above stops in silence when it is cancelled.
+    workers.check()?;
+    Ok(Listing { coalitions, count })
 }
 
+/// Each weight once, ascending.
 fn distinct(weights: &[u128]) -> Vec<u128> {
-    weights.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    weights.iter().copied().collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// From the heaviest down, a coalition is minimal if its last member brings it to the quota.
 fn count<N: Count>(rule: &Threshold, query: &Query, workers: &Workers) -> Result<BigUint> {
-    let (mut losing, mut count) = (vec![N::ZERO; rule.quota as usize], N::ZERO);
+    let mut losing = vec![N::ZERO; rule.quota as usize];
+    let mut count = N::ZERO;
     losing[0] = N::ONE;
     for voter in rule.heaviest_first() {
         workers.check()?;
-        let (weight, is_required) =
-            (losing.len().min(rule.weights[voter] as usize), query.is_required[voter]);
+        let weight = losing.len().min(rule.weights[voter] as usize);
+        let is_required = query.is_required[voter];
+        // What was counted so far leaves this voter out, so it is void if the voter is required.
         let kept = |count: N| if is_required { N::ZERO } else { count };
         count =
             losing[losing.len() - weight..].iter().fold(kept(count), |count, &more| count + more);
@@ -154,7 +195,10 @@ impl<'a> Reach<'a> {
             if !query.is_required[voter] {
                 sums[voter] = sums[voter + 1].clone();
             }
-            for size in (1..=size).filter(|_| weight >= lightest) {
+            if weight < lightest {
+                continue;
+            }
+            for size in 1..=size {
                 let joined = &sums[voter + 1][size - 1] << weight;
                 sums[voter][size] |= joined;
             }
@@ -162,7 +206,8 @@ impl<'a> Reach<'a> {
         Ok(Self { weights: &rule.weights, is_required: &query.is_required, lightest, sums })
     }
 
-    /// Gives `found` each way, in order, to add `size` voters from `first` on that weigh `sum`, for as long as it asks for more.
+    /// Gives `found` each way, in order, to add `size` voters from `first` on who weigh `sum`.
+    /// Stops, and returns false, once `found` does.
     fn list(
         &self,
         first: usize,
@@ -175,10 +220,10 @@ impl<'a> Reach<'a> {
             return found(members);
         }
         for (voter, &weight) in self.weights.iter().enumerate().skip(first) {
-            let rest = sum.checked_sub(weight as u64).filter(|&rest| {
-                weight >= self.lightest && self.sums[voter + 1][size - 1].bit(rest)
-            });
-            if let Some(rest) = rest {
+            if weight >= self.lightest
+                && let Some(rest) = sum.checked_sub(weight as u64)
+                && self.sums[voter + 1][size - 1].bit(rest)
+            {
                 members.push(voter);
                 if !self.list(voter + 1, size - 1, rest, members, found) {
                     return false;

@@ -93,10 +93,11 @@ impl Engine {
 
 /// Turns a reduced game's counts into the original's, where each voter dropped doubles them.
 fn restore(Counts { swings, winning, .. }: Counts, game: &Reduced) -> Counts {
-    let (voters, zeros) = (game.weights.len(), game.original_voters - game.weights.len());
+    let voters = game.weights.len();
+    let dropped = game.original_voters - voters;
     let winning = if game.mirrored { coalitions(voters) - winning } else { winning };
-    let swings = game.restore_order(swings.into_iter().map(|swings| swings << zeros));
-    Counts { swings, winning: winning << zeros, orders: None }
+    let swings = game.restore_order(swings.into_iter().map(|swings| swings << dropped));
+    Counts { swings, winning: winning << dropped, orders: None }
 }
 
 /// An engine that finds, under one rule, the share of voting orders that each voter decides.
@@ -114,14 +115,15 @@ impl OrderEngine {
 
     /// The share of each voter of the original game.
     pub fn count(self, game: &Reduced, workers: &Workers) -> Result<Vec<f64>> {
-        let (weights, quotas) = (game.weights.clone(), vec![game.quota; game.weights.len() + 1]);
         let shares = match self {
-            Self::Quadrature => Some(quadrature::integrate(game, workers)?),
+            Self::Quadrature => quadrature::integrate(game, workers)?,
             Self::HalvesBySize => {
-                by_size::halves::count(&Sliding { weights, quotas }, workers)?.orders
+                let quotas = vec![game.quota; game.weights.len() + 1];
+                let sliding = Sliding { weights: game.weights.clone(), quotas };
+                by_size::halves::count(&sliding, workers)?.orders.expect("it counts by size")
             }
         };
-        Ok(game.restore_order(shares.into_iter().flatten()))
+        Ok(game.restore_order(shares))
     }
 }
 

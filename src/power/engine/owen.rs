@@ -13,6 +13,13 @@ use crate::power::model::{Game, Threshold};
 /// The most voters whose subsets are listed.
 const MOST_LISTED: usize = 24;
 
+/// The most blocs whose subsets are sorted and searched.
+const MOST_SEARCHED: usize = 20;
+
+/// The subsets between two looks at the cancel flag: where each is a lookup, and where each is a search.
+const LOOKUPS_PER_CHECK: u64 = 1 << 20;
+const SEARCHES_PER_CHECK: usize = 1 << 12;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum OwenEngine {
     /// Any rules, and few voters.
@@ -26,84 +33,97 @@ pub(crate) enum OwenEngine {
 }
 
 impl OwenEngine {
+    /// Each engine that takes this game, with its price.
     pub fn offers(game: &Game, members: usize) -> Vec<(Self, Cost)> {
-        let (rule, blocs) = (game.rule(), game.voters() - members);
-        let subsets = |voters: usize| {
-            if voters > MOST_LISTED { f64::INFINITY } else { (voters as f64).exp2() }
-        };
+        let rule = game.rule();
+        let blocs = game.voters() - members;
         let valuing =
             (rates::OWEN_STEP * members as f64 + rates::SHARED_BYTE * 24.0) * subsets(members);
         let trying = rates::OWEN_STEP * (game.voters() as f64).exp2();
-        let mut offers = vec![(Self::Lattice, lattice::cost(&game.ways, 0) + trying + valuing)];
-        if game.is_plain() {
-            let listed = listed(blocs, members);
-            let listing = (rates::OWEN_SEARCH + rates::SHARED_BYTE * 48.0)
-                * (subsets(listed) + subsets(blocs - listed));
-            let halves = listing
-                + rates::OWEN_STEP * (subsets(listed) * blocs as f64)
-                + rates::OWEN_SEARCH * (subsets(members) * subsets(blocs - listed));
-            let own = &rule.weights[blocs..];
-            let total = own.iter().sum::<u128>() + 1;
-            let walking =
-                walk::cost(own, total, Rows::BySize) + rates::SHARED_BYTE * (16.0 * total as f64);
-            let (rows, row) = (blocs as f64 + 1.0, rule.quota as f64 + 1.0);
-            offers.extend([
-                (Self::Halves, halves + valuing),
-                (
-                    Self::Subsets,
-                    walking
-                        + rates::OWEN_STEP * (blocs as f64).exp2()
-                        + rates::SHARED_BYTE * (32.0 * subsets(blocs.div_ceil(2))),
-                ),
-                (
-                    Self::Table,
-                    walking
-                        + (rates::OWEN_STEP * (rows / 2.0) + rates::SHARED_BYTE * 8.0)
-                            * (rows * row),
-                ),
-            ]);
+        let by_lattice = (Self::Lattice, lattice::cost(&game.ways, 0) + trying + valuing);
+        if !game.is_plain() {
+            return vec![by_lattice];
         }
-        offers
+
+        let own = &rule.weights[blocs..];
+        let end = own.iter().sum::<u128>() + 1;
+        let walking = walk::cost(own, end, Rows::BySize) + rates::SHARED_BYTE * (16.0 * end as f64);
+        let pairing = rates::OWEN_STEP * (blocs as f64).exp2()
+            + rates::SHARED_BYTE * (32.0 * subsets(blocs.div_ceil(2)));
+        let rows = blocs as f64 + 1.0;
+        let cell = rates::OWEN_STEP * (rows / 2.0) + rates::SHARED_BYTE * 8.0;
+        let tabulating = cell * (rows * (rule.quota as f64 + 1.0));
+        vec![
+            by_lattice,
+            (Self::Halves, halves_cost(blocs, members) + valuing),
+            (Self::Subsets, walking + pairing),
+            (Self::Table, walking + tabulating),
+        ]
     }
 
+    /// The index of each member.
     pub fn count(self, game: &Game, members: usize, workers: &Workers) -> Result<Vec<f64>> {
-        let (rule, blocs) = (game.rule(), game.voters() - members);
+        let rule = game.rule();
+        let blocs = game.voters() - members;
+        let own = &rule.weights[blocs..];
+        // For each `k`: the chance that just `k` given blocs come before this one.
         let before = order_shares(blocs + 1);
         match self {
-            Self::Lattice => {
-                let lattice = Lattice::new(&game.ways, &[], workers)?;
-                let worth = |own: u64| {
-                    let mut wins = vec![0u64; blocs + 1];
-                    for others in 0..1u64 << blocs {
-                        (others % (1 << 20) == 0).then(|| workers.check()).transpose()?;
-                        wins[others.count_ones() as usize] +=
-                            u64::from(lattice.wins(own << blocs | others));
-                    }
-                    Ok(wins.iter().zip(&before).map(|(&wins, share)| wins as f64 * share).sum())
-                };
-                shapley(&(0..1 << members).map(worth).collect::<Result<Vec<_>>>()?, workers)
-            }
+            Self::Lattice => shapley(&worth_by_lattice(game, blocs, &before, workers)?, workers),
             Self::Halves => shapley(&worth_by_halves(rule, blocs, &before, workers)?, workers),
-            Self::Subsets => by_weight(
-                &rule.weights[blocs..],
-                needs_by_subsets(rule, blocs, &before, workers)?,
-                workers,
-            ),
-            Self::Table => by_weight(
-                &rule.weights[blocs..],
-                needs_by_table(rule, blocs, &before, workers)?,
-                workers,
-            ),
+            Self::Subsets => {
+                by_weight(own, needs_by_subsets(rule, blocs, &before, workers)?, workers)
+            }
+            Self::Table => by_weight(own, needs_by_table(rule, blocs, &before, workers)?, workers),
         }
     }
 }
 
-/// The other blocs in the half that is searched.
-fn listed(blocs: usize, members: usize) -> usize {
-    blocs.min((blocs + members) / 2).min(20)
+/// How many subsets so many voters have, or infinity where they are too many to list.
+fn subsets(voters: usize) -> f64 {
+    if voters > MOST_LISTED { f64::INFINITY } else { (voters as f64).exp2() }
 }
 
-/// From the worth of every subset.
+/// The price of [`worth_by_halves`].
+fn halves_cost(blocs: usize, members: usize) -> Cost {
+    let searched = searched_blocs(blocs, members);
+    let rest = blocs - searched;
+    let listing =
+        (rates::OWEN_SEARCH + rates::SHARED_BYTE * 48.0) * (subsets(searched) + subsets(rest));
+    let summing = rates::OWEN_STEP * (subsets(searched) * blocs as f64);
+    let searching = rates::OWEN_SEARCH * (subsets(members) * subsets(rest));
+    listing + summing + searching
+}
+
+/// How many of the other blocs are in the half that is searched.
+fn searched_blocs(blocs: usize, members: usize) -> usize {
+    blocs.min((blocs + members) / 2).min(MOST_SEARCHED)
+}
+
+/// The worth of every subset of the members, by trying it with every subset of the other blocs.
+fn worth_by_lattice(
+    game: &Game,
+    blocs: usize,
+    before: &[f64],
+    workers: &Workers,
+) -> Result<Vec<f64>> {
+    let lattice = Lattice::new(&game.ways, &[], workers)?;
+    let mut worth = Vec::new();
+    for own in 0..1u64 << (game.voters() - blocs) {
+        let mut wins_by_size = vec![0u64; blocs + 1];
+        for others in 0..1u64 << blocs {
+            if others % LOOKUPS_PER_CHECK == 0 {
+                workers.check()?;
+            }
+            let wins = lattice.wins(own << blocs | others);
+            wins_by_size[others.count_ones() as usize] += u64::from(wins);
+        }
+        worth.push(wins_by_size.iter().zip(before).map(|(&wins, share)| wins as f64 * share).sum());
+    }
+    Ok(worth)
+}
+
+/// Each member's Shapley value, from the worth of every subset.
 fn shapley(worth: &[f64], workers: &Workers) -> Result<Vec<f64>> {
     let members = worth.len().ilog2() as usize;
     let shares = order_shares(members);
@@ -123,6 +143,7 @@ fn sized_sums(weights: &[u128]) -> Vec<(u128, usize)> {
         .collect()
 }
 
+/// The worth of every subset of the members, by a search in the sorted sums of some of the other blocs.
 fn worth_by_halves(
     rule: &Threshold,
     blocs: usize,
@@ -130,16 +151,23 @@ fn worth_by_halves(
     workers: &Workers,
 ) -> Result<Vec<f64>> {
     let (others, own) = rule.weights.split_at(blocs);
-    let (searched, rest) = others.split_at(listed(blocs, own.len()));
-    let (mut searched, rest_sums, own) = (sized_sums(searched), sized_sums(rest), subset_sums(own));
+    let (searched, rest) = others.split_at(searched_blocs(blocs, own.len()));
+    let rest_sums = sized_sums(rest);
+    let own = subset_sums(own);
+    let mut searched = sized_sums(searched);
     searched.sort_unstable();
-    let (mut worth, mut from) = (vec![0.0; own.len()], vec![0.0; searched.len() + 1]);
+
+    let mut worth = vec![0.0; own.len()];
+    // The chance that the blocs before are a searched subset from here on, and `size` given others.
+    let mut from = vec![0.0; searched.len() + 1];
     for size in 0..=rest.len() {
-        (0..searched.len())
-            .rev()
-            .for_each(|i| from[i] = from[i + 1] + before[size + searched[i].1]);
+        for (i, &(_, searched_size)) in searched.iter().enumerate().rev() {
+            from[i] = from[i + 1] + before[size + searched_size];
+        }
         for &(sum, _) in rest_sums.iter().filter(|&&(_, other)| other == size) {
-            for (worth, own) in worth.chunks_mut(1 << 12).zip(own.chunks(1 << 12)) {
+            for (worth, own) in
+                worth.chunks_mut(SEARCHES_PER_CHECK).zip(own.chunks(SEARCHES_PER_CHECK))
+            {
                 workers.check()?;
                 for (worth, own) in worth.iter_mut().zip(own) {
                     let lacking = rule.quota.saturating_sub(sum + own);
@@ -160,8 +188,10 @@ fn needs_by_subsets(
     workers: &Workers,
 ) -> Result<Vec<f64>> {
     let (others, own) = rule.weights.split_at(blocs);
-    let (beyond, (first, second)) = (own.iter().sum::<u128>() + 1, others.split_at(blocs / 2));
-    let (mut needs, mut second) = (vec![0.0; beyond as usize + 1], sized_sums(second));
+    let beyond = own.iter().sum::<u128>() + 1;
+    let (first, second) = others.split_at(blocs / 2);
+    let mut needs = vec![0.0; beyond as usize + 1];
+    let mut second = sized_sums(second);
     second.sort_unstable();
     for (sum, size) in sized_sums(first) {
         workers.check()?;
@@ -175,24 +205,25 @@ fn needs_by_subsets(
     Ok(needs)
 }
 
+/// As [`needs_by_subsets`], from a table of the other blocs' coalitions by size and weight.
 fn needs_by_table(
     rule: &Threshold,
     blocs: usize,
     before: &[f64],
     workers: &Workers,
 ) -> Result<Vec<f64>> {
-    let ((others, own), quota) = (rule.weights.split_at(blocs), rule.quota as usize);
+    let (others, own) = rule.weights.split_at(blocs);
+    let quota = rule.quota as usize;
     let mut ways = vec![vec![0.0; quota + 1]; blocs + 1];
     ways[0][0] = 1.0;
     for (bloc, &weight) in others.iter().enumerate() {
         for size in (0..=bloc).rev() {
             workers.check()?;
             let (without, with) = ways.split_at_mut(size + 1);
-            with[0]
-                .iter_mut()
-                .skip(weight.min(rule.quota + 1) as usize)
-                .zip(&without[size])
-                .for_each(|(with, without)| *with += without);
+            let shift = weight.min(rule.quota + 1) as usize;
+            for (with, without) in with[0][shift..].iter_mut().zip(&without[size]) {
+                *with += without;
+            }
         }
     }
     let need = |lacking: usize| {
@@ -203,24 +234,36 @@ fn needs_by_table(
     Ok((0..=own.iter().sum::<u128>() as usize + 1).map(need).collect())
 }
 
-/// The Shapley value where a subset's worth depends on its weight alone.
-fn by_weight(own: &[u128], mut worth: Vec<f64>, workers: &Workers) -> Result<Vec<f64>> {
-    (1..worth.len()).for_each(|sum| worth[sum] += worth[sum - 1]);
-    let (members, total, shares) = (own.len(), own.iter().sum::<u128>(), order_shares(own.len()));
+/// Each member's Shapley value, where a subset's worth depends on its weight alone.
+fn by_weight(own: &[u128], needs: Vec<f64>, workers: &Workers) -> Result<Vec<f64>> {
+    // A subset is worth the chance that the blocs before lack no more than it weighs.
+    let mut worth = needs;
+    for sum in 1..worth.len() {
+        worth[sum] += worth[sum - 1];
+    }
+    let members = own.len();
+    let total = own.iter().sum::<u128>();
+    let shares = order_shares(members);
     let share = |size: usize| shares.get(size).unwrap_or(&0.0);
-    // A member gains from each subset with it and loses from each without. So it has both from each
-    // with it, less a sum that is the same for all, and the values add up to the whole bloc's gain.
-    let mut values = Walk::new(own.iter().copied(), total + 1, Rows::BySize).points(
-        workers,
-        |passed, ahead| {
-            for (size, row) in ahead.iter_mut().enumerate().skip(1).filter(|_| passed == members) {
-                row.iter_mut()
-                    .zip(&worth)
-                    .for_each(|(points, worth)| *points = worth * (share(size - 1) + share(size)));
+
+    // A Shapley value adds `worth * share(size - 1)` for each subset with the member, and takes away
+    // `worth * share(size)` for each without. That equals adding both for each subset with it, and
+    // taking away a sum that is common to all members. The values add up to the whole bloc's gain,
+    // which gives that sum.
+    let walk = Walk::new(own.iter().copied(), total + 1, Rows::BySize);
+    let mut values = walk.points(workers, |passed, ahead| {
+        if passed < members {
+            return;
+        }
+        for (size, row) in ahead.iter_mut().enumerate().skip(1) {
+            for (points, worth) in row.iter_mut().zip(&worth) {
+                *points = worth * (share(size - 1) + share(size));
             }
-        },
-    )?;
+        }
+    })?;
     let common = (values.iter().sum::<f64>() - (worth[total as usize] - worth[0])) / members as f64;
-    values.iter_mut().for_each(|value| *value -= common);
+    for value in &mut values {
+        *value -= common;
+    }
     Ok(values)
 }

@@ -11,7 +11,7 @@ use std::num::NonZero;
 
 use gauss_quad::GaussLegendre;
 
-use super::cumulative::{Shape, combine};
+use super::cumulative::{TableShape, combine};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
@@ -30,7 +30,7 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
         Some(*total)
     };
     let totals: Vec<f64> = game.weights.iter().scan(0.0, add).collect();
-    let table = |quota: u128| Shape {
+    let table = |quota: u128| TableShape {
         len: quota as f64,
         entry_bytes: 8.0,
         addition: rates::NARROW_ADDITION * 10.0,
@@ -41,13 +41,16 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
         let reading: Cost = game.classes().map(|(weight, _)| table.reading(weight as f64)).sum();
         table.updates(updates) + reading * 2.5 + rates::QUADRATURE_VOTER * voters
     });
-    let longer: Vec<_> =
-        nodes(game).iter().map(|node| usize::from(node.quotas[1].is_some())).collect();
-    let held = table(quotas(game)[longer.iter().copied().max().unwrap_or(0)]).holding();
+    // A node's table reaches the blocking weight if that matters there, and else the quota.
+    let mut filling = Cost::default();
+    let mut longest = 0;
+    for node in nodes(game) {
+        let which = usize::from(node.quotas[1].is_some());
+        filling = filling + passes[which];
+        longest = longest.max(which);
+    }
     // Making the nodes costs about as much as the voters do at eight of them.
-    longer.into_iter().map(|which| passes[which]).sum::<Cost>()
-        + held
-        + rates::QUADRATURE_VOTER * (8.0 * voters)
+    filling + table(quotas(game)[longest]).holding() + rates::QUADRATURE_VOTER * (8.0 * voters)
 }
 
 /// The index of each voter.
@@ -60,14 +63,14 @@ pub(crate) fn integrate(game: &Reduced, workers: &Workers) -> Result<Vec<f64>> {
         |table, node| {
             let table = &mut table[..node.table_length()];
             fill(table, &game.weights, node.yes, workers)?;
-            let term = |(weight, _)| {
+            let mut terms = Vec::new();
+            for (weight, _) in game.classes() {
                 workers.check()?;
-                let quotas = node.quotas.iter().flatten();
                 let chance =
                     |&quota: &u128| deciding(&table[..quota as usize], weight as usize, node.yes);
-                Ok(node.weight * quotas.map(chance).sum::<f64>())
-            };
-            game.classes().map(term).collect::<Result<Vec<f64>>>()
+                terms.push(node.weight * node.quotas.iter().flatten().map(chance).sum::<f64>());
+            }
+            Ok(terms)
         },
     )?;
     // Rounding may leave a dummy a hair below zero.
@@ -99,7 +102,8 @@ fn nodes(game: &Reduced) -> Vec<Node> {
     let squares: f64 = game.weights.iter().map(|&weight| (weight as f64).powi(2)).sum();
     let reach =
         (20.0 * squares).sqrt() + game.weights.last().map_or(0.0, |&weight| weight as f64) + 1.0;
-    let (total, quotas) = (game.total() as f64, quotas(game));
+    let total = game.total() as f64;
+    let quotas = quotas(game);
 
     let degree = NonZero::new(game.weights.len().div_ceil(2).next_multiple_of(2));
     let rule = GaussLegendre::new(degree.expect("a reduced game has a voter"));
@@ -125,7 +129,9 @@ fn fill(table: &mut [f64], weights: &[u128], yes: f64, workers: &Workers) -> Res
                 let needed = table.len().min(known + shift);
                 table[known..needed].fill(1.0);
                 combine(&mut table[..needed], shift, |without, with| no * without + yes * with);
-                table[..shift].iter_mut().for_each(|chance| *chance *= no);
+                for chance in &mut table[..shift] {
+                    *chance *= no;
+                }
                 known = needed;
             }
             Ok(())
@@ -137,9 +143,12 @@ fn fill(table: &mut [f64], weights: &[u128], yes: f64, workers: &Workers) -> Res
 ///
 /// Taking the voter out again multiplies errors by `yes / (1 - yes)` at each stride, so they fade.
 fn deciding(table: &[f64], weight: usize, yes: f64) -> f64 {
-    let (mut previous, mut without, scale) = (0.0, 0.0, 1.0 / (1.0 - yes));
+    let mut previous = 0.0;
+    let mut without = 0.0;
+    let scale = 1.0 / (1.0 - yes);
     for chance in table[(table.len() - 1) % weight..].iter().step_by(weight) {
-        (previous, without) = (without, (chance - yes * without) * scale);
+        previous = without;
+        without = (chance - yes * without) * scale;
     }
     without - previous
 }

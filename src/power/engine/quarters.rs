@@ -70,14 +70,17 @@ fn swings_at_a_majority(weights: &[u128], workers: &Workers) -> Result<Vec<u64>>
     )?;
 
     // A voter's swings are the margins of the subsets that it is not in, less those of the rest.
-    let swings = |(side, part): (usize, usize)| {
-        let margin = |&index: &usize| tallies.iter().map(|it| it.margins[side][part][index]).sum();
-        let quarter = [&sides[side].outer, &sides[side].inner][part];
-        let by_subset: Vec<u64> = quarter.index_of_subset.iter().map(margin).collect();
-        let all: u64 = by_subset.iter().sum();
-        sums_by_bit(&by_subset).map(|with| all - with - with).collect::<Vec<_>>()
-    };
-    Ok([(YES, 0), (YES, 1), (NO, 0), (NO, 1)].into_iter().flat_map(swings).collect())
+    let mut swings = Vec::with_capacity(weights.len());
+    for side in [YES, NO] {
+        for (part, quarter) in [&sides[side].outer, &sides[side].inner].into_iter().enumerate() {
+            let margin =
+                |&index: &usize| tallies.iter().map(|tally| tally.margins[side][part][index]).sum();
+            let by_subset: Vec<u64> = quarter.index_of_subset.iter().map(margin).collect();
+            let all: u64 = by_subset.iter().sum();
+            swings.extend(sums_by_bit(&by_subset).map(|with| all - with - with));
+        }
+    }
+    Ok(swings)
 }
 
 /// The side of the votes against. It sorts first, since a tie passes the motion.
@@ -123,7 +126,7 @@ impl Side {
         Self { outer: Quarter::new(outer, offset), inner: Quarter::new(inner, 0) }
     }
 
-    /// For each outer sum, how many inner sums leave the pair below `bound`.
+    /// Each outer sum's index and value, and how many inner sums leave the pair below `bound`.
     fn frontier(&self, bound: u128) -> impl Iterator<Item = (usize, u128, usize)> {
         let mut below = self.inner.sums.len();
         self.outer.sums.iter().enumerate().map(move |(index, &outer)| {
@@ -152,7 +155,8 @@ impl Piece {
     fn whole(sides: &[Side; 2]) -> Self {
         let mut whole = Self { lowest: u128::MAX, highest: 0, pairs_before: 0, pairs: 0 };
         for Side { outer, inner } in sides {
-            let (outer, inner) = (&outer.sums, &inner.sums);
+            let outer = &outer.sums;
+            let inner = &inner.sums;
             whole.lowest = whole.lowest.min(outer[0] + inner[0]);
             whole.highest = whole.highest.max(outer[outer.len() - 1] + inner[inner.len() - 1]);
             whole.pairs += outer.len() * inner.len();
@@ -163,12 +167,18 @@ impl Piece {
     /// Trims the gap at the cut too, so that empty stretches cost nothing.
     fn cut_above(self, middle: u128, sides: &[Side; 2]) -> [Self; 2] {
         debug_assert!((self.lowest..self.highest).contains(&middle), "both parts have pairs");
-        let (mut last_below, mut first_above, mut pairs_before) = (self.lowest, self.highest, 0);
+        let mut last_below = self.lowest;
+        let mut first_above = self.highest;
+        let mut pairs_before = 0;
         for side in sides {
             for (_, outer, below) in side.frontier(middle + 1) {
                 let (lower, upper) = side.inner.sums.split_at(below);
-                last_below = lower.last().map_or(last_below, |sum| last_below.max(outer + sum));
-                first_above = upper.first().map_or(first_above, |sum| first_above.min(outer + sum));
+                if let Some(inner) = lower.last() {
+                    last_below = last_below.max(outer + inner);
+                }
+                if let Some(inner) = upper.first() {
+                    first_above = first_above.min(outer + inner);
+                }
                 pairs_before += below;
             }
         }
@@ -187,7 +197,8 @@ fn cut_into_pieces(
     most_pairs: usize,
     workers: &Workers,
 ) -> Result<Vec<Piece>> {
-    let (mut pieces, mut pending) = (Vec::new(), vec![whole]);
+    let mut pieces = Vec::new();
+    let mut pending = vec![whole];
     while !pending.is_empty() {
         pieces.extend(pending.extract_if(.., |piece| piece.pairs <= most_pairs));
         let halve = |piece: Piece| Ok(piece.cut_above(piece.lowest.midpoint(piece.highest), sides));
@@ -250,9 +261,12 @@ impl<'a> Tally<'a> {
         debug_assert_eq!(self.items.len(), piece.pairs, "the cutting counted the same pairs");
         let mut margins = [YES, NO].map(|other| self.sides[other].subsets() - 2 * before[other]);
 
-        let (mut items, mut spare) = (take(&mut self.items), take(&mut self.spare));
+        let mut items = take(&mut self.items);
+        let mut spare = take(&mut self.spare);
         spare.resize(spare.len().max(items.len()), Item::default());
-        let (mut start, ends) = (0, &mut [0; 1 << DIGIT_BITS]);
+        // A radix sort: the top digit deals the items into batches, and the other two sort each.
+        let ends = &mut [0; 1 << DIGIT_BITS];
+        let mut start = 0;
         scatter(&items, &mut spare, 2, ends);
         for &end in &ends[..1 << batch_bits] {
             let batch = &mut spare[start..end as usize];
@@ -265,7 +279,8 @@ impl<'a> Tally<'a> {
             margins = self.sweep(batch, margins);
             start = end as usize;
         }
-        (self.items, self.spare) = (items, spare);
+        self.items = items;
+        self.spare = spare;
     }
 
     /// Adds the sorted pairs' margins. Takes each side's margin before them, and returns it after.
@@ -291,18 +306,23 @@ impl<'a> Tally<'a> {
     /// Lists the pairs in the piece, and returns how many subsets of each side come before it.
     fn gather(&mut self, piece: Piece, dropped: u32) -> [u64; 2] {
         self.items.clear();
-        [NO, YES].map(|s| {
-            let (side, mut before) = (&self.sides[s], 0);
+        let mut before = [0; 2];
+        for (which, side) in self.sides.iter().enumerate() {
             for (index, outer, below) in side.frontier(piece.lowest) {
-                before +=
+                before[which] +=
                     u64::from(side.outer.repeats[index]) * u64::from(side.inner.before[below]);
                 let sums = side.inner.sums[below..].iter().map(|inner| outer + inner);
                 for (inner, sum) in (below..).zip(sums.take_while(|&sum| sum <= piece.highest)) {
-                    self.items.push(Item::new((sum - piece.lowest) >> dropped, s, index, inner));
+                    self.items.push(Item::new(
+                        (sum - piece.lowest) >> dropped,
+                        which,
+                        index,
+                        inner,
+                    ));
                 }
             }
-            before
-        })
+        }
+        before
     }
 }
 
@@ -318,7 +338,10 @@ const BATCH_KEY_BITS: u32 = 2 * DIGIT_BITS - 1;
 fn scatter(from: &[Item], to: &mut [Item], place: u32, ends: &mut [u32; 1 << DIGIT_BITS]) {
     let digit =
         |item: Item| (item.0 >> (Item::SIDE_BIT + DIGIT_BITS * place)) as usize % (1 << DIGIT_BITS);
-    from.iter().for_each(|&item| ends[digit(item)] += 1);
+    for &item in from {
+        ends[digit(item)] += 1;
+    }
+    // Each count becomes the start of its digit's run, and moves up to its end as that fills.
     let mut start = 0;
     for slot in ends.iter_mut() {
         start += std::mem::replace(slot, start);

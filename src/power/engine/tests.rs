@@ -43,11 +43,14 @@ proptest! {
         let meets = |rule: &Threshold, mask| oracle::weigh(&rule.weights, mask) >= rule.quota;
         let passes = |mask| ways.iter().any(|way| way.iter().all(|rule| meets(rule, mask)));
         let want = oracle::by_definition(ways[0][0].weights.len(), passes);
-        let (game, workers) = (Game::from_ways(ways.clone()), Workers::for_tests());
+        let game = Game::from_ways(ways.clone());
+        let workers = Workers::for_tests();
         for (engine, _) in Engine::offers(&game).into_iter().filter(|(_, cost)| cost.work_ns < 1e8) {
             let got = engine.count(&game, &workers)?;
             prop_assert_eq!((&got.swings, &got.winning), (&want.swings, &want.winning), "{:?}", engine);
-            got.orders.inspect(|orders| assert_close(orders, &want.shapley_shubik));
+            if let Some(orders) = &got.orders {
+                assert_close(orders, &want.shapley_shubik);
+            }
         }
         let Form::Single(game) = &game.form else { return Ok(()) };
         for (engine, _) in OrderEngine::offers(game).into_iter().filter(|(_, cost)| cost.work_ns < 1e8) {
@@ -173,7 +176,8 @@ proptest! {
 
     #[test]
     fn both_engines_list_the_same_coalitions(weights in proptest::collection::vec(1..9u128, 1..12), percent in 0..100u128, required in 0..20usize) {
-        let (game, workers) = (Game::from_rule(1 + weights.iter().sum::<u128>() * percent / 100, &weights), Workers::for_tests());
+        let game = Game::from_rule(1 + weights.iter().sum::<u128>() * percent / 100, &weights);
+        let workers = Workers::for_tests();
         let query = listing::Query { most: 30, is_required: (0..weights.len()).map(|voter| voter == required).collect() };
         let table = listing::from_table(game.rule(), &query, &workers).unwrap();
         let bits = listing::from_lattice(&Lattice::new(&game.ways, &[], &workers).unwrap(), &weights, &query, &workers).unwrap();

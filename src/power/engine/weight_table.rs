@@ -10,16 +10,19 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::counts::{Counts, coalitions};
-use super::cumulative::{self, Arithmetic, Shape};
+use super::cumulative::{self, Arithmetic, TableShape};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::Buffer;
 use crate::power::model::Reduced;
 
 pub(crate) fn cost(game: &Reduced) -> Cost {
-    let (voters, quota) = (game.weights.len() as f64, game.quota as f64);
-    let (moduli, classes) = (((voters + 1.0) / 30.9).ceil(), game.classes().count() as f64);
-    let table = Shape { len: quota, entry_bytes: 4.0, addition: rates::NARROW_ADDITION * 4.0 };
+    let voters = game.weights.len() as f64;
+    let quota = game.quota as f64;
+    // Each modulus is just below 2^31, and together they must exceed the number of coalitions.
+    let moduli = ((voters + 1.0) / 30.9).ceil();
+    let classes = game.classes().count() as f64;
+    let table = TableShape { len: quota, entry_bytes: 4.0, addition: rates::NARROW_ADDITION * 4.0 };
     let filling = table.filling(game.weights.iter().map(|&weight| weight as f64));
     let reading: Cost = game.classes().map(|(weight, _)| table.reading(weight as f64)).sum();
     let counting = filling + reading + rates::TABLE_VOTER * voters;
@@ -61,18 +64,30 @@ fn read<T: Copy + Into<i64>>(
     workers: &Workers,
 ) -> Result<Vec<u32>> {
     const STRETCH: usize = 1 << 13;
-    let (last, weights) = (table.len() - 1, game.classes().map(|(weight, _)| weight as usize));
-    let mut walks: Vec<_> = weights.map(|weight| (weight, last % weight, 0)).collect();
+
+    /// One class's way up the table, in strides of its weight.
+    struct Stride {
+        weight: usize,
+        next: usize,
+        /// The last entry read, less the one before, plus the one before that, and so on.
+        alternating: i64,
+    }
+
+    let last = table.len() - 1;
+    let weights = game.classes().map(|(weight, _)| weight as usize);
+    let mut strides: Vec<_> =
+        weights.map(|weight| Stride { weight, next: last % weight, alternating: 0 }).collect();
     for end in (STRETCH..table.len()).step_by(STRETCH).chain([table.len()]) {
         workers.check()?;
-        for (weight, next, alternating) in &mut walks {
+        for Stride { weight, next, alternating } in &mut strides {
             while let Some(&count) = table[..end].get(*next) {
-                (*next, *alternating) = (*next + *weight, count.into() - *alternating);
+                *alternating = count.into() - *alternating;
+                *next += *weight;
             }
         }
     }
     let losing = table[last].into();
-    let swings = walks.into_iter().map(|(.., alternating)| 2 * alternating - losing);
+    let swings = strides.into_iter().map(|stride| 2 * stride.alternating - losing);
     Ok(swings.chain([losing]).map(|count| count.rem_euclid(modulus.into()) as u32).collect())
 }
 
@@ -99,7 +114,7 @@ impl Arithmetic for Modulus {
     }
 }
 
-/// The last modulus, where no more is lacking. Its table is a quarter of the size.
+/// The last modulus, where it is enough to pass the bound. Its table is a quarter of the size.
 const BYTE: Modulus = Modulus(1 << u8::BITS);
 
 /// Arithmetic modulo [`BYTE`].
@@ -124,13 +139,15 @@ impl Arithmetic for Bytes {
 
 /// Moduli with no common factor, and their product, which exceeds `bound`.
 fn moduli_beyond(bound: &BigUint) -> (Vec<Modulus>, BigUint) {
-    let (mut moduli, mut product) = (Vec::new(), BigUint::from(1u8));
+    let mut moduli = Vec::new();
+    let mut product = BigUint::from(1u8);
     let mut odd = (1..=i32::MAX as u32).rev().step_by(2);
     while product <= *bound {
         let is_coprime = |&other: &u32| residue(&product, other).gcd(&other) == 1;
-        let modulus = match &product * BYTE.0 > *bound {
-            true => BYTE,
-            false => Modulus(odd.find(is_coprime).expect("there are millions of primes")),
+        let modulus = if &product * BYTE.0 > *bound {
+            BYTE
+        } else {
+            Modulus(odd.find(is_coprime).expect("there are millions of primes"))
         };
         moduli.push(modulus);
         product *= modulus.0;

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use ruint::Uint;
 
 use super::counts::{Counts, coalitions};
-use super::cumulative::{self, Arithmetic, Shape};
+use super::cumulative::{self, Arithmetic, TableShape};
 use crate::budget::{Cost, rates};
 use crate::machine::vectorised;
 
@@ -89,8 +89,8 @@ pub(crate) fn addition(voters: usize) -> Cost {
 }
 
 /// A table of `len` such counts.
-pub(crate) fn table(voters: usize, len: f64) -> Shape {
-    Shape { len, entry_bytes: bytes(voters), addition: addition(voters) }
+pub(crate) fn table(voters: usize, len: f64) -> TableShape {
+    TableShape { len, entry_bytes: bytes(voters), addition: addition(voters) }
 }
 
 /// The counts of a game, from how many of its coalitions weigh at most each `t` below the quota.

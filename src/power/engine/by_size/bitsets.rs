@@ -22,18 +22,22 @@ const WORDS: usize = 24;
 type Set = [u64; WORDS];
 
 pub(crate) fn cost(ways: &[Vec<Threshold>]) -> Cost {
-    let (voters, rules) = (ways[0][0].weights.len(), ways.iter().flatten().count() as f64);
+    let voters = ways[0][0].weights.len();
+    let rules = ways.iter().flatten().count() as f64;
     if voters > MOST_VOTERS {
         return Cost::HOPELESS;
     }
     let inner = (voters.min(INNER_VOTERS) as f64).exp2();
-    let (outer, cells) = ((voters as f64).exp2() / inner, (voters as f64 + 1.0).powi(2));
+    let outer = (voters as f64).exp2() / inner;
+    let cells = (voters as f64 + 1.0).powi(2);
     let tables = rates::BY_SIZE_CELL * cells + rates::BITSETS_SUBSET * (inner * rules);
     rates::BY_SIZE_START + tables + (rates::BITSETS_SET + rates::BITSETS_RULE * rules) * outer
 }
 
 pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Counts> {
     let voters = ways[0][0].weights.len();
+    // The voters fall into three groups: the inner ones, whose subsets are the bits of a set; the
+    // middle ones, whose subsets one task tries; and the top ones, whose subsets are the tasks.
     let layout = Layout::new(voters.min(INNER_VOTERS));
     let middle = (voters - layout.voters).min(INNER_VOTERS);
     let tabulate = |rule| Tabulated::new(rule, &layout, middle);
@@ -56,9 +60,10 @@ pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Counts
     for (others, tally) in tallies.iter().flat_map(|tally| tally.iter().enumerate()) {
         for (word, size) in layout.size_in_word.iter().enumerate() {
             let wins = &mut by_size[others + size];
-            for (total, counts) in wins.with_voter.iter_mut().chain([&mut wins.all]).zip(tally) {
+            for (total, counts) in wins.with_voter.iter_mut().zip(tally) {
                 *total += counts[word];
             }
+            wins.all += tally[voters][word];
         }
     }
     Ok(Counts::from_wins(&by_size))
@@ -75,7 +80,8 @@ fn enter_all(
 ) {
     let lacking: Vec<u128> = ways.iter().flatten().map(|rule| rule.lacking(top)).collect();
     for subset in 0..1 << middle {
-        let (mut winning, mut lacking) = ([0; WORDS], lacking.iter());
+        let mut winning = [0; WORDS];
+        let mut lacking = lacking.iter();
         for way in ways {
             let mut meeting = [u64::MAX; WORDS];
             for (rule, &lacking) in way.iter().zip(&mut lacking) {
@@ -121,15 +127,21 @@ struct Layout {
 
 impl Layout {
     fn new(voters: usize) -> Self {
-        let (mut places, mut size_in_word) = (vec![(0, 0); 1 << voters], Vec::new());
+        let mut places = vec![(0, 0); 1 << voters];
+        let mut size_in_word = Vec::new();
         let mut with_voter = vec![[0; WORDS]; voters];
         for size in 0..=voters {
             let subsets = (0..1u64 << voters).filter(|subset| subset.count_ones() as usize == size);
             for (position, subset) in subsets.enumerate() {
-                size_in_word.extend((position % 64 == 0).then_some(size));
-                let (word, bit) = (size_in_word.len() - 1, 1 << (position % 64));
+                if position % 64 == 0 {
+                    size_in_word.push(size);
+                }
+                let word = size_in_word.len() - 1;
+                let bit = 1 << (position % 64);
                 places[subset as usize] = (word, bit);
-                bits(subset).for_each(|voter| with_voter[voter][word] |= bit);
+                for voter in bits(subset) {
+                    with_voter[voter][word] |= bit;
+                }
             }
         }
         Self { voters, places, size_in_word, with_voter }

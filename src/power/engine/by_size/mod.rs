@@ -34,8 +34,10 @@ impl Sizes {
 
     /// A voter's swings and Shapley-Shubik index, from the winning coalitions that it belongs to.
     fn power(&self, with_voter: Vec<BigUint>) -> (BigUint, f64) {
-        let (mut swings, mut index) = (BigUint::ZERO, 0.0);
+        let mut swings = BigUint::ZERO;
+        let mut index = 0.0;
         for (others, orders) in self.orders.iter().enumerate() {
+            // It turns the losing coalitions of this size that win once it joins them.
             let turned = &with_voter[others + 1] + &with_voter[others] - &self.winning[others];
             index += ratio(&turned, orders).unwrap_or_default();
             swings += turned;

@@ -3,6 +3,7 @@
 //! Time is O(n^2 * quota) additions, and memory O(n * quota) counts.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use num_bigint::BigUint;
 
@@ -10,17 +11,18 @@ use super::{Sizes, binomials};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::counts::Counts;
-use crate::power::engine::cumulative::Shape;
+use crate::power::engine::cumulative::TableShape;
 use crate::power::engine::width::{self, Count, with_count};
 use crate::power::model::Sliding;
 
 pub(crate) fn cost(game: &Sliding) -> Cost {
     let voters = game.weights.len();
-    let (n, len) = (voters as f64, row_length(game) as f64);
+    let n = voters as f64;
+    let len = row_length(game) as f64;
     // The distinct weights sum to at least 0 + 1 + 2 + ...
     let classes = n.min((2.0 * game.weights.iter().sum::<u128>() as f64).sqrt() + 1.0);
     let addition = width::addition(voters) * 2.0;
-    let table = Shape { addition, ..width::table(voters, n * len) };
+    let table = TableShape { addition, ..width::table(voters, n * len) };
     let filling = (table.updates(len) + rates::BY_SIZE_ROW) * (n * n / 2.0);
     let reading = rates::BY_SIZE_COUNT + (rates::SCALAR_STEP * 2.0 + addition) * n;
     // Allocators round a row up by as much as a quarter. The counts are read a weight at a time.
@@ -37,15 +39,15 @@ fn row_length(game: &Sliding) -> u128 {
 }
 
 pub(crate) fn count(game: &Sliding, workers: &Workers) -> Result<Counts> {
-    with_count!(game.weights.len(), N => Table::<N>::new(game, workers)?.counts(game, workers))
+    with_count!(game.weights.len(), N => SizeTable::<N>::new(game, workers)?.counts(game, workers))
 }
 
 /// `rows[k][t]` is the number of coalitions of `k` voters that weigh at most `t`.
-struct Table<N> {
+struct SizeTable<N> {
     rows: Vec<Vec<N>>,
 }
 
-impl<N: Count> Table<N> {
+impl<N: Count> SizeTable<N> {
     fn new(game: &Sliding, workers: &Workers) -> Result<Self> {
         let len = row_length(game) as usize;
         let mut rows = vec![vec![N::ONE; len]];
@@ -65,27 +67,36 @@ impl<N: Count> Table<N> {
 
     fn counts(&self, game: &Sliding, workers: &Workers) -> Result<Counts> {
         let voters = game.weights.len();
-        // The wins of each size, from all its coalitions and those of them that weigh at most `t`.
-        let wins = |all: Vec<BigUint>, losing: &dyn Fn(usize, usize) -> N| -> Vec<BigUint> {
-            let of_size = |(size, all): (usize, BigUint)| match game.quotas[size] {
-                0 => all,
-                quota if quota > self.rows[0].len() as u128 => BigUint::ZERO,
-                quota => all - losing(size, quota as usize - 1).to_big(),
-            };
-            all.into_iter().enumerate().map(of_size).collect()
-        };
-        let sizes = Sizes::new(wins(binomials(voters).collect(), &|size, t| self.rows[size][t]));
+        let all = binomials(voters).collect();
+        let sizes = Sizes::new(self.wins(game, all, |size, t| self.rows[size][t]));
 
         let with_voter: Vec<_> =
             std::iter::once(BigUint::ZERO).chain(binomials(voters - 1)).collect();
         let mut by_weight = BTreeMap::new();
         for &weight in &game.weights {
             workers.check()?;
-            by_weight.entry(weight).or_insert_with(|| {
-                sizes.power(wins(with_voter.clone(), &|size, t| self.with_voter(weight, size, t)))
-            });
+            if let Entry::Vacant(entry) = by_weight.entry(weight) {
+                let losing = |size, t| self.with_voter(weight, size, t);
+                entry.insert(sizes.power(self.wins(game, with_voter.clone(), losing)));
+            }
         }
         Ok(sizes.counts(game.weights.iter().map(|weight| by_weight[weight].clone())))
+    }
+
+    /// The wins of each size among some coalitions, of which there are `all[size]`, and
+    /// `at_most(size, t)` that weigh at most `t`.
+    fn wins(
+        &self,
+        game: &Sliding,
+        all: Vec<BigUint>,
+        at_most: impl Fn(usize, usize) -> N,
+    ) -> Vec<BigUint> {
+        let of_size = |(size, all): (usize, BigUint)| match game.quotas[size] {
+            0 => all,
+            quota if quota > self.rows[0].len() as u128 => BigUint::ZERO,
+            quota => all - at_most(size, quota as usize - 1).to_big(),
+        };
+        all.into_iter().enumerate().map(of_size).collect()
     }
 
     /// The coalitions of `size` that weigh at most `t` and hold a given voter of this weight.

@@ -62,11 +62,13 @@ impl Chances {
             high = high.min(chance.high);
             chance.high = high;
         }
-        let (mut low, mut point) = (0.0f64, 0.0f64);
+        let mut low = 0.0f64;
+        let mut point = 0.0f64;
         for chance in &mut self.deciding {
             low = low.max(chance.low).min(chance.high);
             point = point.max(chance.point).max(low).min(chance.high);
-            (chance.low, chance.point) = (low, point);
+            chance.low = low;
+            chance.point = point;
         }
     }
 }

@@ -23,16 +23,20 @@ pub(crate) struct Sample {
     pub failing: f64,
 }
 
-/// One random byte is the votes of eight voters.
+/// The most random votes to draw, and the most random bytes. One byte is the votes of eight voters.
+const MOST_DRAWS: usize = 1 << 23;
+const MOST_BYTES: usize = 2_000_000_000;
+
 fn batches(voters: usize) -> usize {
-    (2_000_000_000 / voters.div_ceil(8)).min(1 << 23) / BATCH
+    (MOST_BYTES / voters.div_ceil(8)).min(MOST_DRAWS) / BATCH
 }
 
 pub(crate) fn cost(voters: usize) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::default();
     }
-    let (draws, n) = ((batches(voters) * BATCH) as f64, voters as f64);
+    let draws = (batches(voters) * BATCH) as f64;
+    let n = voters as f64;
     let steps = draws * (20.0 + n / 8.0 + 2.0 * n.sqrt());
     rates::SAMPLING_STEP * steps + rates::SAMPLING_VOTER * (n + 150.0)
 }
@@ -63,10 +67,11 @@ pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> 
     let rate =
         |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>() as f64 / draws;
     let divergence = (2.0 * delegates.len() as f64 / RISK).ln() / draws;
-    let bounds = |class: usize| {
-        workers.check().map(|()| chernoff(rate(&|tally| tally.decided[class]), divergence))
-    };
-    let deciding = (0..delegates.len()).map(bounds).collect::<Result<_>>()?;
+    let mut deciding = Vec::with_capacity(delegates.len());
+    for class in 0..delegates.len() {
+        workers.check()?;
+        deciding.push(chernoff(rate(&|tally| tally.decided[class]), divergence));
+    }
     Ok(Some(Sample { deciding, failing: rate(&|tally| tally.failed) }))
 }
 
@@ -92,9 +97,10 @@ impl Tally {
             let margin = if passes { sum - game.quota + 1 } else { game.quota - sum };
             self.failed += u64::from(!passes);
             let heaviest_first = delegates.iter().zip(&mut self.decided).rev();
-            for (&voter, decided) in
-                heaviest_first.take_while(|&(&voter, _)| game.weights[voter] >= margin)
-            {
+            for (&voter, decided) in heaviest_first {
+                if game.weights[voter] < margin {
+                    break;
+                }
                 let yes = self.votes[voter / 8 * BATCH + draw] >> (voter % 8) & 1 == 1;
                 *decided += u64::from(yes == passes);
             }
@@ -105,6 +111,7 @@ impl Tally {
 /// The chances from which a rate of `seen` is within this Kullback-Leibler divergence.
 fn chernoff(seen: f64, divergence: f64) -> Bounded {
     let part = |seen: f64, chance: f64| if seen == 0.0 { 0.0 } else { seen * (seen / chance).ln() };
+    // Bisects between `seen` and a chance that is too far from it.
     let edge = |mut outside: f64| {
         let mut inside = seen;
         for _ in 0..32 {

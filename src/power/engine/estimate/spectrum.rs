@@ -10,7 +10,6 @@
 //! than the wavelength enter through power sums. So the work grows about as the voters do.
 
 use std::f64::consts::{PI, TAU};
-use std::mem::take;
 
 use num_complex::Complex64 as Complex;
 
@@ -66,29 +65,43 @@ pub(crate) fn invert(game: &Tilted, workers: &Workers) -> Result<Chances> {
     let noise = noise_for(frequencies, spacing);
     let margin = (DEVIATIONS * noise - game.clearance).max(0.0);
 
-    let (kernel, failing, half_width) = blur(waves, game.rate, noise, margin);
-    let bounded = |class: &Class| match kernel.sums(class) {
-        [point, centre] if game.rate * noise <= 0.25 => {
+    let Blurred { kernel, failing, half_width } = blur(waves, game.rate, noise, margin);
+    let bounded = |class: &Class| {
+        let [point, centre] = kernel.sums(class);
+        if game.rate * noise <= 0.25 {
             Bounded { low: centre - half_width, point, high: centre + half_width }
+        } else {
+            // Here the noise outweighs the tilt, and only Chernoff's bound is left.
+            Bounded { low: 0.0, point, high: 2.0 + SLACK }
         }
-        // Here the noise outweighs the tilt, and only Chernoff's bound is left.
-        [point, _] => Bounded { low: 0.0, point, high: 2.0 + SLACK },
     };
     let mut deciding = vec![Bounded::default(); game.classes.len()];
     let chunk = (MOST_FREQUENCIES / (kernel.waves.len() + 64)).max(1);
     let tasks = game.classes.chunks(chunk).zip(deciding.chunks_mut(chunk));
     workers.for_each(tasks, |(classes, chances)| {
-        chances.iter_mut().zip(classes).for_each(|(chance, class)| *chance = bounded(class));
+        for (chance, class) in chances.iter_mut().zip(classes) {
+            *chance = bounded(class);
+        }
     })?;
     Ok(Chances { log_scale: game.log_scale, deciding, failing })
 }
 
-/// Damps the waves by the noise. Also gives the chance of failure, and half the bounds' width.
-fn blur(waves: Vec<Wave>, rate: f64, noise: f64, margin: f64) -> (Kernel, f64, f64) {
+struct Blurred {
+    kernel: Kernel,
+    /// The chance that a motion fails.
+    failing: f64,
+    /// Half the distance between any voter's bounds.
+    half_width: f64,
+}
+
+/// Damps the waves by the noise.
+fn blur(waves: Vec<Wave>, rate: f64, noise: f64, margin: f64) -> Blurred {
     debug_assert!(waves.is_sorted_by_key(|wave| wave.z.im), "the kernel searches them");
     // With no tilt, the pole at zero adds one half.
-    let (mut failing, mut half_width) = (if rate == 0.0 { 0.5 } else { 0.0 }, SLACK);
-    let weigh = |Wave { z, term }| {
+    let mut failing = if rate == 0.0 { 0.5 } else { 0.0 };
+    let mut half_width = SLACK;
+    let mut weighted = Vec::with_capacity(waves.len());
+    for Wave { z, term } in waves {
         // The bounds need noise that is even in the true vote. Unless single votes are resolved,
         // noise that is even in the tilted vote gives the better estimate.
         let blurred = term * ((z * noise).powu(2) / 2.0).exp();
@@ -96,9 +109,9 @@ fn blur(waves: Vec<Wave>, rate: f64, noise: f64, margin: f64) -> (Kernel, f64, f
             if margin == 0.0 { blurred } else { term * (-(z.im * noise).powi(2) / 2.0).exp() };
         failing += point.re / 2.0;
         half_width += (blurred * (z * margin).sinh()).re;
-        (z, [point, blurred * (z * margin).cosh()])
-    };
-    (Kernel::new(waves.into_iter().map(weigh).collect()), failing, half_width)
+        weighted.push((z, [point, blurred * (z * margin).cosh()]));
+    }
+    Blurred { kernel: Kernel::new(weighted), failing, half_width }
 }
 
 /// The standard deviation of the noise that damps all later frequencies below e^-21.
@@ -121,7 +134,8 @@ struct Transform<'a> {
 
 impl<'a> Transform<'a> {
     fn new(game: &'a Tilted) -> Self {
-        let (mut sums, mut power_sums) = ([0.0; 5], vec![[0.0; 5]]);
+        let mut sums = [0.0; 5];
+        let mut power_sums = vec![[0.0; 5]];
         for class in &game.classes {
             for (sum, power) in sums.iter_mut().zip([1, 2, 4, 6, 8]) {
                 *sum += f64::from(class.voters) * (class.weight / 2.0).powi(power);
@@ -138,8 +152,11 @@ impl<'a> Transform<'a> {
         const TASK: usize = 4;
         /// A round of fewer factors is over before a helper has started.
         const WORTH_SHARING: usize = 2500;
-        let (mut waves, mut tried, mut work) = (Vec::new(), 0, 0);
-        let (alone, mut last_round) = (workers.alone(), WORTH_SHARING);
+        let mut waves = Vec::new();
+        let mut tried = 0;
+        let mut work = 0;
+        let alone = workers.alone();
+        let mut last_round = WORTH_SHARING;
         let classes = self.game.classes.len();
         let round = (ROUND_FACTORS / (2 * classes))
             .clamp(2 * TASK, FEWEST_FREQUENCIES)
@@ -148,7 +165,8 @@ impl<'a> Transform<'a> {
             && (work < work_allowed(classes) || tried < FEWEST_FREQUENCIES)
             && DEVIATIONS * noise_for(tried, spacing) > self.game.clearance
         {
-            let team = if take(&mut last_round) < WORTH_SHARING { &alone } else { workers };
+            let team = if last_round < WORTH_SHARING { &alone } else { workers };
+            last_round = 0;
             let found = team.map((tried..tried + round).step_by(TASK), |first| {
                 // Midpoints, which keep clear of the pole at zero.
                 let z =
@@ -157,13 +175,13 @@ impl<'a> Transform<'a> {
             })?;
             for (z, (transform, factors)) in found.into_iter().flatten() {
                 last_round += factors;
-                let wave = |transform: Complex| Wave {
-                    z,
-                    term: transform * Complex::cis(z.im) * (2.0 * spacing / PI) / z,
-                };
-                waves.extend(transform.map(wave));
+                if let Some(transform) = transform {
+                    let term = transform * Complex::cis(z.im) * (2.0 * spacing / PI) / z;
+                    waves.push(Wave { z, term });
+                }
             }
-            (tried, work) = (tried + round, work + last_round);
+            tried += round;
+            work += last_round;
             let advice = "the quota is far from a majority of so many distinct weights; round them, or raise the server's limit";
             Limits::check_spent(rates::SPECTRUM_FACTOR * work as f64, workers, advice)?;
         }
@@ -172,7 +190,8 @@ impl<'a> Transform<'a> {
 
     /// `M(z) / M(rate)` unless it is negligible, and the work that this frequency costs in all.
     fn at(&self, z: Complex) -> (Option<Complex>, usize) {
-        let (classes, reach) = (&self.game.classes, DUST / z.norm());
+        let classes = &self.game.classes;
+        let reach = DUST / z.norm();
         let dust = classes.partition_point(|class| class.weight <= reach);
         let mut product = (self.log_of_dust(dust, z) - self.log_of_dust(dust, z.re.into())).exp();
 
@@ -193,7 +212,8 @@ impl<'a> Transform<'a> {
 
     /// The logarithm of the first classes' part of `M`: the sum of `ln cosh y - y`, for `y = z w / 2`.
     fn log_of_dust(&self, classes: usize, z: Complex) -> Complex {
-        let ([first, second, fourth, sixth, eighth], square) = (self.power_sums[classes], z * z);
+        let [first, second, fourth, sixth, eighth] = self.power_sums[classes];
+        let square = z * z;
         let series = second / 2.0
             - square
                 * (fourth / 12.0 - square * (sixth / 45.0 - square * (eighth * 17.0 / 2520.0)));
@@ -211,7 +231,8 @@ struct Kernel {
 impl Kernel {
     fn new(waves: Vec<(Complex, [Complex; 2])>) -> Self {
         const TANH: [f64; 4] = [1.0, -1.0 / 3.0, 2.0 / 15.0, -17.0 / 315.0];
-        let (mut sums, mut for_dust) = ([[0.0; 4]; 2], Vec::with_capacity(waves.len() + 1));
+        let mut sums = [[0.0; 4]; 2];
+        let mut for_dust = Vec::with_capacity(waves.len() + 1);
         for_dust.push(sums);
         for &(z, terms) in &waves {
             for (sums, term) in sums.iter_mut().zip(terms) {
@@ -226,7 +247,9 @@ impl Kernel {
         Self { waves, for_dust }
     }
 
+    /// A class's estimated chance to decide, and the centre of its bounds.
     fn sums(&self, class: &Class) -> [f64; 2] {
+        // To these first waves the voter is dust.
         let long = self.waves.partition_point(|(z, _)| class.weight <= DUST / z.norm());
         let half = class.weight / 2.0;
         let mut sums = self.for_dust[long]
@@ -234,7 +257,9 @@ impl Kernel {
         for &(z, terms) in &self.waves[long..] {
             let turned = turned(class, z);
             let tanh = (1.0 - turned) / (1.0 + turned);
-            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += (term * tanh).re);
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                *sum += (term * tanh).re;
+            }
         }
         sums
     }

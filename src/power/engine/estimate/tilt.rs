@@ -41,8 +41,10 @@ impl Tilted {
         let classes = game.classes().map(class).collect();
         let mut tilted = Self { classes, rate: 0.0, log_scale: 0.0, clearance: 0.5 / threshold };
 
+        // Bisect the logarithm of the rate, until the mean of the vote is on the threshold.
         // The rate is below 2 * voters, even where only the empty coalition fails.
-        let (mut low, mut high) = (1e-6, 4.0 * game.weights.len() as f64);
+        let mut low = 1e-6;
+        let mut high = 4.0 * game.weights.len() as f64;
         for _ in 0..24 {
             workers.check()?;
             tilted.set_rate(f64::sqrt(low * high));
@@ -52,8 +54,10 @@ impl Tilted {
         if tilted.log_scale() > -3.0 {
             tilted.set_rate(0.0);
         }
-        let (rate, heaviest) = (tilted.rate, NEVER / tilted.rate);
-        tilted.classes.iter_mut().for_each(|class| class.weight = class.weight.min(heaviest));
+        let rate = tilted.rate;
+        for class in &mut tilted.classes {
+            class.weight = class.weight.min(NEVER / rate);
+        }
         tilted.set_rate(rate);
         tilted.log_scale = tilted.log_scale();
         Ok(tilted)
@@ -61,7 +65,9 @@ impl Tilted {
 
     fn set_rate(&mut self, rate: f64) {
         self.rate = rate;
-        self.classes.iter_mut().for_each(|class| class.odds = (-rate * class.weight).exp());
+        for class in &mut self.classes {
+            class.odds = (-rate * class.weight).exp();
+        }
     }
 
     /// The sum over all voters of a function of the weight and the odds.
