@@ -29,7 +29,9 @@ fn games() -> impl Strategy<Value = (u128, Vec<u128>, u32)> {
 
 fn request(quota: u128, weights: &[u128], heads: u32) -> Request {
     let mut request = Request::new(quota, weights);
-    request.also_required.extend((heads > 0).then(|| Rule::heads(heads)));
+    if heads > 0 {
+        request.also_required.push(Rule::heads(heads));
+    }
     request.shapley_shubik = true;
     request
 }
@@ -41,27 +43,40 @@ proptest! {
     fn coalitions_and_their_indices_follow_the_definitions(
         (quota, weights, heads) in games(), pairs in vec((0..14usize, 0..14usize), 0..2), required in vec(0..14usize, 0..2), most in 1..40u32,
     ) {
-        let (n, mut request, mut query) = (weights.len(), request(quota, &weights, heads), CoalitionQuery::default());
+        let n = weights.len();
+        let mut request = request(quota, &weights, heads);
+        let mut query = CoalitionQuery::default();
         let pairs: Vec<_> = pairs.iter().map(|(a, b)| (a % n, b % n)).filter(|(a, b)| a != b).collect();
-        (query.most, query.must_include) = (Some(most), required.iter().map(|voter| (voter % n) as u32).collect());
+        query.most = Some(most);
+        query.must_include = required.iter().map(|voter| (voter % n) as u32).collect();
         request.rivals = pairs.iter().map(|&(a, b)| Rivals::new(a as u32, [b as u32])).collect();
-        (request.holler, request.deegan_packel, request.johnston, request.coalitions) = (true, true, true, Some(query));
+        request.holler = true;
+        request.deegan_packel = true;
+        request.johnston = true;
+        request.coalitions = Some(query);
         let mut wins = Vec::new();
         for mask in 0..1usize << n {
             let agrees = pairs.iter().all(|(a, b)| mask >> a & mask >> b & 1 == 0);
             wins.push(agrees && weigh(&weights, mask) >= quota && mask.count_ones() >= heads || members(mask).iter().any(|i| wins[mask ^ 1 << i]));
         }
-        let (mut points, mut minimal) = (vec![[0.0; 3]; n], Vec::new());
+        let mut points = vec![[0.0; 3]; n];
+        let mut minimal = Vec::new();
         for mask in (0..1 << n).filter(|&mask| wins[mask]) {
             let needed: Vec<_> = members(mask).into_iter().filter(|i| !wins[mask ^ 1 << i]).collect();
-            let (is_minimal, part) = (f64::from(needed == members(mask)), 1.0 / needed.len() as f64);
-            needed.iter().for_each(|&i| points[i] = [points[i][0] + is_minimal, points[i][1] + is_minimal * part, points[i][2] + part]);
+            let is_minimal = f64::from(needed == members(mask));
+            let part = 1.0 / needed.len() as f64;
+            for &i in &needed {
+                points[i][0] += is_minimal;
+                points[i][1] += is_minimal * part;
+                points[i][2] += part;
+            }
             if is_minimal == 1.0 && required.iter().all(|voter| mask >> (voter % n) & 1 == 1) {
                 minimal.push((needed.len(), weigh(&weights, mask), needed));
             }
         }
         minimal.sort();
-        let (report, plain) = (solve(&request), oracle::by_definition(n, |mask| wins[mask]));
+        let report = solve(&request);
+        let plain = oracle::by_definition(n, |mask| wins[mask]);
         let list = report.coalitions.unwrap();
         let listed: Vec<_> = list.coalitions.iter().map(|c| (c.voters.len(), c.votes.parse().unwrap(), c.voters.iter().map(|&i| i as usize).collect())).collect();
         prop_assert_eq!((list.count, &listed[..]), (minimal.len().to_string(), &minimal[..minimal.len().min(most as usize)]));
@@ -85,13 +100,16 @@ proptest! {
         request.blocs = texts(labels[..weights.len()].iter().map(|label| label % spread));
         let report = solve(&request);
         let masks: Vec<usize> = report.blocs.iter().map(|bloc| bloc.voters.iter().map(|voter| 1 << voter).sum()).collect();
-        let (wins, b) = (|mask: usize| weigh(&weights, mask) >= quota && mask.count_ones() >= heads, masks.len());
+        let wins = |mask: usize| weigh(&weights, mask) >= quota && mask.count_ones() >= heads;
+        let b = masks.len();
         let union = |pick| members(pick).iter().map(|&bloc| masks[bloc]).sum::<usize>();
         let order = |k: u32, n: usize| (1..=k).chain(1..n as u32 - k).map(f64::from).product::<f64>() / (1..=n as u32).map(f64::from).product::<f64>();
         for (place, (bloc, swings)) in report.blocs.iter().zip(oracle::by_definition(b, |pick| wins(union(pick))).swings).enumerate() {
             prop_assert_eq!(&bloc.power.swings, &Some(swings.to_string()));
             for &voter in &bloc.voters {
-                let (m, mut chance, mut owen) = (bloc.voters.len(), 0.0, 0.0);
+                let m = bloc.voters.len();
+                let mut chance = 0.0;
+                let mut owen = 0.0;
                 for partners in (0..=masks[place]).filter(|mask| mask & !(masks[place] ^ 1 << voter) == 0) {
                     for pick in (0..1usize << b).filter(|&pick| pick >> place & 1 == 0 && !wins(union(pick) | partners) && wins(union(pick) | partners | 1 << voter)) {
                         chance += 0.5f64.powi((b + m - 2) as i32);
@@ -164,14 +182,20 @@ fn wrong_names_and_fields_that_do_not_go_together_are_refused() {
 
 #[test]
 fn the_sizes_that_the_docs_promise_are_not_refused() {
-    let (cancelled, mut random) = (Budget::default(), fastrand::Rng::with_seed(1));
+    let cancelled = Budget::default();
+    let mut random = fastrand::Rng::with_seed(1);
     cancelled.cancel.cancel();
     type Change = fn(&mut Request);
-    let indices: Change =
-        |request| (request.holler, request.deegan_packel, request.johnston) = (true, true, true);
+    let indices: Change = |request| {
+        request.holler = true;
+        request.deegan_packel = true;
+        request.johnston = true;
+    };
     let list: Change = |request| request.coalitions = Some(CoalitionQuery::default());
-    let blocs: Change =
-        |request| (request.shapley_shubik, request.blocs) = (true, texts((0..190).map(|i| i % 24)));
+    let blocs: Change = |request| {
+        request.shapley_shubik = true;
+        request.blocs = texts((0..190).map(|i| i % 24));
+    };
     let rivals: Change = |request| request.rivals.push(Rivals::new(0, [1]));
     for (voters, top, change) in [
         (31, 1 << 50, rivals),

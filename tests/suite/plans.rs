@@ -20,8 +20,11 @@ fn search(
     measure: Measure,
     search: Search,
 ) -> Result<Report, Error> {
-    let (mut request, mut goal) = (Request::new(quota, weights), Goal::default());
-    (goal.populations, goal.measure, goal.search) = (texts(people), Some(measure), Some(search));
+    let mut request = Request::new(quota, weights);
+    let mut goal = Goal::default();
+    goal.populations = texts(people);
+    goal.measure = Some(measure);
+    goal.search = Some(search);
     request.fairness = Some(goal);
     power::compute(&request, &Budget::default())
 }
@@ -33,10 +36,11 @@ fn short_search(
     total: u128,
     work_ms: u64,
 ) -> Report {
-    let (mut request, mut goal, mut budget) =
-        (Request::new(quota, people), Goal::default(), Budget::default());
-    (goal.search, budget.limits.work) =
-        (Some(votes(total)), std::time::Duration::from_millis(work_ms));
+    let mut request = Request::new(quota, people);
+    let mut goal = Goal::default();
+    let mut budget = Budget::default();
+    goal.search = Some(votes(total));
+    budget.limits.work = std::time::Duration::from_millis(work_ms);
     request.fairness = Some(goal);
     power::compute(&request, &budget).unwrap()
 }
@@ -47,7 +51,8 @@ fn votes(total: u128) -> Search {
 
 fn capped(total: u128, cap: Option<u64>) -> Search {
     let mut search = WeightSearch::default();
-    (search.total_votes, search.most_votes_each) = (Some(total as u64), cap);
+    search.total_votes = Some(total as u64);
+    search.most_votes_each = cap;
     Search::Weights(search)
 }
 
@@ -99,7 +104,8 @@ proptest! {
 
     #[test]
     fn the_fairest_quota_is_the_lowest_of_the_best(weights in vec(1..30u128, 1..8), measure in 0..3usize) {
-        let (people, total) = (weights.iter().map(|&weight| weight as f64).collect::<Vec<_>>(), weights.iter().sum::<u128>());
+        let people = weights.iter().map(|&weight| weight as f64).collect::<Vec<_>>();
+        let total = weights.iter().sum::<u128>();
         let report = search(">50%", &weights, &people, MEASURES[measure], Search::Quota(QuotaSearch::default()))?;
         let rounded = |&quota: &u128| (recount(quota, &weights, &people, MEASURES[measure]).unwrap() * 1e11).round() as u64;
         prop_assert_eq!(&report.plans[0].quota, &(total / 2 + 1..=total).min_by_key(rounded).unwrap().to_string());
@@ -111,7 +117,8 @@ proptest! {
         prop_assume!(entries.iter().any(|entry| entry.1 > 0));
         let rows = entries.iter().flat_map(|&(weight, people, count)| vec![(weight, people, 1); count as usize]);
         let [folded, repeated] = [entries.clone(), rows.collect()].map(|entries| {
-            let (mut request, mut goal) = (Request::new(">50%", entries.iter().map(|entry| entry.0)), Goal::default());
+            let mut request = Request::new(">50%", entries.iter().map(|entry| entry.0));
+            let mut goal = Goal::default();
             goal.populations = texts(entries.iter().map(|entry| entry.1 * entry.2));
             request.headcounts = entries.iter().map(|entry| entry.2).collect();
             match kind {
@@ -138,7 +145,8 @@ proptest! {
         (above, below) in prop::sample::select(vec![(1, 2), (3, 5), (2, 3), (3, 4)]),
         measure in 0..3usize,
     ) {
-        let (people, measure): (Vec<f64>, _) = (people.into_iter().map(f64::from).collect(), MEASURES[measure]);
+        let people: Vec<f64> = people.into_iter().map(f64::from).collect();
+        let measure = MEASURES[measure];
         prop_assume!(people.iter().any(|&people| people > 0.0));
         let present = vec![2; people.len()];
         let is_capped = |plan: &[u128]| plan.iter().zip(&people).all(|(&weight, &people)| people == 0.0 || cap.is_none_or(|cap| weight <= cap.into()));
@@ -163,8 +171,10 @@ proptest! {
 
 #[test]
 fn an_audit_leaves_the_chair_out_and_can_aim_at_square_roots() {
-    let (mut request, mut goal) = (Request::new(3, [1; 4]), Goal::default());
-    (goal.populations, goal.square_root) = (texts(["", "100", "100", "400"]), true);
+    let mut request = Request::new(3, [1; 4]);
+    let mut goal = Goal::default();
+    goal.populations = texts(["", "100", "100", "400"]);
+    goal.square_root = true;
     request.fairness = Some(goal);
     let report = power::compute(&request, &Budget::default()).unwrap();
     assert_eq!(
@@ -191,15 +201,16 @@ fn a_chair_who_decides_alone_gives_warnings_and_no_plan() {
 fn a_huge_total_gets_a_coarser_step_and_a_short_curve() {
     let weights: Vec<u128> =
         hard_game(8).weights.iter().map(|weight| weight.parse().unwrap()).collect();
-    let (mut request, mut goal, mut budget) =
-        (Request::new(">50%", &weights), Goal::default(), Budget::default());
-    (goal.search, budget.limits.work) =
-        (Some(Search::Quota(QuotaSearch::default())), std::time::Duration::from_millis(30));
+    let mut request = Request::new(">50%", &weights);
+    let mut goal = Goal::default();
+    let mut budget = Budget::default();
+    goal.search = Some(Search::Quota(QuotaSearch::default()));
+    budget.limits.work = std::time::Duration::from_millis(30);
     request.fairness = Some(goal);
     let report = power::compute(&request, &budget).unwrap();
     let curve = report.quota_curve.unwrap();
-    let (step, lowest) =
-        (curve.step.parse::<u128>().unwrap(), weights.iter().sum::<u128>() / 2 + 1);
+    let step = curve.step.parse::<u128>().unwrap();
+    let lowest = weights.iter().sum::<u128>() / 2 + 1;
     assert!(step > 1 && (900..=1000).contains(&curve.points.len()));
     assert!(
         curve
@@ -217,6 +228,35 @@ fn a_search_over_many_voters_repeats_exactly_and_improves_on_proportion() {
     assert_eq!(report, short_search(">50%", &people, 3000, 900));
     let worst = |deviation| score(figures(deviation), Measure::WorstRelative);
     assert!(worst(report.plans[0].deviation) < worst(report.deviation.unwrap()) / 3.0);
+}
+
+#[test]
+fn plans_of_many_voters_have_the_figures_of_their_audits() {
+    let people: Vec<u128> = (1..=70).map(|rank| 900 / rank).collect();
+    let mut goal = Goal::default();
+    goal.populations = texts(&people);
+    for search in [Search::Quota(QuotaSearch::default()), votes(700)] {
+        let mut request = Request::new("2/3", &people);
+        request.fairness = Some(goal.clone());
+        request.fairness.as_mut().unwrap().search = Some(search);
+        let mut budget = Budget::default();
+        budget.limits.work = std::time::Duration::from_millis(400);
+        let plans = power::compute(&request, &budget).unwrap().plans;
+        assert!(!plans.is_empty());
+
+        for plan in plans {
+            let mut request = Request::new(&plan.quota, &plan.weights);
+            request.fairness = Some(goal.clone());
+            let audit = power::compute(&request, &budget).unwrap();
+            assert_eq!(Some(plan.deviation), audit.deviation);
+            assert_eq!(Some(plan.winning_coalitions), audit.winning_coalitions);
+            assert_eq!(plan.power_to_act, audit.power_to_act);
+            for (i, voter) in audit.voters.into_iter().enumerate() {
+                assert_eq!(Some(&plan.swings[i]), voter.swings.as_ref());
+                assert_eq!(Some(plan.relative_deviations[i]), voter.relative_deviation);
+            }
+        }
+    }
 }
 
 #[test]
@@ -272,11 +312,13 @@ fn plans_from_counts_that_build_on_each_other_have_their_true_figures() {
 fn the_fewest_votes_within_a_tolerance_are_those_of_trying_every_total() {
     let people = [3510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
     let plan = |quota, total, tolerance: Option<&str>| {
-        let (mut request, mut goal, mut budget) =
-            (Request::new(quota, people), Goal::default(), Budget::default());
-        (goal.search, goal.tolerance) = (Some(votes(total)), tolerance.map(String::from));
-        (request.fairness, budget.limits.work) =
-            (Some(goal), std::time::Duration::from_millis(400));
+        let mut request = Request::new(quota, people);
+        let mut goal = Goal::default();
+        let mut budget = Budget::default();
+        goal.search = Some(votes(total));
+        goal.tolerance = tolerance.map(String::from);
+        request.fairness = Some(goal);
+        budget.limits.work = std::time::Duration::from_millis(400);
         power::compute(&request, &budget).map(|report| (report.plans[0].clone(), report.warnings))
     };
     let proved: Vec<_> = (6..=40).map(|total| plan("3/5", total, None).unwrap().0).collect();
@@ -314,7 +356,8 @@ fn one_command_gives_a_plan_for_each_quota_and_a_report_in_which_names_stay_text
     let flags = "--quota '>50%' --quota 2/3 --headcount-column aldermen --compare-column theirs --fairest-weights";
     let run = |more: &str| crate::support::reckon(&format!("power {flags} {more}"), WARDS).answer();
     let csv = run(&format!("--format csv --title '<i>' --report '{}'", path.display()));
-    let (rows, page) = (csv.lines().collect::<Vec<_>>(), std::fs::read_to_string(path).unwrap());
+    let rows = csv.lines().collect::<Vec<_>>();
+    let page = std::fs::read_to_string(path).unwrap();
     assert!(
         rows.len() == 9
             && rows[0].ends_with(",quota")

@@ -1,9 +1,12 @@
 //! The protocol over a real socket: answers, errors, reflection, and bytes that make no sense.
 
+use std::collections::BTreeSet;
+
 use bytes::Bytes;
 use fastrand::Rng;
 use http_body_util::{BodyExt, Full};
 use prost::Message;
+use reckon::proto::compute_power_request::{Index, Method};
 use reckon::proto::fairness_goal::Search;
 use reckon::proto::*;
 use tonic::codec::CompressionEncoding;
@@ -240,7 +243,8 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
         "99999999999999999999999999999999999999",
         "\0",
     ];
-    let (count, sloppy) = (random.usize(1..7), random.u8(..3) == 0);
+    let count = random.usize(1..7);
+    let sloppy = random.u8(..3) == 0;
     let number = |random: &mut Rng| {
         if sloppy && random.u8(..5) == 0 {
             ODD[random.usize(..10)].to_owned()
@@ -261,11 +265,6 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 "0%".into(),
             ])
             .unwrap()
-    };
-    let rules = |random: &mut Rng| -> Vec<Rule> {
-        (0..random.usize(..7) / 5)
-            .map(|_| Rule { quota: quota(random), weights: list(random, true) })
-            .collect()
     };
     let reals = |random: &mut Rng| -> Vec<f64> {
         (0..random.usize(..2) * count)
@@ -304,45 +303,283 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
             ("SplitPayment", request.encode_to_vec())
         }
         _ => {
-            let quotas =
-                Search::QuotaSearch(QuotaSearch { lowest: quota(random), highest: quota(random) });
-            let votes = Search::WeightSearch(WeightSearch {
-                total_votes: random.u64(..30),
-                most_votes_each: random.u64(..9),
-            });
-            let search = random.choice([None, Some(quotas), Some(votes)]).unwrap();
-            let goal = FairnessGoal {
-                populations: list(random, true),
-                square_root: random.bool(),
-                measure: random.i32(0..4),
-                search,
-                tolerance: if random.u8(..6) == 0 { quota(random) } else { String::new() },
-            };
-            let request = ComputePowerRequest {
-                quota: quota(random),
-                weights: list(random, false),
-                names: list(random, true),
-                also_required: rules(random),
-                alternatives: rules(random)
-                    .into_iter()
-                    .map(|rule| RuleSet { rules: vec![rule] })
-                    .collect(),
-                indices: vec![1; random.usize(..2)],
-                method: random.i32(0..4),
-                fairness: random.bool().then_some(goal),
-                headcounts: (0..random.usize(..5) / 4 * count)
-                    .map(|_| random.u32(..9) / 3 + u32::from(!sloppy))
-                    .collect(),
-                ..Default::default()
-            };
+            let request =
+                random_power_request(random, count, &|random| list(random, false), &quota);
             ("ComputePower", request.encode_to_vec())
         }
     }
 }
 
+/// A request with any mix of fields. `list` makes one decimal for each of its `count` entries.
+fn random_power_request(
+    random: &mut Rng,
+    count: usize,
+    list: &dyn Fn(&mut Rng) -> Vec<String>,
+    quota: &dyn Fn(&mut Rng) -> String,
+) -> ComputePowerRequest {
+    let one_in = |random: &mut Rng, times: u8| random.u8(..times) == 0;
+    let voter = |random: &mut Rng| random.u32(..count as u32);
+    let mut request =
+        ComputePowerRequest { quota: quota(random), weights: list(random), ..Default::default() };
+    let list_or_none = |random: &mut Rng| if random.bool() { list(random) } else { Vec::new() };
+
+    request.names = list_or_none(random);
+    request.method = random.i32(0..4);
+    request.indices = (1..=4).filter(|_| one_in(random, 4)).collect();
+    if one_in(random, 5) {
+        request.also_required.push(Rule { quota: quota(random), weights: list_or_none(random) });
+    }
+    if one_in(random, 5) {
+        let rule = Rule { quota: quota(random), weights: list_or_none(random) };
+        request.alternatives.push(RuleSet { rules: vec![rule] });
+    }
+    if one_in(random, 5) {
+        let least = u32::from(!one_in(random, 10));
+        request.headcounts = (0..count).map(|_| random.u32(least..3)).collect();
+    }
+    if one_in(random, 5) {
+        request.blocs = texts((0..count).map(|_| ["", "left", "right"][random.usize(..3)]));
+    }
+    if one_in(random, 5) {
+        request.rivals.push(Rivals { voter: voter(random), refuses: vec![voter(random)] });
+    }
+    if one_in(random, 4) {
+        let must_include = (0..random.usize(..2)).map(|_| voter(random)).collect();
+        request.coalitions = Some(CoalitionQuery { most: random.u32(..4), must_include });
+    }
+    if random.bool() {
+        let quotas = QuotaSearch { lowest: quota(random), highest: quota(random) };
+        let votes =
+            WeightSearch { total_votes: random.u64(..30), most_votes_each: random.u64(..9) };
+        let searches = [None, Some(Search::QuotaSearch(quotas)), Some(Search::WeightSearch(votes))];
+        request.fairness = Some(FairnessGoal {
+            populations: list_or_none(random),
+            square_root: random.bool(),
+            measure: random.i32(0..5),
+            search: random.choice(searches).unwrap(),
+            tolerance: if one_in(random, 6) { quota(random) } else { String::new() },
+        });
+    }
+    request
+}
+
+/// Checks that every figure is a share, and that the power indices add up to 1.
+fn assert_shares(voters: &[VoterPower], headcounts: &[u32]) {
+    let indices = |voter: &VoterPower| {
+        [
+            voter.banzhaf,
+            voter.shapley_shubik,
+            voter.holler,
+            voter.deegan_packel,
+            voter.johnston,
+            voter.owen,
+        ]
+    };
+    let mut sums = [None; 6];
+    for (entry, voter) in voters.iter().enumerate() {
+        let chances = [
+            voter.penrose,
+            voter.power_to_prevent,
+            voter.power_to_initiate,
+            voter.banzhaf_owen,
+            voter.target,
+        ];
+        for share in chances.into_iter().chain(indices(voter)).flatten() {
+            assert!((0.0..=1.0).contains(&share), "{voter:?}");
+        }
+        let heads = f64::from(*headcounts.get(entry).unwrap_or(&1));
+        for (sum, index) in sums.iter_mut().zip(indices(voter)) {
+            if let Some(index) = index {
+                *sum.get_or_insert(0.0) += heads * index;
+            }
+        }
+    }
+    let whole = f64::from(voters[0].banzhaf.is_some());
+    assert!(sums.into_iter().flatten().all(|sum| (sum - whole).abs() < 1e-9), "{voters:?}");
+}
+
+/// Checks that each field of the request shows in the reply, and that no other does.
+fn assert_effects(request: &ComputePowerRequest, reply: &ComputePowerResponse) {
+    assert_eq!(reply.voters.len(), request.weights.len());
+    assert_eq!(reply.notices.len(), reply.warnings.len());
+    assert_eq!(reply.estimated, request.method() == Method::Estimate);
+    let is_plain = request.also_required.is_empty()
+        && request.alternatives.is_empty()
+        && request.rivals.is_empty();
+    assert_eq!(reply.fewest_to_pass.or(reply.fewest_to_block).is_some(), is_plain);
+
+    let asks = |index: Index| request.indices().any(|asked| asked == index);
+    let bloc_powers: Vec<_> = reply.blocs.iter().map(|bloc| bloc.power.clone().unwrap()).collect();
+    for voter in reply.voters.iter().chain(&bloc_powers) {
+        let anybody_swings = voter.banzhaf.is_some();
+        assert_eq!(voter.shapley_shubik.is_some(), asks(Index::ShapleyShubik));
+        assert_eq!(voter.holler.is_some(), asks(Index::Holler) && anybody_swings);
+        assert_eq!(voter.deegan_packel.is_some(), asks(Index::DeeganPackel) && anybody_swings);
+        assert_eq!(voter.johnston.is_some(), asks(Index::Johnston) && anybody_swings);
+    }
+    let has_blocs = !request.blocs.is_empty();
+    for voter in &reply.voters {
+        assert_eq!(voter.banzhaf_owen.is_some(), has_blocs);
+        assert_eq!(voter.owen.is_some(), has_blocs && asks(Index::ShapleyShubik));
+    }
+    assert_eq!(
+        reply.blocs.iter().map(|bloc| bloc.voters.len()).sum::<usize>(),
+        request.blocs.len()
+    );
+    assert_shares(&reply.voters, &request.headcounts);
+    if has_blocs {
+        assert_shares(&bloc_powers, &[]);
+    }
+
+    assert_eq!(reply.coalitions.is_some(), request.coalitions.is_some());
+    if let Some((query, list)) = request.coalitions.as_ref().zip(reply.coalitions.as_ref()) {
+        let most = if query.most == 0 { 100 } else { query.most as usize };
+        assert_eq!(list.coalitions.len(), most.min(list.count.parse().unwrap()));
+        for Coalition { voters, .. } in &list.coalitions {
+            assert!(query.must_include.iter().all(|voter| voters.contains(voter)));
+            for rivals in &request.rivals {
+                assert!(!voters.contains(&rivals.voter) || !voters.contains(&rivals.refuses[0]));
+            }
+        }
+    }
+
+    let notes = |reason: &str| reply.notices.iter().any(|notice| notice.reason == reason);
+    let search = request.fairness.as_ref().and_then(|goal| goal.search.as_ref());
+    assert_eq!(
+        reply.deviation.is_some() || notes("NO_DISTRICT_SWINGS"),
+        request.fairness.is_some()
+    );
+    assert_eq!(!reply.plans.is_empty() || notes("NO_PLAN_FOUND"), search.is_some());
+    assert_eq!(reply.quota_curve.is_some(), matches!(search, Some(Search::QuotaSearch(_))));
+}
+
+/// Checks a plan against the audit of its quota and weights.
+fn assert_audited(plan: &Plan, audit: &ComputePowerResponse) {
+    let voters = || audit.voters.iter();
+    let audited = Plan {
+        quota: audit.quota.clone(),
+        banzhaf: voters().map(VoterPower::banzhaf).collect(),
+        swings: voters().map(|voter| voter.swings.clone()).collect(),
+        roles: voters().map(|voter| voter.role).collect(),
+        winning_coalitions: audit.winning_coalitions.clone(),
+        power_to_act: audit.power_to_act,
+        fewest_to_pass: audit.fewest_to_pass,
+        fewest_to_block: audit.fewest_to_block,
+        ..plan.clone()
+    };
+    assert_eq!(*plan, audited);
+}
+
+#[tokio::test]
+async fn any_mix_of_power_fields_has_its_effects_or_is_refused() {
+    let server = Server::start("--max-work 20ms");
+    let mut random = Rng::with_seed(12);
+    let quota = |random: &mut Rng| {
+        let quotas = [">50%", "2/3", "30%", "100%", "0%", "3", "7", "12"];
+        random.choice(quotas).unwrap().to_owned()
+    };
+    let mut answers = 0;
+    let mut plans = 0;
+    for _ in 0..2000 {
+        let count = random.usize(1..7);
+        let list = |random: &mut Rng| texts((0..count).map(|_| random.u8(..9)));
+        let request = random_power_request(&mut random, count, &list, &quota);
+        // A test's output is shown only when it fails, and then ends with the request at fault.
+        println!("{request:?}");
+        let mut client = server.client();
+        let reply = match client.compute_power(request.clone()).await {
+            Ok(reply) => reply.into_inner(),
+            Err(status) => {
+                assert!(["INVALID_FIELD", "TOO_COSTLY"].contains(&&*reason(&status)), "{status}");
+                assert!(!status.message().contains('`'), "{status}");
+                continue;
+            }
+        };
+        assert_effects(&request, &reply);
+        answers += 1;
+        for plan in &reply.plans {
+            let headcounts = request.headcounts.clone();
+            let audit = ComputePowerRequest { headcounts, ..game(&plan.quota, &plan.weights) };
+            assert_audited(plan, client.compute_power(audit).await.unwrap().get_ref());
+            plans += 1;
+        }
+    }
+    assert!(answers > 700 && plans > 100, "{answers} answers and {plans} plans");
+}
+
+#[tokio::test]
+async fn the_manual_lists_every_reason_of_a_notice_and_each_can_happen() {
+    let with_goal = |quota, weights: &[u32], goal| ComputePowerRequest {
+        fairness: Some(goal),
+        ..game(quota, weights)
+    };
+    let searching = |total_votes| FairnessGoal {
+        search: Some(Search::WeightSearch(WeightSearch { total_votes, most_votes_each: 0 })),
+        ..Default::default()
+    };
+    let estimating = |request| ComputePowerRequest { method: Method::Estimate.into(), ..request };
+    let near_equal = || (0..100u128).map(|i| 10u128.pow(20) + i * i);
+    let requests = [
+        game("9", [1, 2]),
+        game("0", [1, 2]),
+        with_goal("7", &[5, 4, 3], searching(10)),
+        with_goal(">50%", &[5, 4, 3], FairnessGoal { tolerance: "1%".into(), ..searching(4) }),
+        with_goal(
+            ">50%",
+            &[9, 1, 1],
+            FairnessGoal { populations: texts([0, 5, 6]), ..searching(12) },
+        ),
+        estimating(game("99%", (0..3000u64).map(|i| 1_000_000 + i * i))),
+        estimating(game("80%", near_equal())),
+    ];
+    let server = Server::start("");
+    let mut reasons = BTreeSet::new();
+    for request in requests {
+        let reply = server.client().compute_power(request).await.unwrap().into_inner();
+        assert_eq!(reply.notices.len(), reply.warnings.len());
+        assert!(reply.warnings.iter().all(|warning| !warning.contains('`')));
+        reasons.extend(reply.notices.into_iter().map(|notice| notice.reason));
+    }
+
+    let manual = include_str!("../../docs/api.md");
+    let section = manual.split("\n### ").find(|section| section.starts_with("Warnings")).unwrap();
+    let listed = section.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+    assert_eq!(reasons, listed.map(String::from).collect());
+}
+
+#[tokio::test]
+async fn a_refusal_says_whether_an_estimate_could_be_tried() {
+    let server = Server::start("");
+    for (indices, estimable) in [(vec![], Some("true")), (vec![Index::ShapleyShubik.into()], None)]
+    {
+        let request = ComputePowerRequest { indices, ..hard_game(200) };
+        let status = server.client().compute_power(request).await.unwrap_err();
+        let metadata = status.get_details_error_info().unwrap().metadata;
+        assert_eq!(reason(&status), "TOO_COSTLY");
+        assert_eq!(metadata.get("estimable").map(String::as_str), estimable);
+        assert_eq!(status.message().contains("AUTO"), estimable.is_some());
+    }
+}
+
+#[test]
+fn a_request_needs_the_revision_that_has_all_of_its_answer() {
+    let search = Some(Search::QuotaSearch(QuotaSearch::default()));
+    let fairness = Some(FairnessGoal { search, ..Default::default() });
+    assert_eq!(sample_game().revision(), 1);
+    assert_eq!(ComputePowerRequest { headcounts: vec![2], ..sample_game() }.revision(), 2);
+    assert_eq!(ComputePowerRequest { fairness, ..sample_game() }.revision(), 3);
+
+    let split = SplitPaymentRequest::default;
+    assert_eq!(split().revision(), 1);
+    assert_eq!(SplitPaymentRequest { settle_up: true, ..split() }.revision(), 2);
+    assert_eq!(SplitPaymentRequest { caps: texts([5]), ..split() }.revision(), 3);
+    assert_eq!(SplitPaymentRequest { minimum: "1".into(), ..split() }.revision(), 3);
+}
+
 #[tokio::test]
 async fn random_and_damaged_requests_get_an_answer_or_a_clean_refusal() {
-    let (server, mut random) = (Server::start("--max-work 10ms"), Rng::with_seed(11));
+    let server = Server::start("--max-work 10ms");
+    let mut random = Rng::with_seed(11);
     let mut answers = 0;
     for _ in 0..40 {
         // A connection that keeps resetting streams is rightly closed, so this takes new ones.
@@ -385,7 +622,8 @@ async fn each_kind_of_percentile_and_each_measure_reaches_its_solver() {
         (Percentile::Mean, 60.0),
         (Percentile::Rank, 70.0),
     ] {
-        let (values, percentile) = (vec![1, 2, 3, 3, 4], kind.into());
+        let values = vec![1, 2, 3, 3, 4];
+        let percentile = kind.into();
         let request =
             ComputeRanksRequest { values, queries: vec![3], percentile, ..Default::default() };
         assert_eq!(

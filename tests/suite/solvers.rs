@@ -48,8 +48,10 @@ proptest! {
         prop_assert_eq!(swings(&report), texts(&want.swings));
 
         let float = |count: &BigUint| f64::from(u32::try_from(count).unwrap());
-        let (all, winning) = (want.swings.iter().map(float).sum::<f64>(), float(&want.winning));
-        let (everyone, total) = (f64::from(1 << weights.len()), weights.iter().sum::<u128>());
+        let all = want.swings.iter().map(float).sum::<f64>();
+        let winning = float(&want.winning);
+        let everyone = f64::from(1 << weights.len());
+        let total = weights.iter().sum::<u128>();
         prop_assert_eq!((report.power_to_act, report.warnings.is_empty()), (winning / everyone, all > 0.0));
         for ((voter, swings), weight) in report.voters.iter().zip(want.swings.iter().map(float)).zip(weights) {
             let over = |whole: f64| (whole > 0.0).then_some(swings / whole);
@@ -73,7 +75,8 @@ proptest! {
             (Percentile::Rank, if at_most > below { tied_ranks } else { f64::from(at_most) }),
         ] {
             let mut request = rank::Request::new(Numbers::Integers(&values), Numbers::Integers(std::slice::from_ref(&query)));
-            (request.percentile, request.exclude_ties) = (Some(kind), exclude_ties);
+            request.percentile = Some(kind);
+            request.exclude_ties = exclude_ties;
             let ranks = rank::compute(&request, &Budget::default())?;
             prop_assert_eq!(ranks.counts, [if exclude_ties { below } else { at_most }]);
             prop_assert!((ranks.percentiles[0] - 100.0 * want / values.len() as f64).abs() < 1e-12);
@@ -101,7 +104,8 @@ proptest! {
             prop_assert_eq!(got, Err(Error::NoClaims));
             return Ok(());
         };
-        let (got, cents) = (got?, |amount: &str| amount.replace('.', "").parse::<BigInt>().unwrap() * sign);
+        let got = got?;
+        let cents = |amount: &str| amount.replace('.', "").parse::<BigInt>().unwrap() * sign;
         prop_assert_eq!(&got.payouts.iter().map(|payout| cents(&payout.amount)).collect::<Vec<_>>(), &want);
         prop_assert_eq!(cents(&got.leftover) + want.iter().sum::<BigInt>(), payment.into());
         prop_assert!(got.payouts.iter().all(|payout| payout.amount.rfind('.') == Some(payout.amount.len() - 3)));
@@ -123,8 +127,9 @@ fn integers_and_reals_are_compared_exactly() {
                 (0..m).map(|q| (0..n).filter(|&v| counted(order(v, q))).count() as u32).collect();
             assert_eq!(rank::compute(&request, &Budget::default()).unwrap().counts, want);
         };
-        let (whole, real, (i, r)) =
-            (Numbers::Integers(&integers), Numbers::Reals(&reals), (integers.len(), reals.len()));
+        let whole = Numbers::Integers(&integers);
+        let real = Numbers::Reals(&reals);
+        let (i, r) = (integers.len(), reals.len());
         check(whole, whole, (i, i), &|v, q| integers[v].cmp(&integers[q]));
         check(real, real, (r, r), &|v, q| reals[v].partial_cmp(&reals[q]).unwrap());
         check(whole, real, (i, r), &|v, q| compare_exactly(integers[v], reals[q]));
@@ -151,8 +156,9 @@ fn nan_values_are_left_out_only_when_asked() {
 fn equal_remainders_go_by_claim_then_name_then_order() {
     let paid = |payment, given: &[u8], names: &[&str]| {
         let mut request = split::Request::new(payment, given);
-        (request.basis, request.rounding, request.names) =
-            (Basis::Contribution, Rounding::LargestRemainder, texts(names));
+        request.basis = Basis::Contribution;
+        request.rounding = Rounding::LargestRemainder;
+        request.names = texts(names);
         texts(
             split::compute(&request, &Budget::default())
                 .unwrap()
@@ -182,10 +188,11 @@ fn shares_hold_where_counts_are_beyond_a_double() {
 #[test]
 fn the_security_council_as_weights_and_as_rules() {
     let seats = |permanent, elected| [[permanent; 5], [elected; 5], [elected; 5]].concat();
-    let (mut by_weight, mut by_rules) =
-        (power::Request::new(39, seats(7, 1)), power::Request::new(5, seats(1, 0)));
+    let mut by_weight = power::Request::new(39, seats(7, 1));
+    let mut by_rules = power::Request::new(5, seats(1, 0));
     by_rules.also_required.push(Rule::heads(9));
-    (by_weight.shapley_shubik, by_rules.shapley_shubik) = (true, true);
+    by_weight.shapley_shubik = true;
+    by_rules.shapley_shubik = true;
     for report in [power(&by_weight), power(&by_rules)] {
         assert_eq!(swings(&report), texts(seats(848, 84)));
         assert!((report.voters[14].shapley_shubik.unwrap() - 4.0 / 2145.0).abs() < 1e-14);
@@ -242,7 +249,8 @@ fn light_voters_in_a_huge_table_are_priced_for_the_cache_that_they_miss() {
 fn an_estimate_stops_when_its_counted_work_passes_the_limit() {
     let mut request = power::Request::new("5e9", (0..150_000u64).map(|i| 1_000_000_000 + i * 6661));
     let mut budget = Budget::default();
-    (request.method, budget.limits.work) = (Method::Auto, std::time::Duration::from_secs(5));
+    request.method = Method::Auto;
+    budget.limits.work = std::time::Duration::from_secs(5);
     assert!(is_admitted(&request, 5));
     assert!(matches!(power::compute(&request, &budget), Err(Error::TooCostly { .. })));
 }
@@ -266,7 +274,8 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
     let lists: Change =
         |request| request.also_required.push(Rule::new("55%", 0..request.weights.len()));
     let quotas: Change = |request| searching(request, Search::Quota(QuotaSearch::default()));
-    let (manual, mut wrong) = (include_str!("../../docs/api.md"), Vec::new());
+    let manual = include_str!("../../docs/api.md");
+    let mut wrong = Vec::new();
     for (promise, voters, top, change) in [
         ("| Exact, one rule | 62 voters", 62, ANY, exact),
         ("190 voters with 200 million votes in all", 190, 200_000_000 / 190, exact),
@@ -292,10 +301,9 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
             let mut request =
                 power::Request::new(quota, (0..voters).map(|_| random.u128(least..=top)));
             change(&mut request);
-            wrong.extend(
-                (!manual.contains(promise) || !is_admitted(&request, 60))
-                    .then_some((promise, quota, least)),
-            );
+            if !manual.contains(promise) || !is_admitted(&request, 60) {
+                wrong.push((promise, quota, least));
+            }
         }
     }
     assert_eq!(wrong, []);
