@@ -35,10 +35,9 @@ impl Table {
             if hidden_columns.iter().any(|hidden| hidden.contains(&at)) {
                 self.origin.warn(format_args!("{named} is hidden, and is read; a flag such as --column or --weight-column names another"));
             }
-            let covering = merged.iter().filter(|(first, last)| (first.1..=last.1).contains(&at));
-            if let Some(line) =
-                covering.map(|(first, _)| u64::from(first.0) + 1).filter(is_data).min()
-            {
+            let covering =
+                merged.iter().filter(|area| (area.first.column..=area.last.column).contains(&at));
+            if let Some(line) = covering.map(|area| area.first.line()).filter(is_data).min() {
                 let doubt =
                     format!("cells of {named} are merged, and only the first has the value");
                 self.origin

@@ -88,6 +88,11 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    /// A row with no cells yet.
+    pub fn on_line(line: u64) -> Self {
+        Self { line, ..Self::default() }
+    }
+
     pub fn clear(&mut self) {
         self.text.clear();
         self.cells.clear();

@@ -1,17 +1,14 @@
-//! Rows from delimited text.
-//!
-//! csv-core finds the cells. It forgives every stray quote, so each quoted cell is held against
-//! the bytes that it came from.
+//! Rows from delimited text: one at a time with every check, or a run of plain ones at once.
 
-use std::io::{self, Read};
-
-use csv_core::ReadFieldResult;
-use memchr::memchr2;
+use std::io::Read;
 
 use super::Rows;
-use super::blocks::{Block, Blocks, MOST_LINE_BYTES, line_breaks};
-use super::plain::{self, Pattern, Run};
-use crate::cli::failure::Outcome;
+use super::blocks::{Blocks, MOST_LINE_BYTES, line_breaks, line_length};
+use super::look_ahead::{self, BlockStream};
+use super::plain::{BlockWithRuns, Pattern, Run};
+use super::record::{BadQuote, RecordReader};
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::options::{Delimiter, TableOptions};
 use crate::cli::input::row::{Cell, Row, Stored};
@@ -21,12 +18,13 @@ pub(super) struct Delimited {
     origin: Origin,
     delimiter: Delimiter,
     options: TableOptions,
-    blocks: Box<dyn Iterator<Item = io::Result<Block>> + Send>,
-    block: Block,
-    /// Where in the block the next record starts, and on which line.
+    blocks: BlockStream,
+    block: BlockWithRuns,
+    /// Where in the block the next record starts.
     at: usize,
+    /// The line on which the next record starts.
     line: u64,
-    scanner: Scanner,
+    records: RecordReader,
     /// The most cells in any row so far.
     widest: usize,
     has_warned: bool,
@@ -39,71 +37,96 @@ impl Delimited {
         options: TableOptions,
         origin: Origin,
     ) -> Self {
-        let core = csv_core::ReaderBuilder::new().delimiter(delimiter.byte()).build();
-        let scanner = Scanner { core, delimiter: delimiter.byte(), cell: Vec::new() };
-        let (blocks, block) = (Box::new(Blocks::new(text)), Block::default());
         Self {
             origin,
             delimiter,
             options,
-            blocks,
-            block,
+            blocks: Box::new(Blocks::new(text).map(|block| block.map(BlockWithRuns::from))),
+            block: BlockWithRuns::default(),
             at: 0,
             line: 1,
-            scanner,
+            records: RecordReader::new(delimiter.byte()),
             widest: 0,
             has_warned: false,
         }
     }
 
-    /// Moves on to the next block, keeping what is left of this one.
-    fn advance(&mut self) -> Outcome<bool> {
+    /// Moves on to the next block, if there is one, keeping what is left of this one.
+    fn next_block(&mut self) -> Outcome<bool> {
         let Some(next) = self.blocks.next() else { return Ok(false) };
         let mut next = next.map_err(|error| self.origin.wrong_at(self.line, error))?;
-        let left = &self.block.bytes[self.at..];
-        next.runs
-            .iter_mut()
-            .for_each(|run| run.bytes = run.bytes.start + left.len()..run.bytes.end + left.len());
-        next.bytes.splice(..0, left.iter().copied());
-        (self.block, self.at) = (next, 0);
+        next.prepend(&self.block.bytes[self.at..]);
+        self.block = next;
+        self.at = 0;
         Ok(true)
     }
 
-    /// Reads one record, blank or not, and returns its length.
-    fn record(&mut self, row: &mut Row) -> Outcome<usize> {
+    /// Reads one record, blank or not, and returns its length in bytes.
+    fn read_record(&mut self, row: &mut Row) -> Outcome<usize> {
         loop {
             let text = &self.block.bytes[self.at..];
-            let one_line = &text[..line_length(text)];
-            // A quote in a comment, or in a line that is to be left out, may well be open.
-            let is_loose = text.starts_with(b"#") || self.options.skips(self.line..=self.line);
-            let is_cut = !self.block.is_last && text.len() <= MOST_LINE_BYTES;
-            let is_comment = text.starts_with(b"#") && !text.get(1).is_some_and(u8::is_ascii_digit);
-            let problem = match self.scanner.record(if is_comment { one_line } else { text }, row) {
-                Ok(len) => return Ok(len),
-                Err(Flaw::Open) if is_cut && !is_comment => {
-                    self.advance()?;
-                    continue;
-                }
-                Err(_) if is_loose => {
-                    row.clear();
-                    row.push(&decode(one_line), Stored::Text);
-                    return Ok(one_line.len());
-                }
-                Err(Flaw::Open) => "a quote opens and is never closed",
-                Err(Flaw::Stray) => {
-                    "a quote opens, and runs over other rows to a quote that does not close it"
-                }
+            let first_line = &text[..line_length(text)];
+            let has_hash = text.starts_with(b"#");
+            let is_comment = has_hash && !text.get(1).is_some_and(u8::is_ascii_digit);
+
+            let bad_quote = match self.records.read(if is_comment { first_line } else { text }, row)
+            {
+                Ok(length) => return Ok(length),
+                Err(bad_quote) => bad_quote,
             };
-            return Err(self
-                .origin
-                .wrong_at(self.line, format_args!("{problem}; remove it, or double it")));
+
+            let may_close_later = matches!(bad_quote, BadQuote::Unclosed)
+                && !is_comment
+                && !self.block.is_last
+                && text.len() <= MOST_LINE_BYTES;
+            if may_close_later {
+                self.next_block()?;
+                continue;
+            }
+
+            // A quote in a comment, or in a line that is to be left out, may well be open.
+            if has_hash || self.options.skips(self.line..=self.line) {
+                row.clear();
+                row.push(&decode(first_line), Stored::Text);
+                return Ok(first_line.len());
+            }
+            return Err(self.refuse_quote(bad_quote));
         }
     }
 
-    fn warn_once(&mut self, line: u64, doubt: &str) {
-        if !std::mem::replace(&mut self.has_warned, true) {
-            self.origin.warn_at(line, doubt);
+    fn refuse_quote(&self, bad_quote: BadQuote) -> Failure {
+        let cause = match bad_quote {
+            BadQuote::Unclosed => "a quote opens and is never closed",
+            BadQuote::Stray => {
+                "a quote opens, and runs over other rows to a quote that does not close it"
+            }
+        };
+        self.origin.wrong_at(self.line, format_args!("{cause}; remove it, or double it"))
+    }
+
+    /// A warning if quotes may have hidden data in `row`, which is the `raw` text of so many `lines`.
+    fn doubt_about_quotes(&self, row: &Row, raw: &[u8], lines: u64) -> Option<Diagnostic> {
+        if lines > 1
+            && let Some(column) = row.cells().position(|cell| self.holds_rows(cell.text))
+        {
+            let cause = "a quoted cell holds what look like other rows; if its quotes are stray, \
+                remove them";
+            let skip = Remedy::set("--skip-lines", row.line).when("none of it is data");
+            return Some(Diagnostic::warning(cause).in_column(column).remedy(skip));
         }
+        if self.widest == 1 && raw.trim_ascii() == b"\"\"" && !self.options.skip_empty {
+            let cause = "skipped an empty value, and any others like it";
+            let skip = Remedy::give("--skip-empty").to("do so without a warning");
+            return Some(Diagnostic::warning(cause).in_column(0).remedy(skip));
+        }
+        None
+    }
+
+    /// Whether a line of a cell, other than its last, has a number after a delimiter.
+    fn holds_rows(&self, cell: &str) -> bool {
+        let delimiter = char::from(self.delimiter.byte());
+        let mut pieces = cell.lines().rev().skip(1).flat_map(|line| line.split(delimiter).skip(1));
+        pieces.any(|piece| Cell { text: piece.trim(), stored: Stored::Text }.is_number())
     }
 }
 
@@ -115,108 +138,62 @@ impl Rows for Delimited {
     fn look_ahead(&mut self, pattern: &Pattern) {
         if !self.block.is_last {
             let blocks = std::mem::replace(&mut self.blocks, Box::new(std::iter::empty()));
-            self.blocks = Box::new(plain::in_parallel(blocks, pattern));
+            self.blocks = look_ahead::with_runs(blocks, pattern);
             pattern.find_runs(&mut self.block, self.at);
         }
     }
 
-    fn take_run(&mut self, wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
+    fn take_run(&mut self, is_wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
         if self.at == self.block.bytes.len() {
-            self.advance()?;
+            self.next_block()?;
         }
         let runs = &mut self.block.runs;
-        runs.drain(..runs.partition_point(|run| run.bytes.start < self.at));
+        let passed = runs.partition_point(|run| run.bytes.start < self.at);
+        runs.drain(..passed);
+        let Some(next) = runs.front() else { return Ok(None) };
+
         // A blank line is no row, so the careful reader would go on past it and into the run.
-        let between = runs.front().map(|next| &self.block.bytes[self.at..next.bytes.start]);
-        let Some(blank) =
-            between.filter(|between| between.iter().all(|byte| b"\r\n".contains(byte)))
-        else {
+        let before_run = &self.block.bytes[self.at..next.bytes.start];
+        if !before_run.iter().all(|byte| b"\r\n".contains(byte)) {
             return Ok(None);
-        };
-        let line = self.line + line_breaks(blank);
-        let Some(run) = runs.pop_front().filter(|run| wanted(run, line)) else { return Ok(None) };
-        (self.at, self.line) = (run.bytes.end, line + run.lines);
-        Ok(Some((run, line)))
+        }
+
+        let first_line = self.line + line_breaks(before_run);
+        match runs.pop_front() {
+            Some(run) if is_wanted(&run, first_line) => {
+                self.at = run.bytes.end;
+                self.line = first_line + run.lines;
+                Ok(Some((run, first_line)))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn read(&mut self, row: &mut Row) -> Outcome<bool> {
-        let expected = self.line;
-        while self.at < self.block.bytes.len() || self.advance()? {
-            let len = self.record(row)?;
-            let raw = &self.block.bytes[self.at..self.at + len];
-            let (lines, is_empty_cell) = (line_breaks(raw), raw.trim_ascii() == b"\"\"");
-            (row.line, row.after_gap) = (self.line, self.line > expected);
-            (self.at, self.line) = (self.at + len, self.line + lines);
-            let has_number = |line: &str| {
-                let mut pieces = line.split(char::from(self.delimiter.byte())).skip(1);
-                pieces.any(|text| Cell { text: text.trim(), stored: Stored::Text }.is_number())
-            };
-            if lines > 1 && row.cells().any(|cell| cell.text.lines().rev().skip(1).any(has_number))
+        let first_line = self.line;
+        while self.at < self.block.bytes.len() || self.next_block()? {
+            let length = self.read_record(row)?;
+            let raw = &self.block.bytes[self.at..self.at + length];
+            let lines = line_breaks(raw);
+            row.line = self.line;
+            row.after_gap = self.line > first_line;
+            self.at += length;
+            self.line += lines;
+
+            if !self.has_warned
+                && let Some(doubt) = self.doubt_about_quotes(row, raw, lines)
             {
-                let doubt = "a quoted cell holds what look like other rows; if its quotes are stray, remove them, or give --skip-lines";
-                self.warn_once(row.line, doubt);
-            } else if is_empty_cell && self.widest == 1 && !self.options.skip_empty {
-                self.warn_once(row.line, "skipped an empty value, and any others like it; --skip-empty does so without a word");
+                self.origin.report(doubt.at_line(row.line));
+                self.has_warned = true;
             }
-            // The fences around a pasted block are no part of it.
-            if row.span() > 0 && !(row.len() == 1 && row.cell(0).text.starts_with("```")) {
+
+            // The fences around a block pasted from Markdown are no part of it.
+            let is_fence = row.len() == 1 && row.cell(0).text.starts_with("```");
+            if row.span() > 0 && !is_fence {
                 self.widest = self.widest.max(row.len());
                 return Ok(true);
             }
         }
         Ok(false)
-    }
-}
-
-/// With its line break.
-fn line_length(text: &[u8]) -> usize {
-    memchr2(b'\n', b'\r', text)
-        .map_or(text.len(), |end| end + 1 + usize::from(text[end..].starts_with(b"\r\n")))
-}
-
-enum Flaw {
-    Open,
-    Stray,
-}
-
-struct Scanner {
-    core: csv_core::Reader,
-    delimiter: u8,
-    cell: Vec<u8>,
-}
-
-impl Scanner {
-    /// Fills `row` from the first record of `text`, and returns that record's length.
-    fn record(&mut self, text: &[u8], row: &mut Row) -> Result<usize, Flaw> {
-        self.core.reset();
-        self.cell.resize(self.cell.len().max(text.len()), 0);
-        row.clear();
-        let mut at = 0;
-        loop {
-            // After padding, the library would take a quote for part of the text.
-            at += text[at..]
-                .iter()
-                .take_while(|&&byte| matches!(byte, b' ' | b'\t') && byte != self.delimiter)
-                .count();
-            if row.len() == 0 && matches!(text.get(at), Some(b'\n' | b'\r')) {
-                return Ok(at + line_length(&text[at..]));
-            }
-            let (result, read, written) = self.core.read_field(&text[at..], &mut self.cell);
-            let ReadFieldResult::Field { record_end } = result else { return Err(Flaw::Open) };
-            let (raw, mut cell) =
-                (text[at..at + read.saturating_sub(1)].trim_ascii_end(), &self.cell[..written]);
-            let quotes = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'"').count();
-            if raw.starts_with(b"\"")
-                && !(raw.ends_with(b"\"") && quotes(raw) == 2 + 2 * quotes(cell))
-            {
-                // Within a line the quotes are text, as in a nickname, and never part of a number.
-                cell = Some(raw).filter(|raw| line_breaks(raw) == 0).ok_or(Flaw::Stray)?;
-            }
-            row.push(&decode(cell), Stored::Text);
-            at += read;
-            if record_end {
-                return Ok(at + usize::from(text[at - 1..].starts_with(b"\r\n")));
-            }
-        }
     }
 }

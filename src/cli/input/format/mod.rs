@@ -5,8 +5,10 @@ mod delimited;
 mod delimiter;
 mod digits;
 mod json_lines;
+mod look_ahead;
 mod parquet;
 mod plain;
+mod record;
 mod workbook;
 
 use self::delimited::Delimited;
@@ -19,6 +21,9 @@ use super::options::{Delimiter, TableOptions};
 use super::row::Row;
 use super::source::Source;
 use crate::cli::failure::Outcome;
+
+/// How much text is looked at to tell JSON lines from delimited text, and to find the delimiter.
+const HEAD_BYTES: u64 = 1 << 18;
 
 /// Gives the rows that are not blank, in order.
 pub(super) trait Rows {
@@ -43,35 +48,31 @@ pub(super) trait Rows {
     /// Starts to look ahead for runs of rows like this, where the format has them.
     fn look_ahead(&mut self, _: &Pattern) {}
 
-    /// Takes the run that starts at the next line, if there is one and it is `wanted` on that line.
-    fn take_run(&mut self, _wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
+    /// Takes the run that starts at the next line, and gives it with the number of that line.
+    /// Gives nothing if there is no run, or `is_wanted` turns it down.
+    fn take_run(&mut self, _is_wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
         Ok(None)
     }
 }
 
 /// Tells the format by the first bytes.
 pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
-    let (origin, mut source) = (source.origin.clone(), source.unpacked()?);
+    let origin = source.origin.clone();
+    let mut source = source.unpacked()?;
     let signature = source.peek(4)?;
     let is_workbook = workbook::SIGNATURES.contains(&&signature[..]);
     if options.sheet.is_some() && !is_workbook {
         return Err(origin.wrong("is no workbook, so --sheet does not apply"));
     }
+
     let rows: Box<dyn Rows> = if is_workbook {
         Box::new(Sheet::open(source, options.sheet.as_deref())?)
     } else if signature == parquet::SIGNATURE {
         Box::new(Parquet::open(source)?)
     } else {
-        let mut text = source.into_text()?;
-        let head = text.peek(1 << 18)?;
-        if json_lines::is_json(&head) {
-            Box::new(JsonLines::new(text))
-        } else {
-            let delimiter =
-                options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
-            Box::new(Delimited::new(text.bytes, delimiter, options.clone(), text.origin))
-        }
+        open_text(source.into_text()?, options)?
     };
+
     if options.header_line.is_some() && rows.titles().is_some() {
         return Err(origin.wrong("names its own columns, so --header-line does not apply"));
     }
@@ -79,4 +80,14 @@ pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Ro
         return Err(origin.wrong("is not delimited text, so --delimiter does not apply"));
     }
     Ok(rows)
+}
+
+fn open_text(mut text: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
+    let head = text.peek(HEAD_BYTES)?;
+    if json_lines::is_json(&head) {
+        return Ok(Box::new(JsonLines::new(text)));
+    }
+    let delimiter =
+        options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
+    Ok(Box::new(Delimited::new(text.bytes, delimiter, options.clone(), text.origin)))
 }

@@ -21,7 +21,7 @@ pub(super) struct Parquet {
     origin: Origin,
     rows: RowIter<'static>,
     titles: Vec<String>,
-    /// The library gives times in nanoseconds as plain numbers.
+    /// For each column. The library gives times in nanoseconds as plain numbers.
     is_time: Vec<bool>,
     line: u64,
 }
@@ -37,21 +37,26 @@ impl Parquet {
             }
         };
         let schema = file.metadata().file_metadata().schema_descr_ptr().root_schema_ptr();
-        let flat = schema.get_fields().iter().filter(|field| {
-            field.is_primitive() && field.get_basic_info().repetition() != Repetition::REPEATED
-        });
-        let titles = flat.clone().map(|field| field.name().to_owned()).collect();
-        let kinds = flat.clone().map(|field| field.get_basic_info().logical_type_ref());
-        let is_time = kinds
-            .map(|kind| {
-                matches!(kind, Some(LogicalType::Timestamp { .. } | LogicalType::Time { .. }))
-            })
-            .collect();
-        let columns = Type::group_type_builder(schema.name()).with_fields(flat.cloned().collect());
+        let flat: Vec<_> =
+            schema.get_fields().iter().filter(|field| is_flat(field)).cloned().collect();
+        let titles = flat.iter().map(|field| field.name().to_owned()).collect();
+        let is_time = flat.iter().map(|field| is_time(field)).collect();
+
+        let projection = Type::group_type_builder(schema.name()).with_fields(flat);
         let rows =
-            guarded(&origin, || RowIter::from_file_into(file).project(Some(columns.build()?)))?;
+            guarded(&origin, || RowIter::from_file_into(file).project(Some(projection.build()?)))?;
         Ok(Self { origin, rows, titles, is_time, line: 1 })
     }
+}
+
+/// Whether a column has at most one plain value a row.
+fn is_flat(field: &Type) -> bool {
+    field.is_primitive() && field.get_basic_info().repetition() != Repetition::REPEATED
+}
+
+fn is_time(field: &Type) -> bool {
+    let logical_type = field.get_basic_info().logical_type_ref();
+    matches!(logical_type, Some(LogicalType::Timestamp { .. } | LogicalType::Time { .. }))
 }
 
 /// The library panics on some damaged files, and on types that it does not know.
@@ -84,8 +89,8 @@ impl Rows for Parquet {
                 Field::Date(_) | Field::TimestampMillis(_) | Field::TimestampMicros(_) => {
                     row.push(&field.to_string(), Stored::Date)
                 }
-                _ => row
-                    .push(&field.to_string(), if is_time { Stored::Date } else { Stored::Number }),
+                _ if is_time => row.push(&field.to_string(), Stored::Date),
+                _ => row.push(&field.to_string(), Stored::Number),
             }
         }
         Ok(true)

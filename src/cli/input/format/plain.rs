@@ -3,17 +3,19 @@
 //! A plain row is one whole line with the usual number of cells, no quote but around a cell, no
 //! label like a total's, and bare digits in the wanted column. It reads the same in any context.
 //! So threads may look ahead for such rows, and leave every other to the careful reader.
+//!
+//! All that is called for each row is inlined into one function, which [`vectorised`] compiles
+//! for the best instructions that the processor has.
 
-use std::io;
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, mpsc};
 
+use indexmap::IndexMap;
 use memchr::{memchr, memchr_iter, memchr2};
 use wide::{i8x16, u8x16};
 
 use super::blocks::Block;
 use super::digits;
-use crate::budget::workers::cores;
 use crate::cli::input::guess::summaries::Sum;
 use crate::cli::input::guess::words::may_be_total;
 use crate::cli::input::options::{Condition, Mark};
@@ -24,107 +26,130 @@ use crate::machine::vectorised;
 #[derive(Debug, Clone)]
 pub(crate) struct Pattern {
     pub delimiter: u8,
+    /// How many cells a row has.
     pub cells: usize,
+    /// The column of the numbers.
     pub column: usize,
     pub mark: Mark,
     /// The first column of text.
     pub label: Option<usize>,
+    /// Each with the position of its column.
     pub conditions: Vec<(usize, Condition)>,
     /// The column that sorts the numbers into groups.
     pub group: Option<usize>,
 }
 
+/// Plain rows that follow each other.
 #[derive(Debug, Default)]
 pub(crate) struct Run {
+    /// Where they are in their block.
     pub(super) bytes: Range<usize>,
     pub lines: u64,
     /// Of the rows that met the conditions, unless they are in groups.
     pub numbers: Numbers,
-    /// In order of first appearance.
+    /// Each label with its numbers, in order of first appearance.
     pub groups: Vec<(String, Numbers)>,
     pub sum: Sum,
 }
 
 impl Run {
     pub fn has_reals(&self) -> bool {
-        self.groups
-            .iter()
-            .map(|(_, numbers)| numbers)
-            .chain([&self.numbers])
-            .any(|numbers| !numbers.reals.is_empty())
+        !self.numbers.reals.is_empty()
+            || self.groups.iter().any(|(_, numbers)| !numbers.reals.is_empty())
     }
 }
 
-/// Where each label stands among a run's groups.
-type Places<'a> = foldhash::HashMap<&'a [u8], usize>;
+/// A [`Block`] and its plain rows, where they have been looked for.
+#[derive(Default)]
+pub(super) struct BlockWithRuns {
+    pub bytes: Vec<u8>,
+    pub is_last: bool,
+    pub runs: VecDeque<Run>,
+}
 
-/// Reads blocks ahead on other threads, and gives them back in order with their runs.
-pub(super) fn in_parallel(
-    blocks: impl Iterator<Item = io::Result<Block>> + Send + 'static,
-    pattern: &Pattern,
-) -> impl Iterator<Item = io::Result<Block>> + Send + 'static {
-    /// Enough for the threads to go on while a batch is being counted.
-    const BLOCKS_AHEAD: usize = 32;
-    const MOST_THREADS: usize = 8;
-
-    let (queue, promised) = mpsc::sync_channel(BLOCKS_AHEAD);
-    let shared = Arc::new(Mutex::new((blocks, queue)));
-    for _ in 0..cores().min(MOST_THREADS) {
-        let (shared, pattern) = (Arc::clone(&shared), pattern.clone());
-        let take = move || {
-            let (blocks, queue) = &mut *shared.lock().ok()?;
-            let (block, (keep, promise)) = (blocks.next()?, mpsc::sync_channel(1));
-            queue.send(promise).ok().map(|()| (block, keep))
-        };
-        // Where no thread can be had, the consumer below does the reading.
-        let _ = std::thread::Builder::new().spawn(move || {
-            while let Some((mut block, keep)) = take() {
-                block.iter_mut().for_each(|block| pattern.find_runs(block, 0));
-                let _ = keep.send(block);
-            }
-        });
+impl From<Block> for BlockWithRuns {
+    fn from(Block { bytes, is_last }: Block) -> Self {
+        Self { bytes, is_last, runs: VecDeque::new() }
     }
-    let alone =
-        Arc::into_inner(shared).and_then(|alone| alone.into_inner().ok()).map(|(blocks, _)| blocks);
-    let lost = || Err(io::Error::other("a reading thread failed"));
-    promised
-        .into_iter()
-        .map(move |promise| promise.recv().unwrap_or_else(|_| lost()))
-        .chain(alone.into_iter().flatten())
+}
+
+impl BlockWithRuns {
+    pub fn prepend(&mut self, text: &[u8]) {
+        self.bytes.splice(..0, text.iter().copied());
+        for run in &mut self.runs {
+            run.bytes.start += text.len();
+            run.bytes.end += text.len();
+        }
+    }
+}
+
+/// A run that is still growing. Its groups' labels are ASCII, and borrowed from the block.
+#[derive(Default)]
+struct OpenRun<'a> {
+    run: Run,
+    groups: IndexMap<&'a [u8], Numbers, foldhash::fast::RandomState>,
+}
+
+impl OpenRun<'_> {
+    /// Adds the run, which spans `bytes`, to `runs` unless it is empty. Then starts afresh.
+    #[inline(always)]
+    fn close(&mut self, bytes: Range<usize>, runs: &mut VecDeque<Run>) {
+        if self.run.lines == 0 {
+            return;
+        }
+        let mut run = std::mem::take(&mut self.run);
+        run.bytes = bytes;
+        for (label, numbers) in self.groups.drain(..) {
+            run.groups.push((String::from_utf8_lossy(label).into_owned(), numbers));
+        }
+        runs.push_back(run);
+    }
+}
+
+/// What 64 bytes hold, as a bit for each. The lowest bit is for the first byte.
+struct Window {
+    delimiters: u64,
+    /// Quotes and line feeds.
+    stops: u64,
 }
 
 impl Pattern {
     /// Sets the block's runs, from a position on. The last block has none, since totals stand there.
-    pub(super) fn find_runs(&self, block: &mut Block, from: usize) {
+    pub(super) fn find_runs(&self, block: &mut BlockWithRuns, from: usize) {
         let text = &block.bytes[..];
-        if !block.is_last && memchr_iter(b'\r', text).all(|at| text.get(at + 1) == Some(&b'\n')) {
-            block.runs = vectorised(
-                #[inline(always)]
-                || self.runs(text, from),
-            )
-            .into();
+        // Here only a line feed ends a line.
+        let has_lone_return =
+            || memchr_iter(b'\r', text).any(|at| text.get(at + 1) != Some(&b'\n'));
+        if block.is_last || has_lone_return() {
+            return;
         }
+        block.runs = vectorised(
+            #[inline(always)]
+            || self.runs(text, from),
+        );
     }
 
     #[inline(always)]
-    fn runs(&self, text: &[u8], from: usize) -> Vec<Run> {
-        let (mut runs, mut run) = (Vec::new(), Run { bytes: from..from, ..Run::default() });
-        let (mut ends, mut start, mut places) = (vec![0; self.cells], from, Places::default());
+    fn runs(&self, text: &[u8], from: usize) -> VecDeque<Run> {
+        let mut runs = VecDeque::new();
+        let mut open = OpenRun::default();
+        let mut ends = vec![0; self.cells];
+        let mut run_start = from;
+        let mut start = from;
+
         while start < text.len() {
-            if let Some(end) = self.split(text, start, &mut ends)
-                && self.enter(Line { text, start, ends: &ends }, &mut run, &mut places).is_some()
+            if let Some(line_feed) = self.split(text, start, &mut ends)
+                && self.add_if_plain(Line { text, start, ends: &ends }, &mut open)
             {
-                (start, run.lines) = (end + 1, run.lines + 1);
-                continue;
+                open.run.lines += 1;
+                start = line_feed + 1;
+            } else {
+                open.close(run_start..start, &mut runs);
+                start = memchr(b'\n', &text[start..]).map_or(text.len(), |end| start + end + 1);
+                run_start = start;
             }
-            run.bytes.end = start;
-            start = memchr(b'\n', &text[start..]).map_or(text.len(), |end| start + end + 1);
-            places.clear();
-            let ended = std::mem::replace(&mut run, Run { bytes: start..start, ..Run::default() });
-            runs.extend((ended.lines > 0).then_some(ended));
         }
-        run.bytes.end = start;
-        runs.extend((run.lines > 0).then_some(run));
+        open.close(run_start..start, &mut runs);
         runs
     }
 
@@ -132,87 +157,99 @@ impl Pattern {
     /// there are just so many, and each quote opens or closes a cell.
     #[inline(always)]
     fn split(&self, text: &[u8], start: usize, ends: &mut [usize]) -> Option<usize> {
-        let (mut at, mut cells) = (start, 0);
+        let mut at = start;
+        let mut cells = 0;
         loop {
-            let (mut delimiters, stops) = self.window(text.get(at..)?);
-            delimiters &= stops.wrapping_sub(1) & !stops;
+            let Window { mut delimiters, stops } = self.window(text.get(at..)?);
+            let before_first_stop = stops.wrapping_sub(1) & !stops;
+            delimiters &= before_first_stop;
             while delimiters != 0 {
                 *ends.get_mut(cells)? = at + delimiters.trailing_zeros() as usize;
-                (cells, delimiters) = (cells + 1, delimiters & (delimiters - 1));
+                cells += 1;
+                // Clears the lowest bit.
+                delimiters &= delimiters - 1;
             }
+
+            // On to the first stop, or past the window if it has none.
             at += stops.trailing_zeros() as usize;
             if stops == 0 {
                 continue;
-            } else if text[at] == b'\n' {
+            }
+            if text[at] == b'\n' {
                 *ends.get_mut(cells)? = at;
                 return (cells + 1 == ends.len()).then_some(at);
             }
+
+            // The stop is a quote. It and the next must enclose a whole cell, within the line.
+            let cell_start = cells.checked_sub(1).map_or(start, |last| ends[last] + 1);
             let close = at + 1 + memchr2(b'"', b'\n', &text[at + 1..])?;
-            let opens = at == cells.checked_sub(1).map_or(start, |last| ends[last] + 1);
-            let closes = text[close] == b'"'
+            let ends_cell = text[close] == b'"'
                 && [self.delimiter, b'\r', b'\n'].contains(text.get(close + 1)?);
-            at = (opens && closes).then_some(close + 1)?;
+            if at != cell_start || !ends_cell {
+                return None;
+            }
+            at = close + 1;
         }
     }
 
-    /// For the first 64 bytes, a bit for each delimiter, and one for each quote or line feed.
+    /// Looks at the first 64 bytes of `text`, 16 at a time.
     #[inline(always)]
-    fn window(&self, text: &[u8]) -> (u64, u64) {
+    fn window(&self, text: &[u8]) -> Window {
         let bytes: [u8; 64] = match text.first_chunk() {
             Some(&bytes) => bytes,
             None => std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)),
         };
-        let (mut delimiters, mut stops) = (0, 0);
+        let mut delimiters = 0;
+        let mut stops = 0;
         for &lane in bytes.as_chunks::<16>().0.iter().rev() {
-            let is = |byte| u8x16::new(lane).cmp_eq(u8x16::splat(byte));
+            let equal_to = |byte| u8x16::new(lane).cmp_eq(u8x16::splat(byte));
             let bits = |found: u8x16| bytemuck::cast::<_, i8x16>(found).move_mask() as u64;
-            (delimiters, stops) = (
-                delimiters << 16 | bits(is(self.delimiter)),
-                stops << 16 | bits(is(b'"') | is(b'\n')),
-            );
+            delimiters = delimiters << 16 | bits(equal_to(self.delimiter));
+            stops = stops << 16 | bits(equal_to(b'"') | equal_to(b'\n'));
         }
-        (delimiters, stops)
+        Window { delimiters, stops }
     }
 
-    /// Adds a line to the run, unless it needs the careful reader.
+    /// Adds a line's number to the run, if it meets the conditions. Returns false, with nothing
+    /// added, if the line needs the careful reader.
     #[inline(always)]
-    fn enter<'a>(&self, line: Line<'a, '_>, run: &mut Run, places: &mut Places<'a>) -> Option<()> {
-        let is_total = match self.label {
-            Some(label) => may_be_total(&line.text[line.cell(label)]),
-            None => false,
-        };
-        if is_total
-            || matches!(
-                line.text[line.start..],
-                [b'#', ..] | [b' ' | b'\t' | b'"', b'#' | b' ' | b'\t' | b'"', ..]
-            )
+    fn add_if_plain<'a>(&self, line: Line<'a, '_>, open: &mut OpenRun<'a>) -> bool {
+        if let Some(label) = self.label
+            && may_be_total(line.cell(label))
         {
-            return None;
+            return false;
         }
-        let (number, place) =
-            digits::read(line.text, line.cell(self.column), self.mark.symbol() as u8)?;
+        if line.may_be_comment() {
+            return false;
+        }
+        let mark = self.mark.symbol() as u8;
+        let Some((number, slack)) = digits::read(line.text, line.range(self.column), mark) else {
+            return false;
+        };
+
+        // Text beyond ASCII has to be decoded and trimmed before it can be compared.
         for (column, Condition { value, is_equal, .. }) in &self.conditions {
-            let cell = Some(&line.text[line.cell(*column)]).filter(|cell| cell.is_ascii())?;
+            let cell = line.cell(*column);
+            if !cell.is_ascii() {
+                return false;
+            }
             if (cell == value.as_bytes()) != *is_equal {
-                return Some(());
+                return true;
             }
         }
-        match self.group.map(|column| &line.text[line.cell(column)]) {
-            None => run.numbers.push(number),
-            Some(label) => {
-                let place = places.get(label).copied().or_else(|| {
-                    run.groups.push((
-                        str::from_utf8(label).ok().filter(|label| label.is_ascii())?.to_owned(),
-                        Numbers::default(),
-                    ));
-                    places.insert(label, run.groups.len() - 1);
-                    Some(run.groups.len() - 1)
-                })?;
-                run.groups[place].1.push(number);
+
+        if let Some(column) = self.group {
+            let label = line.cell(column);
+            match open.groups.get_mut(label) {
+                Some(numbers) => numbers.push(number),
+                None if label.is_ascii() => open.groups.entry(label).or_default().push(number),
+                None => return false,
             }
+        } else {
+            open.run.numbers.push(number);
         }
-        run.sum = run.sum + Sum { value: number.roughly(), rows: 1, slack: place };
-        Some(())
+        open.run.sum = open.run.sum + Sum { value: number.roughly(), rows: 1, slack };
+        true
     }
 }
 
@@ -221,15 +258,31 @@ struct Line<'a, 'b> {
     /// The whole block.
     text: &'a [u8],
     start: usize,
+    /// Where each cell ends.
     ends: &'b [usize],
 }
 
-impl Line<'_, '_> {
+impl<'a> Line<'a, '_> {
+    /// Whether it starts with "#", or with padding and quotes that could hide one.
+    #[inline(always)]
+    fn may_be_comment(self) -> bool {
+        matches!(
+            self.text[self.start..],
+            [b'#', ..] | [b' ' | b'\t' | b'"', b'#' | b' ' | b'\t' | b'"', ..]
+        )
+    }
+
+    #[inline(always)]
+    fn cell(self, column: usize) -> &'a [u8] {
+        &self.text[self.range(column)]
+    }
+
     /// Where a cell is, less its padding and its quotes.
     #[inline(always)]
-    fn cell(self, column: usize) -> Range<usize> {
+    fn range(self, column: usize) -> Range<usize> {
         let mut start = column.checked_sub(1).map_or(self.start, |before| self.ends[before] + 1);
         let mut end = self.ends[column];
+        // The first comparison alone rules out digits and letters.
         let is_padding = |byte: u8| byte <= b'"' && (byte == b'"' || byte.is_ascii_whitespace());
         while start < end && is_padding(self.text[start]) {
             start += 1;

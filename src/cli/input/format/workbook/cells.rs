@@ -33,19 +33,21 @@ pub(super) fn is_percent(format: &str) -> bool {
 }
 
 fn written(date: &ExcelDateTime) -> String {
-    match date.to_ymd_hms_milli() {
-        (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
-        (year, month, day, h, m, s, _) => {
-            format!("{year}-{month:02}-{day:02} {h:02}:{m:02}:{s:02}")
-        }
+    let (year, month, day, hour, minute, second, _) = date.to_ymd_hms_milli();
+    if hour == 0 && minute == 0 && second == 0 {
+        format!("{year}-{month:02}-{day:02}")
+    } else {
+        format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
     }
 }
 
-/// A number as the formula bar shows it: to 15 significant digits, and 0.31 as 31% if so formatted.
+/// A number as the formula bar shows it: 0.31 as 31% if it is so formatted.
 fn shown(number: f64, is_percent: bool) -> String {
-    let (number, sign) = if is_percent { (number * 100.0, "%") } else { (number, "") };
+    if is_percent { format!("{}%", rounded(number * 100.0)) } else { rounded(number).to_string() }
+}
+
+/// To 15 significant digits, but for a whole number that a double holds exactly.
+fn rounded(number: f64) -> f64 {
     let is_whole = number.fract() == 0.0 && number.abs() < 2f64.powi(53);
-    let rounded =
-        if is_whole { number } else { format!("{number:.14e}").parse().unwrap_or(number) };
-    format!("{rounded}{sign}")
+    if is_whole { number } else { format!("{number:.14e}").parse().unwrap_or(number) }
 }

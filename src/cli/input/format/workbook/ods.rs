@@ -1,0 +1,134 @@
+//! The markup of the sheets in an .ods, which are all in one part.
+//!
+//! A row or a cell may say that it repeats, and calamine would make every copy. So this also
+//! measures what they come to, and refuses a book that is past the limits.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::archive::{Archive, Attributes, Node};
+use super::markup::{Area, Markup, Place};
+use super::{Fallible, check_size};
+
+/// The markup of each sheet, by its name.
+pub(super) fn markups(archive: &mut Archive, content: usize) -> Fallible<HashMap<String, Markup>> {
+    let mut scan = BookScan::default();
+    archive.walk(content, |node| scan.visit(node))?;
+    Ok(scan.markups)
+}
+
+#[derive(Default)]
+struct BookScan {
+    markups: HashMap<String, Markup>,
+    sheet: OpenSheet,
+    /// In the sheets that have ended.
+    cells: u64,
+    text_bytes: u64,
+}
+
+/// The sheet being read.
+#[derive(Default)]
+struct OpenSheet {
+    name: String,
+    markup: Markup,
+    /// The rows that the latest element stands for, with its repeats.
+    rows: Range<u32>,
+    /// Likewise the columns.
+    columns: Range<u32>,
+    /// Up to the last row that is filled.
+    height: u64,
+    /// Up to the last column that is filled.
+    width: u64,
+}
+
+impl BookScan {
+    fn visit(&mut self, node: Node) -> Fallible<()> {
+        let sheet = &mut self.sheet;
+        match node {
+            Node::Start("table", attributes) => {
+                let name = attributes.get("name").unwrap_or_default();
+                let markup = std::mem::take(&mut sheet.markup);
+                *sheet = OpenSheet { name, markup, ..OpenSheet::default() };
+            }
+            Node::End("table") => {
+                self.cells += sheet.height * sheet.width;
+                self.markups.insert(sheet.name.clone(), std::mem::take(&mut sheet.markup));
+            }
+            Node::Start("table-column", attributes) => {
+                sheet.next_columns(attributes);
+                if is_hidden(attributes) {
+                    sheet.markup.hidden_columns.push(sheet.columns.clone());
+                }
+            }
+            Node::Start("table-row", attributes) => {
+                sheet.next_rows(attributes);
+                if is_hidden(attributes) {
+                    sheet.markup.hidden_rows.push(sheet.rows.clone());
+                }
+            }
+            Node::Start("table-cell" | "covered-table-cell", attributes) => {
+                sheet.next_columns(attributes);
+                sheet.record_merge(attributes);
+                self.record_value(attributes)?;
+            }
+            Node::Text(text) => {
+                let copies = (sheet.rows.len() as u64).saturating_mul(sheet.columns.len() as u64);
+                let bytes = copies.saturating_mul(text.trim().len() as u64);
+                self.text_bytes = self.text_bytes.saturating_add(bytes);
+            }
+            _ => {}
+        }
+        check_size(self.cells, self.text_bytes)
+    }
+
+    fn record_value(&mut self, cell: Attributes) -> Fallible<()> {
+        let value_type = cell.get("value-type");
+        if value_type.is_none() && cell.get("formula").is_none() {
+            return Ok(());
+        }
+        let sheet = &mut self.sheet;
+        sheet.height = sheet.rows.end.into();
+        sheet.width = sheet.width.max(sheet.columns.end.into());
+        check_size(self.cells.saturating_add(sheet.height * sheet.width), self.text_bytes)?;
+
+        let places = match value_type.as_deref() {
+            Some("percentage") => &mut sheet.markup.percentages,
+            None => &mut sheet.markup.uncalculated,
+            Some(_) => return Ok(()),
+        };
+        for row in sheet.rows.clone() {
+            places.extend(sheet.columns.clone().map(|column| Place { row, column }));
+        }
+        Ok(())
+    }
+}
+
+impl OpenSheet {
+    fn next_rows(&mut self, element: Attributes) {
+        let repeats = element.number("number-rows-repeated").unwrap_or(1);
+        self.rows = self.rows.end..self.rows.end.saturating_add(repeats);
+        self.columns = 0..0;
+    }
+
+    fn next_columns(&mut self, element: Attributes) {
+        let repeats = element.number("number-columns-repeated").unwrap_or(1);
+        self.columns = self.columns.end..self.columns.end.saturating_add(repeats);
+    }
+
+    fn record_merge(&mut self, cell: Attributes) {
+        let down = cell.number("number-rows-spanned").unwrap_or(1).saturating_sub(1);
+        let across = cell.number("number-columns-spanned").unwrap_or(1).saturating_sub(1);
+        if down > 0 || across > 0 {
+            let first = Place { row: self.rows.start, column: self.columns.start };
+            let last = Place {
+                row: first.row.saturating_add(down),
+                column: first.column.saturating_add(across),
+            };
+            self.markup.merged.push(Area { first, last });
+        }
+    }
+}
+
+fn is_hidden(element: Attributes) -> bool {
+    element.get("visibility").is_some_and(|visibility| visibility != "visible")
+}

@@ -1,0 +1,151 @@
+//! The markup of a sheet in an .xlsx.
+
+use super::Fallible;
+use super::archive::{Archive, Attributes, Node};
+use super::markup::{Area, Markup, Place};
+
+pub(super) fn markup(archive: &mut Archive, sheet: &str) -> Fallible<Markup> {
+    let mut relationship = None;
+    let mut asks_to_calculate = false;
+    archive.walk(archive.part_ending("workbook.xml")?, |node| {
+        match node {
+            Node::Start("sheet", attributes)
+                if attributes.get("name").as_deref() == Some(sheet) =>
+            {
+                relationship = attributes.get("id");
+            }
+            Node::Start("calcPr", attributes) => {
+                asks_to_calculate = attributes.is_true("fullCalcOnLoad");
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+
+    let part = related_part(archive, relationship)?;
+    let mut scan = SheetScan::default();
+    archive.walk(part, |node| {
+        scan.visit(node);
+        Ok(())
+    })?;
+
+    // A program that cannot calculate saves 0 for every formula, and asks for the book to be
+    // calculated when it is opened.
+    if asks_to_calculate && !scan.has_other_result {
+        scan.markup.uncalculated.extend(scan.zero_results);
+    }
+    Ok(scan.markup)
+}
+
+/// The workbook names each sheet's part through the id of a relationship.
+fn related_part(archive: &mut Archive, id: Option<String>) -> Fallible<usize> {
+    let mut target = None;
+    archive.walk(archive.part_ending("workbook.xml.rels")?, |node| {
+        if let Node::Start("Relationship", attributes) = node
+            && attributes.get("Id") == id
+        {
+            target = attributes.get("Target");
+        }
+        Ok(())
+    })?;
+    archive.part_ending(&target.ok_or("a sheet has no part")?)
+}
+
+#[derive(Default)]
+struct SheetScan {
+    markup: Markup,
+    /// Of the cell being read. A row or a cell that gives no place follows the one before it.
+    place: Place,
+    cell: OpenCell,
+    /// The formulas whose saved result is 0.
+    zero_results: Vec<Place>,
+    /// Whether any formula has another number as its result.
+    has_other_result: bool,
+}
+
+/// The cell being read.
+#[derive(Default)]
+struct OpenCell {
+    is_formula: bool,
+    is_text: bool,
+    /// A formula's saved result, once its element has started.
+    result: Option<String>,
+}
+
+impl SheetScan {
+    fn visit(&mut self, node: Node) {
+        match node {
+            Node::Start("col", attributes) if attributes.is_true("hidden") => {
+                let first = attributes.number("min").unwrap_or(0);
+                let last = attributes.number("max").unwrap_or(0);
+                self.markup.hidden_columns.push(first.saturating_sub(1)..last);
+            }
+            Node::Start("row", attributes) => self.start_row(attributes),
+            Node::End("row") => self.place.row = self.place.row.saturating_add(1),
+            Node::Start("c", attributes) => self.start_cell(attributes),
+            Node::End("c") => self.end_cell(),
+            Node::Start("f", _) => self.cell.is_formula = true,
+            Node::Start("v", _) if self.cell.is_formula => self.cell.result = Some(String::new()),
+            Node::Text(text) => {
+                if let Some(result) = &mut self.cell.result {
+                    result.push_str(text.trim());
+                }
+            }
+            Node::Start("mergeCell", attributes) => {
+                if let Some(area) = attributes.get("ref").as_deref().and_then(parse_area) {
+                    self.markup.merged.push(area);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn start_row(&mut self, attributes: Attributes) {
+        let row = attributes.number("r").map_or(self.place.row, |line| line.saturating_sub(1));
+        self.place = Place { row, column: 0 };
+        if attributes.is_true("hidden") {
+            self.markup.hidden_rows.push(row..row.saturating_add(1));
+        }
+    }
+
+    fn start_cell(&mut self, attributes: Attributes) {
+        if let Some(place) = attributes.get("r").as_deref().and_then(parse_place) {
+            self.place = place;
+        }
+        let is_text = attributes.get("t").is_some_and(|cell_type| cell_type != "n");
+        self.cell = OpenCell { is_text, ..OpenCell::default() };
+    }
+
+    fn end_cell(&mut self) {
+        let result = self.cell.result.take().unwrap_or_default();
+        if self.cell.is_formula && !self.cell.is_text {
+            match result.as_str() {
+                "" => {
+                    self.markup.uncalculated.insert(self.place);
+                }
+                "0" => self.zero_results.push(self.place),
+                _ => self.has_other_result = true,
+            }
+        }
+        self.place.column = self.place.column.saturating_add(1);
+    }
+}
+
+/// Reads an area such as "B7:C9".
+fn parse_area(name: &str) -> Option<Area> {
+    let (first, last) = name.split_once(':')?;
+    Some(Area { first: parse_place(first)?, last: parse_place(last)? })
+}
+
+/// Reads a place such as "B7". Columns run from A to Z, then from AA, and have at most three letters.
+fn parse_place(name: &str) -> Option<Place> {
+    let letter_count = name.find(|c: char| !c.is_ascii_uppercase())?;
+    if !(1..=3).contains(&letter_count) {
+        return None;
+    }
+    let (letters, digits) = name.split_at(letter_count);
+    let column =
+        letters.bytes().fold(0, |column, letter| 26 * column + u32::from(letter - b'A') + 1);
+    let line: u32 = digits.parse().ok()?;
+    Some(Place { row: line.checked_sub(1)?, column: column - 1 })
+}
