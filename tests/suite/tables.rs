@@ -104,21 +104,21 @@ fn queries_keep_their_order_and_may_be_fewer_than_the_rows() {
 fn a_row_or_a_column_in_doubt_is_named_with_its_flag() {
     let towns = "Ashby,5200\nBirchley,3100\nCedarton,2600\nDalewick,900\n";
     for (command, table, doubt) in [
-        (POWER, format!("Place,Population\nNorvale,11800\n{towns}"), "--skip-lines 2,"),
+        (POWER, format!("Place,Population\nNorvale,11800\n{towns}"), "--skip-lines 2;"),
         (
             POWER,
             "Place,Votes\nAll,16\nNorth,9\nA,5\nB,4\nSouth,7\nC,3\nD,4".into(),
-            "--skip-lines 2,3,6,",
+            "--skip-lines 2,3,6;",
         ),
         (
             POWER,
             "Place,Votes\nA,5213\nB,4101\nNorth,9314\nC,3344\nD,1250\nE,77".into(),
-            "--skip-lines 4,",
+            "--skip-lines 4;",
         ),
         (
             POWER,
             "Place,Votes\nLand,1000002\nA,500000\nB,300001\nC,150000\nD,50000".into(),
-            "--skip-lines 2,",
+            "--skip-lines 2;",
         ),
         (
             POWER,
@@ -128,26 +128,26 @@ fn a_row_or_a_column_in_doubt_is_named_with_its_flag() {
         (
             POWER,
             "Date,Name,Votes\n2031-05-01,,900\n2031-05-02,Ona,60\n2031-05-03,Pim,40".into(),
-            "--skip-lines 2,",
+            "--skip-lines 2;",
         ),
-        (POWER, "Name,Votes\nOna,60\nPim,40\nOna,7".into(), "--sum-by \"Name\""),
-        (POWER, "Was,Wer,Votes\nZelt,Ona,60\nBrot,Pim,40\nBus,Ona,7".into(), "--sum-by \"Wer\""),
+        (POWER, "Name,Votes\nOna,60\nPim,40\nOna,7".into(), "--sum-by Name"),
+        (POWER, "Was,Wer,Votes\nZelt,Ona,60\nBrot,Pim,40\nBus,Ona,7".into(), "--sum-by Wer"),
         (
             RANK,
             "Type,Name,ms\nGET,/a,10\nGET,/b,31\nPUT,/c,22\n,Aggregated,21".into(),
-            "--skip-lines 5,",
+            "--skip-lines 5;",
         ),
-        (RANK, "Area,Estimate\n,2031\nA,5260\nB,3090".into(), "--skip-lines 2,"),
-        (RANK, "Pupil,Score\nOut of,80\nAna,61\nBo,77\nCy,48".into(), "--skip-lines 2,"),
+        (RANK, "Area,Estimate\n,2031\nA,5260\nB,3090".into(), "--skip-lines 2;"),
+        (RANK, "Pupil,Score\nOut of,80\nAna,61\nBo,77\nCy,48".into(), "--skip-lines 2;"),
         (
             RANK,
             "Day,ms\n2031-05-01,20\n2031-05-02,-6\n2031-05-03,45\n2031-05-04,59".into(),
-            "--skip-lines 5,",
+            "--skip-lines 5;",
         ),
         (
             RANK,
             "metric,value\ncalls,1\nms,310\nbytes,8800\ncalls,1\nms,40".into(),
-            "--where \"metric\"=",
+            "--where metric=calls",
         ),
         (
             "rank --queries 1 --column 2",
@@ -164,9 +164,11 @@ fn a_row_or_a_column_in_doubt_is_named_with_its_flag() {
 
 #[test]
 fn ordinary_tables_raise_no_doubt() {
-    let (mut random, mut warned) = (fastrand::Rng::with_seed(3), 0);
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut warned = 0;
     for _ in 0..100 {
-        let (count, top) = (random.usize(3..40), 10u64.pow(random.u32(1..7)));
+        let count = random.usize(3..40);
+        let top = 10u64.pow(random.u32(1..7));
         let mut votes: Vec<_> =
             (0..count).map(|_| 1 + (random.u64(..top) >> random.u32(..4))).collect();
         votes.sort_unstable_by(|a, b| b.cmp(a));
@@ -211,7 +213,8 @@ fn packed_text_and_json_lines_read_as_plain_text_does() {
         "\n\n",
         r#"{"votes": 1.500, "name": "Bo", "late": true}"#,
     );
-    let (top, rest) = ("name,votes\nAña,10000000000000000000001\n", "Bo,1.500\n");
+    let top = "name,votes\nAña,10000000000000000000001\n";
+    let rest = "Bo,1.500\n";
     let packed = [gzip(top), gzip(rest)].concat();
     for table in [
         json.into(),
@@ -230,7 +233,8 @@ fn packed_text_and_json_lines_read_as_plain_text_does() {
 fn parquet_gives_typed_cells_from_a_file_and_from_a_pipe() -> parquet::errors::Result<()> {
     use parquet::data_type::{ByteArrayType, Int64Type};
     let schema = "message m { required int64 seen (TIMESTAMP(NANOS,true)); required binary name (UTF8); optional int64 n (DECIMAL(9,2)); }";
-    let (schema, mut bytes) = (parquet::schema::parser::parse_message_type(schema)?, Vec::new());
+    let schema = parquet::schema::parser::parse_message_type(schema)?;
+    let mut bytes = Vec::new();
     let mut writer = parquet::file::writer::SerializedFileWriter::new(
         &mut bytes,
         schema.into(),
@@ -295,8 +299,8 @@ fn a_workbook_is_read_as_it_is_seen_or_says_how_it_is_not() {
     );
     reckon(RANK, workbook(|sheet| sheet.write(2, 1, Formula::new("=B2*2"))))
         .assert_fails(2, "line 3: column \"score\" has a formula");
-    let (day, dated) =
-        (ExcelDateTime::from_ymd(2031, 5, 1).unwrap(), Format::new().set_num_format("yyyy-mm-dd"));
+    let day = ExcelDateTime::from_ymd(2031, 5, 1).unwrap();
+    let dated = Format::new().set_num_format("yyyy-mm-dd");
     reckon(RANK, workbook(|sheet| sheet.write_with_format(4, 0, &day, &dated)?.write(4, 1, "tbd")))
         .assert_fails(2, "line 5: \"tbd\"");
 

@@ -1,48 +1,75 @@
 //! Warns where a sheet is read otherwise than its user sees it.
 
-use std::ops::Range;
+use std::ops::RangeInclusive;
 
 use super::format::Markup;
+use super::options::skip_lines;
 use super::row::Row;
 use super::table::Table;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 
 impl Table {
     /// `rows` are those of the data, from its first to its last, and `columns` those in use.
     pub(super) fn warn_of_markup(&self, rows: &[Row], columns: &[usize]) {
-        let (Some(Markup { hidden_rows, hidden_columns, merged, .. }), Some(first), Some(last)) =
-            (self.rest.markup(), rows.first(), rows.last())
-        else {
-            return;
-        };
-        let is_data = |line: &u64| {
-            (first.line..=last.line).contains(line) && !self.options.skips(*line..=*line)
-        };
-        let lines =
-            |rows: &Range<u32>| u64::from(rows.start) + 1..=u64::from(rows.end).min(last.line);
-        let hidden: Vec<_> = hidden_rows.iter().flat_map(lines).filter(is_data).take(101).collect();
-        if let Some(&line) = hidden.first() {
-            let listed: Vec<_> = hidden.iter().take(100).map(u64::to_string).collect();
-            let more = if hidden.len() > listed.len() { ",..." } else { "" };
-            let advice =
-                format!("to leave such rows out, give --skip-lines {}{more}", listed.join(","));
-            self.origin.warn_at(
-                line,
-                format_args!("this row is hidden, and is read like any other; {advice}"),
-            );
-        }
+        let Some(markup) = self.rest.markup() else { return };
+        let Some((first, last)) = rows.first().zip(rows.last()) else { return };
+        let data = first.line..=last.line;
+
+        self.warn_of_hidden_rows(markup, &data);
         for &column in columns {
-            let (named, at) = (self.columns.describe(column), column as u32);
-            if hidden_columns.iter().any(|hidden| hidden.contains(&at)) {
-                self.origin.warn(format_args!("{named} is hidden, and is read; a flag such as --column or --weight-column names another"));
-            }
-            let covering =
-                merged.iter().filter(|area| (area.first.column..=area.last.column).contains(&at));
-            if let Some(line) = covering.map(|area| area.first.line()).filter(is_data).min() {
-                let doubt =
-                    format!("cells of {named} are merged, and only the first has the value");
-                self.origin
-                    .warn_at(line, format_args!("{doubt}; unmerge them, or give --skip-lines"));
-            }
+            self.warn_of_hidden_column(markup, column);
+            self.warn_of_merged_cells(markup, column, &data);
         }
+    }
+
+    fn is_read(&self, line: u64, data: &RangeInclusive<u64>) -> bool {
+        data.contains(&line) && !self.options.skips(line..=line)
+    }
+
+    fn warn_of_hidden_rows(&self, markup: &Markup, data: &RangeInclusive<u64>) {
+        let mut lines = markup
+            .hidden_rows
+            .iter()
+            .flat_map(|rows| u64::from(rows.start) + 1..=u64::from(rows.end).min(*data.end()))
+            .filter(|&line| self.is_read(line, data))
+            .peekable();
+        let Some(&first) = lines.peek() else { return };
+        let warning = Diagnostic::warning("this row is hidden, and is read like any other")
+            .at_line(first)
+            .remedy(skip_lines(lines).to("leave such rows out"));
+        self.origin.report(warning);
+    }
+
+    fn warn_of_hidden_column(&self, markup: &Markup, column: usize) {
+        if !markup.hidden_columns.iter().any(|hidden| hidden.contains(&(column as u32))) {
+            return;
+        }
+        let cause = format!("{} is hidden, and is read", self.columns.describe(column));
+        let mut warning = Diagnostic::warning(cause).in_column(column);
+        if let Some(flag) = self.columns.flag_of(column) {
+            warning = warning.remedy(Remedy::give(flag).to("name another"));
+        }
+        self.origin.report(warning);
+    }
+
+    fn warn_of_merged_cells(&self, markup: &Markup, column: usize, data: &RangeInclusive<u64>) {
+        let first_area = markup
+            .merged
+            .iter()
+            .filter(|area| (area.first.column..=area.last.column).contains(&(column as u32)))
+            .filter(|area| self.is_read(area.first.line(), data))
+            .min_by_key(|area| area.first.row);
+        let Some(area) = first_area else { return };
+
+        let cause = format!(
+            "cells of {} are merged, and only the first has the value; unmerge them",
+            self.columns.describe(column)
+        );
+        let skip = skip_lines(area.first.line()..=area.last.line().max(area.first.line()));
+        let warning = Diagnostic::warning(cause)
+            .at_line(area.first.line())
+            .in_column(column)
+            .remedy(skip.when("they are no data"));
+        self.origin.report(warning);
     }
 }

@@ -1,17 +1,17 @@
 //! Who paid what for whom, or is owed what, from the tables that groups keep.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use super::guess::columns::{Column, Wanted};
+use indexmap::IndexSet;
+
+use super::guess::columns::{Columns, Wanted};
+use super::roster::Namesakes;
 use super::row::Row;
-use super::{Roster, Table, Total, words};
+use super::{Origin, Roster, Table, Total, splitwise, words};
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
 use crate::decimal::Decimal;
 use crate::error::quoted;
-
-/// Splitwise writes a date, a description, a category, a cost and a currency, and then the people.
-const COST: usize = 3;
-const CURRENCY: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Ledger {
@@ -35,229 +35,225 @@ pub(crate) struct Titles<'a> {
     pub shared: Option<&'a str>,
 }
 
+/// Names, each at the place that is that person's number.
+type People = IndexSet<String>;
+
 impl Ledger {
     pub fn read(mut table: Table, titles: Titles) -> Outcome<Self> {
-        let (columns, origin) = (&table.columns, table.origin.clone());
-        if let [column, ..] = columns.matching(&[], |column| {
-            ["is reimbursement", "split mode"].contains(&&*column.title.to_lowercase())
-        })[..]
-        {
-            let cause = format!(
-                "{} marks an export from Spliit, whose cells are shares and not balances",
-                columns.describe(column)
-            );
-            return Err(origin.wrong(format_args!(
-                "{cause}; copy the balances that Spliit shows, and give --balance-column"
-            )));
-        }
-        let is_figures = |column: &Column| column.numbers > column.texts;
-        if let [date, _, _, cost, currency, people @ ..] = &columns.all[..]
-            && titles == Titles::default()
-            && people.len() > 1
-            && date.dates > 0
-            && currency.texts > currency.numbers
-            && people.iter().chain([cost]).all(is_figures)
-        {
-            return Self::from_splitwise(table);
+        refuse_spliit(&table)?;
+        if titles == Titles::default() && splitwise::is_export(&table.columns) {
+            let splitwise::Balances { names, amounts } = splitwise::read(table)?;
+            return Ok(Self { names, amounts, ..Self::default() });
         }
 
+        let layout = Layout::find(&table.columns, titles, &table.origin)?;
+        // Each payer's rows are added up in any case, so all that is left of `--sum-by` is who paid.
+        let summed = table.options.sum_by.take();
+        let payers = titles.name.or(summed.as_deref());
+        let roster =
+            Roster::new(table, layout.amount, &layout.not_names, payers, Namesakes::Expected)?;
+
+        for column in 0..roster.columns().len() {
+            let is_codes = || roster.rows.iter().all(|row| is_currency_code(row.cell(column).text));
+            if layout.currencies.contains(&column) || is_codes() {
+                roster.table.check_one_currency(&roster.rows, column)?;
+            }
+        }
+        Self::from_rows(&roster, &layout)
+    }
+
+    fn from_rows(roster: &Roster, layout: &Layout) -> Outcome<Self> {
+        let what = match layout.amounts {
+            Amounts::Paid => "amounts paid",
+            Amounts::Balances => "balances",
+        };
+        let amounts = roster.decimals(layout.amount, what)?;
+
+        // The payers get their numbers first. Those who only shared come after them.
+        let mut people = People::new();
+        let payers = number_payers(roster, &mut people)?;
+        let payer_count = people.len();
+
+        let mut paid = vec![Total::default(); payer_count];
+        let mut expenses = BTreeMap::<_, Total>::new();
+        for ((row, amount), &payer) in roster.rows.iter().zip(&amounts).zip(&payers) {
+            let amount = Decimal::parse(amount, "the amount")
+                .map_err(|error| roster.table.wrong_cell(row, layout.amount, error))?;
+            paid[payer].add(amount);
+
+            let sharers = match layout.shared {
+                Some(column) => {
+                    number_sharers(&roster.table, row, column, &mut people, payer_count)?
+                }
+                None => Vec::new(),
+            };
+            if layout.amounts == Amounts::Paid {
+                expenses.entry(sharers).or_default().add(amount);
+            }
+        }
+
+        let mut portions = Vec::new();
+        if let Some(column) = layout.portion {
+            portions = portions_of_payers(roster, column, &payers)?;
+            portions.resize(people.len(), "1".to_owned());
+        }
+        let mut amounts: Vec<String> = paid.iter().map(Total::write).collect();
+        amounts.resize(people.len(), "0".to_owned());
+
+        roster.table.origin.warn_of_lookalikes(&people);
+        Ok(Self { names: people.into_iter().collect(), amounts, portions, expenses })
+    }
+}
+
+/// What the amounts of a table are.
+#[derive(Clone, Copy, PartialEq)]
+enum Amounts {
+    Paid,
+    Balances,
+}
+
+/// Which column of a ledger holds what.
+struct Layout {
+    amount: usize,
+    amounts: Amounts,
+    portion: Option<usize>,
+    /// Who shared each expense.
+    shared: Option<usize>,
+    /// Those that are titled as currencies.
+    currencies: Vec<usize>,
+    /// Those in which the payers are not to be sought.
+    not_names: Vec<usize>,
+}
+
+impl Layout {
+    fn find(columns: &Columns, titles: Titles, origin: &Origin) -> Outcome<Self> {
         let named =
             |given: Option<&str>, flag| given.map(|given| columns.named(given, flag)).transpose();
-        let (shared, balance) =
-            (named(titles.shared, "--for-column")?, named(titles.balance, "--balance-column")?);
-        let portion = columns.titled(
-            Wanted::new("portions", "--portion-column", titles.portion, words::PORTION),
-            &[],
-            None,
-        )?;
-        let mut taken: Vec<_> = shared.into_iter().chain(portion).collect();
+        let shared = named(titles.shared, "--for-column")?;
+        let balance = named(titles.balance, "--balance-column")?;
+        let portions = Wanted::new("portions", "--portion-column", titles.portion, words::PORTION);
+        let mut portion = columns.titled(portions, &[], None)?;
+        let mut taken: Vec<usize> = [shared, portion].into_iter().flatten().collect();
+
         let paid = Wanted::new("amounts", "--contribution-column", titles.paid, words::AMOUNT);
-        let amount = balance.map_or_else(|| columns.required(paid, &taken), Ok)?;
-        let is_balance = balance.is_some()
-            || titles.paid.is_none()
-                && shared.is_none()
-                && words::BALANCE.occur_in(&columns.all[amount].title);
-        let currencies = columns.matching(&[], |column| {
-            column.texts > column.numbers && words::CURRENCY.occur_in(&column.title)
-        });
-        let sharers = columns
-            .matching(&taken, |column| column.texts > 0 && words::SHARERS.occur_in(&column.title));
-        if let (Some(&column), None, false) = (sharers.first(), shared, is_balance) {
-            let (column, flag) = (columns.describe(column), columns.for_a_flag(column));
-            origin.warn(format_args!("{column} is not used, so everyone shares everything; if it says who shared, give --for-column {flag}"));
-        }
-        taken.extend([amount].iter().chain(&currencies).chain(&sharers));
-        let payer = table.options.sum_by.take();
-        let roster = Roster::of_entries(table, amount, &taken, titles.name.or(payer.as_deref()))?;
-        let is_code = |row: &Row, column| {
-            Some(row.cell(column).text).is_some_and(|text| {
-                words::CURRENCY_CODE.has(text) && text.bytes().all(|byte| byte.is_ascii_uppercase())
-            })
+        let amount = match balance {
+            Some(column) => column,
+            None => columns.required(paid, &taken)?,
         };
-        for column in (0..roster.columns().len()).filter(|&column| {
-            currencies.contains(&column) || roster.rows.iter().all(|row| is_code(row, column))
-        }) {
-            one_currency(&roster.table, &roster.rows, column)?;
+        let flags_imply_payments = titles.paid.is_some() || shared.is_some();
+        let is_titled_as_balance = words::BALANCE.occur_in(&columns.all[amount].title);
+        let amounts = if balance.is_some() || is_titled_as_balance && !flags_imply_payments {
+            Amounts::Balances
+        } else {
+            Amounts::Paid
+        };
+        if amounts == Amounts::Balances {
+            portion = None;
         }
-        Self::from_rows(&roster, amount, portion.filter(|_| !is_balance), shared, is_balance)
-    }
 
-    fn from_rows(
-        roster: &Roster,
-        amount: usize,
-        portion: Option<usize>,
-        shared: Option<usize>,
-        is_balance: bool,
-    ) -> Outcome<Self> {
-        let (origin, mut ledger, mut people) =
-            (&roster.table.origin, Self::default(), People::default());
-        let amounts =
-            roster.decimals(amount, if is_balance { "balances" } else { "amounts paid" })?;
-        let portions = portion.map(|column| roster.decimals(column, "portions")).transpose()?;
-        let mut payers = Vec::new();
-        for (i, row) in roster.rows.iter().enumerate() {
-            payers.push(match roster.names.get(i) {
-                Some(name) if name.is_empty() => {
-                    return Err(origin.wrong_at(row.line, "the name is empty, so nobody paid this"));
-                }
-                Some(name) => people.place(name),
-                None => people.place(&(i + 1).to_string()),
-            });
+        let like_sharers = columns
+            .matching(&taken, |column| column.texts > 0 && words::SHARERS.occur_in(&column.title));
+        if let Some(&column) = like_sharers.first()
+            && shared.is_none()
+            && amounts == Amounts::Paid
+        {
+            let cause =
+                format!("{} is not used, so everyone shares everything", columns.describe(column));
+            let use_it =
+                Remedy::set("--for-column", columns.for_a_flag(column)).when("it says who shared");
+            origin.report(Diagnostic::warning(cause).in_column(column).remedy(use_it));
         }
-        let (known, mut paid) = (people.names.len(), vec![Total::default(); people.names.len()]);
-        for (i, (row, &payer)) in roster.rows.iter().zip(&payers).enumerate() {
-            let amount = Decimal::parse(&amounts[i], "the amount")
-                .map_err(|error| origin.wrong_at(row.line, error))?;
-            paid[payer].add(amount);
-            if let Some(portions) = &portions {
-                ledger
-                    .portions
-                    .extend((payer == ledger.portions.len()).then(|| portions[i].clone()));
-                if ledger.portions[payer] != portions[i] {
-                    return Err(origin.wrong_at(
-                        row.line,
-                        "this portion differs from that in an earlier row of the same name",
-                    ));
-                }
-            }
-            let mut sharers = Vec::new();
-            for name in shared
-                .map_or("", |column| row.cell(column).text)
-                .split(';')
-                .map(str::trim)
-                .filter(|name| !name.is_empty())
-            {
-                sharers.push(people.place(name));
-                if sharers.last() >= Some(&known)
-                    && (name.contains([',', '&', '/', '+'])
-                        || name.contains(" and ")
-                        || words::EVERYONE.has(name))
-                {
-                    let problem = format_args!(
-                        "{} is not one name; put ; between names, and leave the cell empty for everyone",
-                        quoted(name)
-                    );
-                    return Err(origin.wrong_at(row.line, problem));
-                }
-            }
-            sharers.sort_unstable();
-            sharers.dedup();
-            if !is_balance {
-                ledger.expenses.entry(sharers).or_default().add(amount);
-            }
-        }
-        origin.warn_of_lookalikes(&people.names);
-        ledger.amounts = paid.iter().map(Total::write).collect();
-        ledger.amounts.resize(people.names.len(), "0".to_owned());
-        ledger.portions.resize(portions.map_or(0, |_| people.names.len()), "1".to_owned());
-        Ok(Self { names: people.names, ..ledger })
-    }
 
-    /// Each cell is what a person paid less what they used, so each row adds up to zero. A row with no cost is the total.
-    fn from_splitwise(mut table: Table) -> Outcome<Self> {
-        let (mut rows, mut row, people) =
-            (Vec::new(), Row::default(), CURRENCY + 1..table.columns.len());
-        while table.read(&mut row, CURRENCY + 1)? {
-            table.check(&row, COST)?;
-            rows.push(row.clone());
-        }
-        table.selection.finish()?;
-        one_currency(&table, &rows, CURRENCY)?;
-        let (mut sums, mut amounts) = (vec![Total::default(); rows.len()], Vec::new());
-        let is_zero = |total: &Total| !total.write().contains(|digit| matches!(digit, '1'..='9'));
-        let is_whole = table.options.conditions.is_empty() && table.options.skip_lines.is_empty();
-        for column in people.clone() {
-            let (mut style, mut balance) = (table.style(column), Total::default());
-            style.decide(&rows)?;
-            for (row, sum) in rows.iter().zip(&mut sums) {
-                let text = style.read(row)?.ok_or_else(|| table.no_number(row, column))?;
-                let amount = Decimal::parse(&text, "the amount")
-                    .map_err(|error| table.origin.wrong_at(row.line, error))?;
-                let (is_total, mut off) = (row.cell(COST).is_empty(), balance.clone());
-                off.add(Decimal { negative: !amount.negative, ..amount });
-                if is_total && is_whole && !is_zero(&off) {
-                    let problem = format_args!(
-                        "the total of {} is not the sum of its rows, {}",
-                        table.columns.describe(column),
-                        balance.write()
-                    );
-                    return Err(table.origin.wrong_at(row.line, problem));
-                } else if !is_total {
-                    sum.add(amount);
-                    balance.add(amount);
-                }
-            }
-            amounts.push(balance.write());
-        }
-        if let Some((row, sum)) = rows.iter().zip(&sums).find(|(_, sum)| !is_zero(sum)) {
-            let problem = format!(
-                "this is laid out like Splitwise's export, but the people's cells add up to {} and not to zero",
-                sum.write()
-            );
-            return Err(table
+        let currencies = columns.matching(&[], |column| {
+            column.is_mostly_text() && words::CURRENCY.occur_in(&column.title)
+        });
+        taken.push(amount);
+        taken.extend(&currencies);
+        taken.extend(like_sharers);
+        Ok(Self { amount, amounts, portion, shared, currencies, not_names: taken })
+    }
+}
+
+/// Spliit's export is laid out like Splitwise's, and means something else.
+fn refuse_spliit(table: &Table) -> Outcome<()> {
+    let telltales = table.columns.matching(&[], |column| {
+        matches!(column.title.to_lowercase().as_str(), "is reimbursement" | "split mode")
+    });
+    let Some(&column) = telltales.first() else { return Ok(()) };
+    let cause = format!(
+        "{} marks an export from Spliit, whose cells are shares and not balances; \
+         copy the balances that Spliit shows into a table of their own",
+        table.columns.describe(column)
+    );
+    let read_copy = Remedy::give("--balance-column").to("read that table");
+    Err(table.origin.refuse(Diagnostic::error(cause).in_column(column).remedy(read_copy)))
+}
+
+fn is_currency_code(text: &str) -> bool {
+    words::CURRENCY_CODE.has(text) && text.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+/// The number of each row's payer. In a table without names, each row is a person.
+fn number_payers(roster: &Roster, people: &mut People) -> Outcome<Vec<usize>> {
+    let mut payers = Vec::new();
+    for (place, row) in roster.rows.iter().enumerate() {
+        let name = roster.names.get(place).cloned().unwrap_or_else(|| (place + 1).to_string());
+        if name.is_empty() {
+            return Err(roster
+                .table
                 .origin
-                .wrong_at(row.line, problem + "; for a ledger, give --contribution-column"));
+                .wrong_at(row.line, "the name is empty, so nobody paid this"));
         }
-        table.origin.note("read as an export from Splitwise, with a column for each person");
-        Ok(Self {
-            names: people.map(|column| table.columns.all[column].title.clone()).collect(),
-            amounts,
-            ..Self::default()
-        })
+        let (payer, _) = people.insert_full(name);
+        payers.push(payer);
     }
+    Ok(payers)
 }
 
-fn one_currency(table: &Table, rows: &[Row], column: usize) -> Outcome<()> {
-    let mut given = rows
-        .iter()
-        .map(|row| (row.line, row.cell(column).text))
-        .filter(|(_, text)| !text.is_empty());
-    let Some((_, first)) = given.next() else { return Ok(()) };
-    let Some((line, other)) = given.find(|(_, other)| !other.eq_ignore_ascii_case(first)) else {
-        return Ok(());
-    };
-    let advice =
-        format!("settle one at a time, with --where {}={first}", table.columns.for_a_flag(column));
-    Err(table.origin.wrong_at(
-        line,
-        format_args!(
-            "{} and {} are two currencies, which cannot be added; {advice}",
-            quoted(first),
-            quoted(other)
-        ),
-    ))
-}
-
-#[derive(Default)]
-struct People {
-    names: Vec<String>,
-    places: HashMap<String, usize>,
-}
-
-impl People {
-    fn place(&mut self, name: &str) -> usize {
-        let place = *self.places.entry(name.to_owned()).or_insert(self.names.len());
-        self.names.extend((place == self.names.len()).then(|| name.to_owned()));
-        place
+/// The numbers, ascending, of the people in a cell such as "Ona; Pim".
+fn number_sharers(
+    table: &Table,
+    row: &Row,
+    column: usize,
+    people: &mut People,
+    payer_count: usize,
+) -> Outcome<Vec<usize>> {
+    let mut sharers = Vec::new();
+    for name in row.cell(column).text.split(';').map(str::trim).filter(|name| !name.is_empty()) {
+        let (person, _) = people.insert_full(name.to_owned());
+        let is_payer = person < payer_count;
+        if !is_payer && looks_like_several(name) {
+            let cause = format!(
+                "{} is not one name; put ; between names, and leave the cell empty for everyone",
+                quoted(name)
+            );
+            return Err(table.wrong_cell(row, column, cause));
+        }
+        sharers.push(person);
     }
+    sharers.sort_unstable();
+    sharers.dedup();
+    Ok(sharers)
+}
+
+fn looks_like_several(name: &str) -> bool {
+    name.contains([',', '&', '/', '+']) || name.contains(" and ") || words::EVERYONE.has(name)
+}
+
+/// Each payer's portion, which must be the same in all of their rows.
+fn portions_of_payers(roster: &Roster, column: usize, payers: &[usize]) -> Outcome<Vec<String>> {
+    let written = roster.decimals(column, "portions")?;
+    let mut portions: Vec<String> = Vec::new();
+    for ((row, portion), &payer) in roster.rows.iter().zip(written).zip(payers) {
+        match portions.get(payer) {
+            // Payers are numbered in the order of their first rows.
+            None => portions.push(portion),
+            Some(earlier) if *earlier == portion => {}
+            Some(_) => {
+                let cause = "this portion differs from that in an earlier row of the same name";
+                return Err(roster.table.wrong_cell(row, column, cause));
+            }
+        }
+    }
+    Ok(portions)
 }

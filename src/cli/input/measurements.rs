@@ -8,13 +8,14 @@ use std::collections::VecDeque;
 use super::format::Run;
 use super::guess::columns::Wanted;
 use super::guess::style::Style;
-use super::guess::summaries::{self, FOOTER_ROWS, Sum};
+use super::guess::summaries::{self, FOOTER_ROWS, Quantity, Sum};
 use super::number::{Evidence, is_currency};
 use super::options::{Action, Delimiter, Mark, TableOptions};
 use super::roster::Roster;
-use super::row::{Row, Stored};
+use super::row::{Cell, Row, Stored};
+use super::sample::{SAMPLE_BYTES, SAMPLE_ROWS};
 use super::source::Source;
-use super::table::{SAMPLE_BYTES, SAMPLE_ROWS, Table};
+use super::table::{Step, Table};
 use crate::cli::failure::Outcome;
 use crate::cli::number::{Number, Numbers};
 
@@ -30,6 +31,16 @@ pub(crate) enum Skip {
     Absent,
 }
 
+impl Skip {
+    fn covers(self, cell: Cell) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Empty => cell.is_empty(),
+            Self::Absent => cell.is_absent(),
+        }
+    }
+}
+
 /// Takes the numbers of a column, which come in any order.
 pub(crate) trait Sink {
     /// Whether it needs to know the line of each number, which takes much longer.
@@ -38,17 +49,26 @@ pub(crate) trait Sink {
     fn one(&mut self, line: u64, number: Number) -> Outcome<()>;
 
     fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
-        numbers.iter().try_for_each(|number| self.one(0, number))
+        for number in numbers.iter() {
+            self.one(0, number)?;
+        }
+        Ok(())
     }
 
     /// Takes a row with its group and its name. It has no number if it is left out.
     fn row(&mut self, line: u64, _: [&str; 2], number: Option<Number>) -> Outcome<()> {
-        number.map_or(Ok(()), |number| self.one(line, number))
+        match number {
+            Some(number) => self.one(line, number),
+            None => Ok(()),
+        }
     }
 
     /// Takes some numbers of a group, which appear no earlier than `line`.
     fn group(&mut self, line: u64, label: &str, numbers: &Numbers) -> Outcome<()> {
-        numbers.iter().try_for_each(|number| self.row(line, [label, ""], Some(number)))
+        for number in numbers.iter() {
+            self.row(line, [label, ""], Some(number))?;
+        }
+        Ok(())
     }
 }
 
@@ -87,180 +107,226 @@ pub(crate) fn read(
     } else {
         None
     };
+
     if options.sum_by.is_some() {
-        let origin = table.origin.clone();
         table.options.skip_empty |= skip == Skip::Absent;
         let roster = Roster::read(table, column, &[column], labels.name)?;
-        let (sums, groups) = (
-            roster.decimals(column, wanted.what)?,
-            group.map(|group| roster.labels(group)).transpose()?,
-        );
-        let number = |sum: &String| Number::parse(sum).map_err(|problem| origin.wrong(problem));
-        return sums.iter().enumerate().try_for_each(|(i, sum)| {
-            sink.row(
-                i as u64,
-                [groups.as_ref().map_or("", |groups| &groups[i]), &roster.names[i]],
-                Some(number(sum)?),
-            )
-        });
+        return give_sums(&roster, column, group, wanted.what, sink);
     }
-    table.origin.note(format_args!(
-        "the {} are in {}",
-        wanted.what,
-        table.columns.describe(column)
-    ));
-    let skip = if options.skip_empty { Skip::Absent } else { skip };
-    let mut reader =
-        Reader { style: table.style(column), table, column, labels: [group, name], skip, sink };
 
-    let mut rows = reader.first_rows()?;
-    reader.style.decide(&rows)?;
-    reader.style.explain(&rows);
-    let unseen = reader.stream(&mut rows)?;
-    let review = reader.table.review(column, &reader.style, false, unseen);
-    review.leave_out(&mut rows)?;
-    review.warn(&rows);
-    reader.table.warn_of_markup(&rows, &[column]);
-    let settled: Vec<_> =
-        reader.table.selection.conditions.iter().map(|&(column, _)| column).chain(group).collect();
-    review.warn_of_series(&rows, &reader.table.columns, &settled);
-    rows.iter().try_for_each(|row| reader.take(row).map(drop))?;
-    reader.table.selection.finish()
+    table.note_column(wanted.what, column);
+    let skip = if options.skip_empty { Skip::Absent } else { skip };
+    let style = table.style(column);
+    Reader { table, column, group, name, style, skip, sink }.read_all()
+}
+
+/// Gives `sink` the sum of each name's numbers, with its place among the names for a line.
+fn give_sums(
+    roster: &Roster,
+    column: usize,
+    group: Option<usize>,
+    what: &str,
+    sink: &mut impl Sink,
+) -> Outcome<()> {
+    let sums = roster.decimals(column, what)?;
+    let groups = group.map(|group| roster.labels(group)).transpose()?;
+    for (place, (sum, name)) in sums.iter().zip(&roster.names).enumerate() {
+        let number = Number::parse(sum).map_err(|cause| roster.table.origin.wrong(cause))?;
+        let group = groups.as_ref().map_or("", |groups| &groups[place]);
+        sink.row(place as u64, [group, name], Some(number))?;
+    }
+    Ok(())
 }
 
 struct Reader<'a, S> {
     table: Table,
+    /// The column of the numbers.
     column: usize,
-    /// The columns of groups and of names.
-    labels: [Option<usize>; 2],
+    /// The column of their groups.
+    group: Option<usize>,
+    /// The column of their names.
+    name: Option<usize>,
     style: Style,
     skip: Skip,
     sink: &'a mut S,
 }
 
 impl<S: Sink> Reader<'_, S> {
+    fn read_all(mut self) -> Outcome<()> {
+        let mut held = self.first_rows()?;
+        self.style.decide(&held)?;
+        self.style.explain(&held);
+
+        let (middle, last_rows) = self.stream()?;
+        held.extend(last_rows);
+
+        self.review(&mut held, middle)?;
+        for row in &held {
+            self.take(row)?;
+        }
+        self.table.selection.finish()
+    }
+
     /// Reads a sample, and on from there while the decimal mark is in doubt.
     fn first_rows(&mut self) -> Outcome<Vec<Row>> {
-        let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
-        let (mut is_sure, mut has_comma) = (self.style.mark.is_some(), false);
+        let is_point_usual = matches!(self.table.rest.delimiter(), None | Some(Delimiter::Comma));
+        let mut is_mark_sure = self.style.decided_mark().is_some();
+        let mut has_comma = false;
+
+        let mut rows = Vec::new();
+        let mut row = Row::default();
+        let mut bytes = 0;
         while rows.len() < STYLE_ROWS
             && bytes < SAMPLE_BYTES
             && self.table.read(&mut row, self.column)?
         {
             let cell = row.cell(self.column);
-            is_sure |= matches!(cell.number(), Some((_, Evidence::Only(_))));
+            is_mark_sure |= matches!(cell.number(), Some((_, Evidence::Only(_))));
             has_comma |= cell.text.contains(',');
             bytes += row.bytes();
             rows.push(row.clone());
-            let takes_a_point =
-                !has_comma && matches!(self.table.rest.delimiter(), None | Some(Delimiter::Comma));
-            if rows.len() >= SAMPLE_ROWS && (is_sure || takes_a_point) {
+
+            if rows.len() >= SAMPLE_ROWS && (is_mark_sure || is_point_usual && !has_comma) {
                 break;
             }
         }
         Ok(rows)
     }
 
-    /// Takes the rest of the table but for its last rows, which join `rows`. Returns the sum of
-    /// what was taken.
-    fn stream(&mut self, rows: &mut Vec<Row>) -> Outcome<Sum> {
-        let (mut held, mut row, mut sum) = (VecDeque::new(), Row::default(), Sum::default());
-        let mark = self.style.mark.as_ref().map_or(Mark::Point, |&(mark, _)| mark);
-        if let Some(pattern) =
-            self.table.pattern(self.column, self.labels[0], mark).filter(|_| !S::NEEDS_LINES)
+    /// Takes the rest of the table but for its last rows. Returns the sum of what was taken, and
+    /// those rows.
+    fn stream(&mut self) -> Outcome<(Sum, VecDeque<Row>)> {
+        let mark = self.style.mark();
+        if !S::NEEDS_LINES
+            && let Some(pattern) = self.table.pattern(self.column, self.group, mark)
         {
             self.table.rest.look_ahead(&pattern);
         }
+
+        let mut sum = Sum::default();
+        let mut last_rows = VecDeque::new();
+        let mut row = Row::default();
         loop {
-            if let Some((run, line)) = self.take_run(mark)? {
-                // More data follows the rows held, so they close nothing.
-                for row in held.drain(..if run.sum.rows > 0 { held.len() } else { 0 }) {
-                    sum = sum + self.take_unreviewed(&row)?;
+            if let Some((run, line)) = self.next_run(mark)? {
+                // More data follows the rows held, so they are no footer.
+                if run.sum.rows > 0 {
+                    for row in last_rows.drain(..) {
+                        sum = sum + self.take_unreviewed(&row)?;
+                    }
                 }
-                self.sink.many(&run.numbers)?;
-                (line..).zip(&run.groups).try_for_each(|(line, (label, numbers))| {
-                    self.sink.group(line, label, numbers)
-                })?;
-                sum = sum + run.sum;
+                sum = sum + self.take_run(&run, line)?;
                 continue;
             }
+
             match self.table.step(&mut row, self.column)? {
-                None => break,
-                Some(false) => continue,
-                Some(true) => {}
+                Step::End => return Ok((sum, last_rows)),
+                Step::LeftOut => continue,
+                Step::Selected => last_rows.push_back(std::mem::take(&mut row)),
             }
-            // The oldest row's buffers are used again for the next.
-            let oldest = if held.len() == FOOTER_ROWS { held.pop_front() } else { None };
-            if let Some(oldest) = &oldest {
-                sum = sum + self.take_unreviewed(oldest)?;
-            }
-            held.push_back(std::mem::replace(&mut row, oldest.unwrap_or_default()));
-        }
-        rows.extend(held);
-        Ok(sum)
-    }
-
-    /// The run that starts here, if the careful reader would read each of its rows the same way.
-    fn take_run(&mut self, mark: Mark) -> Outcome<Option<(Run, u64)>> {
-        let (Table { rest, options, selection, .. }, style) = (&mut self.table, &mut self.style);
-        let is_wanted = |run: &Run, line| {
-            let fits_mark =
-                !run.has_reals() || style.mark.as_ref().is_some_and(|decided| decided.0 == mark);
-            let fits_unit = style.unit.as_ref().is_none_or(|(unit, _)| is_currency(unit));
-            fits_mark && fits_unit && !options.skips(line..=line + run.lines - 1)
-        };
-        let Some((run, line)) = rest.take_run(&is_wanted)? else { return Ok(None) };
-        style.bare_line = style.bare_line.or((run.sum.value != 0.0).then_some(line));
-        selection.met += run.sum.rows as usize;
-        selection.unmet += (run.lines - run.sum.rows) as usize;
-        Ok(Some((run, line)))
-    }
-
-    /// Takes a row from the middle of a long table, where a total can be held against nothing.
-    fn take_unreviewed(&mut self, row: &Row) -> Outcome<Sum> {
-        let review = self.table.review(self.column, &self.style, false, Sum::default());
-        match review.action {
-            Some(Action::Keep) => self.take(row),
-            _ if !summaries::is_labelled_total(row) => self.take(row),
-            Some(Action::Skip) => Ok(Sum::default()),
-            None => Err(review.doubt(row, "is labelled as a total, among the data")),
-        }
-    }
-
-    fn take(&mut self, row: &Row) -> Outcome<Sum> {
-        self.table.check(row, self.column)?;
-        let (cell, labels) = (
-            row.cell(self.column),
-            self.labels.map(|column| column.map_or("", |column| row.cell(column).text)),
-        );
-        let (number, slack) = match self.style.read(row)? {
-            Some(decimal) => {
-                // A workbook holds doubles, and a whole one need not fit in 64 bits.
-                let double = || {
-                    decimal
-                        .parse()
-                        .ok()
-                        .filter(|real: &f64| cell.stored == Stored::Number && real.is_finite())
-                };
-                let number = Number::parse(&decimal)
-                    .or_else(|problem| double().map(Number::Real).ok_or(problem));
-                let places = decimal.split_once('.').map(|(_, fraction)| fraction.len() as i32);
-                let slack = places.map_or(0.0, |places| 0.1f64.powi(places));
-                (number.map_err(|problem| self.table.origin.wrong_at(row.line, problem))?, slack)
-            }
-            None if self.skip == Skip::Absent && cell.is_absent()
-                || self.skip == Skip::Empty && cell.is_empty() =>
+            if last_rows.len() > FOOTER_ROWS
+                && let Some(oldest) = last_rows.pop_front()
             {
+                sum = sum + self.take_unreviewed(&oldest)?;
+                // Its buffers serve again for the next row.
+                row = oldest;
+            }
+        }
+    }
+
+    /// The run that starts here and its line, if the careful reader would read each of its rows the
+    /// same way. Runs were found with this `mark`.
+    fn next_run(&mut self, mark: Mark) -> Outcome<Option<(Run, u64)>> {
+        let style = &self.style;
+        let options = &self.table.options;
+        self.table.rest.take_run(&|run, line| {
+            let fits_mark = !run.has_reals() || style.decided_mark() == Some(mark);
+            let fits_unit = style.unit().is_none_or(is_currency);
+            fits_mark && fits_unit && !options.skips(line..=line + run.lines - 1)
+        })
+    }
+
+    fn take_run(&mut self, run: &Run, first_line: u64) -> Outcome<Sum> {
+        if run.sum.value != 0.0 {
+            self.style.saw_bare_number(first_line);
+        }
+        self.table.selection.count_run(run);
+
+        self.sink.many(&run.numbers)?;
+        // These are not the groups' own lines, but they are in the same order.
+        for (line, (label, numbers)) in (first_line..).zip(&run.groups) {
+            self.sink.group(line, label, numbers)?;
+        }
+        Ok(run.sum)
+    }
+
+    /// Takes the totals and remarks out of the rows that were held, and warns of any doubts.
+    /// `middle` is the sum of all the other rows.
+    fn review(&self, held: &mut Vec<Row>, middle: Sum) -> Outcome<()> {
+        let table = &self.table;
+        let review = table.review(self.column, &self.style, Quantity::Measurements, middle);
+        review.leave_out(held)?;
+        review.warn(held);
+        table.warn_of_markup(held, &[self.column]);
+
+        let settled: Vec<usize> = table.selection.columns().chain(self.group).collect();
+        review.warn_of_series(held, &table.columns, &settled);
+        Ok(())
+    }
+
+    /// Takes a row from the middle of a long table, where there is no sum to check a total against.
+    fn take_unreviewed(&mut self, row: &Row) -> Outcome<Sum> {
+        let action = self.table.options.total_row;
+        if action == Some(Action::Keep) || !summaries::is_labelled_total(row) {
+            return self.take(row);
+        }
+        if action == Some(Action::Skip) {
+            return Ok(Sum::default());
+        }
+        let review =
+            self.table.review(self.column, &self.style, Quantity::Measurements, Sum::default());
+        Err(review.doubt(row, "is labelled as a total, among the data"))
+    }
+
+    /// Gives a row of data to the sink, and returns what it adds to the column's sum.
+    fn take(&mut self, row: &Row) -> Outcome<Sum> {
+        self.table.check_cell_count(row, self.column)?;
+        let cell = row.cell(self.column);
+        let text_in = |column: Option<usize>| column.map_or("", |column| row.cell(column).text);
+        let labels = [text_in(self.group), text_in(self.name)];
+
+        let decimal = self.style.read(row)?;
+        let number = match &decimal {
+            Some(decimal) => parse_number(decimal, cell.stored)
+                .map_err(|cause| self.table.wrong_cell(row, self.column, cause))?,
+            None if self.skip.covers(cell) => {
                 self.table.selection.skip_absent(row.line);
                 self.sink.row(row.line, labels, None)?;
                 return Ok(Sum::default());
             }
             None => match Number::parse(cell.text) {
-                Ok(infinity) if infinity.roughly().is_infinite() => (infinity, 0.0),
+                Ok(infinity) if infinity.roughly().is_infinite() => infinity,
                 _ => return Err(self.table.no_number(row, self.column)),
             },
         };
+
         self.sink.row(row.line, labels, Some(number))?;
+        let slack = decimal.as_deref().map_or(0.0, last_place);
         Ok(Sum { value: number.roughly(), rows: 1, slack })
+    }
+}
+
+/// A workbook holds doubles, so a whole number that is stored as one need not fit in 64 bits.
+fn parse_number(decimal: &str, stored: Stored) -> Result<Number, String> {
+    Number::parse(decimal).or_else(|cause| match decimal.parse::<f64>() {
+        Ok(real) if stored == Stored::Number && real.is_finite() => Ok(Number::Real(real)),
+        _ => Err(cause),
+    })
+}
+
+/// 0.01 for "1.25", and zero for a whole number.
+fn last_place(decimal: &str) -> f64 {
+    match decimal.split_once('.') {
+        Some((_, fraction)) => 0.1f64.powi(fraction.len() as i32),
+        None => 0.0,
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! [`source`] opens the bytes, and a [`format`] makes rows of typed cells of them. [`guess`] works
 //! out the header, the columns, the numbers' style and which rows are no data. Where two readings
-//! remain, the reader stops or warns, and names the line and the flag that settles it.
+//! remain, the reader stops or warns, and gives the line and the remedies that settle it.
 
 mod format;
 mod guess;
@@ -14,8 +14,10 @@ mod options;
 mod places;
 mod roster;
 mod row;
+mod sample;
 mod selection;
 mod source;
+mod splitwise;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -91,21 +93,25 @@ impl Origin {
     }
 
     /// Says so if two of these different names are likely meant as one.
-    fn warn_of_lookalikes(&self, names: &[String]) {
-        let plain = |name: &str| {
-            let lower = name.nfkc().collect::<String>().to_lowercase();
-            lower.trim_matches(['.', ',', '\'', '"']).split_whitespace().collect::<String>()
-        };
+    fn warn_of_lookalikes<'a>(&self, names: impl IntoIterator<Item = &'a String>) {
         let mut seen = HashMap::new();
-        if let Some((one, other)) =
-            names.iter().find_map(|name| Some((seen.insert(plain(name), name)?, name)))
-        {
-            let (one, other) = (quoted(one), quoted(other));
-            self.warn(format_args!(
-                "{one} and {other} differ only in case or in how they are typed, and are kept apart"
-            ));
+        for name in names {
+            if let Some(earlier) = seen.insert(normalised(name), name) {
+                self.warn(format_args!(
+                    "{} and {} differ only in case or in how they are typed, and are kept apart",
+                    quoted(earlier),
+                    quoted(name)
+                ));
+                return;
+            }
         }
     }
+}
+
+/// A name without its case, its spaces, the punctuation around it, or its way of encoding accents.
+fn normalised(name: &str) -> String {
+    let lower = name.nfkc().collect::<String>().to_lowercase();
+    lower.trim_matches(['.', ',', '\'', '"']).split_whitespace().collect()
 }
 
 impl Display for Origin {

@@ -1,5 +1,7 @@
 //! One cell as a number: "$1,200.50", "1.200,50 €", "(35)", "31%", "2.8e+03".
 
+use std::ops::Range;
+
 use super::options::Mark;
 
 const CURRENCY_SIGNS: &str = "$€£¥￥₹₩₽₺₪₫₴₦₱฿¢";
@@ -66,66 +68,45 @@ impl<'a> Written<'a> {
         let formula = cell.strip_prefix("=\"").and_then(|inner| inner.strip_suffix('"'));
         let cell = formula.or(cell.strip_prefix('\'')).unwrap_or(cell);
 
-        let last_digit = cell.rfind(|c: char| c.is_ascii_digit())?;
-        let mut start = cell.find(|c: char| c.is_ascii_digit())?;
-        let after_word = |before: &str| before.ends_with(char::is_alphabetic);
-        start -= usize::from(
-            cell[..start].strip_suffix(['.', ',']).is_some_and(|rest| !after_word(rest)),
-        );
-        let end = last_digit + 1 + usize::from(cell[last_digit + 1..] == *".");
-        let number = &cell[start..end];
+        let digits = digit_span(cell)?;
+        let number = &cell[digits.clone()];
         let (body, exponent) = number.split_at(number.find(['e', 'E']).unwrap_or(number.len()));
-        let power = exponent.get(1..).map(|power| power.strip_prefix(['+', '-']).unwrap_or(power));
-        let mut written = Self { body, exponent, ..Self::default() };
-        (power.is_none_or(is_digits) && written.read_affixes(&cell[..start], &cell[end..]))
-            .then_some(written)
-    }
+        if let Some(power) = exponent.get(1..)
+            && !is_digits(power.strip_prefix(['+', '-']).unwrap_or(power))
+        {
+            return None;
+        }
 
-    /// Takes at most one sign and one unit from around the digits, and fails on anything else.
-    fn read_affixes(&mut self, before: &'a str, after: &'a str) -> bool {
-        let bracketed = before.contains('(') && after.contains(')');
-        let is_sign = |c: char| matches!(c, '+' | '-' | '−' | '–');
-        let is_bracket = |c: char| bracketed && matches!(c, '(' | ')');
-        let signs = || before.chars().chain(after.chars()).filter(|&c| is_sign(c));
-        self.negative = bracketed || signs().any(|sign| sign != '+');
-
-        let trim = |affix: &'a str| {
-            affix.trim_matches(|c: char| c.is_whitespace() || is_sign(c) || is_bracket(c))
-        };
-        let ((unit, "") | ("", unit)) = (trim(before), trim(after)) else { return false };
-        self.unit = unit;
-        // A token's ticker, or a currency that is not listed: "12 ETH".
-        let is_ticker = || {
-            after.starts_with(char::is_whitespace)
-                && (3..=5).contains(&unit.len())
-                && unit.bytes().all(|byte| byte.is_ascii_uppercase())
-        };
-        let known = matches!(unit, "" | "%")
-            || is_currency(unit)
-            || trim(before).is_empty() && (is_measure(unit) || is_ticker());
-        // "100+" is a range, not a number.
-        known && signs().count() + usize::from(bracketed) <= 1 && !after.contains('+')
+        let Affixes { negative, unit } = Affixes::read(&cell[..digits.start], &cell[digits.end..])?;
+        Some(Self { negative, body, exponent, unit, has_a_point: false })
     }
 
     /// The whole part, with its group separators, and the fraction, if `mark` gives a number.
     fn split(&self, mark: Mark) -> Option<(&'a str, &'a str)> {
         let symbol = if self.has_a_point { '.' } else { mark.symbol() };
         let (whole, fraction) = self.body.split_once(symbol).unwrap_or((self.body, ""));
-        let plain = |digits: &str| digits.is_empty() || is_digits(digits);
-        let valid =
-            plain(fraction) && (plain(whole) || self.exponent.is_empty() && is_grouped(whole));
-        valid.then_some((whole, fraction))
+        let is_plain = |digits: &str| digits.is_empty() || is_digits(digits);
+        let is_valid = is_plain(fraction)
+            && (is_plain(whole) || self.exponent.is_empty() && is_grouped(whole));
+        is_valid.then_some((whole, fraction))
     }
 
     /// The number as the protocol writes it, if `mark` fits.
     pub fn decimal(&self, mark: Mark) -> Option<String> {
         let (whole, fraction) = self.split(mark)?;
         let mut decimal = String::with_capacity(self.body.len() + self.exponent.len() + 2);
-        decimal.extend(self.negative.then_some('-'));
-        decimal.extend(whole.is_empty().then_some('0'));
+        if self.negative {
+            decimal.push('-');
+        }
+        if whole.is_empty() {
+            decimal.push('0');
+        }
         decimal.extend(whole.chars().filter(char::is_ascii_digit));
-        decimal.extend((!fraction.is_empty()).then_some('.'));
-        decimal.extend([fraction, self.exponent]);
+        if !fraction.is_empty() {
+            decimal.push('.');
+            decimal.push_str(fraction);
+        }
+        decimal.push_str(self.exponent);
         Some(decimal)
     }
 
@@ -135,13 +116,72 @@ impl<'a> Written<'a> {
 
     /// The nearest float, and the value of its last written place. Only for spotting totals.
     pub fn roughly(&self, mark: Mark) -> Option<(f64, f64)> {
-        let (decimal, (_, fraction)) = (self.decimal(mark)?, self.split(mark)?);
-        let power = self.exponent.get(1..).map_or(Ok(0), str::parse::<i32>).ok()?;
-        let exact = fraction.is_empty() && power == 0 && self.unit != "%";
-        let place =
-            if exact { 0.0 } else { 10f64.powi(power.saturating_sub(fraction.len() as i32)) };
-        Some((decimal.parse().ok()?, place))
+        let value = self.decimal(mark)?.parse().ok()?;
+        let (_, fraction) = self.split(mark)?;
+        let power: i32 = match self.exponent.get(1..) {
+            Some(power) => power.parse().ok()?,
+            None => 0,
+        };
+
+        // A whole number is taken as exact, unless it is a percentage.
+        if fraction.is_empty() && power == 0 && self.unit != "%" {
+            return Some((value, 0.0));
+        }
+        Some((value, 10f64.powi(power.saturating_sub(fraction.len() as i32))))
     }
+}
+
+/// From the first digit to the last, with the mark of ".5" or of "5.", but not the point of "Rs.5".
+fn digit_span(cell: &str) -> Option<Range<usize>> {
+    let mut start = cell.find(|c: char| c.is_ascii_digit())?;
+    let mut end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
+    if let Some(before_mark) = cell[..start].strip_suffix(['.', ','])
+        && !before_mark.ends_with(char::is_alphabetic)
+    {
+        start -= 1;
+    }
+    if &cell[end..] == "." {
+        end += 1;
+    }
+    Some(start..end)
+}
+
+/// What stands around the digits.
+struct Affixes<'a> {
+    negative: bool,
+    unit: &'a str,
+}
+
+impl<'a> Affixes<'a> {
+    /// Takes at most one sign and one unit, and fails on anything else.
+    fn read(before: &'a str, after: &'a str) -> Option<Self> {
+        // Accountants put a negative number in brackets.
+        let is_bracketed = before.contains('(') && after.contains(')');
+        let is_sign = |c: char| matches!(c, '+' | '-' | '−' | '–');
+        let mut signs = before.chars().chain(after.chars()).filter(|&c| is_sign(c));
+        let sign = signs.next();
+        let has_two_signs = signs.next().is_some() || is_bracketed && sign.is_some();
+        // "100+" is a range, not a number.
+        if has_two_signs || after.contains('+') {
+            return None;
+        }
+
+        let is_not_unit =
+            |c: char| c.is_whitespace() || is_sign(c) || is_bracketed && matches!(c, '(' | ')');
+        let is_on_either_side = |unit: &str| matches!(unit, "" | "%") || is_currency(unit);
+        let is_spaced = after.starts_with(char::is_whitespace);
+        let unit = match (before.trim_matches(is_not_unit), after.trim_matches(is_not_unit)) {
+            (unit, "") | ("", unit) if is_on_either_side(unit) => unit,
+            ("", unit) if is_measure(unit) || is_spaced && is_ticker(unit) => unit,
+            _ => return None,
+        };
+        Some(Self { negative: is_bracketed || sign.is_some_and(|sign| sign != '+'), unit })
+    }
+}
+
+/// A token's ticker, or a currency that is not listed: "ETH".
+fn is_ticker(unit: &str) -> bool {
+    (3..=5).contains(&unit.len()) && unit.bytes().all(|byte| byte.is_ascii_uppercase())
 }
 
 pub(crate) fn is_currency(unit: &str) -> bool {
@@ -161,15 +201,15 @@ fn is_grouped(whole: &str) -> bool {
     let is_separator = |c: &char| matches!(c, ',' | '.' | '\'' | '’' | '_') || c.is_whitespace();
     let Some(separator) = whole.chars().find(is_separator) else { return false };
     let Some((upper, last)) = whole.rsplit_once(separator) else { return false };
-    let fits = |size: usize| {
+    if whole.starts_with('0') || last.len() != 3 || !is_digits(last) {
+        return false;
+    }
+    let has_groups_of = |size: usize| {
         let mut groups = upper.split(separator);
-        let leads = groups.next().is_some_and(|first| is_digits(first) && first.len() <= size);
-        leads && groups.all(|group| is_digits(group) && group.len() == size)
+        let first_fits = groups.next().is_some_and(|first| is_digits(first) && first.len() <= size);
+        first_fits && groups.all(|group| is_digits(group) && group.len() == size)
     };
-    !whole.starts_with('0')
-        && is_digits(last)
-        && last.len() == 3
-        && (fits(3) || separator == ',' && fits(2))
+    has_groups_of(3) || separator == ',' && has_groups_of(2)
 }
 
 #[cfg(test)]

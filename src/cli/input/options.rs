@@ -4,6 +4,11 @@ use std::ops::RangeInclusive;
 
 use clap::{Args, ValueEnum};
 
+use crate::cli::diagnostic::Remedy;
+
+/// A remedy lists at most this many lines to skip.
+const MOST_LISTED_LINES: usize = 100;
+
 #[derive(Debug, Clone, Default, PartialEq, Args)]
 #[command(next_help_heading = "Reading tables")]
 pub(crate) struct TableOptions {
@@ -56,12 +61,29 @@ impl TableOptions {
             .any(|skipped| skipped.start() <= lines.end() && lines.start() <= skipped.end())
     }
 
+    /// Whether `--skip-lines` names this line and all after it, so that reading may stop.
+    pub(super) fn skips_all_from(&self, line: u64) -> bool {
+        self.skip_lines.iter().any(|skipped| skipped.contains(&line) && *skipped.end() == u64::MAX)
+    }
+
+    /// Whether the user picks among the rows, so that no total need add up.
+    pub(super) fn leaves_rows_out(&self) -> bool {
+        !self.conditions.is_empty() || !self.skip_lines.is_empty()
+    }
+
     /// For a second table, whose rows the flags do not choose.
     pub fn for_every_row(&self) -> Self {
         Self { conditions: Vec::new(), skip_lines: Vec::new(), sum_by: None, ..self.clone() }
     }
 }
 
+/// The remedy that leaves these lines out, or the first of them if they are very many.
+pub(super) fn skip_lines(lines: impl Iterator<Item = u64>) -> Remedy {
+    let listed: Vec<_> = lines.take(MOST_LISTED_LINES).map(|line| line.to_string()).collect();
+    Remedy::set("--skip-lines", listed.join(","))
+}
+
+/// What `--where` asks of a row.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Condition {
     pub column: String,
@@ -75,15 +97,26 @@ impl Condition {
         let column = left.strip_suffix('!').unwrap_or(left).trim().to_owned();
         Ok(Self { column, value: value.trim().to_owned(), is_equal: !left.ends_with('!') })
     }
+
+    #[inline(always)]
+    pub(super) fn is_met_by(&self, cell: &[u8]) -> bool {
+        (cell == self.value.as_bytes()) == self.is_equal
+    }
 }
 
+/// Reads "2", "7-9" or "22-".
 fn line_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    const ADVICE: &str = "write lines counted from 1, as in 2,7-9,22-";
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let last = if last.trim().is_empty() { Ok(u64::MAX) } else { last.trim().parse() };
-    match (first.trim().parse(), last) {
-        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
-        _ => Err("write lines counted from 1, as in 2,7-9,22-"),
+    let first: u64 = first.trim().parse().map_err(|_| ADVICE)?;
+    let last = match last.trim() {
+        "" => u64::MAX,
+        last => last.parse().map_err(|_| ADVICE)?,
+    };
+    if first == 0 || first > last {
+        return Err(ADVICE);
     }
+    Ok(first..=last)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -99,6 +132,13 @@ impl Mark {
         match self {
             Self::Point => '.',
             Self::Comma => ',',
+        }
+    }
+
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::Point => Self::Comma,
+            Self::Comma => Self::Point,
         }
     }
 

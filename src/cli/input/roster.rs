@@ -1,15 +1,20 @@
 //! A table of people, read whole: the voters of a body, or the contributors to a payment.
+//!
+//! Each person is an *entry*. That is one row, or with `--sum-by` all the rows of one name.
 
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashMapExt};
+use indexmap::IndexSet;
 
 use super::guess::columns::{Column, Columns};
-use super::guess::summaries::Sum;
+use super::guess::summaries::{Quantity, Sum};
 use super::places::Places;
 use super::row::Row;
-use super::table::{SAMPLE_ROWS, Table};
+use super::sample::SAMPLE_ROWS;
+use super::table::Table;
 use super::totals::Total;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
 use crate::decimal::Decimal;
 use crate::error::quoted;
@@ -26,6 +31,28 @@ pub(crate) struct Roster {
     pub names: Vec<String>,
 }
 
+/// What to make of rows with the same name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Namesakes {
+    /// As in a ledger, where a person pays many times.
+    Expected,
+    Doubtful,
+}
+
+/// What to make of a cell that is empty or says "n/a".
+#[derive(Clone, Copy, PartialEq)]
+enum Blanks {
+    Allowed,
+    Refused,
+}
+
+/// A row whose name an earlier row has too.
+struct Repeat<'a> {
+    name: &'a str,
+    first_line: u64,
+    line: u64,
+}
+
 impl Roster {
     /// `main` is the column that a total row would add up. Names are sought in none of `numeric`.
     pub fn read(
@@ -34,202 +61,97 @@ impl Roster {
         numeric: &[usize],
         name_flag: Option<&str>,
     ) -> Outcome<Self> {
-        Self::new(table, main, numeric, name_flag, false)
+        Self::new(table, main, numeric, name_flag, Namesakes::Doubtful)
     }
 
-    /// Likewise for a ledger, where names may repeat.
-    pub(super) fn of_entries(
-        table: Table,
-        main: usize,
-        numeric: &[usize],
-        name_flag: Option<&str>,
-    ) -> Outcome<Self> {
-        Self::new(table, main, numeric, name_flag, true)
-    }
-
-    fn new(
+    pub(super) fn new(
         mut table: Table,
         main: usize,
         numeric: &[usize],
         name_flag: Option<&str>,
-        may_repeat: bool,
+        namesakes: Namesakes,
     ) -> Outcome<Self> {
-        let summed = table
-            .options
-            .sum_by
-            .as_ref()
-            .map(|by| table.columns.named(by, "--sum-by"))
-            .transpose()?;
-        let names = table.columns.names(name_flag, numeric)?;
-        if name_flag.is_some() && summed.is_some_and(|summed| names != Some(summed)) {
-            return Err(table.origin.wrong("--sum-by names the rows, so leave --name-column out"));
-        }
-        let names = summed.or(names);
-        let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
-        while table.read(&mut row, main)? {
-            bytes += row.bytes();
-            if bytes > MOST_BYTES {
-                return Err(table
-                    .origin
-                    .wrong_at(row.line, "the table is past the limit of 1 GiB"));
-            }
-            rows.push(row.clone());
-        }
-        let mut style = table.style(main);
-        style.decide(&rows)?;
-        let review = table.review(main, &style, true, Sum::default());
-        review.leave_out(&mut rows)?;
-        review.warn(&rows);
-        let mut used: Vec<_> = numeric.iter().copied().chain(names).collect();
+        let summed = table.summed_column(name_flag)?;
+        let name_column = match summed {
+            Some(column) => Some(column),
+            None => table.columns.names(name_flag, numeric)?,
+        };
+
+        let mut used: Vec<usize> = numeric.iter().copied().chain(name_column).collect();
         used.dedup();
-        table.warn_of_markup(&rows, &used);
-        rows.iter().try_for_each(|row| table.check(row, main))?;
-        if table.options.skip_empty {
-            let absent = rows.extract_if(.., |row| row.cell(main).is_absent());
-            absent.for_each(|row| table.selection.skip_absent(row.line));
+        let rows = read_data(&mut table, main, &used)?;
+
+        let mut roster = Self { table, rows, entries: None, names: Vec::new() };
+        let Some(column) = name_column else { return Ok(roster) };
+        if summed.is_some() {
+            roster.merge_namesakes(column)?;
+            return Ok(roster);
         }
-        table.selection.finish()?;
-        if rows.is_empty() {
-            return Err(table.origin.wrong("has no rows of data"));
+
+        roster.names = roster.rows.iter().map(|row| row.cell(column).text.to_owned()).collect();
+        let repeats = roster.repeats();
+        if repeats.is_empty() && name_flag.is_none() {
+            roster.warn_of_other_names(column);
         }
-        let column = |column| rows.iter().map(|row| row.cell(column).text.to_owned()).collect();
-        let mut roster =
-            Self { names: names.map_or_else(Vec::new, column), table, rows, entries: None };
-        match (summed, names) {
-            (Some(column), _) => roster.merge_namesakes(column)?,
-            (None, Some(column)) => {
-                roster.warn_of_duplicates(column, name_flag.is_some(), may_repeat)
-            }
-            (None, None) => {}
+        if namesakes == Namesakes::Doubtful {
+            roster.warn_of_repeats(column, &repeats);
         }
         Ok(roster)
-    }
-
-    fn merge_namesakes(&mut self, column: usize) -> Outcome<()> {
-        if let Some(row) = self.rows.iter().find(|row| row.cell(column).is_empty()) {
-            let column = self.table.columns.describe(column);
-            let problem = format!(
-                "{column} is empty, so --sum-by cannot tell whose row this is; fill it in, or give --skip-lines {}",
-                row.line
-            );
-            return Err(self.table.origin.wrong_at(row.line, problem));
-        }
-        let (mut places, mut names) = (HashMap::new(), Vec::new());
-        let place = |name: &String| {
-            *places.entry(name.clone()).or_insert_with(|| {
-                names.push(name.clone());
-                names.len() - 1
-            })
-        };
-        self.entries = Some(self.names.iter().map(place).collect());
-        self.table.origin.warn_of_lookalikes(&names);
-        self.names = names;
-        Ok(())
     }
 
     pub fn columns(&self) -> &Columns {
         &self.table.columns
     }
 
-    fn warn_of_duplicates(&self, column: usize, is_chosen: bool, may_repeat: bool) {
-        let mut first_lines = HashMap::with_capacity(self.names.len());
-        let mut repeats = self.names.iter().zip(&self.rows).filter_map(|(name, row)| {
-            let first = *first_lines.entry(name).or_insert(row.line);
-            (first != row.line && !name.is_empty()).then_some((name, first, row.line))
-        });
-        if let Some((name, first, again)) = repeats.next() {
-            if may_repeat {
-                return;
-            }
-            let more = Some(repeats.count())
-                .filter(|&more| more > 0)
-                .map(|more| format!(" (and {more} more)"));
-            let problem = format!(
-                "duplicate name {} on lines {first} and {again}{}",
-                quoted(name),
-                more.unwrap_or_default()
-            );
-            let advice = format!(
-                "--sum-by {} adds them up, and --where picks some",
-                self.table.columns.for_a_flag(column)
-            );
-            self.table.origin.warn(format_args!("{problem}; each row counts by itself; {advice}"));
-        } else if !is_chosen && !self.table.columns.is_titled_as_names(column) {
-            // These may be things bought, and the people may be in a column that repeats.
-            let (columns, rows) = (&self.table.columns, self.rows.len().min(SAMPLE_ROWS));
-            let repeats = |other: &Column| {
-                other.texts > other.numbers && (2..other.texts.min(rows)).contains(&other.distinct)
-            };
-            if let Some(&other) = columns.matching(&[column], repeats).first() {
-                let (names, flag, other) =
-                    (columns.describe(column), columns.for_a_flag(other), columns.describe(other));
-                let doubt = format!("the names are taken from {names}, and {other} repeats");
-                self.table
-                    .origin
-                    .warn(format_args!("{doubt}; if that has the people, give --sum-by {flag}"));
-            }
-        }
-    }
-
     /// The column's numbers, as the protocol writes them.
     pub fn decimals(&self, column: usize, what: &str) -> Outcome<Vec<String>> {
-        self.read_column(column, what, false)
+        self.read_column(column, what, Blanks::Refused)
     }
 
     /// Likewise, with an empty entry for each cell that is empty or says "n/a".
     pub fn decimals_or_blanks(&self, column: usize, what: &str) -> Outcome<Vec<String>> {
-        self.read_column(column, what, true)
+        self.read_column(column, what, Blanks::Allowed)
     }
 
     /// The column's numbers, each of which must count at least one member.
     pub fn headcounts(&self, column: usize) -> Outcome<Vec<u32>> {
-        let count = |(entry, text): (usize, &String)| {
-            let whole =
-                Decimal::parse_non_negative(text, "").ok().and_then(|count| count.in_units(0));
-            whole.and_then(|count| count.try_into().ok()).filter(|&count| count > 0).ok_or_else(
-                || {
-                    let problem = format_args!(
-                        "the headcount {} is not a whole number of at least 1",
-                        quoted(text)
-                    );
-                    self.table.origin.wrong_at(self.places().lines[entry], problem)
-                },
-            )
-        };
-        self.decimals(column, "headcounts")?.iter().enumerate().map(count).collect()
+        let mut headcounts = Vec::new();
+        for (text, row) in self.decimals(column, "headcounts")?.iter().zip(self.first_rows()) {
+            let Some(headcount) = parse_headcount(text) else {
+                let cause =
+                    format!("the headcount {} is not a whole number of at least 1", quoted(text));
+                return Err(self.table.wrong_cell(row, column, cause));
+            };
+            headcounts.push(headcount);
+        }
+        Ok(headcounts)
     }
 
     /// The column's text, which must be the same in all the rows of an entry. "n/a" is none.
     pub fn labels(&self, column: usize) -> Outcome<Vec<String>> {
-        let mut labels = Vec::new();
+        let mut labels: Vec<String> = Vec::new();
         for (place, row) in self.rows.iter().enumerate() {
             let label = if row.cell(column).is_absent() { "" } else { row.cell(column).text };
             match labels.get(self.entry(place)) {
                 None => labels.push(label.to_owned()),
-                Some(first) if first == label => {}
-                Some(first) => {
-                    let problem = format!(
+                Some(earlier) if earlier == label => {}
+                Some(earlier) => {
+                    let cause = format!(
                         "{} differs from {} in an earlier row of the same name",
                         quoted(label),
-                        quoted(first)
+                        quoted(earlier)
                     );
-                    return Err(self.table.origin.wrong_at(row.line, problem));
+                    return Err(self.table.wrong_cell(row, column, cause));
                 }
             }
         }
-        let distinct: BTreeSet<_> = labels.iter().cloned().collect();
-        self.table.origin.warn_of_lookalikes(&Vec::from_iter(distinct));
+        self.table.origin.warn_of_lookalikes(BTreeSet::from_iter(&labels));
         Ok(labels)
     }
 
     /// Where the entries stand, which is all that need be kept once their columns are read.
     pub fn places(&self) -> Places {
-        let mut lines = Vec::new();
-        for (place, row) in self.rows.iter().enumerate() {
-            if self.entry(place) == lines.len() {
-                lines.push(row.line);
-            }
-        }
+        let lines = self.first_rows().iter().map(|row| row.line).collect();
         Places { origin: self.table.origin.clone(), lines }
     }
 
@@ -238,34 +160,176 @@ impl Roster {
         self.entries.as_ref().map_or(row, |entries| entries[row])
     }
 
-    fn read_column(&self, column: usize, what: &str, may_be_blank: bool) -> Outcome<Vec<String>> {
-        let (table, mut style) = (&self.table, self.table.style(column));
+    /// The first row of each entry.
+    fn first_rows(&self) -> Vec<&Row> {
+        let mut first_rows = Vec::new();
+        for (place, row) in self.rows.iter().enumerate() {
+            if self.entry(place) == first_rows.len() {
+                first_rows.push(row);
+            }
+        }
+        first_rows
+    }
+
+    /// Makes one entry of all the rows that have the same name in `column`.
+    fn merge_namesakes(&mut self, column: usize) -> Outcome<()> {
+        let mut names = IndexSet::<&str, foldhash::fast::RandomState>::default();
+        let mut entries = Vec::with_capacity(self.rows.len());
+        for row in &self.rows {
+            let cell = row.cell(column);
+            if cell.is_empty() {
+                let cause = format!(
+                    "{} is empty, so this row has no name to be added up under; fill it in",
+                    self.columns().describe(column)
+                );
+                let skip = Remedy::set("--skip-lines", row.line).when("it is no data");
+                let error =
+                    Diagnostic::error(cause).at_line(row.line).in_column(column).remedy(skip);
+                return Err(self.table.origin.refuse(error));
+            }
+            let (entry, _) = names.insert_full(cell.text);
+            entries.push(entry);
+        }
+        self.names = names.into_iter().map(str::to_owned).collect();
+        self.entries = Some(entries);
+        self.table.origin.warn_of_lookalikes(&self.names);
+        Ok(())
+    }
+
+    fn repeats(&self) -> Vec<Repeat<'_>> {
+        let mut first_lines = HashMap::with_capacity(self.names.len());
+        let mut repeats = Vec::new();
+        for (name, row) in self.names.iter().zip(&self.rows) {
+            let first_line = *first_lines.entry(name).or_insert(row.line);
+            if first_line != row.line && !name.is_empty() {
+                repeats.push(Repeat { name, first_line, line: row.line });
+            }
+        }
+        repeats
+    }
+
+    fn warn_of_repeats(&self, column: usize, repeats: &[Repeat]) {
+        let Some(&Repeat { name, first_line, line }) = repeats.first() else { return };
+        let others = repeats.len() - 1;
+        let more = if others > 0 { format!(" (and {others} more)") } else { String::new() };
+        let cause = format!(
+            "duplicate name {} on lines {first_line} and {line}{more}; each row counts by itself",
+            quoted(name)
+        );
+        let warning = Diagnostic::warning(cause)
+            .at_line(line)
+            .in_column(column)
+            .remedy(Remedy::set("--sum-by", self.columns().for_a_flag(column)).to("add them up"))
+            .remedy(Remedy::give("--where").to("pick some"));
+        self.table.origin.report(warning);
+    }
+
+    /// Names that were guessed may be things bought, with the people in a column that repeats.
+    fn warn_of_other_names(&self, column: usize) {
+        let columns = self.columns();
+        if columns.is_titled_as_names(column) {
+            return;
+        }
+        let sampled = self.rows.len().min(SAMPLE_ROWS);
+        let repeats = |other: &Column| {
+            other.is_mostly_text() && (2..other.texts.min(sampled)).contains(&other.distinct)
+        };
+        let Some(&other) = columns.matching(&[column], repeats).first() else { return };
+
+        let cause = format!(
+            "the names are taken from {}, and {} repeats",
+            columns.describe(column),
+            columns.describe(other)
+        );
+        let add_up = Remedy::set("--sum-by", columns.for_a_flag(other)).when("that has the people");
+        self.table.origin.report(Diagnostic::warning(cause).in_column(other).remedy(add_up));
+    }
+
+    fn read_column(&self, column: usize, what: &str, blanks: Blanks) -> Outcome<Vec<String>> {
+        let table = &self.table;
+        let mut style = table.style(column);
         style.decide(&self.rows)?;
         style.explain(&self.rows);
-        let read = |row: &Row| {
-            let blank = || (may_be_blank && row.cell(column).is_absent()).then(String::new);
-            style.read(row)?.or_else(blank).ok_or_else(|| table.no_number(row, column))
-        };
-        let decimals: Vec<String> = self.rows.iter().map(read).collect::<Outcome<_>>()?;
-        table.origin.note(format_args!("the {what} are in {}", table.columns.describe(column)));
-        if style.unit.is_some_and(|(unit, _)| unit == "%") {
+
+        let mut decimals = Vec::with_capacity(self.rows.len());
+        for row in &self.rows {
+            match style.read(row)? {
+                Some(decimal) => decimals.push(decimal),
+                None if blanks == Blanks::Allowed && row.cell(column).is_absent() => {
+                    decimals.push(String::new())
+                }
+                None => return Err(table.no_number(row, column)),
+            }
+        }
+
+        table.note_column(what, column);
+        if style.unit() == Some("%") {
             let sum: f64 = decimals.iter().filter_map(|decimal| decimal.parse::<f64>().ok()).sum();
             table.origin.note(format_args!(
                 "the {what} are percentages, read as points that add up to {sum:.2}"
             ));
         }
-        let Some(entries) = &self.entries else { return Ok(decimals) };
+
+        if self.entries.is_some() { self.add_up(&decimals, column, what) } else { Ok(decimals) }
+    }
+
+    /// From a decimal for each row to their sum for each entry. An entry of blanks stays blank.
+    fn add_up(&self, decimals: &[String], column: usize, what: &str) -> Outcome<Vec<String>> {
         let mut totals = vec![Total::default(); self.names.len()];
-        for ((decimal, row), &entry) in decimals
-            .iter()
-            .zip(&self.rows)
-            .zip(entries)
-            .filter(|((decimal, _), _)| !decimal.is_empty())
-        {
-            let term = Decimal::parse(decimal, what)
-                .map_err(|error| table.origin.wrong_at(row.line, error))?;
-            totals[entry].add(term);
+        for (place, (decimal, row)) in decimals.iter().zip(&self.rows).enumerate() {
+            if !decimal.is_empty() {
+                let term = Decimal::parse(decimal, what)
+                    .map_err(|error| self.table.wrong_cell(row, column, error))?;
+                totals[self.entry(place)].add(term);
+            }
         }
         Ok(totals.iter().map(Total::write).collect())
     }
+}
+
+/// The rows that are selected and are data, of which there is at least one. `main` is the column
+/// that a total would add up, and `used` are all that will be read.
+fn read_data(table: &mut Table, main: usize, used: &[usize]) -> Outcome<Vec<Row>> {
+    let mut rows = read_selected(table, main)?;
+
+    let mut style = table.style(main);
+    style.decide(&rows)?;
+    let review = table.review(main, &style, Quantity::PartsOfAWhole, Sum::default());
+    review.leave_out(&mut rows)?;
+    review.warn(&rows);
+    table.warn_of_markup(&rows, used);
+
+    for row in &rows {
+        table.check_cell_count(row, main)?;
+    }
+    if table.options.skip_empty {
+        for row in rows.extract_if(.., |row| row.cell(main).is_absent()) {
+            table.selection.skip_absent(row.line);
+        }
+    }
+    table.selection.finish()?;
+
+    if rows.is_empty() {
+        return Err(table.origin.wrong("has no rows of data"));
+    }
+    Ok(rows)
+}
+
+fn read_selected(table: &mut Table, main: usize) -> Outcome<Vec<Row>> {
+    let mut rows = Vec::new();
+    let mut row = Row::default();
+    let mut bytes = 0;
+    while table.read(&mut row, main)? {
+        bytes += row.bytes();
+        if bytes > MOST_BYTES {
+            return Err(table.origin.wrong_at(row.line, "the table is past the limit of 1 GiB"));
+        }
+        rows.push(row.clone());
+    }
+    Ok(rows)
+}
+
+fn parse_headcount(text: &str) -> Option<u32> {
+    let whole = Decimal::parse_non_negative(text, "").ok()?.in_units(0)?;
+    u32::try_from(whole).ok().filter(|&headcount| headcount > 0)
 }

@@ -2,6 +2,7 @@
 
 use super::guess::words;
 use super::number::{Evidence, Written};
+use crate::error::quoted;
 
 /// What the file itself says that a cell is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,7 +18,7 @@ pub(crate) enum Stored {
 
 /// What a cell turns out to hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum Content {
     Empty,
     Number,
     Date,
@@ -41,25 +42,28 @@ impl<'a> Cell<'a> {
         }
     }
 
-    pub fn kind(self) -> Kind {
-        let in_date = |c: char| c.is_ascii_digit() || "-/.:, +TZAPM".contains(c);
-        let has_parts =
-            || self.text.contains(':') || self.text.matches(['-', '/', '.']).count() > 1;
+    pub fn content(self) -> Content {
         match self.stored {
             // It stands where a number will be, and is refused when that is read.
-            Stored::Uncalculated => Kind::Number,
-            Stored::Date => Kind::Date,
-            _ if self.text.is_empty() => Kind::Empty,
-            _ if self.number().is_some() => Kind::Number,
-            _ if self.starts_with_digit() && self.text.chars().all(in_date) && has_parts() => {
-                Kind::Date
-            }
-            _ => Kind::Text,
+            Stored::Uncalculated => Content::Number,
+            Stored::Date => Content::Date,
+            _ if self.text.is_empty() => Content::Empty,
+            _ if self.number().is_some() => Content::Number,
+            _ if self.looks_like_date() => Content::Date,
+            _ => Content::Text,
         }
     }
 
+    /// A date or a time in digits: "2031-05-01T12:00Z", "5/1/31", "3:30 PM".
+    fn looks_like_date(self) -> bool {
+        let text = self.text;
+        self.starts_with_digit()
+            && text.chars().all(|c| c.is_ascii_digit() || "-/.:, +TZAPM".contains(c))
+            && (text.contains(':') || text.matches(['-', '/', '.']).count() > 1)
+    }
+
     pub fn is_number(self) -> bool {
-        self.kind() == Kind::Number
+        self.content() == Content::Number
     }
 
     pub fn is_empty(self) -> bool {
@@ -82,8 +86,9 @@ pub(crate) struct Row {
     pub line: u64,
     /// Whether a blank row stands above it.
     pub after_gap: bool,
+    /// Of all the cells, run together.
     text: String,
-    /// Where each cell's text ends.
+    /// Where each cell's text ends, and how it was stored.
     cells: Vec<(u32, Stored)>,
 }
 
@@ -100,10 +105,7 @@ impl Row {
 
     /// Adds a cell, less the white space and invisible marks around it.
     pub fn push(&mut self, text: &str, stored: Stored) {
-        let padding = |c: char| {
-            c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{1a}')
-        };
-        let text = text.trim_matches(padding);
+        let text = text.trim_matches(is_padding);
         self.text.push_str(narrowed_number(text).as_deref().unwrap_or(text));
         self.cells.push((self.text.len() as u32, stored));
     }
@@ -128,12 +130,17 @@ impl Row {
 
     /// The cells that hold words.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.cells().filter(|cell| cell.kind() == Kind::Text).map(|cell| cell.text)
+        self.cells().filter(|cell| cell.content() == Content::Text).map(|cell| cell.text)
     }
 
     /// The first cell that holds words.
     pub fn label(&self) -> &str {
         self.texts().next().unwrap_or_default()
+    }
+
+    /// The row as messages show it.
+    pub fn quoted(&self) -> String {
+        quoted(&self.filled().map(|cell| cell.text).collect::<Vec<_>>().join(" "))
     }
 
     pub fn len(&self) -> usize {
@@ -159,13 +166,24 @@ impl Row {
     }
 }
 
+/// White space, a byte order mark, a zero-width space, a left-to-right mark, or Ctrl-Z.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{1a}')
+}
+
 /// A number typed in full-width forms, as East Asian keyboards give them, in ASCII.
 fn narrowed_number(cell: &str) -> Option<String> {
-    let narrow = |c: char| {
-        if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c }
-    };
-    let is_wide = !cell.is_ascii() && cell.contains(|c| ('０'..='９').contains(&c));
-    is_wide
-        .then(|| cell.chars().map(narrow).collect())
-        .filter(|cell: &String| Written::parse(cell).is_some())
+    if cell.is_ascii() || !cell.contains(|c| ('０'..='９').contains(&c)) {
+        return None;
+    }
+    let narrowed: String = cell.chars().map(narrow).collect();
+    Written::parse(&narrowed).is_some().then_some(narrowed)
+}
+
+/// The full-width forms stand in the same order as ASCII.
+fn narrow(c: char) -> char {
+    match c {
+        '！'..='～' => char::from(b'!' + (c as u32 - '！' as u32) as u8),
+        _ => c,
+    }
 }

@@ -1,13 +1,18 @@
 //! Which rows the flags leave in, and an account of those that they left out.
 
 use super::Origin;
+use super::format::Run;
 use super::guess::columns::Columns;
 use super::guess::words;
 use super::options::{Action, Condition, TableOptions};
 use super::row::Row;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
 use crate::cli::text::counted;
 use crate::error::quoted;
+
+/// A note lists the lines of this many rows without a number.
+const LISTED_LINES: usize = 8;
 
 pub(super) struct Selection {
     origin: Origin,
@@ -15,32 +20,39 @@ pub(super) struct Selection {
     pub conditions: Vec<(usize, Condition)>,
     hash_rows: Option<Action>,
     comments: usize,
-    /// The rows that met the conditions, and those that did not.
-    pub met: usize,
-    pub unmet: usize,
+    /// The rows that met the conditions.
+    met: usize,
+    /// The rows that failed a condition.
+    unmet: usize,
     /// A value that failed a condition, to show if every row does.
     example: Option<String>,
-    /// The lines of the first rows without a number, and how many there were.
-    absent: (Vec<String>, usize),
+    /// The rows that were left out for having no number.
+    absent: usize,
+    first_absent_lines: Vec<u64>,
 }
 
 impl Selection {
     pub fn new(origin: Origin, options: &TableOptions, columns: &Columns) -> Outcome<Self> {
-        let place = |condition: &Condition| {
-            Ok((columns.named(&condition.column, "--where")?, condition.clone()))
-        };
-        let conditions = options.conditions.iter().map(place).collect::<Outcome<_>>()?;
-        let (hash_rows, absent) = (options.hash_rows, Default::default());
+        let mut conditions = Vec::new();
+        for condition in &options.conditions {
+            conditions.push((columns.named(&condition.column, "--where")?, condition.clone()));
+        }
         Ok(Self {
             origin,
             conditions,
-            hash_rows,
+            hash_rows: options.hash_rows,
             comments: 0,
             met: 0,
             unmet: 0,
             example: None,
-            absent,
+            absent: 0,
+            first_absent_lines: Vec::new(),
         })
+    }
+
+    /// The columns that the conditions are about.
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.conditions.iter().map(|&(column, _)| column)
     }
 
     /// Whether a row is no comment, and meets the conditions. `column` holds the numbers.
@@ -49,17 +61,17 @@ impl Selection {
             self.comments += 1;
             return Ok(false);
         }
-        let fails = |(at, condition): &&(usize, Condition)| {
-            (row.cell(*at).text == condition.value) != condition.is_equal
-        };
-        let failed = self.conditions.iter().find(fails);
-        if let Some((at, _)) = failed {
-            self.example.get_or_insert_with(|| {
-                format!("line {} has {}", row.line, quoted(row.cell(*at).text))
-            });
+        for (column, condition) in &self.conditions {
+            let text = row.cell(*column).text;
+            if !condition.is_met_by(text.as_bytes()) {
+                self.example
+                    .get_or_insert_with(|| format!("line {} has {}", row.line, quoted(text)));
+                self.unmet += 1;
+                return Ok(false);
+            }
         }
-        *if failed.is_none() { &mut self.met } else { &mut self.unmet } += 1;
-        Ok(failed.is_none())
+        self.met += 1;
+        Ok(true)
     }
 
     fn is_comment(&self, row: &Row, column: usize) -> Outcome<bool> {
@@ -68,40 +80,61 @@ impl Selection {
         if let Some(action) = self.hash_rows {
             return Ok(action == Action::Skip);
         }
-        let numbered =
+
+        // A name such as "#1 Ward".
+        let is_numbered =
             column > 0 && row.len() > 1 && rest.starts_with(|c: char| c.is_ascii_digit());
-        if numbered || words::is_formula_error(first) {
-            Ok(false)
-        } else if rest.starts_with([' ', '#']) || !row.cell(column).is_number() {
-            Ok(true)
-        } else {
-            let problem = "may be a name or a comment; give --hash-rows keep or --hash-rows skip";
-            Err(self.origin.wrong_at(row.line, format_args!("{} {problem}", quoted(first))))
+        if is_numbered || words::is_formula_error(first) {
+            return Ok(false);
         }
+        if rest.starts_with([' ', '#']) || !row.cell(column).is_number() {
+            return Ok(true);
+        }
+        let error = Diagnostic::error(format_args!("{} may be a name or a comment", quoted(first)))
+            .at_line(row.line)
+            .in_column(0)
+            .remedy(Remedy::set("--hash-rows", "keep").to("count such rows"))
+            .remedy(Remedy::set("--hash-rows", "skip").to("leave them out"));
+        Err(self.origin.refuse(error))
     }
 
-    /// Enters a row that was left out because its number is absent.
+    /// Counts a run of plain rows, which were held against the conditions as they were found.
+    pub fn count_run(&mut self, run: &Run) {
+        self.met += run.sum.rows as usize;
+        self.unmet += (run.lines - run.sum.rows) as usize;
+    }
+
+    /// Counts a row that was left out because its number is absent.
     pub fn skip_absent(&mut self, line: u64) {
-        self.absent.0.extend((self.absent.1 < 8).then(|| line.to_string()));
-        self.absent.1 += 1;
+        if self.absent < LISTED_LINES {
+            self.first_absent_lines.push(line);
+        }
+        self.absent += 1;
     }
 
     /// Says what was left out, and refuses conditions that no row met.
     pub fn finish(&self) -> Outcome<()> {
-        let skipped = |count, what: &str| {
-            (count > 0)
-                .then(|| self.origin.note(format!("skipped {} {what}", counted(count, "row"))))
-        };
-        let (lines, absent) = &self.absent;
-        let more = if *absent > lines.len() { ", ..." } else { "" };
-        skipped(self.comments, "starting with #");
-        skipped(*absent, &format!("with no number (line {}{more})", lines.join(", ")));
+        self.note_skipped(self.comments, "starting with #");
+
+        let lines: Vec<_> = self.first_absent_lines.iter().map(u64::to_string).collect();
+        let more = if self.absent > LISTED_LINES { ", ..." } else { "" };
+        self.note_skipped(
+            self.absent,
+            &format!("with no number (line {}{more})", lines.join(", ")),
+        );
+
         if self.met == 0 && self.unmet > 0 {
             let example =
                 self.example.as_deref().unwrap_or("values are compared as they are written");
             return Err(self.origin.wrong(format_args!("no row meets --where; {example}")));
         }
-        skipped(self.unmet, "by --where");
+        self.note_skipped(self.unmet, "by --where");
         Ok(())
+    }
+
+    fn note_skipped(&self, count: usize, which: &str) {
+        if count > 0 {
+            self.origin.note(format_args!("skipped {} {which}", counted(count, "row")));
+        }
     }
 }

@@ -13,6 +13,9 @@ use crate::cli::failure::Outcome;
 /// The most that is held of a file that cannot be streamed, once unpacked.
 pub(crate) const MOST_WHOLE_BYTES: u64 = 1 << 30;
 
+/// The encoding is told from this much of the text.
+const ENCODING_BYTES: u64 = 4096;
+
 /// Bytes from a file or a pipe.
 pub(crate) struct Source {
     pub origin: Origin,
@@ -49,6 +52,7 @@ impl Source {
     pub(crate) fn unpacked(mut self) -> Outcome<Self> {
         let bytes: Box<dyn Read + Send> = match self.peek(4)?[..] {
             [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(self.bytes)),
+            // A frame of zstd, or one of its skippable frames.
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
                 Box::new(zstd::Decoder::new(self.bytes).map_err(|error| self.origin.wrong(error))?)
             }
@@ -59,30 +63,32 @@ impl Source {
 
     /// For a format that cannot be read from front to back.
     pub(crate) fn read_whole(self) -> Outcome<Vec<u8>> {
-        let mut bytes = Vec::new();
-        if self.size.is_none_or(|size| size <= MOST_WHOLE_BYTES) {
-            self.bytes
-                .take(MOST_WHOLE_BYTES + 1)
-                .read_to_end(&mut bytes)
-                .map_err(|error| self.origin.wrong(error))?;
+        let too_large = || {
+            self.origin
+                .wrong("has to be read whole, and is past the limit of 1 GiB; save it as CSV")
+        };
+        if self.size.is_some_and(|size| size > MOST_WHOLE_BYTES) {
+            return Err(too_large());
         }
-        if self.size.unwrap_or(0).max(bytes.len() as u64) > MOST_WHOLE_BYTES {
-            return Err(self
-                .origin
-                .wrong("has to be read whole, and is past the limit of 1 GiB; save it as CSV"));
+        let mut bytes = Vec::new();
+        let mut limited = self.bytes.take(MOST_WHOLE_BYTES + 1);
+        limited.read_to_end(&mut bytes).map_err(|error| self.origin.wrong(error))?;
+        if bytes.len() as u64 > MOST_WHOLE_BYTES {
+            return Err(too_large());
         }
         Ok(bytes)
     }
 
     /// Turns UTF-16 into UTF-8 and drops a byte order mark. See [`decode`] for the rest.
     pub(crate) fn into_text(mut self) -> Outcome<Self> {
-        let head = self.peek(4096)?;
+        let head = self.peek(ENCODING_BYTES)?;
         let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
         let wide = marked.or_else(|| unmarked_utf16(&head)).filter(|&encoding| encoding != UTF_8);
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(wide).utf8_passthru(true).strip_bom(true);
         self.bytes = Box::new(decoder.build(self.bytes));
-        let head = self.peek(4096)?;
+
+        let head = self.peek(ENCODING_BYTES)?;
         if let Some(at) = head.iter().position(|&byte| byte == 0) {
             let line = 1 + head[..at].iter().filter(|&&byte| byte == b'\n').count() as u64;
             let problem = "there is a NUL byte, so this is damaged text or a format that is not read; save it as CSV";
@@ -96,10 +102,16 @@ impl Source {
 /// UTF-16 only by its byte order mark.
 fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
     let zeros = |offset| head.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
-    match (zeros(0), zeros(1)) {
-        (even, odd) if odd > head.len() / 8 + 4 * even => Some(UTF_16LE),
-        (even, odd) if even > head.len() / 8 + 4 * odd => Some(UTF_16BE),
-        _ => None,
+    let at_even = zeros(0);
+    let at_odd = zeros(1);
+    // Over a quarter of the characters show it, and far fewer have their zero on the other side.
+    let margin = head.len() / 8;
+    if at_odd > margin + 4 * at_even {
+        Some(UTF_16LE)
+    } else if at_even > margin + 4 * at_odd {
+        Some(UTF_16BE)
+    } else {
+        None
     }
 }
 
@@ -107,6 +119,9 @@ fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
 ///
 /// A detector such as chardetng has too little to go on in a table: it turns "£5" into "Ł5".
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes)
-        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let (text, _) = WINDOWS_1252.decode_without_bom_handling(bytes);
+    text
 }

@@ -1,27 +1,20 @@
 //! A table as people save it: its columns, and then its rows one at a time.
 
+use std::fmt::Display;
+
 use super::Origin;
 use super::format::{self, Pattern, Rows};
 use super::guess::columns::Columns;
 use super::guess::style::Style;
-use super::guess::summaries::{Review, Sum};
-use super::guess::{header, words};
+use super::guess::summaries::{Quantity, Review, Sum};
 use super::options::{Delimiter, Mark, TableOptions};
-use super::row::{Kind, Row, Stored};
+use super::row::{Content, Row, Stored};
+use super::sample::{self, MOST_COLUMNS, Sample};
 use super::selection::Selection;
 use super::source::Source;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::text::counted;
 use crate::error::quoted;
-
-/// The rows from which the header and the columns are worked out.
-pub(super) const SAMPLE_ROWS: usize = 1000;
-
-/// The most memory that a sample takes, however wide its rows are.
-pub(super) const SAMPLE_BYTES: usize = 16 << 20;
-
-/// As many as a spreadsheet has. A lone line of numbers may be longer.
-pub(super) const MOST_COLUMNS: usize = 1 << 14;
 
 pub(crate) struct Table {
     pub origin: Origin,
@@ -30,10 +23,20 @@ pub(crate) struct Table {
     /// The most cells that a row may fill. More is a sign of a delimiter inside a cell.
     most_cells: usize,
     /// The cells in most rows of data, empty ones included.
-    pub(super) usual_cells: usize,
+    usual_cells: usize,
+    /// The first rows of data, which were read to work out the columns.
     sample: std::vec::IntoIter<Row>,
+    /// The rows after the sample.
     pub(super) rest: Box<dyn Rows>,
     pub(super) selection: Selection,
+}
+
+/// What [`Table::step`] came to.
+pub(super) enum Step {
+    Selected,
+    /// A comment, or a row that fails a condition.
+    LeftOut,
+    End,
 }
 
 impl Table {
@@ -41,95 +44,61 @@ impl Table {
     pub fn open(source: Source, options: &TableOptions, titles: &[&str]) -> Outcome<Self> {
         let origin = source.origin.clone();
         let mut rest = format::open(source, options)?;
-        let mut sample = sample(&mut *rest, options, &origin)?;
-        if let Some(titles) = rest.titles() {
-            let mut header = Row::default();
-            header.line = 1;
-            titles.iter().for_each(|title| header.push(title, Stored::Text));
-            sample.insert(0, header);
-        } else if titles.is_empty() && options.header_line.is_none() {
-            sample = as_a_column(sample, &origin);
-        }
-        check_width(sample.first().filter(|_| sample.len() == 1), &origin)?;
+        let sample = Sample::read(&mut *rest, options, titles, &origin)?;
 
-        let (header, start) = match options.header_line {
-            None if rest.titles().is_some() => (Some(0), 1),
-            None => header::find(&sample, titles, &origin)?,
-            Some(0) => (None, 0),
-            Some(line) => match sample.iter().position(|row| row.line == line) {
-                Some(header) => (Some(header), header + 1),
-                None => {
-                    return Err(
-                        origin.wrong_at(line, "--header-line names a blank or distant line")
-                    );
-                }
-            },
+        let usual_cells = sample.usual_cells();
+        let most_cells = match (rest.delimiter(), &sample.header) {
+            (None, _) => usize::MAX,
+            (Some(_), Some(header)) => header.len(),
+            (Some(_), None) => usual_cells,
         };
-        let mut data = sample.split_off(start);
-        let header = header.and_then(|_| sample.pop());
-        if let Some(last) = sample.last() {
-            let rows = counted(sample.len(), "row");
-            origin.note(format_args!("skipped {rows} above the table, up to line {}", last.line));
-        }
-        match (&header, &data[..]) {
-            (None, []) => return Err(origin.wrong("holds no table")),
-            (Some(header), [])
-                if header.span() > 1
-                    && !header.cells().any(|cell| words::VALUE.occur_in(cell.text)) =>
-            {
-                return Err(origin.wrong_at(header.line, "there is a header, and no rows below it"));
-            }
-            (Some(header), [units, _, ..])
-                if rest.titles().is_none() && header::is_units(units, header) =>
-            {
-                origin.note(format_args!("skipped line {}, a row of units", data.remove(0).line));
-            }
-            _ => {}
-        }
-        let usual_cells = usual_length(&data);
-        let most_cells =
-            rest.delimiter().map_or(usize::MAX, |_| header.as_ref().map_or(usual_cells, Row::len));
-        let (columns, options) =
-            (Columns::new(origin.clone(), header.as_ref(), &data), options.clone());
-        let selection = Selection::new(origin.clone(), &options, &columns)?;
+        let columns = Columns::new(origin.clone(), sample.header.as_ref(), &sample.data);
+        let selection = Selection::new(origin.clone(), options, &columns)?;
         Ok(Self {
             origin,
             columns,
-            options,
+            options: options.clone(),
             most_cells,
             usual_cells,
-            sample: data.into_iter(),
+            sample: sample.data.into_iter(),
             rest,
             selection,
         })
     }
 
     pub fn style(&self, column: usize) -> Style {
-        let (named, delimiter) =
-            (self.columns.describe(column), self.rest.delimiter().unwrap_or(Delimiter::None));
-        Style::new(self.origin.clone(), (column, named), delimiter, self.options.decimal_mark)
+        let described = self.columns.describe(column);
+        let delimiter = self.rest.delimiter().unwrap_or(Delimiter::None);
+        Style::new(self.origin.clone(), column, described, delimiter, self.options.decimal_mark)
     }
 
-    /// How totals are told in `column`. Its numbers are `additive` if they are parts of a whole.
+    /// How totals are told in `column`. `unseen` are its rows that the review will not be shown.
     pub(super) fn review(
         &self,
         column: usize,
         style: &Style,
-        additive: bool,
+        quantity: Quantity,
         unseen: Sum,
     ) -> Review<'_> {
-        let mark = style.mark.as_ref().map_or(Mark::Point, |&(mark, _)| mark);
-        let is_filtered =
-            !self.options.conditions.is_empty() || !self.options.skip_lines.is_empty();
         Review {
             origin: &self.origin,
             column,
-            mark,
+            mark: style.mark(),
             action: self.options.total_row,
-            additive,
-            is_filtered,
+            quantity,
+            is_filtered: self.options.leaves_rows_out(),
             unseen,
         }
+    }
+
+    /// The column of `--sum-by`. It names the rows, so a `name_flag` may only name it too.
+    pub(super) fn summed_column(&self, name_flag: Option<&str>) -> Outcome<Option<usize>> {
+        let Some(given) = &self.options.sum_by else { return Ok(None) };
+        let summed = self.columns.named(given, "--sum-by")?;
+        if name_flag.is_some() && self.columns.names(name_flag, &[])? != Some(summed) {
+            return Err(self.origin.wrong("--sum-by names the rows, so leave --name-column out"));
+        }
+        Ok(Some(summed))
     }
 
     /// What plain rows are like in this table, once its sample has been read.
@@ -139,52 +108,48 @@ impl Table {
         group: Option<usize>,
         mark: Mark,
     ) -> Option<Pattern> {
-        let (delimiter, cells) = (self.rest.delimiter()?.byte(), self.usual_cells);
-        let label = self
-            .columns
-            .all
-            .iter()
-            .take(cells)
-            .position(|column| column.texts > column.numbers + column.dates);
+        let delimiter = self.rest.delimiter()?.byte();
+        let cells = self.usual_cells;
+        let is_sample_left = self.sample.len() > 0;
+        let mut needed = self.selection.columns().chain([column]).chain(group);
+        if is_sample_left
+            || cells > self.most_cells.min(MOST_COLUMNS)
+            || needed.any(|at| at >= cells)
+        {
+            return None;
+        }
+
+        let mut columns = self.columns.all.iter().take(cells);
+        let label = columns.position(|column| column.texts > column.numbers + column.dates);
         let conditions = self.selection.conditions.clone();
-        let fits =
-            conditions.iter().map(|&(at, _)| at).chain([column]).chain(group).all(|at| at < cells)
-                && cells <= self.most_cells.min(MOST_COLUMNS);
-        (fits && self.sample.len() == 0).then_some(Pattern {
-            delimiter,
-            cells,
-            column,
-            mark,
-            label,
-            conditions,
-            group,
-        })
+        Some(Pattern { delimiter, cells, column, mark, label, conditions, group })
     }
 
-    /// Overwrites `row` with the next that is selected. `column` holds the numbers.
+    /// Overwrites `row` with the next that is selected, if there is one. `column` holds the numbers.
     pub(super) fn read(&mut self, row: &mut Row, column: usize) -> Outcome<bool> {
-        while let Some(is_selected) = self.step(row, column)? {
-            if is_selected {
-                return Ok(true);
+        loop {
+            match self.step(row, column)? {
+                Step::Selected => return Ok(true),
+                Step::LeftOut => continue,
+                Step::End => return Ok(false),
             }
         }
-        Ok(false)
     }
 
-    /// Overwrites `row` with the next, if there is one, and says whether it is selected.
-    pub(super) fn step(&mut self, row: &mut Row, column: usize) -> Outcome<Option<bool>> {
-        match self.sample.next() {
-            Some(sampled) => *row = sampled,
-            None if next_row(&mut *self.rest, row, &self.options)? => {
-                check_width([&*row], &self.origin)?
-            }
-            None => return Ok(None),
+    /// Overwrites `row` with the next, selected or not.
+    pub(super) fn step(&mut self, row: &mut Row, column: usize) -> Outcome<Step> {
+        if let Some(sampled) = self.sample.next() {
+            *row = sampled;
+        } else if sample::next_row(&mut *self.rest, row, &self.options)? {
+            sample::check_width(row, &self.origin)?;
+        } else {
+            return Ok(Step::End);
         }
-        self.selection.keeps(row, column).map(Some)
+        Ok(if self.selection.keeps(row, column)? { Step::Selected } else { Step::LeftOut })
     }
 
-    /// Refuses a row of data that has more cells than the table.
-    pub(super) fn check(&self, row: &Row, column: usize) -> Outcome<()> {
+    /// Refuses a row of data that has more cells than the table. `column` holds the numbers.
+    pub(super) fn check_cell_count(&self, row: &Row, column: usize) -> Outcome<()> {
         // An unquoted "1,234" may push nothing but an empty cell off the end.
         let splits_a_number = row.len() > self.most_cells.max(self.usual_cells)
             && self.rest.delimiter() == Some(Delimiter::Comma)
@@ -192,99 +157,85 @@ impl Table {
         if row.span() <= self.most_cells && !splits_a_number {
             return Ok(());
         }
-        let (cells, most) = (row.len(), self.most_cells);
-        Err(self.wrong(row, format!("this row has {cells} cells where the table has {most}; quote any cell that holds the delimiter")))
+        let cause = format!(
+            "this row has {} cells where the table has {}; quote any cell that holds the delimiter",
+            row.len(),
+            self.most_cells
+        );
+        Err(self.refuse_row(row, Diagnostic::error(cause)))
+    }
+
+    /// Refuses rows that name two currencies in `column`.
+    pub(super) fn check_one_currency(&self, rows: &[Row], column: usize) -> Outcome<()> {
+        let mut filled = rows.iter().filter(|row| !row.cell(column).text.is_empty());
+        let Some(first) = filled.next().map(|row| row.cell(column).text) else { return Ok(()) };
+        let Some(other) = filled.find(|row| !row.cell(column).text.eq_ignore_ascii_case(first))
+        else {
+            return Ok(());
+        };
+
+        let cause = format!(
+            "{} and {} are two currencies, which cannot be added",
+            quoted(first),
+            quoted(other.cell(column).text)
+        );
+        let condition = format!("{}={first}", self.columns.for_a_flag(column));
+        let error = Diagnostic::error(cause)
+            .at_line(other.line)
+            .in_column(column)
+            .remedy(Remedy::set("--where", condition).to("settle one at a time"));
+        Err(self.origin.refuse(error))
+    }
+
+    /// Says which column was taken for `what`.
+    pub(super) fn note_column(&self, what: &str, column: usize) {
+        let cause = format!("the {what} are in {}", self.columns.describe(column));
+        self.origin.report(Diagnostic::note(cause).in_column(column));
     }
 
     /// Says why a row has no number in `column`.
     pub(super) fn no_number(&self, row: &Row, column: usize) -> Failure {
-        let (cell, column, line) = (row.cell(column), self.columns.describe(column), row.line);
-        const SKIP_EMPTY: &str = "give --skip-empty to leave such rows out";
+        let cell = row.cell(column);
         let text = quoted(cell.text);
-        self.wrong(row, match cell.stored {
-            Stored::Uncalculated => format!("{column} has a formula with no saved result; open the workbook, recalculate it and save it"),
-            Stored::Date => format!("{text} in {column} is a date, and not a number"),
-            _ if cell.is_empty() => format!("{column} is empty; {SKIP_EMPTY}"),
-            _ if cell.is_absent() => format!("{text} in {column} is not a number; {SKIP_EMPTY}"),
-            _ if cell.text.contains('"') => format!("{text} in {column} has a stray quote"),
-            _ if line == 1 && self.rest.titles().is_none() => format!("{text} in {column} is not a number; if this line is a header or a title, give --header-line 1"),
-            _ => format!("{text} in {column} is not a number; mend it, or give --skip-lines {line}"),
-        })
+        let described = self.columns.describe(column);
+        let not_a_number = Diagnostic::error(format_args!("{text} in {described} is not a number"));
+        let skip_empty = Remedy::give("--skip-empty").to("leave such rows out");
+
+        let error = match cell.stored {
+            Stored::Uncalculated => Diagnostic::error(format_args!(
+                "{described} has a formula with no saved result; open the workbook, recalculate it and save it"
+            )),
+            Stored::Date => {
+                Diagnostic::error(format_args!("{text} in {described} is a date, and not a number"))
+            }
+            _ if cell.is_empty() => {
+                Diagnostic::error(format_args!("{described} is empty")).remedy(skip_empty)
+            }
+            _ if cell.is_absent() => not_a_number.remedy(skip_empty),
+            _ if cell.text.contains('"') => {
+                Diagnostic::error(format_args!("{text} in {described} has a stray quote"))
+            }
+            _ if row.line == 1 && self.rest.titles().is_none() => not_a_number
+                .remedy(Remedy::set("--header-line", 1).when("this line is a header or a title")),
+            _ => not_a_number
+                .remedy(Remedy::set("--skip-lines", row.line).when("this row is no data")),
+        };
+        self.refuse_row(row, error.in_column(column))
+    }
+
+    /// Stops at one cell, for a cause that has no remedy among the options.
+    pub(super) fn wrong_cell(&self, row: &Row, column: usize, cause: impl Display) -> Failure {
+        self.origin.refuse(Diagnostic::error(cause).at_line(row.line).in_column(column))
     }
 
     /// Words alone below a blank row are more likely the start of something else than a slip.
-    fn wrong(&self, row: &Row, mut problem: String) -> Failure {
-        if row.after_gap && row.filled().all(|cell| cell.kind() == Kind::Text && !cell.is_absent())
-        {
-            problem += &format!(". If a second table starts here, give --skip-lines {}-", row.line);
+    fn refuse_row(&self, row: &Row, mut error: Diagnostic) -> Failure {
+        let is_words =
+            row.filled().all(|cell| cell.content() == Content::Text && !cell.is_absent());
+        if row.after_gap && is_words {
+            let skip_rest = Remedy::set("--skip-lines", format_args!("{}-", row.line));
+            error = error.remedy(skip_rest.when("a second table starts here"));
         }
-        self.origin.wrong_at(row.line, problem)
+        self.origin.refuse(error.at_line(row.line))
     }
-}
-
-/// Reads on to a line that is not to be skipped, if any is left.
-fn next_row(rows: &mut dyn Rows, row: &mut Row, options: &TableOptions) -> Outcome<bool> {
-    let is_cut_off = |line| {
-        options.skip_lines.iter().any(|lines| lines.contains(&line) && *lines.end() == u64::MAX)
-    };
-    while rows.read(row)? && !is_cut_off(row.line) {
-        if !options.skips(row.line..=row.line) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-fn sample(rows: &mut dyn Rows, options: &TableOptions, origin: &Origin) -> Outcome<Vec<Row>> {
-    let (mut sample, mut row, mut bytes) = (Vec::<Row>::new(), Row::default(), 0);
-    while (sample.len() < 2 || sample.len() < SAMPLE_ROWS && bytes < SAMPLE_BYTES)
-        && next_row(rows, &mut row, options)?
-    {
-        if row.line > 1 || !row.cell(0).text.starts_with("sep=") {
-            check_width(sample.first().into_iter().flat_map(|first| [first, &row]), origin)?;
-            bytes += row.bytes();
-            sample.push(row.clone());
-        }
-    }
-    Ok(sample)
-}
-
-fn check_width<'a>(rows: impl IntoIterator<Item = &'a Row>, origin: &Origin) -> Outcome<()> {
-    let Some(row) = rows.into_iter().find(|row| row.len() > MOST_COLUMNS) else { return Ok(()) };
-    let problem = format_args!("this row has {} cells, and the limit is {MOST_COLUMNS}", row.len());
-    Err(origin.wrong_at(row.line, problem))
-}
-
-/// Turns a lone line of numbers into a column. A line that is also one number, such as "12,5",
-/// stays in doubt.
-fn as_a_column(rows: Vec<Row>, origin: &Origin) -> Vec<Row> {
-    let [row] = &rows[..] else { return rows };
-    let entry = |text: &str, stored| {
-        let mut entry = Row::default();
-        entry.line = row.line;
-        entry.push(text, stored);
-        entry
-    };
-    let mut entries: Vec<_> =
-        row.cells().take(row.span()).map(|cell| entry(cell.text, cell.stored)).collect();
-    let joined = row.filled().take(9).map(|cell| cell.text).collect::<Vec<_>>().join(",");
-    if entries.len() == 1 {
-        entries = joined.split_whitespace().map(|word| entry(word, Stored::Text)).collect();
-    }
-    let is_one =
-        (row.span() == 1 || entries.len() == 2) && entry(&joined, Stored::Text).has_number();
-    if is_one && row.span() == 1 && entries.len() > 2 {
-        origin.warn_at(
-            row.line,
-            "read as one number with its thousands set apart; for several, put commas between them",
-        );
-    }
-    if entries.len() > 1 && !is_one && entries.iter().all(Row::has_number) { entries } else { rows }
-}
-
-/// The median length of the rows that hold a number.
-fn usual_length(rows: &[Row]) -> usize {
-    let mut lengths: Vec<_> = rows.iter().filter(|row| row.has_number()).map(Row::len).collect();
-    lengths.sort_unstable();
-    lengths.get(lengths.len().saturating_sub(1) / 2).copied().unwrap_or(usize::MAX)
 }

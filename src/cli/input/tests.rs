@@ -95,7 +95,8 @@ impl Form {
 }
 
 fn save(names: &[String], cents: &[u128], random: &mut Rng) -> Vec<u8> {
-    let (form, mut lines) = (Form::new(random), Vec::new());
+    let form = Form::new(random);
+    let mut lines = Vec::new();
     let total = form.number(cents.iter().sum());
     if random.u8(..4) > 0 {
         for above in [
@@ -104,7 +105,9 @@ fn save(names: &[String], cents: &[u128], random: &mut Rng) -> Vec<u8> {
             form.row("Total votes", &total),
             String::new(),
         ] {
-            lines.extend(random.bool().then_some(above));
+            if random.bool() {
+                lines.push(above);
+            }
         }
         let titles = [("name", "weight"), ("Party", "# of Seats"), ("TOWN", "Number of Votes")];
         let (name, weight) = random.choice(titles).unwrap();
@@ -112,13 +115,16 @@ fn save(names: &[String], cents: &[u128], random: &mut Rng) -> Vec<u8> {
     }
     for (name, &cents) in names.iter().zip(cents) {
         lines.push(form.row(name, &form.number(cents)));
-        lines.extend(
-            (random.u8(..8) == 0)
-                .then(|| if random.bool() { form.row("", "") } else { String::new() }),
-        );
+        if random.u8(..8) == 0 {
+            lines.push(if random.bool() { form.row("", "") } else { String::new() });
+        }
     }
-    lines.extend(random.bool().then(|| form.row("Total", &total)));
-    lines.extend(random.bool().then(String::new));
+    if random.bool() {
+        lines.push(form.row("Total", &total));
+    }
+    if random.bool() {
+        lines.push(String::new());
+    }
 
     let text = lines.join(random.choice(["\n", "\r\n", "\r"]).unwrap());
     let marked = format!("\u{feff}{text}");
@@ -332,17 +338,20 @@ fn a_workbook_gives_numbers_as_its_user_sees_them() -> Result<(), rust_xlsxwrite
 
 /// Takes runs, and counts how many of its numbers came in them.
 #[derive(Default)]
-struct Quick(Vec<Number>, usize);
+struct Quick {
+    numbers: Vec<Number>,
+    in_runs: usize,
+}
 
 impl measurements::Sink for Quick {
     fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
-        self.0.push(number);
+        self.numbers.push(number);
         Ok(())
     }
 
     fn many(&mut self, numbers: &crate::cli::number::Numbers) -> Outcome<()> {
-        self.1 += numbers.len();
-        self.0.extend(numbers.iter());
+        self.in_runs += numbers.len();
+        self.numbers.extend(numbers.iter());
         Ok(())
     }
 }
@@ -356,7 +365,8 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
     };
     for seed in 0..12 {
         let mut random = Rng::with_seed(seed);
-        let (mut log, end) = ("path,ms,note\n".to_owned(), ["\n", "\r\n"][seed as usize % 2]);
+        let mut log = "path,ms,note\n".to_owned();
+        let end = ["\n", "\r\n"][seed as usize % 2];
         for _ in 0..40_000 {
             let number = match random.u8(..5) {
                 0 => (random.i64(..) >> random.u32(..64)).to_string(),
@@ -376,14 +386,18 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
             };
             log += end;
         }
-        log += ["", "/a,oops,x\n"][usize::from(seed % 4 == 3)].repeat(900).as_str();
+        if seed % 4 == 3 {
+            log += &"/a,oops,x\n".repeat(900);
+        }
         let mut options = TableOptions::default();
-        options
-            .conditions
-            .extend((seed % 3 == 1).then(|| options::Condition::parse("path=/a").unwrap()));
-        options.skip_lines.extend((seed % 3 == 2).then_some(20_000..=20_500));
+        match seed % 3 {
+            1 => options.conditions.push(options::Condition::parse("path=/a").unwrap()),
+            2 => options.skip_lines.push(20_000..=20_500),
+            _ => {}
+        }
 
-        let (mut careful, mut quick) = (Vec::new(), Quick::default());
+        let mut careful = Vec::new();
+        let mut quick = Quick::default();
         let outcomes = [
             measurements::read(
                 source(log.clone()),
@@ -406,13 +420,13 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
         assert_eq!((&got, got.is_err()), (&want, seed % 4 == 3), "seed {seed}");
         if want.is_ok() {
             assert!(
-                2 * quick.1 > quick.0.len(),
+                2 * quick.in_runs > quick.numbers.len(),
                 "seed {seed}: {} of {} came in runs",
-                quick.1,
-                quick.0.len()
+                quick.in_runs,
+                quick.numbers.len()
             );
             assert!(
-                sorted(&mut quick.0.into_iter())
+                sorted(&mut quick.numbers.into_iter())
                     == sorted(&mut careful.into_iter().map(|(_, number)| number)),
                 "seed {seed}"
             );

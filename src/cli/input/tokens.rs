@@ -16,6 +16,7 @@ pub(crate) struct Tokens {
     pub line: u64,
     bytes: BufReader<Box<dyn Read + Send>>,
     block: String,
+    /// Where in the block the latest word is.
     word: Range<usize>,
 }
 
@@ -37,7 +38,8 @@ impl Tokens {
                 self.word = start..start + rest.find(char::is_whitespace).unwrap_or(rest.len());
                 self.line = line;
                 return Ok(true);
-            } else if !self.read_block().map_err(|error| self.origin.wrong(error))? {
+            }
+            if !self.read_block().map_err(|error| self.origin.wrong(error))? {
                 return Ok(false);
             }
         }

@@ -7,6 +7,7 @@ use crate::decimal::{Decimal, write_fixed};
 /// A sum with as many decimal places as any of its terms is written with.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Total {
+    /// In units of the last decimal place.
     units: BigInt,
     /// Nothing until there is a term.
     places: Option<u32>,
@@ -17,7 +18,9 @@ impl Total {
     pub fn of<'a>(terms: impl IntoIterator<Item = (&'a String, u32)>) -> String {
         let mut total = Self::default();
         for (text, times) in terms {
-            Decimal::parse(text, "").into_iter().for_each(|term| total.add_times(term, times));
+            if let Ok(term) = Decimal::parse(text, "") {
+                total.add_times(term, times);
+            }
         }
         total.write()
     }
@@ -30,21 +33,37 @@ impl Total {
         Self { units: -&self.units, places: self.places }
     }
 
+    pub(super) fn is_zero(&self) -> bool {
+        self.units.sign() == Sign::NoSign
+    }
+
+    pub(super) fn equals(&self, number: Decimal) -> bool {
+        let mut difference = self.negated();
+        difference.add(number);
+        difference.is_zero()
+    }
+
     fn add_times(&mut self, term: Decimal, times: u32) {
         let ten_to = |power: u32| BigInt::from(10).pow(power);
-        let before = self.places.unwrap_or(0);
-        let places = before.max(term.written_places);
-        let units = ten_to(places.saturating_add_signed(term.exponent)) * term.digits * times;
-        self.units =
-            &self.units * ten_to(places - before) + if term.negative { -units } else { units };
+        let old_places = self.places.unwrap_or(0);
+        let places = old_places.max(term.written_places);
+        if places > old_places {
+            self.units *= ten_to(places - old_places);
+        }
         self.places = Some(places);
+
+        let magnitude = ten_to(places.saturating_add_signed(term.exponent)) * term.digits * times;
+        if term.negative {
+            self.units -= magnitude;
+        } else {
+            self.units += magnitude;
+        }
     }
 
     /// Empty if there was no term.
     pub fn write(&self) -> String {
+        let Some(places) = self.places else { return String::new() };
         let sign = if self.units.sign() == Sign::Minus { "-" } else { "" };
-        self.places
-            .map(|places| sign.to_owned() + &write_fixed(self.units.magnitude(), places))
-            .unwrap_or_default()
+        format!("{sign}{}", write_fixed(self.units.magnitude(), places))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::flags::Arguments;
 use crate::cli::command::Context;
+use crate::cli::diagnostic::shell_word;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Roster, Table, Wanted, words};
 use crate::error::quoted;
@@ -128,7 +129,7 @@ fn choose_columns(
     if let (Some(found), Some(population)) = (found, population)
         && columns.titled(weight, &taken, None)?.is_none()
     {
-        let (found, flag) = (columns.describe(found), columns.for_a_flag(population));
+        let (found, flag) = (columns.describe(found), shell_word(&columns.for_a_flag(population)));
         let doubt =
             format!("no column is titled as votes, and {found} was taken as the only one left");
         table.origin.warn(format!(
@@ -148,7 +149,8 @@ fn warn_of_headcounts(table: &Table, arguments: &Arguments, used: &[usize]) {
             && !words::WEIGHT.occur_in(&column.title)
     });
     if let Some(&column) = found.first() {
-        let (column, flag) = (table.columns.describe(column), table.columns.for_a_flag(column));
+        let (column, flag) =
+            (table.columns.describe(column), shell_word(&table.columns.for_a_flag(column)));
         table.origin.warn(format_args!(
             "{column} is not used, so each row is one voter; if it counts members who each hold the row's votes, give --headcount-column {flag}"
         ));

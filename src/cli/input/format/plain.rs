@@ -228,12 +228,12 @@ impl Pattern {
         };
 
         // Text beyond ASCII has to be decoded and trimmed before it can be compared.
-        for (column, Condition { value, is_equal, .. }) in &self.conditions {
+        for (column, condition) in &self.conditions {
             let cell = line.cell(*column);
             if !cell.is_ascii() {
                 return false;
             }
-            if (cell == value.as_bytes()) != *is_equal {
+            if !condition.is_met_by(cell) {
                 return true;
             }
         }

@@ -1,13 +1,18 @@
 //! Chooses the columns to read, by flag, by title, or because there is only one.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::words::{self, INDEX, NAME, PERCENT, THING, Words};
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
-use crate::cli::input::row::{Kind, Row};
+use crate::cli::input::row::{Content, Row};
 use crate::error::quoted;
+
+/// A message lists or offers at most this many columns.
+const MOST_LISTED: usize = 12;
 
 /// A column of numbers that a subcommand looks for.
 #[derive(Debug, Clone, Copy)]
@@ -31,16 +36,94 @@ impl<'a> Wanted<'a> {
     }
 }
 
-/// What the first rows show of a column.
+/// What the first rows show of a column. Its counts leave out the cells that are absent.
+#[derive(Default)]
 pub(crate) struct Column {
     pub title: String,
     pub numbers: usize,
+    /// The cells that are no numbers.
     pub texts: usize,
-    /// Of the texts.
+    /// Those of the texts that are dates.
     pub dates: usize,
     pub distinct: usize,
     /// Whether its numbers label or date the rows, and measure nothing.
     is_index: bool,
+    /// Once the column is chosen: the flag that would choose another in its place.
+    flag: Cell<Option<&'static str>>,
+}
+
+impl Column {
+    fn survey(position: usize, header: Option<&Row>, rows: &[&Row]) -> Self {
+        let title = header.map_or("", |header| header.cell(position).text);
+        let mut column = Self { title: title.to_owned(), ..Self::default() };
+        let mut distinct = HashSet::new();
+        let mut are_timestamps = true;
+
+        for cell in rows.iter().map(|row| row.cell(position)).filter(|cell| !cell.is_absent()) {
+            distinct.insert(cell.text);
+            match cell.content() {
+                Content::Number => {
+                    column.numbers += 1;
+                    are_timestamps &= is_timestamp(cell.text);
+                }
+                Content::Date => {
+                    column.texts += 1;
+                    column.dates += 1;
+                }
+                Content::Text | Content::Empty => column.texts += 1,
+            }
+        }
+        column.distinct = distinct.len();
+
+        let lower = title.to_lowercase();
+        // "No. of votes" is no index.
+        let is_titled_as_index =
+            INDEX.occur_in(title) && !lower.contains(" of ") && !words::is_sure_title(title);
+        // A data frame is saved with its row numbers first, under an empty title.
+        let is_row_numbers = title == "#" || title.is_empty() && header.is_some() && position == 0;
+        let is_clock = are_timestamps && (lower.contains("time") || lower.ends_with("at"));
+        column.is_index = is_titled_as_index || is_row_numbers || is_clock;
+        column
+    }
+
+    pub fn is_mostly_text(&self) -> bool {
+        self.texts > self.numbers
+    }
+
+    pub fn is_mostly_numbers(&self) -> bool {
+        self.numbers > self.texts
+    }
+
+    /// Whether its title says that it holds shares of a whole.
+    fn is_share(&self) -> bool {
+        self.title.contains('%')
+            || PERCENT.occur_in(&self.title)
+            || self.title.to_lowercase().ends_with(" share")
+    }
+
+    /// Whether it holds numbers that measure something.
+    fn is_measure(&self) -> bool {
+        self.numbers >= self.texts.max(1) && !self.is_index && !NAME.make_up(&self.title)
+    }
+}
+
+/// Whether a number is a Unix time from 2001 to 2033: in seconds, or in a thousandth, millionth or
+/// billionth of one.
+fn is_timestamp(number: &str) -> bool {
+    let whole_digits = number.find('.').unwrap_or(number.len());
+    number.starts_with('1') && matches!(whole_digits, 10 | 13 | 16 | 19)
+}
+
+/// How well a column suits as that of the names. Earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NamesFit {
+    has_name_in_title: bool,
+    /// Of "region" and "town", the one with more distinct values tells the rows apart.
+    distinct_if_titled: Option<usize>,
+    is_plain_text: bool,
+    /// A title such as "Ward" over numbers.
+    has_only_its_title: bool,
+    leftmost: Reverse<usize>,
 }
 
 pub(crate) struct Columns {
@@ -54,37 +137,10 @@ impl Columns {
     pub fn new(origin: Origin, header: Option<&Row>, sample: &[Row]) -> Self {
         let rows: Vec<_> =
             sample.iter().filter(|row| !row.starts_with_hash() || row.has_number()).collect();
-        let describe = |index: usize| {
-            let title = header.map_or("", |header| header.cell(index).text);
-            let cells = rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_absent());
-            let dates = cells.clone().filter(|cell| cell.kind() == Kind::Date).count();
-            let distinct = cells.clone().map(|cell| cell.text).collect::<HashSet<_>>().len();
-            let (numbers, texts): (Vec<_>, Vec<_>) =
-                cells.map(|cell| (cell.is_number(), cell.text)).partition(|cell| cell.0);
-            // From 2001 to 2033, in seconds, milliseconds, microseconds or nanoseconds.
-            let is_clock = |text: &str| {
-                text.starts_with('1')
-                    && matches!(text.split('.').next().map(str::len), Some(10 | 13 | 16 | 19))
-            };
-            let lower = title.to_lowercase();
-            let is_index =
-                INDEX.occur_in(title) && !lower.contains(" of ") && words::title_score(title) < 2
-                    || title == "#"
-                    || title.is_empty() && header.is_some() && index == 0
-                    || (lower.contains("time") || lower.ends_with("at"))
-                        && numbers.iter().all(|cell| is_clock(cell.1));
-            Column {
-                title: title.to_owned(),
-                numbers: numbers.len(),
-                texts: texts.len(),
-                dates,
-                distinct,
-                is_index,
-            }
-        };
         let width = header.iter().chain(&rows).map(|row| row.span()).max().unwrap_or(0).max(1);
+        let all = (0..width).map(|position| Column::survey(position, header, &rows)).collect();
         let line = header.or(sample.first()).map_or(1, |row| row.line);
-        Self { origin, line, all: (0..width).map(describe).collect() }
+        Self { origin, line, all }
     }
 
     pub fn len(&self) -> usize {
@@ -99,31 +155,34 @@ impl Columns {
         }
     }
 
-    /// A column as a flag takes it.
+    /// A column as a flag takes it, unquoted: its title, or its position if the title will not do.
     pub fn for_a_flag(&self, index: usize) -> String {
-        Some(&self.all[index].title)
-            .filter(|title| !title.is_empty())
-            .map_or((index + 1).to_string(), |title| quoted(title))
+        let title = &self.all[index].title;
+        if title.is_empty() || self.with_title(title).len() > 1 {
+            (index + 1).to_string()
+        } else {
+            title.clone()
+        }
     }
 
-    fn list(&self, indices: &[usize]) -> String {
-        let names: Vec<_> = indices.iter().take(12).map(|&index| self.describe(index)).collect();
-        names.join(", ") + if indices.len() > names.len() { ", ..." } else { "" }
+    /// The flag that would choose another column in place of this one.
+    pub fn flag_of(&self, index: usize) -> Option<&'static str> {
+        self.all[index].flag.get()
     }
 
+    /// The columns that pass `test`, less those that are `taken`.
     pub fn matching(&self, taken: &[usize], test: impl Fn(&Column) -> bool) -> Vec<usize> {
         (0..self.len()).filter(|index| !taken.contains(index) && test(&self.all[*index])).collect()
     }
 
-    /// The column that a flag names.
+    /// The column that a flag names, by its title or else by its position.
     pub fn named(&self, given: &str, flag: &str) -> Outcome<usize> {
-        let wanted = given.trim().to_lowercase();
-        let position = wanted.parse().ok().filter(|position| (1..=self.len()).contains(position));
-        let titled = self.matching(&[], |column| column.title.to_lowercase() == wanted);
-        let problem = match (&titled[..], position) {
+        let position =
+            given.trim().parse().ok().filter(|position| (1..=self.len()).contains(position));
+        let problem = match (&self.with_title(given.trim())[..], position) {
             ([only], _) => return Ok(*only),
             ([], Some(position)) => return Ok(position - 1),
-            ([], None) => format!("is not among {}", self.list(&self.matching(&[], |_| true))),
+            ([], None) => format!("is not among {}", self.list_all()),
             _ => "is the title of several columns; give its position, counted from 1".to_owned(),
         };
         Err(self.origin.wrong_at(self.line, format_args!("{flag}: {} {problem}", quoted(given))))
@@ -138,20 +197,22 @@ impl Columns {
         preferred: Option<usize>,
     ) -> Outcome<Option<usize>> {
         if let Some(given) = wanted.given {
-            return self.named(given, wanted.flag).map(Some);
+            let named = self.named(given, wanted.flag)?;
+            return Ok(self.choose(Some(named), wanted.flag));
         }
-        let is_exact = |index: usize| wanted.words.make_up(&self.all[index].title);
-        let is_share = |index: usize| {
-            let title = &self.all[index].title;
-            title.contains('%')
-                || PERCENT.occur_in(title)
-                || title.to_lowercase().ends_with(" share")
+        let is_exact = |column: &Column| wanted.words.make_up(&column.title);
+
+        // "Vote ID" is no weight at all.
+        let mut found = self.matching(taken, |column| {
+            let is_mentioned = column.numbers > 0 && wanted.words.occur_in(&column.title);
+            is_mentioned && (!column.is_index || is_exact(column))
+        });
+
+        // "Votes" is meant rather than "% of votes" or "Votes lost".
+        let fit = |index: usize| {
+            let column = &self.all[index];
+            (!column.is_share(), is_exact(column), Some(index) == preferred)
         };
-        // "Vote ID" is no weight at all, and "Votes" is meant rather than "% of votes" or "Votes lost".
-        let mut found = self
-            .matching(taken, |column| column.numbers > 0 && wanted.words.occur_in(&column.title));
-        found.retain(|&index| !self.all[index].is_index || is_exact(index));
-        let fit = |index: usize| (!is_share(index), is_exact(index), Some(index) == preferred);
         let best = found.iter().map(|&index| fit(index)).max();
         found.retain(|&index| Some(fit(index)) == best);
         self.at_most_one(&found, wanted)
@@ -159,53 +220,46 @@ impl Columns {
 
     /// Like [`Self::titled`], or else the only other column of numbers.
     pub fn titled_or_only(&self, wanted: Wanted, taken: &[usize]) -> Outcome<Option<usize>> {
-        if let Some(index) =
-            self.titled(wanted, taken, None)?.or((self.len() == 1 && taken.is_empty()).then_some(0))
-        {
+        if let Some(index) = self.titled(wanted, taken, None)? {
             return Ok(Some(index));
         }
-        let measures = |column: &Column| !column.is_index && !NAME.make_up(&column.title);
-        let found = self
-            .matching(taken, |column| column.numbers >= column.texts.max(1) && measures(column));
-        // A column with the right title and no numbers is wrong in its cells, not missing.
-        match self.matching(taken, |column| wanted.words.make_up(&column.title))[..] {
-            [index, ..] if found.is_empty() || self.all[index].texts == 0 => Ok(Some(index)),
-            _ => self.at_most_one(&found, wanted),
+        if self.len() == 1 && taken.is_empty() {
+            return Ok(Some(0));
         }
+        let measures = self.matching(taken, Column::is_measure);
+
+        // A column with the right title and no numbers is wrong in its cells, not missing.
+        let titled = self.matching(taken, |column| wanted.words.make_up(&column.title));
+        if let Some(&index) = titled.first()
+            && (measures.is_empty() || self.all[index].texts == 0)
+        {
+            return Ok(self.choose(Some(index), wanted.flag));
+        }
+        self.at_most_one(&measures, wanted)
     }
 
     pub fn required(&self, wanted: Wanted, taken: &[usize]) -> Outcome<usize> {
         self.titled_or_only(wanted, taken)?.ok_or_else(|| self.missing(wanted))
     }
 
-    pub fn missing(&self, Wanted { what, flag, .. }: Wanted) -> Failure {
-        let all = self.list(&self.matching(&[], |_| true));
-        let problem = format_args!("found no {what} in {all}; name their column with {flag}");
-        self.origin.wrong_at(self.line, problem)
+    pub fn missing(&self, wanted: Wanted) -> Failure {
+        let error =
+            Diagnostic::error(format_args!("found no {} in {}", wanted.what, self.list_all()))
+                .at_line(self.line)
+                .remedy(Remedy::give(wanted.flag).to("name their column"));
+        self.origin.refuse(error)
     }
 
     /// The column of names: the one named, or titled so, or the first with text.
     pub fn names(&self, given: Option<&str>, taken: &[usize]) -> Outcome<Option<usize>> {
+        const FLAG: &str = "--name-column";
         if let Some(given) = given {
-            return self.named(given, "--name-column").map(Some);
+            return Ok(self.choose(Some(self.named(given, FLAG)?), FLAG));
         }
-        let fit = |&index: &usize| {
-            let Column { title, numbers, texts, distinct, .. } = &self.all[index];
-            let (lower, is_ours) =
-                (title.to_lowercase(), texts > numbers && !THING.occur_in(title));
-            let is_named = is_ours && lower.contains("name") && *distinct > 1;
-            let is_titled = is_ours && self.is_titled_as_names(index);
-            let is_plain = texts > numbers && !INDEX.occur_in(title);
-            (
-                is_named,
-                is_titled.then_some(distinct),
-                is_plain,
-                NAME.make_up(title) && !is_plain,
-                Reverse(index),
-            )
-        };
-        let named = |column: &Column| column.texts > column.numbers || NAME.make_up(&column.title);
-        Ok(self.matching(taken, named).into_iter().max_by_key(fit))
+        let candidates =
+            self.matching(taken, |column| column.is_mostly_text() || NAME.make_up(&column.title));
+        let best = candidates.into_iter().max_by_key(|&index| self.fit_as_names(index));
+        Ok(self.choose(best, FLAG))
     }
 
     pub fn is_titled_as_names(&self, index: usize) -> bool {
@@ -213,19 +267,65 @@ impl Columns {
         NAME.occur_in(title) || title.to_lowercase().ends_with(" by")
     }
 
-    fn at_most_one(
-        &self,
-        found: &[usize],
-        Wanted { what, flag, .. }: Wanted,
-    ) -> Outcome<Option<usize>> {
-        if found.len() <= 1 {
-            return Ok(found.first().copied());
+    fn fit_as_names(&self, index: usize) -> NamesFit {
+        let column = &self.all[index];
+        let title = &column.title;
+        let may_be_people = column.is_mostly_text() && !THING.occur_in(title);
+        let is_titled = may_be_people && self.is_titled_as_names(index);
+        let is_plain_text = column.is_mostly_text() && !INDEX.occur_in(title);
+        NamesFit {
+            has_name_in_title: may_be_people
+                && title.to_lowercase().contains("name")
+                && column.distinct > 1,
+            distinct_if_titled: is_titled.then_some(column.distinct),
+            is_plain_text,
+            has_only_its_title: NAME.make_up(title) && !is_plain_text,
+            leftmost: Reverse(index),
         }
-        let is_bare = self.all.iter().all(|column| column.title.is_empty() && column.texts == 0);
-        let hint =
-            if is_bare { ", or give --delimiter none if each line is one number" } else { "" };
-        let problem =
-            format!("the {what} could be in {}; choose one with {flag}{hint}", self.list(found));
-        Err(self.origin.wrong_at(self.line, problem))
+    }
+
+    /// The columns with this title, in any case.
+    fn with_title(&self, title: &str) -> Vec<usize> {
+        let title = title.to_lowercase();
+        self.matching(&[], |column| column.title.to_lowercase() == title)
+    }
+
+    /// Remembers that `flag` is the one for this column, which it returns.
+    fn choose(&self, index: Option<usize>, flag: &'static str) -> Option<usize> {
+        if let Some(index) = index {
+            self.all[index].flag.set(Some(flag));
+        }
+        index
+    }
+
+    fn at_most_one(&self, found: &[usize], wanted: Wanted) -> Outcome<Option<usize>> {
+        if found.len() <= 1 {
+            return Ok(self.choose(found.first().copied(), wanted.flag));
+        }
+        let cause = format!("the {} could be in {}", wanted.what, self.list(found));
+        let mut error = Diagnostic::error(cause).at_line(self.line);
+        for &index in found.iter().take(MOST_LISTED) {
+            error = error.remedy(Remedy::set(wanted.flag, self.for_a_flag(index)));
+        }
+        let are_bare_numbers =
+            self.all.iter().all(|column| column.title.is_empty() && column.texts == 0);
+        if are_bare_numbers {
+            error =
+                error.remedy(Remedy::set("--delimiter", "none").when("each line is one number"));
+        }
+        Err(self.origin.refuse(error))
+    }
+
+    fn list_all(&self) -> String {
+        self.list(&Vec::from_iter(0..self.len()))
+    }
+
+    fn list(&self, indices: &[usize]) -> String {
+        let mut names: Vec<_> =
+            indices.iter().take(MOST_LISTED).map(|&index| self.describe(index)).collect();
+        if indices.len() > MOST_LISTED {
+            names.push("...".to_owned());
+        }
+        names.join(", ")
     }
 }

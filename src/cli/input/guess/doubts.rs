@@ -1,196 +1,178 @@
 //! Tests of structure for rows that may be no data. They only warn, since each can be chance.
 
 use std::collections::BTreeMap;
-
-use num_integer::Integer;
+use std::ops::{Range, RangeInclusive};
 
 use super::columns::Columns;
-use super::summaries::{Review, Sum};
+use super::summaries::{Quantity, Review, Sum};
+use super::sums;
 use super::words::{SERIES, STATISTIC, SUMMARY, TOTAL};
-use crate::cli::input::row::{Kind, Row};
-use crate::error::quoted;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::input::options::skip_lines;
+use crate::cli::input::row::{Content, Row};
 
-/// A match that is likelier than this to be chance is passed over.
-const CHANCE: f64 = 0.01;
+/// A row at either end is compared with at most this many others.
+const COMPARED_ROWS: usize = 200;
+
+/// How many pupils a list of marks may have.
+const CLASS_SIZES: Range<usize> = 3..500;
+
+/// How many distinct values a column may have, to be taken for the names of series.
+const SERIES_COUNTS: RangeInclusive<usize> = 2..=50;
+
+/// Series are very different if the median of one is over this many times that of another.
+const SERIES_RATIO: f64 = 10.0;
+
+/// The series that one column parts the rows into.
+struct Series<'a> {
+    column: usize,
+    count: usize,
+    are_alike: bool,
+    example: &'a str,
+}
 
 impl Review<'_> {
     /// Warns of the rows that may be totals, regions, balances or a second header.
     pub fn warn(&self, rows: &[Row]) {
-        let rows: Vec<_> = rows
-            .iter()
-            .filter(|_| self.action.is_none())
-            .map(|row| (row, self.figure(row)))
-            .collect();
-        let (rows, figures): (Vec<_>, Vec<_>) =
-            rows.into_iter().filter(|(_, figure)| figure.rows > 0).unzip();
-        let sums = sums(&figures, self.unseen);
-        let mut unlike = self.unlike(&rows, &figures);
-        unlike.retain(|place| sums.binary_search(place).is_err());
-        for (places, doubt) in
-            [(sums, "is the sum of other rows"), (unlike, "is unlike the rows beside it")]
-        {
-            let Some(&first) = places.first() else { continue };
-            let text =
-                quoted(&rows[first].filled().map(|cell| cell.text).collect::<Vec<_>>().join(" "));
-            let lines: Vec<_> =
-                places.iter().take(100).map(|&place| rows[place].line.to_string()).collect();
-            let advice = format!(
-                "if it is no data, give --skip-lines {}, and else --total-row keep",
-                lines.join(",")
-            );
-            self.origin.warn_at(
-                rows[first].line,
-                format_args!("{text} {doubt}, and was counted; {advice}"),
-            );
+        if self.action.is_some() {
+            return;
         }
+        let (rows, figures): (Vec<&Row>, Vec<Sum>) = rows
+            .iter()
+            .map(|row| (row, self.figure(row)))
+            .filter(|(_, figure)| figure.rows > 0)
+            .unzip();
+
+        let sums = sums::find(&figures, self.unseen);
+        self.warn_of(&rows, &sums, "is the sum of other rows");
+
+        let mut odd = self.odd_rows(&rows, &figures);
+        odd.retain(|place| sums.binary_search(place).is_err());
+        self.warn_of(&rows, &odd, "is unlike the rows beside it");
     }
 
-    /// The few rows that have no name or the name of a summary, and those at either end whose
-    /// cells are of other kinds than all the rest.
-    fn unlike(&self, rows: &[&Row], figures: &[Sum]) -> Vec<usize> {
-        let (count, mut unlike) = (rows.len(), Vec::new());
-        let is_summary = |text: &str| {
-            !text.contains('/')
-                && [TOTAL, STATISTIC, SUMMARY].iter().any(|words| words.occur_in(text))
+    /// Gives one warning for all the rows at `places`, and shows the first.
+    fn warn_of(&self, rows: &[&Row], places: &[usize], doubt: &str) {
+        let Some(first) = places.first().map(|&place| rows[place]) else { return };
+        let lines = places.iter().map(|&place| rows[place].line);
+        let warning =
+            Diagnostic::warning(format_args!("{} {doubt}, and was counted", first.quoted()))
+                .at_line(first.line)
+                .in_column(self.column)
+                .remedy(skip_lines(lines).when("it is no data"))
+                .remedy(Remedy::set("--total-row", "keep").when("it is data"));
+        self.origin.report(warning);
+    }
+
+    /// The places, ascending, of the rows that are unlike the rest.
+    fn odd_rows(&self, rows: &[&Row], figures: &[Sum]) -> Vec<usize> {
+        let mut odd = few_that(rows, |row| row.texts().any(names_a_summary));
+        odd.extend(few_that(rows, |row| row.label().is_empty()));
+
+        let count = rows.len();
+        if count >= 3 {
+            let ends = [0, 1, count - 2, count - 1];
+            odd.extend(ends.into_iter().filter(|&place| self.has_other_contents(rows, place)));
+        }
+        if self.starts_with_full_marks(figures) {
+            odd.push(0);
+        }
+        odd.sort_unstable();
+        odd.dedup();
+        odd
+    }
+
+    /// Whether the row at `place` breaks a rule that the middle rows all keep, such as a date in
+    /// the first cell. Only the cells before the number count.
+    fn has_other_contents(&self, rows: &[&Row], place: usize) -> bool {
+        let end_rows = match rows.len() {
+            ..4 => 0,
+            4..7 => 1,
+            7.. => 2,
         };
-        let tests: [&dyn Fn(&Row) -> bool; 2] =
-            [&|row| row.texts().any(is_summary), &|row| row.label().is_empty()];
-        for test in tests {
-            let most = (count / 10).max(2).min(count / 2);
-            let found: Vec<_> = (0..count).filter(|&i| test(rows[i])).take(most + 1).collect();
-            unlike.extend(found.iter().filter(|_| found.len() <= most));
+        let middle = (end_rows..rows.len() - end_rows).filter(|&other| other != place);
+        let others: Vec<&Row> = middle.take(COMPARED_ROWS).map(|other| rows[other]).collect();
+        if others.len() < 2 {
+            return false;
         }
-        let edge = usize::from(count >= 4) + usize::from(count >= 7);
-        for i in [0, 1, count.wrapping_sub(2), count.wrapping_sub(1)]
-            .into_iter()
-            .filter(|&i| count >= 3 && i < count)
-        {
-            let others = || {
-                (edge..count - edge).filter(|&other| other != i).take(200).map(|other| rows[other])
-            };
-            let differs = |column: usize| {
-                let usual = others().next().map_or(Kind::Empty, |row| row.cell(column).kind());
-                usual != Kind::Empty
-                    && rows[i].cell(column).kind() != usual
-                    && others().all(|row| row.cell(column).kind() == usual)
-            };
-            unlike
-                .extend((others().nth(1).is_some() && (0..self.column).any(differs)).then_some(i));
-        }
-        // Full marks stand first, are round, and are never passed, in a list that is not sorted.
-        if let [first, rest @ ..] = figures
-            && !self.additive
+        (0..self.column).any(|column| {
+            let usual = others[0].cell(column).content();
+            usual != Content::Empty
+                && rows[place].cell(column).content() != usual
+                && others.iter().all(|row| row.cell(column).content() == usual)
+        })
+    }
+
+    /// Full marks stand first, are round, and are never passed, in a list that is not sorted.
+    fn starts_with_full_marks(&self, figures: &[Sum]) -> bool {
+        let [first, rest @ ..] = figures else { return false };
+        self.quantity == Quantity::Measurements
             && self.column > 0
-            && (3..500).contains(&rest.len())
+            && CLASS_SIZES.contains(&rest.len())
             && first.value % 5.0 == 0.0
             && rest.iter().all(|other| other.value <= first.value)
             && !rest.is_sorted_by(|a, b| a.value >= b.value)
-        {
-            unlike.push(0);
-        }
-        unlike.sort_unstable();
-        unlike.dedup();
-        unlike
     }
 
     /// Says so if a column of few values parts the rows into series. `settled` are columns in a flag.
     pub fn warn_of_series(&self, rows: &[Row], columns: &Columns, settled: &[usize]) {
-        let mut found = Vec::new();
-        for column in columns.matching(settled, |column| {
-            column.texts > column.numbers && (2..=50).contains(&column.distinct)
-        }) {
-            let mut series = BTreeMap::<_, Vec<_>>::new();
-            rows.iter().for_each(|row| {
-                series.entry(row.cell(column).text).or_default().push(self.figure(row).value.abs())
-            });
-            let median = |values: &mut Vec<f64>| {
-                let middle = values.len() / 2;
-                *values.select_nth_unstable_by(middle, f64::total_cmp).1
-            };
-            let (least, most) = series
-                .values_mut()
-                .map(median)
-                .fold((f64::MAX, 0.0), |(least, most), next| (next.min(least), next.max(most)));
-            let differ = most > 10.0 * least || SERIES.occur_in(&columns.all[column].title);
-            found.extend(
-                (series.len() > 1 && rows.len() >= series.len() + (rows.len() / 3).max(2))
-                    .then_some((!differ, column, series.len())),
-            );
-        }
-        let Some((are_alike, column, count)) = found.into_iter().min() else { return };
-        let (column, flag) = (columns.describe(column), columns.for_a_flag(column));
-        let said = format!(
-            "the rows fall into {count} series by {column}, and all are pooled; --where {flag}=VALUE picks one, and --by {flag} answers for each"
+        let candidates = columns.matching(settled, |column| {
+            column.is_mostly_text() && SERIES_COUNTS.contains(&column.distinct)
+        });
+        let found = candidates.into_iter().filter_map(|column| self.series(rows, columns, column));
+        let Some(series) = found.min_by_key(|series| (series.are_alike, series.column)) else {
+            return;
+        };
+
+        let cause = format!(
+            "the rows fall into {} series by {}, and all are pooled",
+            series.count,
+            columns.describe(series.column)
         );
-        if are_alike { self.origin.note(said) } else { self.origin.warn(said) }
+        let said =
+            if series.are_alike { Diagnostic::note(cause) } else { Diagnostic::warning(cause) };
+        let title = columns.for_a_flag(series.column);
+        let pick =
+            Remedy::set("--where", format_args!("{title}={}", series.example)).to("pick one");
+        let each = Remedy::set("--by", title).to("answer for each");
+        self.origin.report(said.in_column(series.column).remedy(pick).remedy(each));
+    }
+
+    fn series<'r>(&self, rows: &'r [Row], columns: &Columns, column: usize) -> Option<Series<'r>> {
+        let mut sizes_by_label = BTreeMap::<&str, Vec<f64>>::new();
+        for row in rows {
+            let sizes = sizes_by_label.entry(row.cell(column).text).or_default();
+            sizes.push(self.figure(row).value.abs());
+        }
+
+        // Labels that seldom repeat are names.
+        let count = sizes_by_label.len();
+        let repeats = rows.len() - count;
+        if count < 2 || repeats < (rows.len() / 3).max(2) {
+            return None;
+        }
+
+        let medians: Vec<f64> = sizes_by_label.values_mut().map(|sizes| median(sizes)).collect();
+        let least = medians.iter().copied().fold(f64::MAX, f64::min);
+        let most = medians.iter().copied().fold(0.0, f64::max);
+        let differ = most > SERIES_RATIO * least || SERIES.occur_in(&columns.all[column].title);
+        Some(Series { column, count, are_alike: !differ, example: rows[0].cell(column).text })
     }
 }
 
-/// The places of the figures that are the sum of all the others, or of a run beside them.
-fn sums(figures: &[Sum], unseen: Sum) -> Vec<usize> {
-    let unit =
-        figures.iter().map(|figure| figure.slack).filter(|&place| place > 0.0).fold(1.0, f64::min);
-    let grain = unit
-        * figures
-            .iter()
-            .fold(0u128, |gcd, figure| gcd.gcd(&((figure.value.abs() / unit).round() as u128)))
-            as f64;
-    let mut found = Vec::new();
-    if figures.iter().all(|figure| figure.value >= 0.0) {
-        let mut values: Vec<f64> = figures.iter().map(|figure| figure.value).collect();
-        found = heads_of_runs(&values, grain);
-        values.reverse();
-        found.extend(heads_of_runs(&values, grain).iter().map(|place| values.len() - 1 - place));
-        found.sort_unstable();
-    }
-    // With its regions set aside, a nation is the sum of all that is left.
-    let left = || (0..figures.len()).filter(|place| found.binary_search(place).is_err());
-    let all = left().fold(unseen, |all, place| all + figures[place]);
-    let is_whole = |&place: &usize| {
-        let (own, gap) =
-            (figures[place].value.abs(), (all.value - 2.0 * figures[place].value).abs());
-        // Rounded parts miss their total by a little, which only a large total can tell from chance.
-        let slack = (all.rows as f64 * grain / 2.0).min(own * CHANCE / 100.0);
-        gap <= 1e-11 * own + slack
-            && (all.rows > 3 && (own > 20.0 || !found.is_empty())
-                || all.rows > 2 && own * CHANCE > grain)
-    };
-    let whole: Vec<_> = left().filter(is_whole).collect();
-    found.extend(whole);
-    found.sort_unstable();
-    found.dedup();
-    found
+/// The places of the rows that pass `test`, or none if so many do that it is nothing unusual.
+fn few_that(rows: &[&Row], test: impl Fn(&Row) -> bool) -> Vec<usize> {
+    let most = (rows.len() / 10).max(2).min(rows.len() / 2);
+    let found: Vec<_> = (0..rows.len()).filter(|&place| test(rows[place])).take(most + 1).collect();
+    if found.len() <= most { found } else { Vec::new() }
 }
 
-/// The values that are the sum of the run below them, where that is too much for chance.
-fn heads_of_runs(values: &[f64], grain: f64) -> Vec<usize> {
-    let mut before = vec![0.0];
-    values.iter().for_each(|value| before.push(before[before.len() - 1] + value));
-    let error = 1e-13 * before[values.len()];
-    let run_end = |head: usize| {
-        let reach = before.get(head + 1)? + values[head];
-        let end = before.partition_point(|&sum| sum <= reach + error) - 1;
-        (before[end] >= reach - error && end > head + 1).then_some(end)
-    };
-    // Runs that tile the whole table are no chance, however small their numbers.
-    for start in [0, 1] {
-        let mut heads: Vec<_> = std::iter::successors(Some(start), |&head| run_end(head)).collect();
-        if heads.pop() == Some(values.len()) && heads.len() > 1 && 3 * heads.len() <= values.len() {
-            return heads;
-        }
-    }
-    // A run meets a value once in as many grains as its average member has, and each of the larger
-    // values has had that chance too.
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(|a, b| b.total_cmp(a));
-    let is_sure = |&head: &usize| {
-        let (members, tries) = (
-            run_end(head).map_or(0, |end| end - head - 1),
-            sorted.partition_point(|&value| value >= values[head]),
-        );
-        members > 1
-            && grain.max(error) * (members * tries) as f64 <= CHANCE * values[head]
-            && values[head] > 0.0
-    };
-    (0..values.len()).filter(is_sure).collect()
+/// "Opening balance" or "Average", but not the path "/api/summary".
+fn names_a_summary(text: &str) -> bool {
+    !text.contains('/') && [TOTAL, STATISTIC, SUMMARY].iter().any(|words| words.occur_in(text))
+}
+
+fn median(values: &mut [f64]) -> f64 {
+    let (_, median, _) = values.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
+    *median
 }

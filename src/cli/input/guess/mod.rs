@@ -2,8 +2,9 @@
 //! which rows are no data.
 
 pub(crate) mod columns;
-pub(crate) mod doubts;
+mod doubts;
 pub(crate) mod header;
 pub(crate) mod style;
 pub(crate) mod summaries;
+mod sums;
 pub(crate) mod words;

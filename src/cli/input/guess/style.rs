@@ -1,5 +1,6 @@
 //! The number style of one column: its decimal mark, decided once, and its one unit.
 
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::number::{Evidence, Written, is_currency};
@@ -9,123 +10,210 @@ use crate::error::quoted;
 
 pub(crate) struct Style {
     origin: Origin,
-    /// The column's position, and how messages name it.
-    column: (usize, String),
+    column: usize,
+    /// The column as messages name it.
+    described: String,
     delimiter: Delimiter,
-    /// The decimal mark, and what decided it.
-    pub mark: Option<(Mark, String)>,
-    /// The first unit, and its line.
-    pub unit: Option<(String, u64)>,
-    /// The first number other than zero that has no unit.
-    pub bare_line: Option<u64>,
+    decision: Option<Decision>,
+    first_unit: Option<Unit>,
+    /// The line of the first number other than zero that has no unit.
+    first_bare_line: Option<u64>,
+}
+
+struct Decision {
+    mark: Mark,
+    /// Completes "the decimal point that ...".
+    reason: String,
+    /// Whether some cell fits no other mark.
+    is_proved: bool,
+}
+
+struct Unit {
+    name: String,
+    line: u64,
 }
 
 impl Style {
+    /// `asked` is the mark that the user gave.
     pub fn new(
         origin: Origin,
-        column: (usize, String),
+        column: usize,
+        described: String,
         delimiter: Delimiter,
-        mark: Option<Mark>,
+        asked: Option<Mark>,
     ) -> Self {
-        let mark = mark.map(|mark| (mark, "--decimal-mark".to_owned()));
-        Self { origin, column, delimiter, mark, unit: None, bare_line: None }
+        let decision = asked.map(|mark| Decision {
+            mark,
+            reason: "was asked for".to_owned(),
+            is_proved: false,
+        });
+        Self {
+            origin,
+            column,
+            described,
+            delimiter,
+            decision,
+            first_unit: None,
+            first_bare_line: None,
+        }
+    }
+
+    pub fn decided_mark(&self) -> Option<Mark> {
+        self.decision.as_ref().map(|decision| decision.mark)
+    }
+
+    /// A point, until something decides otherwise.
+    pub fn mark(&self) -> Mark {
+        self.decided_mark().unwrap_or(Mark::Point)
+    }
+
+    /// The unit of the numbers read so far.
+    pub fn unit(&self) -> Option<&str> {
+        self.first_unit.as_ref().map(|unit| unit.name.as_str())
+    }
+
+    /// Records that a number other than zero stands on this line with no unit.
+    pub fn saw_bare_number(&mut self, line: u64) {
+        self.first_bare_line.get_or_insert(line);
     }
 
     /// Settles the decimal mark, if these rows bear on it.
     pub fn decide<'a>(&mut self, rows: impl IntoIterator<Item = &'a Row>) -> Outcome<()> {
-        let (mut sure, mut doubtful, mut has_whole) =
-            (Vec::new(), Vec::new(), self.bare_line.is_some());
-        for row in rows.into_iter().take_while(|_| self.mark.is_none()) {
-            match row.cell(self.column.0).number() {
+        if self.decision.is_some() {
+            return Ok(());
+        }
+        let mut sure = Vec::new();
+        let mut ambiguous = Vec::new();
+        let mut has_whole_numbers = self.first_bare_line.is_some();
+        for row in rows {
+            match row.cell(self.column).number() {
                 Some((_, Evidence::Only(mark))) => sure.push((row, mark)),
-                Some((_, Evidence::Ambiguous(mark))) => doubtful.push((row, mark)),
-                number => has_whole |= number.is_some_and(|(number, _)| !number.is_zero()),
+                Some((_, Evidence::Ambiguous(separator))) => ambiguous.push((row, separator)),
+                Some((number, Evidence::Nothing)) => has_whole_numbers |= !number.is_zero(),
+                None => {}
             }
         }
-        let in_commas = self.delimiter == Delimiter::Comma;
-        let (row, mark) = match (sure.first(), doubtful.first()) {
-            (None, None) => return Ok(()),
+
+        if let Some(&(witness, mark)) = sure.first() {
             // In a comma-separated file, one slip such as "2,80" must not turn "3,100" into 3.1.
-            (Some((_, Mark::Comma)), Some(&(row, Mark::Comma)))
-                if in_commas && doubtful.len() > sure.len() =>
+            if mark == Mark::Comma
+                && self.delimiter == Delimiter::Comma
+                && ambiguous.len() > sure.len()
+                && let (row, Mark::Comma) = ambiguous[0]
             {
-                return Err(self.ambiguous(row, Mark::Comma));
+                return Err(self.refuse_ambiguous(row, Mark::Comma));
             }
-            (Some(&witness), _) => witness,
-            // Whole numbers beside such cells suggest that the separator stands before the thousands.
-            (_, Some(&(row, separator)))
-                if in_commas
-                    || self.delimiter != Delimiter::Semicolon
-                        && has_whole == (separator == Mark::Comma) =>
-            {
-                (row, Mark::Point)
+            self.decision = Some(Decision { mark, reason: self.set_by(witness), is_proved: true });
+        } else if let Some(&(row, separator)) = ambiguous.first() {
+            if !self.may_assume_point(separator, has_whole_numbers) {
+                return Err(self.refuse_ambiguous(row, separator));
             }
-            (_, Some(&(row, separator))) => return Err(self.ambiguous(row, separator)),
-        };
-        self.mark =
-            Some((mark, format!("{} on line {}", quoted(row.cell(self.column.0).text), row.line)));
+            self.decision =
+                Some(Decision { mark: Mark::Point, reason: self.set_by(row), is_proved: false });
+        }
         Ok(())
+    }
+
+    /// Whether the mark is a point, where each `separator` could be read either way. Whole numbers
+    /// beside such cells suggest that it stands before the thousands.
+    fn may_assume_point(&self, separator: Mark, has_whole_numbers: bool) -> bool {
+        match (self.delimiter, separator) {
+            (Delimiter::Comma, _) => true,
+            (Delimiter::Semicolon, _) => false,
+            (_, Mark::Comma) => has_whole_numbers,
+            (_, Mark::Point) => !has_whole_numbers,
+        }
+    }
+
+    fn set_by(&self, row: &Row) -> String {
+        format!("{} on line {} set", quoted(row.cell(self.column).text), row.line)
     }
 
     /// Says how a number is read, where that could surprise.
     pub fn explain(&self, rows: &[Row]) {
-        let Some((mark, _)) = self.mark else { return };
-        let cells = rows.iter().map(|row| row.cell(self.column.0));
-        let surprise = cells.filter_map(|cell| Some((cell.text, cell.number()?))).find(
-            |(_, (_, evidence))| {
-                matches!(evidence, Evidence::Ambiguous(_) | Evidence::Only(Mark::Comma))
-            },
-        );
-        if let Some((text, (number, _))) = surprise
-            && let Some(decimal) = number.decimal(mark).filter(|decimal| decimal != text)
-        {
-            self.origin.note(format_args!(
-                "in {}, {} is read as {decimal}",
-                self.column.1,
-                quoted(text)
-            ));
+        let Some(mark) = self.decided_mark() else { return };
+        for cell in rows.iter().map(|row| row.cell(self.column)) {
+            let Some((number, Evidence::Ambiguous(_) | Evidence::Only(Mark::Comma))) =
+                cell.number()
+            else {
+                continue;
+            };
+            if let Some(decimal) = number.decimal(mark)
+                && decimal != cell.text
+            {
+                let cause =
+                    format!("in {}, {} is read as {decimal}", self.described, quoted(cell.text));
+                self.origin.report(Diagnostic::note(cause).in_column(self.column));
+            }
+            return;
         }
-    }
-
-    fn ambiguous(&self, row: &Row, mark: Mark) -> Failure {
-        let advice = "give --decimal-mark point or --decimal-mark comma";
-        self.wrong(
-            row,
-            format!("may have a decimal {} or a thousands separator; {advice}", mark.name()),
-        )
-    }
-
-    fn wrong(&self, row: &Row, problem: String) -> Failure {
-        let (cell, column) = (quoted(row.cell(self.column.0).text), &self.column.1);
-        self.origin.wrong_at(row.line, format_args!("{cell} in {column} {problem}"))
     }
 
     /// The row's number as the protocol writes it, or nothing if its cell holds none.
     pub fn read(&mut self, row: &Row) -> Outcome<Option<String>> {
-        let Some((number, evidence)) = row.cell(self.column.0).number() else { return Ok(None) };
+        let Some((number, evidence)) = row.cell(self.column).number() else { return Ok(None) };
         if evidence != Evidence::Nothing {
             self.decide([row])?;
         }
         self.check_unit(row, &number)?;
-        let (mark, why) = self.mark.as_ref().map_or((Mark::Point, ""), |(mark, why)| (*mark, why));
-        let advice = "write the column in one style, or give --decimal-mark";
-        let misfit =
-            || format!("does not fit the decimal {} that {why} set; {advice}", mark.name());
-        number.decimal(mark).map(Some).ok_or_else(|| self.wrong(row, misfit()))
+        match number.decimal(self.mark()) {
+            Some(decimal) => Ok(Some(decimal)),
+            None => Err(self.refuse_other_mark(row)),
+        }
     }
 
     /// Refuses two units. Only a currency goes without saying in some of the cells.
     fn check_unit(&mut self, row: &Row, number: &Written) -> Outcome<()> {
-        if !number.unit.is_empty() {
-            self.unit.get_or_insert_with(|| (number.unit.to_owned(), row.line));
+        let has_unit = !number.unit.is_empty();
+        if has_unit {
+            self.first_unit
+                .get_or_insert_with(|| Unit { name: number.unit.to_owned(), line: row.line });
         } else if !number.is_zero() {
-            self.bare_line.get_or_insert(row.line);
+            self.saw_bare_number(row.line);
         }
-        let other = match (&self.unit, self.bare_line) {
-            (Some((unit, first)), _) if !number.unit.is_empty() && unit != number.unit => *first,
-            (Some((unit, first)), Some(bare)) if !is_currency(unit) => bare.min(*first),
+
+        let Some(unit) = &self.first_unit else { return Ok(()) };
+        let other_line = match self.first_bare_line {
+            _ if has_unit && unit.name != number.unit => unit.line,
+            Some(bare_line) if !is_currency(&unit.name) => bare_line.min(unit.line),
             _ => return Ok(()),
         };
-        Err(self.wrong(row, format!("is not in the unit of line {other}")))
+        Err(self
+            .origin
+            .refuse(self.error(row, &format!("is not in the unit of line {other_line}"))))
+    }
+
+    fn refuse_ambiguous(&self, row: &Row, separator: Mark) -> Failure {
+        let error = self
+            .error(
+                row,
+                &format!("may have a decimal {} or a thousands separator", separator.name()),
+            )
+            .remedy(Remedy::set("--decimal-mark", Mark::Point.name()))
+            .remedy(Remedy::set("--decimal-mark", Mark::Comma.name()));
+        self.origin.refuse(error)
+    }
+
+    fn refuse_other_mark(&self, row: &Row) -> Failure {
+        let mark = self.mark();
+        let reason = self.decision.as_ref().map_or("is assumed", |decision| &decision.reason);
+        let problem = format!(
+            "does not fit the decimal {} that {reason}; write the column in one style",
+            mark.name()
+        );
+        let mut error = self.error(row, &problem);
+        if !self.decision.as_ref().is_some_and(|decision| decision.is_proved) {
+            let other = mark.other().name();
+            error = error.remedy(
+                Remedy::set("--decimal-mark", other).when(format_args!("its mark is a {other}")),
+            );
+        }
+        self.origin.refuse(error)
+    }
+
+    fn error(&self, row: &Row, problem: &str) -> Diagnostic {
+        let cell = quoted(row.cell(self.column).text);
+        let cause = format!("{cell} in {} {problem}", self.described);
+        Diagnostic::error(cause).at_line(row.line).in_column(self.column)
     }
 }

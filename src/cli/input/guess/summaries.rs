@@ -1,14 +1,21 @@
 //! Leaves out the totals and remarks that are surely such, and stops at one that may not be.
 
 use super::words::{self, NAME, REMARK, STATISTIC, TOTAL};
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::options::{Action, Mark};
-use crate::cli::input::row::{Kind, Row};
+use crate::cli::input::row::{Content, Row};
 use crate::error::quoted;
 
 /// The rows at the end that may be a total and its footnotes.
 pub(crate) const FOOTER_ROWS: usize = 32;
+
+/// How far a sum of floats may be off, as a part of itself.
+pub(super) const ROUNDING_ERROR: f64 = 1e-11;
+
+/// Up to here, that a number is the sum of a few others is an everyday coincidence: 1, 2, 3.
+pub(super) const LARGEST_SMALL_SUM: f64 = 20.0;
 
 /// One number or a sum of them. These floats only spot totals: no answer passes through them.
 #[derive(Debug, Clone, Copy, Default)]
@@ -32,21 +39,38 @@ impl std::ops::Add for Sum {
 }
 
 impl Sum {
-    /// Whether this cell holds `other`: exactly, or as nearly as `rounded` cells allow.
-    pub fn is(self, other: Self, rounded: bool) -> bool {
-        let slack = if rounded { (self.slack + other.slack) / 2.0 } else { 0.0 };
-        self.rows > 0 && (self.value - other.value).abs() <= 1e-11 * other.value.abs() + slack
+    /// Whether this cell holds `sum`.
+    fn equals(self, sum: Self) -> bool {
+        self.is_within(0.0, sum)
+    }
+
+    /// Whether this cell holds `sum`, as nearly as the rounding of the cells allows.
+    fn nearly_equals(self, sum: Self) -> bool {
+        self.is_within((self.slack + sum.slack) / 2.0, sum)
+    }
+
+    fn is_within(self, slack: f64, sum: Self) -> bool {
+        self.rows > 0 && (self.value - sum.value).abs() <= ROUNDING_ERROR * sum.value.abs() + slack
     }
 }
 
-/// What the decisions rest on.
+/// What the numbers of a column are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quantity {
+    /// Such as votes or payments, which people add up.
+    PartsOfAWhole,
+    /// Such as latencies or scores.
+    Measurements,
+}
+
+/// Judges which rows are data, by the numbers in one column.
 pub(crate) struct Review<'a> {
     pub origin: &'a Origin,
     pub column: usize,
     pub mark: Mark,
+    /// What the user said to do with totals.
     pub action: Option<Action>,
-    /// Whether the numbers are parts of a whole, so that people add them up.
-    pub additive: bool,
+    pub quantity: Quantity,
     /// Whether a flag has left rows out, so that no total need add up.
     pub is_filtered: bool,
     /// The rows of a long table that have gone by, between its first and its last.
@@ -58,66 +82,50 @@ pub(crate) fn is_labelled_total(row: &Row) -> bool {
 }
 
 impl Review<'_> {
+    /// The row's number, or a sum of no rows if it has none.
     pub fn figure(&self, row: &Row) -> Sum {
-        let rough =
-            row.cell(self.column).number().and_then(|(number, _)| number.roughly(self.mark));
-        rough.map_or_else(Sum::default, |(value, slack)| Sum { value, rows: 1, slack })
+        let number = row.cell(self.column).number();
+        match number.and_then(|(number, _)| number.roughly(self.mark)) {
+            Some((value, slack)) => Sum { value, rows: 1, slack },
+            None => Sum::default(),
+        }
     }
 
-    fn sum<'r>(&self, rows: impl IntoIterator<Item = &'r Row>) -> Sum {
-        rows.into_iter().fold(Sum::default(), |sum, row| sum + self.figure(row))
+    fn sum(&self, rows: &[Row]) -> Sum {
+        rows.iter().fold(Sum::default(), |sum, row| sum + self.figure(row))
     }
 
     /// Takes out of `rows` all that is surely no data, and says so.
     pub fn leave_out(&self, rows: &mut Vec<Row>) -> Outcome<()> {
-        // Where most rows are called a total, that is the name of a series.
-        let mut is_total: Vec<_> = rows.iter().map(is_labelled_total).collect();
-        if self.action == Some(Action::Keep)
-            || is_total.iter().filter(|&&is| is).count() > rows.len() / 2 + 1
-        {
-            is_total.fill(false);
-        }
-        let starts = rows.len().saturating_sub(FOOTER_ROWS)..rows.len();
-        let mut end = starts
-            .into_iter()
+        let is_total = self.labelled_totals(rows);
+        let mut footer_starts = rows.len().saturating_sub(FOOTER_ROWS)..rows.len();
+        let mut data_end = footer_starts
             .find(|&start| self.is_footer(&rows[start..], &is_total[start..]))
             .unwrap_or(rows.len());
-        // Each total is held against all the data, and against the runs of rows beside it.
-        let totals: Vec<_> = (0..end)
-            .filter(|&i| is_total[i])
-            .chain((end..rows.len()).find(|&i| is_total[i]))
-            .collect();
-        let edges: Vec<_> = [0]
-            .into_iter()
-            .chain(totals.iter().map(|i| i + 1))
-            .zip(totals.iter().copied().chain([end]))
-            .collect();
-        let runs: Vec<_> =
-            edges.iter().map(|&(from, to)| self.sum(&rows[from.min(end)..to.min(end)])).collect();
-        let all = runs.iter().fold(self.unseen, |all, &run| all + run);
-        for (place, total) in totals.iter().map(|&i| &rows[i]).enumerate() {
-            let figure = self.figure(total);
-            let adds_up =
-                [all, runs[place], runs[place + 1]].iter().any(|&sum| figure.is(sum, true));
-            if !(adds_up || figure.rows == 0 || self.is_filtered || self.action.is_some()) {
-                return Err(self
-                    .doubt(total, "is labelled as a total, but is not the sum of the other rows"));
-            }
+
+        // Of the totals in the footer, only the first need add up.
+        let mut totals: Vec<usize> = (0..data_end).filter(|&place| is_total[place]).collect();
+        if let Some(closing) = (data_end..rows.len()).find(|&place| is_total[place]) {
+            totals.push(closing);
         }
-        if totals.is_empty()
-            && end > 0
-            && self.is_unlabelled_total(&rows[end - 1], &rows[..end - 1])?
+
+        if !totals.is_empty() {
+            self.check_totals(rows, &totals, data_end)?;
+        } else if let [above @ .., last] = &rows[..data_end]
+            && self.is_unlabelled_total(last, above)?
         {
-            end -= 1;
+            data_end -= 1;
         }
+
         let mut place = 0;
         rows.retain(|row| {
-            let is_data = place < end && !is_total[place];
+            let is_data = place < data_end && !is_total[place];
             if !is_data {
-                let text =
-                    quoted(&row.filled().map(|cell| cell.text).collect::<Vec<_>>().join(" "));
-                self.origin
-                    .note(format_args!("skipped line {}, a total or a remark: {text}", row.line));
+                self.origin.note(format_args!(
+                    "skipped line {}, a total or a remark: {}",
+                    row.line,
+                    row.quoted()
+                ));
             }
             place += 1;
             is_data
@@ -125,47 +133,90 @@ impl Review<'_> {
         Ok(())
     }
 
+    /// For each row, whether its label makes it a total.
+    fn labelled_totals(&self, rows: &[Row]) -> Vec<bool> {
+        let is_total: Vec<bool> = rows.iter().map(is_labelled_total).collect();
+        // Where most rows are called a total, that is the name of a series.
+        let is_series = is_total.iter().filter(|&&is_total| is_total).count() > rows.len() / 2 + 1;
+        if is_series || self.action == Some(Action::Keep) {
+            return vec![false; rows.len()];
+        }
+        is_total
+    }
+
+    /// Refuses a total that is the sum neither of all the data, nor of the section above or below it.
+    fn check_totals(&self, rows: &[Row], totals: &[usize], data_end: usize) -> Outcome<()> {
+        if self.is_filtered || self.action.is_some() {
+            return Ok(());
+        }
+        // The totals cut the data into sections: one above each, and one below the last.
+        let mut sections = Vec::new();
+        let mut start = 0;
+        for &end in totals.iter().chain([&data_end]) {
+            sections.push(self.sum(&rows[start.min(data_end)..end.min(data_end)]));
+            start = end + 1;
+        }
+        let all = sections.iter().fold(self.unseen, |all, &section| all + section);
+
+        for (&place, beside) in totals.iter().zip(sections.windows(2)) {
+            let figure = self.figure(&rows[place]);
+            let adds_up =
+                figure.nearly_equals(all) || beside.iter().any(|&sum| figure.nearly_equals(sum));
+            if figure.rows > 0 && !adds_up {
+                let problem = "is labelled as a total, but is not the sum of the other rows";
+                return Err(self.doubt(&rows[place], problem));
+            }
+        }
+        Ok(())
+    }
+
     /// Whether all these rows, which end the table, are totals, statistics and footnotes.
     fn is_footer(&self, rows: &[Row], is_total: &[bool]) -> bool {
-        let (mut below_total, mut below_gap) = (false, false);
-        rows.iter().zip(is_total).all(|(row, &is_total)| {
-            below_gap |= row.after_gap;
-            let (label, is_alone) = (row.label(), row.filled().count() == 1);
-            let is_statistic = self.action != Some(Action::Keep)
-                && STATISTIC.make_up(label)
-                && !NAME.occur_in(label);
-            // A name is short, and mostly in capitals.
-            let small =
-                label.split(' ').filter(|word| word.starts_with(char::is_lowercase)).count();
-            let is_sentence = small > 3
-                && row.filled().all(|cell| cell.kind() == Kind::Text || is_alone)
-                || small > 1 && row.texts().last().is_some_and(|text| text.ends_with(['.', '!']));
-            let is_apart = below_total || below_gap && label.split(' ').count() > 3;
-            let is_footnote = words::words(label).next().is_some_and(|word| REMARK.has(word))
-                || is_alone && (is_apart || label.starts_with(['*', '©', '(']));
-            let opens_row = row.filled().next().is_some_and(|cell| cell.text == label);
-            let is_remark =
-                !row.cell(self.column).is_number() && opens_row && (is_sentence || is_footnote);
-            let is_further = below_total && words::is_about(label);
-            below_total |= is_total;
-            is_total || is_statistic || is_remark || is_further
-        })
+        let mut is_below_total = false;
+        let mut is_below_gap = false;
+        for (row, &is_total) in rows.iter().zip(is_total) {
+            is_below_gap |= row.after_gap;
+            let label = row.label();
+            let is_apart = is_below_total || is_below_gap && label.split(' ').count() > 3;
+            let belongs = is_total
+                || self.is_statistic(label)
+                || self.is_only_words(row) && (is_sentence(row) || is_footnote(row, is_apart))
+                || is_below_total && words::is_about(label);
+            if !belongs {
+                return false;
+            }
+            is_below_total |= is_total;
+        }
+        true
+    }
+
+    fn is_statistic(&self, label: &str) -> bool {
+        self.action != Some(Action::Keep) && STATISTIC.make_up(label) && !NAME.occur_in(label)
+    }
+
+    /// Whether a row starts with words, and has no number where the data has.
+    fn is_only_words(&self, row: &Row) -> bool {
+        !row.cell(self.column).is_number()
+            && row.filled().next().is_some_and(|cell| cell.text == row.label())
     }
 
     fn is_unlabelled_total(&self, last: &Row, above: &[Row]) -> Outcome<bool> {
         if let Some(action) = self.action {
             return Ok(action == Action::Skip);
         }
-        let (figure, sum) = (self.figure(last), self.sum(above) + self.unseen);
+        let figure = self.figure(last);
+        let sum = self.sum(above) + self.unseen;
+
         let is_nameless =
             last.label().is_empty() && above.last().is_some_and(|row| !row.label().is_empty());
         let says_so =
             last.texts().any(|text| TOTAL.occur_in(text) || words::TOGETHER.occur_in(text));
-        if sum.rows >= 2 && (is_nameless || says_so) && figure.is(sum, true) {
+        if sum.rows >= 2 && (is_nameless || says_so) && figure.nearly_equals(sum) {
             return Ok(true);
         }
-        // Among a few small numbers that is an everyday coincidence: 1, 2, 3.
-        if self.additive && sum.rows >= 4 && sum.value > 20.0 && figure.is(sum, false) {
+
+        let is_beyond_chance = sum.rows >= 4 && sum.value > LARGEST_SMALL_SUM;
+        if self.quantity == Quantity::PartsOfAWhole && is_beyond_chance && figure.equals(sum) {
             return Err(
                 self.doubt(last, "is the sum of the rows above it, but is not labelled as a total")
             );
@@ -173,9 +224,32 @@ impl Review<'_> {
         Ok(false)
     }
 
+    /// Stops at a row that may be a total, or data.
     pub fn doubt(&self, row: &Row, problem: &str) -> Failure {
-        let (cell, advice) =
-            (quoted(row.cell(self.column).text), "give --total-row skip or --total-row keep");
-        self.origin.wrong_at(row.line, format_args!("{cell} {problem}; {advice}"))
+        let error =
+            Diagnostic::error(format_args!("{} {problem}", quoted(row.cell(self.column).text)))
+                .at_line(row.line)
+                .in_column(self.column)
+                .remedy(Remedy::set("--total-row", "skip").to("leave it out"))
+                .remedy(Remedy::set("--total-row", "keep").to("count it"));
+        self.origin.refuse(error)
     }
+}
+
+/// A name is short and mostly in capitals. A sentence has many small words, or some and a full stop.
+fn is_sentence(row: &Row) -> bool {
+    let small_words =
+        row.label().split(' ').filter(|word| word.starts_with(char::is_lowercase)).count();
+    let is_all_text =
+        row.filled().count() == 1 || row.filled().all(|cell| cell.content() == Content::Text);
+    let has_full_stop = row.texts().last().is_some_and(|text| text.ends_with(['.', '!']));
+    small_words > 3 && is_all_text || small_words > 1 && has_full_stop
+}
+
+/// "Source: ...", or a lone cell that is marked as a note or stands apart from the data.
+fn is_footnote(row: &Row, is_apart: bool) -> bool {
+    let label = row.label();
+    let starts_as_remark = words::words(label).next().is_some_and(|word| REMARK.has(word));
+    let is_alone = row.filled().count() == 1;
+    starts_as_remark || is_alone && (is_apart || label.starts_with(['*', '©', '(']))
 }

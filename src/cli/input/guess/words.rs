@@ -73,18 +73,26 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphabetic());
-        let mut after_small = false;
-        let ends = |c: char| {
-            !c.is_alphabetic()
-                || std::mem::replace(&mut after_small, c.is_lowercase()) && c.is_uppercase()
-        };
-        let (word, tail) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
+        let (word, tail) = rest.split_at(word_length(rest));
         rest = tail;
         (!word.is_empty()).then_some(word)
     })
 }
 
+/// The length in bytes of the word with which `text` starts.
+fn word_length(text: &str) -> usize {
+    let mut is_after_small = false;
+    for (at, c) in text.char_indices() {
+        if !c.is_alphabetic() || is_after_small && c.is_uppercase() {
+            return at;
+        }
+        is_after_small = c.is_lowercase();
+    }
+    text.len()
+}
+
 impl Words {
+    /// Whether `word` is one of these, in any case.
     pub(crate) fn has(self, word: &str) -> bool {
         self.0
             .as_bytes()
@@ -106,11 +114,15 @@ impl Words {
     }
 }
 
-/// How much a cell reads like a column's title: 2 for known words alone, 1 for a mention.
-pub(super) fn title_score(text: &str) -> u32 {
+/// Whether a cell is surely a column's title, being known words alone: "Number of Votes".
+pub(super) fn is_sure_title(text: &str) -> bool {
+    NUMERIC.iter().chain([&NAME]).any(|words| words.make_up(text))
+}
+
+/// Whether a cell has a word for a column of numbers: "Votes lost" or "2020 votes", but not "5 votes".
+pub(super) fn mentions_numbers(text: &str) -> bool {
     let is_quantity = text.starts_with(|c: char| c.is_ascii_digit()) && !starts_with_year(text);
-    let mentions = !is_quantity && NUMERIC.iter().any(|words| words.occur_in(text));
-    if NUMERIC.iter().chain([&NAME]).any(|words| words.make_up(text)) { 2 } else { mentions.into() }
+    !is_quantity && NUMERIC.iter().any(|words| words.occur_in(text))
 }
 
 pub(super) fn starts_with_year(text: &str) -> bool {
@@ -118,18 +130,19 @@ pub(super) fn starts_with_year(text: &str) -> bool {
     digits.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
 }
 
-/// Whether a label starts or ends as those of totals do. Every row is asked this.
+/// Whether a label starts or ends as those of totals do. Every row of a long file is asked this, so
+/// it compares three bytes at once, and uses `|` where `||` would branch.
 #[inline(always)]
 pub(crate) fn may_be_total(label: &[u8]) -> bool {
-    const fn lower([a, b, c]: &[u8; 3]) -> u32 {
+    const fn lower_case([a, b, c]: &[u8; 3]) -> u32 {
         u32::from_le_bytes([*a, *b, *c, 0]) | 0x20_2020
     }
-    let among = |three, known: &[&[u8; 3]]| {
-        known.iter().fold(false, |is, known| is | (lower(known) == lower(three)))
+    let is_among = |three, known: &[&[u8; 3]]| {
+        known.iter().fold(false, |found, known| found | (lower_case(known) == lower_case(three)))
     };
-    let Some((first, last)) = label.first_chunk().zip(label.last_chunk()) else { return false };
-    among(first, &[b"tot", b"sub", b"sum", b"ges", b"ins", b"gra"])
-        | among(last, &[b"tal", b"als", b"sum", b"al:"])
+    let Some((start, end)) = label.first_chunk().zip(label.last_chunk()) else { return false };
+    is_among(start, &[b"tot", b"sub", b"sum", b"ges", b"ins", b"gra"])
+        | is_among(end, &[b"tal", b"als", b"sum", b"al:"])
 }
 
 /// "Total" or "Grand total:", but not "Total SE" or "/api/total".
@@ -144,10 +157,9 @@ pub(super) fn is_about(label: &str) -> bool {
         || [REMARK, ABOUT, TOTAL, STATISTIC].iter().any(|words| words.occur_in(label))
 }
 
-/// How spreadsheets write that a formula failed.
+/// Whether `text` is how spreadsheets write that a formula failed: "#DIV/0!", "#NAME?".
 pub(crate) fn is_formula_error(text: &str) -> bool {
-    let code = |rest: &str| {
-        rest.ends_with(['!', '?']) && !rest.contains(|c: char| c.is_lowercase() || c == ' ')
-    };
-    text.strip_prefix('#').is_some_and(|rest| rest == "N/A" || code(rest) || rest == "#######")
+    let Some(code) = text.strip_prefix('#') else { return false };
+    let is_capitals = !code.contains(|c: char| c.is_lowercase() || c == ' ');
+    is_capitals && code.ends_with(['!', '?']) || matches!(code, "N/A" | "#######")
 }
