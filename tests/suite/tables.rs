@@ -4,6 +4,14 @@ use crate::support::{Run, reckon};
 
 const POWER: &str = "power --quota '>50%' --format csv";
 const RANK: &str = "rank --queries 50 --format csv";
+const SETTLE: &str = "split --settle --format csv";
+
+/// Two expenses and their total, by which Pim owes Ona 15.
+const SPLITWISE: &str = "Date,Description,Category,Cost,Currency,Ona,Pim
+2031-04-02,Ferry,General,40,EUR,20,-20
+2031-04-03,Bread,General,10,EUR,-5,5
+2031-04-09,Total balance,,,EUR,15,-15
+";
 
 /// The names and the weights.
 fn voters(flags: &str, table: impl AsRef<[u8]>) -> String {
@@ -155,10 +163,7 @@ fn a_row_or_a_column_in_doubt_is_named_with_its_flag() {
             "--header-line 1",
         ),
     ] {
-        let run = reckon(command, &table);
-        let is_said =
-            run.err.lines().any(|line| line.starts_with("warning") && line.contains(doubt));
-        assert!(is_said && run.status == 0, "{table:?}: {run:?}");
+        assert_warns(&reckon(command, &table), doubt);
     }
 }
 
@@ -349,4 +354,145 @@ fn an_ods_is_read_and_measured_first() {
     assert_eq!(listed(run), "1=31 2=31 3=38");
     reckon(RANK, ods(&row(r#"table:number-rows-repeated="90000000""#, "float", "1")))
         .assert_fails(2, "20 million cells");
+}
+
+/// Made with xlwt. "Board" has a merged title, a blank row, towns with a date and a count, and a
+/// total. "Old plan" has one town's name merged over two rows.
+#[test]
+fn an_xls_is_read_with_its_sheets_dates_and_merged_cells() {
+    let book = include_bytes!("board.xls");
+    reckon(POWER, book).assert_fails(2, "give --sheet Board, or give --sheet 'Old plan'");
+
+    let run = reckon(&format!("{POWER} --sheet board"), book);
+    assert!(run.err.contains("in an .xls, hidden rows") && !run.err.contains("warning"), "{run:?}");
+    assert_eq!(listed(run), "Añover=5 Birchley=0.3 Cedarton=1234");
+
+    reckon(&format!("{POWER} --sheet board --weight-column Since"), book)
+        .assert_fails(2, "line 4: \"1964-01-03\" in column \"Since\" is a date");
+    let run = reckon(&format!("{POWER} --sheet 'Old plan'"), book);
+    assert!(run.err.contains("line 2: cells of column \"Town\" are merged"), "{run:?}");
+    reckon(POWER, &book[..book.len() / 2]).assert_fails(2, "cannot be read as a workbook");
+}
+
+#[track_caller]
+fn assert_warns(run: &Run, doubt: &str) {
+    let is_said = run.err.lines().any(|line| line.starts_with("warning") && line.contains(doubt));
+    assert!(is_said && run.status == 0, "{doubt}: {run:?}");
+}
+
+/// The rows of transfers that settle up.
+fn transfers(run: Run) -> String {
+    run.answer().lines().skip(1).collect::<Vec<_>>().join(" ")
+}
+
+fn settle(flags: &str, table: &str) -> Run {
+    reckon(&format!("{SETTLE} {flags}"), table)
+}
+
+#[test]
+fn sum_by_names_the_payers_of_a_ledger_or_is_refused() {
+    let ledger = "item,payer,amount\nFerry,Ona,10\nBread,Pim,30\n";
+    for flags in ["--sum-by payer", "--sum-by payer --name-column 2"] {
+        assert_eq!(transfers(settle(flags, ledger)), "Ona,Pim,10", "{flags}");
+    }
+    settle("--sum-by item --name-column payer", ledger).assert_fails(2, "--sum-by names the rows");
+    for flags in ["--sum-by nosuch", "--sum-by nosuch --name-column payer"] {
+        settle(flags, ledger).assert_fails(2, "--sum-by: \"nosuch\" is not among");
+    }
+}
+
+#[test]
+fn an_option_on_an_export_from_splitwise_works_or_is_warned_of() {
+    for (flags, option) in [("--sum-by Category", "--sum-by"), ("--total-row keep", "--total-row")]
+    {
+        let run = settle(flags, SPLITWISE);
+        assert_warns(&run, &format!("{option} has no effect"));
+        assert_eq!(transfers(run), "Pim,Ona,15");
+    }
+    let with_gap = SPLITWISE.replace("-5,5", "-5,");
+    settle("", &with_gap).assert_fails(2, "line 3: column \"Pim\" is empty; give --skip-empty");
+    assert_eq!(transfers(settle("--skip-empty", &with_gap)), "Pim,Ona,20");
+}
+
+#[test]
+fn portions_beside_balances_are_warned_of() {
+    let table = "name,balance,portion\nOna,10,1\nPim,-10,3\n";
+    for flags in ["", "--portion-column portion", "--balance-column balance"] {
+        let run = settle(flags, table);
+        assert_warns(&run, "column \"portion\" is not used");
+        assert_eq!(transfers(run), "Pim,Ona,10");
+    }
+}
+
+#[test]
+fn a_persons_portions_are_compared_by_their_value() {
+    let ledger = "payer,amount,portion\nOna,10,1\nPim,0,3\nOna,30,1.0\n";
+    assert_eq!(transfers(settle("", ledger)), "Pim,Ona,30");
+    settle("", &ledger.replace("1.0", "10")).assert_fails(2, "line 4: this portion differs");
+}
+
+#[test]
+fn an_empty_cell_beside_the_main_column_gets_a_remedy_that_works() {
+    let ledger = "payer,amount,portion\nOna,40,1\nPim,0,3\nRue,7,\n";
+    settle("", ledger).assert_fails(2, "is empty; if this row is no data, give --skip-lines 4");
+    assert_eq!(transfers(settle("--skip-lines 4", ledger)), "Pim,Ona,30");
+}
+
+#[test]
+fn a_decimal_mark_for_stored_numbers_is_warned_of() {
+    let command = format!("{RANK} --decimal-mark comma");
+    assert_warns(&reckon(&command, "{\"ms\": 1.5}"), "--decimal-mark has no effect");
+    assert!(!reckon(&command, "{\"ms\": \"1,5\"}").err.contains("warning"));
+}
+
+#[test]
+fn a_bloc_or_a_group_called_na_has_that_name() {
+    let holders = "holder,region,votes\nw,EU,1\nx,EU,5\ny,NA,4\nz,NA,3\nv,,2\n";
+    let json = reckon("power --quota 8 --bloc-column region --format json", holders).answer();
+    let reply: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let names = reply["blocs"].as_array().unwrap().iter().map(|bloc| &bloc["power"]["name"]);
+    assert_eq!(Vec::from_iter(names), ["EU", "NA"]);
+
+    let flags = "--column votes --sum-by holder --by region";
+    let groups = reckon(&format!("{RANK} {flags}"), holders).answer();
+    assert!(groups.contains("\nNA,50,2"), "{groups}");
+}
+
+/// Ranks the queries of a file of their own among some values.
+fn with_queries(flags: &str, values: impl AsRef<[u8]>, queries: &str) -> Run {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, queries).unwrap();
+    let path = file.path().display();
+    reckon(&format!("rank --queries-file '{path}' --format csv {flags}"), values)
+}
+
+#[test]
+fn the_layout_of_the_values_is_not_that_of_the_queries() {
+    for (flags, values, queries) in [
+        ("--total-row skip", "ms\n10\n20\n30\n60\n", "query\n15\n25\n"),
+        ("--header-line 2", "Log\nms\n10\n20\n30\n", "15\n25\n"),
+        ("--header-line 0", "10\n20\n30\n", "query\n15\n25\n"),
+        ("--delimiter semicolon", "path;ms\n/a;10\n/b;20\n/c;30\n", "who,query\nx,15\ny,25\n"),
+        ("--hash-rows keep", "tag,ms\n#a,10\n#b,20\n#c,30\n", "who,query\nx,15\n# old,5\ny,25\n"),
+    ] {
+        assert_eq!(listed(with_queries(flags, values, queries)), "15=1 25=2", "{flags}");
+    }
+    let book = workbook(|sheet| sheet.set_name("Marks"));
+    assert_eq!(listed(with_queries("--sheet Marks", book, "15\n25\n")), "15=1 25=2");
+
+    // The decimal mark is shared, and no option that is not is offered.
+    assert_eq!(
+        listed(with_queries("--decimal-mark comma", "ms\n900\n1.100\n", "query\n1.000\n")),
+        "1000=1"
+    );
+    let run = with_queries("", "10\n20\n", "query\n15\nmany\n");
+    run.assert_fails(2, "line 3: \"many\"");
+    assert!(!run.err.contains("--skip-lines"), "{run:?}");
+}
+
+#[test]
+fn a_remedy_gives_the_position_of_a_column_whose_title_is_shared() {
+    let table = "name,votes,votes\nA,5,6\nB,4,3\n";
+    reckon(POWER, table).assert_fails(2, "give --weight-column 2, or give --weight-column 3");
+    assert_eq!(voters("--weight-column 3", table), "A=6 B=3");
 }

@@ -48,6 +48,7 @@ impl Ledger {
 
         let layout = Layout::find(&table.columns, titles, &table.origin)?;
         // Each payer's rows are added up in any case, so all that is left of `--sum-by` is who paid.
+        table.summed_column(titles.name)?;
         let summed = table.options.sum_by.take();
         let payers = titles.name.or(summed.as_deref());
         let roster =
@@ -147,8 +148,21 @@ impl Layout {
         } else {
             Amounts::Paid
         };
-        if amounts == Amounts::Balances {
-            portion = None;
+        if amounts == Amounts::Balances
+            && let Some(column) = portion.take()
+        {
+            let cause = format!(
+                "{} is not used, since portions have no effect on the balances in {}",
+                columns.describe(column),
+                columns.describe(amount)
+            );
+            let as_paid = Remedy::set("--contribution-column", columns.for_a_flag(amount))
+                .when("those are amounts paid");
+            let mut warning = Diagnostic::warning(cause).in_column(column);
+            if balance.is_none() {
+                warning = warning.remedy(as_paid);
+            }
+            origin.report(warning);
         }
 
         let like_sharers = columns
@@ -248,7 +262,7 @@ fn portions_of_payers(roster: &Roster, column: usize, payers: &[usize]) -> Outco
         match portions.get(payer) {
             // Payers are numbered in the order of their first rows.
             None => portions.push(portion),
-            Some(earlier) if *earlier == portion => {}
+            Some(earlier) if are_equal(earlier, &portion) => {}
             Some(_) => {
                 let cause = "this portion differs from that in an earlier row of the same name";
                 return Err(roster.table.wrong_cell(row, column, cause));
@@ -256,4 +270,13 @@ fn portions_of_payers(roster: &Roster, column: usize, payers: &[usize]) -> Outco
         }
     }
     Ok(portions)
+}
+
+/// Whether two decimals have the same value, as "1" and "1.0" have.
+fn are_equal(one: &str, other: &str) -> bool {
+    let value = |text| {
+        let Decimal { negative, digits, exponent, .. } = Decimal::parse(text, "").ok()?;
+        Some((negative, digits, exponent))
+    };
+    one == other || value(one).is_some() && value(one) == value(other)
 }

@@ -15,7 +15,7 @@ use super::roster::Roster;
 use super::row::{Cell, Row, Stored};
 use super::sample::{SAMPLE_BYTES, SAMPLE_ROWS};
 use super::source::Source;
-use super::table::{Step, Table};
+use super::table::{SkipEmpty, Step, Table};
 use crate::cli::failure::Outcome;
 use crate::cli::number::{Number, Numbers};
 
@@ -305,7 +305,7 @@ impl<S: Sink> Reader<'_, S> {
             }
             None => match Number::parse(cell.text) {
                 Ok(infinity) if infinity.roughly().is_infinite() => infinity,
-                _ => return Err(self.table.no_number(row, self.column)),
+                _ => return Err(self.table.no_number(row, self.column, SkipEmpty::Checks)),
             },
         };
 

@@ -48,11 +48,17 @@ use crate::error::quoted;
 pub(super) struct Origin {
     name: Rc<str>,
     diagnostics: Diagnostics,
+    /// The options that do not apply to this input, and are never offered as its remedies.
+    unusable_options: &'static [&'static str],
 }
 
 impl Origin {
     pub fn new(name: impl Display, diagnostics: &Diagnostics) -> Self {
-        Self { name: name.to_string().into(), diagnostics: diagnostics.clone() }
+        Self {
+            name: name.to_string().into(),
+            diagnostics: diagnostics.clone(),
+            unusable_options: &[],
+        }
     }
 
     /// For a trial reading, whose notes and warnings go nowhere.
@@ -62,12 +68,17 @@ impl Origin {
 
     /// Stops the job with an error about this input.
     pub fn refuse(&self, error: Diagnostic) -> Failure {
-        error.about(self).into()
+        self.complete(error).into()
     }
 
     /// Passes on a note or a warning about this input.
     pub fn report(&self, diagnostic: Diagnostic) {
-        self.diagnostics.report(diagnostic.about(self));
+        self.diagnostics.report(self.complete(diagnostic));
+    }
+
+    fn complete(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.remedies.retain(|remedy| !self.unusable_options.contains(&remedy.option));
+        diagnostic.about(self)
     }
 
     pub fn wrong(&self, cause: impl Display) -> Failure {

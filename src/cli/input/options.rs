@@ -9,6 +9,18 @@ use crate::cli::diagnostic::Remedy;
 /// A remedy lists at most this many lines to skip.
 const MOST_LISTED_LINES: usize = 100;
 
+/// The options that say nothing about a second table, and so can be no remedy there.
+pub(super) const FIRST_TABLE_ONLY: &[&str] = &[
+    "--where",
+    "--skip-lines",
+    "--sum-by",
+    "--by",
+    "--delimiter",
+    "--header-line",
+    "--total-row",
+    "--hash-rows",
+];
+
 #[derive(Debug, Clone, Default, PartialEq, Args)]
 #[command(next_help_heading = "Reading tables")]
 pub(crate) struct TableOptions {
@@ -51,6 +63,10 @@ pub(crate) struct TableOptions {
     /// The sheet of a workbook
     #[arg(long, global = true, value_name = "NAME")]
     pub sheet: Option<String>,
+
+    /// Set by [`Self::for_every_row`].
+    #[arg(skip)]
+    pub is_second_table: bool,
 }
 
 impl TableOptions {
@@ -71,9 +87,17 @@ impl TableOptions {
         !self.conditions.is_empty() || !self.skip_lines.is_empty()
     }
 
-    /// For a second table, whose rows the flags do not choose.
+    /// For a second table, such as that of the queries. The options that choose rows or describe a
+    /// layout are about the first, and could misread this one in silence. It shares only how numbers
+    /// are written, and the sheet if it is a workbook.
     pub fn for_every_row(&self) -> Self {
-        Self { conditions: Vec::new(), skip_lines: Vec::new(), sum_by: None, ..self.clone() }
+        Self {
+            skip_empty: self.skip_empty,
+            decimal_mark: self.decimal_mark,
+            sheet: self.sheet.clone(),
+            is_second_table: true,
+            ..Self::default()
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::guess::summaries::{Quantity, Sum};
 use super::places::Places;
 use super::row::Row;
 use super::sample::SAMPLE_ROWS;
-use super::table::Table;
+use super::table::{SkipEmpty, Table};
 use super::totals::Total;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
@@ -25,6 +25,8 @@ const MOST_BYTES: usize = 1 << 30;
 pub(crate) struct Roster {
     pub(super) table: Table,
     pub(super) rows: Vec<Row>,
+    /// The column that a total row would add up.
+    main: usize,
     /// With `--sum-by`: the entry that each row is added to.
     entries: Option<Vec<usize>>,
     /// One for each entry, or none.
@@ -81,7 +83,7 @@ impl Roster {
         used.dedup();
         let rows = read_data(&mut table, main, &used)?;
 
-        let mut roster = Self { table, rows, entries: None, names: Vec::new() };
+        let mut roster = Self { table, rows, main, entries: None, names: Vec::new() };
         let Some(column) = name_column else { return Ok(roster) };
         if summed.is_some() {
             roster.merge_namesakes(column)?;
@@ -127,11 +129,12 @@ impl Roster {
         Ok(headcounts)
     }
 
-    /// The column's text, which must be the same in all the rows of an entry. "n/a" is none.
+    /// The column's text, which must be the same in all the rows of an entry. Only an empty cell is
+    /// none, since "NA" may be North America.
     pub fn labels(&self, column: usize) -> Outcome<Vec<String>> {
         let mut labels: Vec<String> = Vec::new();
         for (place, row) in self.rows.iter().enumerate() {
-            let label = if row.cell(column).is_absent() { "" } else { row.cell(column).text };
+            let label = row.cell(column).text;
             match labels.get(self.entry(place)) {
                 None => labels.push(label.to_owned()),
                 Some(earlier) if earlier == label => {}
@@ -251,6 +254,7 @@ impl Roster {
         style.decide(&self.rows)?;
         style.explain(&self.rows);
 
+        let skip_empty = if column == self.main { SkipEmpty::Checks } else { SkipEmpty::Ignores };
         let mut decimals = Vec::with_capacity(self.rows.len());
         for row in &self.rows {
             match style.read(row)? {
@@ -258,7 +262,7 @@ impl Roster {
                 None if blanks == Blanks::Allowed && row.cell(column).is_absent() => {
                     decimals.push(String::new())
                 }
-                None => return Err(table.no_number(row, column)),
+                None => return Err(table.no_number(row, column, skip_empty)),
             }
         }
 

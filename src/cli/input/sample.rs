@@ -98,6 +98,13 @@ impl Sample {
         }
     }
 
+    /// Whether there are numbers, and the file itself says of each that it is one.
+    pub fn has_only_stored_numbers(&self) -> bool {
+        let cells = self.data.iter().flat_map(Row::cells);
+        let mut numbers = cells.filter(|cell| cell.is_number()).peekable();
+        numbers.peek().is_some() && numbers.all(|cell| cell.stored == Stored::Number)
+    }
+
     /// The median length of the rows that hold a number.
     pub fn usual_cells(&self) -> usize {
         let mut lengths: Vec<_> =

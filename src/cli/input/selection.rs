@@ -112,6 +112,10 @@ impl Selection {
         self.absent += 1;
     }
 
+    pub fn has_skipped_absent(&self) -> bool {
+        self.absent > 0
+    }
+
     /// Says what was left out, and refuses conditions that no row met.
     pub fn finish(&self) -> Outcome<()> {
         self.note_skipped(self.comments, "starting with #");

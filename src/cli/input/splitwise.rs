@@ -6,6 +6,7 @@
 
 use super::guess::columns::{Column, Columns};
 use super::row::Row;
+use super::table::SkipEmpty;
 use super::{Table, Total};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
@@ -52,7 +53,17 @@ pub(super) fn read(mut table: Table) -> Outcome<Balances> {
             .refuse(Diagnostic::error(cause).at_line(row.line).remedy(as_ledger)));
     }
     table.origin.note("read as an export from Splitwise, with a column for each person");
+    warn_of_idle_options(&table);
     Ok(balances)
+}
+
+fn warn_of_idle_options(table: &Table) {
+    if table.options.sum_by.is_some() {
+        table.origin.warn("each person has a column, so --sum-by has no effect");
+    }
+    if table.options.total_row.is_some() {
+        table.origin.warn("the row with no cost is the total, so --total-row has no effect");
+    }
 }
 
 fn read_rows(table: &mut Table) -> Outcome<Vec<Row>> {
@@ -60,7 +71,12 @@ fn read_rows(table: &mut Table) -> Outcome<Vec<Row>> {
     let mut row = Row::default();
     while table.read(&mut row, FIRST_PERSON)? {
         table.check_cell_count(&row, COST)?;
-        rows.push(row.clone());
+        let mut people = FIRST_PERSON..table.columns.len();
+        if table.options.skip_empty && people.any(|person| row.cell(person).is_absent()) {
+            table.selection.skip_absent(row.line);
+        } else {
+            rows.push(row.clone());
+        }
     }
     table.selection.finish()?;
     Ok(rows)
@@ -71,9 +87,11 @@ fn balance(table: &Table, rows: &[Row], person: usize, row_sums: &mut [Total]) -
     let mut style = table.style(person);
     style.decide(rows)?;
 
+    let has_every_row = !table.options.leaves_rows_out() && !table.selection.has_skipped_absent();
     let mut balance = Total::default();
     for (row, row_sum) in rows.iter().zip(row_sums) {
-        let text = style.read(row)?.ok_or_else(|| table.no_number(row, person))?;
+        let text =
+            style.read(row)?.ok_or_else(|| table.no_number(row, person, SkipEmpty::Checks))?;
         let amount = Decimal::parse(&text, "the amount")
             .map_err(|error| table.wrong_cell(row, person, error))?;
 
@@ -81,7 +99,7 @@ fn balance(table: &Table, rows: &[Row], person: usize, row_sums: &mut [Total]) -
         if !is_total {
             row_sum.add(amount);
             balance.add(amount);
-        } else if !table.options.leaves_rows_out() && !balance.equals(amount) {
+        } else if has_every_row && !balance.equals(amount) {
             let cause = format!(
                 "the total of {} is not the sum of its rows, {}",
                 table.columns.describe(person),

@@ -7,7 +7,7 @@ use super::format::{self, Pattern, Rows};
 use super::guess::columns::Columns;
 use super::guess::style::Style;
 use super::guess::summaries::{Quantity, Review, Sum};
-use super::options::{Delimiter, Mark, TableOptions};
+use super::options::{Delimiter, FIRST_TABLE_ONLY, Mark, TableOptions};
 use super::row::{Content, Row, Stored};
 use super::sample::{self, MOST_COLUMNS, Sample};
 use super::selection::Selection;
@@ -39,12 +39,30 @@ pub(super) enum Step {
     End,
 }
 
+/// Whether `--skip-empty` looks at a column. It does not at those beside the main one, such as portions.
+#[derive(Clone, Copy)]
+pub(super) enum SkipEmpty {
+    Checks,
+    Ignores,
+}
+
 impl Table {
     /// Reads up to the first row of data. `titles` are the columns that the user named.
-    pub fn open(source: Source, options: &TableOptions, titles: &[&str]) -> Outcome<Self> {
+    pub fn open(mut source: Source, options: &TableOptions, titles: &[&str]) -> Outcome<Self> {
+        if options.is_second_table {
+            source.origin.unusable_options = FIRST_TABLE_ONLY;
+        }
         let origin = source.origin.clone();
         let mut rest = format::open(source, options)?;
         let sample = Sample::read(&mut *rest, options, titles, &origin)?;
+        if options.decimal_mark.is_some()
+            && !options.is_second_table
+            && sample.has_only_stored_numbers()
+        {
+            origin.warn(
+                "its numbers are not stored as text, so --decimal-mark has no effect on them",
+            );
+        }
 
         let usual_cells = sample.usual_cells();
         let most_cells = match (rest.delimiter(), &sample.header) {
@@ -194,12 +212,16 @@ impl Table {
     }
 
     /// Says why a row has no number in `column`.
-    pub(super) fn no_number(&self, row: &Row, column: usize) -> Failure {
+    pub(super) fn no_number(&self, row: &Row, column: usize, checked: SkipEmpty) -> Failure {
         let cell = row.cell(column);
         let text = quoted(cell.text);
         let described = self.columns.describe(column);
         let not_a_number = Diagnostic::error(format_args!("{text} in {described} is not a number"));
-        let skip_empty = Remedy::give("--skip-empty").to("leave such rows out");
+        let skip_line = Remedy::set("--skip-lines", row.line).when("this row is no data");
+        let if_absent = match checked {
+            SkipEmpty::Checks => Remedy::give("--skip-empty").to("leave such rows out"),
+            SkipEmpty::Ignores => skip_line.clone(),
+        };
 
         let error = match cell.stored {
             Stored::Uncalculated => Diagnostic::error(format_args!(
@@ -209,16 +231,15 @@ impl Table {
                 Diagnostic::error(format_args!("{text} in {described} is a date, and not a number"))
             }
             _ if cell.is_empty() => {
-                Diagnostic::error(format_args!("{described} is empty")).remedy(skip_empty)
+                Diagnostic::error(format_args!("{described} is empty")).remedy(if_absent)
             }
-            _ if cell.is_absent() => not_a_number.remedy(skip_empty),
+            _ if cell.is_absent() => not_a_number.remedy(if_absent),
             _ if cell.text.contains('"') => {
                 Diagnostic::error(format_args!("{text} in {described} has a stray quote"))
             }
             _ if row.line == 1 && self.rest.titles().is_none() => not_a_number
                 .remedy(Remedy::set("--header-line", 1).when("this line is a header or a title")),
-            _ => not_a_number
-                .remedy(Remedy::set("--skip-lines", row.line).when("this row is no data")),
+            _ => not_a_number.remedy(skip_line),
         };
         self.refuse_row(row, error.in_column(column))
     }

@@ -61,7 +61,7 @@ pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Ro
     let mut source = source.unpacked()?;
     let signature = source.peek(4)?;
     let is_workbook = workbook::SIGNATURES.contains(&&signature[..]);
-    if options.sheet.is_some() && !is_workbook {
+    if options.sheet.is_some() && !is_workbook && !options.is_second_table {
         return Err(origin.wrong("is no workbook, so --sheet does not apply"));
     }
 
