@@ -19,10 +19,11 @@ pub(super) struct Token(String);
 impl Token {
     pub fn is_in(&self, headers: &HeaderMap) -> bool {
         let header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-        header.and_then(|header| header.split_once(' ')).is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer")
-                && token.as_bytes().ct_eq(self.0.as_bytes()).into()
-        })
+        let Some((scheme, token)) = header.and_then(|header| header.split_once(' ')) else {
+            return false;
+        };
+        // In constant time, so that the delay tells nothing of the token.
+        scheme.eq_ignore_ascii_case("bearer") && token.as_bytes().ct_eq(self.0.as_bytes()).into()
     }
 }
 
@@ -32,14 +33,14 @@ impl Access {
     }
 
     pub fn tls(&self) -> Result<Option<ServerTlsConfig>, String> {
-        let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) else {
+        let Some((certificate, key)) = self.tls_cert.as_ref().zip(self.tls_key.as_ref()) else {
             return Ok(None);
         };
-        let tls = ServerTlsConfig::new().identity(secrets::identity(certificate, key)?);
-        let tls = tls.timeout(HANDSHAKE_TIMEOUT);
-        Ok(Some(match &self.tls_client_ca {
-            Some(authority) => tls.client_ca_root(secrets::certificate(authority)?),
-            None => tls,
-        }))
+        let identity = secrets::identity(certificate, key)?;
+        let mut tls = ServerTlsConfig::new().identity(identity).timeout(HANDSHAKE_TIMEOUT);
+        if let Some(authority) = &self.tls_client_ca {
+            tls = tls.client_ca_root(secrets::certificate(authority)?);
+        }
+        Ok(Some(tls))
     }
 }

@@ -23,7 +23,12 @@ use crate::error::Error;
 /// Up to here a job costs little more than handing it to another thread.
 const TINY_WORK: Duration = Duration::from_micros(500);
 const TINY_BYTES: u64 = 2 << 20;
+
+/// Up to here a job takes the short lane.
 const SHORT_WORK: Duration = Duration::from_millis(100);
+
+/// A lane runs a job for each core by default, but no more than this.
+const MOST_DEFAULT_JOBS: usize = 128;
 
 /// A priced job, with all that it needs to make its reply.
 pub(super) struct Task<F> {
@@ -53,12 +58,17 @@ impl Admission {
         let each = capacity.limits().memory_bytes;
         let all = capacity.job_memory.map_or(each.saturating_add(each / 2), |size| size.as_u64());
         if all < each {
-            let (all, each) = (ByteSize(all), ByteSize(each));
-            return Err(format!("--job-memory ({all}) is less than --max-memory ({each})"));
+            return Err(format!(
+                "--job-memory ({}) is less than --max-memory ({})",
+                ByteSize(all),
+                ByteSize(each)
+            ));
         }
-        let jobs = capacity.max_jobs.unwrap_or_else(|| cores().min(128));
-        let lane = |bytes| Lane::new(jobs, capacity.max_queue as usize, bytes);
+
+        // The short lane gets an eighth of the memory, if that leaves room for the largest job.
         let short_bytes = (all / 8).min(all - each);
+        let jobs = capacity.max_jobs.unwrap_or_else(|| cores().min(MOST_DEFAULT_JOBS));
+        let lane = |bytes| Lane::new(jobs, capacity.max_queue as usize, bytes);
         Ok(Self { short: lane(short_bytes)?, long: lane(all - short_bytes)? })
     }
 
@@ -76,31 +86,41 @@ impl Admission {
             return Ok(solve(&workers)?);
         }
 
-        let fits = grant.memory_bytes <= self.short.memory.capacity_bytes();
-        let lane = if grant.work <= SHORT_WORK && fits { &self.short } else { &self.long };
+        let lane = self.lane_for(&grant);
         let (place, memory) = lane.enter(grant.memory_bytes).await?;
         call.hold_job_memory(memory);
         let job = lane.runners.run(lane.running(), move || {
             let _held_until_the_work_stops = (place, call);
             solve(&workers)
         });
-        Ok(job.await.map_err(|_| Refusal::Panicked)??)
+        let solved = job.await.map_err(|_| Refusal::Panicked)?;
+        Ok(solved?)
+    }
+
+    fn lane_for(&self, grant: &Grant) -> &Lane {
+        let is_short =
+            grant.work <= SHORT_WORK && grant.memory_bytes <= self.short.memory.capacity_bytes();
+        if is_short { &self.short } else { &self.long }
     }
 
     pub fn load(&self) -> Load {
-        let lanes = || [&self.short, &self.long].into_iter();
+        let Self { short, long } = self;
         Load {
-            running: lanes().map(Lane::running).sum(),
-            queued: lanes().map(|lane| lane.queue_length - lane.queue.available_permits()).sum(),
-            memory_bytes: lanes().map(|lane| lane.memory.leased_bytes()).sum(),
+            running: short.running() + long.running(),
+            queued: short.queued() + long.queued(),
+            memory_bytes: short.memory.leased_bytes() + long.memory.leased_bytes(),
         }
     }
 }
 
 struct Lane {
+    /// How many jobs may run at once.
     jobs: usize,
+    /// Each job that runs holds one of these.
     places: Arc<Semaphore>,
+    /// How many jobs may wait.
     queue_length: usize,
+    /// Each job that waits holds one of these.
     queue: Semaphore,
     memory: Pool,
     runners: Runners,
@@ -108,7 +128,8 @@ struct Lane {
 
 impl Lane {
     fn new(jobs: usize, queue_length: usize, bytes: u64) -> Result<Self, String> {
-        let (places, queue) = (Arc::new(Semaphore::new(jobs)), Semaphore::new(queue_length));
+        let places = Arc::new(Semaphore::new(jobs));
+        let queue = Semaphore::new(queue_length);
         let runners = Runners::new().map_err(|error| format!("cannot start a thread: {error}"))?;
         Ok(Self { jobs, places, queue_length, queue, memory: Pool::new(bytes), runners })
     }
@@ -117,11 +138,19 @@ impl Lane {
         self.jobs - self.places.available_permits()
     }
 
+    fn queued(&self) -> usize {
+        self.queue_length - self.queue.available_permits()
+    }
+
+    /// Waits for a place and then for memory, unless the queue is full.
     async fn enter(&self, bytes: u64) -> Result<(OwnedSemaphorePermit, Lease), Refusal> {
         let mut turn = std::pin::pin!(async {
             let place = Arc::clone(&self.places).acquire_owned().await;
-            (place.expect("a lane is never closed"), self.memory.lease(bytes).await)
+            let memory = self.memory.lease(bytes).await;
+            (place.expect("a lane is never closed"), memory)
         });
+        // Only a job that has to wait joins the queue. Without `unconstrained`, Tokio could make a
+        // busy task yield here though a place is free.
         if let Some(at_once) = tokio::task::unconstrained(turn.as_mut()).now_or_never() {
             return Ok(at_once);
         }
@@ -149,7 +178,8 @@ mod tests {
 
     fn one_job_and_one_waiting() -> Admission {
         let mut capacity: Capacity = defaults();
-        (capacity.max_jobs, capacity.max_queue) = (Some(1), 1);
+        capacity.max_jobs = Some(1);
+        capacity.max_queue = 1;
         Admission::new(&capacity).unwrap()
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::task::Waker;
 use std::time::Duration;
 
@@ -10,16 +10,30 @@ use futures_util::task::AtomicWaker;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-/// When a reply must have left, and whether it is still here.
-type Unsent = (Instant, Weak<()>);
+/// Is held for as long as a reply's bytes are waiting to be sent.
+pub(super) type Unsent = Arc<()>;
+
+/// A reply that was handed to HTTP/2.
+struct Reply {
+    /// When it must have left.
+    due: Instant,
+    unsent: Weak<()>,
+}
+
+impl Reply {
+    fn is_unsent(&self) -> bool {
+        self.unsent.strong_count() > 0
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Connection {
     /// From its first call on. Shutdown waits until the last of these is dropped.
     caller: OnceLock<watch::Receiver<()>>,
     /// Oldest first. Nothing while no task watches them.
-    unsent: Mutex<Option<VecDeque<Unsent>>>,
+    replies: Mutex<Option<VecDeque<Reply>>>,
     is_severed: AtomicBool,
+    /// Wakes the task that reads and writes the socket.
     socket: AtomicWaker,
 }
 
@@ -34,27 +48,35 @@ impl Connection {
 
     /// Severs the connection unless the result is dropped within `timeout`. HTTP/2 holds a reply
     /// until the peer takes it, and nothing less makes it let go.
-    pub fn expect_to_send(self: &Arc<Self>, timeout: Duration) -> Arc<()> {
-        let (reply, mut unsent) =
-            (Arc::new(()), self.unsent.lock().unwrap_or_else(PoisonError::into_inner));
-        let queue = unsent.get_or_insert_with(|| {
+    pub fn expect_to_send(self: &Arc<Self>, timeout: Duration) -> Unsent {
+        let unsent = Unsent::default();
+        let mut replies = self.replies();
+        let queue = replies.get_or_insert_with(|| {
             tokio::spawn(watch_replies(Arc::downgrade(self)));
             VecDeque::new()
         });
+        // The replies that have left are cleared out only when the queue would otherwise grow.
         if queue.len() == queue.capacity() {
-            queue.retain(|(_, reply)| reply.strong_count() > 0);
+            queue.retain(Reply::is_unsent);
         }
-        queue.extend(Instant::now().checked_add(timeout).map(|due| (due, Arc::downgrade(&reply))));
-        reply
+        if let Some(due) = Instant::now().checked_add(timeout) {
+            queue.push_back(Reply { due, unsent: Arc::downgrade(&unsent) });
+        }
+        unsent
     }
 
     /// When the oldest unsent reply is due. With none, the watch ends.
     fn next_due(&self) -> Option<Instant> {
-        let mut unsent = self.unsent.lock().unwrap_or_else(PoisonError::into_inner);
-        let oldest = unsent.iter().flatten().find(|(_, reply)| reply.strong_count() > 0);
-        let due = oldest.map(|&(due, _)| due);
-        unsent.take_if(|_| due.is_none());
-        due
+        let mut replies = self.replies();
+        if let Some(oldest) = replies.iter().flatten().find(|reply| reply.is_unsent()) {
+            return Some(oldest.due);
+        }
+        *replies = None;
+        None
+    }
+
+    fn replies(&self) -> MutexGuard<'_, Option<VecDeque<Reply>>> {
+        self.replies.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// `waker` is woken if that changes.
@@ -78,7 +100,8 @@ async fn watch_replies(connection: Weak<Connection>) {
             Some(_) => {
                 tracing::warn!("closing a connection that does not take its replies");
                 connection.is_severed.store(true, Ordering::Release);
-                return connection.socket.wake();
+                connection.socket.wake();
+                return;
             }
         }
     }

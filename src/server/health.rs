@@ -37,22 +37,49 @@ impl health_server::Health for Health {
         &self,
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<HealthCheckResponse>, Status> {
-        let reply = Some(status(&request.get_ref().service, *self.0.borrow()));
-        let known = reply.filter(|reply| reply.status() != ServingStatus::ServiceUnknown);
-        known.map(Response::new).ok_or_else(|| Status::not_found("there is no such service"))
+        let reply = status(&request.get_ref().service, *self.0.borrow());
+        if reply.status() == ServingStatus::ServiceUnknown {
+            return Err(Status::not_found("there is no such service"));
+        }
+        Ok(Response::new(reply))
     }
 
     async fn watch(
         &self,
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<Self::WatchStream>, Status> {
-        let start = (self.0.clone(), request.into_inner().service, None);
-        let changes = stream::unfold(start, |(mut phases, service, last)| async move {
-            let is_news =
-                |&phase: &Phase| Some(status(&service, phase)) != last || phase == Phase::Closed;
-            let reply = status(&service, *phases.wait_for(is_news).await.ok()?);
-            (Some(reply) != last).then_some((Ok(reply), (phases, service, Some(reply))))
+        let watcher =
+            Watcher { phases: self.0.clone(), service: request.into_inner().service, last: None };
+        let changes = stream::unfold(watcher, |mut watcher| async move {
+            let reply = watcher.next_change().await?;
+            Some((Ok(reply), watcher))
         });
         Ok(Response::new(changes.boxed()))
+    }
+}
+
+/// One caller's watch of one service.
+struct Watcher {
+    phases: watch::Receiver<Phase>,
+    service: String,
+    /// What the caller was told last.
+    last: Option<HealthCheckResponse>,
+}
+
+impl Watcher {
+    /// Waits for a status that the caller has not heard. Gives nothing once the server has closed.
+    async fn next_change(&mut self) -> Option<HealthCheckResponse> {
+        loop {
+            let phase = *self.phases.borrow_and_update();
+            let reply = status(&self.service, phase);
+            if self.last != Some(reply) {
+                self.last = Some(reply);
+                return Some(reply);
+            }
+            if phase == Phase::Closed {
+                return None;
+            }
+            self.phases.changed().await.ok()?;
+        }
     }
 }

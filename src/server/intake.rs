@@ -1,10 +1,10 @@
 //! Reads a request's one message, within a bound on the memory of all requests in flight.
 //!
 //! Memory is leased before it is used: for the bytes as they arrive, for their copies once all are
-//! there, and from a count of the fields before decoding. A request that finds no room is refused and not queued, since
-//! unread bytes would stall every other call on its connection.
+//! there, and from a count of the fields before decoding. A request that finds no room is refused
+//! and not queued, since unread bytes would stall every other call on its connection.
 
-use std::io::{self, Read};
+use std::io;
 use std::time::Duration;
 
 use bytes::{Buf, BufMut, Bytes};
@@ -18,7 +18,8 @@ use tonic::body::Body;
 
 use super::call::Rpc;
 use super::config::Capacity;
-use super::offload::offloaded;
+use super::encoding::Encoding;
+use super::offload::{Pace, offloaded};
 use super::pool::{Lease, Pool};
 use super::status::Refusal;
 use crate::error::{Error, Excess};
@@ -35,6 +36,17 @@ const COPIES: u64 = 3;
 /// A string or a rule may take two bytes on the wire, and this many once decoded and parsed.
 const FIELD_BYTES: u64 = 112;
 
+/// Fields are counted in a message and in this many levels of those nested in it.
+const NESTING: u32 = 2;
+
+/// Pieces are joined up to this size, or their handles would outweigh them.
+const TINY_PIECE_BYTES: usize = 512;
+
+/// What a message's two leases may gain by being rounded up.
+const ROUNDING_BYTES: u64 = 2048;
+
+const CUT_SHORT: Refusal = Refusal::Unreadable("ends before its message does");
+
 pub(super) struct Intake {
     capacity: Capacity,
     /// Set aside, so that large messages never crowd small ones out.
@@ -42,23 +54,35 @@ pub(super) struct Intake {
     large: Pool,
 }
 
-/// One whole, uncompressed message.
+/// One message. Those that [`Intake::receive`] gives are whole and uncompressed.
 pub(super) struct Message {
     /// With the prefix.
     pieces: Vec<Bytes>,
+    /// Without the prefix.
     pub len: usize,
+    is_compressed: bool,
     leases: Vec<Lease>,
 }
 
 impl Message {
-    pub fn is_small(&self) -> bool {
-        self.len <= SMALL_BYTES
+    /// That of decoding and pricing it.
+    pub fn pace(&self) -> Pace {
+        if self.len <= SMALL_BYTES { Pace::Quick } else { Pace::Slow }
     }
 
     pub fn into_parts(self) -> (Body, Vec<Lease>) {
         let frames =
             self.pieces.into_iter().map(|piece| Ok::<_, tonic::Status>(Frame::data(piece)));
         (Body::new(StreamBody::new(futures_util::stream::iter(frames))), self.leases)
+    }
+
+    fn push(&mut self, piece: Bytes) {
+        match self.pieces.last_mut() {
+            Some(last) if last.len() + piece.len() <= TINY_PIECE_BYTES => {
+                *last = [&last[..], &piece].concat().into();
+            }
+            _ => self.pieces.push(piece),
+        }
     }
 
     /// The message in one piece, less its prefix.
@@ -73,10 +97,11 @@ impl Message {
 impl Intake {
     pub fn new(capacity: &Capacity) -> Self {
         let bytes = capacity.intake_memory.as_u64();
+        let small_bytes = bytes / 16;
         Self {
             capacity: capacity.clone(),
-            small: Pool::new(bytes / 16),
-            large: Pool::new(bytes - bytes / 16),
+            small: Pool::new(small_bytes),
+            large: Pool::new(bytes - small_bytes),
         }
     }
 
@@ -90,153 +115,145 @@ impl Intake {
         headers: &HeaderMap,
         body: &mut Body,
     ) -> Result<Message, Refusal> {
-        let encoding =
-            headers.get("grpc-encoding").map_or(&b"identity"[..], |name| name.as_bytes());
-        if !matches!(encoding, b"identity" | b"gzip" | b"zstd") {
-            return Err(Refusal::UnknownEncoding);
-        }
-        let too_slow = Refusal::DeadlineExceeded("the request took too long to arrive");
+        let encoding = Encoding::of(headers).ok_or(Refusal::UnknownEncoding)?;
         let reading = timeout(self.capacity.receive_timeout.into(), self.read(rpc, body));
-        let (mut message, compressed) = reading.await.map_err(|_| too_slow)??;
-        if compressed {
-            message = offloaded(true, || self.decompress(rpc, encoding, &message.joined()))?;
+        let Ok(read) = reading.await else {
+            return Err(Refusal::DeadlineExceeded("the request took too long to arrive"));
+        };
+        let mut message = read?;
+        if message.is_compressed {
+            message = offloaded(Pace::Slow, || self.decompress(rpc, encoding, &message.joined()))?;
         }
+
         // Ranks hold only numbers, which do not grow when they are decoded.
         if rpc != Rpc::Ranks {
-            let fields = offloaded(!message.is_small(), || count_fields(&message.joined(), 2));
-            let leased = COPIES * message.len as u64;
-            message.leases.push(self.lease(message.len, leased, FIELD_BYTES * fields)?);
+            let fields = offloaded(message.pace(), || count_fields(&message.joined(), NESTING));
+            let decoded_bytes = FIELD_BYTES * fields;
+            self.check_fits(COPIES * message.len as u64 + decoded_bytes)?;
+            message.leases.push(self.lease(message.len, decoded_bytes)?);
         }
         Ok(message)
     }
 
-    async fn read(&self, rpc: Rpc, body: &mut Body) -> Result<(Message, bool), Refusal> {
-        const CUT_SHORT: Refusal = Refusal::Unreadable("ends before its message does");
-        let mut next = async || loop {
-            match body.frame().await.transpose().map_err(|_| CUT_SHORT)?.map(Frame::into_data) {
-                Some(Ok(piece)) if piece.is_empty() => {}
-                frame => return Ok::<_, Refusal>(frame.and_then(Result::ok)),
-            }
-        };
+    pub fn lease_reply(&self, len: usize) -> Result<Lease, Refusal> {
+        self.lease(len, len as u64)
+    }
 
-        let mut first = next().await?.ok_or(CUT_SHORT)?;
+    async fn read(&self, rpc: Rpc, body: &mut Body) -> Result<Message, Refusal> {
+        let mut first = next_piece(body).await?.ok_or(CUT_SHORT)?;
         while first.len() < PREFIX_BYTES {
-            first = [first, next().await?.ok_or(CUT_SHORT)?].concat().into();
+            let more = next_piece(body).await?.ok_or(CUT_SHORT)?;
+            first = [first, more].concat().into();
         }
-        let (compressed, len) = (first[0] != 0, (&first[1..]).get_u32() as usize);
+        let is_compressed = first[0] != 0;
+        let len = (&first[1..]).get_u32() as usize;
+
         // This lease only shows that there is room now. It is not held for bytes that may never come.
-        let mut message = Message { leases: Vec::new(), ..self.admit(rpc, len)? };
-        let mut leased = 0;
+        drop(self.admit(rpc, len)?);
+
         let mut received = first.len() - PREFIX_BYTES;
-        message.pieces.push(first);
+        let mut leased = 0;
+        let mut message = Message { pieces: vec![first], len, is_compressed, leases: Vec::new() };
         while received <= len
-            && let Some(piece) = next().await?
+            && let Some(piece) = next_piece(body).await?
         {
             received += piece.len();
             if received > leased + SMALL_BYTES {
-                message.leases.push(self.draw(len, (received - leased) as u64)?);
+                message.leases.push(self.lease(len, (received - leased) as u64)?);
                 leased = received;
             }
-            // Tiny pieces are joined, or their handles would outweigh them.
-            match message.pieces.last_mut() {
-                Some(last) if last.len() + piece.len() <= 512 => {
-                    *last = [&last[..], &piece].concat().into()
-                }
-                _ => message.pieces.push(piece),
-            }
+            message.push(piece);
         }
-        match received.cmp(&len) {
-            std::cmp::Ordering::Less => Err(CUT_SHORT),
-            std::cmp::Ordering::Equal => {
-                message.leases.push(self.draw(len, COPIES * len as u64 - leased as u64)?);
-                Ok((message, compressed))
-            }
-            std::cmp::Ordering::Greater => Err(Refusal::Unreadable("holds more than one message")),
-        }
-    }
 
-    /// Measures the message before keeping any of it, so that a tiny one cannot fill the memory.
-    fn decompress(&self, rpc: Rpc, encoding: &[u8], packed: &[u8]) -> Result<Message, Refusal> {
-        let unreadable = |_| {
-            Refusal::Unreadable(
-                "is not gzip, or zstd with a window of at most 8 MiB, as `grpc-encoding` names it",
-            )
-        };
-        let most = self.limit(rpc).0.as_u64().min(u64::from(u32::MAX - 1));
-        let unpack = |mut into: &mut dyn io::Write| {
-            let reader: Box<dyn Read> = match encoding {
-                b"gzip" => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
-                b"zstd" => {
-                    // No lease covers the window, so it is held to 8 MiB, as in HTTP.
-                    let mut decoder = zstd::Decoder::with_buffer(packed)?;
-                    decoder.window_log_max(23)?;
-                    Box::new(decoder)
-                }
-                _ => return Err(io::ErrorKind::Unsupported.into()),
-            };
-            io::copy(&mut reader.take(most + 1), &mut into)
-        };
-        let len = unpack(&mut io::sink()).map_err(unreadable)? as usize;
-        let mut message = self.admit(rpc, len)?;
-        let mut plain = Vec::with_capacity(PREFIX_BYTES + len);
-        plain.put_u8(0);
-        plain.put_u32(len as u32);
-        unpack(&mut plain).map_err(unreadable)?;
-        message.pieces.push(plain.into());
+        if received < len {
+            return Err(CUT_SHORT);
+        }
+        if received > len {
+            return Err(Refusal::Unreadable("holds more than one message"));
+        }
+        message.leases.push(self.lease(len, COPIES * len as u64 - leased as u64)?);
         Ok(message)
     }
 
-    /// The largest message, and what to do with a larger one.
-    fn limit(&self, rpc: Rpc) -> (ByteSize, &'static str) {
+    /// Measures the message before keeping any of it, so that a tiny one cannot fill the memory.
+    fn decompress(&self, rpc: Rpc, encoding: Encoding, packed: &[u8]) -> Result<Message, Refusal> {
+        const UNREADABLE: Refusal = Refusal::Unreadable(
+            "is not gzip, or zstd with a window of at most 8 MiB, as `grpc-encoding` names it",
+        );
+        // One byte past the limit is enough to refuse it.
+        let most = self.largest_message(rpc).as_u64().min(u64::from(u32::MAX - 1)) + 1;
+        let len = encoding.unpack(packed, most, &mut io::sink()).map_err(|_| UNREADABLE)? as usize;
+        let lease = self.admit(rpc, len)?;
+
+        let mut plain = Vec::with_capacity(PREFIX_BYTES + len);
+        plain.put_u8(0);
+        plain.put_u32(len as u32);
+        encoding.unpack(packed, most, &mut plain).map_err(|_| UNREADABLE)?;
+        Ok(Message { pieces: vec![plain.into()], len, is_compressed: false, leases: vec![lease] })
+    }
+
+    fn largest_message(&self, rpc: Rpc) -> ByteSize {
         match rpc {
-            Rpc::Power => {
-                (self.capacity.max_power_message, "leave out the names, or round the weights")
-            }
-            Rpc::Ranks => (self.capacity.max_ranks_message, "send batches and add up the counts"),
-            Rpc::Split => {
-                (self.capacity.max_split_message, "leave out the names, or shorten the amounts")
-            }
+            Rpc::Power => self.capacity.max_power_message,
+            Rpc::Ranks => self.capacity.max_ranks_message,
+            Rpc::Split => self.capacity.max_split_message,
         }
     }
 
-    fn admit(&self, rpc: Rpc, len: usize) -> Result<Message, Refusal> {
-        let (most, advice) = self.limit(rpc);
+    /// Leases the memory for all the copies of a message, if it is within the limits.
+    fn admit(&self, rpc: Rpc, len: usize) -> Result<Lease, Refusal> {
+        let most = self.largest_message(rpc);
         if len as u64 > most.as_u64() {
+            let advice = match rpc {
+                Rpc::Power => "leave out the names, or round the weights",
+                Rpc::Ranks => "send batches and add up the counts",
+                Rpc::Split => "leave out the names, or shorten the amounts",
+            };
             let problem =
                 format!("the message has {len} bytes or more, and the limit is {most}; {advice}");
             let excess = Excess::new("message_bytes", most.as_u64(), len as u64);
             return Err(Error::limit("request", problem, excess).into());
         }
-        Ok(Message {
-            pieces: Vec::new(),
-            len,
-            leases: vec![self.lease(len, 0, COPIES * len as u64)?],
-        })
+        let bytes = COPIES * len as u64;
+        self.check_fits(bytes)?;
+        self.lease(len, bytes)
     }
 
-    /// Leases `bytes` for a message of length `len` that has some `leased` already.
-    fn lease(&self, len: usize, leased: u64, bytes: u64) -> Result<Lease, Refusal> {
-        // Each of a message's two leases is rounded up.
-        let (needed, most) = (leased + bytes + 2048, self.large.capacity_bytes());
-        if needed > most {
-            let excess = Excess::new("intake_bytes", most, needed);
-            let (needed, most) = (ByteSize(needed), ByteSize(most));
-            let problem = format!(
-                "the message would take {needed} once decoded, and the limit is {most}; send fewer entries"
-            );
-            return Err(Error::limit("request", problem, excess).into());
+    /// Refuses a message that takes more than even an idle server has, so that it is not tried again.
+    fn check_fits(&self, bytes: u64) -> Result<(), Refusal> {
+        let needed = bytes + ROUNDING_BYTES;
+        let most = self.large.capacity_bytes();
+        if needed <= most {
+            return Ok(());
         }
-        self.draw(len, bytes)
+        let problem = format!(
+            "the message would take {} once decoded, and the limit is {}; send fewer entries",
+            ByteSize(needed),
+            ByteSize(most)
+        );
+        Err(Error::limit("request", problem, Excess::new("intake_bytes", most, needed)).into())
     }
 
-    pub fn lease_reply(&self, len: usize) -> Result<Lease, Refusal> {
-        self.draw(len, len as u64)
+    /// Leases `bytes` for a message of length `len`. A small one may use either pool.
+    fn lease(&self, len: usize, bytes: u64) -> Result<Lease, Refusal> {
+        if len <= SMALL_BYTES
+            && let Some(lease) = self.small.try_lease(bytes)
+        {
+            return Ok(lease);
+        }
+        self.large.try_lease(bytes).ok_or(Refusal::Busy("memory for requests"))
     }
+}
 
-    fn draw(&self, len: usize, bytes: u64) -> Result<Lease, Refusal> {
-        let small = (len <= SMALL_BYTES).then(|| self.small.try_lease(bytes)).flatten();
-        small.or_else(|| self.large.try_lease(bytes)).ok_or(Refusal::Busy("memory for requests"))
+/// The next bytes of a body, or nothing at its end or its trailers.
+async fn next_piece(body: &mut Body) -> Result<Option<Bytes>, Refusal> {
+    while let Some(frame) = body.frame().await {
+        let Ok(piece) = frame.map_err(|_| CUT_SHORT)?.into_data() else { break };
+        if !piece.is_empty() {
+            return Ok(Some(piece));
+        }
     }
+    Ok(None)
 }
 
 /// Reads off what is left of a refused request, for as long as it keeps coming. A proxy would
@@ -268,7 +285,9 @@ fn count_fields(mut bytes: &[u8], depth: u32) -> u64 {
         if wire_type == WireType::LengthDelimited {
             // A packed list may grow fourfold, from one byte an entry.
             fields += 1 + 4 * field.len() as u64 / FIELD_BYTES;
-            fields += depth.checked_sub(1).map_or(0, |depth| count_fields(field, depth));
+            if depth > 0 {
+                fields += count_fields(field, depth - 1);
+            }
         }
     }
     fields

@@ -20,9 +20,9 @@ use tower::ServiceExt;
 
 use super::access::Token;
 use super::call::{Call, Rpc};
-use super::connection::Connection;
-use super::intake::{self, Intake};
-use super::offload::polled_aside;
+use super::connection::{Connection, Unsent};
+use super::intake::{self, Intake, Message};
+use super::offload::{Pace, polled_aside};
 use super::pool::Lease;
 use super::status::Refusal;
 use super::telemetry::metrics::Metrics;
@@ -54,25 +54,21 @@ impl Middleware {
             }
             let path = request.uri().path();
             let Some(rpc) = Rpc::from_path(path) else {
-                if path.starts_with("/grpc.health.v1.Health/") || self.admits(request.headers()) {
-                    return self.routes.clone().oneshot(request).await;
+                // Health and reflection go straight to tonic.
+                let is_health = path.starts_with("/grpc.health.v1.Health/");
+                if !is_health && !self.admits(request.headers()) {
+                    return Ok(Status::from(Refusal::Unauthenticated).into_http());
                 }
-                return Ok(Status::from(Refusal::Unauthenticated).into_http());
+                return self.routes.clone().oneshot(request).await;
             };
 
             let mut record = Record::start(rpc, deadline, &self.metrics);
             // Boxed, or every layer around this future would copy its several kilobytes.
-            let answer =
-                AssertUnwindSafe(Box::pin(self.answer(rpc, request, &mut record))).catch_unwind();
-            let answer = answer.map(|caught| caught.unwrap_or(Err(Refusal::Panicked)));
-            let late = Refusal::DeadlineExceeded("the deadline passed before the answer was ready");
-            let answer = match deadline {
-                Some(deadline) => {
-                    tokio::time::timeout_at(deadline, answer).await.unwrap_or(Err(late))
-                }
-                None => answer.await,
+            let answer = Box::pin(self.answer(rpc, request, &mut record));
+            let mut response = match guarded(answer, deadline).await {
+                Ok(response) => response,
+                Err(refusal) => Status::from(refusal).into_http(),
             };
-            let mut response = answer.unwrap_or_else(|refusal| Status::from(refusal).into_http());
             response
                 .headers_mut()
                 .insert(const { HeaderName::from_static(REVISION_HEADER) }, REVISION.into());
@@ -85,6 +81,18 @@ impl Middleware {
         self.token.as_ref().is_none_or(|token| token.is_in(headers))
     }
 
+    async fn receive(
+        &self,
+        rpc: Rpc,
+        headers: &HeaderMap,
+        body: &mut Body,
+    ) -> Result<Message, Refusal> {
+        if !self.admits(headers) {
+            return Err(Refusal::Unauthenticated);
+        }
+        self.intake.receive(rpc, headers, body).await
+    }
+
     async fn answer(
         &self,
         rpc: Rpc,
@@ -92,25 +100,27 @@ impl Middleware {
         record: &mut Record<'_>,
     ) -> Result<Response<Body>, Refusal> {
         let connection = connection(request.extensions());
-        connection.iter().for_each(|connection| connection.enter_call(&self.callers));
+        if let Some(connection) = &connection {
+            connection.enter_call(&self.callers);
+        }
+
         let (mut head, mut body) = request.into_parts();
-        let received = async {
-            self.admits(&head.headers).then_some(()).ok_or(Refusal::Unauthenticated)?;
-            self.intake.receive(rpc, &head.headers, &mut body).await
-        };
-        let message = match received.await {
+        let message = match self.receive(rpc, &head.headers, &mut body).await {
             Ok(message) => message,
-            Err(refusal) => return intake::discard(&mut body).map(|()| Err(refusal)).await,
+            Err(refusal) => {
+                intake::discard(&mut body).await;
+                return Err(refusal);
+            }
         };
         record.request_bytes = message.len;
-        let slow = !message.is_small();
+        let pace = message.pace();
         let (body, leases) = message.into_parts();
 
         let call = Arc::new(Call::new(leases));
         record.call = Some(Arc::clone(&call));
         head.extensions.insert(Arc::clone(&call));
-        let Ok(response) =
-            polled_aside(slow, self.routes.clone().oneshot(Request::from_parts(head, body))).await;
+        let handling = self.routes.clone().oneshot(Request::from_parts(head, body));
+        let Ok(response) = polled_aside(pace, handling).await;
 
         // tonic calls a message that does not decode INTERNAL, but the fault is the caller's.
         if code(&response) == Code::Internal && call.grant().is_none() {
@@ -127,32 +137,55 @@ impl Middleware {
     async fn encode(
         &self,
         response: Response<Body>,
-        lease: Option<Lease>,
+        job_memory: Option<Lease>,
         connection: Option<Arc<Connection>>,
     ) -> Result<Response<Body>, Refusal> {
         /// tonic's buffer for any reply is at least this large, so a smaller one is copied out.
         const BUFFER_BYTES: usize = 8 << 10;
 
         let (head, body) = response.into_parts();
-        let encoded =
-            polled_aside(lease.is_some(), body.collect()).await.map_err(|_| Refusal::Panicked)?;
-        let (trailers, bytes) = (encoded.trailers().cloned().map(Ok), encoded.to_bytes());
-        let bytes = if bytes.len() < BUFFER_BYTES { Bytes::copy_from_slice(&bytes) } else { bytes };
-        let mut lease = lease.map_or_else(|| self.intake.lease_reply(bytes.len()), Ok)?;
+        let pace = if job_memory.is_some() { Pace::Slow } else { Pace::Quick };
+        let encoded = polled_aside(pace, body.collect()).await.map_err(|_| Refusal::Panicked)?;
+        let trailers = encoded.trailers().cloned().map(Ok);
+        let mut bytes = encoded.to_bytes();
+        if bytes.len() < BUFFER_BYTES {
+            bytes = Bytes::copy_from_slice(&bytes);
+        }
+
+        let mut lease = match job_memory {
+            Some(lease) => lease,
+            None => self.intake.lease_reply(bytes.len())?,
+        };
         lease.shrink_to(bytes.len() as u64);
         let unsent = connection.map(|connection| connection.expect_to_send(self.send_timeout));
-        let body = Full::new(Bytes::from_owner(Outgoing { bytes, _held: (lease, unsent) }));
+
+        let body = Full::new(Bytes::from_owner(Outgoing { bytes, _lease: lease, _unsent: unsent }));
         Ok(Response::from_parts(head, Body::new(body.with_trailers(std::future::ready(trailers)))))
     }
+}
+
+/// Turns a panic, or a deadline that passes first, into a refusal.
+async fn guarded<T>(
+    answer: impl Future<Output = Result<T, Refusal>>,
+    deadline: Option<Instant>,
+) -> Result<T, Refusal> {
+    const LATE: Refusal =
+        Refusal::DeadlineExceeded("the deadline passed before the answer was ready");
+    let answer = AssertUnwindSafe(answer).catch_unwind();
+    let caught = match deadline {
+        Some(deadline) => tokio::time::timeout_at(deadline, answer).await.map_err(|_| LATE)?,
+        None => answer.await,
+    };
+    caught.unwrap_or(Err(Refusal::Panicked))
 }
 
 /// Other HTTP/2 clients would take the 200 of a gRPC error for success.
 fn is_grpc(headers: &HeaderMap) -> bool {
     let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    let kind = value.and_then(|value| value.split(';').next()).unwrap_or_default().trim();
+    let media_type = value.and_then(|value| value.split(';').next()).unwrap_or_default().trim();
     ["application/grpc", "application/grpc+proto"]
         .iter()
-        .any(|known| kind.eq_ignore_ascii_case(known))
+        .any(|known| media_type.eq_ignore_ascii_case(known))
 }
 
 /// Nothing for a call from within the process.
@@ -165,7 +198,8 @@ fn connection(extensions: &Extensions) -> Option<Arc<Connection>> {
 /// A reply's bytes, and what is held until HTTP/2 lets go of them.
 struct Outgoing {
     bytes: Bytes,
-    _held: (Lease, Option<Arc<()>>),
+    _lease: Lease,
+    _unsent: Option<Unsent>,
 }
 
 impl AsRef<[u8]> for Outgoing {

@@ -17,6 +17,7 @@ mod call;
 mod config;
 mod connection;
 mod convert;
+mod encoding;
 mod handlers;
 mod health;
 mod intake;
@@ -73,8 +74,8 @@ impl Server {
     }
 
     fn new(capacity: &Capacity, lifetime: Lifetime, token: Option<Token>) -> Result<Self, String> {
-        let (admission, intake) =
-            (Arc::new(Admission::new(capacity)?), Arc::new(Intake::new(capacity)));
+        let admission = Arc::new(Admission::new(capacity)?);
+        let intake = Arc::new(Intake::new(capacity));
         let metrics = Arc::new(Metrics::new(Arc::clone(&admission), Arc::clone(&intake)));
         let (phase, health) = watch::channel(Phase::Serving);
         let routes = routes(Handlers { limits: capacity.limits(), admission }, Health(health));

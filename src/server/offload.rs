@@ -5,19 +5,27 @@ use std::future::poll_fn;
 use futures_util::FutureExt;
 use tokio::runtime::{Handle, RuntimeFlavor};
 
-/// Runs `work` here. If it is `slow`, the runtime first moves its other tasks to another thread.
-pub(super) fn offloaded<T>(slow: bool, work: impl FnOnce() -> T) -> T {
-    if slow && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+/// How long a piece of work may take, which decides where it runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pace {
+    /// Among the runtime's other tasks.
+    Quick,
+    /// On this thread, once the runtime has moved its other tasks to another.
+    Slow,
+}
+
+pub(super) fn offloaded<T>(pace: Pace, work: impl FnOnce() -> T) -> T {
+    if pace == Pace::Slow && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
         tokio::task::block_in_place(work)
     } else {
         work()
     }
 }
 
-/// Likewise for each step of a future.
+/// Polls each step of a future as [`offloaded`] work.
 pub(super) fn polled_aside<F: Future + Unpin>(
-    slow: bool,
+    pace: Pace,
     mut future: F,
 ) -> impl Future<Output = F::Output> {
-    poll_fn(move |context| offloaded(slow, || future.poll_unpin(context)))
+    poll_fn(move |context| offloaded(pace, || future.poll_unpin(context)))
 }

@@ -46,6 +46,7 @@ impl Pool {
 impl Lease {
     /// Gives back all but `bytes`.
     pub fn shrink_to(&mut self, bytes: u64) {
-        drop(self.0.split(self.0.num_permits().saturating_sub(units(bytes) as usize)));
+        let spare = self.0.num_permits().saturating_sub(units(bytes) as usize);
+        drop(self.0.split(spare));
     }
 }

@@ -16,26 +16,31 @@ use crate::error::with_causes;
 pub fn main() -> ExitCode {
     let config = Config::parse();
     let logs = super::telemetry::logs::start(&config);
-    let outcome =
-        tokio::runtime::Runtime::new().map_err(|error| error.to_string()).and_then(|runtime| {
-            let outcome = runtime.block_on(run(config));
-            // Nobody is left to hear from a job that outlived the grace period.
-            runtime.shutdown_background();
-            outcome
-        });
+    let outcome = run_on_new_runtime(config);
+    // The last lines of the log come before any error.
     drop(logs);
-    outcome.map_or_else(
-        |problem| {
-            eprintln!("error: {problem}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+
+    if let Err(problem) = outcome {
+        eprintln!("error: {problem}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn run_on_new_runtime(config: Config) -> Result<(), String> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| error.to_string())?;
+    let outcome = runtime.block_on(run(config));
+    // Nobody is left to hear from a job that outlived the grace period.
+    runtime.shutdown_background();
+    outcome
 }
 
 async fn run(config: Config) -> Result<(), String> {
-    let (token, tls) = (config.access.token()?, config.access.tls()?);
-    let (has_token, has_tls) = (token.is_some(), tls.is_some());
+    let token = config.access.token()?;
+    let tls = config.access.tls()?;
+    let has_token = token.is_some();
+    let has_tls = tls.is_some();
+
     let mut server = Server::new(&config.capacity, config.lifetime, token)?;
     if let Some(tls) = tls {
         let unusable = |error| format!("cannot use the TLS files: {}", with_causes(&error));
@@ -45,9 +50,8 @@ async fn run(config: Config) -> Result<(), String> {
 
     if let Some(address) = config.metrics_listen {
         let (listener, address) = bind(address).await?;
-        tokio::spawn(
-            axum::serve(listener, Arc::clone(&server.middleware.metrics).router()).into_future(),
-        );
+        let router = Arc::clone(&server.middleware.metrics).router();
+        tokio::spawn(axum::serve(listener, router).into_future());
         tracing::info!(%address, "serving metrics");
     }
     let (listener, address) = bind(config.listen).await?;
@@ -62,6 +66,7 @@ fn is_exposed(address: SocketAddr, is_guarded: bool) -> bool {
     !is_guarded && !address.ip().to_canonical().is_loopback()
 }
 
+/// Also gives the address that was bound, since port 0 stands for any.
 async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
     let failed = |error| format!("cannot listen on {address}: {error}");
     let listener = TcpListener::bind(address).await.map_err(failed)?;
@@ -72,8 +77,8 @@ async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> 
 #[cfg(unix)]
 fn signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -22,16 +22,30 @@ impl Runners {
     pub fn new() -> io::Result<Self> {
         let (send, jobs) = mpsc::channel();
         let runners = Self { send, jobs: Arc::new(Mutex::new(jobs)), threads: AtomicUsize::new(1) };
-        runners.start_thread().map(|()| runners)
+        runners.start_thread()?;
+        Ok(runners)
     }
 
     /// The threads end when this is dropped.
     fn start_thread(&self) -> io::Result<()> {
         let jobs = Arc::clone(&self.jobs);
         let next = move || jobs.lock().ok()?.recv().ok();
-        thread::Builder::new()
-            .spawn(|| std::iter::from_fn(next).for_each(|job: Job| job()))
-            .map(drop)
+        thread::Builder::new().spawn(move || {
+            while let Some(job) = next() {
+                job();
+            }
+        })?;
+        Ok(())
+    }
+
+    /// Starts one more thread if there are fewer than `wanted`, and the system allows it.
+    fn grow_towards(&self, wanted: usize) {
+        let one_more = |threads| (threads < wanted).then_some(threads + 1);
+        let is_needed =
+            self.threads.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).is_ok();
+        if is_needed && self.start_thread().is_err() {
+            self.threads.fetch_sub(1, Ordering::Relaxed);
+        }
     }
 
     /// Runs one of the `running` jobs that have a place. Gives nothing if it panics.
@@ -40,15 +54,15 @@ impl Runners {
         running: usize,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> oneshot::Receiver<T> {
-        let one_more = |threads| (threads < running).then_some(threads + 1);
-        if self.threads.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).is_ok()
-            && self.start_thread().is_err()
-        {
-            self.threads.fetch_sub(1, Ordering::Relaxed);
-        }
+        self.grow_towards(running);
+
         let (give, result) = oneshot::channel();
-        let job =
-            move || drop(panic::catch_unwind(AssertUnwindSafe(job)).map(|value| give.send(value)));
+        let job = move || {
+            if let Ok(value) = panic::catch_unwind(AssertUnwindSafe(job)) {
+                // The caller may have left.
+                let _ = give.send(value);
+            }
+        };
         self.send.send(Box::new(job)).expect("this holds the receiver too");
         result
     }

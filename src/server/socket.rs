@@ -18,8 +18,14 @@ use tonic::transport::server::Connected;
 use super::config::Lifetime;
 use super::connection::Connection;
 
-/// A peer has this long to send HTTP/2's preface and the head of its first frame.
-const GREETING: (Duration, usize) = (Duration::from_secs(10), 24 + 9);
+/// HTTP/2's preface, and the head of its first frame.
+const GREETING_BYTES: usize = 24 + 9;
+
+/// A peer has this long to send its greeting.
+const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// After a failure to accept, such as for want of file descriptors.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// Any live peer answers a ping within this. Pings start only after the preface, which under
 /// TLS cannot be seen from here.
@@ -31,24 +37,14 @@ pub(super) fn accept(
     lifetime: &Lifetime,
     closed: oneshot::Receiver<()>,
 ) -> impl Stream<Item = Result<Socket, Infallible>> + use<> {
-    let (places, linger) =
-        (Arc::new(Semaphore::new(lifetime.max_connections as usize)), lifetime.send_timeout.into());
+    let places = Arc::new(Semaphore::new(lifetime.max_connections as usize));
+    let linger = lifetime.send_timeout.into();
     stream::unfold((listener, places, closed), move |(listener, places, mut closed)| async move {
         let (stream, place) = tokio::select! {
             accepted = next(&listener, &places) => accepted,
             _ = &mut closed => return None,
         };
-        // This fails only on a socket that is already dead.
-        let _ = stream.set_nodelay(true);
-        let (timer, awaited_bytes) = (Box::pin(sleep(GREETING.0)), GREETING.1);
-        let socket = Socket {
-            open: Some((stream, place)),
-            connection: Arc::default(),
-            timer,
-            awaited_bytes,
-            linger,
-        };
-        Some((Ok(socket), (listener, places, closed)))
+        Some((Ok(Socket::new(stream, place, linger)), (listener, places, closed)))
     })
 }
 
@@ -63,7 +59,7 @@ async fn next(
             Ok((stream, _)) => return (stream, place),
             Err(error) => tracing::warn!(%error, "cannot accept a connection"),
         }
-        sleep(Duration::from_millis(100)).await;
+        sleep(ACCEPT_PAUSE).await;
     }
 }
 
@@ -73,19 +69,43 @@ pub(super) struct Socket {
     /// Nothing once it has been cut off.
     open: Option<(TcpStream, OwnedSemaphorePermit)>,
     connection: Arc<Connection>,
-    /// The peer must send this many bytes more before the timer ends.
     timer: Pin<Box<Sleep>>,
+    /// The peer must send this many bytes more before the timer ends.
     awaited_bytes: usize,
+    /// How long a closing socket waits for the peer to take what was sent.
     linger: Duration,
 }
 
 impl Socket {
+    fn new(stream: TcpStream, place: OwnedSemaphorePermit, linger: Duration) -> Self {
+        // This fails only on a socket that is already dead.
+        let _ = stream.set_nodelay(true);
+        Self {
+            open: Some((stream, place)),
+            connection: Arc::default(),
+            timer: Box::pin(sleep(GREETING_TIMEOUT)),
+            awaited_bytes: GREETING_BYTES,
+            linger,
+        }
+    }
+
     fn stream(&mut self, context: &Context) -> io::Result<Pin<&mut TcpStream>> {
-        self.open.take_if(|_| self.connection.is_severed(context.waker()));
-        self.open
-            .as_mut()
-            .map(|(stream, _)| Pin::new(stream))
-            .ok_or_else(|| io::ErrorKind::TimedOut.into())
+        if self.connection.is_severed(context.waker()) {
+            self.open = None;
+        }
+        match &mut self.open {
+            Some((stream, _)) => Ok(Pin::new(stream)),
+            None => Err(io::ErrorKind::TimedOut.into()),
+        }
+    }
+
+    /// Cuts the peer off if it has been silent, and else gives it until the next timer to be heard.
+    fn timer_ended(&mut self) {
+        if self.awaited_bytes > 0 {
+            self.open = None;
+        }
+        self.awaited_bytes = 1;
+        self.timer.as_mut().reset(Instant::now() + LONGEST_SILENCE);
     }
 }
 
@@ -106,12 +126,10 @@ impl AsyncRead for Socket {
         let before = buffer.filled().len();
         while self.stream(context)?.poll_read(context, buffer)?.is_pending() {
             ready!(self.timer.as_mut().poll(context));
-            if std::mem::replace(&mut self.awaited_bytes, 1) > 0 {
-                self.open = None;
-            }
-            self.timer.as_mut().reset(Instant::now() + LONGEST_SILENCE);
+            self.timer_ended();
         }
-        self.awaited_bytes = self.awaited_bytes.saturating_sub(buffer.filled().len() - before);
+        let received = buffer.filled().len() - before;
+        self.awaited_bytes = self.awaited_bytes.saturating_sub(received);
         Poll::Ready(Ok(()))
     }
 }
@@ -141,14 +159,14 @@ impl Drop for Socket {
         /// Without a call there is no more to deliver than a TLS alert or a GOAWAY.
         const BRIEFLY: Duration = Duration::from_secs(2);
 
-        let (Some((mut stream, place)), Ok(runtime)) = (self.open.take(), Handle::try_current())
-        else {
-            return;
-        };
+        let Some((mut stream, place)) = self.open.take() else { return };
+        let Ok(runtime) = Handle::try_current() else { return };
         let linger = if self.connection.has_called() { self.linger } else { BRIEFLY };
-        let held = (place, Arc::clone(&self.connection));
+        let connection = Arc::clone(&self.connection);
         runtime.spawn(timeout(linger, async move {
-            let _held = held;
+            // Until the end, it counts against the limit and shutdown waits for it.
+            let _place = place;
+            let _connection = connection;
             stream.shutdown().await?;
             tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
         }));

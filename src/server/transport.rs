@@ -22,14 +22,22 @@ use super::health::Phase;
 use super::socket::accept;
 use crate::proto::{FRAME_BYTES, WINDOW_BYTES};
 
+/// The calls at once on one connection.
+const MOST_STREAMS: u32 = 256;
+
+/// Pings find the callers who vanished, and so cancel their jobs.
+const PING_INTERVAL: Duration = Duration::from_secs(30);
+
+/// How long shutdown waits, once all callers have gone, for a call that was on its way.
+const QUIET_PERIOD: Duration = Duration::from_secs(1);
+
 pub(super) fn builder(lifetime: &Lifetime) -> tonic::transport::Server {
     let builder = tonic::transport::Server::builder()
         .initial_stream_window_size(WINDOW_BYTES)
         .initial_connection_window_size(WINDOW_BYTES)
         .max_frame_size(FRAME_BYTES)
-        .max_concurrent_streams(256)
-        // Pings find the callers who vanished, and so cancel their jobs.
-        .http2_keepalive_interval(Some(Duration::from_secs(30)));
+        .max_concurrent_streams(MOST_STREAMS)
+        .http2_keepalive_interval(Some(PING_INTERVAL));
     match lifetime.max_connection_age {
         Some(age) => builder.max_connection_age(age.into()),
         None => builder,
@@ -119,7 +127,7 @@ impl Server {
 async fn quiet(callers: &watch::Sender<()>) {
     loop {
         callers.closed().await;
-        sleep(Duration::from_secs(1)).await;
+        sleep(QUIET_PERIOD).await;
         if callers.is_closed() {
             return;
         }

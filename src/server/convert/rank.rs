@@ -1,3 +1,5 @@
+//! ComputeRanks, between the protocol and the solver.
+
 use super::known;
 use crate::budget::{Limits, Workers};
 use crate::error::{Error, Result};
@@ -39,6 +41,7 @@ fn request(message: &ComputeRanksRequest) -> Result<rank::Request<'_>> {
     })
 }
 
+/// The values or the queries, which come in one of two lists.
 fn side<'a>(integers: &'a [i64], reals: &'a [f64], name: &str) -> Result<Numbers<'a>> {
     match (integers, reals) {
         (_, []) => Ok(Numbers::Integers(integers)),

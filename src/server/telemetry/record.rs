@@ -44,8 +44,12 @@ impl Drop for Record<'_> {
         let timed_out = self.deadline.is_some_and(|deadline| now + CLOCK_SLACK >= deadline);
         let code =
             self.code.unwrap_or(if timed_out { Code::DeadlineExceeded } else { Code::Cancelled });
-        let (rpc, status, elapsed) = (self.rpc.name(), code_name(code), now - self.started);
+
+        let rpc = self.rpc.name();
+        let status = code_name(code);
+        let elapsed = now - self.started;
         self.metrics.count_call(rpc, status, elapsed);
+
         let grant = self.call.as_ref().and_then(|call| call.grant());
         tracing::info!(
             rpc,
