@@ -25,8 +25,12 @@ impl Cost {
 
     /// The price of this step and then `next`, which starts once this one has freed its memory.
     pub fn then(self, next: Self) -> Self {
-        let shared_bytes = self.shared_bytes.max(next.shared_bytes);
-        Self { shared_bytes, thread_bytes: self.thread_bytes.max(next.thread_bytes), ..self + next }
+        Self {
+            work_ns: self.work_ns + next.work_ns,
+            shared_bytes: self.shared_bytes.max(next.shared_bytes),
+            thread_bytes: self.thread_bytes.max(next.thread_bytes),
+            reply_bytes: self.reply_bytes + next.reply_bytes,
+        }
     }
 
     pub(super) fn memory_bytes(&self, threads: usize) -> f64 {
@@ -54,8 +58,12 @@ impl Mul<f64> for Cost {
     fn mul(self, count: f64) -> Self {
         // An endless count of what is free must stay free, and not become NaN.
         let times = |each: f64| each * count.min(f64::MAX);
-        let Self { work_ns, shared_bytes: shared, thread_bytes: thread, reply_bytes: reply } = self;
-        Self::new(times(work_ns), times(shared), times(thread), times(reply))
+        Self {
+            work_ns: times(self.work_ns),
+            shared_bytes: times(self.shared_bytes),
+            thread_bytes: times(self.thread_bytes),
+            reply_bytes: times(self.reply_bytes),
+        }
     }
 }
 

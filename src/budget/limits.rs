@@ -67,14 +67,12 @@ impl Limits {
 
     /// The first limit that `cost` is past.
     fn excess(&self, cost: &Cost) -> Option<Excess> {
-        let all = [
-            ("work_micros", self.work.as_micros() as u64, cost.work_ns / 1e3),
-            ("reply_bytes", self.reply_bytes, cost.reply_bytes),
-            ("memory_bytes", self.memory_bytes, cost.memory_bytes(1)),
-        ];
-        let (quantity, limit, asked) =
-            all.into_iter().find(|&(_, limit, asked)| asked > limit as f64)?;
-        Some(Excess::new(quantity, limit, asked.ceil() as u64))
+        let past = |quantity, limit: u64, asked: f64| {
+            (asked > limit as f64).then(|| Excess::new(quantity, limit, asked.ceil() as u64))
+        };
+        past("work_micros", self.work.as_micros() as u64, cost.work_ns / 1e3)
+            .or_else(|| past("reply_bytes", self.reply_bytes, cost.reply_bytes))
+            .or_else(|| past("memory_bytes", self.memory_bytes, cost.memory_bytes(1)))
     }
 
     pub(crate) fn allow(&self, cost: &Cost) -> bool {
@@ -90,21 +88,21 @@ impl Limits {
     /// Refuses a job that is past a limit, with `advice` on what to do instead.
     pub(crate) fn check(&self, cost: &Cost, advice: &str) -> Result<()> {
         let Some(excess) = self.excess(cost) else { return Ok(()) };
-        let bytes = |count| {
-            if count < EB { format!("about {}", ByteSize(count)) } else { "exabytes".into() }
+        if !cost.work_ns.is_finite() {
+            let problem = format!("no engine can do this for so many voters; {advice}");
+            return Err(Error::TooCostly { problem, excess });
+        }
+
+        let asked = match excess.quantity {
+            "reply_bytes" => format!("{} for the reply", rough_size(excess.asked)),
+            "memory_bytes" => format!("{} of memory", rough_size(excess.asked)),
+            _ => format!("{} of work", rough_time(cost.work_ns / 1e9)),
         };
-        let (seconds, most_bytes) = (self.work.as_secs_f64(), ByteSize(excess.limit));
-        let (asked, limit) = match (excess.quantity, cost.work_ns / 1e9) {
-            ("reply_bytes", _) => (bytes(excess.asked) + " for the reply", most_bytes.to_string()),
-            ("memory_bytes", _) => (bytes(excess.asked) + " of memory", most_bytes.to_string()),
-            (_, work @ ..10.0) => (format!("about {work:.3} s of work"), format!("{seconds} s")),
-            (_, work @ ..1e9) => (format!("about {work:.0} s of work"), format!("{seconds} s")),
-            _ => ("decades of work".to_owned(), format!("{seconds} s")),
+        let limit = match excess.quantity {
+            "work_micros" => format!("{} s", self.work.as_secs_f64()),
+            _ => ByteSize(excess.limit).to_string(),
         };
-        let problem = match cost.work_ns.is_finite() {
-            true => format!("the answer would take {asked}, and the limit is {limit}; {advice}"),
-            false => format!("no engine can do this for so many voters; {advice}"),
-        };
+        let problem = format!("the answer would take {asked}, and the limit is {limit}; {advice}");
         Err(Error::TooCostly { problem, excess })
     }
 
@@ -120,10 +118,10 @@ impl Limits {
         const WORK_PER_THREAD_NS: f64 = 200e3;
 
         self.check(cost, advice)?;
-        let spare = self.memory_bytes as f64 - cost.memory_bytes(0);
-        let affordable =
-            (spare / cost.thread_bytes.max(1.0)).min(cost.work_ns / WORK_PER_THREAD_NS);
-        let threads = (affordable as usize).clamp(1, cores());
+        let spare_bytes = self.memory_bytes as f64 - cost.memory_bytes(0);
+        let that_fit = spare_bytes / cost.thread_bytes.max(1.0);
+        let that_pay = cost.work_ns / WORK_PER_THREAD_NS;
+        let threads = (that_fit.min(that_pay) as usize).clamp(1, cores());
         Ok(Grant {
             engine,
             threads,
@@ -131,6 +129,18 @@ impl Limits {
             work: Duration::from_nanos(cost.work_ns as u64),
             memory_bytes: cost.memory_bytes(threads) as u64,
         })
+    }
+}
+
+fn rough_size(bytes: u64) -> String {
+    if bytes < EB { format!("about {}", ByteSize(bytes)) } else { "exabytes".to_owned() }
+}
+
+fn rough_time(seconds: f64) -> String {
+    match seconds {
+        ..10.0 => format!("about {seconds:.3} s"),
+        ..1e9 => format!("about {seconds:.0} s"),
+        _ => "decades".to_owned(),
     }
 }
 
@@ -150,16 +160,18 @@ pub(crate) struct Grant {
     /// The method chosen, for logs.
     pub engine: &'static str,
     pub threads: usize,
-    /// The price, and the limit for a job that counts its work as it goes.
+    /// The price.
     pub work: Duration,
+    /// The limit, for a job that counts its work as it goes.
     pub most_work: Duration,
     pub memory_bytes: u64,
 }
 
 impl Grant {
     pub fn workers(&self, cancel: &Cancel) -> Result<Workers> {
+        cancel.check()?;
         let mut workers = Workers::new(self.threads, cancel.clone());
         workers.most_work = self.most_work;
-        cancel.check().map(|()| workers)
+        Ok(workers)
     }
 }

@@ -6,6 +6,7 @@
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
+use std::thread::{Scope, ScopedJoinHandle};
 use std::time::Duration;
 use std::{panic, thread};
 
@@ -28,7 +29,21 @@ struct Helper;
 impl Helper {
     fn borrow() -> Option<Self> {
         let one_more = |count| (count < cores()).then_some(count + 1);
-        HELPERS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).ok().map(|_| Self)
+        HELPERS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).ok()?;
+        Some(Self)
+    }
+
+    /// Starts `work` on a thread of its own, if there is a place and the system gives one.
+    fn spawn<'scope, R: Send + 'scope>(
+        scope: &'scope Scope<'scope, '_>,
+        work: impl FnOnce() -> R + Send + 'scope,
+    ) -> Option<ScopedJoinHandle<'scope, R>> {
+        let place = Self::borrow()?;
+        let work_in_place = move || {
+            let _place = place;
+            work()
+        };
+        thread::Builder::new().spawn_scoped(scope, work_in_place).ok()
     }
 }
 
@@ -68,7 +83,9 @@ impl Workers {
         step: impl Fn(&mut S, T) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
         let tasks = tasks.into_iter();
-        let threads = self.threads.min(tasks.size_hint().1.unwrap_or(usize::MAX));
+        let (_, most_tasks) = tasks.size_hint();
+        let threads = self.threads.min(most_tasks.unwrap_or(usize::MAX));
+
         let tasks = Mutex::new(tasks);
         let next = || tasks.lock().expect("taking a task does not panic").next();
         let work = || {
@@ -79,17 +96,9 @@ impl Workers {
             }
             Ok(state)
         };
+
         thread::scope(|scope| {
-            let start = |_| {
-                let place = Helper::borrow()?;
-                thread::Builder::new()
-                    .spawn_scoped(scope, move || {
-                        let _place = place;
-                        work()
-                    })
-                    .ok()
-            };
-            let helpers: Vec<_> = (1..threads).map_while(start).collect();
+            let helpers: Vec<_> = (1..threads).map_while(|_| Helper::spawn(scope, work)).collect();
             let mut states = vec![work()];
             for helper in helpers {
                 states.push(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
@@ -137,7 +146,8 @@ impl Workers {
             run(task);
             Ok(())
         };
-        self.fold(tasks, || (), step).map(drop)
+        self.fold(tasks, || (), step)?;
+        Ok(())
     }
 }
 
@@ -154,7 +164,9 @@ mod tests {
 
     #[test]
     fn all_jobs_together_have_one_helper_a_core_and_each_still_ends() {
-        let (busy, most, jobs) = (AtomicUsize::new(0), AtomicUsize::new(0), 4);
+        let jobs = 4;
+        let busy = AtomicUsize::new(0);
+        let most = AtomicUsize::new(0);
         let task = |number: usize| {
             most.fetch_max(busy.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
             thread::sleep(std::time::Duration::from_millis(1));
@@ -167,7 +179,11 @@ mod tests {
                 Ok(Vec::from_iter(0..200))
             )
         };
-        thread::scope(|scope| (0..jobs).for_each(|_| drop(scope.spawn(job))));
+        thread::scope(|scope| {
+            for _ in 0..jobs {
+                scope.spawn(job);
+            }
+        });
         assert!(most.into_inner() <= jobs + cores());
     }
 }
