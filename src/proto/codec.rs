@@ -56,16 +56,18 @@ impl<Sent, Received: Packed> Decoder for Codec<Sent, Received> {
 
 /// A message whose first fields may be packed lists of fixed-width numbers.
 pub(crate) trait Packed: Message + Default + 'static {
+    /// The list with this field number. Lists must be numbered from 1, with no gap.
     fn list(&mut self, _field: u32) -> Option<&mut dyn List> {
         None
     }
 }
 
+/// Numbers whose bytes in memory are their bytes on the wire.
 pub(crate) trait List {
     fn as_bytes(&self) -> &[u8];
     fn discard(&mut self);
-    /// Changes nothing unless `bytes` hold a whole count of numbers.
-    fn append_bytes(&mut self, bytes: &[u8]) -> Option<()>;
+    /// Returns false, and changes nothing, unless `bytes` hold a whole count of numbers.
+    fn append_bytes(&mut self, bytes: &[u8]) -> bool;
 }
 
 impl<T: Pod> List for Vec<T> {
@@ -77,22 +79,28 @@ impl<T: Pod> List for Vec<T> {
         self.clear();
     }
 
-    fn append_bytes(&mut self, bytes: &[u8]) -> Option<()> {
+    fn append_bytes(&mut self, bytes: &[u8]) -> bool {
         let numbers = bytes.chunks_exact(size_of::<T>());
-        let whole = numbers.remainder().is_empty();
-        whole.then(|| self.extend(numbers.map(bytemuck::pod_read_unaligned::<T>)))
+        if !numbers.remainder().is_empty() {
+            return false;
+        }
+        self.extend(numbers.map(bytemuck::pod_read_unaligned::<T>));
+        true
     }
 }
 
 fn encode(mut message: impl Packed, buffer: &mut impl BufMut) {
-    for field in 1.. {
-        let Some(list) = message.list(field).filter(|_| CAN_COPY) else { break };
-        if let bytes @ [_, ..] = list.as_bytes() {
+    let mut field = 1;
+    while CAN_COPY && let Some(list) = message.list(field) {
+        let bytes = list.as_bytes();
+        if !bytes.is_empty() {
             encode_key(field, WireType::LengthDelimited, buffer);
             encode_varint(bytes.len() as u64, buffer);
             buffer.put_slice(bytes);
         }
+        // Or prost would write it again.
         list.discard();
+        field += 1;
     }
     message.encode_raw(buffer);
 }
@@ -114,7 +122,8 @@ fn take_list<'a>(message: &mut impl Packed, mut bytes: &'a [u8]) -> Option<&'a [
     let Ok((field, WireType::LengthDelimited)) = decode_key(&mut bytes) else { return None };
     let len = decode_varint(&mut bytes).ok()?.try_into().ok()?;
     let (list, rest) = bytes.split_at_checked(len)?;
-    message.list(field)?.append_bytes(list).map(|()| rest)
+    let is_taken = message.list(field)?.append_bytes(list);
+    is_taken.then_some(rest)
 }
 
 #[cfg(test)]
