@@ -27,9 +27,8 @@ pub(crate) struct Decimal {
 impl Decimal {
     /// Reads text such as "12", "-0.25" or "1.5e18". An error names `field`.
     pub fn parse(text: &str, field: impl Display) -> Result<Self> {
-        let past = |problem: String, quantity, limit: u32, asked: u64| {
-            let excess = Excess::new(quantity, limit.into(), asked);
-            Err(Error::limit(&field, format_args!("{} {problem}", quoted(text)), excess))
+        let past_limit = |problem: String, excess| {
+            Error::limit(&field, format_args!("{} {problem}", quoted(text)), excess)
         };
         if text.is_empty() {
             let problem = "is empty; give a decimal such as \"12\" or \"0.25\"";
@@ -41,22 +40,28 @@ impl Decimal {
         };
         if text.len() > MOST_CHARS as usize {
             let problem = format!("is longer than {MOST_CHARS} characters; round it");
-            return past(problem, "characters", MOST_CHARS, text.len() as u64);
+            return Err(past_limit(
+                problem,
+                Excess::new("characters", MOST_CHARS.into(), text.len() as u64),
+            ));
         }
         let Some((digits, zeros)) = parts.significant_digits() else {
-            let (most, all) = (Limits::MOST_DIGITS, [parts.whole, parts.fraction].concat());
+            let most = Limits::MOST_DIGITS;
+            let count = [parts.whole, parts.fraction].concat().trim_matches('0').len();
             let problem = format!("has more than {most} significant digits; round it");
-            return past(problem, "digits", most, all.trim_matches('0').len() as u64);
+            return Err(past_limit(problem, Excess::new("digits", most.into(), count as u64)));
         };
+
         // An exponent too long for an i32 is as far out of range as the largest that fits.
-        let written = i64::from(parts.exponent.parse().unwrap_or(i32::MAX));
-        let last_place = written - parts.fraction.len() as i64;
+        let written_exponent = i64::from(parts.exponent.parse().unwrap_or(i32::MAX));
+        // The power of ten of the last digit that is written: -2 for "1.50".
+        let last_place = written_exponent - parts.fraction.len() as i64;
         let exponent = if digits == 0 { 0 } else { last_place + i64::from(zeros) };
         let reach = exponent.unsigned_abs().max(last_place.unsigned_abs());
         if reach > MOST_PLACES.into() {
-            let limit =
+            let problem =
                 format!("reaches over {MOST_PLACES} places from the point; use another unit");
-            return past(limit, "places", MOST_PLACES, reach);
+            return Err(past_limit(problem, Excess::new("places", MOST_PLACES.into(), reach)));
         }
         Ok(Self {
             negative: parts.negative && digits != 0,
@@ -88,11 +93,11 @@ impl Decimal {
 
     /// The magnitude in units of `10^-places`, if that is whole and fits.
     pub fn in_units(self, places: u32) -> Option<u128> {
-        match places.checked_add_signed(self.exponent)? {
-            _ if self.digits == 0 => Some(0),
-            0 => Some(self.digits),
-            shift => self.digits.checked_mul(10u128.checked_pow(shift)?),
+        let shift = places.checked_add_signed(self.exponent)?;
+        if self.digits == 0 || shift == 0 {
+            return Some(self.digits);
         }
+        self.digits.checked_mul(10u128.checked_pow(shift)?)
     }
 }
 
@@ -106,32 +111,50 @@ struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     fn split(text: &'a str) -> Option<Self> {
-        let unsigned = |text: &'a str| text.strip_prefix(['+', '-']).unwrap_or(text);
-        let digits =
-            |text: &'a str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+        let (whole, rest) = leading_digits(unsigned(text));
+        let (fraction, rest) = match rest.strip_prefix('.') {
+            Some(after_point) => leading_digits(after_point),
+            None => ("", rest),
+        };
+        if whole.is_empty() && fraction.is_empty() {
+            return None;
+        }
 
-        let (whole, rest) = digits(unsigned(text));
-        let (fraction, rest) = rest.strip_prefix('.').map_or(("", rest), digits);
         let exponent = if rest.is_empty() { "0" } else { rest.strip_prefix(['e', 'E'])? };
-        let (power, rest) = digits(unsigned(exponent));
-        let complete = whole.len() + fraction.len() > 0 && !power.is_empty() && rest.is_empty();
-        complete.then_some(Self { negative: text.starts_with('-'), whole, fraction, exponent })
+        let (power, rest) = leading_digits(unsigned(exponent));
+        if power.is_empty() || !rest.is_empty() {
+            return None;
+        }
+        Some(Self { negative: text.starts_with('-'), whole, fraction, exponent })
     }
 
     /// The digits less their trailing zeros, and how many zeros those are.
     fn significant_digits(&self) -> Option<(u128, u32)> {
-        let (mut digits, mut zeros) = (0u128, 0);
+        let mut digits = 0u128;
+        // Zeros are held back until another digit follows them.
+        let mut zeros = 0;
         for byte in self.whole.bytes().chain(self.fraction.bytes()) {
-            if byte != b'0' {
-                let scale = if digits == 0 { 0 } else { 10u128.checked_pow(zeros + 1)? };
-                digits = digits.checked_mul(scale)?.checked_add(u128::from(byte - b'0'))?;
-                zeros = 0;
-            } else {
+            if byte == b'0' {
                 zeros += 1;
+                continue;
             }
+            if digits > 0 {
+                digits = digits.checked_mul(10u128.checked_pow(zeros + 1)?)?;
+            }
+            digits = digits.checked_add(u128::from(byte - b'0'))?;
+            zeros = 0;
         }
         (digits < 10u128.pow(Limits::MOST_DIGITS)).then_some((digits, zeros))
     }
+}
+
+fn unsigned(text: &str) -> &str {
+    text.strip_prefix(['+', '-']).unwrap_or(text)
+}
+
+/// The digits with which `text` starts, and the rest of it.
+fn leading_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
 /// A list of non-negative decimals as whole numbers of one unit, `10^-places`.

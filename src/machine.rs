@@ -20,17 +20,25 @@ pub(crate) fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
     ARCH.dispatch(kernel)
 }
 
+const PAGE_BYTES: usize = 2 << 20;
+
+/// A little over one page, which is the most that rounding up to whole pages adds.
+const MOST_ROUNDING_BYTES: f64 = 2.1e6;
+
 /// A zeroed buffer, on 2 MiB pages where it is large and the system offers them.
 ///
 /// With 4 KiB pages, the faults on a fresh table can cost as much as filling it.
 pub(crate) enum Buffer<T> {
     Heap(Vec<T>),
-    Mapped(MmapMut, usize),
+    /// The map is whole pages, of which only the first `bytes` are used.
+    Mapped {
+        map: MmapMut,
+        bytes: usize,
+    },
 }
 
 impl<T: Pod> Buffer<T> {
     pub fn zeroed(len: usize) -> Self {
-        const PAGE_BYTES: usize = 2 << 20;
         let bytes = len * size_of::<T>();
         if bytes >= PAGE_BYTES
             && let Ok(map) = MmapMut::map_anon(bytes.next_multiple_of(PAGE_BYTES))
@@ -38,7 +46,7 @@ impl<T: Pod> Buffer<T> {
             // This is only advice: where it is refused, small pages give the same answer.
             #[cfg(target_os = "linux")]
             let _ = map.advise(memmap2::Advice::HugePage);
-            return Self::Mapped(map, bytes);
+            return Self::Mapped { map, bytes };
         }
         Self::Heap(vec![T::zeroed(); len])
     }
@@ -46,7 +54,7 @@ impl<T: Pod> Buffer<T> {
     /// An upper bound on the memory behind a buffer of `len` items.
     pub fn bytes(len: f64) -> f64 {
         let bytes = len * size_of::<T>() as f64;
-        bytes + bytes.min(2.1e6)
+        bytes + bytes.min(MOST_ROUNDING_BYTES)
     }
 }
 
@@ -56,7 +64,7 @@ impl<T: Pod> Deref for Buffer<T> {
     fn deref(&self) -> &[T] {
         match self {
             Self::Heap(items) => items,
-            Self::Mapped(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
+            Self::Mapped { map, bytes } => bytemuck::cast_slice(&map[..*bytes]),
         }
     }
 }
@@ -65,7 +73,7 @@ impl<T: Pod> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match self {
             Self::Heap(items) => items,
-            Self::Mapped(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
+            Self::Mapped { map, bytes } => bytemuck::cast_slice_mut(&mut map[..*bytes]),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Reads keys, certificates and the bearer token, for the server and the client alike.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::{env, fs};
 
@@ -19,14 +20,19 @@ pub(crate) fn identity(certificate: &Path, key: &Path) -> Result<Identity, Strin
 
 /// The token in `file`, or else in `RECKON_TOKEN`. No flag takes it, since `ps` would show it.
 pub(crate) fn token(file: Option<&Path>) -> Result<Option<String>, String> {
-    let (text, source) = match (file, env::var_os("RECKON_TOKEN")) {
-        (Some(path), _) => (read(path)?, path.display().to_string()),
-        (None, Some(text)) => (text.to_string_lossy().into_owned(), "RECKON_TOKEN".to_owned()),
-        (None, None) => return Ok(None),
-    };
+    if let Some(path) = file {
+        return checked_token(&read(path)?, path.display()).map(Some);
+    }
+    match env::var_os("RECKON_TOKEN") {
+        Some(text) => checked_token(&text.to_string_lossy(), "RECKON_TOKEN").map(Some),
+        None => Ok(None),
+    }
+}
+
+fn checked_token(text: &str, source: impl Display) -> Result<String, String> {
     let token = text.trim();
     if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err(format!("{source} must hold one token of printable ASCII, with no spaces"));
     }
-    Ok(Some(token.to_owned()))
+    Ok(token.to_owned())
 }
