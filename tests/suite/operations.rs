@@ -108,16 +108,21 @@ async fn only_bytes_that_have_come_hold_memory_and_only_until_the_timeout() {
 #[cfg_attr(not(unix), ignore = "needs signals")]
 async fn shutdown_finishes_calls_whatever_else_is_open() {
     for signal in ["TERM", "INT"] {
-        let mut server = Server::start("--grace-period 10m");
+        let mut server = Server::start("--grace-period 10m --max-jobs 1");
         let mut health = HealthClient::new(server.channel());
         let mut watch = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
         assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
         let _silent = std::net::TcpStream::connect(&server.address).unwrap();
-        let call = start_long_call(&server, 48);
+
+        // The call waits behind an endless one, so it is in flight for as long as the test likes.
+        let endless = start_long_call(&server, 60);
         server.shows("reckon_jobs_running 1");
+        let call = start_long_call(&server, 48);
+        server.shows("reckon_jobs_queued 1");
 
         server.signal(signal);
         assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+        endless.abort();
         assert_eq!(call.await.unwrap().unwrap(), 48);
         assert!(server.exit().success());
     }
@@ -146,7 +151,8 @@ async fn the_grace_period_cuts_off_a_call_that_outlasts_it() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_old_connection_is_renewed_without_losing_its_call() {
     let server = Server::start("--max-connection-age 50ms");
-    let (connections, address) = (Arc::new(AtomicUsize::new(0)), server.address.clone());
+    let address = server.address.clone();
+    let connections = Arc::new(AtomicUsize::new(0));
     let counter = Arc::clone(&connections);
     let connect = tower::service_fn(move |_| {
         counter.fetch_add(1, Ordering::Relaxed);
