@@ -47,7 +47,8 @@ fn ask(scheme: &str, server: &Server, flags: &str) -> Run {
 
 #[test]
 fn tls_needs_a_trusted_certificate() {
-    let (keys, strangers) = (Keys::new(), Keys::new());
+    let keys = Keys::new();
+    let strangers = Keys::new();
     let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key"));
     assert_eq!(ask("https", &server, &keys.flags("--ca-cert @ca")).answer(), "1 1\n");
     ask("https", &server, &strangers.flags("--ca-cert @ca")).assert_fails(1, "CA:FALSE");
@@ -57,7 +58,8 @@ fn tls_needs_a_trusted_certificate() {
 
 #[test]
 fn a_client_certificate_can_be_required() {
-    let (keys, callers) = (Keys::new(), Keys::new());
+    let keys = Keys::new();
+    let callers = Keys::new();
     let server = Server::start(
         &(keys.flags("--tls-cert @cert --tls-key @key") + &callers.flags(" --tls-client-ca @ca")),
     );
@@ -75,7 +77,8 @@ fn a_client_certificate_can_be_required() {
 fn relay_the_handshake(mut client: TcpStream, server: &str) -> io::Result<()> {
     const ENCRYPTED: u8 = 23;
     let mut server = TcpStream::connect(server)?;
-    let (mut from, mut to) = (server.try_clone()?, client.try_clone()?);
+    let mut from = server.try_clone()?;
+    let mut to = client.try_clone()?;
     std::thread::spawn(move || io::copy(&mut from, &mut to));
     loop {
         let mut header = [0; 5];
@@ -94,7 +97,8 @@ fn a_refusal_whose_alert_is_lost_still_names_the_client_certificate() {
     let keys = Keys::new();
     let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key --tls-client-ca @ca"));
     let relay = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, target) = (relay.local_addr().unwrap(), server.address.to_string());
+    let address = relay.local_addr().unwrap();
+    let target = server.address.clone();
     std::thread::spawn(move || {
         relay.incoming().try_for_each(|client| relay_the_handshake(client?, &target))
     });

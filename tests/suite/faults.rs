@@ -21,18 +21,30 @@ use tower::ServiceExt;
 use crate::support::{Server, game, reckon, sample_game, texts};
 
 /// A bare HTTP/2 caller that reads nothing, and so never opens its window.
-struct DeafCaller(TcpStream, u32);
+struct DeafCaller {
+    socket: TcpStream,
+    next_stream: u32,
+}
+
+/// HTTP/2's types of frame, and their flags (RFC 9113, 6).
+const DATA: u8 = 0;
+const HEADERS: u8 = 1;
+const SETTINGS: u8 = 4;
+const WINDOW_UPDATE: u8 = 8;
+const END_STREAM: u8 = 1;
+const END_HEADERS: u8 = 4;
 
 impl DeafCaller {
     fn new(server: &Server) -> Self {
-        let mut caller = Self(TcpStream::connect(&server.address).unwrap(), 1);
-        caller.0.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
-        caller.frame(4, 0, 0, &[]);
+        let mut caller =
+            Self { socket: TcpStream::connect(&server.address).unwrap(), next_stream: 1 };
+        caller.socket.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
+        caller.frame(SETTINGS, 0, 0, &[]);
         // Until the server's WINDOW_UPDATE, a caller may send only 64 KiB.
         let mut head = [0; 9];
-        while head[3] != 8 {
-            caller.0.read_exact(&mut head).unwrap();
-            caller.0.read_exact(&mut vec![0; head[2].into()]).unwrap();
+        while head[3] != WINDOW_UPDATE {
+            caller.socket.read_exact(&mut head).unwrap();
+            caller.socket.read_exact(&mut vec![0; head[2].into()]).unwrap();
         }
         caller
     }
@@ -40,7 +52,7 @@ impl DeafCaller {
     fn frame(&mut self, kind: u8, flags: u8, stream: u32, body: &[u8]) {
         let head = [&(body.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes()]
             .concat();
-        self.0.write_all(&[&head, body].concat()).unwrap();
+        self.socket.write_all(&[&head, body].concat()).unwrap();
     }
 
     fn call(&mut self, rpc: &str, message: &impl Message) {
@@ -56,9 +68,14 @@ impl DeafCaller {
             [&[0, name.len() as u8], name.as_bytes(), &[value.len() as u8], value.as_bytes()]
                 .concat()
         };
-        self.frame(1, 4, self.1, &fields.map(literal).concat());
-        self.frame(0, 1, self.1, &crate::service::framed(&message.encode_to_vec()));
-        self.1 += 2;
+        self.frame(HEADERS, END_HEADERS, self.next_stream, &fields.map(literal).concat());
+        self.frame(
+            DATA,
+            END_STREAM,
+            self.next_stream,
+            &crate::service::framed(&message.encode_to_vec()),
+        );
+        self.next_stream += 2;
     }
 }
 
@@ -69,8 +86,8 @@ fn large_reply() -> ComputePowerRequest {
 
 /// The address of a relay for one connection, which pauses for so many milliseconds on the way there and back.
 fn slow_link(server: &Server, [there, back]: [u64; 2]) -> String {
-    let (door, far) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), TcpStream::connect(&server.address).unwrap());
+    let door = TcpListener::bind("127.0.0.1:0").unwrap();
+    let far = TcpStream::connect(&server.address).unwrap();
     let address = format!("http://{}", door.local_addr().unwrap());
     let pump = |mut from: TcpStream, mut to: TcpStream, pause| {
         let mut buffer = [0; 16 << 10];
@@ -83,7 +100,8 @@ fn slow_link(server: &Server, [there, back]: [u64; 2]) -> String {
     };
     std::thread::spawn(move || {
         let near = door.accept().unwrap().0;
-        let (from, to) = (near.try_clone().unwrap(), far.try_clone().unwrap());
+        let from = near.try_clone().unwrap();
+        let to = far.try_clone().unwrap();
         std::thread::spawn(move || pump(from, to, there));
         pump(far, near, back);
     });
@@ -118,16 +136,17 @@ async fn a_finished_reply_crosses_a_slow_link_at_shutdown_and_at_the_connections
 #[tokio::test(flavor = "multi_thread")]
 async fn unread_replies_are_paid_for_even_from_tiny_jobs() {
     let server = Server::start("--intake-memory 4MiB --send-timeout 10m");
-    let (contributions, payment) = (texts([1; 1000]), "1e-63".to_owned());
     let request = SplitPaymentRequest {
-        contributions,
-        payment,
+        contributions: texts([1; 1000]),
+        payment: "1e-63".to_owned(),
         decimals: Some(100),
         basis: 2,
         ..Default::default()
     };
     let mut caller = DeafCaller::new(&server);
-    (0..60).for_each(|_| caller.call("SplitPayment", &request));
+    for _ in 0..60 {
+        caller.call("SplitPayment", &request);
+    }
     server.logged(|line| line["status"] == "RESOURCE_EXHAUSTED");
     let bytes = |line: &str| line.strip_prefix("reckon_intake_memory_bytes ")?.parse::<u64>().ok();
     server.shows_such("the replies' memory", |line| bytes(line) > Some(1 << 20));
@@ -250,8 +269,8 @@ async fn the_client_refuses_an_old_servers_answer_to_a_new_request() {
     );
 
     // This stands for an older server: the same answers, without the header.
-    let (channel, listener) =
-        (server.channel(), tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let channel = server.channel();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let ask = format!("power --quota 2 --weights 1,2 --server {}", listener.local_addr().unwrap());
     let older = channel.map_response(|mut response: http::Response<tonic::body::Body>| {
         response.headers_mut().remove("reckon-revision");
