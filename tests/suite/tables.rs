@@ -451,7 +451,8 @@ fn a_bloc_or_a_group_called_na_has_that_name() {
     let json = reckon("power --quota 8 --bloc-column region --format json", holders).answer();
     let reply: serde_json::Value = serde_json::from_str(&json).unwrap();
     let names = reply["blocs"].as_array().unwrap().iter().map(|bloc| &bloc["power"]["name"]);
-    assert_eq!(Vec::from_iter(names), ["EU", "NA"]);
+    // The voter with an empty cell is a bloc of one, with no name.
+    assert_eq!(Vec::from_iter(names.map(|name| name.as_str())), [Some("EU"), Some("NA"), None]);
 
     let flags = "--column votes --sum-by holder --by region";
     let groups = reckon(&format!("{RANK} {flags}"), holders).answer();
