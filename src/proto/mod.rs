@@ -19,7 +19,7 @@ pub use generated::{
     ComputeRanksRequest, ComputeRanksResponse, Deviation, FairnessGoal, Interval, Notice, Payout,
     Plan, QuotaCurve, QuotaPoint, QuotaSearch, Rivals, Rule, RuleSet, SplitPaymentRequest,
     SplitPaymentResponse, Transfer, VoterPower, WeightSearch, compute_power_request,
-    compute_ranks_request, fairness_goal, split_payment_request, voter_power,
+    compute_ranks_request, fairness_goal, payout, split_payment_request, voter_power,
 };
 
 /// The encoded `FileDescriptorSet`, comments included.

@@ -11,6 +11,7 @@
 
 mod bounds;
 mod circles;
+mod combinations;
 mod payment;
 mod payouts;
 mod rounding;
@@ -19,10 +20,11 @@ mod transfers;
 
 use ruint::aliases::U384;
 
+use self::combinations::check_fields_go_together;
 use self::payouts::Payouts;
 use self::settlement::Settlement;
 use crate::budget::{Budget, Grant, Limits, Workers};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Holds a contribution times a portion times a payment, each of them below 10^38.
 type Wide = U384;
@@ -129,6 +131,18 @@ pub struct Payout {
     pub amount: String,
     /// The fraction of the payment before rounding.
     pub share: f64,
+    /// Set where a cap or the minimum decided the amount.
+    pub bound: Option<Bound>,
+}
+
+/// Why a payout is not in proportion to its claim.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bound {
+    /// It reached its cap.
+    Capped,
+    /// It would have been less than the minimum, and so is nothing.
+    BelowMinimum,
 }
 
 /// Divides the payment.
@@ -149,12 +163,11 @@ pub(crate) enum Job {
 
 impl Job {
     pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
-        match request.settle_up {
-            true => Settlement::new(request, limits).map(Self::Settlement),
-            false if request.balances.is_empty() => {
-                Ok(Self::Payout(Box::new(Payouts::new(request, limits)?)))
-            }
-            false => Err(Error::invalid("balances", "needs `settle_up`")),
+        check_fields_go_together(request)?;
+        if request.settle_up {
+            Ok(Self::Settlement(Settlement::new(request, limits)?))
+        } else {
+            Ok(Self::Payout(Box::new(Payouts::new(request, limits)?)))
         }
     }
 

@@ -1,4 +1,6 @@
-//! The sum to divide.
+//! The sum to divide, and the decimal places of the payouts.
+
+use std::fmt::Display;
 
 use super::Request;
 use crate::budget::Limits;
@@ -16,27 +18,16 @@ impl Payment {
     pub fn parse(request: &Request, limits: &Limits) -> Result<Self> {
         let payment = Decimal::parse(&request.payment, "payment")?;
         let places = request.decimals.unwrap_or(payment.written_places);
-        let text = || quoted(&request.payment);
-        if places > MOST_PLACES {
-            let problem =
-                format_args!("{places} places, and the limit is {MOST_PLACES}; use fewer");
-            return Err(Error::limit(
-                "decimals",
-                problem,
-                Excess::new("places", MOST_PLACES.into(), places.into()),
-            ));
-        }
-        if payment.places() > places {
-            let (text, needed) = (text(), payment.places());
-            let problem = format_args!("{text} needs {needed} places, but `decimals` is {places}");
-            return Err(Error::invalid("payment", problem));
-        }
+        check_places(places)?;
+        check_fits(payment, &request.payment, "payment", places)?;
+
         let digits = limits.digits.min(Limits::MOST_DIGITS);
-        let Some(units) = payment.in_units(places).filter(|&units| units < 10u128.pow(digits))
-        else {
-            let (text, advice) = (text(), "use fewer places, or a larger unit");
+        let units = payment.in_units(places).filter(|&units| units < 10u128.pow(digits));
+        let Some(units) = units else {
             let problem = format!(
-                "{text} needs more than {digits} digits at {places} decimal places; {advice}"
+                "{} needs more than {digits} digits at {places} decimal places; \
+                 use fewer places, or a larger unit",
+                quoted(&request.payment)
             );
             return Err(Error::limit("payment", problem, payment.too_many_digits(places, digits)));
         };
@@ -51,4 +42,33 @@ impl Payment {
         }
         text
     }
+}
+
+/// Refuses payouts with more decimal places than a decimal may have.
+pub(super) fn check_places(places: u32) -> Result<()> {
+    if places <= MOST_PLACES {
+        return Ok(());
+    }
+    let problem = format!("{places} places, and the limit is {MOST_PLACES}; use fewer");
+    let excess = Excess::new("places", MOST_PLACES.into(), places.into());
+    Err(Error::limit("decimals", problem, excess))
+}
+
+/// Refuses an amount, written as `text`, that payouts with so many places cannot hold.
+pub(super) fn check_fits(
+    amount: Decimal,
+    text: &str,
+    field: impl Display,
+    places: u32,
+) -> Result<()> {
+    let needed = amount.places();
+    if needed <= places {
+        return Ok(());
+    }
+    let problem = format!(
+        "{} has more decimal places than the payouts, which have {places}; \
+         ask for {needed} or more decimals",
+        quoted(text)
+    );
+    Err(Error::invalid(field, problem))
 }

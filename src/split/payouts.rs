@@ -43,6 +43,7 @@ impl Payouts {
     fn claim(&self, i: usize) -> Wide {
         let given = Wide::from(self.contributions.units[i]);
         let Some(portions) = &self.portions else { return given };
+        // They used `portion / all portions` of the pool. Times `all portions`, that is whole.
         let used = Wide::from(portions.units[i]) * Wide::from(self.contributions.total);
         (given * Wide::from(portions.total)).saturating_sub(used)
     }
@@ -55,19 +56,20 @@ impl Payouts {
         }
         let division = self.bounds.divide(self.payment.units, count, &claim, workers)?;
         let mut parts = rounding::parts(&division, count, &claim, workers)?;
-        let mut leftover = self.payment.units - parts.iter().map(|part| part.units).sum::<u128>();
-        if self.rounding == Rounding::LargestRemainder && !division.claims.is_zero() {
-            rounding::hand_out(std::mem::take(&mut leftover) as usize, &claim, names, &mut parts);
+        let mut leftover = self.payment.units - rounding::total(&parts);
+        let has_sharers = !division.claims.is_zero();
+        if self.rounding == Rounding::LargestRemainder && has_sharers {
+            rounding::hand_out(leftover as usize, &claim, names, &mut parts);
+            leftover = 0;
         }
+
         let mut payouts = Vec::with_capacity(count);
-        for parts in parts.chunks(CHUNK) {
+        for chunk in parts.chunks(CHUNK) {
             workers.check()?;
-            payouts.extend(
-                parts.iter().map(|part| Payout {
-                    amount: self.payment.write(part.units),
-                    share: part.share,
-                }),
-            );
+            for part in chunk {
+                let amount = self.payment.write(part.units);
+                payouts.push(Payout { amount, share: part.share, bound: part.bound });
+            }
         }
         Ok(Split {
             payouts,
@@ -80,12 +82,7 @@ impl Payouts {
 
 fn parse_portions(request: &Request, limits: &Limits) -> Result<Option<Scaled>> {
     if request.basis == Basis::Contribution {
-        let unused = |field| Err(Error::invalid(field, "applies only when the basis is SURPLUS"));
-        return match (request.portions.is_empty(), &request.payer_portion) {
-            (false, _) => unused("portions"),
-            (_, Some(_)) => unused("payer_portion"),
-            _ => Ok(None),
-        };
+        return Ok(None);
     }
     let count = request.contributions.len();
     one_each_or_none("portions", request.portions.len(), count)?;
@@ -96,10 +93,8 @@ fn parse_portions(request: &Request, limits: &Limits) -> Result<Option<Scaled>> 
     portions.push(Decimal::parse_non_negative(payer, "payer_portion")?);
     let portions = Scaled::new(&portions, "portions", limits)?;
     if portions.total == 0 {
-        return Err(Error::invalid(
-            "portions",
-            "are all zero, the payer's too; someone must have used some",
-        ));
+        let problem = "are all zero, the payer's too; someone must have used some";
+        return Err(Error::invalid("portions", problem));
     }
     Ok(Some(portions))
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::bounds::Division;
-use super::{CHUNK, Wide};
+use super::bounds::{Division, Fixed};
+use super::{Bound, CHUNK, Wide};
 use crate::budget::Workers;
 use crate::error::Result;
 
@@ -13,6 +13,7 @@ pub(super) struct Part {
     pub units: u128,
     remainder: Wide,
     pub share: f64,
+    pub bound: Option<Bound>,
 }
 
 pub(super) fn parts(
@@ -21,26 +22,38 @@ pub(super) fn parts(
     claim: &(impl Fn(usize) -> Wide + Sync),
     workers: &Workers,
 ) -> Result<Vec<Part>> {
-    let of_payment = |units: u128| units as f64 / division.payment.max(1) as f64;
-    let (rest, whole) = (Wide::from(division.rest), f64::from(division.claims));
+    let share_of_payment = |units: u128| units as f64 / division.payment.max(1) as f64;
+    let rest = Wide::from(division.rest);
+    let all_claims = f64::from(division.claims);
+    // A payment of zero is still shared in proportion.
     let rest_share =
-        if division.rest == division.payment { 1.0 } else { of_payment(division.rest) };
+        if division.rest == division.payment { 1.0 } else { share_of_payment(division.rest) };
+
+    let part_of = |contributor: usize| {
+        if let Some(Fixed { units, bound }) = division.fixed(contributor) {
+            let share = share_of_payment(units);
+            return Part { units, remainder: Wide::ZERO, share, bound: Some(bound) };
+        }
+        let claim = claim(contributor);
+        if claim.is_zero() {
+            return Part::default();
+        }
+        let (units, remainder) = (rest * claim).div_rem(division.claims);
+        let share = f64::from(claim) / all_claims * rest_share;
+        Part { units: units.to(), remainder, share, bound: None }
+    };
+
     let mut parts = vec![Part::default(); count];
     workers.for_each(parts.chunks_mut(CHUNK).enumerate(), |(chunk, parts)| {
-        for (i, part) in (chunk * CHUNK..).zip(parts) {
-            if let Some(units) = division.fixed(i) {
-                (part.units, part.share) = (units, of_payment(units));
-            } else if let Some(claim) = Some(claim(i)).filter(|claim| !claim.is_zero()) {
-                let (units, remainder) = (rest * claim).div_rem(division.claims);
-                *part = Part {
-                    units: units.to(),
-                    remainder,
-                    share: f64::from(claim) / whole * rest_share,
-                };
-            }
+        for (contributor, part) in (chunk * CHUNK..).zip(parts) {
+            *part = part_of(contributor);
         }
     })?;
     Ok(parts)
+}
+
+pub(super) fn total(parts: &[Part]) -> u128 {
+    parts.iter().map(|part| part.units).sum()
 }
 
 /// Gives one more unit to each of the `leftover` largest remainders.

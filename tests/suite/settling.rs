@@ -3,7 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use reckon::Budget;
-use reckon::split::{self, Basis, Request, Split};
+use reckon::split::{self, Basis, Bound, Request, Split};
 
 use crate::oracle::seeded;
 use crate::support::{reckon, texts};
@@ -81,6 +81,15 @@ proptest! {
         let kept: Vec<_> = claims.iter().zip(fill(&claims, &caps, payment)).map(|(&claim, (above, below))| if 10 * above < tenths * below { 0 } else { claim }).collect();
         let wanted: Vec<_> = fill(&kept, &caps, payment).into_iter().map(|(above, below)| above / below).collect();
         let split = split::compute(&request, &Budget::default()).unwrap();
+        for (i, (above, below)) in fill(&kept, &caps, payment).into_iter().enumerate() {
+            let is_dropped = kept[i] == 0 && caps[i] != Some(0);
+            let bound = match caps[i] {
+                _ if is_dropped => Some(Bound::BelowMinimum),
+                Some(cap) if above == cap * below => Some(Bound::Capped),
+                _ => None,
+            };
+            prop_assert_eq!(split.payouts[i].bound, bound);
+        }
         prop_assert_eq!(split.leftover, (payment - wanted.iter().sum::<u64>()).to_string());
         prop_assert_eq!(texts(split.payouts.iter().map(|payout| &payout.amount)), texts(wanted));
     }

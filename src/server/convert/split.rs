@@ -1,6 +1,9 @@
+//! SplitPayment, between the protocol and the solver.
+
 use super::{if_set, known, padded};
 use crate::budget::{Limits, Workers};
 use crate::error::{Error, Result};
+use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::{Basis, Rounding};
 use crate::proto::{Payout, SplitPaymentRequest, SplitPaymentResponse, Transfer};
 use crate::server::admission::{Solve, Task};
@@ -12,19 +15,11 @@ pub(in crate::server) fn prepare(
 ) -> Result<Task<impl Solve<SplitPaymentResponse> + use<>>> {
     let request = request(message)?;
     let job = split::Job::new(&request, limits)?;
-    let (grant, names) = (job.grant(), request.names);
+    let grant = job.grant();
+    let names = request.names;
     let solve = move |workers: &Workers| {
-        let Split { payouts, leftover, transfers, proved_fewest } = job.solve(&names, workers)?;
-        let named = |(split::Payout { amount, share }, name)| Payout { name, amount, share };
-        let payouts = payouts.into_iter().zip(padded(names)).map(named).collect();
-        let transfer =
-            |split::Transfer { sender, receiver, amount }| Transfer { sender, receiver, amount };
-        Ok(SplitPaymentResponse {
-            payouts,
-            leftover,
-            transfers: transfers.into_iter().map(transfer).collect(),
-            proved_fewest,
-        })
+        let split = job.solve(&names, workers)?;
+        Ok(reply(split, names))
     };
     Ok(Task { grant, solve })
 }
@@ -33,7 +28,7 @@ fn request(message: SplitPaymentRequest) -> Result<split::Request> {
     // The solver cannot tell these from their defaults.
     for (field, value) in [("basis", message.basis), ("rounding", message.rounding)] {
         if message.settle_up && value != 0 {
-            return Err(Error::invalid(field, "does not go with `settle_up`; leave it unset"));
+            return Err(Error::invalid(field, "does not go with settling up; leave it unset"));
         }
     }
     Ok(split::Request {
@@ -56,4 +51,27 @@ fn request(message: SplitPaymentRequest) -> Result<split::Request> {
         balances: message.balances,
         minimum: if_set(message.minimum),
     })
+}
+
+fn reply(split: Split, names: Vec<String>) -> SplitPaymentResponse {
+    let named = split.payouts.into_iter().zip(padded(names));
+    SplitPaymentResponse {
+        payouts: named.map(|(part, name)| payout(part, name)).collect(),
+        leftover: split.leftover,
+        transfers: split.transfers.into_iter().map(transfer).collect(),
+        proved_fewest: split.proved_fewest,
+    }
+}
+
+fn payout(payout: split::Payout, name: String) -> Payout {
+    let bound = match payout.bound {
+        None => Bound::Unspecified,
+        Some(split::Bound::Capped) => Bound::Capped,
+        Some(split::Bound::BelowMinimum) => Bound::BelowMinimum,
+    };
+    Payout { name, amount: payout.amount, share: payout.share, bound: bound.into() }
+}
+
+fn transfer(transfer: split::Transfer) -> Transfer {
+    Transfer { sender: transfer.sender, receiver: transfer.receiver, amount: transfer.amount }
 }

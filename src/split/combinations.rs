@@ -1,0 +1,41 @@
+//! Which fields of a request go together.
+
+use super::{Basis, Request, Rounding};
+use crate::error::{Error, Result};
+
+/// Refuses the first field that is set and would have no effect.
+pub(super) fn check_fields_go_together(request: &Request) -> Result<()> {
+    let contributions = ("contributions", !request.contributions.is_empty());
+    let portions = ("portions", !request.portions.is_empty());
+    let payer_portion = ("payer_portion", request.payer_portion.is_some());
+    let balances = ("balances", !request.balances.is_empty());
+
+    if request.settle_up {
+        let about_a_payment = [
+            ("payment", !request.payment.is_empty()),
+            payer_portion,
+            ("basis", request.basis != Basis::Surplus),
+            ("rounding", request.rounding != Rounding::Down),
+            ("caps", !request.caps.is_empty()),
+            ("minimum", request.minimum.is_some()),
+        ];
+        refuse_any(&about_a_payment, "does not go with settling up; leave it unset")?;
+    } else {
+        refuse_any(&[balances], "are only for settling up")?;
+    }
+    if !request.balances.is_empty() {
+        refuse_any(&[contributions, portions], "do not go with balances; leave them unset")?;
+    }
+    if request.basis == Basis::Contribution {
+        refuse_any(&[portions, payer_portion], "applies only when the basis is SURPLUS")?;
+    }
+    Ok(())
+}
+
+/// Each field comes with whether it is set.
+fn refuse_any(fields: &[(&str, bool)], problem: &str) -> Result<()> {
+    match fields.iter().find(|(_, is_set)| *is_set) {
+        Some((field, _)) => Err(Error::invalid(field, problem)),
+        None => Ok(()),
+    }
+}
