@@ -39,8 +39,8 @@ impl Index {
         let chunks = parts.iter().flat_map(|part| part.chunks(CHUNK));
         let tasks = chunks.map_while(|chunk| Some((chunk, unplaced.split_off_mut(..chunk.len())?)));
         // Collected so that the workers know their number, and start no thread for a small index.
-        workers
-            .for_each(tasks.collect::<Vec<_>>(), |(chunk, places)| scale.place(chunk, places))?;
+        let tasks: Vec<_> = tasks.collect();
+        workers.for_each(tasks, |(chunk, places)| scale.place(chunk, places))?;
 
         let mut keys = Buffer::zeroed(count + WINDOW);
         keys[count..].fill(u64::MAX);
@@ -63,8 +63,12 @@ impl Index {
                 #[inline(always)]
                 || self.count_in_windows(queries, counts, &mut searches),
             );
-            searches.chunks_mut(LANES).for_each(|searches| search_together(&self.keys, searches));
-            searches.drain(..).for_each(|search| counts[search.slot] = search.start as u32);
+            for lanes in searches.chunks_mut(LANES) {
+                search_together(&self.keys, lanes);
+            }
+            for search in searches.drain(..) {
+                counts[search.slot] = search.start as u32;
+            }
         }
     }
 
@@ -76,23 +80,30 @@ impl Index {
         counts: &mut [u32],
         searches: &mut Vec<Search>,
     ) {
-        let (starts, keys) = (&self.starts[..], &self.keys[..]);
+        let starts = &self.starts[..];
+        let keys = &self.keys[..];
+
+        // For now, each count holds the start of its query's bucket.
         let buckets = &mut [0; BATCH][..queries.len()];
         self.scale.place(queries, buckets);
         for (count, &bucket) in counts.iter_mut().zip(&*buckets) {
             *count = starts[bucket as usize];
         }
+
         // This loop has no branch on what it loads, so it runs far ahead of the cache.
         let above = &mut [0; BATCH][..queries.len()];
         for ((query, &start), above) in queries.iter().zip(&*counts).zip(&mut *above) {
             // Later buckets hold only greater keys, so the window may run on into them.
-            let (key, window) = (query.key(), &keys[start as usize..][..WINDOW]);
+            let window = &keys[start as usize..][..WINDOW];
+            let key = query.key();
             *above = window.iter().map(|&other| u64::from(other > key)).sum::<u64>() as u8;
         }
+
         for (slot, (&above, count)) in above.iter().zip(counts).enumerate() {
             let start = *count as usize;
             *count += WINDOW as u32 - u32::from(above);
             if above == 0 {
+                // The bucket may go on past the window. If it does, it has been sorted.
                 let key = queries[slot].key();
                 *count = starts[buckets[slot] as usize + 1];
                 if keys[*count as usize - 1] > key {
@@ -103,15 +114,19 @@ impl Index {
     }
 }
 
-fn sort_overflowing(mut keys: &mut [u64], starts: &[u32], workers: &Workers) -> Result<()> {
-    let (starts, ends) = (&starts[..starts.len() - 1], &starts[1..]);
-    let stretches = starts.chunks(CHUNK).zip(ends.chunks(CHUNK)).map_while(|(starts, ends)| {
-        Some((starts, ends, keys.split_off_mut(..(ends.last()? - starts[0]) as usize)?))
+/// Sorts each bucket that is longer than a window.
+fn sort_overflowing(mut keys: &mut [u64], edges: &[u32], workers: &Workers) -> Result<()> {
+    let starts = edges[..edges.len() - 1].chunks(CHUNK);
+    let ends = edges[1..].chunks(CHUNK);
+    let stretches = starts.zip(ends).map_while(|(starts, ends)| {
+        let length = (ends.last()? - starts[0]) as usize;
+        Some((starts, ends, keys.split_off_mut(..length)?))
     });
     workers.for_each(stretches, |(starts, ends, keys)| {
+        let offset = starts[0];
         for (start, end) in starts.iter().zip(ends) {
             if (end - start) as usize > WINDOW {
-                keys[(start - starts[0]) as usize..(end - starts[0]) as usize].sort_unstable();
+                keys[(start - offset) as usize..(end - offset) as usize].sort_unstable();
             }
         }
     })

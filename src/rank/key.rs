@@ -24,9 +24,11 @@ impl Key for i64 {
 impl Key for f64 {
     #[inline(always)]
     fn key(self) -> u64 {
-        // Adding zero turns -0 into 0. The bits of negative numbers run backwards.
+        // Adding zero turns -0 into 0.
         let bits = (self + 0.0).to_bits();
-        bits ^ ((bits as i64 >> 63) as u64 | SIGN)
+        // The bits of negative numbers run backwards, so those are all flipped.
+        let ones_if_negative = (bits as i64 >> 63) as u64;
+        bits ^ (ones_if_negative | SIGN)
     }
 }
 
@@ -50,7 +52,10 @@ impl Query<f64> for f64 {
 
 impl Query<i64> for f64 {
     fn floor_as_value(self, strict: bool) -> Option<i64> {
-        let floor = (self.floor() as i128).saturating_sub((strict && self.floor() == self).into());
+        let mut floor = self.floor() as i128;
+        if strict && self.floor() == self {
+            floor = floor.saturating_sub(1);
+        }
         i64::try_from(floor.min(i64::MAX.into())).ok()
     }
 }

@@ -9,11 +9,7 @@ use crate::error::Result;
 pub(super) fn count<K: Key>(values: &[K], queries: &[K], workers: &Workers) -> Result<Vec<u32>> {
     let index = Index::new(&[values], workers)?;
     let mut counts = vec![0; queries.len()];
-    workers.for_each(
-        queries.chunks(CHUNK).zip(counts.chunks_mut(CHUNK)),
-        |(queries, counts)| {
-            index.count(queries, counts);
-        },
-    )?;
+    let chunks = queries.chunks(CHUNK).zip(counts.chunks_mut(CHUNK));
+    workers.for_each(chunks, |(queries, counts)| index.count(queries, counts))?;
     Ok(counts)
 }

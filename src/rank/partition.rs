@@ -39,7 +39,9 @@ pub(super) fn count<K: Key>(values: &[K], queries: &[K], workers: &Workers) -> R
 
     let blocks = counts.chunks_mut(BLOCK).zip(grouped_queries.keys.chunks(BLOCK));
     workers.for_each(blocks, |(counts, answers)| {
-        counts.iter_mut().for_each(|count| *count = answers[*count as usize] as u32);
+        for count in counts {
+            *count = answers[*count as usize] as u32;
+        }
     })?;
     Ok(counts)
 }
@@ -52,22 +54,31 @@ fn answer_in_place(
     workers: &Workers,
 ) -> Result<()> {
     if values.is_empty() || queries.is_empty() {
-        queries.into_iter().for_each(|run| run.fill(before));
+        for run in queries {
+            run.fill(before);
+        }
         return Ok(());
     }
     // A value that is common enough has a range to itself.
     let only = values[0][0];
     if values.iter().all(|run| run.iter().all(|&key| key == only)) {
         let count: u64 = values.iter().map(|run| run.len() as u64).sum();
-        let answer = |slot: &mut u64| *slot = before + count * u64::from(only <= *slot);
-        queries.into_iter().flatten().for_each(answer);
+        for run in queries {
+            for query in run {
+                *query = before + count * u64::from(only <= *query);
+            }
+        }
         return Ok(());
     }
-    let index = Index::new(&values.iter().map(|run| &**run).collect::<Vec<_>>(), workers)?;
+
+    let runs: Vec<&[u64]> = values.iter().map(|run| &**run).collect();
+    let index = Index::new(&runs, workers)?;
     let mut counts = [0; BATCH];
     for batch in queries.into_iter().flat_map(|run| run.chunks_mut(BATCH)) {
         index.count(batch, &mut counts);
-        batch.iter_mut().zip(counts).for_each(|(slot, count)| *slot = before + u64::from(count));
+        for (query, &count) in batch.iter_mut().zip(&counts) {
+            *query = before + u64::from(count);
+        }
     }
     Ok(())
 }
@@ -107,8 +118,10 @@ impl Grouped {
         let mut ranges: Vec<_> = self.starts[0][1..].iter().map(|_| Vec::new()).collect();
         for (mut block, starts) in self.keys.chunks_mut(BLOCK).zip(&self.starts) {
             for (range, edges) in ranges.iter_mut().zip(starts.windows(2)) {
-                let run = block.split_off_mut(..(edges[1] - edges[0]) as usize);
-                range.extend(run.filter(|run| !run.is_empty()));
+                let length = (edges[1] - edges[0]) as usize;
+                if length > 0 {
+                    range.push(block.split_off_mut(..length).expect("the runs fill the block"));
+                }
             }
         }
         ranges

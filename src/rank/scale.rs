@@ -8,6 +8,11 @@ use crate::machine::vectorised;
 /// The keys whose searches take their steps together. One search alone waits on every load.
 pub(super) const LANES: usize = 8;
 
+/// A scale is fitted to one key in this many, within the next two limits.
+const KEYS_FOR_A_SAMPLE: usize = 128;
+const LEAST_SAMPLE: usize = 128;
+const MOST_SAMPLE: usize = 4096;
+
 /// A map from keys to buckets in which a greater key never has an earlier bucket.
 pub(super) enum Scale {
     Even(Even),
@@ -17,15 +22,10 @@ pub(super) enum Scale {
 impl Scale {
     /// Fits about `buckets` buckets to keys, of which there must be at least one.
     pub fn new<K: Key>(parts: &[&[K]], buckets: usize) -> Self {
-        const CELLS: usize = 16;
         let mut sample = sample(parts);
         sample.sort_unstable();
-        let (lowest, highest) = (sample[0], sample[sample.len() - 1]);
-
-        let (coarse, mut filled) = (Even::new(lowest, highest, 0, CELLS), [0; CELLS]);
-        sample.iter().for_each(|&key| filled[coarse.bucket(key) as usize] += 1);
-        if filled.iter().all(|&count| count <= 8 + 2 * sample.len() / CELLS) {
-            Self::Even(Even::new(lowest, highest, 0, buckets))
+        if is_evenly_spread(&sample) {
+            Self::Even(Even::new(sample[0], sample[sample.len() - 1], 0, buckets))
         } else {
             Self::Curved(Box::new(Curved::new(&sample, buckets)))
         }
@@ -65,10 +65,24 @@ impl Scale {
     }
 }
 
+/// Whether no sixteenth of the span holds much more than twice its share of the sorted keys.
+fn is_evenly_spread(sorted: &[u64]) -> bool {
+    const CELLS: usize = 16;
+    /// Keeps chance from deciding for a small sample.
+    const SLACK: usize = 8;
+    let cells = Even::new(sorted[0], sorted[sorted.len() - 1], 0, CELLS);
+    let mut filled = [0; CELLS];
+    for &key in sorted {
+        filled[cells.bucket(key) as usize] += 1;
+    }
+    filled.iter().all(|&count| count <= SLACK + 2 * sorted.len() / CELLS)
+}
+
 /// Keys from seeded random places, so that no pattern in the input's order misleads the fit.
 fn sample<K: Key>(parts: &[&[K]]) -> Vec<u64> {
     let count: usize = parts.iter().map(|part| part.len()).sum();
-    let stride = count.div_ceil((count / 128).clamp(128, 4096));
+    let size = (count / KEYS_FOR_A_SAMPLE).clamp(LEAST_SAMPLE, MOST_SAMPLE);
+    let stride = count.div_ceil(size);
     let mut random = fastrand::Rng::with_seed(0);
     let stretches = parts.iter().flat_map(|part| part.chunks(stride));
     stretches.map(|stretch| stretch[random.usize(..stretch.len())].key()).collect()
@@ -88,7 +102,9 @@ pub(super) struct Even {
 
 impl Even {
     fn new(lowest: u64, highest: u64, first: usize, buckets: usize) -> Self {
-        let (span, kept_bits) = (highest - lowest, (buckets.ilog2() + 12).min(32));
+        let span = highest - lowest;
+        // Thousands of steps to a bucket keep the buckets' widths nearly equal.
+        let kept_bits = (buckets.ilog2() + 12).min(32);
         let shift = (u64::BITS - span.leading_zeros()).saturating_sub(kept_bits);
         let slope = ((buckets as u64) << 32) / ((span >> shift) + 1);
         Self {
@@ -117,36 +133,55 @@ pub(super) struct Curved {
 
 impl Curved {
     fn new(sorted: &[u64], buckets: usize) -> Self {
-        let last = sorted.len() - 1;
-        // A segment across a gap would crowd its keys into two buckets, so it ends at the gap.
-        let gaps: [Option<usize>; SEGMENTS] = std::array::from_fn(|i| {
-            let (from, to) = (i * last / SEGMENTS, (i + 1) * last / SEGMENTS);
-            (from..to).find(|&j| sorted[j + 1] - sorted[j] > (sorted[to] - sorted[from]) / 4 * 3)
-        });
-        // For each edge: the last sample of one segment, and the first of the next.
-        let cut = |i: usize| match gaps.get(i) {
-            Some(&Some(gap)) if i > 0 => (gap, gap + 1),
-            _ => (i * last / SEGMENTS, i * last / SEGMENTS),
-        };
-        let first = |i: usize| cut(i).1 * buckets / sorted.len() + i;
+        let cuts: [Cut; SEGMENTS + 1] = std::array::from_fn(|i| Cut::before_segment(i, sorted));
+        // Each segment has one bucket, and its share of `buckets` besides.
+        let first_bucket = |i: usize| cuts[i].first_after * buckets / sorted.len() + i;
         let segments: [Even; SEGMENTS] = std::array::from_fn(|i| {
-            Even::new(sorted[cut(i).1], sorted[cut(i + 1).0], first(i), first(i + 1) - first(i))
+            let lowest = sorted[cuts[i].first_after];
+            let highest = sorted[cuts[i + 1].last_before];
+            Even::new(lowest, highest, first_bucket(i), first_bucket(i + 1) - first_bucket(i))
         });
         Self { edges: segments.map(|segment| segment.lowest), segments }
     }
 
     #[inline(always)]
     fn buckets<const N: usize>(&self, keys: [u64; N]) -> [u32; N] {
-        let (mut segments, mut buckets) = ([0; N], [0; N]);
+        // A binary search of the edges, for all the keys in step.
+        let mut segments = [0; N];
         for level in (0..SEGMENTS.ilog2()).rev() {
             for (segment, &key) in segments.iter_mut().zip(&keys) {
                 let next = *segment + (1 << level);
                 *segment = select_unpredictable(self.edges[next] <= key, next, *segment);
             }
         }
+        let mut buckets = [0; N];
         for lane in 0..N {
             buckets[lane] = self.segments[segments[lane]].bucket(keys[lane]);
         }
         buckets
+    }
+}
+
+/// Where one segment ends and the next starts, as places in the sorted sample.
+#[derive(Clone, Copy)]
+struct Cut {
+    last_before: usize,
+    first_after: usize,
+}
+
+impl Cut {
+    /// Cuts fall at even steps, but for gaps. A segment across a gap would crowd its keys into two
+    /// buckets, so its cut moves on to the gap.
+    fn before_segment(segment: usize, sorted: &[u64]) -> Self {
+        let last = sorted.len() - 1;
+        let start = segment * last / SEGMENTS;
+        if 0 < segment && segment < SEGMENTS {
+            let end = (segment + 1) * last / SEGMENTS;
+            let widest_step = (sorted[end] - sorted[start]) / 4 * 3;
+            if let Some(gap) = (start..end).find(|&i| sorted[i + 1] - sorted[i] > widest_step) {
+                return Self { last_before: gap, first_after: gap + 1 };
+            }
+        }
+        Self { last_before: start, first_after: start }
     }
 }

@@ -42,20 +42,27 @@ impl Strategy {
 
     /// The price of one count, less its result.
     pub fn cost(self, values: f64, queries: f64) -> Cost {
-        let (shared_bytes, thread_bytes) = match self {
+        let work = rates::RANK_NUMBER * (values + queries);
+        match self {
             Self::Scan => {
-                return rates::RANK_COMPARISON * (values * (queries + 4.0))
-                    + rates::THREAD_BYTE * 1e3;
+                rates::RANK_COMPARISON * (values * (queries + 4.0)) + rates::THREAD_BYTE * 1e3
             }
-            Self::Lookup => (Index::bytes(values), 0.0),
-            Self::Tally => (Index::bytes(queries) + 12.0 * queries, 4.0 * queries),
-            // At worst one range holds every value.
+            Self::Lookup => Cost { shared_bytes: Index::bytes(values), thread_bytes: 0.0, ..work },
+            Self::Tally => Cost {
+                shared_bytes: Index::bytes(queries) + 12.0 * queries,
+                thread_bytes: 4.0 * queries,
+                ..work
+            },
             Self::Partition => {
                 let grouped = Buffer::<u64>::bytes(values) + Buffer::<u64>::bytes(queries);
-                (1.05 * grouped + Index::bytes(values), Index::bytes(CACHED_KEYS as f64))
+                Cost {
+                    // At worst one range holds every value.
+                    shared_bytes: 1.05 * grouped + Index::bytes(values),
+                    thread_bytes: Index::bytes(CACHED_KEYS as f64),
+                    ..work
+                }
             }
-        };
-        Cost { shared_bytes, thread_bytes, ..rates::RANK_NUMBER * (values + queries) }
+        }
     }
 
     /// For each query, the number of values at most it.
@@ -91,10 +98,11 @@ mod tests {
 
     fn check_every_strategy(values: &[i64], queries: &[i64]) {
         let want = oracle::ranks(values, queries, false);
-        let scan = (queries.len() < 2000).then_some(Strategy::Scan);
-        for strategy in
-            [Strategy::Lookup, Strategy::Tally, Strategy::Partition].into_iter().chain(scan)
-        {
+        let mut strategies = vec![Strategy::Lookup, Strategy::Tally, Strategy::Partition];
+        if queries.len() < 2000 {
+            strategies.push(Strategy::Scan);
+        }
+        for strategy in strategies {
             let got = strategy.count(values, queries, &Workers::for_tests()).unwrap();
             assert!(
                 got == want,

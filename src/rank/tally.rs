@@ -1,7 +1,8 @@
 //! For few queries and many values: index the queries, and tally the values between them.
 //!
-//! A value is at most a query exactly when at least as many queries reach the value as reach
-//! that query. The values are read once and never moved.
+//! Say that a query "reaches" each number that is at most it. A value is at most a query exactly
+//! when at least as many queries reach the value as reach that query. So the values are read once,
+//! tallied by how many queries reach them, and never moved.
 
 use super::CHUNK;
 use super::index::{BATCH, Index};
@@ -14,19 +15,11 @@ pub(super) fn count<K: Key>(values: &[K], queries: &[K], workers: &Workers) -> R
     let inverted: Vec<u64> = queries.iter().map(|query| !query.key()).collect();
     let index = Index::new(&[&inverted], workers)?;
 
-    let tallies = workers.fold(
-        values.chunks(CHUNK),
-        || vec![0u32; queries.len() + 1],
-        |tally, values| {
-            let (mut keys, mut reaching) = ([0; BATCH], [0; BATCH]);
-            for values in values.chunks(BATCH) {
-                keys.iter_mut().zip(values).for_each(|(key, value)| *key = !value.key());
-                index.count(&keys[..values.len()], &mut reaching);
-                reaching[..values.len()].iter().for_each(|&count| tally[count as usize] += 1);
-            }
-            Ok(())
-        },
-    )?;
+    let empty_tally = || vec![0u32; queries.len() + 1];
+    let tallies = workers.fold(values.chunks(CHUNK), empty_tally, |tally, values| {
+        add_to_tally(values, &index, tally);
+        Ok(())
+    })?;
     let mut reached_by_at_least = vec![0; queries.len() + 2];
     for reaching in (0..=queries.len()).rev() {
         let exactly: u32 = tallies.iter().map(|tally| tally[reaching]).sum();
@@ -35,6 +28,22 @@ pub(super) fn count<K: Key>(values: &[K], queries: &[K], workers: &Workers) -> R
 
     let mut counts = vec![0; queries.len()];
     index.count(&inverted, &mut counts);
-    counts.iter_mut().for_each(|count| *count = reached_by_at_least[*count as usize]);
+    for count in &mut counts {
+        *count = reached_by_at_least[*count as usize];
+    }
     Ok(counts)
+}
+
+fn add_to_tally<K: Key>(values: &[K], queries: &Index, tally: &mut [u32]) {
+    let mut inverted = [0; BATCH];
+    let mut reaching = [0; BATCH];
+    for values in values.chunks(BATCH) {
+        for (key, value) in inverted.iter_mut().zip(values) {
+            *key = !value.key();
+        }
+        queries.count(&inverted[..values.len()], &mut reaching);
+        for &count in &reaching[..values.len()] {
+            tally[count as usize] += 1;
+        }
+    }
 }
