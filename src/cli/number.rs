@@ -1,7 +1,5 @@
 //! A number to rank, as a flag or a cell gives it.
 
-use std::num::IntErrorKind;
-
 use crate::decimal::Decimal;
 use crate::error::quoted;
 
@@ -11,25 +9,30 @@ pub(in crate::cli) enum Number {
     Real(f64),
 }
 
+/// Up to here a double holds every whole number.
+pub(in crate::cli) const EXACT_IN_A_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
+
 impl Number {
     /// A whole number is kept exactly, however it is written. Any other is the nearest float.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let is_too_long = match text.parse() {
-            Ok(integer) => return Ok(Self::Integer(integer)),
-            Err::<_, std::num::ParseIntError>(error) => {
-                matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow)
-            }
+        if let Ok(integer) = text.parse() {
+            return Ok(Self::Integer(integer));
+        }
+        let Ok(real) = text.parse::<f64>() else {
+            return Err(format!("{} is not a number", quoted(text)));
         };
-        let real: f64 = text.parse().map_err(|_| format!("{} is not a number", quoted(text)))?;
-        let has_digits = || text.contains(|c: char| c.is_ascii_digit());
-        if is_too_long && text.bytes().skip(1).all(|byte| byte.is_ascii_digit()) {
+        if real.is_nan() || real.abs() < EXACT_IN_A_DOUBLE as f64 {
+            return Ok(Self::Real(real));
+        }
+
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        if unsigned.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(format!("{} is outside the 64-bit range of whole numbers", quoted(text)));
-        } else if real.is_infinite() && has_digits() {
+        }
+        if real.is_infinite() && text.contains(|c: char| c.is_ascii_digit()) {
             return Err(format!("{} is outside the range of a double", quoted(text)));
         }
-        // Below 2^53 a float holds every whole number.
-        let whole = (real.abs() >= 2f64.powi(53)).then(|| whole_value(text)).flatten();
-        Ok(whole.map_or(Self::Real(real), Self::Integer))
+        Ok(whole_value(text).map_or(Self::Real(real), Self::Integer))
     }
 
     pub fn parse_not_nan(text: &str) -> Result<Self, String> {
@@ -53,7 +56,8 @@ impl Number {
 fn whole_value(text: &str) -> Option<i64> {
     let decimal = Decimal::parse(text, "").ok()?;
     let magnitude = i128::try_from(decimal.in_units(0)?).ok()?;
-    (if decimal.negative { -magnitude } else { magnitude }).try_into().ok()
+    let value = if decimal.negative { -magnitude } else { magnitude };
+    value.try_into().ok()
 }
 
 impl std::fmt::Display for Number {
@@ -91,8 +95,23 @@ impl Numbers {
         self.integers.len() + self.reals.len()
     }
 
+    pub fn clear(&mut self) {
+        self.integers.clear();
+        self.reals.clear();
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Number> {
         let integers = self.integers.iter().copied().map(Number::Integer);
         integers.chain(self.reals.iter().copied().map(Number::Real))
+    }
+}
+
+impl FromIterator<Number> for Numbers {
+    fn from_iter<I: IntoIterator<Item = Number>>(numbers: I) -> Self {
+        let mut all = Self::default();
+        for number in numbers {
+            all.push(number);
+        }
+        all
     }
 }

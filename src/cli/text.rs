@@ -15,9 +15,15 @@ pub(super) fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars()
-        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe.into()
 }
 
 /// Printable, and cut to a width in terminal columns.
@@ -26,12 +32,16 @@ pub(super) fn fitted(text: &str, most: usize) -> String {
     if text.width() <= most {
         return text.into_owned();
     }
+    let mut cut = String::new();
     let mut width = 0;
-    let fits = |c: &char| {
+    for c in text.chars() {
         width += c.width().unwrap_or(0);
-        width < most
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
+        if width >= most {
+            break;
+        }
+        cut.push(c);
+    }
+    cut + "…"
 }
 
 /// A name, or else the position counted from 1.
@@ -44,9 +54,15 @@ pub(in crate::cli) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Whether a decimal with no exponent, as the server writes them, is zero.
+pub(super) fn is_zero(decimal: &str) -> bool {
+    !decimal.contains(|digit| matches!(digit, '1'..='9'))
+}
+
 /// A share as a percentage. Only exactly none and exactly all look like it.
 pub(super) fn percent(share: f64, places: usize) -> String {
-    let (percent, least) = (100.0 * share, 10f64.powi(-(places as i32)));
+    let percent = 100.0 * share;
+    let least = 10f64.powi(-(places as i32));
     if share > 0.0 && percent < least / 2.0 {
         format!("<{least:.places$}%")
     } else if share < 1.0 && percent > 100.0 - least / 2.0 {
@@ -65,7 +81,8 @@ pub(super) fn significant_percent(chance: f64, round: fn(f64) -> f64) -> String 
         ..1e-300 => "<1e-300%".to_owned(),
         ..1e-3 => format!("{:.3}e{power}%", round(percent / 10f64.powf(power - 3.0)) / 1e3),
         _ => {
-            let (places, scale) = ((3.0 - power) as usize, 10f64.powf(3.0 - power));
+            let places = (3.0 - power) as usize;
+            let scale = 10f64.powi(places as i32);
             format!("{:.places$}%", round(percent * scale) / scale)
         }
     }
@@ -78,7 +95,8 @@ pub(super) fn signed_percent(deviation: f64) -> String {
 
 /// A count in full where that is readable, and else its leading digits: "~2.16045e54".
 pub(super) fn short_count(digits: &str) -> String {
-    if digits.len() <= 18 {
+    const MOST_DIGITS: usize = 18;
+    if digits.len() <= MOST_DIGITS {
         return digits.to_owned();
     }
     let leading: String = digits.chars().skip(1).take(5).collect();
@@ -87,6 +105,7 @@ pub(super) fn short_count(digits: &str) -> String {
 
 /// A number to four significant digits, for an axis.
 pub(super) fn brief(number: f64) -> String {
+    // Adding zero turns -0 into 0.
     let rounded: f64 = format!("{number:.3e}").parse().unwrap_or(number) + 0.0;
     if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) {
         rounded.to_string()
