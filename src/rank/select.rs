@@ -7,23 +7,29 @@
 use std::cmp::Ordering;
 
 use crate::budget::Workers;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
+/// The most values in the sample from which brackets are set.
 const SAMPLE: usize = 1 << 15;
 
 /// The brackets of one pass.
 const MOST_BRACKETS: usize = 12;
 
+/// The values that are sifted between two looks at the cancel flag.
+const SIFTED_AT_ONCE: usize = 1 << 16;
+
 /// Never NaN.
 pub(crate) trait Value: Copy + PartialOrd + Send + Sync {
-    const ENDS: [Self; 2];
+    const LEAST: Self;
+    const GREATEST: Self;
 
     /// As a decimal with no exponent, "inf" or "-inf".
     fn text(self) -> String;
 }
 
 impl Value for i64 {
-    const ENDS: [Self; 2] = [Self::MIN, Self::MAX];
+    const LEAST: Self = Self::MIN;
+    const GREATEST: Self = Self::MAX;
 
     fn text(self) -> String {
         self.to_string()
@@ -31,7 +37,8 @@ impl Value for i64 {
 }
 
 impl Value for f64 {
-    const ENDS: [Self; 2] = [Self::NEG_INFINITY, Self::INFINITY];
+    const LEAST: Self = Self::NEG_INFINITY;
+    const GREATEST: Self = Self::INFINITY;
 
     fn text(self) -> String {
         self.to_string()
@@ -42,163 +49,221 @@ fn order<T: Value>(a: &T, b: &T) -> Ordering {
     a.partial_cmp(b).unwrap_or(Ordering::Equal)
 }
 
+/// The values from `low` to `high`, both included.
+#[derive(Clone, Copy, PartialEq)]
+struct Span<T> {
+    low: T,
+    high: T,
+}
+
+impl<T: Value> Span<T> {
+    const ALL: Self = Self { low: T::LEAST, high: T::GREATEST };
+
+    /// A part of this span that likely holds `position`, among the `count` values that are in it.
+    /// `sample` is a sorted sample of those values.
+    fn narrowed(self, sample: &[T], position: usize, count: usize) -> Self {
+        let middle = (position as u128 * sample.len() as u128 / count as u128) as usize;
+        // At least four standard deviations of the position's place in the sample.
+        let margin = (2 * sample.len().isqrt()).min(sample.len() / 4);
+        let low = middle.checked_sub(margin).and_then(|place| sample.get(place));
+        let high = sample.get(middle + margin);
+        Self { low: *low.unwrap_or(&self.low), high: *high.unwrap_or(&self.high) }
+    }
+}
+
+/// A position whose value is not yet known.
+#[derive(Clone, Copy, PartialEq)]
+struct Sought<T> {
+    position: usize,
+    /// The value is certain to be in here.
+    surely: Span<T>,
+}
+
+/// How many values fell in each place, relative to a bracket.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    below: usize,
+    at_low: usize,
+    inside: usize,
+    at_high: usize,
+}
+
+/// A span that likely holds some positions, and what a pass has seen of it.
 pub(crate) struct Bracket<T> {
-    ends: [T; 2],
-    /// Each position sought, after ends that are sure to hold it.
-    sought: Vec<([T; 2], usize)>,
-    /// The values below it, at its low end, inside it and at its high end.
-    counts: [usize; 4],
+    span: Span<T>,
+    sought: Vec<Sought<T>>,
+    counts: Counts,
     /// Of the values inside, every one at a multiple of `stride`.
     kept: Vec<T>,
+    /// A power of two, which doubles whenever `kept` would outgrow `room`.
     stride: usize,
     room: usize,
 }
 
 impl<T: Value> Bracket<T> {
+    /// Takes in some more of the values.
     pub fn sift(&mut self, values: &[T]) {
-        let ([low, high], [mut below, mut at_low, mut inside, mut at_high]) =
-            (self.ends, self.counts);
-        let mut near = [low; 256];
-        for values in values.chunks(near.len()) {
+        const BATCH: usize = 256;
+        let Span { low, high } = self.span;
+        let mut counts = self.counts;
+        let mut near = [low; BATCH];
+        for values in values.chunks(BATCH) {
             // With no branch, since half of the values may lie on either side.
             let mut found = 0;
             for &value in values {
-                near[found % 256] = value;
-                below += usize::from(value < low);
+                near[found % BATCH] = value;
+                counts.below += usize::from(value < low);
                 found += usize::from((low <= value) & (value <= high));
             }
             for &value in &near[..found] {
                 if value == low {
-                    at_low += 1;
+                    counts.at_low += 1;
                 } else if value == high {
-                    at_high += 1;
+                    counts.at_high += 1;
                 } else {
-                    if inside & (self.stride - 1) == 0 {
-                        self.keep(value, inside);
+                    if self.is_at_stride(counts.inside) {
+                        self.keep(value, counts.inside);
                     }
-                    inside += 1;
+                    counts.inside += 1;
                 }
             }
         }
-        self.counts = [below, at_low, inside, at_high];
+        self.counts = counts;
+    }
+
+    fn is_at_stride(&self, place: usize) -> bool {
+        place & (self.stride - 1) == 0
     }
 
     fn keep(&mut self, value: T, place: usize) {
         if self.kept.len() == self.room {
-            (self.kept, self.stride) =
-                (self.kept.iter().copied().step_by(2).collect(), 2 * self.stride);
+            self.kept = self.kept.iter().copied().step_by(2).collect();
+            self.stride *= 2;
         }
-        self.kept.extend(
-            (place & (self.stride - 1) == 0 && self.kept.len() < self.room).then_some(value),
-        );
+        if self.is_at_stride(place) && self.kept.len() < self.room {
+            self.kept.push(value);
+        }
     }
-}
-
-/// Ends within `outer` that likely hold this one of `count` values, from their sorted sample.
-fn narrowed<T: Value>(outer: [T; 2], sample: &[T], position: usize, count: usize) -> [T; 2] {
-    let (middle, margin) = (
-        (position as u128 * sample.len() as u128 / count as u128) as usize,
-        (2 * sample.len().isqrt()).min(sample.len() / 4),
-    );
-    [
-        middle.checked_sub(margin).and_then(|low| sample.get(low)).map_or(outer[0], |&low| low),
-        sample.get(middle + margin).map_or(outer[1], |&high| high),
-    ]
 }
 
 fn sorted_sample<T: Value>(values: &[T]) -> Vec<T> {
     let mut random = fastrand::Rng::with_seed(0);
-    let mut sample: Vec<_> = values
-        .chunks(values.len().div_ceil(SAMPLE).max(1))
-        .map(|run| run[random.usize(..run.len())])
-        .collect();
+    let runs = values.chunks(values.len().div_ceil(SAMPLE).max(1));
+    let mut sample: Vec<_> = runs.map(|run| run[random.usize(..run.len())]).collect();
     sample.sort_unstable_by(order);
     sample
 }
 
-/// Finds ascending `positions` among `count` values, of which `seen` is a spread or none.
-///
-/// `pass` sifts all the values through each bracket. `pick` is given at most `room` of them, and
-/// ascending positions among those.
-pub(crate) fn in_passes<T: Value, E>(
-    (positions, count, seen): (&[usize], usize, &[T]),
+/// A search for the values at some positions, in as many passes over all the values as it takes.
+pub(crate) struct Passes<'a, T> {
+    positions: &'a [usize],
+    /// The value at each position, once it is known.
+    found: Vec<String>,
+    waiting: Vec<Bracket<T>>,
     room: usize,
-    mut pass: impl FnMut(&mut [Bracket<T>]) -> Result<(), E>,
-    mut pick: impl FnMut(Vec<T>, &[usize]) -> Result<Vec<String>, E>,
-) -> Result<Vec<String>, E> {
-    let mut found = vec![String::new(); positions.len()];
-    let mut settle =
-        |position: usize, text| found[positions.partition_point(|&other| other < position)] = text;
-    let plan = |waiting: &mut Vec<Bracket<T>>, ends: [T; 2], sought: ([T; 2], usize)| match waiting
-        .last_mut()
-    {
-        // A position's neighbour shares its bracket.
-        Some(last)
-            if last.ends == ends
-                || ends != sought.0 && last.sought == [(sought.0, sought.1.wrapping_sub(1))] =>
-        {
-            last.sought.push(sought)
-        }
-        _ => waiting.push(Bracket {
-            ends,
-            sought: vec![sought],
-            counts: [0; 4],
-            kept: Vec::new(),
-            stride: 1,
-            room,
-        }),
-    };
-    let (mut waiting, sample) = (Vec::new(), sorted_sample(seen));
-    positions.iter().for_each(|&position| {
-        plan(&mut waiting, narrowed(T::ENDS, &sample, position, count), (T::ENDS, position))
-    });
-    while !waiting.is_empty() {
-        let mut brackets = waiting.split_off(waiting.len().saturating_sub(MOST_BRACKETS));
-        pass(&mut brackets)?;
-        for Bracket {
-            ends: ends @ [low, high],
-            sought,
-            counts: [below, at_low, inside, at_high],
-            kept,
-            stride,
-            ..
-        } in brackets
-        {
-            let (first, mut within) = (below + at_low, Vec::new());
-            for (outer, position) in sought {
-                match position {
-                    _ if position < below => {
-                        plan(&mut waiting, [outer[0], low], ([outer[0], low], position))
-                    }
-                    _ if position < first => settle(position, low.text()),
-                    _ if position < first + inside => within.push(position - first),
-                    _ if position < first + inside + at_high => settle(position, high.text()),
-                    _ => plan(&mut waiting, [high, outer[1]], ([high, outer[1]], position)),
-                }
-            }
-            within.sort_unstable();
-            if stride > 1 {
-                let sample = sorted_sample(&kept);
-                within.iter().for_each(|&place| {
-                    plan(
-                        &mut waiting,
-                        narrowed(ends, &sample, place, inside),
-                        (ends, first + place),
-                    )
-                });
-            } else if !within.is_empty() {
-                within
-                    .iter()
-                    .zip(pick(kept, &within)?)
-                    .for_each(|(place, text)| settle(first + place, text));
-            }
-        }
-    }
-    Ok(found)
 }
 
-/// Several positions share one recursive partition.
-pub(crate) fn in_place<T: Value>(
+impl<'a, T: Value> Passes<'a, T> {
+    /// Seeks ascending `positions` among `count` values. `seen` is an even spread of those, or
+    /// none, which costs one more pass. A bracket keeps at most `room` values.
+    pub fn new(positions: &'a [usize], count: usize, seen: &[T], room: usize) -> Self {
+        let found = vec![String::new(); positions.len()];
+        let mut passes = Self { positions, found, waiting: Vec::new(), room };
+        let sample = sorted_sample(seen);
+        for &position in positions {
+            let likely = Span::ALL.narrowed(&sample, position, count);
+            passes.seek(Sought { position, surely: Span::ALL }, likely);
+        }
+        passes
+    }
+
+    /// The values, as text. `pass` sifts all the values through each bracket that it is given.
+    pub fn run<E: From<Error>>(
+        mut self,
+        mut pass: impl FnMut(&mut [Bracket<T>]) -> Result<(), E>,
+        check: &impl Fn() -> Result<()>,
+    ) -> Result<Vec<String>, E> {
+        while !self.waiting.is_empty() {
+            let first = self.waiting.len().saturating_sub(MOST_BRACKETS);
+            let mut brackets = self.waiting.split_off(first);
+            pass(&mut brackets)?;
+            for bracket in brackets {
+                self.read(bracket, check)?;
+            }
+        }
+        Ok(self.found)
+    }
+
+    /// Has a later pass look for a position in the span where it likely is.
+    fn seek(&mut self, sought: Sought<T>, likely: Span<T>) {
+        if let Some(last) = self.waiting.last_mut() {
+            // An interpolated quantile needs two neighbours, and one guess serves for both.
+            let neighbour = Sought { position: sought.position.wrapping_sub(1), ..sought };
+            let is_guess = likely != sought.surely;
+            if last.span == likely || is_guess && last.sought == [neighbour] {
+                last.sought.push(sought);
+                return;
+            }
+        }
+        self.waiting.push(Bracket {
+            span: likely,
+            sought: vec![sought],
+            counts: Counts::default(),
+            kept: Vec::new(),
+            stride: 1,
+            room: self.room,
+        });
+    }
+
+    fn settle(&mut self, position: usize, value: String) {
+        let place = self.positions.partition_point(|&other| other < position);
+        self.found[place] = value;
+    }
+
+    /// Settles each position of a bracket that has had its pass, or seeks it in a narrower span.
+    fn read(&mut self, mut bracket: Bracket<T>, check: &impl Fn() -> Result<()>) -> Result<()> {
+        let Bracket { span, counts, .. } = bracket;
+        let first_inside = counts.below + counts.at_low;
+        let first_at_high = first_inside + counts.inside;
+        let first_above = first_at_high + counts.at_high;
+
+        let mut inside = Vec::new();
+        for Sought { position, surely } in bracket.sought {
+            if position < counts.below {
+                let surely = Span { high: span.low, ..surely };
+                self.seek(Sought { position, surely }, surely);
+            } else if position < first_inside {
+                self.settle(position, span.low.text());
+            } else if position < first_at_high {
+                inside.push(position);
+            } else if position < first_above {
+                self.settle(position, span.high.text());
+            } else {
+                let surely = Span { low: span.high, ..surely };
+                self.seek(Sought { position, surely }, surely);
+            }
+        }
+        inside.sort_unstable();
+
+        if bracket.stride == 1 {
+            let values = in_place(&mut bracket.kept, first_inside, &inside, check)?;
+            for (position, value) in inside.into_iter().zip(values) {
+                self.settle(position, value);
+            }
+        } else {
+            let sample = sorted_sample(&bracket.kept);
+            for position in inside {
+                let likely = span.narrowed(&sample, position - first_inside, counts.inside);
+                self.seek(Sought { position, surely: span }, likely);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The values at ascending `positions`, where the least of `values` has position `first`. All the
+/// positions share one recursive partition.
+fn in_place<T: Value>(
     values: &mut [T],
     first: usize,
     positions: &[usize],
@@ -220,21 +285,21 @@ pub(super) fn in_memory<T: Value>(
     positions: &[usize],
     workers: &Workers,
 ) -> Result<Vec<String>> {
-    let pick = |mut values: Vec<T>, positions: &[usize]| {
-        in_place(&mut values, 0, positions, &|| workers.check())
-    };
+    let check = || workers.check();
     if values.len() < 8 * SAMPLE || positions.len() > MOST_BRACKETS {
-        return pick(values.to_vec(), positions);
+        return in_place(&mut values.to_vec(), 0, positions, &check);
     }
     let sift = |bracket: &mut Bracket<T>| {
-        values.chunks(1 << 16).try_for_each(|values| workers.check().map(|()| bracket.sift(values)))
+        for chunk in values.chunks(SIFTED_AT_ONCE) {
+            workers.check()?;
+            bracket.sift(chunk);
+        }
+        Ok(())
     };
-    in_passes(
-        (positions, values.len(), values),
-        values.len() / (2 * MOST_BRACKETS),
-        |brackets| workers.map(brackets, sift).map(drop),
-        pick,
-    )
+    // All the brackets of a pass together keep at most half of the values.
+    let room = values.len() / (2 * MOST_BRACKETS);
+    let pass = |brackets: &mut [Bracket<T>]| workers.map(brackets, sift).map(drop);
+    Passes::new(positions, values.len(), values, room).run(pass, &check)
 }
 
 #[cfg(test)]
@@ -244,26 +309,35 @@ mod tests {
 
     use super::*;
 
+    fn value() -> impl Strategy<Value = i64> {
+        prop_oneof![Just(7), Just(i64::MIN), Just(i64::MAX), -50..50i64, any::<i64>()]
+    }
+
     proptest! {
         #![proptest_config(crate::oracle::seeded(500))]
 
         #[test]
         fn passes_find_what_sorting_does_in_any_room(
-            values in vec(prop_oneof![Just(7), Just(i64::MIN), Just(i64::MAX), -50..50i64, any::<i64>()], 1..400),
-            positions in btree_set(0..400usize, 1..30), room in 1..60usize, seen in 0..9usize,
+            values in vec(value(), 1..400),
+            positions in btree_set(0..400usize, 1..30),
+            room in 1..60usize,
+            seen in 0..9usize,
         ) {
-            let (mut sorted, positions) = (values.clone(), Vec::from_iter(positions.into_iter().filter(|&position| position < values.len())));
-            sorted.sort();
+            let positions: Vec<_> = positions.range(..values.len()).copied().collect();
             let pass = |brackets: &mut [Bracket<i64>]| {
-                brackets.iter_mut().for_each(|bracket| bracket.sift(&values));
-                Ok(())
+                for bracket in brackets {
+                    bracket.sift(&values);
+                    assert!(bracket.kept.len() <= room);
+                }
+                Ok::<_, Error>(())
             };
-            let pick = |mut kept: Vec<i64>, positions: &[usize]| {
-                assert!(kept.len() <= room);
-                in_place(&mut kept, 0, positions, &|| Ok(()))
-            };
-            let found = in_passes((&positions, values.len(), &values[..seen.min(values.len())]), room, pass, pick);
-            prop_assert_eq!(found, Ok(positions.iter().map(|&position| sorted[position].to_string()).collect()));
+            let seen = &values[..seen.min(values.len())];
+            let found = Passes::new(&positions, values.len(), seen, room).run(pass, &|| Ok(()));
+
+            let mut sorted = values.clone();
+            sorted.sort();
+            let wanted = positions.iter().map(|&position| sorted[position].to_string());
+            prop_assert_eq!(found, Ok(wanted.collect()));
         }
     }
 }
