@@ -1,5 +1,8 @@
 //! Charts as plain data.
 
+use std::ops::Range;
+
+/// Across, and then up.
 pub(in crate::cli) type Point = (f64, f64);
 
 pub(in crate::cli) struct Chart {
@@ -9,30 +12,9 @@ pub(in crate::cli) struct Chart {
 }
 
 pub(in crate::cli) enum Figure {
-    /// A group of bars for each name, one from each series. `label` writes a bar's figure.
-    Bars {
-        names: Vec<String>,
-        series: Vec<Series>,
-        label: fn(f64) -> String,
-    },
-    /// Rows of pieces laid end to end, each row with a label, and a line across them all.
-    Stacks {
-        rows: Vec<(Vec<Piece>, String)>,
-        line: f64,
-    },
-    Plot {
-        x: Axis,
-        y: Axis,
-        layers: Vec<(Tone, Layer)>,
-        legend: Vec<(Tone, String)>,
-    },
-}
-
-pub(in crate::cli) struct Piece {
-    pub name: String,
-    pub share: f64,
-    /// Pieces with the same number have the same colour.
-    pub colour: usize,
+    Bars(Bars),
+    Stacks(Stacks),
+    Plot(Plot),
 }
 
 /// What a colour stands for.
@@ -46,31 +28,70 @@ pub(in crate::cli) enum Tone {
     Nth(usize),
 }
 
+/// A group of bars for each name, one from each series.
+pub(in crate::cli) struct Bars {
+    pub names: Vec<String>,
+    pub series: Vec<Series>,
+    /// Writes a bar's figure.
+    pub label: fn(f64) -> String,
+}
+
 pub(in crate::cli) struct Series {
     pub name: String,
     pub tone: Tone,
     pub shares: Vec<Option<f64>>,
 }
 
+/// Rows of pieces laid end to end, and a line across them all.
+pub(in crate::cli) struct Stacks {
+    pub rows: Vec<Stack>,
+    pub line: f64,
+}
+
+pub(in crate::cli) struct Stack {
+    pub pieces: Vec<Piece>,
+    pub label: String,
+}
+
+pub(in crate::cli) struct Piece {
+    pub name: String,
+    pub share: f64,
+    /// Pieces with the same number have the same colour.
+    pub colour: usize,
+}
+
+pub(in crate::cli) struct Plot {
+    pub x: Axis,
+    pub y: Axis,
+    pub layers: Vec<(Tone, Layer)>,
+    pub legend: Vec<(Tone, String)>,
+}
+
 pub(in crate::cli) enum Layer {
     Line(Vec<Point>),
     /// Many points, which may cover each other.
     Cloud(Vec<Point>),
-    /// A few points, each with a label that may be empty.
-    Marks(Vec<(Point, String)>),
+    /// A few points that stand out.
+    Marks(Vec<Mark>),
+}
+
+pub(in crate::cli) struct Mark {
+    pub point: Point,
+    pub label: Option<String>,
 }
 
 pub(in crate::cli) struct Axis {
     pub title: &'static str,
-    pub range: (f64, f64),
+    pub range: Range<f64>,
     /// Whether positions are powers of ten.
     pub is_logarithmic: bool,
     /// Writes the value at a tick.
     pub tick: fn(f64) -> String,
 }
 
-/// The least and the greatest of some finite numbers.
-pub(in crate::cli) fn extent(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
-    let finite = numbers.filter(|number| number.is_finite()).map(|number| (number, number));
-    finite.reduce(|(low, high), (next, _)| (low.min(next), high.max(next))).unwrap_or_default()
+/// From the least to the greatest of the numbers that are finite.
+pub(in crate::cli) fn extent(numbers: impl Iterator<Item = f64>) -> Range<f64> {
+    let mut finite = numbers.filter(|number| number.is_finite());
+    let first = finite.next().unwrap_or_default();
+    finite.fold(first..first, |range, next| range.start.min(next)..range.end.max(next))
 }

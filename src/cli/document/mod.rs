@@ -3,26 +3,29 @@
 pub(super) mod chart;
 mod table;
 
-pub(super) use self::table::{Cell, Table};
+use self::chart::Chart;
+pub(super) use self::table::{Cell, Summed, Table};
+
+/// What a job found. It holds the figures, and its document borrows them.
+pub(super) trait Answer {
+    fn document(&self) -> Document<'_>;
+}
 
 pub(super) struct Document<'a> {
+    /// For people.
     pub blocks: Vec<Block<'a>>,
-    /// The table for CSV, if that is not the first of the blocks.
-    pub data: Option<Table<'a>>,
-    /// The full name of a reply in the protocol.
-    pub message: &'static str,
+    /// For CSV.
+    pub data: Table<'a>,
+    /// For JSON.
     pub replies: Vec<Reply<'a>>,
+    /// These two are made only for a job that asks for them.
+    pub charts: Vec<Chart>,
+    pub report: Option<Report<'a>>,
 }
 
-pub(super) struct Reply<'a> {
-    /// What tells it from the others, where a run may have several.
-    pub label: Option<String>,
-    pub bytes: Box<dyn Fn() -> Vec<u8> + 'a>,
-}
-
-impl<'a> Reply<'a> {
-    pub fn new(label: Option<String>, reply: &'a impl prost::Message) -> Self {
-        Self { label, bytes: Box::new(|| reply.encode_to_vec()) }
+impl<'a> Document<'a> {
+    pub fn new(blocks: Vec<Block<'a>>, data: Table<'a>, replies: Vec<Reply<'a>>) -> Self {
+        Self { blocks, data, replies, charts: Vec::new(), report: None }
     }
 }
 
@@ -30,6 +33,21 @@ pub(super) enum Block<'a> {
     Table(Table<'a>),
     /// A sentence a line.
     Sentences(Vec<String>),
+}
+
+/// A message of the protocol.
+pub(super) struct Reply<'a> {
+    /// The full name of its type.
+    pub name: &'static str,
+    /// What tells it from the others, where a job may have several.
+    pub label: Option<String>,
+    pub encode: Box<dyn Fn() -> Vec<u8> + 'a>,
+}
+
+impl<'a> Reply<'a> {
+    pub fn new(name: &'static str, label: Option<String>, reply: &'a impl prost::Message) -> Self {
+        Self { name, label, encode: Box::new(|| reply.encode_to_vec()) }
+    }
 }
 
 /// A document to print and hand on.
@@ -43,15 +61,11 @@ pub(super) struct Report<'a> {
 pub(super) struct Section<'a> {
     pub heading: String,
     pub blocks: Vec<Block<'a>>,
-    pub charts: Vec<chart::Chart>,
+    pub charts: Vec<Chart>,
 }
 
-impl<'a> Document<'a> {
-    pub fn new(
-        message: &'static str,
-        reply: &'a impl prost::Message,
-        blocks: Vec<Block<'a>>,
-    ) -> Self {
-        Self { blocks, data: None, message, replies: vec![Reply::new(None, reply)] }
+impl<'a> Section<'a> {
+    pub fn new(heading: impl Into<String>, blocks: Vec<Block<'a>>) -> Self {
+        Self { heading: heading.into(), blocks, charts: Vec::new() }
     }
 }

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use crate::cli::text::{fitted, percent, short_count, signed_percent};
+use indexmap::IndexSet;
+
+use crate::cli::text::{fitted, percent, printable, short_count, signed_percent};
 
 /// Any wider and one long name would push the figures off the screen.
 const WIDEST_TEXT: usize = 48;
@@ -17,9 +19,11 @@ pub(in crate::cli) enum Cell<'a> {
     Exact(Cow<'a, str>),
     /// A whole number that may be too long to read.
     Count(&'a str),
-    Share(Option<f64>),
-    Deviation(Option<f64>),
-    Real(Option<f64>),
+    Share(f64),
+    Deviation(f64),
+    Real(f64),
+    /// There is no such figure.
+    Absent,
 }
 
 impl Cell<'_> {
@@ -27,30 +31,83 @@ impl Cell<'_> {
         Self::Exact(number.to_string().into())
     }
 
+    pub fn share(share: Option<f64>) -> Self {
+        share.map_or(Self::Absent, Self::Share)
+    }
+
+    pub fn deviation(deviation: Option<f64>) -> Self {
+        deviation.map_or(Self::Absent, Self::Deviation)
+    }
+
     /// For people, with this many decimal places in a share.
     fn show(self, places: usize) -> String {
         match self {
             Self::Text(text) => fitted(&text, WIDEST_TEXT),
-            Self::Exact(text) | Self::Names(text) => fitted(&text, usize::MAX),
+            Self::Exact(text) | Self::Names(text) => printable(&text).into_owned(),
             Self::Count(digits) => short_count(digits),
-            Self::Share(Some(share)) => percent(share, places),
-            Self::Deviation(Some(deviation)) => signed_percent(deviation),
-            Self::Real(Some(real)) => format!("{real:.4}"),
-            _ => "-".to_owned(),
+            Self::Share(share) => percent(share, places),
+            Self::Deviation(deviation) => signed_percent(deviation),
+            Self::Real(real) => format!("{real:.4}"),
+            Self::Absent => "-".to_owned(),
         }
     }
 }
 
+/// How a column's shares add up, for the one row that stands for those not listed.
+#[derive(Clone, Copy)]
+pub(in crate::cli) enum Summed {
+    /// Their sum would mean nothing, as with chances.
+    Never,
+    /// Each is the share of one of its row's members.
+    ByMember,
+    /// Each is the share of its whole row.
+    ByRow,
+}
+
 pub(in crate::cli) struct Column<'a> {
-    /// The title in CSV, which leaves the column out if this is empty.
-    pub key: String,
+    /// The title in CSV, which has only the columns with one.
+    pub key: Option<String>,
     /// The title for people, likewise.
-    pub title: String,
+    pub title: Option<String>,
     /// What stands above the title, where columns share one.
     pub heading: String,
     /// What stands below the last row.
     pub footer: String,
+    summed: Summed,
     pub cell: Box<dyn Fn(usize) -> Cell<'a> + 'a>,
+}
+
+impl Column<'_> {
+    pub fn key(&mut self, key: impl Into<String>) -> &mut Self {
+        self.key = Some(key.into());
+        self
+    }
+
+    pub fn title(&mut self, title: impl Into<String>) -> &mut Self {
+        self.title_if(true, title)
+    }
+
+    pub fn title_if(&mut self, is_shown: bool, title: impl Into<String>) -> &mut Self {
+        self.title = is_shown.then(|| title.into());
+        self
+    }
+
+    pub fn footer(&mut self, footer: impl Into<String>) -> &mut Self {
+        self.footer = footer.into();
+        self
+    }
+
+    pub fn summed(&mut self, summed: Summed) -> &mut Self {
+        self.summed = summed;
+        self
+    }
+}
+
+/// One line of a table, as people read it.
+pub(in crate::cli) struct Line {
+    pub cells: Vec<String>,
+    /// Whether it is to stand out.
+    pub is_marked: bool,
 }
 
 pub(in crate::cli) struct Table<'a> {
@@ -58,108 +115,144 @@ pub(in crate::cli) struct Table<'a> {
     /// In the order for people.
     pub columns: Vec<Column<'a>>,
     /// The keys that open the CSV, in order. Any other follows them, so no column ever moves.
-    pub key_order: &'static str,
+    pub key_order: &'static [&'static str],
     /// The decimal places of shares.
     pub places: usize,
-    /// The rows to show people, and those to sum up in one more, where not all are shown.
-    pub cut: Option<(Vec<usize>, Vec<usize>)>,
-    /// How many times each row counts in that sum, if not once.
-    pub repeats: &'a [u32],
+    /// The rows to show people, if not all in their own order.
+    pub listed: Option<Vec<usize>>,
+    /// The rows to show people as one, after those.
+    pub summed_up: Vec<usize>,
+    /// How many members each row has, or none for one each.
+    pub headcounts: &'a [u32],
     /// Whether a row is to stand out.
     pub is_marked: Box<dyn Fn(usize) -> bool + 'a>,
 }
 
 impl<'a> Table<'a> {
-    pub fn new(rows: usize, key_order: &'static str) -> Self {
+    pub fn new(rows: usize) -> Self {
         Self {
             rows,
             columns: Vec::new(),
-            key_order,
+            key_order: &[],
             places: 2,
-            cut: None,
-            repeats: &[],
+            listed: None,
+            summed_up: Vec::new(),
+            headcounts: &[],
             is_marked: Box::new(|_| false),
         }
     }
 
-    pub fn add(
-        &mut self,
-        key: impl Into<String>,
-        title: impl Into<String>,
-        cell: impl Fn(usize) -> Cell<'a> + 'a,
-    ) {
-        let (key, title, cell) = (key.into(), title.into(), Box::new(cell));
+    /// Adds a column, which appears nowhere until it is given a key or a title.
+    pub fn add(&mut self, cell: impl Fn(usize) -> Cell<'a> + 'a) -> &mut Column<'a> {
         self.columns.push(Column {
-            key,
-            title,
+            key: None,
+            title: None,
             heading: String::new(),
             footer: String::new(),
-            cell,
+            summed: Summed::Never,
+            cell: Box::new(cell),
         });
+        self.columns.last_mut().expect("one was just added")
     }
 
-    /// One table for CSV from several, whose labels make its last column, `key`.
-    pub fn stack(key: &str, parts: Vec<(&'a str, Self)>) -> Self {
-        let rows = parts
-            .iter()
-            .enumerate()
-            .flat_map(|(part, (_, table))| (0..table.rows).map(move |row| (part, row)));
-        let rows: Rc<[_]> = rows.collect();
-        let (mut stack, parts) = (Self::new(rows.len(), parts[0].1.key_order), Rc::new(parts));
-        for column in parts.iter().flat_map(|(_, table)| &table.columns) {
-            if !column.key.is_empty() && stack.columns.iter().all(|other| other.key != column.key) {
-                let (key, rows, parts) = (column.key.clone(), rows.clone(), parts.clone());
-                stack.add(&column.key, "", move |row| {
-                    let (part, row) = rows[row];
-                    let column = parts[part].1.columns.iter().find(|column| column.key == key);
-                    column.map_or(Cell::Real(None), |column| (column.cell)(row))
-                });
-            }
+    /// One table for CSV from several, whose labels make its last column, `label_key`.
+    pub fn stack(label_key: &str, parts: Vec<(&'a str, Self)>) -> Self {
+        let (labels, tables): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let tables = Rc::new(tables);
+        let mut origins = Vec::new();
+        for (part, table) in tables.iter().enumerate() {
+            origins.extend((0..table.rows).map(|row| (part, row)));
         }
-        stack.add(key, "", move |row| Cell::Exact(parts[rows[row].0].0.into()));
+        let origins = Rc::new(origins);
+
+        let mut stack = Self::new(origins.len());
+        stack.key_order = tables[0].key_order;
+        let columns = tables.iter().flat_map(|table| &table.columns);
+        let keys: IndexSet<_> = columns.filter_map(|column| column.key.clone()).collect();
+        for key in keys {
+            let wanted = key.clone();
+            let origins = origins.clone();
+            let tables = tables.clone();
+            let cell = move |row: usize| {
+                let (part, row) = origins[row];
+                tables[part].keyed(&wanted).map_or(Cell::Absent, |column| (column.cell)(row))
+            };
+            stack.add(cell).key(key);
+        }
+        stack.add(move |row| Cell::Exact(labels[origins[row].0].into())).key(label_key);
         stack
+    }
+
+    fn keyed(&self, key: &str) -> Option<&Column<'a>> {
+        self.columns.iter().find(|column| column.key.as_deref() == Some(key))
     }
 
     /// The columns for people.
     pub fn titled(&self) -> impl Iterator<Item = &Column<'a>> {
-        self.columns.iter().filter(|column| !column.title.is_empty())
+        self.columns.iter().filter(|column| column.title.is_some())
     }
 
-    /// Whether a column holds text and not figures.
-    pub fn is_text(&self, column: &Column) -> bool {
-        self.rows > 0 && matches!((column.cell)(0), Cell::Text(_) | Cell::Names(_))
-    }
-
-    /// A line with one part of each column, unless all are empty.
-    pub fn margin(&self, part: for<'c> fn(&'c Column<'a>) -> &'c str) -> Option<Vec<String>> {
-        let line: Vec<_> = self.titled().map(|column| fitted(part(column), WIDEST_TEXT)).collect();
-        line.iter().any(|cell| !cell.is_empty()).then_some(line)
-    }
-
-    /// The rows for people, and whether each is marked.
-    pub fn lines(&self) -> impl Iterator<Item = (Vec<String>, bool)> {
-        let count = self.cut.as_ref().map_or(self.rows, |(listed, _)| listed.len());
-        let line = |place: usize| {
-            let row = self.cut.as_ref().map_or(place, |(listed, _)| listed[place]);
-            let cells = self.titled().map(|column| (column.cell)(row).show(self.places));
-            (cells.collect(), (self.is_marked)(row))
+    /// For each of those, whether it holds text and not figures.
+    pub fn text_columns(&self) -> Vec<bool> {
+        let is_text = |column: &Column| {
+            self.rows > 0 && matches!((column.cell)(0), Cell::Text(_) | Cell::Names(_))
         };
-        (0..count).map(line).chain(self.cut.iter().map(|(_, rest)| (self.sum_up(rest), false)))
+        self.titled().map(is_text).collect()
     }
 
-    /// Of many rows together, only the shares mean something.
-    fn sum_up(&self, rows: &[usize]) -> Vec<String> {
-        let sum = |column: &Column| {
-            let share = |&row: &usize| {
-                if let Cell::Share(share) = (column.cell)(row) {
-                    Some(share? * f64::from(*self.repeats.get(row).unwrap_or(&1)))
-                } else {
-                    None
-                }
-            };
-            rows.iter().filter_map(share).reduce(|a, b| a + b).map(|sum| percent(sum, self.places))
+    /// The lines above the rows: any headings, and the titles.
+    pub fn head(&self) -> Vec<Vec<String>> {
+        let headings = self.margin(|column| &column.heading);
+        let titles = self.margin(|column| column.title.as_deref().unwrap_or_default());
+        [headings, titles].into_iter().flatten().collect()
+    }
+
+    /// The line below the rows, if any column has a footer.
+    pub fn foot(&self) -> Option<Vec<String>> {
+        self.margin(|column| &column.footer)
+    }
+
+    fn margin(&self, part: for<'c> fn(&'c Column<'a>) -> &'c str) -> Option<Vec<String>> {
+        let cells: Vec<_> = self.titled().map(|column| fitted(part(column), WIDEST_TEXT)).collect();
+        let is_blank = cells.iter().all(String::is_empty);
+        if is_blank { None } else { Some(cells) }
+    }
+
+    /// The rows for people.
+    pub fn lines(&self) -> impl Iterator<Item = Line> {
+        let count = self.listed.as_ref().map_or(self.rows, Vec::len);
+        let row_at = |place: usize| self.listed.as_ref().map_or(place, |listed| listed[place]);
+        (0..count).map(move |place| self.line(row_at(place))).chain(self.line_for_the_rest())
+    }
+
+    fn line(&self, row: usize) -> Line {
+        let cells = self.titled().map(|column| (column.cell)(row).show(self.places)).collect();
+        Line { cells, is_marked: (self.is_marked)(row) }
+    }
+
+    fn line_for_the_rest(&self) -> Option<Line> {
+        if self.summed_up.is_empty() {
+            return None;
+        }
+        let mut cells = vec![format!("the other {}", self.summed_up.len())];
+        for column in self.titled().skip(1) {
+            let sum = self.summed_up.iter().filter_map(|&row| self.share_of_row(column, row));
+            // Rounding in the sum must not take it past the whole.
+            let sum = sum.reduce(|sum, share| (sum + share).min(1.0));
+            cells.push(sum.map(|sum| percent(sum, self.places)).unwrap_or_default());
+        }
+        Some(Line { cells, is_marked: false })
+    }
+
+    fn share_of_row(&self, column: &Column, row: usize) -> Option<f64> {
+        let members = match column.summed {
+            Summed::Never => return None,
+            Summed::ByMember => self.headcounts.get(row).copied().unwrap_or(1),
+            Summed::ByRow => 1,
         };
-        let sums = self.titled().skip(1).map(|column| sum(column).unwrap_or_default());
-        std::iter::once(format!("the other {}", rows.len())).chain(sums).collect()
+        match (column.cell)(row) {
+            Cell::Share(share) => Some(share * f64::from(members)),
+            _ => None,
+        }
     }
 }
