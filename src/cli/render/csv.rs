@@ -5,41 +5,47 @@ use std::io::{self, Write};
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::printable;
 
+/// A spreadsheet takes a cell that starts with one of these for a formula.
+const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
 pub(super) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    // The conversion that the crate offers would hide a closed pipe.
-    let cause = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
+    let mut columns = Vec::new();
+    for column in &table.columns {
+        if let Some(key) = &column.key {
+            columns.push((key, &column.cell));
+        }
+    }
+    let place = |key: &str| table.key_order.iter().position(|&leading| leading == key);
+    columns.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
+
     let mut writer = csv::Writer::from_writer(out);
-
-    let mut columns: Vec<_> =
-        table.columns.iter().filter(|column| !column.key.is_empty()).collect();
-
-    columns.sort_by_key(|column| {
-        table.key_order.split_whitespace().position(|key| key == column.key).unwrap_or(usize::MAX)
-    });
-    writer.write_record(columns.iter().map(|column| &column.key)).map_err(cause)?;
+    writer.write_record(columns.iter().map(|(key, _)| key)).map_err(io_error)?;
     for row in 0..table.rows {
-        writer
-            .write_record(columns.iter().map(|column| field((column.cell)(row))))
-            .map_err(cause)?;
+        let fields = columns.iter().map(|(_, cell)| field(cell(row)));
+        writer.write_record(fields).map_err(io_error)?;
     }
     writer.flush()
 }
 
+/// The conversion that the crate offers would hide a closed pipe.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
 fn field(cell: Cell) -> String {
     match cell {
-        // What would be taken for a formula gets an apostrophe before it.
         Cell::Text(text) | Cell::Names(text) => {
-            let (text, signs) = (printable(&text), ['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-            if text.trim_start().starts_with(signs) { format!("'{text}") } else { text.into() }
+            let text = printable(&text);
+            let is_formula = text.trim_start().starts_with(FORMULA_SIGNS);
+            if is_formula { format!("'{text}") } else { text.into() }
         }
         Cell::Exact(number) => number.into(),
         Cell::Count(digits) => digits.to_owned(),
         // The fewest digits that read back as the same double.
-        Cell::Share(real) | Cell::Deviation(real) | Cell::Real(real) => {
-            real.map(|real| format!("{real:?}")).unwrap_or_default()
-        }
+        Cell::Share(real) | Cell::Deviation(real) | Cell::Real(real) => format!("{real:?}"),
+        Cell::Absent => String::new(),
     }
 }

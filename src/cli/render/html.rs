@@ -42,22 +42,32 @@ pub(in crate::cli) fn write(Report { title, sections, command }: &Report) -> io:
 }
 
 fn table(table: &Table) -> Markup {
-    let is_text: Vec<_> = table.titled().map(|column| table.is_text(column)).collect();
-    let head = [table.margin(|column| &column.heading), table.margin(|column| &column.title)];
+    let text_columns = table.text_columns();
+    let class = |column: usize| text_columns[column].then_some("text");
     let row = |cells: &[String]| {
         html! {
-            @for (cell, &is_text) in cells.iter().zip(&is_text) { td class=[is_text.then_some("text")] { (cell) } }
+            @for (column, cell) in cells.iter().enumerate() {
+                td class=[class(column)] { (cell) }
+            }
         }
     };
     html! {
         div { table {
             thead {
-                @for cells in head.iter().flatten() {
-                    tr { @for (cell, &is_text) in cells.iter().zip(&is_text) { th class=[is_text.then_some("text")] { (cell) } } }
+                @for cells in table.head() {
+                    tr {
+                        @for (column, cell) in cells.iter().enumerate() {
+                            th class=[class(column)] { (cell) }
+                        }
+                    }
                 }
             }
-            @for (cells, is_marked) in table.lines() { tr class=[is_marked.then_some("marked")] { (row(&cells)) } }
-            @if let Some(cells) = table.margin(|column| &column.footer) { tr.footer { (row(&cells)) } }
+            @for line in table.lines() {
+                tr.marked[line.is_marked] { (row(&line.cells)) }
+            }
+            @if let Some(cells) = table.foot() {
+                tr.footer { (row(&cells)) }
+            }
         } }
     }
 }

@@ -8,24 +8,22 @@ use crate::cli::document::Reply;
 use crate::cli::text;
 use crate::proto::DESCRIPTORS;
 
-pub(super) fn write(name: &str, replies: &[Reply], out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(replies: &[Reply], out: &mut dyn Write) -> io::Result<()> {
     let pool = DescriptorPool::decode(DESCRIPTORS).expect("the built-in descriptors are valid");
-    let descriptor = pool.get_message_by_name(name).expect("the reply is in the protocol");
-    for Reply { label, bytes } in replies {
-        let (to_string, end): (fn(&DynamicMessage) -> _, _) = match label {
-            None => (serde_json::to_string_pretty, ""),
-            Some(label) => {
-                write_text(
-                    &format!(r#"{{"label":{},"reply":"#, serde_json::to_string(label)?),
-                    out,
-                )?;
-                (serde_json::to_string, "}")
-            }
-        };
-        let to_json =
-            |piece: &[u8]| Ok(to_string(&DynamicMessage::decode(descriptor.clone(), piece)?)?);
-        write_in_pieces(&bytes(), to_json, out)?;
-        writeln!(out, "{end}")?;
+    for reply in replies {
+        let descriptor = pool.get_message_by_name(reply.name).expect("it is in the protocol");
+        let reflect = |piece: &[u8]| DynamicMessage::decode(descriptor.clone(), piece);
+        let bytes = (reply.encode)();
+        if let Some(label) = &reply.label {
+            let label = serde_json::to_string(label)?;
+            write_text(&format!(r#"{{"label":{label},"reply":"#), out)?;
+            write_in_pieces(&bytes, |piece| Ok(serde_json::to_string(&reflect(piece)?)?), out)?;
+            write!(out, "}}")?;
+        } else {
+            let to_json = |piece: &[u8]| Ok(serde_json::to_string_pretty(&reflect(piece)?)?);
+            write_in_pieces(&bytes, to_json, out)?;
+        }
+        writeln!(out)?;
     }
     Ok(())
 }
@@ -40,11 +38,15 @@ fn write_in_pieces(
     let mut is_first = true;
     loop {
         let json = to_json(take_piece(&mut reply))?;
-        let items = if is_first { &json } else { json.split_once('[').expect("it has a list").1 };
-        if reply.is_empty() {
-            return write_text(items, out);
+        let mut part = json.as_str();
+        if !is_first {
+            (_, part) = part.split_once('[').expect("it has a list");
         }
-        write_text(items.rsplit_once(']').expect("it has a list").0.trim_end(), out)?;
+        if reply.is_empty() {
+            return write_text(part, out);
+        }
+        (part, _) = part.rsplit_once(']').expect("it has a list");
+        write_text(part.trim_end(), out)?;
         write!(out, ",")?;
         is_first = false;
     }
@@ -53,26 +55,31 @@ fn write_in_pieces(
 /// Some items of the list, or the last of them with all the other fields.
 fn take_piece<'a>(reply: &mut &'a [u8]) -> &'a [u8] {
     const ITEMS: usize = 1000;
-    /// Field 1, with a length.
+    let rest = (0..ITEMS).try_fold(*reply, |bytes, _| next_item(bytes)).unwrap_or_default();
+    let (piece, rest) = reply.split_at(reply.len() - rest.len());
+    *reply = rest;
+    piece
+}
+
+/// What follows the item that `bytes` start with, if that is another item.
+fn next_item(bytes: &[u8]) -> Option<&[u8]> {
+    /// Opens an item of field 1. Its length follows.
     const KEY: u8 = 0x0a;
-    let after_item = |bytes: &'a [u8]| {
-        let mut item = bytes.strip_prefix(&[KEY])?;
-        let len = prost::decode_length_delimiter(&mut item).ok()?;
-        item.get(len..).filter(|rest| rest.starts_with(&[KEY]))
-    };
-    let rest = (0..ITEMS).try_fold(*reply, |bytes, _| after_item(bytes)).unwrap_or_default();
-    reply.split_off(..reply.len() - rest.len()).expect("the rest is a part of it")
+    let mut item = bytes.strip_prefix(&[KEY])?;
+    let length = prost::decode_length_delimiter(&mut item).ok()?;
+    item.get(length..).filter(|rest| rest.starts_with(&[KEY]))
 }
 
 /// JSON itself escapes only the controls below a space.
 fn write_text(json: &str, out: &mut dyn Write) -> io::Result<()> {
-    for piece in json.split_inclusive(|c| c != '\n' && text::is_unsafe(c)) {
-        match piece.char_indices().next_back().filter(|&(_, last)| text::is_unsafe(last)) {
-            Some((end, last)) => write!(out, "{}\\u{:04x}", &piece[..end], u32::from(last))?,
-            None => out.write_all(piece.as_bytes())?,
+    let mut written = 0;
+    for (at, c) in json.char_indices() {
+        if c != '\n' && text::is_unsafe(c) {
+            write!(out, "{}\\u{:04x}", &json[written..at], u32::from(c))?;
+            written = at + c.len_utf8();
         }
     }
-    Ok(())
+    out.write_all(&json.as_bytes()[written..])
 }
 
 #[cfg(test)]
@@ -96,17 +103,11 @@ mod tests {
                 SplitPaymentResponse { payouts, leftover: leftover.into(), ..Default::default() };
             let whole =
                 DynamicMessage::decode(descriptor.clone(), &reply.encode_to_vec()[..]).unwrap();
-            let (pretty, line) = (
-                serde_json::to_string_pretty(&whole).unwrap(),
-                serde_json::to_string(&whole).unwrap(),
-            );
+            let pretty = serde_json::to_string_pretty(&whole).unwrap();
+            let line = serde_json::to_string(&whole).unwrap();
+            let replies = [None, Some("a".into())].map(|label| Reply::new(name, label, &reply));
             let mut out = Vec::new();
-            write(
-                name,
-                &[Reply::new(None, &reply), Reply::new(Some("a".into()), &reply)],
-                &mut out,
-            )
-            .unwrap();
+            write(&replies, &mut out).unwrap();
             assert_eq!(out, format!("{pretty}\n{{\"label\":\"a\",\"reply\":{line}}}\n").as_bytes());
         }
     }

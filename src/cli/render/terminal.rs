@@ -8,13 +8,19 @@ use unicode_width::UnicodeWidthStr;
 use crate::cli::document::{Block, Table};
 use crate::cli::text::printable;
 
+const COLUMN_GAP: &str = "  ";
+
 pub(super) fn write(blocks: &[Block], out: &mut dyn Write) -> io::Result<()> {
     for (place, block) in blocks.iter().enumerate() {
-        out.write_all(if place > 0 { b"\n" } else { b"" })?;
+        if place > 0 {
+            writeln!(out)?;
+        }
         match block {
             Block::Table(table) => write_table(table, out)?,
-            Block::Sentences(lines) => {
-                lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?
+            Block::Sentences(sentences) => {
+                for sentence in sentences {
+                    writeln!(out, "{}", printable(sentence))?;
+                }
             }
         }
     }
@@ -23,26 +29,34 @@ pub(super) fn write(blocks: &[Block], out: &mut dyn Write) -> io::Result<()> {
 
 /// Makes each row twice, to measure it and to write it, so that a long table is never held as text.
 fn write_table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    let is_text: Vec<_> = table.titled().map(|column| table.is_text(column)).collect();
-    let style = |is_marked| if is_marked { AnsiColor::Red.on_default() } else { Style::new() };
-    let lines = || {
-        let margin =
-            |part| table.margin(part).map(|cells| (cells, Style::new().bold())).into_iter();
-        let rows = table.lines().map(|(cells, is_marked)| (cells, style(is_marked)));
-        let head = margin(|column| &column.heading).chain(margin(|column| &column.title));
-        head.chain(rows).chain(margin(|column| &column.footer))
-    };
-    let mut widths = vec![0; is_text.len()];
-    for (cells, _) in lines() {
-        widths.iter_mut().zip(cells).for_each(|(width, cell)| *width = cell.width().max(*width));
+    let text_columns = table.text_columns();
+    let mut widths = vec![0; text_columns.len()];
+    for (cells, _) in styled_lines(table) {
+        for (width, cell) in widths.iter_mut().zip(cells) {
+            *width = cell.width().max(*width);
+        }
     }
-    for (cells, style) in lines() {
+
+    for (cells, style) in styled_lines(table) {
         let mut line = String::new();
-        for ((cell, width), &is_text) in cells.iter().zip(&widths).zip(&is_text) {
-            let gap = " ".repeat(width - cell.width());
-            line.extend(if is_text { [cell, &*gap, "  "] } else { [&*gap, cell, "  "] });
+        for (column, cell) in cells.iter().enumerate() {
+            let padding = " ".repeat(widths[column] - cell.width());
+            if text_columns[column] {
+                line.extend([cell, &*padding, COLUMN_GAP]);
+            } else {
+                line.extend([&*padding, cell, COLUMN_GAP]);
+            }
         }
         writeln!(out, "{style}{}{style:#}", line.trim_end())?;
     }
     Ok(())
+}
+
+fn styled_lines(table: &Table) -> impl Iterator<Item = (Vec<String>, Style)> {
+    let bold = |cells| (cells, Style::new().bold());
+    let rows = table.lines().map(|line| {
+        let style = if line.is_marked { AnsiColor::Red.on_default() } else { Style::new() };
+        (line.cells, style)
+    });
+    table.head().into_iter().map(bold).chain(rows).chain(table.foot().map(bold))
 }

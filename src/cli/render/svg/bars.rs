@@ -1,0 +1,79 @@
+//! Bars that lie on their sides, in a group for each name.
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::{Area, Drawn, FONT, MARGIN, NAME_COLUMNS, RULED, anchored, colour, text_width};
+use crate::cli::document::chart::{Bars, Tone, extent};
+use crate::cli::text::{brief_percent, fitted};
+
+const BAR_HEIGHT: usize = 10;
+const AXIS_HEIGHT: usize = 50;
+const FIGURE_FONT: (&str, u32) = (FONT.0, 12);
+
+/// The axis reaches at least this far, even where every bar is empty.
+const SHORTEST_AXIS: f64 = 1e-4;
+
+pub(super) fn height(bars: &Bars) -> usize {
+    AXIS_HEIGHT + bars.names.len() * BAR_HEIGHT * (bars.series.len() + 1)
+}
+
+/// Across, positions are shares. Down, each name has a row of height 1.
+pub(super) fn draw(area: &Area, bars: &Bars) -> Drawn {
+    let names: Vec<_> = bars.names.iter().map(|name| fitted(name, NAME_COLUMNS)).collect();
+    let widest_name = names.iter().map(|name| text_width(name)).max().unwrap_or(0);
+    let rows = names.len() as f64;
+
+    let shares = bars.series.iter().flat_map(|series| series.shares.iter().flatten().copied());
+    let reach = extent(shares.chain([0.0, SHORTEST_AXIS]));
+    let room_for_figures = 0.1 * (reach.end - reach.start);
+    let left = if reach.start < 0.0 { reach.start - room_for_figures } else { 0.0 };
+    let right = reach.end + room_for_figures;
+
+    let mut chart = ChartBuilder::on(area)
+        .margin_left(MARGIN + widest_name)
+        .margin_right(MARGIN)
+        .margin_bottom(14)
+        .x_label_area_size(36)
+        .build_cartesian_2d(left..right, rows..0.0)?;
+    chart
+        .configure_mesh()
+        .disable_y_mesh()
+        .x_labels(8)
+        .max_light_lines(0)
+        .bold_line_style(RULED)
+        .label_style(FONT)
+        .x_label_formatter(&tick)
+        .draw()?;
+
+    let area = chart.plotting_area();
+    let slot = 1.0 / (bars.series.len() + 1) as f64;
+    for (place, name) in names.into_iter().enumerate() {
+        let row = place as f64;
+        let name = Text::new(name, (-8, 0), anchored(FONT, HPos::Right));
+        area.draw(&(EmptyElement::at((left, row + 0.5)) + name))?;
+        area.draw(&PathElement::new([(left, row), (right, row)], RULED))?;
+        for (nth, series) in bars.series.iter().enumerate() {
+            let Some(share) = series.shares[place] else { continue };
+            let top = row + (nth as f64 + 0.5) * slot;
+            let corners = [(0.0, top), (share, top + 0.85 * slot)];
+            area.draw(&Rectangle::new(corners, colour(series.tone).filled()))?;
+            let figure = beyond_the_end((bars.label)(share), share);
+            area.draw(&(EmptyElement::at((share, top + 0.5 * slot)) + figure))?;
+        }
+    }
+    area.draw(&PathElement::new([(0.0, 0.0), (0.0, rows)], colour(Tone::Yardstick)))
+}
+
+fn beyond_the_end(figure: String, share: f64) -> Text<'static, (i32, i32), String> {
+    if share < 0.0 {
+        Text::new(figure, (-4, 0), anchored(FIGURE_FONT, HPos::Right))
+    } else {
+        Text::new(figure, (4, 0), anchored(FIGURE_FONT, HPos::Left))
+    }
+}
+
+/// The library's ticks carry the noise of its sums, which would show at zero.
+fn tick(share: &f64) -> String {
+    brief_percent((share * 1e12).round() / 1e12)
+}

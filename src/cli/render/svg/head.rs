@@ -1,0 +1,86 @@
+//! The captions and the legend above a chart.
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::{Area, Drawn, FONT, LINE_HEIGHT, MARGIN, WIDTH, anchored, colour, text_width};
+use crate::cli::document::chart::{Chart, Figure, Tone};
+use crate::cli::text::fitted;
+
+const TITLE_FONT: (&str, u32) = ("sans-serif", 21);
+
+/// The most that fits on a line.
+const TITLE_COLUMNS: usize = 90;
+const CAPTION_COLUMNS: usize = 130;
+const LEGEND_COLUMNS: usize = 102;
+
+/// From the left of a patch of colour to its name. There is as much again after the name.
+const PATCH_ROOM: i32 = 18;
+
+/// What one colour stands for.
+struct Entry {
+    tone: Tone,
+    name: String,
+}
+
+impl Entry {
+    fn new(tone: Tone, name: &str) -> Self {
+        Self { tone, name: fitted(name, LEGEND_COLUMNS) }
+    }
+
+    fn width(&self) -> i32 {
+        text_width(&self.name) + 2 * PATCH_ROOM
+    }
+}
+
+pub(super) fn height(chart: &Chart) -> usize {
+    10 + LINE_HEIGHT * (chart.captions.len() + legend(chart).len())
+}
+
+pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
+    let middle = WIDTH / 2;
+    let mut y = 20;
+    for (place, caption) in chart.captions.iter().enumerate() {
+        let font = if place == 0 { TITLE_FONT } else { FONT };
+        let columns = if place == 0 { TITLE_COLUMNS } else { CAPTION_COLUMNS };
+        area.draw(&Text::new(fitted(caption, columns), (middle, y), anchored(font, HPos::Center)))?;
+        y += LINE_HEIGHT as i32;
+    }
+    for line in legend(chart) {
+        let line_width: i32 = line.iter().map(Entry::width).sum();
+        let mut x = middle - line_width / 2 + PATCH_ROOM;
+        for entry in line {
+            let patch = [(x, y - 7), (x + 12, y + 5)];
+            area.draw(&Rectangle::new(patch, colour(entry.tone).filled()))?;
+            let style = anchored(FONT, HPos::Left);
+            area.draw(&Text::new(entry.name.as_str(), (x + PATCH_ROOM, y), style))?;
+            x += entry.width();
+        }
+        y += LINE_HEIGHT as i32;
+    }
+    Ok(())
+}
+
+/// The entries, in lines that fit.
+fn legend(chart: &Chart) -> Vec<Vec<Entry>> {
+    let entries: Vec<_> = match &chart.figure {
+        Figure::Bars(bars) => {
+            bars.series.iter().map(|series| Entry::new(series.tone, &series.name)).collect()
+        }
+        Figure::Plot(plot) => {
+            plot.legend.iter().map(|(tone, name)| Entry::new(*tone, name)).collect()
+        }
+        Figure::Stacks(_) => Vec::new(),
+    };
+    let mut lines: Vec<Vec<Entry>> = Vec::new();
+    for entry in entries {
+        let has_room = |line: &[Entry]| {
+            line.iter().map(Entry::width).sum::<i32>() + entry.width() <= WIDTH - MARGIN
+        };
+        match lines.last_mut() {
+            Some(line) if has_room(line) => line.push(entry),
+            _ => lines.push(vec![entry]),
+        }
+    }
+    lines
+}

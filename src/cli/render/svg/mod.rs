@@ -1,0 +1,97 @@
+//! Charts as SVG. The library escapes markup, and [`fitted`](crate::cli::text::fitted) the rest.
+
+mod bars;
+mod head;
+mod plot;
+mod stacks;
+
+use std::io;
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use unicode_width::UnicodeWidthStr;
+
+use crate::cli::document::chart::{Chart, Figure, Tone};
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
+
+/// Sizes are in pixels.
+const WIDTH: i32 = 860;
+const MARGIN: i32 = 24;
+const LINE_HEIGHT: usize = 24;
+
+/// About the width of a letter.
+const COLUMN_WIDTH: usize = 7;
+
+/// A longer name is cut short.
+const NAME_COLUMNS: usize = 34;
+
+const FONT: (&str, u32) = ("sans-serif", 15);
+const RULED: RGBColor = RGBColor(232, 232, 232);
+
+/// These stay apart under the common kinds of colour blindness.
+const BLUE: RGBColor = RGBColor(0, 114, 178);
+const VERMILION: RGBColor = RGBColor(213, 94, 0);
+const GREEN: RGBColor = RGBColor(0, 158, 115);
+const GREY: RGBColor = RGBColor(170, 170, 170);
+const PINK: RGBColor = RGBColor(204, 121, 167);
+const AMBER: RGBColor = RGBColor(230, 159, 0);
+const SKY: RGBColor = RGBColor(86, 180, 233);
+
+fn colour(tone: Tone) -> RGBColor {
+    const IN_TURN: [RGBColor; 8] = [BLUE, VERMILION, GREEN, GREY, PINK, AMBER, SKY, BLACK];
+    match tone {
+        Tone::Yardstick => GREY,
+        Tone::Present => BLUE,
+        Tone::Marked => VERMILION,
+        Tone::Other => GREEN,
+        Tone::Nth(nth) => IN_TURN[nth % IN_TURN.len()],
+    }
+}
+
+/// Draws the charts one below the other.
+pub(in crate::cli) fn draw(charts: &[Chart]) -> io::Result<String> {
+    let mut svg = String::new();
+    let size = (WIDTH as u32, charts.iter().map(height).sum());
+    let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+    draw_on(page, charts).map_err(io::Error::other)?;
+    Ok(svg)
+}
+
+fn draw_on(mut page: Area, charts: &[Chart]) -> Drawn {
+    page.fill(&WHITE)?;
+    for chart in charts {
+        let (area, rest) = page.split_vertically(height(chart));
+        let (top, below) = area.split_vertically(head::height(chart) as u32);
+        head::draw(&top, chart)?;
+        match &chart.figure {
+            Figure::Bars(figure) => bars::draw(&below, figure)?,
+            Figure::Stacks(figure) => stacks::draw(&below, figure)?,
+            Figure::Plot(figure) => plot::draw(&below, figure)?,
+        }
+        page = rest;
+    }
+    page.present()
+}
+
+fn height(chart: &Chart) -> u32 {
+    let figure = match &chart.figure {
+        Figure::Bars(figure) => bars::height(figure),
+        Figure::Stacks(figure) => stacks::height(figure),
+        Figure::Plot(_) => plot::HEIGHT,
+    };
+    (head::height(chart) + figure) as u32
+}
+
+/// The viewer chooses the font, so this is a generous guess.
+fn text_width(text: &str) -> i32 {
+    let capitals = text.matches(char::is_uppercase).count();
+    (COLUMN_WIDTH * text.width() + 4 * capitals) as i32
+}
+
+/// Text whose `side` is at its point, and which is centred on that from top to bottom.
+fn anchored(font: (&'static str, u32), side: HPos) -> TextStyle<'static> {
+    TextStyle::from(font).pos(Pos::new(side, VPos::Center))
+}

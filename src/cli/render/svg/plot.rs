@@ -1,0 +1,139 @@
+//! Lines and points between two axes.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::{Area, Drawn, FONT, NAME_COLUMNS, RULED, anchored, colour, text_width};
+use crate::cli::document::chart::{Axis, Layer, Plot, Point};
+use crate::cli::text::fitted;
+
+pub(super) const HEIGHT: usize = 380;
+
+/// Two labels whose heights differ by more than this do not touch.
+const LABEL_HEIGHT: u32 = 13;
+
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
+pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
+    let mut chart = ChartBuilder::on(area)
+        .margin(14)
+        .margin_right(44)
+        .x_label_area_size(46)
+        .y_label_area_size(76)
+        .build_cartesian_2d(divisible(&plot.x.range), divisible(&plot.y.range))?;
+    chart
+        .configure_mesh()
+        .x_labels(8)
+        .y_labels(8)
+        .max_light_lines(0)
+        .bold_line_style(RULED)
+        .label_style(FONT)
+        .x_desc(plot.x.title)
+        .y_desc(plot.y.title)
+        .x_label_formatter(&|&at| tick(&plot.x, at))
+        .y_label_formatter(&|&at| tick(&plot.y, at))
+        .draw()?;
+
+    let canvas = chart.plotting_area();
+    let mut labels = Labels { plot, canvas, taken: Vec::new() };
+    for (tone, layer) in &plot.layers {
+        let colour = colour(*tone);
+        // Of thousands of points on one pixel, one is enough.
+        let mut pixels = BTreeSet::new();
+        match layer {
+            Layer::Line(points) => {
+                canvas.draw(&PathElement::new(points.as_slice(), colour.stroke_width(2)))?;
+            }
+            Layer::Cloud(points) => {
+                for point in points {
+                    if pixels.insert(canvas.map_coordinate(point)) {
+                        canvas.draw(&Circle::new(*point, 3, colour.mix(0.6).filled()))?;
+                    }
+                }
+            }
+            Layer::Marks(marks) => {
+                for mark in marks {
+                    if !pixels.insert(canvas.map_coordinate(&mark.point)) {
+                        continue;
+                    }
+                    canvas.draw(&Circle::new(mark.point, 4, colour.filled()))?;
+                    if let Some(label) = &mark.label {
+                        labels.draw(label, mark.point, colour)?;
+                    }
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The library cannot divide a range that is empty or lost in rounding.
+fn divisible(range: &Range<f64>) -> Range<f64> {
+    let least_end = range.start + 1e-9 * range.start.abs().max(1e-3);
+    range.start..range.end.max(least_end)
+}
+
+/// A logarithmic axis is labelled at the powers of ten.
+fn tick(axis: &Axis, at: f64) -> String {
+    if !axis.is_logarithmic {
+        return (axis.tick)(at);
+    }
+    let is_power_of_ten = (at - at.round()).abs() <= 1e-6;
+    if is_power_of_ten { (axis.tick)(10f64.powf(at.round())) } else { String::new() }
+}
+
+/// Writes labels beside their points, and leaves out any that would cover another.
+struct Labels<'a, 'b> {
+    plot: &'a Plot,
+    canvas: &'a Canvas<'b>,
+    taken: Vec<Spot>,
+}
+
+/// Where a label stands, in pixels.
+struct Spot {
+    across: Range<i32>,
+    down: i32,
+}
+
+impl Spot {
+    fn covers(&self, other: &Self) -> bool {
+        let is_level = self.down.abs_diff(other.down) <= LABEL_HEIGHT;
+        is_level && self.across.start < other.across.end && other.across.start < self.across.end
+    }
+}
+
+impl Labels<'_, '_> {
+    fn draw(&mut self, label: &str, point: Point, colour: RGBColor) -> Drawn {
+        let label = fitted(label, NAME_COLUMNS);
+        let width = text_width(&label);
+        let (side, (right, down)) = self.clear_side(point);
+        let (x, y) = self.canvas.map_coordinate(&point);
+        let across = if right < 0 { x - width..x } else { x..x + width };
+        let spot = Spot { across, down: y + down };
+        if self.taken.iter().any(|other| other.covers(&spot)) {
+            return Ok(());
+        }
+        self.taken.push(spot);
+        let text = Text::new(label, (right, down), anchored(FONT, side).color(&colour));
+        self.canvas.draw(&(EmptyElement::at(point) + text))
+    }
+
+    /// A label's anchor, and its offset in pixels. On a rising curve, below to the right and above
+    /// to the left are clear. The first is taken unless an edge is near.
+    fn clear_side(&self, (x, y): Point) -> (HPos, (i32, i32)) {
+        let along = |at: f64, range: &Range<f64>| (at - range.start) / (range.end - range.start);
+        let across = along(x, &self.plot.x.range);
+        let is_at_the_foot = along(y, &self.plot.y.range) < 0.06;
+        if across >= 0.85 || across >= 0.5 && is_at_the_foot {
+            (HPos::Right, (-8, -10))
+        } else if is_at_the_foot {
+            (HPos::Left, (8, -10))
+        } else {
+            (HPos::Left, (8, 12))
+        }
+    }
+}
