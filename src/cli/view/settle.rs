@@ -1,46 +1,83 @@
 //! Shows who pays whom.
 
-use crate::cli::document::{Block, Cell, Document, Table};
+use std::borrow::Cow;
+
+use super::split::REPLY;
+use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::input::Total;
-use crate::cli::input::ledger::Ledger;
 use crate::cli::text::{counted, name_or_position};
-use crate::proto::{SplitPaymentResponse, Transfer};
+use crate::proto::SplitPaymentResponse;
 
-pub(in crate::cli) fn document<'a>(
-    ledger: &'a Ledger,
-    used: &'a [Total],
-    reply: &'a SplitPaymentResponse,
-) -> Document<'a> {
-    let (payouts, transfers) = (&reply.payouts, &reply.transfers);
-    let name = |person: u32| name_or_position(&payouts[person as usize].name, person as usize);
-    let mut people = Table::new(payouts.len(), "");
-    people.add("", "Name", move |i| Cell::Text(name(i as u32)));
-    if !ledger.expenses.is_empty() {
-        // The leftover is zero, with the decimal places of the balances.
-        let padded = |amount: &String| Cell::exact(Total::of([(amount, 1), (&reply.leftover, 1)]));
-        people.add("", "Paid", move |i| padded(&ledger.amounts[i]));
-        people.add("", "Used", move |i| padded(&used[i].write()));
+pub(in crate::cli) struct SettleAnswer {
+    /// There is none where the balances were given.
+    pub spending: Option<Spending>,
+    pub reply: SplitPaymentResponse,
+}
+
+/// What each person's balance comes from.
+pub(in crate::cli) struct Spending {
+    pub paid: Vec<String>,
+    pub used: Vec<String>,
+}
+
+impl Answer for SettleAnswer {
+    fn document(&self) -> Document<'_> {
+        let blocks = vec![Block::Table(self.people()), Block::Sentences(self.sentences())];
+        Document::new(blocks, self.transfers(), vec![Reply::new(REPLY, None, &self.reply)])
     }
-    people.add("", "Is owed", |i| Cell::exact(&payouts[i].amount));
+}
 
-    let mut data = Table::new(transfers.len(), "");
-    data.add("sender", "", move |i| Cell::Text(name(transfers[i].sender)));
-    data.add("receiver", "", move |i| Cell::Text(name(transfers[i].receiver)));
-    data.add("amount", "", |i| Cell::exact(&transfers[i].amount));
+impl SettleAnswer {
+    fn name(&self, person: u32) -> Cow<'_, str> {
+        let person = person as usize;
+        name_or_position(&self.reply.payouts[person].name, person)
+    }
 
-    let in_words = |Transfer { sender, receiver, amount }: &Transfer| {
-        format!("{} pays {} {amount}.", name(*sender), name(*receiver))
-    };
-    let mut sentences: Vec<_> = transfers.iter().map(in_words).collect();
-    sentences.push(match (transfers.len(), reply.proved_fewest) {
-        (0, _) => "Everyone is even.".to_owned(),
-        (count, true) => format!("That is {}, the fewest possible.", counted(count, "transfer")),
-        (count, false) => format!("That is {}. Fewer may be possible.", counted(count, "transfer")),
-    });
-    let is_rounded = !reply.leftover.contains('.') && !ledger.expenses.is_empty();
-    sentences.extend(is_rounded.then(|| {
-        "What each used is in whole units, as the amounts are; --decimals 2 gives cents.".to_owned()
-    }));
-    let blocks = vec![Block::Table(people), Block::Sentences(sentences)];
-    Document { data: Some(data), ..Document::new("reckon.v1.SplitPaymentResponse", reply, blocks) }
+    fn people(&self) -> Table<'_> {
+        let payouts = &self.reply.payouts;
+        let mut table = Table::new(payouts.len());
+        table.add(|i| Cell::Text(self.name(i as u32))).title("Name");
+        if let Some(spending) = &self.spending {
+            // The leftover is zero, with the decimal places of the balances.
+            let padded = |amount| Cell::exact(Total::of([(amount, 1), (&self.reply.leftover, 1)]));
+            table.add(move |i| padded(&spending.paid[i])).title("Paid");
+            table.add(move |i| padded(&spending.used[i])).title("Used");
+        }
+        table.add(|i| Cell::exact(&payouts[i].amount)).title("Is owed");
+        table
+    }
+
+    fn transfers(&self) -> Table<'_> {
+        let transfers = &self.reply.transfers;
+        let mut table = Table::new(transfers.len());
+        table.add(|i| Cell::Text(self.name(transfers[i].sender))).key("sender");
+        table.add(|i| Cell::Text(self.name(transfers[i].receiver))).key("receiver");
+        table.add(|i| Cell::exact(&transfers[i].amount)).key("amount");
+        table
+    }
+
+    fn sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for transfer in &self.reply.transfers {
+            let sender = self.name(transfer.sender);
+            let receiver = self.name(transfer.receiver);
+            sentences.push(format!("{sender} pays {receiver} {}.", transfer.amount));
+        }
+        let transfers = counted(self.reply.transfers.len(), "transfer");
+        sentences.push(if self.reply.transfers.is_empty() {
+            "Everyone is even.".to_owned()
+        } else if self.reply.proved_fewest {
+            format!("That is {transfers}, the fewest possible.")
+        } else {
+            format!("That is {transfers}. Fewer may be possible.")
+        });
+
+        let is_in_whole_units = !self.reply.leftover.contains('.');
+        if is_in_whole_units && self.spending.is_some() {
+            let remark =
+                "What each used is in whole units, as the amounts are; --decimals 2 gives cents.";
+            sentences.push(remark.to_owned());
+        }
+        sentences
+    }
 }

@@ -1,73 +1,91 @@
-//! Shows the answer to `reckon split`.
+//! Shows how a payment is divided.
 
-use crate::cli::document::{Block, Cell, Document, Table};
-use crate::cli::text::name_or_position;
-use crate::decimal::Decimal;
+use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
+use crate::cli::text::{is_zero, name_or_position};
+use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::Basis;
-use crate::proto::{SplitPaymentRequest, SplitPaymentResponse};
+use crate::proto::{Payout, SplitPaymentRequest, SplitPaymentResponse};
 
-/// Says what is left over, if anything is.
-pub(in crate::cli) fn leftover(reply: &SplitPaymentResponse) -> Option<String> {
-    let is_some = reply.leftover.contains(|digit| matches!(digit, '1'..='9'));
-    is_some.then(|| format!("{} is left over", reply.leftover))
+pub(super) const REPLY: &str = "reckon.v1.SplitPaymentResponse";
+
+const OTHER_WAYS: &str = "If everyone is listed, --settle says who pays whom; \
+    --basis contribution pays in plain proportion.";
+
+pub(in crate::cli) struct SplitAnswer {
+    pub request: SplitPaymentRequest,
+    pub reply: SplitPaymentResponse,
 }
 
-/// `has_claim` says who would be paid with no minimum, where there is one.
-pub(in crate::cli) fn document<'a>(
-    request: &'a SplitPaymentRequest,
-    reply: &'a SplitPaymentResponse,
-    has_claim: Option<&'a [bool]>,
-) -> Document<'a> {
-    let payouts = &reply.payouts;
-    let mut table = Table::new(payouts.len(), "name contribution amount share");
-    table.add("name", "Name", |i| Cell::Text(name_or_position(&payouts[i].name, i)));
-    table.add("contribution", "Put in", |i| Cell::exact(&request.contributions[i]));
-    if !request.portions.is_empty() {
-        table.add("", "Portion", |i| Cell::exact(&request.portions[i]));
+impl Answer for SplitAnswer {
+    fn document(&self) -> Document<'_> {
+        let mut sentences = vec![self.leftover()];
+        sentences.extend(self.assumptions());
+        let blocks = vec![Block::Table(self.table()), Block::Sentences(sentences)];
+        Document::new(blocks, self.table(), vec![Reply::new(REPLY, None, &self.reply)])
     }
-    table.add("share", "Share", |i| Cell::Share(Some(payouts[i].share)));
-    table.add("amount", "Payout", |i| Cell::exact(&payouts[i].amount));
-    let value = |text: &str| {
-        Decimal::parse(text, "").ok().map(|decimal| (decimal.digits, decimal.exponent))
-    };
-    let bound = move |i: usize| match request.caps.get(i) {
-        _ if payouts[i].share == 0.0 && has_claim.is_some_and(|all| all[i]) => "below minimum",
-        Some(cap) if value(cap) == value(&payouts[i].amount) => "capped",
-        _ => "",
-    };
-    if !request.caps.is_empty() || has_claim.is_some() {
-        table.add("bound", "Note", move |i| Cell::Text(bound(i).into()));
-    }
-    let rest = match leftover(reply) {
-        None => "Nothing is left over.".to_owned(),
-        Some(left)
-            if (0..payouts.len()).all(|i| !bound(i).is_empty() || payouts[i].share == 0.0) =>
-        {
-            left + ", since everyone with a claim is capped or below the minimum."
+}
+
+impl SplitAnswer {
+    fn table(&self) -> Table<'_> {
+        let request = &self.request;
+        let payouts = &self.reply.payouts;
+        let mut table = Table::new(payouts.len());
+        table.key_order = &["name", "contribution", "amount", "share"];
+        table.add(|i| Cell::Text(name_or_position(&payouts[i].name, i))).key("name").title("Name");
+        table.add(|i| Cell::exact(&request.contributions[i])).key("contribution").title("Put in");
+        if !request.portions.is_empty() {
+            table.add(|i| Cell::exact(&request.portions[i])).title("Portion");
         }
-        Some(left) => left + "; --rounding largest-remainder hands it out.",
-    };
-    let sentences = Block::Sentences([rest].into_iter().chain(assumed(request)).collect());
-    Document::new("reckon.v1.SplitPaymentResponse", reply, vec![Block::Table(table), sentences])
-}
+        table.add(|i| Cell::Share(payouts[i].share)).key("share").title("Share");
+        table.add(|i| Cell::exact(&payouts[i].amount)).key("amount").title("Payout");
+        if !request.caps.is_empty() || !request.minimum.is_empty() {
+            let bound = |i: usize| Cell::Text(bound_name(payouts[i].bound()).into());
+            table.add(bound).key("bound").title("Note");
+        }
+        table
+    }
 
-/// What the default basis takes for granted.
-fn assumed(request: &SplitPaymentRequest) -> Vec<String> {
-    let listed = request.contributions.len();
-    let lead = match (request.basis(), &request.payer_portion[..]) {
-        (Basis::Contribution, _) => return Vec::new(),
-        (_, "") => format!(
-            "This takes {} people to have shared the pool: the {listed} listed, and a payer who is not.",
-            listed + 1
-        ),
-        (_, portion) => {
+    fn leftover(&self) -> String {
+        let leftover = &self.reply.leftover;
+        let could_get_more =
+            |payout: &Payout| payout.bound() == Bound::Unspecified && payout.share > 0.0;
+        if is_zero(leftover) {
+            "Nothing is left over.".to_owned()
+        } else if self.reply.payouts.iter().any(could_get_more) {
+            format!("{leftover} is left over; --rounding largest-remainder hands it out.")
+        } else {
+            format!(
+                "{leftover} is left over, since everyone with a claim is capped or below the minimum."
+            )
+        }
+    }
+
+    /// What the default basis takes for granted.
+    fn assumptions(&self) -> Vec<String> {
+        if self.request.basis() == Basis::Contribution {
+            return Vec::new();
+        }
+        let listed = self.request.contributions.len();
+        let portion = &self.request.payer_portion;
+        if !portion.is_empty() {
             return vec![format!(
-                "This takes the pool to be shared by the {listed} listed, and a payer whose portion is {portion}."
+                "This takes the pool to be shared by the {listed} listed, and a payer whose \
+                 portion is {portion}."
             )];
         }
-    };
-    vec![
-        lead,
-        "If everyone is listed, --settle says who pays whom; --basis contribution pays in plain proportion.".to_owned(),
-    ]
+        let sharers = format!(
+            "This takes {} people to have shared the pool: the {listed} listed, and a payer who \
+             is not.",
+            listed + 1
+        );
+        vec![sharers, OTHER_WAYS.to_owned()]
+    }
+}
+
+fn bound_name(bound: Bound) -> &'static str {
+    match bound {
+        Bound::Unspecified => "",
+        Bound::Capped => "capped",
+        Bound::BelowMinimum => "below minimum",
+    }
 }

@@ -1,8 +1,12 @@
-//! Power against share, or each deviation; and the curve of a quota search.
+//! The charts of one quota: who can govern, power against its yardstick, and the quota curve.
 
-use super::{Allotment, PowerView, groups};
-use crate::cli::document::chart::{Axis, Chart, Figure, Layer, Point, Series, Tone, extent};
-use crate::cli::text::{brief, brief_percent, percent, signed_percent};
+use super::plan::{Plan, Which};
+use super::{Case, groups};
+use crate::cli::document::chart::{
+    Axis, Bars, Chart, Figure, Layer, Mark, Piece, Plot, Point, Series, Stack, Stacks, Tone, extent,
+};
+use crate::cli::text::{brief, brief_percent, percent, short_count, signed_percent};
+use crate::proto::{Bloc, Coalition, Deviation};
 
 /// With more voters than this, the largest get bars, and all of them a dot in a second plot.
 const MOST_BARRED: usize = 32;
@@ -11,101 +15,213 @@ const LARGEST: usize = 15;
 /// The dots that are named at the top, and as many at the bottom.
 const OUTLIERS: usize = 3;
 
-pub(in crate::cli) fn charts(view: &PowerView) -> Vec<Chart> {
-    let (is_audit, mut barred) = (view.goal().is_some(), view.largest_first());
-    barred.retain(|&voter| !is_audit || view.reply.voters[voter].target.is_some());
-    let power = if view.reply.estimated { "Estimated power" } else { "Power" };
-    let mut title = format!(
-        "{power} {} {}",
-        if is_audit { "above or below" } else { "against" },
-        view.yardstick()
-    );
-    let dots = (barred.len() > MOST_BARRED).then(|| {
-        title += &format!(": the largest {LARGEST} of {} voters", barred.len());
-        barred.truncate(LARGEST);
-        dots(view)
-    });
-    let of_barred =
-        |figure: &dyn Fn(usize) -> Option<f64>| barred.iter().map(|&voter| figure(voter)).collect();
-    let mut series = Vec::from_iter((!is_audit).then(|| Series {
-        name: view.yardstick().to_owned(),
-        tone: Tone::Yardstick,
-        shares: of_barred(&|voter| Some(view.present().vote_share(voter))),
-    }));
-    for allotment in &view.allotments {
-        let figures = if is_audit { &allotment.deviations } else { &allotment.power };
-        series.push(Series {
-            name: label(allotment),
-            tone: allotment.kind.tone(),
-            shares: of_barred(&|voter| figures[voter]),
-        });
+const MOST_COALITIONS: usize = 25;
+
+/// A logarithmic axis cannot show zero, so a fairer quota is drawn at this deviation.
+const LEAST_DEVIATION: f64 = 1e-5;
+
+pub(super) fn charts(case: &Case) -> Vec<Chart> {
+    let mut charts = Vec::new();
+    charts.extend(coalitions(case));
+    if !case.reply.blocs.is_empty() {
+        charts.push(blocs(case));
     }
-    let names = barred.iter().map(|&voter| view.name(voter).into()).collect();
-    let label = if is_audit { signed_percent } else { |share| percent(share, 2) };
-    let captions = vec![title, format!("Quota {}", view.request.quota)];
-    let bars = Chart { captions, figure: Figure::Bars { names, series, label } };
-    [groups::chart(view), Some(bars), dots, quota_curve(view)].into_iter().flatten().collect()
+
+    let mut voters = case.largest_first();
+    if case.goal().is_some() {
+        voters.retain(|&voter| case.target(voter).is_some());
+    }
+    if voters.len() <= MOST_BARRED {
+        charts.push(bars(case, &voters));
+    } else {
+        let mut largest = bars(case, &voters[..LARGEST]);
+        largest.captions[0] += &format!(": the largest {LARGEST} of {} voters", voters.len());
+        charts.push(largest);
+        charts.push(dots(case));
+    }
+    charts.extend(quota_curve(case));
+    charts
 }
 
-fn label(allotment: &Allotment) -> String {
-    format!("{} power: {} to pass", allotment.kind.name(), allotment.votes_needed())
+fn label(plan: &Plan) -> String {
+    format!("{} power: {} to pass", plan.which.name(), plan.votes_needed())
+}
+
+fn two_places(share: f64) -> String {
+    percent(share, 2)
+}
+
+/// In an audit, each plan's deviations. Otherwise each plan's power, beside the vote shares.
+fn bars(case: &Case, voters: &[usize]) -> Chart {
+    let is_audit = case.goal().is_some();
+    let mut series = Vec::new();
+    if !is_audit {
+        let shares = voters.iter().map(|&voter| case.present().vote_share(voter)).collect();
+        series.push(Series { name: case.yardstick().to_owned(), tone: Tone::Yardstick, shares });
+    }
+    for plan in &case.plans {
+        let standings = voters.iter().map(|&voter| &plan.voters[voter]);
+        let shares = standings.map(|voter| if is_audit { voter.deviation } else { voter.power });
+        series.push(Series {
+            name: label(plan),
+            tone: plan.which.tone(),
+            shares: shares.collect(),
+        });
+    }
+
+    let power = if case.reply.estimated { "Estimated power" } else { "Power" };
+    let relation = if is_audit { "above or below" } else { "against" };
+    let title = format!("{power} {relation} {}", case.yardstick());
+    let names = voters.iter().map(|&voter| case.name(voter).into()).collect();
+    let label = if is_audit { signed_percent } else { two_places };
+    Chart {
+        captions: vec![title, format!("Quota {}", case.request.quota)],
+        figure: Figure::Bars(Bars { names, series, label }),
+    }
+}
+
+/// Each bloc's power when it votes as one, beside its share of the votes.
+fn blocs(case: &Case) -> Chart {
+    let vote_share = |bloc: &Bloc| case.present().share(&groups::bloc_votes(case, bloc));
+    let mut blocs: Vec<_> = case.reply.blocs.iter().map(|bloc| (vote_share(bloc), bloc)).collect();
+    blocs.sort_by(|(one, _), (other, _)| other.unwrap_or(0.0).total_cmp(&one.unwrap_or(0.0)));
+
+    let mut title = "Power of the blocs, each voting as one".to_owned();
+    if blocs.len() > MOST_BARRED {
+        title += &format!(": the largest {LARGEST} of {}", blocs.len());
+        blocs.truncate(LARGEST);
+    }
+    let (shares, blocs): (Vec<_>, Vec<_>) = blocs.into_iter().unzip();
+    let power = blocs.iter().map(|bloc| groups::bloc_power(bloc).banzhaf).collect();
+    let series = vec![
+        Series { name: "vote share".to_owned(), tone: Tone::Yardstick, shares },
+        Series { name: label(case.present()), tone: Tone::Present, shares: power },
+    ];
+    let names = blocs.iter().map(|bloc| groups::bloc_name(case, bloc).into()).collect();
+    Chart { captions: vec![title], figure: Figure::Bars(Bars { names, series, label: two_places }) }
+}
+
+struct Dot {
+    voter: usize,
+    /// The logarithm of the share that the voter ought to have.
+    across: f64,
+    deviation: f64,
+}
+
+impl Dot {
+    fn of(case: &Case, plan: &Plan, voter: usize) -> Option<Self> {
+        let standing = &plan.voters[voter];
+        let is_audit = case.goal().is_some();
+        let share = if is_audit { case.target(voter)? } else { plan.vote_share(voter)? };
+        if share == 0.0 {
+            return None;
+        }
+        let deviation = if is_audit { standing.deviation? } else { standing.power? / share - 1.0 };
+        Some(Self { voter, across: share.log10(), deviation })
+    }
+
+    fn point(&self) -> Point {
+        (self.across, self.deviation)
+    }
 }
 
 /// Every voter's power over its share, against that share on a logarithmic axis.
-fn dots(view: &PowerView) -> Chart {
-    let points = |allotment: &Allotment| -> Vec<(Point, usize)> {
-        let point = |voter: usize| {
-            let (share, deviation) = match view.goal() {
-                Some(_) => view.reply.voters[voter].target.zip(allotment.deviations[voter])?,
-                None => (
-                    allotment.vote_share(voter),
-                    allotment.power[voter]? / allotment.vote_share(voter) - 1.0,
-                ),
-            };
-            (share > 0.0).then(|| ((share.log10(), deviation), voter))
-        };
-        (0..view.reply.voters.len()).filter_map(point).collect()
-    };
-    let all = || view.allotments.iter().flat_map(points).map(|(point, _)| point);
-    let (left, right) = extent(all().map(|(x, _)| x));
-    let (low, high) = extent(all().map(|(_, y)| y).chain([-0.01, 0.01]));
-    let (range, room) =
-        (((left - 0.05).floor(), (right + 0.05).ceil().min(0.1)), 0.08 * (high - low));
-    let mut layers = vec![(Tone::Yardstick, Layer::Line(vec![(range.0, 0.0), (range.1, 0.0)]))];
-    for allotment in &view.allotments {
-        let (mut points, tone) = (points(allotment), allotment.kind.tone());
-        points.sort_by(|((_, a), _), ((_, b), _)| a.total_cmp(b));
-        let outliers = points.iter().rev().take(OUTLIERS).chain(points.iter().take(OUTLIERS));
-        let marks = outliers.map(|&(point, voter)| (point, view.name(voter).into())).collect();
-        layers.push((tone, Layer::Cloud(points.iter().map(|&(point, _)| point).collect())));
-        layers.push((tone, Layer::Marks(marks)));
+fn dots(case: &Case) -> Chart {
+    let dots_of = |plan| (0..case.rows()).filter_map(move |voter| Dot::of(case, plan, voter));
+    let clouds: Vec<Vec<Dot>> = case.plans.iter().map(|plan| dots_of(plan).collect()).collect();
+
+    let shares = extent(clouds.iter().flatten().map(|dot| dot.across));
+    let left = (shares.start - 0.05).floor();
+    let right = (shares.end + 0.05).ceil().min(0.1);
+    let deviations = extent(clouds.iter().flatten().map(|dot| dot.deviation).chain([-0.01, 0.01]));
+    let room = 0.08 * (deviations.end - deviations.start);
+
+    let mut layers = vec![(Tone::Yardstick, Layer::Line(vec![(left, 0.0), (right, 0.0)]))];
+    let mut legend = Vec::new();
+    for (plan, mut dots) in case.plans.iter().zip(clouds) {
+        dots.sort_by(|one, other| one.deviation.total_cmp(&other.deviation));
+        let outliers = dots.iter().rev().take(OUTLIERS).chain(dots.iter().take(OUTLIERS));
+        let mark =
+            |dot: &Dot| Mark { point: dot.point(), label: Some(case.name(dot.voter).into()) };
+        let tone = plan.which.tone();
+        layers.push((tone, Layer::Cloud(dots.iter().map(Dot::point).collect())));
+        layers.push((tone, Layer::Marks(outliers.map(mark).collect())));
+        legend.push((tone, label(plan)));
     }
-    let x = Axis { title: view.yardstick(), range, is_logarithmic: true, tick: brief_percent };
-    let (title, range) = ("power above or below share", (low - room, high + room));
-    let y = Axis { title, range, is_logarithmic: false, tick: brief_percent };
-    let legend =
-        view.allotments.iter().map(|allotment| (allotment.kind.tone(), label(allotment))).collect();
-    Chart { captions: vec!["All voters".to_owned()], figure: Figure::Plot { x, y, layers, legend } }
+    let x = Axis {
+        title: case.yardstick(),
+        range: left..right,
+        is_logarithmic: true,
+        tick: brief_percent,
+    };
+    let y = Axis {
+        title: "power above or below share",
+        range: deviations.start - room..deviations.end + room,
+        is_logarithmic: false,
+        tick: brief_percent,
+    };
+    let figure = Figure::Plot(Plot { x, y, layers, legend });
+    Chart { captions: vec!["All voters".to_owned()], figure }
 }
 
-fn quota_curve(view: &PowerView) -> Option<Chart> {
-    let (curve, plan) = (view.reply.quota_curve.as_ref()?, view.plan()?);
-    // On a linear axis the far quotas would flatten the dip that matters.
-    let height = |deviation: crate::proto::Deviation| deviation.measured.max(1e-5).log10();
-    let point = |quota: &str, deviation| Some((quota.parse().ok()?, height(deviation?)));
-    let points: Vec<(f64, f64)> =
-        curve.points.iter().filter_map(|tried| point(&tried.quota, tried.deviation)).collect();
-    let (low, high) = extent(points.iter().map(|&(_, height)| height));
-    let (measure, least) = (view.measure_name(), view.measured(plan.deviation?.measured));
-    let share = percent(view.present().share(&plan.quota), 2);
-    let title =
-        format!("The fairest quota is {} ({share}), with a {measure} of {least}", plan.quota);
+/// On a linear axis the far quotas would flatten the dip that matters.
+fn curve_point(quota: &str, deviation: Option<Deviation>) -> Option<Point> {
+    Some((quota.parse().ok()?, deviation?.measured.max(LEAST_DEVIATION).log10()))
+}
 
-    let range = extent(points.iter().map(|&(quota, _)| quota));
-    let x = Axis { title: "quota", range, is_logarithmic: false, tick: brief };
-    let range = ((low - 0.05).floor(), (high + 0.05).ceil());
-    let y = Axis { title: measure, range, is_logarithmic: true, tick: brief_percent };
-    let fairest = Layer::Marks(vec![(point(&plan.quota, plan.deviation)?, String::new())]);
-    let layers = vec![(Tone::Present, Layer::Line(points)), (Tone::Marked, fairest)];
-    Some(Chart { captions: vec![title], figure: Figure::Plot { x, y, layers, legend: Vec::new() } })
+fn quota_curve(case: &Case) -> Option<Chart> {
+    let tried = case.reply.quota_curve.as_ref()?.points.iter();
+    let points: Vec<_> = tried.filter_map(|at| curve_point(&at.quota, at.deviation)).collect();
+    let plan = case.plan(Which::Proposed)?;
+    let fairest = Mark { point: curve_point(&plan.quota, plan.deviation)?, label: None };
+    let title = format!(
+        "The fairest quota is {} ({}), with a {} of {}",
+        plan.quota,
+        two_places(plan.share(&plan.quota)?),
+        case.measure_name(),
+        case.measured(plan.deviation?.measured)
+    );
+
+    let quotas = extent(points.iter().map(|&(quota, _)| quota));
+    let heights = extent(points.iter().map(|&(_, height)| height));
+    let x = Axis { title: "quota", range: quotas, is_logarithmic: false, tick: brief };
+    let y = Axis {
+        title: case.measure_name(),
+        range: (heights.start - 0.05).floor()..(heights.end + 0.05).ceil(),
+        is_logarithmic: true,
+        tick: brief_percent,
+    };
+    let layers =
+        vec![(Tone::Present, Layer::Line(points)), (Tone::Marked, Layer::Marks(vec![fairest]))];
+    let figure = Figure::Plot(Plot { x, y, layers, legend: Vec::new() });
+    Some(Chart { captions: vec![title], figure })
+}
+
+/// Each coalition's members laid end to end, against the quota.
+fn coalitions(case: &Case) -> Option<Chart> {
+    let list = case.reply.coalitions.as_ref().filter(|list| !list.coalitions.is_empty())?;
+    let present = case.present();
+    let mut ranks = vec![0; case.rows()];
+    for (rank, voter) in case.largest_first().into_iter().enumerate() {
+        ranks[voter] = rank;
+    }
+    let piece = |voter: usize| Piece {
+        name: case.name(voter).into(),
+        share: present.vote_share(voter).unwrap_or(0.0),
+        colour: ranks[voter],
+    };
+    let stack = |coalition: &Coalition| {
+        let mut members: Vec<_> = coalition.voters.iter().map(|&voter| voter as usize).collect();
+        members.sort_by_key(|&voter| ranks[voter]);
+        Stack { pieces: members.into_iter().map(piece).collect(), label: coalition.votes.clone() }
+    };
+
+    let rows: Vec<_> = list.coalitions.iter().take(MOST_COALITIONS).map(stack).collect();
+    let captions = vec![
+        format!("Who can govern: {} of {} coalitions", rows.len(), short_count(&list.count)),
+        format!("The line is the quota: {}", present.votes_needed()),
+    ];
+    // Where only another rule can pass a motion, the quota may be above all the votes.
+    let line = present.share(&present.quota).unwrap_or(1.0);
+    Some(Chart { captions, figure: Figure::Stacks(Stacks { rows, line }) })
 }

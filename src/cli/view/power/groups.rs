@@ -1,94 +1,99 @@
 //! Voters together: the blocs, and the coalitions that can govern.
 
-use super::{PowerView, voters};
-use crate::cli::document::chart::{Chart, Figure, Piece};
+use std::borrow::Cow;
+
+use super::{Case, voters};
 use crate::cli::document::{Block, Cell, Table};
 use crate::cli::input::Total;
 use crate::cli::text::short_count;
-use crate::proto::Coalition;
+use crate::proto::{Bloc, VoterPower};
 
-const MOST_DRAWN: usize = 25;
-
-pub(super) fn blocks<'a>(view: &'a PowerView) -> Vec<Block<'a>> {
-    let listed = coalitions(view).filter(|table| table.rows > 0);
-    let tables = blocs(view).into_iter().chain(listed).map(Block::Table);
-    tables.chain(count(view).map(|sentence| Block::Sentences(vec![sentence]))).collect()
+pub(super) fn blocks(case: &Case) -> Vec<Block<'_>> {
+    let mut blocks = Vec::new();
+    if !case.reply.blocs.is_empty() {
+        blocks.push(Block::Table(blocs(case)));
+    }
+    if let Some(table) = coalitions(case)
+        && table.rows > 0
+    {
+        blocks.push(Block::Table(table));
+    }
+    if let Some(sentence) = count(case) {
+        blocks.push(Block::Sentences(vec![sentence]));
+    }
+    blocks
 }
 
-fn names(view: &PowerView, voters: &[u32], between: &str) -> String {
-    voters.iter().map(|&voter| view.name(voter as usize)).collect::<Vec<_>>().join(between)
+pub(super) fn bloc_power(bloc: &Bloc) -> &VoterPower {
+    bloc.power.as_ref().expect("the reply has been checked")
 }
 
-fn blocs<'a>(view: &'a PowerView) -> Option<Table<'a>> {
-    let blocs = Some(&view.reply.blocs)
-        .filter(|blocs| !blocs.is_empty() && blocs.iter().all(|bloc| bloc.power.is_some()))?;
-    let power = |i: usize| blocs[i].power.as_ref().expect("each has its power");
-    let mut table = Table::new(blocs.len(), "");
-    table.add("", "Bloc", move |i| match &power(i).name[..] {
-        "" => Cell::Text(view.name(blocs[i].voters[0] as usize)),
-        label => Cell::Text(label.into()),
-    });
-    table.add("", "Members", |i| Cell::exact(blocs[i].voters.len()));
-    table.add("", "Votes", |i| {
-        Cell::exact(Total::of(
-            blocs[i].voters.iter().map(|&voter| (&view.request.weights[voter as usize], 1)),
-        ))
-    });
-    table.add("", "Power", move |i| Cell::Share(power(i).banzhaf));
-    voters::add_further(&mut table, view, power);
-    Some(table)
+/// A voter by itself lends its bloc its name.
+pub(super) fn bloc_name<'a>(case: &'a Case, bloc: &'a Bloc) -> Cow<'a, str> {
+    match bloc_power(bloc).name.as_str() {
+        "" => case.name(bloc.voters[0] as usize),
+        label => label.into(),
+    }
 }
 
-pub(super) fn coalitions<'a>(view: &'a PowerView) -> Option<Table<'a>> {
-    let (listed, short) =
-        (&view.reply.coalitions.as_ref()?.coalitions, format!("-{}", view.reply.quota));
-    let mut table = Table::new(listed.len(), "members");
-    table.add("votes", "Votes", |i| Cell::exact(&listed[i].votes));
-    table.add("margin", "Margin", move |i| {
-        Cell::exact(Total::of([(&listed[i].votes, 1), (&short, 1)]))
-    });
-    table.add("", "Coalition", |i| Cell::Names(names(view, &listed[i].voters, " + ").into()));
-    table.add("members", "", |i| Cell::Names(names(view, &listed[i].voters, ";").into()));
-    Some(table)
+pub(super) fn bloc_votes(case: &Case, bloc: &Bloc) -> String {
+    Total::of(bloc.voters.iter().map(|&voter| (&case.request.weights[voter as usize], 1)))
 }
 
-pub(super) fn count(view: &PowerView) -> Option<String> {
-    let (list, query) = view.reply.coalitions.as_ref().zip(view.request.coalitions.as_ref())?;
-    let with = if query.must_include.is_empty() {
-        String::new()
-    } else {
-        format!(" with {}", names(view, &query.must_include, " and "))
+fn blocs(case: &Case) -> Table<'_> {
+    let blocs = &case.reply.blocs;
+    let mut table = Table::new(blocs.len());
+    table.add(|i| Cell::Text(bloc_name(case, &blocs[i]))).title("Bloc");
+    table.add(|i| Cell::exact(blocs[i].voters.len())).title("Members");
+    table.add(|i| Cell::exact(bloc_votes(case, &blocs[i]))).title("Votes");
+    table.add(|i| Cell::share(bloc_power(&blocs[i]).banzhaf)).title("Power");
+    voters::add_indices(&mut table, case, |i| bloc_power(&blocs[i]));
+    table
+}
+
+fn names<'a>(case: &'a Case, voters: &[u32]) -> Vec<Cow<'a, str>> {
+    voters.iter().map(|&voter| case.name(voter as usize)).collect()
+}
+
+/// Names with `;` between them. One that could be misread is quoted, as a cell of CSV would be.
+fn semicolon_list(names: Vec<Cow<str>>) -> String {
+    let quote = |name: Cow<str>| {
+        if name.contains(';') || name.starts_with('"') {
+            format!("\"{}\"", name.replace('"', "\"\""))
+        } else {
+            name.into_owned()
+        }
     };
-    let (count, listed) = (short_count(&list.count), list.coalitions.len());
-    let mut sentence =
-        format!("Coalitions{with} that pass a motion and need every member: {count}.");
-    if count != listed.to_string() {
+    names.into_iter().map(quote).collect::<Vec<_>>().join(";")
+}
+
+pub(super) fn coalitions(case: &Case) -> Option<Table<'_>> {
+    let listed = &case.reply.coalitions.as_ref()?.coalitions;
+    let less_quota = format!("-{}", case.reply.quota);
+    let margin = move |i: usize| Total::of([(&listed[i].votes, 1), (&less_quota, 1)]);
+    let members = |i: usize| names(case, &listed[i].voters);
+
+    let mut table = Table::new(listed.len());
+    table.add(move |i| Cell::Names(semicolon_list(members(i)).into())).key("members");
+    table.add(|i| Cell::exact(&listed[i].votes)).key("votes").title("Votes");
+    table.add(move |i| Cell::exact(margin(i))).key("margin").title("Margin");
+    table.add(move |i| Cell::Names(members(i).join(" + ").into())).title("Coalition");
+    Some(table)
+}
+
+/// Says how many coalitions there are.
+pub(super) fn count(case: &Case) -> Option<String> {
+    let list = case.reply.coalitions.as_ref()?;
+    let required = &case.request.coalitions.as_ref()?.must_include;
+    let mut sentence = "Coalitions".to_owned();
+    if !required.is_empty() {
+        sentence += &format!(" with {}", names(case, required).join(" and "));
+    }
+    sentence +=
+        &format!(" that pass a motion and need every member: {}.", short_count(&list.count));
+    let listed = list.coalitions.len();
+    if list.count != listed.to_string() {
         sentence += &format!(" The smallest {listed} are listed; --most-coalitions lists more.");
     }
     Some(sentence)
-}
-
-pub(super) fn chart(view: &PowerView) -> Option<Chart> {
-    let list = view.reply.coalitions.as_ref().filter(|list| !list.coalitions.is_empty())?;
-    let mut ranks = vec![0; view.reply.voters.len()];
-    view.largest_first().into_iter().enumerate().for_each(|(rank, voter)| ranks[voter] = rank);
-    let row = |coalition: &Coalition| {
-        let piece = |voter: usize| Piece {
-            name: view.name(voter).into(),
-            share: view.present().vote_share(voter),
-            colour: ranks[voter],
-        };
-        let mut pieces: Vec<_> =
-            coalition.voters.iter().map(|&voter| piece(voter as usize)).collect();
-        pieces.sort_by_key(|piece| piece.colour);
-        (pieces, coalition.votes.clone())
-    };
-    let rows: Vec<_> = list.coalitions.iter().take(MOST_DRAWN).map(row).collect();
-    let title =
-        format!("Who can govern: {} of {} coalitions", rows.len(), short_count(&list.count));
-    let captions = vec![title, format!("The line is the quota: {}", view.present().votes_needed())];
-    Some(Chart {
-        captions,
-        figure: Figure::Stacks { rows, line: view.present().share(&view.reply.quota) },
-    })
 }

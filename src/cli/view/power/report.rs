@@ -2,175 +2,153 @@
 
 use num_bigint::BigUint;
 
-use super::allotment::sum;
-use super::{Allotment, Kind, PowerView, charts, groups, summary, voters};
-use crate::cli::document::{Block, Cell, Section, Table};
+use super::plan::{Plan, Which, sum};
+use super::{Case, PowerAnswer, charts, groups, summary, voters};
+use crate::cli::document::{Block, Cell, Report, Section, Table};
 use crate::cli::text::{percent, short_count};
 use crate::proto::fairness_goal::Search;
 
-/// `warnings` are all that the run gave, so that the reader has them too.
-pub(in crate::cli) fn sections<'a>(
-    views: &'a [PowerView],
-    warnings: Vec<String>,
-) -> Vec<Section<'a>> {
-    let section =
-        |heading: &str, blocks| Section { heading: heading.to_owned(), blocks, charts: Vec::new() };
-    let mut finding = vec![Block::Sentences(views.iter().map(finding).collect())];
-    if views.len() > 1 {
-        finding.extend(voters::blocks(&views[0], voters::overview(views)));
+pub(super) fn report<'a>(answer: &'a PowerAnswer, command: &str) -> Report<'a> {
+    let cases = &answer.cases;
+    let mut blocks = vec![Block::Sentences(cases.iter().map(finding).collect())];
+    if cases.len() > 1 {
+        blocks.extend(answer.readable(&cases[0], voters::overview(cases)));
     }
-    let mut sections = vec![section("Finding", finding)];
-    sections.extend(
-        (!warnings.is_empty()).then(|| section("Warnings", vec![Block::Sentences(warnings)])),
-    );
-    for view in views {
-        let (quota, mut blocks) =
-            (&view.request.quota, vec![Block::Sentences(summary::sentences(view))]);
-        blocks.extend(voters::blocks(view, with_totals(view)));
-        blocks.extend(groups::blocks(view));
-        sections.push(Section {
-            charts: charts(view),
-            ..section(&format!("At a quota of {quota}"), blocks)
-        });
-        sections.extend(
-            runners_up(view).map(|blocks| section(&format!("Runners-up at {quota}"), blocks)),
-        );
+    let mut sections = vec![Section::new("Finding", blocks)];
+    if !answer.warnings.is_empty() {
+        let warnings = answer.warnings.iter().map(ToString::to_string).collect();
+        sections.push(Section::new("Warnings", vec![Block::Sentences(warnings)]));
     }
-    sections.push(section("Method and limits", vec![Block::Sentences(method(&views[0]))]));
-    sections
+    for case in cases {
+        let quota = &case.request.quota;
+        let sentences = [summary::findings(case), summary::legend(case)].concat();
+        let mut blocks = vec![Block::Sentences(sentences)];
+        blocks.extend(answer.readable(case, with_totals(case)));
+        blocks.extend(groups::blocks(case));
+        let heading = format!("At a quota of {quota}");
+        sections.push(Section { heading, blocks, charts: charts::charts(case) });
+        if case.reply.plans.len() > 1 {
+            sections.push(Section::new(format!("Runners-up at {quota}"), runners_up(answer, case)));
+        }
+    }
+    sections.push(Section::new("Method and limits", vec![Block::Sentences(method(&cases[0]))]));
+    Report {
+        title: answer.title.clone().unwrap_or_else(|| "Voting power".to_owned()),
+        sections,
+        command: command.to_owned(),
+    }
 }
 
-fn finding(view: &PowerView) -> String {
-    let strongest = view
-        .largest_first()
-        .into_iter()
-        .rev()
-        .filter_map(|voter| Some((voter, view.present().power[voter]?)));
-    let plain = strongest.max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(voter, power)| {
-        let (name, votes) = (view.name(voter), percent(view.present().vote_share(voter), 2));
-        format!(
-            "No voter has more power than {name}, with {} of it on {votes} of the votes.",
-            percent(power, 2)
-        )
-    });
-    let lines = match view.allotment(Kind::Proposed) {
-        Some(plan) => {
-            [summary::proposal(view, plan)].into_iter().chain(summary::proof(view)).collect()
-        }
-        None => plain
-            .into_iter()
-            .chain(groups::count(view))
-            .chain(summary::verdict(view))
-            .collect::<Vec<_>>(),
-    };
-    format!(
-        "At {}, a motion needs {}. {}",
-        view.request.quota,
-        view.present().votes_needed(),
-        lines.join(" ")
-    )
+fn finding(case: &Case) -> String {
+    let needed = case.present().votes_needed();
+    let mut sentences = vec![format!("At {}, a motion needs {needed}.", case.request.quota)];
+    if let Some(plan) = case.plan(Which::Proposed) {
+        sentences.push(summary::proposal(case, plan));
+        sentences.extend(summary::proof(case));
+    } else {
+        sentences.extend(strongest(case));
+        sentences.extend(groups::count(case));
+        sentences.extend(summary::verdict(case));
+    }
+    sentences.join(" ")
+}
+
+fn strongest(case: &Case) -> Option<String> {
+    let present = case.present();
+    let power = |voter: usize| present.voters[voter].power.unwrap_or(0.0);
+    // Of equals `max_by` takes the last, which is then the one with the most votes.
+    let smallest_first = case.largest_first().into_iter().rev();
+    let voter = smallest_first.max_by(|&one, &other| power(one).total_cmp(&power(other)))?;
+    Some(format!(
+        "No voter has more power than {}, with {} of it on {} of the votes.",
+        case.name(voter),
+        percent(present.voters[voter].power?, 2),
+        percent(present.vote_share(voter)?, 2)
+    ))
 }
 
 /// The table of voters, with every plan's swings, and a last row that counts every member.
-fn with_totals<'a>(view: &'a PowerView) -> Table<'a> {
-    let (mut table, headcounts) = (voters::table(view), &view.request.headcounts);
-    let mut totals = vec![("name".to_owned(), "Total".to_owned())];
-    totals.push(("headcount".to_owned(), headcounts.iter().sum::<u32>().to_string()));
-    totals.extend(view.goal().map(|goal| ("population".to_owned(), sum(&goal.populations, &[]))));
-    table.columns.retain(|column| column.key != "swings");
-    for allotment in &view.allotments {
-        let kind = allotment.kind;
-        totals.push((kind.key("weight"), allotment.total_votes()));
-        let Some((reply, total)) = allotment.reply.zip(total_swings(allotment, headcounts)) else {
-            continue;
-        };
-        table.add(kind.key("swings"), kind.title("Swings"), |i| {
-            Cell::Count(&reply.voters[i].swings)
-        });
-        let place = table.columns.iter().position(|column| column.key == kind.key("banzhaf"));
-        table.columns[place.unwrap_or(0)..].rotate_right(1);
-        totals.push((kind.key("swings"), short_count(&total.to_string())));
+fn with_totals(case: &Case) -> Table<'_> {
+    let mut table = voters::table(case);
+    table.columns.retain(|column| column.key.as_deref() != Some("swings"));
+    set_footer(&mut table, "name", "Total");
+    set_footer(&mut table, "headcount", case.request.headcounts.iter().sum::<u32>().to_string());
+    if let Some(goal) = case.goal() {
+        set_footer(&mut table, "population", sum(&goal.populations, &[]));
     }
-    for (key, total) in totals {
-        table
-            .columns
-            .iter_mut()
-            .filter(|column| column.key == key)
-            .for_each(|column| column.footer.clone_from(&total));
+    for plan in &case.plans {
+        set_footer(&mut table, &plan.which.key("weight"), &plan.total_votes);
+        if let Some(total) = total_swings(case, plan) {
+            let column = table.add(|i| Cell::Count(&plan.voters[i].swings));
+            column.title(plan.which.title("Swings")).footer(short_count(&total.to_string()));
+            // It stands before the power that comes of it.
+            let power = Some(plan.which.key("banzhaf"));
+            let place = table.columns.iter().position(|column| column.key == power);
+            table.columns[place.unwrap_or(0)..].rotate_right(1);
+        }
     }
     table
 }
 
-fn total_swings(allotment: &Allotment, headcounts: &[u32]) -> Option<BigUint> {
-    let voters = allotment.reply?.voters.iter().zip(headcounts.iter().chain(std::iter::repeat(&1)));
-    voters.map(|(voter, &members)| Some(voter.swings.parse::<BigUint>().ok()? * members)).sum()
+fn set_footer(table: &mut Table, key: &str, footer: impl Into<String>) {
+    if let Some(column) = table.columns.iter_mut().find(|column| column.key.as_deref() == Some(key))
+    {
+        column.footer(footer);
+    }
 }
 
-fn runners_up<'a>(view: &'a PowerView) -> Option<Vec<Block<'a>>> {
-    let plans = Some(&view.reply.plans).filter(|plans| plans.len() > 1)?;
-    let figure = |place: usize| view.measured(plans[place].deviation.unwrap_or_default().measured);
-    if view.reply.quota_curve.is_some() {
-        let line = |place: usize| {
-            format!(
-                "A quota of {} has a {} of {}.",
-                plans[place].quota,
-                view.measure_name(),
-                figure(place)
-            )
+/// An estimate has none.
+fn total_swings(case: &Case, plan: &Plan) -> Option<BigUint> {
+    let of_row =
+        |row: usize| Some(plan.voters[row].swings.parse::<BigUint>().ok()? * case.members(row));
+    (0..case.rows()).map(of_row).sum()
+}
+
+fn runners_up<'a>(answer: &PowerAnswer, case: &'a Case) -> Vec<Block<'a>> {
+    let plans = &case.reply.plans;
+    let measure = case.measure_name();
+    let figure = |place: usize| case.measured(plans[place].deviation.unwrap_or_default().measured);
+    if case.reply.quota_curve.is_some() {
+        let sentence = |place: usize| {
+            format!("A quota of {} has a {measure} of {}.", plans[place].quota, figure(place))
         };
-        return Some(vec![Block::Sentences((1..plans.len()).map(line).collect())]);
+        return vec![Block::Sentences((1..plans.len()).map(sentence).collect())];
     }
-    let mut table = Table::new(view.reply.voters.len(), "");
-    table.add("", "Votes of", |i| Cell::Text(view.name(i)));
-    table.columns[0].footer = view.measure_name().to_owned();
+    let mut table = Table::new(case.rows());
+    table.add(|i| Cell::Text(case.name(i))).title("Votes of").footer(measure);
     for (place, plan) in plans.iter().enumerate() {
         let title = if place == 0 { "Proposed".to_owned() } else { format!("Plan {}", place + 1) };
-        table.add("", title, |i| Cell::exact(&plan.weights[i]));
-        table.columns[place + 1].footer = figure(place);
+        table.add(|i| Cell::exact(&plan.weights[i])).title(title).footer(figure(place));
     }
-    Some(voters::blocks(view, table))
+    answer.readable(case, table)
 }
 
-fn method(view: &PowerView) -> Vec<String> {
-    let search = view.goal().and_then(|goal| goal.search.as_ref());
-    let measure = format!("The search looks for the lowest {}.", view.measure_name());
-    let paragraphs = [
-        (
-            true,
-            "A swing is a way for the others to vote in which a member's own vote settles the outcome. \
-            A member's power is its share of all swings: the Banzhaf index.",
-        ),
-        (
-            true,
-            "The model takes every member to vote yes or no with equal chance, independently of the rest. \
-            It measures the power that the rules give, and knows nothing of absences or of who sets the agenda.",
-        ),
-        (
-            !view.reply.estimated,
-            "Swings are counted exactly. Percentages are rounded only for printing.",
-        ),
-        (
-            view.reply.estimated,
-            "The body is too large to count, or an estimate was asked for. With at least 99.9% \
-            confidence, all the ranges shown hold at once.",
-        ),
-        (
-            view.goal().is_some(),
-            "A deviation is a member's power over the share that it ought to have, less one. \
-            A gap is that power less that share, in percentage points.",
-        ),
-        (search.is_some(), &measure),
-        (
-            matches!(search, Some(Search::WeightSearch(_))),
-            "Every district gets at least one vote, equal populations \
-            get equal votes, and a larger one never gets fewer. A member with no district keeps its votes. \
-            Unless a plan is said to be proved, a fairer one may exist.",
-        ),
-        (true, "Nothing here says what any law requires or allows."),
-    ];
-    paragraphs
-        .into_iter()
-        .filter(|&(applies, _)| applies)
-        .map(|(_, text)| text.to_owned())
-        .collect()
+const SWINGS: &str = "A swing is a way for the others to vote in which a member's own vote settles \
+    the outcome. A member's power is its share of all swings: the Banzhaf index.";
+const MODEL: &str = "The model takes every member to vote yes or no with equal chance, \
+    independently of the rest. It measures the power that the rules give, and knows nothing of \
+    absences or of who sets the agenda.";
+const EXACT: &str = "Swings are counted exactly. Percentages are rounded only for printing.";
+const ESTIMATED: &str = "The body is too large to count, or an estimate was asked for. With at \
+    least 99.9% confidence, all the ranges shown hold at once.";
+const DEVIATIONS: &str = "A deviation is a member's power over the share that it ought to have, \
+    less one. A gap is that power less that share, in percentage points.";
+const LIMITS_ON_VOTES: &str = "Every district gets at least one vote, equal populations get equal \
+    votes, and a larger one never gets fewer. A member with no district keeps its votes. Unless a \
+    plan is said to be proved, a fairer one may exist.";
+const LAW: &str = "Nothing here says what any law requires or allows.";
+
+fn method(case: &Case) -> Vec<String> {
+    let measure = format!("The search looks for the lowest {}.", case.measure_name());
+    let mut paragraphs = vec![SWINGS, MODEL, if case.reply.estimated { ESTIMATED } else { EXACT }];
+    if let Some(goal) = case.goal() {
+        paragraphs.push(DEVIATIONS);
+        match goal.search {
+            Some(Search::QuotaSearch(_)) => paragraphs.push(&measure),
+            Some(Search::WeightSearch(_)) => paragraphs.extend([&measure, LIMITS_ON_VOTES]),
+            None => {}
+        }
+    }
+    paragraphs.push(LAW);
+    paragraphs.into_iter().map(String::from).collect()
 }

@@ -1,97 +1,83 @@
 //! What the figures come to, in plain sentences.
 
-use super::{Allotment, Kind, PowerView};
+use super::Case;
+use super::plan::{Plan, Which};
 use crate::cli::text::{counted, percent, short_count, signed_percent, significant_percent};
-use crate::proto::Deviation;
-use crate::proto::fairness_goal::{Measure, Search};
+use crate::proto::fairness_goal::Search;
 use crate::proto::voter_power::Role;
 
-pub(super) fn sentences(view: &PowerView) -> Vec<String> {
-    [findings(view), legend(view)].concat()
-}
-
-pub(super) fn findings(view: &PowerView) -> Vec<String> {
-    passing(view)
-        .into_iter()
-        .chain(fewest(view))
-        .chain(dummies(view))
-        .chain(change(view))
-        .chain(verdict(view))
-        .collect()
+pub(super) fn findings(case: &Case) -> Vec<String> {
+    let mut sentences = vec![passing(case)];
+    if case.reply.estimated {
+        sentences.push("These figures are estimates, and not exact counts.".to_owned());
+    }
+    sentences.extend(fewest(case));
+    sentences.extend(dummies(case));
+    if let Some(earlier) = case.plan(Which::Earlier) {
+        sentences.push(format!("Before the change, a motion needed {}.", earlier.votes_needed()));
+    }
+    sentences.extend(verdict(case));
+    sentences
 }
 
 /// How fair each plan is.
-pub(super) fn verdict(view: &PowerView) -> Vec<String> {
-    let mut lines = Vec::new();
-    for allotment in &view.allotments {
-        if allotment.kind == Kind::Proposed {
-            lines.push(proposal(view, allotment));
+pub(super) fn verdict(case: &Case) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for plan in &case.plans {
+        if plan.which == Which::Proposed {
+            sentences.push(proposal(case, plan));
         }
-        lines.extend(audit(view, allotment));
+        sentences.extend(audit(case, plan));
     }
-    lines.extend(proof(view));
-    lines
+    sentences.extend(proof(case));
+    sentences
 }
 
 /// How to read the table, where that is not plain.
-pub(super) fn legend(view: &PowerView) -> Vec<String> {
-    let shared = "A row's votes, shares and power are those of one of its members.";
-    let outside =
-        "Shares and deviations are among the districts, which are the voters with a population.";
-    let is_shared = view.request.headcounts.iter().any(|&count| count > 1);
-    is_shared
-        .then_some(shared)
-        .into_iter()
-        .chain(view.has_outsider().then_some(outside))
-        .map(String::from)
-        .collect()
+pub(super) fn legend(case: &Case) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if case.request.headcounts.iter().any(|&count| count > 1) {
+        sentences.push("A row's votes, shares and power are those of one of its members.");
+    }
+    if case.has_outsider() {
+        sentences.push(
+            "Shares and deviations are among the districts, which are the voters with a population.",
+        );
+    }
+    sentences.into_iter().map(String::from).collect()
 }
 
-fn passing(view: &PowerView) -> Vec<String> {
-    let (request, reply) = (view.request, view.reply);
-    let lead = match request.also_required.len() + request.alternatives.len() {
-        0 if !request.rivals.is_empty() => {
-            format!("A motion needs {} votes with no two rivals among them;", reply.quota)
-        }
-        0 => format!("A motion needs {} votes;", reply.quota),
-        _ => format!("The first rule needs {} votes. Under all the rules,", reply.quota),
+fn passing(case: &Case) -> String {
+    let Case { request, reply, .. } = case;
+    let quota = &reply.quota;
+    let lead = if !request.also_required.is_empty() || !request.alternatives.is_empty() {
+        format!("The first rule needs {quota} votes. Under all the rules,")
+    } else if !request.rivals.is_empty() {
+        format!("A motion needs {quota} votes with no two rivals among them;")
+    } else {
+        format!("A motion needs {quota} votes;")
     };
     if reply.estimated {
         let share = significant_percent(reply.power_to_act, f64::round);
-        let caveat = "These figures are estimates, and not exact counts.";
-        vec![format!("{lead} about {share} of the ways to vote pass it."), caveat.to_owned()]
-    } else {
-        let (count, share) =
-            (short_count(&reply.winning_coalitions), percent(reply.power_to_act, 2));
-        vec![format!("{lead} {count} of the ways to vote ({share}) pass it.")]
+        return format!("{lead} about {share} of the ways to vote pass it.");
     }
+    let count = short_count(&reply.winning_coalitions);
+    let share = percent(reply.power_to_act, 2);
+    format!("{lead} {count} of the ways to vote ({share}) pass it.")
 }
 
-fn change(view: &PowerView) -> Option<String> {
-    Some(format!(
-        "Before the change, a motion needed {}.",
-        view.allotment(Kind::Before)?.votes_needed()
-    ))
+fn fewest(case: &Case) -> Option<String> {
+    let pass = case.reply.fewest_to_pass?;
+    let block = case.reply.fewest_to_block?;
+    let voters = counted(pass as usize, "voter");
+    Some(format!("As few as {voters} can pass a motion, and {block} can block one."))
 }
 
-fn fewest(view: &PowerView) -> Option<String> {
-    let (pass, block) = view.reply.fewest_to_pass.zip(view.reply.fewest_to_block)?;
-    Some(format!(
-        "As few as {} can pass a motion, and {block} can block one.",
-        counted(pass as usize, "voter")
-    ))
-    .filter(|_| pass > 0 && block > 0)
-}
-
-fn dummies(view: &PowerView) -> Option<String> {
-    let (mut all, mut dummies) = (0, 0);
-    for (i, voter) in view.reply.voters.iter().enumerate() {
-        let members = view.request.headcounts.get(i).unwrap_or(&1);
-        (all, dummies) =
-            (all + members, dummies + members * u32::from(voter.role() == Role::Dummy));
-    }
-    match dummies {
-        0 => None,
+fn dummies(case: &Case) -> Option<String> {
+    let is_dummy = |&row: &usize| case.present().voters[row].role == Role::Dummy;
+    let all: u32 = (0..case.rows()).map(|row| case.members(row)).sum();
+    match (0..case.rows()).filter(is_dummy).map(|row| case.members(row)).sum() {
+        0u32 => None,
         1 => Some(format!("1 of {all} voters is a dummy: its vote never changes an outcome.")),
         many => Some(format!(
             "{many} of {all} voters are dummies: their votes never change an outcome."
@@ -99,30 +85,33 @@ fn dummies(view: &PowerView) -> Option<String> {
     }
 }
 
-fn audit(view: &PowerView, allotment: &Allotment) -> Option<String> {
-    let Deviation { lowest_relative, highest_relative, lowest_absolute, highest_absolute, .. } =
-        allotment.deviation?;
-    let lead = match allotment.kind {
-        Kind::Present => "Power".to_owned(),
-        Kind::Proposed => "Its power".to_owned(),
-        Kind::Before => "Before the change, power".to_owned(),
-        Kind::Compared => {
-            format!("Under the compared plan, with {} to pass, power", allotment.votes_needed())
+fn audit(case: &Case, plan: &Plan) -> Option<String> {
+    let deviation = plan.deviation?;
+    let lead = match plan.which {
+        Which::Present => "Power".to_owned(),
+        Which::Proposed => "Its power".to_owned(),
+        Which::Earlier => "Before the change, power".to_owned(),
+        Which::Compared => {
+            format!("Under the compared plan, with {} to pass, power", plan.votes_needed())
         }
     };
-    let [lowest, highest] = [lowest_relative, highest_relative].map(signed_percent);
-    let [least, most] =
-        [lowest_absolute, highest_absolute].map(|gap| signed_percent(gap).replace('%', ""));
-    let (yardstick, range) = (view.yardstick(), 100.0 * (highest_absolute - lowest_absolute));
+    let points = |gap: f64| signed_percent(gap).replace('%', "");
     Some(format!(
-        "{lead} deviates from {yardstick} by {lowest} to {highest}; in percentage points, by {least} to {most}, a range of {range:.2}."
+        "{lead} deviates from {} by {} to {}; in percentage points, by {} to {}, a range of {:.2}.",
+        case.yardstick(),
+        signed_percent(deviation.lowest_relative),
+        signed_percent(deviation.highest_relative),
+        points(deviation.lowest_absolute),
+        points(deviation.highest_absolute),
+        100.0 * (deviation.highest_absolute - deviation.lowest_absolute),
     ))
 }
 
 /// Whether there is no better plan.
-pub(super) fn proof(view: &PowerView) -> Option<String> {
-    let (is_proved, goal) = (view.plan()?.proved_fairest, view.goal()?);
-    let total = view.allotment(Kind::Proposed)?.total_votes();
+pub(super) fn proof(case: &Case) -> Option<String> {
+    let is_proved = case.reply.plans.first()?.proved_fairest;
+    let goal = case.goal()?;
+    let total = &case.plan(Which::Proposed)?.total_votes;
     let mut sentence = match (goal.search.as_ref()?, is_proved) {
         (Search::QuotaSearch(_), true) => "Proved: no quota in the range is fairer.".to_owned(),
         (Search::QuotaSearch(_), false) => {
@@ -139,56 +128,22 @@ pub(super) fn proof(view: &PowerView) -> Option<String> {
     Some(sentence)
 }
 
-pub(super) fn proposal(view: &PowerView, plan: &Allotment) -> String {
-    let change = match &view.reply.quota_curve {
-        Some(curve) => {
-            format!("A quota of {}, the fairest in steps of {},", plan.votes_needed(), curve.step)
-        }
-        None => format!("The new plan, with {} to pass,", plan.votes_needed()),
+pub(super) fn proposal(case: &Case, plan: &Plan) -> String {
+    let needed = plan.votes_needed();
+    let change = match &case.reply.quota_curve {
+        Some(curve) => format!("A quota of {needed}, the fairest in steps of {},", curve.step),
+        None => format!("The new plan, with {needed} to pass,"),
     };
-    let (measure, yardstick) = (view.measure_name(), view.yardstick());
-    let [before, after] = [view.reply.deviation, plan.deviation]
-        .map(|figures| figures.map(|figures| figures.measured));
-    let [from, to] = [before, after].map(|figure| view.measured(figure.unwrap_or(0.0)));
-    match before {
-        None => format!("{change} makes the {measure} from {yardstick} {to}."),
-        Some(_) if after < before && from != to => {
-            format!("{change} cuts the {measure} from {yardstick} from {from} to {to}.")
-        }
-        Some(_) => format!(
-            "{change} is no fairer: the {measure} from {yardstick} is {from} now, and would be {to}."
-        ),
-    }
-}
-
-impl PowerView<'_> {
-    /// Says so if a quota in votes is another share of another plan's total.
-    pub fn shifted_quota(&self) -> Option<String> {
-        let (present, other) = (self.present(), self.allotment(Kind::Compared)?);
-        let is_shifted = !self.request.quota.contains(['%', '/'])
-            && present.total_votes() != other.total_votes();
-        is_shifted.then(|| {
-            let (present, other) = (present.votes_needed(), other.votes_needed());
-            format!("the quota is {present} in one plan and {other} in the other; write --quota as a share to keep it the same")
-        })
-    }
-
-    fn measure(&self) -> Measure {
-        self.goal().map_or(Measure::Unspecified, |goal| goal.measure())
-    }
-
-    /// A figure of the measure, with its unit.
-    pub(super) fn measured(&self, figure: f64) -> String {
-        percent(figure, 2)
-            .replace('%', if self.measure() == Measure::AbsoluteRange { " points" } else { "%" })
-    }
-
-    pub(super) fn measure_name(&self) -> &'static str {
-        match self.measure() {
-            Measure::Unspecified | Measure::WorstRelative => "worst deviation",
-            Measure::RelativeRange => "range of deviations",
-            Measure::TotalAbsolute => "total deviation",
-            Measure::AbsoluteRange => "range of gaps",
-        }
+    let measure = format!("the {} from {}", case.measure_name(), case.yardstick());
+    let after = plan.deviation.unwrap_or_default().measured;
+    let to = case.measured(after);
+    let Some(before) = case.reply.deviation else {
+        return format!("{change} makes {measure} {to}.");
+    };
+    let from = case.measured(before.measured);
+    if after < before.measured && from != to {
+        format!("{change} cuts {measure} from {from} to {to}.")
+    } else {
+        format!("{change} is no fairer: {measure} is {from} now, and would be {to}.")
     }
 }

@@ -1,39 +1,71 @@
 //! Every row with its own rank.
 
-use super::{Answer, count_title};
-use crate::cli::document::{Block, Cell, Document, Table};
+use super::{Ranked, count_title};
+use crate::cli::document::{Answer, Block, Cell, Document, Table};
 use crate::cli::number::Number;
 use crate::cli::text::name_or_position;
+use crate::proto::ComputeRanksResponse;
+use crate::rank::percentile::Ties;
 
+/// One row of the input.
 pub(in crate::cli) struct Entry {
     pub line: u64,
     pub group: Box<str>,
     pub name: Box<str>,
+    /// A row that was left out has neither of these.
     pub value: Option<Number>,
-    /// Its group's answer, and its query in that.
-    pub place: Option<(usize, usize)>,
+    pub query: Option<Query>,
 }
 
-pub(in crate::cli) fn document<'a>(
-    entries: &'a [Entry],
-    answers: &'a [Answer],
-    exclude_ties: bool,
-) -> Document<'a> {
-    let mut table = Table::new(entries.len(), "");
-    if answers[0].label.is_some() {
-        table.add("group", "Group", |i| Cell::Text((*entries[i].group).into()));
+/// Where a row's figures are.
+#[derive(Clone, Copy)]
+pub(in crate::cli) struct Query {
+    pub group: usize,
+    /// Among that group's queries.
+    pub place: usize,
+}
+
+pub(in crate::cli) struct EachAnswer {
+    pub entries: Vec<Entry>,
+    /// At least one.
+    pub groups: Vec<Ranked>,
+    pub ties: Ties,
+}
+
+impl Answer for EachAnswer {
+    fn document(&self) -> Document<'_> {
+        let replies = self.groups.iter().map(Ranked::as_reply).collect();
+        Document::new(vec![Block::Table(self.table())], self.table(), replies)
     }
-    let ranked = |i: usize| entries[i].place.map(|(group, query)| (&answers[group].reply, query));
-    table.add("name", "Name", |i| Cell::Text(name_or_position(&entries[i].name, i)));
-    table.add("value", "Value", |i| entries[i].value.map_or(Cell::Real(None), Cell::exact));
-    table.add("count", count_title(exclude_ties), move |i| {
-        ranked(i).map_or(Cell::Real(None), |(reply, query)| Cell::exact(reply.counts[query]))
-    });
-    table.add("", "Of", move |i| {
-        ranked(i).map_or(Cell::Real(None), |(reply, _)| Cell::exact(reply.value_count))
-    });
-    table.add("percentile", "Percentile", move |i| {
-        Cell::Real(ranked(i).map(|(reply, query)| reply.percentiles[query]))
-    });
-    super::document(answers, vec![Block::Table(table)], None)
+}
+
+impl EachAnswer {
+    fn table(&self) -> Table<'_> {
+        let entries = &self.entries;
+        let mut table = Table::new(entries.len());
+        if self.groups[0].label.is_some() {
+            table.add(|i| Cell::Text((*entries[i].group).into())).key("group").title("Group");
+        }
+        table.add(|i| Cell::Text(name_or_position(&entries[i].name, i))).key("name").title("Name");
+        let value = |i: usize| entries[i].value.map_or(Cell::Absent, Cell::exact);
+        table.add(value).key("value").title("Value");
+
+        let count = self.figure(|reply, place| Cell::exact(reply.counts[place]));
+        table.add(count).key("count").title(count_title(self.ties));
+        table.add(self.figure(|reply, _| Cell::exact(reply.value_count))).title("Of");
+        let percentile = self.figure(|reply, place| Cell::Real(reply.percentiles[place]));
+        table.add(percentile).key("percentile").title("Percentile");
+        table
+    }
+
+    /// A column whose cells are read from each row's reply, at the place of its query.
+    fn figure<'a>(
+        &'a self,
+        read: fn(&ComputeRanksResponse, usize) -> Cell<'static>,
+    ) -> impl Fn(usize) -> Cell<'a> {
+        move |row| match self.entries[row].query {
+            Some(Query { group, place }) => read(&self.groups[group].reply, place),
+            None => Cell::Absent,
+        }
+    }
 }

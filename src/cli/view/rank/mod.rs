@@ -1,131 +1,141 @@
-//! Shows the answer to `reckon rank`.
+//! Shows counts and quantiles, of all the values or of each group.
 
 mod chart;
 pub(in crate::cli) mod each;
+mod sample;
 
-pub(in crate::cli) use self::chart::{MOST_CURVES, Sample};
-use crate::cli::document::{Block, Cell, Document, Reply, Table};
+pub(in crate::cli) use self::chart::MOST_CURVES;
+pub(in crate::cli) use self::sample::Sample;
+use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::number::Number;
 use crate::cli::text::counted;
 use crate::proto::ComputeRanksResponse;
 use crate::proto::compute_ranks_request::QuantileMethod;
+use crate::rank::percentile::Ties;
 
 /// Up to this many quantiles, people get a row for each group.
 const MOST_ACROSS: usize = 12;
 
-/// The answer for all the values, or for one group.
-pub(in crate::cli) struct Answer {
+/// The figures of all the values, or of one group.
+pub(in crate::cli) struct Ranked {
     pub label: Option<String>,
     pub reply: ComputeRanksResponse,
     /// Where its curve is to be drawn.
     pub sample: Option<Sample>,
 }
 
-impl Answer {
+impl Ranked {
     /// The share of the values that a query counts.
     fn share(&self, query: usize) -> f64 {
         f64::from(self.reply.counts[query]) / f64::from(self.reply.value_count.max(1))
     }
-}
 
-pub(in crate::cli) struct RankView<'a> {
-    pub queries: &'a [Number],
-    pub exclude_ties: bool,
-    pub shares: &'a [String],
-    pub method: QuantileMethod,
-    pub answers: &'a [Answer],
-}
-
-fn count_title(exclude_ties: bool) -> &'static str {
-    if exclude_ties { "Below" } else { "At most" }
-}
-
-fn document<'a>(
-    answers: &'a [Answer],
-    blocks: Vec<Block<'a>>,
-    data: Option<Table<'a>>,
-) -> Document<'a> {
-    let replies =
-        answers.iter().map(|answer| Reply::new(answer.label.clone(), &answer.reply)).collect();
-    Document { blocks, data, message: "reckon.v1.ComputeRanksResponse", replies }
-}
-
-impl<'a> RankView<'a> {
-    fn is_grouped(&self) -> bool {
-        self.answers[0].label.is_some()
+    fn as_reply(&self) -> Reply<'_> {
+        Reply::new("reckon.v1.ComputeRanksResponse", self.label.clone(), &self.reply)
     }
+}
 
-    pub fn document(&self) -> Document<'a> {
-        let values = self.answers.iter().map(|answer| answer.reply.value_count as usize).sum();
-        let groups = if self.is_grouped() {
-            format!(" in {}", counted(self.answers.len(), "group"))
-        } else {
-            String::new()
-        };
-        let (mut sentences, mut blocks, mut data) =
-            (vec![format!("Of {}{groups}.", counted(values, "value"))], Vec::new(), None);
-        if !self.queries.is_empty() || self.shares.is_empty() {
+fn count_title(ties: Ties) -> &'static str {
+    match ties {
+        Ties::Included => "At most",
+        Ties::Excluded => "Below",
+    }
+}
+
+pub(in crate::cli) struct RankAnswer {
+    pub queries: Vec<Number>,
+    pub ties: Ties,
+    pub shares: Vec<String>,
+    pub method: QuantileMethod,
+    /// At least one.
+    pub groups: Vec<Ranked>,
+}
+
+impl Answer for RankAnswer {
+    fn document(&self) -> Document<'_> {
+        let has_quantiles = !self.shares.is_empty();
+        let mut blocks = Vec::new();
+        if !self.queries.is_empty() || !has_quantiles {
             blocks.push(Block::Table(self.counts()));
         }
+        if has_quantiles {
+            let fits_across = self.is_grouped() && self.shares.len() <= MOST_ACROSS;
+            let table = if fits_across { self.quantiles_across() } else { self.quantiles() };
+            blocks.push(Block::Table(table));
+        }
+        blocks.push(Block::Sentences(self.sentences()));
+
+        let data = if has_quantiles { self.quantiles() } else { self.counts() };
+        let replies = self.groups.iter().map(Ranked::as_reply).collect();
+        let mut document = Document::new(blocks, data, replies);
+        if self.groups.iter().any(|group| group.sample.is_some()) {
+            document.charts.push(self.chart());
+        }
+        document
+    }
+}
+
+impl RankAnswer {
+    fn is_grouped(&self) -> bool {
+        self.groups[0].label.is_some()
+    }
+
+    fn sentences(&self) -> Vec<String> {
+        let values = self.groups.iter().map(|group| group.reply.value_count as usize).sum();
+        let mut counted_over = format!("Of {}", counted(values, "value"));
+        if self.is_grouped() {
+            counted_over += &format!(" in {}", counted(self.groups.len(), "group"));
+        }
+        let mut sentences = vec![counted_over + "."];
         if !self.shares.is_empty() {
-            let is_across = self.is_grouped() && self.shares.len() <= MOST_ACROSS;
-            blocks.push(Block::Table(if is_across {
-                self.quantiles_across()
-            } else {
-                self.quantiles()
-            }));
-            data = Some(self.quantiles());
             let method = self.method.as_str_name().to_lowercase().replace('_', "-");
             sentences.push(format!(
                 "The quantiles are exact, by the {method} method; --quantile-method has others."
             ));
         }
-        blocks.push(Block::Sentences(sentences));
-        document(self.answers, blocks, data)
+        sentences
     }
 
-    /// A table with this many rows for each answer.
-    fn table(&self, each: usize) -> Table<'a> {
-        let (answers, mut table) = (self.answers, Table::new(self.answers.len() * each, ""));
+    /// A table with this many rows for each group.
+    fn table(&self, each: usize) -> Table<'_> {
+        let mut table = Table::new(self.groups.len() * each);
         if self.is_grouped() {
-            table.add("group", "Group", move |i| {
-                Cell::Text(answers[i / each].label.as_deref().unwrap_or_default().into())
-            });
+            let label = move |i: usize| self.groups[i / each].label.as_deref().unwrap_or_default();
+            table.add(move |i| Cell::Text(label(i).into())).key("group").title("Group");
         }
         table
     }
 
-    fn counts(&self) -> Table<'a> {
-        let (answers, queries, each) = (self.answers, self.queries, self.queries.len());
+    fn counts(&self) -> Table<'_> {
+        let each = self.queries.len();
+        let group = move |i: usize| &self.groups[i / each];
         let mut table = self.table(each);
-        table.add("query", "Query", move |i| Cell::exact(queries[i % each]));
-        table.add("count", count_title(self.exclude_ties), move |i| {
-            Cell::exact(answers[i / each].reply.counts[i % each])
-        });
-        table.add("", "Share", move |i| Cell::Share(Some(answers[i / each].share(i % each))));
-        if !answers[0].reply.percentiles.is_empty() {
-            table.add("percentile", "Percentile", move |i| {
-                Cell::Real(Some(answers[i / each].reply.percentiles[i % each]))
-            });
+        table.add(move |i| Cell::exact(self.queries[i % each])).key("query").title("Query");
+        let count = move |i: usize| Cell::exact(group(i).reply.counts[i % each]);
+        table.add(count).key("count").title(count_title(self.ties));
+        table.add(move |i| Cell::Share(group(i).share(i % each))).title("Share");
+        if !self.groups[0].reply.percentiles.is_empty() {
+            let percentile = move |i: usize| Cell::Real(group(i).reply.percentiles[i % each]);
+            table.add(percentile).key("percentile").title("Percentile");
         }
         table
     }
 
-    fn quantiles(&self) -> Table<'a> {
-        let (answers, shares, each) = (self.answers, self.shares, self.shares.len());
+    fn quantiles(&self) -> Table<'_> {
+        let each = self.shares.len();
         let mut table = self.table(each);
-        table.add("quantile", "Quantile", move |i| Cell::exact(&shares[i % each]));
-        table.add("value", "Value", move |i| {
-            Cell::exact(&answers[i / each].reply.quantiles[i % each])
-        });
+        table.add(move |i| Cell::exact(&self.shares[i % each])).key("quantile").title("Quantile");
+        let value = move |i: usize| Cell::exact(&self.groups[i / each].reply.quantiles[i % each]);
+        table.add(value).key("value").title("Value");
         table
     }
 
-    fn quantiles_across(&self) -> Table<'a> {
-        let (answers, mut table) = (self.answers, self.table(1));
-        table.add("", "Values", move |i| Cell::exact(answers[i].reply.value_count));
+    fn quantiles_across(&self) -> Table<'_> {
+        let groups = &self.groups;
+        let mut table = self.table(1);
+        table.add(|i| Cell::exact(groups[i].reply.value_count)).title("Values");
         for (place, share) in self.shares.iter().enumerate() {
-            table.add("", share, move |i| Cell::exact(&answers[i].reply.quantiles[place]));
+            table.add(move |i| Cell::exact(&groups[i].reply.quantiles[place])).title(share);
         }
         table
     }
