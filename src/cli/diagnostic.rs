@@ -85,7 +85,10 @@ impl Display for Diagnostic {
             (None, Some(line)) => write!(formatter, "line {line}: ")?,
             (None, None) => {}
         }
-        write!(formatter, "{}", self.cause)?;
+        // A cause that is a whole sentence runs on into its remedies.
+        let has_remedies = !self.remedies.is_empty();
+        let cause = if has_remedies { self.cause.trim_end_matches('.') } else { &self.cause };
+        write!(formatter, "{cause}")?;
         for (place, remedy) in self.remedies.iter().enumerate() {
             let joint = if place == 0 || remedy.condition.is_some() { "; " } else { ", or " };
             write!(formatter, "{joint}{remedy}")?;

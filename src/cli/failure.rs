@@ -1,10 +1,7 @@
-//! How a run of the client fails, and with what exit status.
+//! How a job fails.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
-
-use tonic::{Code, Status};
-use tonic_types::StatusExt;
 
 use super::diagnostic::Diagnostic;
 
@@ -15,17 +12,18 @@ pub(super) enum Failure {
     /// The input is wrong or past a limit.
     #[error("{0}")]
     Input(Box<Diagnostic>),
-    #[error("{}", with_flags(.0.message()))]
-    Refused(Status),
+    /// Likewise, as a solver found it. Only the job knows which row or option the field came from.
+    #[error("{0}")]
+    Field(WrongField),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error("{0}")]
     Other(String),
 }
 
-impl From<crate::Error> for Failure {
-    fn from(error: crate::Error) -> Self {
-        Self::input(with_flags(&error.to_string()))
+impl Failure {
+    pub fn input(cause: impl Display) -> Self {
+        Diagnostic::error(cause).into()
     }
 }
 
@@ -35,56 +33,38 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-impl Failure {
-    pub fn input(cause: impl Display) -> Self {
-        Diagnostic::error(cause).into()
-    }
-
-    pub fn exit_status(&self) -> u8 {
-        match self {
-            Self::Input(_) => 2,
-            Self::Refused(status)
-                if matches!(status.code(), Code::InvalidArgument | Code::OutOfRange) =>
-            {
-                2
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
+        use crate::Error::{Invalid, LimitExceeded};
+        match error {
+            Invalid { field, problem } | LimitExceeded { field, problem, .. } => {
+                Self::Field(WrongField { path: field, problem })
             }
-            // The reader has all that it wanted, as with `| head`.
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => 0,
-            _ => 1,
+            other => Self::input(other),
         }
-    }
-
-    /// The field that the server found at fault, and why.
-    pub fn violation(&self) -> Option<(String, String)> {
-        let Self::Refused(status) = self else { return None };
-        let violation = status.get_details_bad_request()?.field_violations.into_iter().next()?;
-        Some((violation.field, violation.description))
     }
 }
 
-/// Rewrites the server's words with the flag for each field that it names, at the start or in
-/// backticks. An entry of a list keeps its field, which a table then turns into a line.
-pub(super) fn with_flags(message: &str) -> String {
-    const FLAGS: [(&str, &str); 14] = [
-        ("quota", "--quota"),
-        ("method", "--method"),
-        ("rivals", "--never"),
-        ("coalitions", "--coalitions"),
-        ("measure", "--measure"),
-        ("fairness.quota_search.lowest", "--lowest-quota"),
-        ("fairness.quota_search.highest", "--highest-quota"),
-        ("fairness.weight_search.total_votes", "--total-votes"),
-        ("fairness.weight_search.most_votes_each", "--most-votes"),
-        ("fairness.tolerance", "--within"),
-        ("payment", "--payment"),
-        ("minimum", "--minimum"),
-        ("decimals", "--decimals"),
-        ("payer_portion", "--payer-portion"),
-    ];
-    let message = message.replace("set `method` to AUTO", "give --method auto");
-    FLAGS.iter().fold(message, |message, (field, flag)| {
-        let last = field.rsplit('.').next().unwrap_or(field);
-        let led = message.strip_prefix(&format!("{field}: ")).map(|rest| format!("{flag}: {rest}"));
-        led.unwrap_or(message).replace(&format!("`{last}`"), flag)
-    })
+/// A field of a request, and what is wrong with it.
+#[derive(Debug)]
+pub(super) struct WrongField {
+    /// As the protocol names it: `fairness.populations[3]`.
+    pub path: String,
+    pub problem: String,
+}
+
+impl WrongField {
+    /// The path less any last index, and that index: `fairness.populations` and 3.
+    pub fn list_and_entry(&self) -> (&str, Option<usize>) {
+        match self.path.strip_suffix(']').and_then(|path| path.rsplit_once('[')) {
+            Some((list, index)) => (list, index.parse().ok()),
+            None => (&self.path, None),
+        }
+    }
+}
+
+impl Display for WrongField {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}: {}", self.path, self.problem)
+    }
 }

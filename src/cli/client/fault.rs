@@ -7,7 +7,8 @@ use std::time::Duration;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use crate::cli::failure::Failure;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::{Failure, WrongField};
 use crate::error::with_causes;
 
 const UNTRUSTED: &str = "Give its authority with --ca-cert. A self-signed certificate needs \
@@ -33,23 +34,37 @@ impl From<Status> for Fault {
     fn from(status: Status) -> Self {
         // A status with a source was made here, from a failure to reach the server.
         let Some(source) = status.source() else { return Self::Refused(status) };
-        let causes = || std::iter::successors(Some(source), |&cause| cause.source());
-        let io_error = causes().find_map(|cause| cause.downcast_ref::<io::Error>());
-        let mut wrapped = std::iter::successors(io_error, |error| error.get_ref()?.downcast_ref());
-        let hyper_errors = || causes().filter_map(|cause| cause.downcast_ref::<hyper::Error>());
-        match (
-            wrapped.find_map(|error| error.get_ref()?.downcast_ref()),
-            io_error.map(io::Error::kind),
-        ) {
-            (Some(rustls::Error::InvalidCertificate(_)), _) => Self::Untrusted(with_causes(source)),
+        let io_error = causes::<io::Error>(source).next();
+        let io_kind = io_error.map(io::Error::kind);
+        let tls_error = io_error.and_then(tls_error);
+
+        if let Some(rustls::Error::InvalidCertificate(_)) = tls_error {
+            Self::Untrusted(with_causes(source))
+        } else if tls_error.is_some() || io_kind == Some(ErrorKind::InvalidData) {
             // h2 keeps only the kind that tokio-rustls gives to every error of TLS itself.
-            (Some(_), _) | (_, Some(ErrorKind::InvalidData)) => Self::Tls(with_causes(source)),
-            (_, Some(ErrorKind::ConnectionRefused)) => Self::NothingListens,
-            _ if hyper_errors().any(hyper::Error::is_timeout) => Self::Silent,
-            _ if hyper_errors().next().is_some() => Self::Dropped(with_causes(source)),
-            _ => Self::Unreached(with_causes(source)),
+            Self::Tls(with_causes(source))
+        } else if io_kind == Some(ErrorKind::ConnectionRefused) {
+            Self::NothingListens
+        } else if causes(source).any(hyper::Error::is_timeout) {
+            Self::Silent
+        } else if causes::<hyper::Error>(source).next().is_some() {
+            Self::Dropped(with_causes(source))
+        } else {
+            Self::Unreached(with_causes(source))
         }
     }
+}
+
+/// The errors of type `E` among `error` and its causes.
+fn causes<'a, E: Error + 'static>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a E> {
+    let all = std::iter::successors(Some(error), |&cause| cause.source());
+    all.filter_map(|cause| cause.downcast_ref())
+}
+
+/// An I/O error does not give what it wraps as its source, and may wrap another I/O error.
+fn tls_error(error: &io::Error) -> Option<&rustls::Error> {
+    let inner = error.get_ref()?;
+    inner.downcast_ref().or_else(|| tls_error(inner.downcast_ref()?))
 }
 
 impl Fault {
@@ -58,7 +73,10 @@ impl Fault {
         match self {
             Self::Refused(status) => {
                 let advised = status.get_details_retry_info().and_then(|info| info.retry_delay);
-                advised.or((status.code() == Code::Unavailable).then_some(Duration::ZERO))
+                match status.code() {
+                    Code::Unavailable => Some(advised.unwrap_or_default()),
+                    _ => advised,
+                }
             }
             Self::NothingListens | Self::Silent | Self::Dropped(_) | Self::Unreached(_) => {
                 Some(Duration::ZERO)
@@ -89,8 +107,26 @@ impl Fault {
                 }
                 Code::DeadlineExceeded => format!("{server} gave up: {}", status.message()),
                 Code::Unavailable => format!("{server} is unavailable: {}", status.message()),
-                _ => return Failure::Refused(status),
+                Code::InvalidArgument | Code::OutOfRange => return wrong_input(&status),
+                _ => status.message().to_owned(),
             },
         })
     }
+}
+
+/// The server's own sentence, with what its details say of the field and the way out.
+fn wrong_input(status: &Status) -> Failure {
+    let violations = status.get_details_bad_request().map(|details| details.field_violations);
+    if let Some(violation) = violations.unwrap_or_default().into_iter().next() {
+        return Failure::Field(WrongField {
+            path: violation.field,
+            problem: violation.description,
+        });
+    }
+    let mut error = Diagnostic::error(status.message());
+    let metadata = status.get_details_error_info().map(|info| info.metadata).unwrap_or_default();
+    if metadata.contains_key("estimable") {
+        error = error.remedy(Remedy::set("--method", "auto").when("an estimate will do"));
+    }
+    error.into()
 }

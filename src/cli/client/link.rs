@@ -44,31 +44,38 @@ fn parse_timeout(text: &str) -> Result<Duration, String> {
     const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let timeout = seconds.or_else(|| humantime::parse_duration(text).ok());
-    let sensible = timeout.filter(|timeout| !timeout.is_zero() && *timeout <= YEAR);
-    sensible
-        .ok_or_else(|| "give a time above zero and within a year, such as 30, 1.5 or 2m".to_owned())
+    match timeout {
+        Some(timeout) if !timeout.is_zero() && timeout <= YEAR => Ok(timeout),
+        _ => Err("give a time above zero and within a year, such as 30, 1.5 or 2m".to_owned()),
+    }
 }
 
 impl Link {
     /// Credentials that the environment holds for some server do not stop a run without one.
     pub(in crate::cli) fn drop_unused_variables(&mut self, matches: &ArgMatches) {
-        let Self { server: None, ca_cert, client_cert, client_key, token_file, .. } = self else {
+        if self.server.is_some() {
             return;
-        };
-        for (name, file) in [
-            ("ca_cert", ca_cert),
-            ("client_cert", client_cert),
-            ("client_key", client_key),
-            ("token_file", token_file),
-        ] {
-            file.take_if(|_| matches.value_source(name) == Some(ValueSource::EnvVariable));
+        }
+        let files = [
+            ("ca_cert", &mut self.ca_cert),
+            ("client_cert", &mut self.client_cert),
+            ("client_key", &mut self.client_key),
+            ("token_file", &mut self.token_file),
+        ];
+        for (name, file) in files {
+            if matches.value_source(name) == Some(ValueSource::EnvVariable) {
+                *file = None;
+            }
         }
     }
 
     /// The value of the `authorization` header, for a remote server.
     pub(super) fn authorization(&self) -> Result<Option<String>, String> {
-        let token = self.server.as_ref().map(|_| secrets::token(self.token_file.as_deref()));
-        Ok(token.transpose()?.flatten().map(|token| format!("Bearer {token}")))
+        if self.server.is_none() {
+            return Ok(None);
+        }
+        let token = secrets::token(self.token_file.as_deref())?;
+        Ok(token.map(|token| format!("Bearer {token}")))
     }
 
     pub(super) fn channel(&self) -> Result<Channel, String> {
@@ -77,18 +84,25 @@ impl Link {
         if !is_secure && files.into_iter().any(Option::is_some) {
             return Err("certificates need a --server that starts with https://".to_owned());
         }
-        let Some(url) = &self.server else {
-            if self.token_file.is_some() {
-                return Err("--token-file needs a --server".to_owned());
-            }
-            let capacity = Capacity::from_environment().map_err(|error| {
-                let error = error.to_string();
-                format!("a RECKON_* limit is wrong ({})", error.lines().next().unwrap_or_default())
-            })?;
-            return Ok(Server::with_capacity(&capacity)?.in_process());
-        };
+        match &self.server {
+            Some(url) => self.remote(url, is_secure),
+            None => self.in_process(),
+        }
+    }
 
-        let full = if url.contains("://") { url.clone() } else { format!("http://{url}") };
+    fn in_process(&self) -> Result<Channel, String> {
+        if self.token_file.is_some() {
+            return Err("--token-file needs a --server".to_owned());
+        }
+        let capacity = Capacity::from_environment().map_err(|error| {
+            let error = error.to_string();
+            format!("a RECKON_* limit is wrong ({})", error.lines().next().unwrap_or_default())
+        })?;
+        Ok(Server::with_capacity(&capacity)?.in_process())
+    }
+
+    fn remote(&self, url: &str, is_secure: bool) -> Result<Channel, String> {
+        let full = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
         let is_known = |to: &Endpoint| is_secure || to.uri().scheme_str() == Some("http");
         let Some(endpoint) = Endpoint::from_shared(full).ok().filter(is_known) else {
             let url = quoted(url);

@@ -1,39 +1,43 @@
 //! Calls to a server, remote or in this process, each with a deadline and retries.
 
-mod batches;
 mod fault;
 mod link;
-mod quantiles;
-mod store;
+mod rpc;
 
+use std::any::Any;
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
+use std::pin::pin;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use tokio::runtime::Runtime;
 use tokio::time::{Instant, timeout_at};
 use tonic::transport::Channel;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-pub(super) use self::batches::Counter;
 use self::fault::Fault;
 pub(super) use self::link::Link;
-pub(super) use self::quantiles::Quantiles;
-pub(super) use self::store::Store;
-use super::console::progress;
+use self::rpc::Rpc;
 use super::failure::{Failure, Outcome};
-use crate::proto::{REVISION_HEADER, ReckonServiceClient, Revised};
+use crate::proto::{REVISION_HEADER, ReckonServiceClient};
 
-pub(super) type Client = ReckonServiceClient<Channel>;
+type Client = ReckonServiceClient<Channel>;
+
+/// Shows that a call has taken this long and goes on, until what it returns is dropped.
+type ShowWait = fn(Duration) -> Box<dyn Any>;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Without `--timeout`, a server that has never answered is given up on after this long.
 const FIRST_CONTACT: Duration = Duration::from_secs(2);
 
+/// A call that takes longer than this is shown to be under way.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// The server's timer and tonic's may each end a call this much before ours does.
 const CLOCK_SLACK: Duration = Duration::from_millis(50);
 
 const PAUSES: ExponentialBuilder = ExponentialBuilder::new()
@@ -49,30 +53,43 @@ pub(super) struct Connection {
     link: Link,
     authorization: Option<String>,
     health: HealthClient<Channel>,
-    /// Nothing once the server has answered, or if the user will wait for it.
-    contact: Cell<Option<Contact>>,
+    contact: Cell<Contact>,
+    show_wait: ShowWait,
 }
 
+/// Whether the server has yet to show that it is alive.
 #[derive(Clone, Copy)]
 enum Contact {
+    /// It has answered, or the user will wait for it.
+    NotNeeded,
     Wanted,
     Due(Instant),
 }
 
+impl Contact {
+    /// For a server that has not been heard from.
+    fn unheard(link: &Link) -> Self {
+        if link.server.is_some() && link.timeout.is_none() { Self::Wanted } else { Self::NotNeeded }
+    }
+}
+
 impl Connection {
-    pub fn new(link: Link) -> Outcome<Self> {
+    pub fn new(link: Link, show_wait: ShowWait) -> Outcome<Self> {
         let runtime = Runtime::new().map_err(|error| Failure::Other(error.to_string()))?;
         let channel = runtime.block_on(async { link.channel() }).map_err(Failure::input)?;
         Ok(Self {
             runtime: ManuallyDrop::new(runtime),
             health: HealthClient::new(channel.clone()),
-            contact: Cell::new(
-                (link.server.is_some() && link.timeout.is_none()).then_some(Contact::Wanted),
-            ),
+            contact: Cell::new(Contact::unheard(&link)),
             client: Client::new(channel).max_decoding_message_size(usize::MAX),
             authorization: link.authorization().map_err(Failure::input)?,
             link,
+            show_wait,
         })
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.link.server.is_some()
     }
 
     /// As messages name it.
@@ -80,78 +97,102 @@ impl Connection {
         self.link.server.as_deref().unwrap_or("the built-in server")
     }
 
-    fn check_revision<T>(&self, response: Response<T>, needed: u32) -> Outcome<T> {
-        let header = response.metadata().get(REVISION_HEADER).and_then(|value| value.to_str().ok());
-        let (server, theirs) =
-            (self.server(), header.and_then(|text| text.parse().ok()).unwrap_or(1u32));
-        if theirs >= needed {
-            return Ok(response.into_inner());
+    /// Makes one call, and checks its reply. Every RPC is pure, so any may be retried.
+    pub fn call<M: Rpc>(&self, message: &M) -> Outcome<M::Reply> {
+        let timeout = self.link.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let deadline = Instant::now() + timeout;
+        let attempt = || self.attempt(message, deadline);
+        let tries = attempt.retry(PAUSES).adjust(|fault, backoff| {
+            let pause = fault.pause()?.min(timeout) + backoff?;
+            let is_in_time = Instant::now() + pause < self.time_to_give_up(deadline);
+            is_in_time.then_some(pause)
+        });
+        let outcome = self.runtime.block_on(self.wait_for(tries, deadline));
+
+        let is_late = Instant::now() + CLOCK_SLACK.min(timeout / 10) >= deadline;
+        match outcome {
+            Some(Ok(response)) => self.accept(message, response),
+            Some(Err(fault)) if !is_late => Err(fault.explain(self.server())),
+            _ => {
+                let waited = humantime::format_duration(timeout);
+                let problem = format!("deadline exceeded: no answer within {waited}");
+                Err(Failure::Other(format!("{problem}; raise --timeout")))
+            }
         }
-        let problem =
-            format!("it speaks revision {theirs} of the protocol, and this needs {needed}");
-        Err(Failure::Other(format!(
-            "{server} is too old: {problem}; upgrade it, or leave out --server"
-        )))
+    }
+
+    /// Nothing if the deadline comes first.
+    async fn wait_for<T>(&self, call: impl Future<Output = T>, deadline: Instant) -> Option<T> {
+        let mut call = pin!(timeout_at(deadline, call));
+        if let Ok(outcome) = tokio::time::timeout(PATIENCE, &mut call).await {
+            return outcome.ok();
+        }
+        let _shown = (self.show_wait)(PATIENCE);
+        call.await.ok()
+    }
+
+    fn time_to_give_up(&self, deadline: Instant) -> Instant {
+        match self.contact.get() {
+            Contact::Due(due) => due,
+            Contact::NotNeeded | Contact::Wanted => deadline,
+        }
+    }
+
+    async fn attempt<M: Rpc>(
+        &self,
+        message: &M,
+        deadline: Instant,
+    ) -> Result<Response<M::Reply>, Fault> {
+        self.make_contact().await?;
+        let mut request = Request::new(message.clone());
+        request.set_timeout(deadline.saturating_duration_since(Instant::now()));
+        if let Some(value) = &self.authorization {
+            request.metadata_mut().insert("authorization", value.parse().expect("it is ASCII"));
+        }
+        let answer = M::send(&mut self.client.clone(), request).await.map_err(Fault::from);
+        if matches!(answer, Err(Fault::Silent)) {
+            self.contact.set(Contact::unheard(&self.link));
+        }
+        answer
     }
 
     /// Asks for a sign of life, which a long job would not give. Any answer will do.
     async fn make_contact(&self) -> Result<(), Fault> {
         let due = match self.contact.get() {
-            None => return Ok(()),
-            Some(Contact::Wanted) => Instant::now() + FIRST_CONTACT,
-            Some(Contact::Due(due)) => due,
+            Contact::NotNeeded => return Ok(()),
+            Contact::Wanted => Instant::now() + FIRST_CONTACT,
+            Contact::Due(due) => due,
         };
-        self.contact.set(Some(Contact::Due(due)));
-        let answer =
-            timeout_at(due, self.health.clone().check(HealthCheckRequest::default())).await;
-        match answer.map_err(|_| Fault::Silent)?.map_err(Fault::from) {
-            Ok(_) | Err(Fault::Refused(_)) => self.contact.set(None),
+        self.contact.set(Contact::Due(due));
+        let mut health = self.health.clone();
+        let Ok(answer) = timeout_at(due, health.check(HealthCheckRequest::default())).await else {
+            return Err(Fault::Silent);
+        };
+        match answer.map_err(Fault::from) {
+            Ok(_) | Err(Fault::Refused(_)) => self.contact.set(Contact::NotNeeded),
             Err(fault) => return Err(fault),
         }
         Ok(())
     }
 
-    /// Makes one call, such as `Client::compute_power`. Every RPC is pure, so any may be retried.
-    pub fn call<M: Clone + Revised, T>(
-        &self,
-        rpc: impl AsyncFn(&mut Client, Request<M>) -> Result<Response<T>, Status>,
-        message: &M,
-    ) -> Outcome<T> {
-        let timeout = self.link.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        let deadline = Instant::now() + timeout;
-        let attempt = || async {
-            self.make_contact().await?;
-            let mut request = Request::new(message.clone());
-            request.set_timeout(deadline.saturating_duration_since(Instant::now()));
-            if let Some(value) = &self.authorization {
-                request.metadata_mut().insert("authorization", value.parse().expect("it is ASCII"));
-            }
-            let answer = rpc(&mut self.client.clone(), request).await.map_err(Fault::from);
-            if matches!(answer, Err(Fault::Silent)) {
-                self.contact.set(self.link.timeout.is_none().then_some(Contact::Wanted));
-            }
-            answer
-        };
-        let tries = attempt.retry(PAUSES).adjust(|fault, pause| {
-            let give_up =
-                if let Some(Contact::Due(due)) = self.contact.get() { due } else { deadline };
-            Some(fault.pause()?.min(timeout) + pause?)
-                .filter(|&pause| Instant::now() + pause < give_up)
-        });
-        // The server's timer and tonic's may each end a call a little before ours does.
-        let is_late = || Instant::now() + (timeout / 10).min(CLOCK_SLACK) >= deadline;
-        match self
-            .runtime
-            .block_on(progress::with_spinner(async { timeout_at(deadline, tries).await }))
-        {
-            Ok(Ok(response)) => self.check_revision(response, message.revision()),
-            Ok(Err(fault)) if !is_late() => Err(fault.explain(self.server())),
-            _ => {
-                let waited = humantime::format_duration(timeout);
-                Err(Failure::Other(format!(
-                    "deadline exceeded: no answer within {waited}; raise --timeout"
-                )))
-            }
+    /// The reply, if its server understood the whole request and has answered all of it.
+    fn accept<M: Rpc>(&self, message: &M, response: Response<M::Reply>) -> Outcome<M::Reply> {
+        let server = self.server();
+        let header = response.metadata().get(REVISION_HEADER).and_then(|value| value.to_str().ok());
+        let theirs: u32 = header.and_then(|text| text.parse().ok()).unwrap_or(1);
+        let needed = message.revision();
+        if theirs < needed {
+            return Err(Failure::Other(format!(
+                "{server} is too old: it speaks revision {theirs} of the protocol, and this needs \
+                 {needed}; upgrade it, or leave out --server"
+            )));
         }
+        let reply = response.into_inner();
+        if let Err(part) = message.check(&reply) {
+            return Err(Failure::Other(format!(
+                "{server} sent a reply that does not fit the request, in {part}; it is not shown"
+            )));
+        }
+        Ok(reply)
     }
 }

@@ -1,0 +1,259 @@
+//! The three calls, and what a reply must hold to be an answer to its request.
+//!
+//! Protobuf reads a missing field as zero or empty. So without these checks a reply cut short, or
+//! one from another service, would be shown as an answer.
+
+use tonic::{Request, Response, Status};
+
+use super::Client;
+use crate::cli::text::is_zero;
+use crate::proto::compute_power_request::Index;
+use crate::proto::{
+    ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse, Plan,
+    Revised, SplitPaymentRequest, SplitPaymentResponse, VoterPower,
+};
+
+/// An error names the part of the reply that is missing or out of place.
+type Fit = Result<(), &'static str>;
+
+/// The request of one of the service's methods.
+pub(in crate::cli) trait Rpc: Clone + Revised {
+    type Reply;
+
+    async fn send(
+        client: &mut Client,
+        request: Request<Self>,
+    ) -> Result<Response<Self::Reply>, Status>;
+
+    fn check(&self, reply: &Self::Reply) -> Fit;
+}
+
+impl Rpc for ComputePowerRequest {
+    type Reply = ComputePowerResponse;
+
+    async fn send(
+        client: &mut Client,
+        request: Request<Self>,
+    ) -> Result<Response<Self::Reply>, Status> {
+        client.compute_power(request).await
+    }
+
+    fn check(&self, reply: &ComputePowerResponse) -> Fit {
+        let voters = self.weights.len();
+        let are_voters = |some: &[u32]| some.iter().all(|&voter| (voter as usize) < voters);
+        let is_whole = |voter: &VoterPower| has_figures(voter, self, reply.estimated);
+
+        require(reply.voters.len() == voters, "the voters")?;
+        require(reply.voters.iter().all(is_whole), "a voter's figures")?;
+        require(is_decimal(&reply.quota), "the quota")?;
+        require(reply.estimated || is_decimal(&reply.winning_coalitions), "the ways to pass")?;
+
+        let is_search = self.fairness.as_ref().is_some_and(|goal| goal.search.is_some());
+        let has_outcome = !reply.plans.is_empty() || !reply.warnings.is_empty();
+        require(!is_search || has_outcome, "the plans")?;
+        require(reply.plans.iter().all(|plan| is_plan_for(plan, voters)), "a plan's figures")?;
+
+        require(reply.blocs.is_empty() == self.blocs.is_empty(), "the blocs")?;
+        for bloc in &reply.blocs {
+            require(!bloc.voters.is_empty() && are_voters(&bloc.voters), "a bloc's members")?;
+            require(bloc.power.as_ref().is_some_and(is_whole), "a bloc's figures")?;
+        }
+
+        require(reply.coalitions.is_some() == self.coalitions.is_some(), "the coalitions")?;
+        if let Some(list) = &reply.coalitions {
+            require(is_decimal(&list.count), "the number of coalitions")?;
+            for coalition in &list.coalitions {
+                require(are_voters(&coalition.voters), "a coalition's members")?;
+                require(is_decimal(&coalition.votes), "a coalition's votes")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_figures(voter: &VoterPower, request: &ComputePowerRequest, is_estimate: bool) -> bool {
+    if is_estimate {
+        return voter.penrose_bounds.is_some();
+    }
+    let has_index = |index| match index {
+        Index::Unspecified => true,
+        Index::ShapleyShubik => voter.shapley_shubik.is_some(),
+        Index::Holler => voter.holler.is_some(),
+        Index::DeeganPackel => voter.deegan_packel.is_some(),
+        Index::Johnston => voter.johnston.is_some(),
+    };
+    match voter.banzhaf {
+        Some(_) => is_decimal(&voter.swings) && request.indices().all(has_index),
+        // Nobody swings, and so there are no shares.
+        None => voter.swings == "0",
+    }
+}
+
+fn is_plan_for(plan: &Plan, voters: usize) -> bool {
+    let lengths = [
+        plan.weights.len(),
+        plan.banzhaf.len(),
+        plan.relative_deviations.len(),
+        plan.swings.len(),
+        plan.roles.len(),
+    ];
+    let mut decimals = plan.weights.iter().chain(&plan.swings).chain([&plan.quota]);
+    lengths.iter().all(|&length| length == voters)
+        && decimals.all(|text| is_decimal(text))
+        && plan.deviation.is_some()
+}
+
+impl Rpc for ComputeRanksRequest {
+    type Reply = ComputeRanksResponse;
+
+    async fn send(
+        client: &mut Client,
+        request: Request<Self>,
+    ) -> Result<Response<Self::Reply>, Status> {
+        client.compute_ranks(request).await
+    }
+
+    /// The client sends no NaN, so every value is counted.
+    fn check(&self, reply: &ComputeRanksResponse) -> Fit {
+        let values = self.values.len() + self.real_values.len();
+        let queries = self.queries.len() + self.real_queries.len();
+        let is_value = |text: &String| is_decimal(text) || text == "inf" || text == "-inf";
+
+        require(reply.value_count as usize == values, "the number of values")?;
+        require(reply.counts.len() == queries, "the counts")?;
+        require(reply.counts.iter().all(|&count| count <= reply.value_count), "a count")?;
+        require(reply.quantiles.len() == self.quantiles.len(), "the quantiles")?;
+        require(reply.quantiles.iter().all(is_value), "a quantile")
+    }
+}
+
+impl Rpc for SplitPaymentRequest {
+    type Reply = SplitPaymentResponse;
+
+    async fn send(
+        client: &mut Client,
+        request: Request<Self>,
+    ) -> Result<Response<Self::Reply>, Status> {
+        client.split_payment(request).await
+    }
+
+    fn check(&self, reply: &SplitPaymentResponse) -> Fit {
+        let people = self.contributions.len() + self.balances.len();
+        require(reply.payouts.len() == people, "the payouts")?;
+        require(reply.payouts.iter().all(|payout| is_decimal(&payout.amount)), "a payout")?;
+        require(is_decimal(&reply.leftover), "the leftover")?;
+        if self.settle_up { check_transfers(reply) } else { Ok(()) }
+    }
+}
+
+/// Whoever has a balance must pay or be paid.
+fn check_transfers(reply: &SplitPaymentResponse) -> Fit {
+    let mut takes_part = vec![false; reply.payouts.len()];
+    for transfer in &reply.transfers {
+        require(is_decimal(&transfer.amount), "a transfer")?;
+        for person in [transfer.sender, transfer.receiver] {
+            *takes_part.get_mut(person as usize).ok_or("a transfer")? = true;
+        }
+    }
+    for (payout, takes_part) in reply.payouts.iter().zip(takes_part) {
+        require(takes_part != is_zero(&payout.amount), "the transfers")?;
+    }
+    Ok(())
+}
+
+fn require(holds: bool, part: &'static str) -> Fit {
+    if holds { Ok(()) } else { Err(part) }
+}
+
+/// Whether this is written as the server writes a number, however long it is.
+fn is_decimal(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    is_digits(whole) && is_digits(fraction)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::proto::{Bloc, Coalition, CoalitionList, CoalitionQuery, Payout, Transfer};
+
+    fn texts(texts: &[&str]) -> Vec<String> {
+        texts.iter().map(|&text| text.to_owned()).collect()
+    }
+
+    #[test]
+    fn a_power_reply_that_lacks_a_part_is_refused() {
+        let request = ComputePowerRequest {
+            weights: texts(&["1"]),
+            blocs: texts(&["a"]),
+            indices: vec![Index::Holler.into()],
+            coalitions: Some(CoalitionQuery::default()),
+            ..Default::default()
+        };
+        let voter = VoterPower {
+            swings: "1".into(),
+            banzhaf: Some(1.0),
+            holler: Some(1.0),
+            ..Default::default()
+        };
+        let coalitions = vec![Coalition { voters: vec![0], votes: "1".into() }];
+        let whole = ComputePowerResponse {
+            voters: vec![voter.clone()],
+            quota: "1".into(),
+            winning_coalitions: "1".into(),
+            blocs: vec![Bloc { voters: vec![0], power: Some(voter) }],
+            coalitions: Some(CoalitionList { coalitions, count: "1".into() }),
+            ..Default::default()
+        };
+        assert_eq!(request.check(&whole), Ok(()));
+
+        let damages: [fn(&mut ComputePowerResponse); 9] = [
+            |reply| reply.voters.clear(),
+            |reply| reply.voters[0].swings.clear(),
+            |reply| reply.voters[0].holler = None,
+            |reply| reply.quota.clear(),
+            |reply| reply.plans.push(Plan::default()),
+            |reply| reply.blocs[0].voters = vec![1],
+            |reply| reply.blocs[0].power = None,
+            |reply| reply.coalitions = None,
+            |reply| reply.coalitions.as_mut().unwrap().coalitions[0].voters = vec![7],
+        ];
+        for (place, damage) in damages.iter().enumerate() {
+            let mut reply = whole.clone();
+            damage(&mut reply);
+            assert!(request.check(&reply).is_err(), "damage {place}");
+        }
+    }
+
+    #[test]
+    fn counts_must_be_of_the_values_sent() {
+        let request =
+            ComputeRanksRequest { values: vec![1, 2], queries: vec![1], ..Default::default() };
+        let check = |counts, value_count| {
+            request.check(&ComputeRanksResponse { counts, value_count, ..Default::default() })
+        };
+        assert_eq!(check(vec![1], 2), Ok(()));
+        assert_eq!(check(vec![], 2), Err("the counts"));
+        assert_eq!(check(vec![3], 2), Err("a count"));
+        assert_eq!(check(vec![0], 0), Err("the number of values"));
+    }
+
+    #[test]
+    fn balances_without_transfers_are_not_even() {
+        let balances = texts(&["5", "-5"]);
+        let payout = |amount: &String| Payout { amount: amount.clone(), ..Default::default() };
+        let mut reply = SplitPaymentResponse {
+            payouts: balances.iter().map(payout).collect(),
+            leftover: "0".into(),
+            ..Default::default()
+        };
+        let request = SplitPaymentRequest { balances, settle_up: true, ..Default::default() };
+        assert_eq!(request.check(&reply), Err("the transfers"));
+
+        reply.transfers.push(Transfer { sender: 1, receiver: 0, amount: "5".into() });
+        assert_eq!(request.check(&reply), Ok(()));
+        reply.transfers[0].receiver = 2;
+        assert_eq!(request.check(&reply), Err("a transfer"));
+    }
+}
