@@ -160,7 +160,7 @@ proptest! {
     ]) {
         let as_values = values(&String::from_utf8_lossy(&bytes), Skip::Absent).err();
         for failure in read(bytes, &TableOptions::default()).err().into_iter().chain(as_values) {
-            prop_assert!(failure.exit_status() == 2 && failure.to_string().starts_with('t'));
+            prop_assert!(matches!(failure, Failure::Input(_)) && failure.to_string().starts_with('t'));
         }
     }
 }

@@ -1,0 +1,310 @@
+//! Which options go together. This is the one place that says so, for every front end.
+//!
+//! What depends on a table's contents, such as a delimiter for a workbook, is up to its reader.
+
+use super::power::PowerOptions;
+use super::{Files, Job, Question};
+use crate::cli::diagnostic::{Diagnostic, Diagnostics};
+use crate::cli::failure::Outcome;
+use crate::cli::input::TableOptions;
+use crate::cli::render::Format;
+
+/// Options, by the names of their flags.
+type Options = &'static [&'static str];
+
+/// Stands among the options for a table that the user named.
+const TABLE: &str = "a table";
+
+enum Rule {
+    /// Each of the first has no effect without one of the second.
+    Needs(Options, Options),
+    /// None of the first goes with any of the second.
+    Excludes(Options, Options),
+    /// One of these must be given. The text says what is missing.
+    Requires(Options, &'static str),
+}
+
+use Rule::{Excludes, Needs, Requires};
+
+const SEARCHES: Options = &["--fairest-quota", "--fairest-weights"];
+const BLOCS: Options = &["--bloc", "--bloc-column"];
+const COALITIONS: Options = &["--coalitions", "--most-coalitions", "--with"];
+
+const COLUMNS_OF_VOTERS: Options = &[
+    TABLE,
+    "--weight-column",
+    "--name-column",
+    "--population-column",
+    "--headcount-column",
+    "--compare-column",
+    "--bloc-column",
+];
+
+const POWER: &[Rule] = &[
+    Requires(&["--quota"], "the votes that pass a motion, such as 17, 2/3 or '>50%'"),
+    Needs(&["--names", "--populations", "--headcounts"], &["--weights"]),
+    Excludes(COLUMNS_OF_VOTERS, &["--weights"]),
+    Needs(&["--title"], &["--chart", "--report"]),
+    Excludes(&["--fairest-quota"], &["--fairest-weights"]),
+    Needs(&["--lowest-quota", "--highest-quota"], &["--fairest-quota"]),
+    Needs(&["--total-votes", "--within", "--most-votes"], &["--fairest-weights"]),
+    Needs(&["--measure"], SEARCHES),
+    Excludes(&["--bloc"], &["--bloc-column"]),
+    Excludes(&["--never"], BLOCS),
+    Excludes(&["--set", "--spread"], &["--compare-column"]),
+    // These need a row for each voter, and a spread row stands for many.
+    Excludes(&["--spread"], &["--never"]),
+    Excludes(&["--spread"], BLOCS),
+    Excludes(&["--spread"], COALITIONS),
+];
+
+/// What a CSV of coalitions has no columns for.
+const ABOUT_SINGLE_VOTERS: Options = &[
+    "--index",
+    "--shapley-shubik",
+    "--audit",
+    "--square-root",
+    "--populations",
+    "--population-column",
+    "--compare-column",
+    "--fairest-quota",
+    "--fairest-weights",
+];
+
+const QUERIES: Options = &["--queries", "--queries-file"];
+
+const RANK: &[Rule] = &[
+    Excludes(&[TABLE, "--column", "--by", "--name-column"], &["--values"]),
+    Excludes(&["--queries"], &["--queries-file"]),
+    Excludes(QUERIES, &["--each"]),
+    Excludes(&["--quantiles", "--quantile-method", "--chart"], &["--each"]),
+    Needs(&["--query-column"], &["--queries-file"]),
+    Needs(&["--name-column"], &["--each"]),
+    Needs(&["--exclude-ties", "--percentile"], &["--queries", "--queries-file", "--each"]),
+];
+
+const ABOUT_A_PAYMENT: Options = &[
+    "--payment",
+    "--basis",
+    "--rounding",
+    "--payer-portion",
+    "--cap",
+    "--cap-column",
+    "--minimum",
+];
+
+const COLUMNS_OF_PEOPLE: Options = &[
+    TABLE,
+    "--contribution-column",
+    "--name-column",
+    "--portion-column",
+    "--cap-column",
+    "--for-column",
+    "--balance-column",
+];
+
+const SPLIT: &[Rule] = &[
+    Requires(&["--payment", "--settle"], "a sum to divide, or else who pays whom"),
+    Needs(&["--names", "--portions"], &["--contributions"]),
+    Excludes(COLUMNS_OF_PEOPLE, &["--contributions"]),
+    Excludes(ABOUT_A_PAYMENT, &["--settle"]),
+    Excludes(&["--cap"], &["--cap-column"]),
+    Needs(&["--for-column", "--balance-column"], &["--settle"]),
+    Excludes(&["--for-column", "--contribution-column", "--portion-column"], &["--balance-column"]),
+];
+
+pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
+    let given = Given(job.given());
+    match &job.question {
+        Question::Power(options) => {
+            given.obey(POWER)?;
+            check_one_for_each_quota(options)?;
+            warn_of_what_coalitions_leave_out(&given, job, diagnostics);
+        }
+        Question::Rank(_) => {
+            given.obey(RANK)?;
+            check_quantiles_beside_queries(&given, job.format)?;
+        }
+        Question::Split(_) => given.obey(SPLIT)?,
+    }
+    if !job.reads_table() && !job.files.queries {
+        job.warn_that_no_table_is_read(diagnostics);
+    }
+    Ok(())
+}
+
+impl Job {
+    /// The options that are set, less those about reading tables.
+    fn given(&self) -> Vec<&'static str> {
+        let Files { table, queries, chart, report } = self.files;
+        let mut options = match &self.question {
+            Question::Power(options) => options.listed(),
+            Question::Rank(options) => options.listed(),
+            Question::Split(options) => options.listed(),
+        };
+        options.extend([
+            (TABLE, table),
+            ("--queries-file", queries),
+            ("--chart", chart),
+            ("--report", report),
+        ]);
+        options.into_iter().filter(|&(_, is_set)| is_set).map(|(option, _)| option).collect()
+    }
+
+    /// Contest text has one form in and one form out, so it goes with no other choice.
+    pub fn check_for_contest(&self, diagnostics: &Diagnostics) -> Outcome<()> {
+        let mut choices = self.given();
+        choices.retain(|&option| option != TABLE);
+        if self.format != Format::Table {
+            choices.push("--format");
+        }
+        if let Some(choice) = choices.first() {
+            let cause = format!("reads and prints contest text, so it takes no {choice}");
+            return refuse("--contest", cause);
+        }
+        self.warn_that_no_table_is_read(diagnostics);
+        Ok(())
+    }
+
+    fn warn_that_no_table_is_read(&self, diagnostics: &Diagnostics) {
+        if self.tables != TableOptions::default() {
+            let cause = "no table is read, so the flags for reading tables have no effect";
+            diagnostics.report(Diagnostic::warning(cause));
+        }
+    }
+}
+
+struct Given(Vec<&'static str>);
+
+impl Given {
+    fn has(&self, option: &str) -> bool {
+        self.0.contains(&option)
+    }
+
+    fn first_of(&self, options: Options) -> Option<&'static str> {
+        options.iter().copied().find(|option| self.has(option))
+    }
+
+    fn obey(&self, rules: &[Rule]) -> Outcome<()> {
+        for rule in rules {
+            match *rule {
+                Needs(options, needed) => {
+                    if let Some(option) = self.first_of(options)
+                        && self.first_of(needed).is_none()
+                    {
+                        let needed = needed.join(" or ");
+                        return refuse(option, format!("has no effect without {needed}"));
+                    }
+                }
+                Excludes(options, others) => {
+                    if let Some(option) = self.first_of(options)
+                        && let Some(other) = self.first_of(others)
+                    {
+                        return refuse(other, format!("cannot go with {option}"));
+                    }
+                }
+                Requires(options, meaning) => {
+                    if self.first_of(options).is_none() {
+                        return refuse(&options.join(" or "), format!("is needed: {meaning}"));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn refuse(option: &str, cause: impl std::fmt::Display) -> Outcome<()> {
+    Err(Diagnostic::error(cause).about(option).into())
+}
+
+fn check_one_for_each_quota(options: &PowerOptions) -> Outcome<()> {
+    let quotas = options.rules.quota.len();
+    let columns = [
+        ("--weight-column", options.voters.weight_column.len()),
+        ("--compare-column", options.fairness.compare_column.len()),
+    ];
+    for (option, times) in columns {
+        if times > 1 && times != quotas {
+            let cause = format!(
+                "is given {times} times, and --quota {quotas}; give it once, or once for each quota"
+            );
+            return refuse(option, cause);
+        }
+    }
+    Ok(())
+}
+
+fn warn_of_what_coalitions_leave_out(given: &Given, job: &Job, diagnostics: &Diagnostics) {
+    if given.first_of(COALITIONS).is_none() {
+        return;
+    }
+    if let Some(option) = given.first_of(BLOCS) {
+        let cause = "has no part in the list of coalitions, where each voter still acts by itself";
+        diagnostics.report(Diagnostic::warning(cause).about(option));
+    }
+    // A report has all the figures.
+    if job.format != Format::Csv || job.files.report {
+        return;
+    }
+    for option in ABOUT_SINGLE_VOTERS {
+        if given.has(option) {
+            let cause = "is not shown, since CSV holds one table, which here is of the coalitions";
+            diagnostics.report(Diagnostic::warning(cause).about(option));
+        }
+    }
+}
+
+fn check_quantiles_beside_queries(given: &Given, format: Format) -> Outcome<()> {
+    // With no queries, a summary of the usual quantiles is given.
+    if given.first_of(QUERIES).is_none() {
+        return Ok(());
+    }
+    if given.has("--quantile-method") && !given.has("--quantiles") {
+        return refuse("--quantile-method", "has no effect without --quantiles");
+    }
+    if given.has("--quantiles") && format == Format::Csv {
+        return refuse(
+            "--format",
+            "CSV holds one table; give queries or --quantiles, and not both",
+        );
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use clap::{Args, Command};
+
+    use super::*;
+    use crate::cli::job::rank::RankOptions;
+    use crate::cli::job::split::SplitOptions;
+
+    fn check_names<Flags: Args>(listed: Vec<(&str, bool)>, rules: &[Rule], besides: Options) {
+        let command = Flags::augment_args(Command::new("reckon"));
+        let longs = command.get_arguments().filter_map(|argument| argument.get_long());
+        let flags: BTreeSet<_> = longs.map(|long| format!("--{long}")).collect();
+        let listed = listed.iter().map(|(option, _)| option).chain(besides);
+        assert_eq!(flags, listed.map(|&option| option.to_owned()).collect());
+
+        for rule in rules {
+            let named = match *rule {
+                Needs(these, those) | Excludes(these, those) => [these, those].concat(),
+                Requires(these, _) => these.to_vec(),
+            };
+            for option in named {
+                let is_file = [TABLE, "--queries-file", "--chart", "--report"].contains(&option);
+                assert!(is_file || flags.contains(option), "{option}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_checks_see_every_flag_and_name_no_other() {
+        check_names::<PowerOptions>(PowerOptions::default().listed(), POWER, &[]);
+        check_names::<RankOptions>(RankOptions::default().listed(), RANK, &["--batch-size"]);
+        check_names::<SplitOptions>(SplitOptions::default().listed(), SPLIT, &[]);
+    }
+}

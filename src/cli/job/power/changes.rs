@@ -1,0 +1,183 @@
+//! What if: `--spread` and `--set`, each of which maps voters to voters.
+
+use num_bigint::BigUint;
+
+use super::options::{Assignment, Changes};
+use super::voters::Voters;
+use crate::budget::Limits;
+use crate::cli::diagnostic::{Diagnostic, Diagnostics};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Total;
+use crate::decimal::{Decimal, Scaled, write_short};
+use crate::error::quoted;
+
+/// Where a spread row's population does not divide evenly, its remainder gets this many digits.
+const POPULATION_DIGITS: u32 = 6;
+
+pub(super) struct Changed {
+    pub now: Voters,
+    /// With `--set`: the voters without it.
+    pub earlier: Option<Voters>,
+}
+
+pub(super) fn apply(
+    mut voters: Voters,
+    changes: &Changes,
+    diagnostics: &Diagnostics,
+) -> Outcome<Changed> {
+    let mut spread_rows = Vec::new();
+    for holding in &changes.spread {
+        let row = voters.position(&holding.name, "--spread")?;
+        voters = spread(voters, row, holding)?;
+        spread_rows.push(row);
+    }
+    if changes.set.is_empty() {
+        return Ok(Changed { now: voters, earlier: None });
+    }
+
+    let earlier = voters.clone();
+    let mut set_rows = Vec::new();
+    for votes in &changes.set {
+        let name = quoted(&votes.name);
+        let warn = |cause| diagnostics.report(Diagnostic::warning(cause).about("--set"));
+        let row = match voters.find(&votes.name, "--set")? {
+            Some(row) => row,
+            None if is_change(votes) => voters.position(&votes.name, "--set")?,
+            None => {
+                warn(format!("no voter is called {name}, so one is added"));
+                add_voter(&mut voters, votes.name.clone(), "0", "--set")?
+            }
+        };
+        if spread_rows.contains(&row) {
+            let cause = format!(
+                "{name} is spread among many holders, so it has no one figure to set; \
+                 change its votes in the input"
+            );
+            return Err(refusal("--set", cause));
+        }
+        if set_rows.contains(&row) && !is_change(votes) {
+            warn(format!("{name} is set more than once, and only the last figure counts"));
+        }
+        voters = set(voters, row, votes)?;
+        set_rows.push(row);
+    }
+    Ok(Changed { now: voters, earlier: Some(earlier) })
+}
+
+fn refusal(option: &str, cause: String) -> Failure {
+    Diagnostic::error(cause).about(option).into()
+}
+
+/// A sign makes the number a change to the votes.
+fn is_change(votes: &Assignment) -> bool {
+    votes.number.starts_with(['+', '-'])
+}
+
+fn set(mut voters: Voters, row: usize, votes: &Assignment) -> Outcome<Voters> {
+    let number = Decimal::parse(&votes.number, "--set")?;
+    for weights in &mut voters.weights {
+        if !is_change(votes) {
+            weights[row].clone_from(&votes.number);
+            continue;
+        }
+        let mut sum = Total::default();
+        sum.add(Decimal::parse(&weights[row], format_args!("weights[{row}]"))?);
+        sum.add(number);
+        let sum = sum.write();
+        if sum.starts_with('-') {
+            let name = quoted(&votes.name);
+            let cause =
+                format!("{name} has {}, so {} leaves less than none", weights[row], votes.number);
+            return Err(refusal("--set", cause));
+        }
+        weights[row] = sum;
+    }
+    Ok(voters)
+}
+
+/// Adds a last row, of one voter with no district and no bloc, and returns its position.
+fn add_voter(voters: &mut Voters, name: String, votes: &str, option: &str) -> Outcome<usize> {
+    if !voters.rule_weights.is_empty() {
+        let cause = format!("{} is new, and has no weight under --and or --or", quoted(&name));
+        return Err(refusal(option, cause));
+    }
+    let row = voters.rows();
+    voters.names.resize(row, String::new());
+    voters.names.push(name);
+    for weights in &mut voters.weights {
+        weights.push(votes.to_owned());
+    }
+    if !voters.headcounts.is_empty() {
+        voters.headcounts.push(1);
+    }
+    for list in [&mut voters.populations, &mut voters.blocs] {
+        if !list.is_empty() {
+            list.push(String::new());
+        }
+    }
+    Ok(row)
+}
+
+/// Turns a row into holders of one size, and one more for what is left.
+fn spread(mut voters: Voters, row: usize, holding: &Assignment) -> Outcome<Voters> {
+    let name = quoted(&holding.name);
+    let votes = voters.weights[0][row].clone();
+    voters.headcounts.resize(voters.rows(), 1);
+    let has_one_weight =
+        voters.rule_weights.is_empty() && voters.weights.iter().all(|list| list[row] == votes);
+    if voters.headcounts[row] > 1 || !has_one_weight {
+        let cause = format!("{name} must be one voter, with one weight under every rule and quota");
+        return Err(refusal("--spread", cause));
+    }
+
+    let both = [
+        Decimal::parse_non_negative(&votes, format_args!("weights[{row}]"))?,
+        Decimal::parse_non_negative(&holding.number, "--spread")?,
+    ];
+    let Scaled { units, places, .. } = Scaled::new(&both, "--spread", &Limits::DEFAULT)?;
+    let all_units = units[0];
+    let units_each = units[1];
+    let holders = all_units.checked_div(units_each).and_then(|count| u32::try_from(count).ok());
+    let Some(holders @ 1..) = holders else {
+        let each = &holding.number;
+        let cause = format!("{name} has {votes}, which cannot be spread in holdings of {each}");
+        return Err(refusal("--spread", cause));
+    };
+    voters.headcounts[row] = holders;
+    for weights in &mut voters.weights {
+        weights[row].clone_from(&holding.number);
+    }
+
+    let units_left = all_units % units_each;
+    if units_left > 0 {
+        let name = format!("{} (the rest)", holding.name);
+        let rest = add_voter(&mut voters, name, &write_short(units_left, places), "--spread")?;
+        move_people(&mut voters.populations, row, rest, units_left, all_units)?;
+    }
+    Ok(voters)
+}
+
+/// Moves `part / whole` of one row's population, if it has any, to another row.
+fn move_people(
+    populations: &mut [String],
+    from: usize,
+    to: usize,
+    part: u128,
+    whole: u128,
+) -> Outcome<()> {
+    let Some(text) = populations.get(from).filter(|text| !text.is_empty()) else { return Ok(()) };
+    let people = Decimal::parse_non_negative(text, format_args!("fairness.populations[{from}]"))?;
+    let ten = BigUint::from(10u8);
+    let mut places = people.places();
+    let mut all = ten.pow(places.saturating_add_signed(people.exponent)) * people.digits;
+
+    let is_even = |all: &BigUint| all * part % whole == BigUint::ZERO;
+    while !is_even(&all) && &all * part / whole < ten.pow(POPULATION_DIGITS - 1) {
+        all *= &ten;
+        places += 1;
+    }
+    let moved = &all * part / whole;
+    populations[from] = write_short(all - &moved, places);
+    populations[to] = write_short(moved, places);
+    Ok(())
+}

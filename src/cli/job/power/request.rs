@@ -1,0 +1,174 @@
+//! From the options and the voters to a request.
+
+use super::options::{Clause, Fairness, Groups, PowerOptions};
+use super::voters::Voters;
+use crate::cli::diagnostic::Diagnostic;
+use crate::cli::failure::Outcome;
+use crate::cli::input::Total;
+use crate::error::quoted;
+use crate::proto::compute_power_request::Index;
+use crate::proto::fairness_goal::Search;
+use crate::proto::{
+    CoalitionQuery, ComputePowerRequest, FairnessGoal, QuotaSearch, Rivals, Rule, RuleSet,
+    WeightSearch,
+};
+
+/// With `--within` alone, a search may hand out this many votes for each member.
+const CEILING_FOR_EACH_MEMBER: u64 = 200;
+const LOWEST_CEILING: u64 = 10_000;
+
+/// All that is asked under the quota at this place. Names would only use up the message's limit,
+/// so it has none.
+pub(super) fn present(
+    options: &PowerOptions,
+    voters: &Voters,
+    place: usize,
+) -> Outcome<ComputePowerRequest> {
+    let groups = &options.groups;
+    let mut indices: Vec<i32> = groups.index.iter().map(|&index| index.into()).collect();
+    if options.shapley_shubik {
+        indices.push(Index::ShapleyShubik.into());
+    }
+    Ok(ComputePowerRequest {
+        indices,
+        rivals: rivals(groups, voters)?,
+        blocs: blocs(groups, voters)?,
+        coalitions: coalition_query(groups, voters)?,
+        ..game(options, voters, place)
+    })
+}
+
+/// An audit of the voters as they were before a change. Rivalries among them hold as they do in
+/// the `present` request.
+pub(super) fn earlier(
+    options: &PowerOptions,
+    voters: &Voters,
+    place: usize,
+    present: &ComputePowerRequest,
+) -> ComputePowerRequest {
+    let was_there = |voter: &u32| (*voter as usize) < voters.rows();
+    let mut rivals = present.rivals.clone();
+    rivals.retain(|rivals| was_there(&rivals.voter));
+    for rivals in &mut rivals {
+        rivals.refuses.retain(was_there);
+    }
+    let request = ComputePowerRequest { rivals, ..game(options, voters, place) };
+    audit(&request, voters.weights_at(place))
+}
+
+/// The same request with other votes, and no search or list.
+pub(super) fn audit(request: &ComputePowerRequest, weights: &[String]) -> ComputePowerRequest {
+    let mut audit = request.clone();
+    audit.weights = weights.to_vec();
+    audit.coalitions = None;
+    if let Some(goal) = &mut audit.fairness {
+        goal.search = None;
+        goal.tolerance.clear();
+        // Where the request's votes stand in for populations, they still do.
+        if goal.populations.is_empty() {
+            goal.populations = votes_of_each_row(request);
+        }
+    }
+    audit
+}
+
+fn votes_of_each_row(request: &ComputePowerRequest) -> Vec<String> {
+    let members = request.headcounts.iter().copied().chain(std::iter::repeat(1));
+    request.weights.iter().zip(members).map(|row| Total::of([row])).collect()
+}
+
+/// The voters, their rules, and what they are measured against.
+fn game(options: &PowerOptions, voters: &Voters, place: usize) -> ComputePowerRequest {
+    let rule = |clause: &Clause| Rule {
+        quota: clause.quota.clone(),
+        weights: match &clause.column {
+            Some(title) => voters.rule_weights[title].clone(),
+            None => Vec::new(),
+        },
+    };
+    let rules = |clauses: &[Clause]| clauses.iter().map(rule).collect();
+    ComputePowerRequest {
+        quota: options.rules.quota[place].clone(),
+        weights: voters.weights_at(place).to_vec(),
+        headcounts: voters.headcounts.clone(),
+        also_required: rules(&options.rules.and),
+        alternatives: options.rules.or.iter().map(|way| RuleSet { rules: rules(&way.0) }).collect(),
+        method: options.method.unwrap_or_default().into(),
+        fairness: goal(&options.fairness, voters),
+        ..Default::default()
+    }
+}
+
+fn goal(options: &Fairness, voters: &Voters) -> Option<FairnessGoal> {
+    let search = search(options, voters);
+    let is_asked_for = options.audit || options.square_root || search.is_some();
+    if !is_asked_for && voters.populations.is_empty() {
+        return None;
+    }
+    Some(FairnessGoal {
+        populations: voters.populations.clone(),
+        square_root: options.square_root,
+        measure: options.measure.unwrap_or_default().into(),
+        tolerance: options.within.clone().unwrap_or_default(),
+        search,
+    })
+}
+
+fn search(options: &Fairness, voters: &Voters) -> Option<Search> {
+    if options.fairest_quota {
+        return Some(Search::QuotaSearch(QuotaSearch {
+            lowest: options.lowest_quota.clone().unwrap_or_default(),
+            highest: options.highest_quota.clone().unwrap_or_default(),
+        }));
+    }
+    if !options.fairest_weights {
+        return None;
+    }
+    let total_votes = match options.total_votes {
+        None if options.within.is_some() => {
+            LOWEST_CEILING.max(CEILING_FOR_EACH_MEMBER * voters.members())
+        }
+        given => given.unwrap_or_default(),
+    };
+    let most_votes_each = options.most_votes.unwrap_or_default();
+    Some(Search::WeightSearch(WeightSearch { total_votes, most_votes_each }))
+}
+
+fn rivals(options: &Groups, voters: &Voters) -> Outcome<Vec<Rivals>> {
+    let mut rivals = Vec::new();
+    for list in &options.never {
+        let group = voters.group(list, "--never")?;
+        let refuses = group[1..].iter().map(|&voter| voter as u32).collect();
+        rivals.push(Rivals { voter: group[0] as u32, refuses });
+    }
+    Ok(rivals)
+}
+
+/// A bloc that `--bloc` lists has that list for its label.
+fn blocs(options: &Groups, voters: &Voters) -> Outcome<Vec<String>> {
+    if options.bloc.is_empty() {
+        return Ok(voters.blocs.clone());
+    }
+    let mut labels = vec![String::new(); voters.rows()];
+    for list in &options.bloc {
+        for member in voters.group(list, "--bloc")? {
+            if !labels[member].is_empty() {
+                let cause = format!("a member of {} is in another bloc too", quoted(list));
+                return Err(Diagnostic::error(cause).about("--bloc").into());
+            }
+            labels[member].clone_from(list);
+        }
+    }
+    Ok(labels)
+}
+
+fn coalition_query(options: &Groups, voters: &Voters) -> Outcome<Option<CoalitionQuery>> {
+    if !options.coalitions && options.most_coalitions.is_none() && options.with.is_empty() {
+        return Ok(None);
+    }
+    let mut must_include = Vec::new();
+    for name in &options.with {
+        must_include.push(voters.position(name, "--with")? as u32);
+    }
+    Ok(Some(CoalitionQuery { most: options.most_coalitions.unwrap_or_default(), must_include }))
+}

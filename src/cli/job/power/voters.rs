@@ -1,0 +1,128 @@
+//! The voters, and how an option names some of them.
+
+use std::collections::BTreeMap;
+
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::Outcome;
+use crate::error::quoted;
+
+/// An error lists this many of the names that there are.
+const MOST_NAMES_SHOWN: usize = 12;
+
+/// Each list here has one entry for each row of voters, or is empty.
+#[derive(Clone, Default)]
+pub(super) struct Voters {
+    pub names: Vec<String>,
+    /// One list for all quotas, or one for each. These are never empty.
+    pub weights: Vec<Vec<String>>,
+    /// Likewise for somebody else's plan, if there is one.
+    pub compared: Vec<Vec<String>>,
+    /// The columns that further rules count, by the titles that those give.
+    pub rule_weights: BTreeMap<String, Vec<String>>,
+    pub populations: Vec<String>,
+    pub headcounts: Vec<u32>,
+    pub blocs: Vec<String>,
+}
+
+impl Voters {
+    pub fn rows(&self) -> usize {
+        self.weights[0].len()
+    }
+
+    /// The rows, with each counted as often as its headcount says.
+    pub fn members(&self) -> u64 {
+        if self.headcounts.is_empty() {
+            return self.rows() as u64;
+        }
+        self.headcounts.iter().copied().map(u64::from).sum()
+    }
+
+    /// The votes under the quota at this place.
+    pub fn weights_at(&self, place: usize) -> &[String] {
+        self.weights.get(place).unwrap_or(&self.weights[0])
+    }
+
+    pub fn compared_at(&self, place: usize) -> Option<&Vec<String>> {
+        self.compared.get(place).or(self.compared.first())
+    }
+
+    /// The voter of this name, in any case. Voters without names go by their positions from 1.
+    pub fn find(&self, name: &str, option: &str) -> Outcome<Option<usize>> {
+        let name = name.trim();
+        let lower_case = name.to_lowercase();
+        let mut found = self.called(|other| other == name);
+        if found.is_empty() {
+            found = self.called(|other| other.to_lowercase() == lower_case);
+        }
+        match found[..] {
+            [] => Ok(self.nameless_at(name)),
+            [only] => Ok(Some(only)),
+            _ => {
+                let cause = format!("several voters are called {}", quoted(name));
+                let remedy = Remedy::give("--sum-by").to("add them up");
+                Err(Diagnostic::error(cause).about(option).remedy(remedy).into())
+            }
+        }
+    }
+
+    fn called(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<usize> {
+        (0..self.names.len()).filter(|&voter| is_wanted(&self.names[voter])).collect()
+    }
+
+    fn nameless_at(&self, position: &str) -> Option<usize> {
+        let voter = position.parse::<usize>().ok()?.checked_sub(1)?;
+        let is_nameless = self.names.get(voter).is_none_or(String::is_empty);
+        (voter < self.rows() && is_nameless).then_some(voter)
+    }
+
+    /// Like [`Self::find`], where there must be such a voter.
+    pub fn position(&self, name: &str, option: &str) -> Outcome<usize> {
+        if let Some(voter) = self.find(name, option)? {
+            return Ok(voter);
+        }
+        let shown = self.names.iter().take(MOST_NAMES_SHOWN).map(|name| quoted(name));
+        let shown = shown.collect::<Vec<_>>().join(", ");
+        let hint = match self.names.len() {
+            0 => "without names, give a position from 1".to_owned(),
+            1..=MOST_NAMES_SHOWN => format!("there are {shown}"),
+            _ => format!("there are {shown}, ..."),
+        };
+        let cause = format!("no voter is called {}; {hint}", quoted(name.trim()));
+        Err(Diagnostic::error(cause).about(option).into())
+    }
+
+    /// Two or more different voters, from names between commas.
+    pub fn group(&self, list: &str, option: &str) -> Outcome<Vec<usize>> {
+        let mut group = Vec::new();
+        for name in self.split_names(list) {
+            let voter = self.position(&name, option)?;
+            if group.contains(&voter) {
+                let cause = format!("{} is named twice", quoted(&name));
+                return Err(Diagnostic::error(cause).about(option).into());
+            }
+            group.push(voter);
+        }
+        if group.len() < 2 {
+            let cause = "takes two or more names, with commas between";
+            return Err(Diagnostic::error(cause).about(option).into());
+        }
+        Ok(group)
+    }
+
+    /// Splits at commas, except where the longest run of pieces is itself a name: "Korea, South".
+    fn split_names(&self, list: &str) -> Vec<String> {
+        let pieces: Vec<_> = list.split(',').collect();
+        let mut rest = pieces.as_slice();
+        let mut names = Vec::new();
+        while !rest.is_empty() {
+            let is_a_name = |&length: &usize| {
+                let joined = rest[..length].join(",");
+                self.names.iter().any(|name| name == joined.trim())
+            };
+            let length = (2..=rest.len()).rfind(is_a_name).unwrap_or(1);
+            names.push(rest[..length].join(","));
+            rest = &rest[length..];
+        }
+        names
+    }
+}

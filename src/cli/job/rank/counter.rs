@@ -1,0 +1,141 @@
+//! Sends values to the server a batch at a time, and adds the counts up.
+
+use super::RankOptions;
+use crate::cli::client::Connection;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::measurements::Sink;
+use crate::cli::number::{Number, Numbers};
+use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
+use crate::rank::Percentile;
+use crate::rank::percentile::{Counts, Ties};
+
+/// With few queries, a batch of this many values is copied and counted while it is in the cache.
+const CACHED_VALUES: usize = 1 << 17;
+
+/// With many queries, each batch of values is this many times as long, since all the queries are
+/// sent again with it.
+const VALUES_FOR_A_QUERY: usize = 8;
+
+pub(in crate::cli) struct Counter<'a> {
+    connection: &'a Connection,
+    ties: Ties,
+    percentile: Option<Percentile>,
+    batch_size: usize,
+    queries: Vec<QueryBatch>,
+    /// The values not yet sent. They go once there are `most_values`.
+    values: Numbers,
+    most_values: usize,
+    value_count: u32,
+    counts: Counts,
+}
+
+/// Queries that are all integers or all reals, as one message needs.
+struct QueryBatch {
+    numbers: Numbers,
+    /// Where each stands among all the queries.
+    positions: Vec<usize>,
+}
+
+pub(super) fn too_many_values() -> Failure {
+    Failure::input(format_args!("more than {} values cannot be counted in 32 bits", u32::MAX))
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(connection: &'a Connection, queries: &[Number], options: &RankOptions) -> Self {
+        let batch_size = options.batch_size();
+        let (integers, reals): (Vec<_>, Vec<_>) =
+            (0..queries.len()).partition(|&i| matches!(queries[i], Number::Integer(_)));
+        let batch = |positions: &[usize]| QueryBatch {
+            numbers: positions.iter().map(|&i| queries[i]).collect(),
+            positions: positions.to_vec(),
+        };
+        Self {
+            connection,
+            ties: Ties::excluded_if(options.exclude_ties),
+            percentile: options.percentile(),
+            batch_size,
+            queries: integers
+                .chunks(batch_size)
+                .chain(reals.chunks(batch_size))
+                .map(batch)
+                .collect(),
+            values: Numbers::default(),
+            most_values: batch_size.min(CACHED_VALUES.max(VALUES_FOR_A_QUERY * queries.len())),
+            value_count: 0,
+            counts: Counts { at_most: vec![0; queries.len()], below: vec![0; queries.len()] },
+        }
+    }
+
+    fn add(&mut self, integers: &[i64], reals: &[f64]) -> Outcome<()> {
+        let more = (integers.len() + reals.len()) as u32;
+        self.value_count = self.value_count.checked_add(more).ok_or_else(too_many_values)?;
+        self.values.integers.extend(integers);
+        self.values.reals.extend(reals);
+        if self.values.len() >= self.most_values {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    /// The reply that one call with all the values would have had.
+    pub fn finish(mut self) -> Outcome<ComputeRanksResponse> {
+        if self.percentile.is_some() && self.value_count == 0 {
+            return Err(Failure::input("--percentile needs at least one value"));
+        }
+        self.flush()?;
+        let percentiles = match self.percentile {
+            Some(kind) => self.counts.percentiles(kind, self.value_count),
+            None => Vec::new(),
+        };
+        Ok(ComputeRanksResponse {
+            counts: std::mem::take(self.counts.with(self.ties)),
+            percentiles,
+            value_count: self.value_count,
+            quantiles: Vec::new(),
+        })
+    }
+
+    fn flush(&mut self) -> Outcome<()> {
+        let mut values = std::mem::take(&mut self.values);
+        for integers in values.integers.chunks(self.batch_size) {
+            self.send(ComputeRanksRequest { values: integers.to_vec(), ..Default::default() })?;
+        }
+        for reals in values.reals.chunks(self.batch_size) {
+            self.send(ComputeRanksRequest { real_values: reals.to_vec(), ..Default::default() })?;
+        }
+        // The lists' memory serves the next batch.
+        values.clear();
+        self.values = values;
+        Ok(())
+    }
+
+    /// Puts every query to the values in `request`.
+    fn send(&mut self, mut request: ComputeRanksRequest) -> Outcome<()> {
+        for batch in &self.queries {
+            request.queries.clone_from(&batch.numbers.integers);
+            request.real_queries.clone_from(&batch.numbers.reals);
+            for &ties in self.ties.and_those_for(self.percentile) {
+                request.exclude_ties = ties == Ties::Excluded;
+                let reply = self.connection.call(&request)?;
+                let totals = self.counts.with(ties);
+                for (&position, count) in batch.positions.iter().zip(reply.counts) {
+                    totals[position] += count;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Counter<'_> {
+    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
+        match number {
+            Number::Integer(integer) => self.add(&[integer], &[]),
+            Number::Real(real) => self.add(&[], &[real]),
+        }
+    }
+
+    fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
+        self.add(&numbers.integers, &numbers.reals)
+    }
+}

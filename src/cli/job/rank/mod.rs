@@ -1,0 +1,143 @@
+//! Counts and quantiles, of all the values or of each group.
+
+mod counter;
+mod each;
+pub(in crate::cli) mod options;
+mod quantiles;
+mod read;
+mod store;
+
+use std::cmp::Reverse;
+
+pub(in crate::cli) use self::counter::Counter;
+pub(in crate::cli) use self::options::RankOptions;
+use self::quantiles::Quantiles;
+use self::store::Store;
+use super::{Context, Sources};
+use crate::cli::diagnostic::Diagnostic;
+use crate::cli::document::Answer;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Source;
+use crate::cli::input::measurements::Sink;
+use crate::cli::number::{Number, Numbers};
+use crate::cli::view::rank::{MOST_CURVES, RankAnswer, Ranked, Sample};
+use crate::proto::compute_ranks_request::QuantileMethod;
+use crate::rank::percentile::Ties;
+
+/// The quantiles that are given where nothing is asked.
+const SUMMARY: [&str; 8] = ["0%", "25%", "50%", "75%", "90%", "95%", "99%", "100%"];
+
+pub(super) fn answer(
+    options: &RankOptions,
+    sources: Sources,
+    context: &Context,
+) -> Outcome<Box<dyn Answer>> {
+    if options.each {
+        return Ok(Box::new(each::answer(options, sources.table, context)?));
+    }
+    let mut shares = options.quantiles.clone();
+    if shares.is_empty() && options.queries.is_empty() && sources.queries.is_none() {
+        shares = SUMMARY.map(String::from).to_vec();
+    }
+    let queries = read::queries(options, sources.queries, context.job)?;
+    let method = options.quantile_method.unwrap_or(QuantileMethod::Linear);
+
+    let groups = if shares.is_empty() && options.by.is_none() {
+        vec![count_as_read(options, sources.table, &queries, context)?]
+    } else {
+        let quantiles = Quantiles {
+            connection: context.connection,
+            shares: &shares,
+            method,
+            batch_size: options.batch_size(),
+        };
+        let mut store = Store::default();
+        read::values(options, sources.table, context.job, &mut store)?;
+        store.finish()?;
+        rank_each_group(options, &store, &queries, &quantiles, context)?
+    };
+    let ties = Ties::excluded_if(options.exclude_ties);
+    Ok(Box::new(RankAnswer { queries, ties, shares, method, groups }))
+}
+
+/// Counts alone need the values only once, so none are kept.
+fn count_as_read(
+    options: &RankOptions,
+    table: Option<Source>,
+    queries: &[Number],
+    context: &Context,
+) -> Outcome<Ranked> {
+    let counter = Counter::new(context.connection, queries, options);
+    let mut sink = Sampled { counter, sample: context.job.files.chart.then(Sample::new) };
+    read::values(options, table, context.job, &mut sink)?;
+    Ok(Ranked { label: None, reply: sink.counter.finish()?, sample: sink.sample })
+}
+
+fn rank_each_group(
+    options: &RankOptions,
+    store: &Store,
+    queries: &[Number],
+    quantiles: &Quantiles,
+    context: &Context,
+) -> Outcome<Vec<Ranked>> {
+    if store.groups().len() == 0 {
+        let cause = "there are no values, and quantiles and groups need at least one";
+        return Err(Failure::input(cause));
+    }
+    let has_quantiles = !quantiles.shares.is_empty();
+    let all_are_sent = store.groups().all(|(_, group)| quantiles.are_sent(group));
+    if has_quantiles && !all_are_sent && context.connection.is_remote() {
+        let note = "quantiles of values that one message cannot hold are worked out here, \
+            and not by the server";
+        context.diagnostics.report(Diagnostic::note(note));
+    }
+
+    let drawn = if context.job.files.chart { largest_groups(store) } else { Vec::new() };
+    let mut groups = Vec::new();
+    for (label, group) in store.groups() {
+        let counter = Counter::new(context.connection, queries, options);
+        let mut sink = Sampled { counter, sample: drawn.contains(&label).then(Sample::new) };
+        if !queries.is_empty() || sink.sample.is_some() {
+            store.replay(group, |numbers| sink.many(numbers))?;
+        }
+        let mut reply = sink.counter.finish()?;
+        reply.value_count = group.count as u32;
+        if has_quantiles {
+            reply.quantiles = quantiles.of(group, store)?;
+        }
+        let label = options.by.is_some().then(|| label.clone());
+        groups.push(Ranked { label, reply, sample: sink.sample });
+    }
+    Ok(groups)
+}
+
+/// The labels of as many groups as a chart has curves for.
+fn largest_groups(store: &Store) -> Vec<&String> {
+    let mut groups: Vec<_> = store.groups().collect();
+    groups.sort_by_key(|(_, group)| Reverse(group.count));
+    groups.into_iter().take(MOST_CURVES).map(|(label, _)| label).collect()
+}
+
+/// Counts values, and keeps a sample of them if there is to be a chart.
+struct Sampled<'a> {
+    counter: Counter<'a>,
+    sample: Option<Sample>,
+}
+
+impl Sink for Sampled<'_> {
+    fn one(&mut self, line: u64, value: Number) -> Outcome<()> {
+        if let Some(sample) = &mut self.sample {
+            sample.offer(value.roughly());
+        }
+        self.counter.one(line, value)
+    }
+
+    fn many(&mut self, values: &Numbers) -> Outcome<()> {
+        if let Some(sample) = &mut self.sample {
+            for value in values.iter() {
+                sample.offer(value.roughly());
+            }
+        }
+        self.counter.many(values)
+    }
+}

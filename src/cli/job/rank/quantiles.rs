@@ -1,0 +1,143 @@
+//! The quantiles of a group.
+//!
+//! Values that fit one message are sent. Quantiles do not add up over batches as counts do, so
+//! those of more values are worked out here, by the library's own code, in passes over the store.
+
+use super::store::{Group, Store};
+use crate::cli::client::Connection;
+use crate::cli::failure::Outcome;
+use crate::cli::number::{Number, Numbers};
+use crate::proto::ComputeRanksRequest;
+use crate::proto::compute_ranks_request::QuantileMethod;
+use crate::rank::quantile::{Share, quantiles};
+use crate::rank::select::{Bracket, Passes, Value};
+
+/// The most values that are held at once, for a message or for one bracket of a pass.
+const MOST_HELD: usize = 1 << 19;
+
+pub(super) struct Quantiles<'a> {
+    pub connection: &'a Connection,
+    pub shares: &'a [String],
+    pub method: QuantileMethod,
+    pub batch_size: usize,
+}
+
+impl Quantiles<'_> {
+    /// Whether one message holds all of a group's values, each exactly.
+    pub fn are_sent(&self, group: &Group) -> bool {
+        let is_mixed = group.has_reals && group.has_long_integers;
+        group.count <= self.batch_size.min(MOST_HELD) && !is_mixed
+    }
+
+    pub fn of(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
+        if self.are_sent(group) {
+            self.by_a_call(group, store)
+        } else if !group.has_reals {
+            self.in_passes::<i64>(group, store)
+        } else if !group.has_long_integers {
+            self.in_passes::<f64>(group, store)
+        } else {
+            self.in_passes::<Mixed>(group, store)
+        }
+    }
+
+    fn by_a_call(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
+        let mut request = ComputeRanksRequest {
+            quantiles: self.shares.to_vec(),
+            quantile_method: self.method.into(),
+            ..Default::default()
+        };
+        store.replay(group, |numbers| {
+            if group.has_reals {
+                request.real_values.extend(numbers.iter().map(Number::roughly));
+            } else {
+                request.values.extend(&numbers.integers);
+            }
+            Ok(())
+        })?;
+        Ok(self.connection.call(&request)?.quantiles)
+    }
+
+    fn in_passes<T: Exact>(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
+        let mut shares = Vec::new();
+        for share in self.shares {
+            shares.push(Share::parse(share, "--quantiles")?);
+        }
+        let never_cancelled = || Ok(());
+        let pass = |brackets: &mut [Bracket<T>]| {
+            store.replay(group, |numbers| {
+                T::sift(numbers, brackets);
+                Ok(())
+            })
+        };
+        let find = |positions: &[usize]| {
+            Passes::new(positions, group.count, &[], MOST_HELD).run(pass, &never_cancelled)
+        };
+        let method = self.method.of_solver().unwrap_or_default();
+        quantiles(&shares, method, group.count, &never_cancelled, find)
+    }
+}
+
+/// A type that holds every value of a group exactly.
+trait Exact: Value {
+    /// Takes the numbers, as this type, through each bracket.
+    fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]);
+}
+
+fn sift_through<T: Value>(values: &[T], brackets: &mut [Bracket<T>]) {
+    for bracket in brackets {
+        bracket.sift(values);
+    }
+}
+
+impl Exact for i64 {
+    fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]) {
+        sift_through(&numbers.integers, brackets);
+    }
+}
+
+impl Exact for f64 {
+    fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]) {
+        let integers: Vec<_> = numbers.integers.iter().map(|&integer| integer as f64).collect();
+        sift_through(&numbers.reals, brackets);
+        sift_through(&integers, brackets);
+    }
+}
+
+/// For long integers among reals. Integers that have the same nearest double are told apart by
+/// the second field.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Mixed {
+    nearest: f64,
+    whole_part: i128,
+}
+
+impl Mixed {
+    fn new(number: Number) -> Self {
+        match number {
+            Number::Integer(integer) => {
+                Self { nearest: integer as f64, whole_part: integer.into() }
+            }
+            Number::Real(real) => Self { nearest: real, whole_part: real as i128 },
+        }
+    }
+}
+
+impl Value for Mixed {
+    const LEAST: Self = Self { nearest: f64::NEG_INFINITY, whole_part: i128::MIN };
+    const GREATEST: Self = Self { nearest: f64::INFINITY, whole_part: i128::MAX };
+
+    fn text(self) -> String {
+        match i64::try_from(self.whole_part) {
+            Ok(integer) if self.nearest.fract() == 0.0 => integer.text(),
+            _ => self.nearest.text(),
+        }
+    }
+}
+
+impl Exact for Mixed {
+    fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]) {
+        let values: Vec<_> = numbers.iter().map(Self::new).collect();
+        sift_through(&values, brackets);
+    }
+}

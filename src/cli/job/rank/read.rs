@@ -1,0 +1,58 @@
+//! The values and the queries, from tables or from lists in options.
+
+use super::RankOptions;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::Outcome;
+use crate::cli::input::measurements::{self, Labels, Sink, Skip};
+use crate::cli::input::{Source, Wanted, words};
+use crate::cli::job::Job;
+use crate::cli::number::Number;
+
+pub(super) fn queries(
+    options: &RankOptions,
+    table: Option<Source>,
+    job: &Job,
+) -> Outcome<Vec<Number>> {
+    let Some(source) = table else { return Ok(options.queries.clone()) };
+    let given = options.query_column.as_deref();
+    let wanted = Wanted::new("queries", "--query-column", given, words::QUERY);
+    // Where there are two tables, the options that choose rows are about that of the values.
+    let tables = if job.reads_table() { job.tables.for_every_row() } else { job.tables.clone() };
+
+    // The column of queries may be shorter than another beside it, so empty cells are skipped.
+    let mut queries = Vec::new();
+    measurements::read(source, &tables, wanted, Labels::default(), Skip::Empty, &mut queries)?;
+    queries.sort_by_key(|&(line, _)| line);
+    Ok(queries.into_iter().map(|(_, query)| query).collect())
+}
+
+pub(super) fn values(
+    options: &RankOptions,
+    table: Option<Source>,
+    job: &Job,
+    sink: &mut impl Sink,
+) -> Outcome<()> {
+    let Some(source) = table else { return listed_values(options, sink) };
+    let wanted = Wanted::new("values", "--column", options.column.as_deref(), words::VALUE);
+    let skip = if options.skip_nan { Skip::Absent } else { Skip::Nothing };
+    let labels = Labels {
+        group: options.by.as_deref(),
+        has_names: options.each,
+        name: options.name_column.as_deref(),
+    };
+    measurements::read(source, &job.tables, wanted, labels, skip, sink)
+}
+
+fn listed_values(options: &RankOptions, sink: &mut impl Sink) -> Outcome<()> {
+    for (entry, &value) in (1..).zip(&options.values) {
+        let is_nan = value.roughly().is_nan();
+        if is_nan && !options.skip_nan {
+            let error = Diagnostic::error(format_args!("entry {entry} is NaN")).about("--values");
+            return Err(error
+                .remedy(Remedy::give("--skip-nan").to("leave such values out"))
+                .into());
+        }
+        sink.row(entry, [""; 2], if is_nan { None } else { Some(value) })?;
+    }
+    Ok(())
+}

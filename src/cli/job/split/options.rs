@@ -1,0 +1,125 @@
+//! What a job about money may ask. Each option is a flag of `reckon split`.
+
+use clap::Args;
+
+use crate::cli::job::OUTPUT;
+use crate::cli::job::parsers::{one_of, trimmed};
+use crate::proto::split_payment_request::{Basis, Rounding};
+
+pub(in crate::cli) const PEOPLE: &str = "The people";
+const DIVIDING: &str = "Dividing a payment";
+const SETTLING: &str = "Settling up";
+
+#[derive(Debug, Default, Args)]
+pub(in crate::cli) struct SplitOptions {
+    /// What each put in, instead of a table
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
+    #[arg(allow_hyphen_values = true, help_heading = PEOPLE)]
+    pub contributions: Vec<String>,
+
+    /// The contributors' names, beside --contributions
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
+    #[arg(help_heading = PEOPLE)]
+    pub names: Vec<String>,
+
+    /// How much each used, beside --contributions [default: 1 each]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
+    #[arg(allow_hyphen_values = true, help_heading = PEOPLE)]
+    pub portions: Vec<String>,
+
+    /// The column of contributions: its title, or its position from 1
+    #[arg(long, value_name = "COLUMN", help_heading = PEOPLE)]
+    pub contribution_column: Option<String>,
+
+    /// The column of names
+    #[arg(long, value_name = "COLUMN", help_heading = PEOPLE)]
+    pub name_column: Option<String>,
+
+    /// The column of portions
+    #[arg(long, value_name = "COLUMN", help_heading = PEOPLE)]
+    pub portion_column: Option<String>,
+
+    /// The sum to divide. Its decimal places are those of the payouts: 100, or 100.00
+    #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, help_heading = DIVIDING)]
+    pub payment: Option<String>,
+
+    /// Pay in proportion to what each put in beyond what they used, or to all that they put in [default: surplus]
+    #[arg(long, help_heading = DIVIDING)]
+    #[arg(value_parser = one_of(&["surplus", "contribution"], Basis::from_str_name))]
+    pub basis: Option<Basis>,
+
+    /// Round down and report what is left, or hand that to the largest remainders [default: down]
+    #[arg(long, help_heading = DIVIDING)]
+    #[arg(value_parser = one_of(&["down", "largest-remainder"], Rounding::from_str_name))]
+    pub rounding: Option<Rounding>,
+
+    /// How much the payer used, on the scale of the portions [default: 1]
+    #[arg(long, value_name = "PORTION", allow_hyphen_values = true, help_heading = DIVIDING)]
+    pub payer_portion: Option<String>,
+
+    /// The most that anyone may get
+    #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, help_heading = DIVIDING)]
+    pub cap: Option<String>,
+
+    /// The column of the most that each may get, which may be that of the contributions
+    #[arg(long, value_name = "COLUMN", help_heading = DIVIDING)]
+    pub cap_column: Option<String>,
+
+    /// Whoever would get less than this gets nothing, and the rest share it
+    #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, help_heading = DIVIDING)]
+    pub minimum: Option<String>,
+
+    /// Say who pays whom, in the fewest transfers, instead of dividing a payment
+    #[arg(long, help_heading = SETTLING)]
+    pub settle: bool,
+
+    /// The column that lists who shared each expense, split by ";". Empty means everyone
+    #[arg(long, value_name = "COLUMN", help_heading = SETTLING)]
+    pub for_column: Option<String>,
+
+    /// The column of what each is owed, negative for a debt
+    #[arg(long, value_name = "COLUMN", help_heading = SETTLING)]
+    pub balance_column: Option<String>,
+
+    /// The decimal places of the payouts [default: as the payment is written]
+    #[arg(long, value_name = "N", help_heading = OUTPUT)]
+    pub decimals: Option<u32>,
+}
+
+impl SplitOptions {
+    /// Every option, and whether it is set.
+    pub(in crate::cli::job) fn listed(&self) -> Vec<(&'static str, bool)> {
+        vec![
+            ("--contributions", !self.contributions.is_empty()),
+            ("--names", !self.names.is_empty()),
+            ("--portions", !self.portions.is_empty()),
+            ("--contribution-column", self.contribution_column.is_some()),
+            ("--name-column", self.name_column.is_some()),
+            ("--portion-column", self.portion_column.is_some()),
+            ("--payment", self.payment.is_some()),
+            ("--basis", self.basis.is_some()),
+            ("--rounding", self.rounding.is_some()),
+            ("--payer-portion", self.payer_portion.is_some()),
+            ("--cap", self.cap.is_some()),
+            ("--cap-column", self.cap_column.is_some()),
+            ("--minimum", self.minimum.is_some()),
+            ("--settle", self.settle),
+            ("--for-column", self.for_column.is_some()),
+            ("--balance-column", self.balance_column.is_some()),
+            ("--decimals", self.decimals.is_some()),
+        ]
+    }
+
+    /// The titles of the columns that options name, which help to find the header.
+    pub(super) fn named_titles(&self) -> Vec<&str> {
+        let titles = [
+            &self.contribution_column,
+            &self.name_column,
+            &self.portion_column,
+            &self.cap_column,
+            &self.balance_column,
+            &self.for_column,
+        ];
+        titles.into_iter().flatten().map(String::as_str).collect()
+    }
+}
