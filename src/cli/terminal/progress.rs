@@ -1,12 +1,12 @@
 //! A spinner for slow calls and a bar for long files. Both show only on a terminal.
 
-use std::pin::pin;
+use std::any::Any;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-const PATIENCE: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(100);
 
 /// A smaller file is read before a bar could be seen.
 const LONG_FILE_BYTES: u64 = 4 << 20;
@@ -23,21 +23,16 @@ fn show(bar: ProgressBar, template: &str) -> ProgressBar {
     DISPLAY.add(bar.with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
-pub(in crate::cli) async fn with_spinner<T>(call: impl Future<Output = T>) -> T {
-    let mut call = pin!(call);
-    if let Ok(answer) = tokio::time::timeout(PATIENCE, &mut call).await {
-        return answer;
-    }
-    let spinner = show(
-        ProgressBar::new_spinner().with_elapsed(PATIENCE),
-        "{spinner} waiting for the answer, {elapsed}",
-    );
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    call.await
+/// Turns until it is dropped.
+pub(super) fn spinner(waited: Duration) -> Box<dyn Any> {
+    let spinner = ProgressBar::new_spinner().with_elapsed(waited);
+    let spinner = show(spinner, "{spinner} waiting for the answer, {elapsed}");
+    spinner.enable_steady_tick(TICK);
+    Box::new(spinner)
 }
 
 /// Counts the bytes read of a file of this size, or of a pipe.
-pub(in crate::cli) fn bar(size: Option<u64>) -> ProgressBar {
+pub(super) fn bar(size: Option<u64>) -> ProgressBar {
     match size {
         Some(..LONG_FILE_BYTES) => ProgressBar::hidden(),
         Some(size) => {
