@@ -69,14 +69,14 @@ fn wrong_input_exits_2_with_the_line_and_the_cause() {
         (
             "split --contributions 1 --payment 1.5 --decimals 0",
             "",
-            "--payment: \"1.5\" needs 1 places, but --decimals is 0",
+            "--payment: \"1.5\" has more decimal places than the payouts, which have 0",
         ),
         (
             "power --quota 1 --weights 0,0 --populations 1,1 --fairest-quota",
             "",
             "weights: are all zero",
         ),
-        ("power --quota 2 --weights -1,2", "", "weights[0]"),
+        ("power --quota 2 --weights -1,2", "", "--weights, entry 1: \"-1\" is negative"),
         ("rank --queries 1", "ms\n1\nNaN", "line 3: \"NaN\" in column \"ms\" is not a number"),
         ("split --payment 5", "who,paid,portion\nA,1,1\nB,1,-1", "line 3: the portion of \"B\""),
     ] {

@@ -7,6 +7,7 @@ mod client;
 mod coalitions;
 mod docs;
 mod faults;
+mod flags;
 mod operations;
 mod oracle;
 mod plans;

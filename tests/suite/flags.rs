@@ -1,0 +1,249 @@
+//! Flags used together: each has its effect, or is refused or warned of.
+
+use fastrand::Rng;
+
+use crate::support::{Run, Server, client_command, reckon};
+
+const TOWNS: &str = "town,votes,people,offer,n,region\n\
+    A,9,910,8,1,NA\nB,7,640,6,2,NA\nC,4,455,5,1,EU\nD,3,260,3,1,EU\nE,1,130,2,3,\n";
+
+/// Each changes what `power --quota 2/3` shows of `TOWNS`.
+const POWER_FLAGS: &[&str] = &[
+    "--quota '>50%'",
+    "--and members:5",
+    "--or members:2",
+    "--population-column people",
+    "--headcount-column n",
+    "--compare-column offer",
+    "--square-root",
+    "--fairest-quota",
+    "--fairest-weights --total-votes 12",
+    "--shapley-shubik",
+    "--index holler",
+    "--with A",
+    "--never A,B",
+    "--bloc B,C",
+    "--bloc-column region",
+    "--set A=+6",
+    "--set Z=2",
+    "--spread B=2",
+    "--where town!=D",
+];
+
+const SCORES: &str = "name,class,score,bonus\nA,x,10,1\nB,y,20,9\nC,x,20,4\nD,y,45,7\nE,x,70,2\n";
+
+const RANK_FLAGS: &[&str] = &[
+    "--queries 20,50",
+    "--quantiles 30%",
+    "--quantile-method higher",
+    "--by class",
+    "--each",
+    "--column bonus",
+    "--percentile mean",
+    "--where name!=E",
+    "--skip-lines 2",
+];
+
+const CLAIMS: &str = "name,amount,ate,most\nA,900,1,300\nB,700,2,\nC,350,3,\nD,50,1,\n";
+
+const SPLIT_FLAGS: &[&str] = &[
+    "--settle",
+    "--payment 1000",
+    "--basis contribution",
+    "--portion-column ate",
+    "--payer-portion 4",
+    "--decimals 3",
+    "--cap 450",
+    "--cap-column most",
+    "--minimum 20",
+    "--where name!=C",
+];
+
+/// Draws some flags, and then runs the command with them all, and with each left out.
+fn check_mixes(command: &str, flags: &[&str], table: &str, mixes: usize) {
+    let server = Server::start("--max-work 300ms");
+    let mut random = Rng::with_seed(flags.len() as u64);
+    let mut answered = 0;
+    for _ in 0..mixes {
+        let count = random.usize(1..=4);
+        let mix = random.choose_multiple(flags.iter().copied(), count);
+        let format = random.choice(["table", "csv"]).unwrap();
+        let run = |flags: &[&str]| {
+            let flags = flags.join(" ");
+            reckon(
+                &format!("{command} {flags} --format {format} --server {}", server.address),
+                table,
+            )
+        };
+
+        let whole = run(&mix);
+        assert!(matches!(whole.status, 0 | 2), "{mix:?}: {whole:?}");
+        if whole.status == 2 {
+            assert!(whole.out.is_empty() && whole.err.contains("error: "), "{mix:?}: {whole:?}");
+            continue;
+        }
+        answered += 1;
+        check_figures(&whole.out);
+        for (place, flag) in mix.iter().enumerate() {
+            let without = run(&[&mix[..place], &mix[place + 1..]].concat());
+            let name = flag.split(' ').next().unwrap();
+            let is_warned_of =
+                whole.err.lines().any(|line| line.starts_with("warning") && line.contains(name));
+            let has_effect = without.out != whole.out || without.err != whole.err;
+            assert!(has_effect || is_warned_of, "{flag} is ignored in {mix:?} as {format}");
+        }
+    }
+    assert!(answered > mixes / 5, "only {answered} of {mixes} mixes were answered");
+}
+
+/// In a table's rows a percentage with no sign is a share, and so at most 100.
+fn check_figures(out: &str) {
+    assert!(!out.contains("NaN") && !out.contains("inf%"), "{out}");
+    for row in out.lines().filter(|line| !line.ends_with('.')) {
+        let shares = row.split(' ').filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        for share in shares.filter_map(|word| word.strip_suffix('%')?.parse::<f64>().ok()) {
+            assert!(share <= 100.0, "{row}");
+        }
+    }
+}
+
+#[test]
+fn random_mixes_of_power_flags() {
+    check_mixes("power --quota 2/3 --weight-column votes", POWER_FLAGS, TOWNS, 150);
+}
+
+#[test]
+fn random_mixes_of_rank_flags() {
+    check_mixes("rank", RANK_FLAGS, SCORES, 60);
+}
+
+#[test]
+fn random_mixes_of_split_flags() {
+    check_mixes("split", SPLIT_FLAGS, CLAIMS, 120);
+}
+
+#[test]
+fn lists_of_other_lengths_are_refused_before_anything_uses_them() {
+    for flags in ["--set C=5", "--bloc A,C", "--spread C=1", "--never A,C", "--with C", ""] {
+        let run = reckon(&format!("power --quota 2 --weights 1,2 --names A,B,C {flags}"), "");
+        run.assert_fails(2, "--names: has 3 entries");
+    }
+    for list in ["--headcounts", "--populations"] {
+        reckon(&format!("power --quota 2 --weights 1,2 {list} 2 --set D=1"), "")
+            .assert_fails(2, list);
+    }
+    reckon("split --contributions 1,2 --names A --payment 1", "").assert_fails(2, "--names");
+}
+
+#[test]
+fn the_row_for_the_rest_counts_each_member_once_and_adds_no_chances() {
+    let rows: String = (0..300).map(|i| format!("t{i},1,3,\n")).collect();
+    let table = format!("town,votes,n,side\n{rows}");
+    let rest = |flags: &str| {
+        let out = reckon(&format!("power --quota '>50%' {flags}"), &table).answer();
+        let line = out.lines().find(|line| line.starts_with("the other 280")).unwrap();
+        line.split_whitespace().skip(3).map(String::from).collect::<Vec<_>>()
+    };
+    assert_eq!(rest("--headcount-column n"), ["93.33%"; 3]);
+    assert_eq!(rest("--bloc-column side"), ["93.33%"; 2]);
+}
+
+#[test]
+fn there_is_no_share_of_no_votes() {
+    let out = reckon("power --weights 0,0 --quota 1 --set 1=1", "").answer();
+    assert!(out.contains("Before the change, a motion needed 1 of 0 votes.\n"), "{out}");
+    check_figures(&out);
+}
+
+fn column(csv: &str, key: &str) -> Vec<String> {
+    let mut reader = csv::Reader::from_reader(csv.as_bytes());
+    let place = reader.headers().unwrap().iter().position(|title| title == key).unwrap();
+    reader.records().map(|record| record.unwrap()[place].to_owned()).collect()
+}
+
+#[test]
+fn a_sign_makes_a_setting_a_change() {
+    let run = |flags: &str| {
+        reckon(
+            &format!("power --weights 26,26,22 --names A,B,C --quota '>50%' --format csv {flags}"),
+            "",
+        )
+    };
+    let csv = run("--set A=+1 --set B=-0.5 --set C=3").answer();
+    assert_eq!(column(&csv, "weight"), ["27", "25.5", "3"]);
+    assert_eq!(column(&csv, "earlier_weight"), ["26", "26", "22"]);
+    run("--set C=-23").assert_fails(2, "less than none");
+    run("--set D=+1").assert_fails(2, "no voter is called \"D\"");
+    assert!(run("--set A=1 --set a=2").err.contains("set more than once"));
+}
+
+#[test]
+fn a_spread_row_shares_its_population_and_cannot_be_set() {
+    let run = |flags: &str| {
+        let register = "--weights 30,20,52 --names A,B,Float --quota '>50%' --spread Float=5";
+        reckon(&format!("power {register} --format csv {flags}"), "")
+    };
+    let populations =
+        |given| column(&run(&format!("--populations {given}")).answer(), "population");
+    assert_eq!(populations("300,200,520"), ["300", "200", "500", "20"]);
+    assert_eq!(populations("300,200,1000"), ["300", "200", "961.5385", "38.4615"]);
+    assert_eq!(populations("300,200,"), ["300", "200", "", ""]);
+    run("--set Float=40").assert_fails(2, "is spread among many holders");
+    assert_eq!(column(&run("--set A=+1").answer(), "headcount"), ["1", "1", "10", "1"]);
+}
+
+#[test]
+fn a_list_of_members_reads_back_whatever_their_names() {
+    let table = "party,seats\n\"Left; Green\",3\n\"\"\"New\"\" Way\",2\nPlain,1\n";
+    let csv = reckon("power --quota 6 --coalitions --format csv", table).answer();
+    let members = &column(&csv, "members")[0];
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(b';')
+        .has_headers(false)
+        .from_reader(members.as_bytes());
+    assert_eq!(
+        reader.records().next().unwrap().unwrap(),
+        vec!["Left; Green", "\"New\" Way", "Plain"]
+    );
+}
+
+#[test]
+fn blocs_are_drawn_and_a_list_of_coalitions_says_that_it_ignores_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "power --quota 2/3 --weight-column votes --bloc B,C --coalitions --chart a.svg";
+    let run = Run::of(client_command(arguments).current_dir(&folder), TOWNS);
+    assert!(run.err.contains("warning: --bloc: has no part in the list"), "{run:?}");
+    let svg = std::fs::read_to_string(folder.path().join("a.svg")).unwrap();
+    assert!(svg.contains("Power of the blocs") && svg.contains("B,C"));
+}
+
+#[test]
+fn a_payout_is_marked_only_where_a_bound_decided_it() {
+    let bounds = |flags: &str| {
+        let csv = reckon(&format!("split --basis contribution --format csv {flags}"), "").answer();
+        (column(&csv, "amount"), column(&csv, "bound"))
+    };
+    let (amounts, notes) = bounds("--contributions 90,9,1,0 --payment 100 --minimum 5");
+    assert_eq!(amounts, ["90", "9", "0", "0"]);
+    assert_eq!(notes, ["", "", "below minimum", ""]);
+
+    // Rounding brings the first up to the cap, which has held nothing back.
+    let (amounts, notes) =
+        bounds("--contributions 2,1 --payment 10 --cap 7 --rounding largest-remainder");
+    assert_eq!(amounts, ["7", "3"]);
+    assert_eq!(notes, ["", ""]);
+}
+
+#[test]
+fn quantiles_that_no_message_holds_are_worked_out_here_and_said_to_be() {
+    let server = Server::start("");
+    let run = |batch_size: usize| {
+        let flags = format!("--batch-size {batch_size} --server {}", server.address);
+        reckon(&format!("rank --values 5,1,4,2 --quantiles 50% --format csv {flags}"), "")
+    };
+    let local = run(3);
+    assert!(local.err.contains("worked out here") && !server.log().contains("ComputeRanks"));
+    let sent = run(4);
+    assert_eq!(sent.err, "");
+    assert_eq!([local.answer(), sent.answer()], ["quantile,value\n50%,3\n"; 2]);
+}
