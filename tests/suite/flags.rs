@@ -4,14 +4,19 @@ use fastrand::Rng;
 
 use crate::support::{Run, Server, client_command, reckon};
 
-const TOWNS: &str = "town,votes,people,offer,n,region\n\
-    A,9,910,8,1,NA\nB,7,640,6,2,NA\nC,4,455,5,1,EU\nD,3,260,3,1,EU\nE,1,130,2,3,\n";
+/// A flag may rightly change nothing for one table, as a minimum does that everyone reaches. So
+/// there are two for each subcommand.
+const TOWNS: [&str; 2] = [
+    "town,votes,people,offer,n,region\n\
+     A,9,910,8,1,NA\nB,7,640,6,2,NA\nC,4,455,5,1,EU\nD,3,260,3,1,EU\nE,1,130,2,3,\n",
+    "town,votes,people,offer,n,region\n\
+     A,20,800,1,1,NA\nB,9,700,4,2,NA\nC,7,300,6,1,EU\nD,2,200,3,1,EU\nE,3,150,9,2,\nF,1,90,7,1,\n",
+];
 
-/// Each changes what `power --quota 2/3` shows of `TOWNS`.
 const POWER_FLAGS: &[&str] = &[
     "--quota '>50%'",
-    "--and members:5",
-    "--or members:2",
+    "--and members:4",
+    "--or offer:13",
     "--population-column people",
     "--headcount-column n",
     "--compare-column offer",
@@ -30,7 +35,10 @@ const POWER_FLAGS: &[&str] = &[
     "--where town!=D",
 ];
 
-const SCORES: &str = "name,class,score,bonus\nA,x,10,1\nB,y,20,9\nC,x,20,4\nD,y,45,7\nE,x,70,2\n";
+const SCORES: [&str; 2] = [
+    "name,class,score,bonus\nA,x,10,1\nB,y,20,9\nC,x,20,4\nD,y,45,7\nE,x,70,2\n",
+    "name,class,score,bonus\nA,x,3,61\nB,x,18,20\nC,x,33,48\nD,x,50,7\nE,x,9,92\n",
+];
 
 const RANK_FLAGS: &[&str] = &[
     "--queries 20,50",
@@ -44,23 +52,26 @@ const RANK_FLAGS: &[&str] = &[
     "--skip-lines 2",
 ];
 
-const CLAIMS: &str = "name,amount,ate,most\nA,900,1,300\nB,700,2,\nC,350,3,\nD,50,1,\n";
+const CLAIMS: [&str; 2] = [
+    "name,amount,ate,most\nA,900,1,300\nB,800,2,\nC,750,1,\nD,520,1,\nE,50,1,\n",
+    "name,amount,ate,most\nA,990,1,100\nB,900,1,\nC,880,2,\nD,800,1,\nE,710,1,\nF,640,1,\nG,9,4,\n",
+];
 
 const SPLIT_FLAGS: &[&str] = &[
     "--settle",
     "--payment 1000",
     "--basis contribution",
     "--portion-column ate",
-    "--payer-portion 4",
+    "--payer-portion 2",
     "--decimals 3",
-    "--cap 450",
+    "--cap 250",
     "--cap-column most",
-    "--minimum 20",
+    "--minimum 190",
     "--where name!=C",
 ];
 
 /// Draws some flags, and then runs the command with them all, and with each left out.
-fn check_mixes(command: &str, flags: &[&str], table: &str, mixes: usize) {
+fn check_mixes(command: &str, flags: &[&str], tables: [&str; 2], mixes: usize) {
     let server = Server::start("--max-work 300ms");
     let mut random = Rng::with_seed(flags.len() as u64);
     let mut answered = 0;
@@ -68,7 +79,7 @@ fn check_mixes(command: &str, flags: &[&str], table: &str, mixes: usize) {
         let count = random.usize(1..=4);
         let mix = random.choose_multiple(flags.iter().copied(), count);
         let format = random.choice(["table", "csv"]).unwrap();
-        let run = |flags: &[&str]| {
+        let run = |flags: &[&str], table: &str| {
             let flags = flags.join(" ");
             reckon(
                 &format!("{command} {flags} --format {format} --server {}", server.address),
@@ -76,7 +87,7 @@ fn check_mixes(command: &str, flags: &[&str], table: &str, mixes: usize) {
             )
         };
 
-        let whole = run(&mix);
+        let whole = run(&mix, tables[0]);
         assert!(matches!(whole.status, 0 | 2), "{mix:?}: {whole:?}");
         if whole.status == 2 {
             assert!(whole.out.is_empty() && whole.err.contains("error: "), "{mix:?}: {whole:?}");
@@ -85,11 +96,12 @@ fn check_mixes(command: &str, flags: &[&str], table: &str, mixes: usize) {
         answered += 1;
         check_figures(&whole.out);
         for (place, flag) in mix.iter().enumerate() {
-            let without = run(&[&mix[..place], &mix[place + 1..]].concat());
+            let others = [&mix[..place], &mix[place + 1..]].concat();
             let name = flag.split(' ').next().unwrap();
             let is_warned_of =
                 whole.err.lines().any(|line| line.starts_with("warning") && line.contains(name));
-            let has_effect = without.out != whole.out || without.err != whole.err;
+            let has_effect =
+                run(&others, tables[0]) != whole || run(&others, tables[1]) != run(&mix, tables[1]);
             assert!(has_effect || is_warned_of, "{flag} is ignored in {mix:?} as {format}");
         }
     }
@@ -211,7 +223,7 @@ fn a_list_of_members_reads_back_whatever_their_names() {
 fn blocs_are_drawn_and_a_list_of_coalitions_says_that_it_ignores_them() {
     let folder = tempfile::tempdir().unwrap();
     let arguments = "power --quota 2/3 --weight-column votes --bloc B,C --coalitions --chart a.svg";
-    let run = Run::of(client_command(arguments).current_dir(&folder), TOWNS);
+    let run = Run::of(client_command(arguments).current_dir(&folder), TOWNS[0]);
     assert!(run.err.contains("warning: --bloc: has no part in the list"), "{run:?}");
     let svg = std::fs::read_to_string(folder.path().join("a.svg")).unwrap();
     assert!(svg.contains("Power of the blocs") && svg.contains("B,C"));

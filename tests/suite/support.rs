@@ -44,7 +44,7 @@ pub fn client_command(arguments: &str) -> Command {
     command
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Run {
     pub status: i32,
     pub out: String,
