@@ -107,6 +107,9 @@ impl Job {
             headcounts.fold(&mut plan.roles);
             headcounts.fold(&mut plan.relative_deviations);
         }
+        for notice in &mut report.notices {
+            headcounts.fold_positions(&mut notice.voters);
+        }
         Ok(report)
     }
 }

@@ -38,8 +38,12 @@ pub struct Report {
 
 impl Report {
     pub(super) fn warn(&mut self, warning: Warning) {
+        self.warn_about(Vec::new(), warning);
+    }
+
+    pub(super) fn warn_about(&mut self, voters: Vec<u32>, warning: Warning) {
         self.warnings.push(warning.to_string());
-        self.notices.push(warning.notice());
+        self.notices.push(Notice { reason: warning.reason(), voters });
     }
 }
 

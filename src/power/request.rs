@@ -180,4 +180,7 @@ pub struct WeightSearch {
     pub total_votes: Option<u64>,
     /// The most votes that one voter with a population may get.
     pub most_votes_each: Option<u64>,
+    /// Try only plans in which no voter with a population can block a motion alone. The search is
+    /// refused where there is no such plan, as under unanimity.
+    pub no_veto: bool,
 }

@@ -8,6 +8,8 @@ use std::fmt::{self, Display};
 pub struct Notice {
     /// Unlike the warning's words, this stays the same from release to release.
     pub reason: NoticeReason,
+    /// The voters concerned, if any, as ascending positions in the request's weights.
+    pub voters: Vec<u32>,
 }
 
 /// Why a report has a warning.
@@ -22,7 +24,8 @@ pub enum NoticeReason {
     QuotaShareChanges,
     /// No plan within the tolerance was found.
     ToleranceNotMet,
-    /// A search found no plan in which a voter with a population has power.
+    /// A search found no plan in which a voter with a population has power. The notice has the
+    /// voters without one, where the votes that they keep are the cause.
     NoPlanFound,
     /// No voter with a population has power, so an audit has no deviations.
     NoDistrictSwings,
@@ -30,6 +33,9 @@ pub enum NoticeReason {
     PenroseUnderflow,
     /// The estimated power to act may be far off.
     PowerToActRough,
+    /// Under a search's first plan, each of the notice's voters can block a motion alone. Only
+    /// voters with a population are named.
+    PlanGivesVeto,
 }
 
 impl NoticeReason {
@@ -44,6 +50,7 @@ impl NoticeReason {
             Self::NoDistrictSwings => "NO_DISTRICT_SWINGS",
             Self::PenroseUnderflow => "PENROSE_UNDERFLOW",
             Self::PowerToActRough => "POWER_TO_ACT_ROUGH",
+            Self::PlanGivesVeto => "PLAN_GIVES_VETO",
         }
     }
 }
@@ -56,24 +63,26 @@ pub(super) enum Warning {
     QuotaShareChanges { present_percent: f64, new_percent: f64 },
     ToleranceNotMet,
     NoPlanFound,
+    KeptVotesDecide { kept: usize, total: usize },
+    PlanGivesVeto { holders: usize },
     NoDistrictSwings,
     PenroseUnderflow,
     PowerToActRough { low: f64, high: f64 },
 }
 
 impl Warning {
-    pub fn notice(self) -> Notice {
-        let reason = match self {
+    pub fn reason(self) -> NoticeReason {
+        match self {
             Self::QuotaUnreachable => NoticeReason::QuotaUnreachable,
             Self::QuotaAlwaysMet => NoticeReason::QuotaAlwaysMet,
             Self::QuotaShareChanges { .. } => NoticeReason::QuotaShareChanges,
             Self::ToleranceNotMet => NoticeReason::ToleranceNotMet,
-            Self::NoPlanFound => NoticeReason::NoPlanFound,
+            Self::NoPlanFound | Self::KeptVotesDecide { .. } => NoticeReason::NoPlanFound,
+            Self::PlanGivesVeto { .. } => NoticeReason::PlanGivesVeto,
             Self::NoDistrictSwings => NoticeReason::NoDistrictSwings,
             Self::PenroseUnderflow => NoticeReason::PenroseUnderflow,
             Self::PowerToActRough { .. } => NoticeReason::PowerToActRough,
-        };
-        Notice { reason }
+        }
     }
 }
 
@@ -98,6 +107,18 @@ impl Display for Warning {
             ),
             Self::NoPlanFound => out.write_str(
                 "The search found no plan in which a voter with a population has any power.",
+            ),
+            Self::KeptVotesDecide { kept, total } => write!(
+                out,
+                "Voters with no population keep their votes, here {kept} of the {total}. Those \
+                 decide every motion however the districts vote, so no plan gives a district any \
+                 power. Such voters need fewer votes, or the total needs more."
+            ),
+            Self::PlanGivesVeto { holders: 1 } => out.write_str(
+                "The fairest plan gives a veto: no motion could pass without this voter.",
+            ),
+            Self::PlanGivesVeto { .. } => out.write_str(
+                "The fairest plan gives vetoes: each of these voters could block any motion alone.",
             ),
             Self::NoDistrictSwings => out
                 .write_str("No voter with a population has any power, so there are no deviations."),

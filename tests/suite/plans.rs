@@ -3,7 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use reckon::power::{
-    self, Deviation, Goal, Measure, QuotaSearch, Report, Request, Search, WeightSearch,
+    self, Deviation, Goal, Measure, NoticeReason, QuotaSearch, Report, Request, Search,
+    WeightSearch,
 };
 use reckon::{Budget, Error};
 
@@ -54,6 +55,24 @@ fn capped(total: u128, cap: Option<u64>) -> Search {
     search.total_votes = Some(total as u64);
     search.most_votes_each = cap;
     Search::Weights(search)
+}
+
+fn without_veto(total: u128, cap: Option<u64>) -> Search {
+    let mut search = WeightSearch::default();
+    search.total_votes = Some(total as u64);
+    search.most_votes_each = cap;
+    search.no_veto = true;
+    Search::Weights(search)
+}
+
+fn weights_of(plan: &power::Plan) -> Vec<u128> {
+    plan.weights.iter().map(|weight| weight.parse().unwrap()).collect()
+}
+
+/// The voters of each notice that has this reason.
+fn named(report: &Report, reason: NoticeReason) -> Vec<Vec<u32>> {
+    let notices = report.notices.iter().filter(|notice| notice.reason == reason);
+    notices.map(|notice| notice.voters.clone()).collect()
 }
 
 fn score([lowest, highest, absolute]: [f64; 3], measure: Measure) -> f64 {
@@ -167,6 +186,133 @@ proptest! {
             prop_assert!(place < 5 && plans[..place].iter().all(|better| better.banzhaf != plan.banzhaf));
         }
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_search_without_vetoes_finds_the_best_such_plan_or_is_refused(
+        people in vec(0..7u8, 2..6),
+        most in 10..22u128,
+        cap in prop::option::of(1..8u64),
+        (above, below) in prop::sample::select(vec![(1, 3), (1, 2), (3, 5), (2, 3), (3, 4)]),
+        is_in_votes: bool,
+        measure in 0..3usize,
+    ) {
+        let people: Vec<f64> = people.into_iter().map(f64::from).collect();
+        let measure = MEASURES[measure];
+        prop_assume!(people.iter().any(|&people| people > 0.0));
+        let present = vec![2; people.len()];
+        let quota = |total: u128| if is_in_votes { most * above / below } else { total * above / below + 1 };
+        let allowed = |total: u128| -> Vec<_> {
+            let fits = |weight: u128| weight + quota(total) <= total && cap.is_none_or(|cap| weight <= cap.into());
+            let all_fit = |plan: &[u128]| plan.iter().zip(&people).all(|(&weight, &people)| people == 0.0 || fits(weight));
+            all_plans(people.len(), total).into_iter().filter(|plan| is_allowed(plan, &present, &people) && all_fit(plan)).collect()
+        };
+
+        let written = if is_in_votes { quota(most).to_string() } else { format!(">{above}/{below}") };
+        let answer = search(&written, &present, &people, measure, without_veto(most, cap));
+        let Some(total) = (1..=most).rev().find(|&total| !allowed(total).is_empty()) else {
+            let refusal = answer.unwrap_err().to_string();
+            let is_out_of_reach = is_in_votes && refusal.starts_with("quota: is above");
+            prop_assert!(is_out_of_reach || refusal.starts_with("fairness.weight_search.no_veto"), "{}", refusal);
+            return Ok(());
+        };
+
+        let report = answer?;
+        let allowed = allowed(total);
+        let best = allowed.iter().filter_map(|plan| recount(quota(total), plan, &people, measure)).min_by(f64::total_cmp);
+        prop_assert_eq!(best.is_none(), report.plans.is_empty());
+        prop_assert!(report.plans.iter().all(|plan| allowed.contains(&weights_of(plan))));
+        prop_assert!(named(&report, NoticeReason::PlanGivesVeto).is_empty());
+        if let Some(best) = best {
+            prop_assert!(report.plans[0].proved_fairest);
+            prop_assert!((report.plans[0].deviation.measured - best).abs() < 1e-12);
+        }
+    }
+}
+
+#[test]
+fn a_search_without_vetoes_says_why_there_is_none() {
+    let refusal = |quota| {
+        search(
+            quota,
+            &[5, 4, 3],
+            &[5.0, 4.0, 3.0],
+            Measure::WorstRelative,
+            without_veto(1000, None),
+        )
+        .unwrap_err()
+        .to_string()
+    };
+    assert!(refusal("100%").contains("needs all of the votes"));
+    assert!(refusal("3/4").contains("needs 750 of 1000 votes, so a voter with more than 250"));
+}
+
+#[test]
+fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_total() {
+    let people = [0.0, 2510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
+    let report = |total, tolerance: Option<&str>| {
+        let mut request = Request::new("70%", [9, 1, 1, 1, 1, 1, 1]);
+        let mut goal = Goal::default();
+        let mut budget = Budget::default();
+        goal.populations = texts(people);
+        goal.search = Some(without_veto(total, None));
+        goal.tolerance = tolerance.map(String::from);
+        request.fairness = Some(goal);
+        budget.limits.work = std::time::Duration::from_millis(400);
+        power::compute(&request, &budget).unwrap()
+    };
+    let proved: Vec<_> =
+        (15..=60).flat_map(|total| report(total, None).plans.into_iter().next()).collect();
+    for (text, tolerance) in [("30%", 0.3), ("15%", 0.15)] {
+        let want = proved.iter().find(|plan| plan.deviation.measured <= tolerance).unwrap();
+        let got = report(60, Some(text));
+        assert_eq!((&got.plans[0].quota, got.plans[0].deviation), (&want.quota, want.deviation));
+        assert!(got.warnings.is_empty());
+    }
+}
+
+#[test]
+fn a_proposed_veto_is_named_by_its_entry_and_a_chairs_is_not() {
+    let vetoes = |quota: &str, search| {
+        let mut request = Request::new(quota, [1, 6, 4, 6]);
+        let mut goal = Goal::default();
+        goal.populations = texts(["30", "", "40", "120"]);
+        goal.search = Some(search);
+        request.headcounts = vec![3, 1, 1, 2];
+        request.fairness = Some(goal);
+        named(&power::compute(&request, &Budget::default()).unwrap(), NoticeReason::PlanGivesVeto)
+    };
+    assert_eq!(vetoes("100%", capped(25, Some(6))), [[0, 2, 3]]);
+    // With 3 votes for each district, only the chair can block.
+    assert!(vetoes("20", capped(24, Some(3))).is_empty());
+
+    let mut only_twenty = QuotaSearch::default();
+    only_twenty.lowest = Some("20".into());
+    only_twenty.highest = Some("20".into());
+    assert_eq!(vetoes(">50%", Search::Quota(only_twenty)), [[3]]);
+}
+
+#[test]
+fn a_chair_whose_kept_votes_decide_is_named_as_the_cause() {
+    for tolerance in [None, Some("5%".to_owned())] {
+        let mut request = Request::new(">50%", [95, 185, 364, 190]);
+        let mut goal = Goal::default();
+        goal.populations = texts(["770", "1281", "2485", ""]);
+        goal.search = Some(votes(300));
+        goal.tolerance = tolerance;
+        request.headcounts = vec![2, 2, 2, 1];
+        request.fairness = Some(goal);
+        let report = power::compute(&request, &Budget::default()).unwrap();
+        assert!(report.plans.is_empty() && report.warnings.len() == 1);
+        assert_eq!(named(&report, NoticeReason::NoPlanFound), [[3]]);
+        assert!(report.warnings[0].contains("keep their votes, here 190 of the 300"));
+    }
+    let too_few =
+        search(">50%", &[190, 1, 1], &[0.0, 5.0, 6.0], Measure::WorstRelative, votes(100));
+    assert!(too_few.unwrap_err().to_string().contains("no population keep their 190"));
 }
 
 #[test]

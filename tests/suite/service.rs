@@ -349,8 +349,11 @@ fn random_power_request(
     }
     if random.bool() {
         let quotas = QuotaSearch { lowest: quota(random), highest: quota(random) };
-        let votes =
-            WeightSearch { total_votes: random.u64(..30), most_votes_each: random.u64(..9) };
+        let votes = WeightSearch {
+            total_votes: random.u64(..30),
+            most_votes_each: random.u64(..9),
+            no_veto: random.bool(),
+        };
         let searches = [None, Some(Search::QuotaSearch(quotas)), Some(Search::WeightSearch(votes))];
         request.fairness = Some(FairnessGoal {
             populations: list_or_none(random),
@@ -514,7 +517,7 @@ async fn the_manual_lists_every_reason_of_a_notice_and_each_can_happen() {
         ..game(quota, weights)
     };
     let searching = |total_votes| FairnessGoal {
-        search: Some(Search::WeightSearch(WeightSearch { total_votes, most_votes_each: 0 })),
+        search: Some(Search::WeightSearch(WeightSearch { total_votes, ..Default::default() })),
         ..Default::default()
     };
     let estimating = |request| ComputePowerRequest { method: Method::Estimate.into(), ..request };

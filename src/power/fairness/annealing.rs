@@ -99,6 +99,7 @@ impl Chain<'_> {
         shortlist.offer(deviation, || state.weights.clone());
         counter.keep();
 
+        let cap = board.cap(board.tiers.total(self.start));
         let mut random = Rng::with_seed(self.seed);
         let mut next = state.clone();
         let mut memory = vec![Remembered::default(); REMEMBERED];
@@ -112,7 +113,7 @@ impl Chain<'_> {
             let until_ns = spent_ns + STRETCH_NS;
             while spent_ns < until_ns {
                 spent_ns += rates::SEARCH_STEP.work_ns;
-                if !propose(&board.tiers, &state, &mut next.weights, &mut random) {
+                if !propose(&board.tiers, cap, &state, &mut next.weights, &mut random) {
                     continue;
                 }
                 // The highest energy that this step may have. It is drawn before the count, so
@@ -184,7 +185,13 @@ fn assess<N: Count>(
 /// Moves a few votes, mostly from a tier with too much power to one with too little. Returns
 /// whether `weights` is then a new plan within the limits.
 #[inline(always)]
-fn propose(tiers: &Tiers, from: &State, weights: &mut Weights, random: &mut Rng) -> bool {
+fn propose(
+    tiers: &Tiers,
+    cap: usize,
+    from: &State,
+    weights: &mut Weights,
+    random: &mut Rng,
+) -> bool {
     weights.copy_from_slice(&from.weights);
     // Of two random tiers, the one with more excess power, or with a negative `sign` less.
     let pick = |random: &mut Rng, sign: f64| {
@@ -210,7 +217,7 @@ fn propose(tiers: &Tiers, from: &State, weights: &mut Weights, random: &mut Rng)
             let size = tiers.ascending[taker].voters.len();
             // Most tiers have one voter, and a division is slow.
             let affordable = if size == 1 { spare } else { spare / size };
-            let most = affordable.min(tiers.cap - weights[taker]);
+            let most = affordable.min(cap - weights[taker]);
             let given = if random.u8(..4) == 0 { random.usize(..=most) } else { most };
             weights[taker] += given;
             spare -= given * size;

@@ -16,6 +16,10 @@ pub(super) struct Board {
     pub measure: Measure,
     /// All of them, those with no weight included.
     pub voters: usize,
+    /// The most votes of a voter with a population, at any total. `usize::MAX` is no limit.
+    pub most_votes_each: usize,
+    /// Whether no such voter may be able to block a motion alone.
+    pub no_veto: bool,
 }
 
 impl Board {
@@ -23,6 +27,61 @@ impl Board {
     pub fn quota(&self, votes: usize) -> (usize, usize) {
         let total = votes + self.fixed.iter().sum::<usize>();
         (self.quota.threshold(total as u128, 0) as usize, total)
+    }
+
+    /// The most votes of one voter, where the districts have `votes`. It never falls as they rise.
+    pub fn cap(&self, votes: usize) -> usize {
+        if !self.no_veto {
+            return self.most_votes_each;
+        }
+        // A voter has a veto when all the others together fall short of the quota.
+        let (quota, total) = self.quota(votes);
+        self.most_votes_each.min(total.saturating_sub(quota))
+    }
+
+    /// A plan near the target shares, with as many of `votes` as the limits allow. There must be
+    /// at least one for each district. Nothing where every plan of no more votes gives a veto.
+    pub fn apportion(&self, votes: usize) -> Option<Weights> {
+        let districts = self.tiers.districts_from(0);
+        let mut votes = votes.min(self.most_votes_each.saturating_mul(districts));
+        // Where equal weights are above the cap, so is the highest of any unequal ones.
+        while self.allows_level(votes.div_ceil(districts)) {
+            let cap = self.cap(votes);
+            if cap == 0 {
+                return None;
+            }
+            let plan = self.tiers.apportion(votes, cap);
+            // Where some votes could not be handed out, the cap may have fallen with the total.
+            votes = self.tiers.total(&plan);
+            if plan[plan.len() - 1] <= self.cap(votes) {
+                return Some(plan);
+            }
+        }
+        let level = self.highest_level_below(votes.div_ceil(districts))?;
+        Some(vec![level; self.tiers.ascending.len()])
+    }
+
+    /// Whether the cap allows the plan that gives every district this weight.
+    fn allows_level(&self, weight: usize) -> bool {
+        weight <= self.cap(weight * self.tiers.districts_from(0))
+    }
+
+    /// The highest weight that every district may have, given one that is too high. The weight and
+    /// its cap both grow in a straight line, so they cross only once.
+    fn highest_level_below(&self, mut too_high: usize) -> Option<usize> {
+        let mut allowed = 1;
+        if !self.allows_level(allowed) {
+            return None;
+        }
+        while allowed + 1 < too_high {
+            let middle = allowed.midpoint(too_high);
+            if self.allows_level(middle) {
+                allowed = middle;
+            } else {
+                too_high = middle;
+            }
+        }
+        Some(allowed)
     }
 
     /// The lower of the quota and its mirror image, which have the same swings. Zero where nobody

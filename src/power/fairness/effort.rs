@@ -111,7 +111,7 @@ fn tables_cost(board: &Board, total: f64, totals: Totals, limit_ns: f64) -> Cost
         let tried = total.min(limit_ns / LEAST_NS_PER_TOTAL);
         cost = cost + rates::SHARED_BYTE * ((BYTES_PER_TOTAL + 2.0 * WORD * tiers) * tried);
     }
-    if board.tiers.cap < usize::MAX {
+    if board.no_veto || board.most_votes_each < usize::MAX {
         // Under a cap, apportioning may need the fewest lifts for every amount.
         cost = cost + (rates::SHARED_BYTE * (2.0 * WORD) + rates::SCALAR_STEP * tiers) * total;
     }

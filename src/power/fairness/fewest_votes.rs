@@ -186,24 +186,25 @@ impl Race<'_> {
             self.anneal(votes, seed, work(votes, before_ns))
         })?;
         self.chains += tasks.len() as u64;
-        for result in results {
+        for result in results.into_iter().flatten() {
             self.record(result);
         }
         Ok(())
     }
 
-    /// Runs one chain from the best plan so far at this total.
-    fn anneal(&self, votes: usize, seed: u64, work_ns: f64) -> Result<Tried> {
+    /// Runs one chain from the best plan so far at this total. Nothing where every plan gives a veto.
+    fn anneal(&self, votes: usize, seed: u64, work_ns: f64) -> Result<Option<Tried>> {
         let start = match self.tried.get(&votes) {
-            Some(tried) => tried.plan.clone(),
-            None => self.board.tiers.apportion(votes),
+            Some(tried) => Some(tried.plan.clone()),
+            None => self.board.apportion(votes),
         };
+        let Some(start) = start else { return Ok(None) };
         let chain = Chain { stage: Stage::Explore, start: &start, seed, work_ns };
         let shortlist = chain.run(self.board, self.workers)?;
-        Ok(match shortlist.places.into_iter().next() {
+        Ok(Some(match shortlist.places.into_iter().next() {
             Some((deviation, plan)) => Tried { figure: deviation.measured, plan, work_ns },
             None => Tried { figure: f64::INFINITY, plan: start, work_ns },
-        })
+        }))
     }
 
     /// Files a result under its plan's own total, which is lower where the one asked for cannot be made.

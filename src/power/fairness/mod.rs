@@ -18,7 +18,7 @@ mod weight_search;
 pub(super) use self::quota_search::QuotaJob;
 use self::target::Target;
 use self::weight_search::WeightJob;
-use super::report::Report;
+use super::report::{Report, Role};
 use super::request::{Goal, Search};
 use super::warning::Warning;
 use crate::budget::{Cost, Limits, Workers, rates};
@@ -63,15 +63,29 @@ impl FairnessJob {
             let (plans, curve) = sweep.run(game, &self.target, workers)?;
             report.plans = plans;
             report.quota_curve = Some(curve);
+            if report.plans.is_empty() {
+                report.warn(Warning::NoPlanFound);
+            }
         } else if let Some(search) = &self.weight_search {
             search.add_to(report, &self.target, workers)?;
-        } else {
-            return Ok(());
         }
-        if report.plans.is_empty() {
-            report.warn(Warning::NoPlanFound);
-        }
+        self.warn_of_vetoes(report);
         Ok(())
+    }
+
+    /// Names the voters with a population who can block a motion alone under the first plan.
+    fn warn_of_vetoes(&self, report: &mut Report) {
+        let Some(plan) = report.plans.first() else { return };
+        let mut voters = Vec::new();
+        for (voter, (role, &share)) in plan.roles.iter().zip(&self.target.shares).enumerate() {
+            if share > 0.0 && matches!(role, Some(Role::Veto | Role::Dictator)) {
+                voters.push(voter as u32);
+            }
+        }
+        if !voters.is_empty() {
+            let warning = Warning::PlanGivesVeto { holders: voters.len() };
+            report.warn_about(voters, warning);
+        }
     }
 
     fn audit(&self, report: &mut Report) {

@@ -24,6 +24,7 @@ const ROUNDING: f64 = 1e-9;
 pub(super) struct Proof<'a> {
     board: &'a Board,
     votes: usize,
+    cap: usize,
     /// For each tier, how much more than the last it must weigh: 0 or 1. The first weighs at least 1.
     steps: Vec<usize>,
 }
@@ -41,7 +42,7 @@ impl<'a> Proof<'a> {
             let may_be_equal = may_tie(pair[0].share * (1.0 + ROUNDING), pair[1].share);
             steps.push(if may_be_equal { 0 } else { 1 });
         }
-        Self { board, votes, steps }
+        Self { board, votes, cap: board.cap(votes), steps }
     }
 
     /// The work of trying every plan, if their tables fit. A cap only makes it less.
@@ -129,7 +130,7 @@ impl<'a> Proof<'a> {
 
         let left = self.votes - tiers.total(plan);
         let mut least = plan.last().unwrap_or(&0) + self.steps[next];
-        let most = (left.saturating_sub(forced) / districts).min(tiers.cap);
+        let most = (left.saturating_sub(forced) / districts).min(self.cap);
         if next + 1 == self.steps.len() {
             // The highest tier takes all that is left.
             least = least.max(left.div_ceil(districts));
@@ -213,9 +214,9 @@ mod tests {
             let shares = people.iter().map(|&each| each as f64 / people.iter().sum::<u128>() as f64).collect();
             let populations = people.iter().map(|&people| Population { people, voters: 1 }).collect();
             let target = Target { populations, shares, measure };
-            let tiers = Tiers::new(&target, usize::MAX);
+            let tiers = Tiers::new(&target);
             let quota = Quota::parse("3/5", "quota")?;
-            let board = Board { tiers, fixed: vec![2], quota, measure, voters: people.len() + 1 };
+            let board = Board { tiers, fixed: vec![2], quota, measure, voters: people.len() + 1, most_votes_each: usize::MAX, no_veto: false };
             let best = |to_beat| Proof::new(&board, votes, to_beat).run(&Workers::for_tests()).unwrap().best();
             let Some(fairest) = best(1e9) else { return Ok(()) };
             prop_assert!((best(fairest).unwrap() - fairest).abs() < 1e-12);

@@ -11,7 +11,8 @@ use crate::power::model::{Game, Threshold};
 use crate::power::report::Plan;
 
 /// The most bytes of a voter's entries in a plan, less its weight's decimal places and its swings.
-const VOTER_BYTES: f64 = 66.0;
+/// With a full shortlist, it also covers the voter's place in a notice.
+const VOTER_BYTES: f64 = 67.0;
 
 /// The most bytes of the fields that are not for each voter, less the quota and the winning coalitions.
 const PLAN_BYTES: f64 = 100.0;

@@ -19,12 +19,10 @@ pub(super) struct Tier {
 
 pub(super) struct Tiers {
     pub ascending: Vec<Tier>,
-    /// The most votes of any one voter.
-    pub cap: usize,
 }
 
 impl Tiers {
-    pub fn new(target: &Target, cap: usize) -> Self {
+    pub fn new(target: &Target) -> Self {
         let mut districts: Vec<_> =
             (0..target.shares.len()).filter(|&i| target.shares[i] > 0.0).collect();
         districts.sort_by(|&a, &b| target.compare(a, b));
@@ -35,7 +33,6 @@ impl Tiers {
                 .chunk_by(|&a, &b| target.compare(a, b).is_eq())
                 .map(tier)
                 .collect(),
-            cap,
         }
     }
 
@@ -50,9 +47,9 @@ impl Tiers {
     }
 
     /// A plan near the target shares, with as many of `votes` as can be handed out. There must
-    /// be at least one for each district.
-    pub fn apportion(&self, votes: usize) -> Vec<usize> {
-        let votes = votes.min(self.cap.saturating_mul(self.districts_from(0)));
+    /// be at least one for each district. No voter gets more than `cap`, which is at least 1.
+    pub fn apportion(&self, votes: usize, cap: usize) -> Vec<usize> {
+        let votes = votes.min(cap.saturating_mul(self.districts_from(0)));
         let lifts: Vec<usize> =
             (0..self.ascending.len()).map(|tier| self.districts_from(tier)).collect();
         let change = Change::new(&lifts, votes);
@@ -61,15 +58,15 @@ impl Tiers {
         // Whether a plan of this total can be brought up to `votes` by lifts.
         let leaves_change = |total: usize| total <= votes && change.can_pay(votes - total);
 
-        let mut weights = self.round_down(votes, leaves_change);
+        let mut weights = self.round_down(votes, cap, leaves_change);
         while self.total(&weights) < votes {
-            let raised = self.next_to_raise(&weights, votes, &lifts, leaves_change);
+            let raised = self.next_to_raise(&weights, votes, cap, &lifts, leaves_change);
             for weight in &mut weights[raised] {
                 *weight += 1;
             }
         }
-        if weights[weights.len() - 1] > self.cap {
-            return self.with_fewest_lifts(votes, &lifts);
+        if weights[weights.len() - 1] > cap {
+            return self.with_fewest_lifts(votes, cap, &lifts);
         }
         debug_assert!(self.total(&weights) == votes && weights[0] > 0 && weights.is_sorted());
         weights
@@ -77,7 +74,7 @@ impl Tiers {
 
     /// The plan for as many of `votes` as the cap allows. Each lift raises the highest tier, so
     /// the fewest lifts keep it lowest.
-    fn with_fewest_lifts(&self, votes: usize, lifts: &[usize]) -> Vec<usize> {
+    fn with_fewest_lifts(&self, votes: usize, cap: usize, lifts: &[usize]) -> Vec<usize> {
         // The fewest lifts that hand out each amount beyond one vote for each district.
         let mut fewest = vec![0usize];
         for amount in 1..=votes - lifts[0] {
@@ -88,7 +85,7 @@ impl Tiers {
                 .min();
             fewest.push(before.unwrap_or(usize::MAX).saturating_add(1));
         }
-        let mut amount = fewest.iter().rposition(|&count| count < self.cap).unwrap_or(0);
+        let mut amount = fewest.iter().rposition(|&count| count < cap).unwrap_or(0);
         let mut weights = vec![1; lifts.len()];
         while let Some(tier) =
             lifts.iter().position(|&lift| lift <= amount && fewest[amount - lift] < fewest[amount])
@@ -102,12 +99,12 @@ impl Tiers {
     }
 
     /// The votes for each unit of share that add up to `votes`, once the largest are capped.
-    fn votes_per_share(&self, mut votes: f64) -> f64 {
+    fn votes_per_share(&self, mut votes: f64, cap: usize) -> f64 {
         let mut shares = 1.0;
         for tier in self.ascending[1..].iter().rev() {
-            if tier.share * votes / shares > self.cap as f64 {
+            if tier.share * votes / shares > cap as f64 {
                 let size = tier.voters.len() as f64;
-                votes -= size * self.cap as f64;
+                votes -= size * cap as f64;
                 shares -= size * tier.share;
             }
         }
@@ -115,10 +112,15 @@ impl Tiers {
     }
 
     /// Rounds the ideal down, and further down until what is left can be handed out.
-    fn round_down(&self, votes: usize, leaves_change: impl Fn(usize) -> bool) -> Vec<usize> {
+    fn round_down(
+        &self,
+        votes: usize,
+        cap: usize,
+        leaves_change: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
         let scaled = |cut: usize| -> Vec<usize> {
-            let scale = self.votes_per_share((votes - cut) as f64);
-            let weight = |tier: &Tier| ((tier.share * scale) as usize).clamp(1, self.cap);
+            let scale = self.votes_per_share((votes - cut) as f64, cap);
+            let weight = |tier: &Tier| ((tier.share * scale) as usize).clamp(1, cap);
             self.ascending.iter().map(weight).collect()
         };
         let cuts = successors(Some(0), |&cut| (cut < votes).then(|| votes.min(2 * cut + 1)));
@@ -131,6 +133,7 @@ impl Tiers {
         &self,
         weights: &[usize],
         votes: usize,
+        cap: usize,
         lifts: &[usize],
         leaves_change: impl Fn(usize) -> bool,
     ) -> Range<usize> {
@@ -138,9 +141,8 @@ impl Tiers {
         let tiers = &self.ascending;
         debug_assert!(leaves_change(total), "so some lift leaves change too");
         let shortfall = |&i: &usize| tiers[i].share * votes as f64 - weights[i] as f64;
-        let has_room = |&i: &usize| {
-            weights.get(i + 1).map_or(weights[i] < self.cap, |&above| weights[i] < above)
-        };
+        let has_room =
+            |&i: &usize| weights.get(i + 1).map_or(weights[i] < cap, |&above| weights[i] < above);
         let neediest = (0..weights.len())
             .filter(has_room)
             .filter(|&i| leaves_change(total + tiers[i].voters.len()))

@@ -59,11 +59,11 @@ impl WeightJob {
             limits.check(&Cost::HOPELESS, ADVICE)?;
         }
         let cap = most_votes_each(wanted)?;
-        let tiers = Tiers::new(target, cap);
+        let tiers = Tiers::new(target);
         let districts = tiers.districts_from(0) as u128;
         let kept = kept_weights(game, target)?;
         let fixed = kept.iter().sum::<u128>();
-        let total = votes_to_hand_out(wanted, game, fixed + districts)?;
+        let total = votes_to_hand_out(wanted, game, fixed, districts)?;
         let total = total.min(fixed + cap as u128 * districts);
 
         // The price comes first: only an affordable total is known to fit a `usize`.
@@ -73,6 +73,8 @@ impl WeightJob {
             quota: game.quota.clone(),
             measure: target.measure,
             voters: game.voters(),
+            most_votes_each: cap,
+            no_veto: wanted.no_veto,
         };
         let totals = if tolerance.is_some() { Totals::UpTo } else { Totals::Exactly };
         let (effort, cost) = Effort::new(&board, total as f64, totals, limits);
@@ -80,17 +82,13 @@ impl WeightJob {
 
         let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
         board.fixed.extend(kept.iter().filter(|&&weight| weight > 0));
-        let start = board.tiers.apportion((total - fixed) as usize);
+        let start = first_plan(&board, (total - fixed) as usize)?;
         let votes = board.tiers.total(&start);
         let (quota, total) = board.quota(votes);
-        if quota > total {
-            let problem = format_args!("is above the {total} votes to hand out");
-            return Err(Error::invalid("quota", problem));
-        }
         let warning = changed_share(game, quota, total);
 
         let mut starts = vec![start];
-        if let Some(present) = present_plan(&board.tiers, game)
+        if let Some(present) = present_plan(&board.tiers, board.cap(votes), game)
             && board.tiers.total(&present) == votes
         {
             starts.push(present);
@@ -116,7 +114,22 @@ impl WeightJob {
         if let Some(warning) = self.warning {
             report.warn(warning);
         }
+        if report.plans.is_empty() {
+            self.explain_no_plan(report);
+        }
         Ok(())
+    }
+
+    /// The districts are powerless where every motion passes, or where the kept votes decide it.
+    fn explain_no_plan(&self, report: &mut Report) {
+        let (quota, total) = self.board.quota(self.board.tiers.total(&self.starts[0]));
+        if quota == 0 {
+            report.warn(Warning::NoPlanFound);
+            return;
+        }
+        let keepers = (0..self.kept.len() as u32).filter(|&voter| self.kept[voter as usize] > 0);
+        let warning = Warning::KeptVotesDecide { kept: self.kept.iter().sum(), total };
+        report.warn_about(keepers.collect(), warning);
     }
 
     fn search(&self, workers: &Workers) -> Result<Found> {
@@ -213,6 +226,30 @@ fn anneal(
     Ok(shortlist)
 }
 
+/// A plan near the target shares, with as many of the districts' `votes` as the limits allow.
+fn first_plan(board: &Board, votes: usize) -> Result<Weights> {
+    let plan = board.apportion(votes);
+    let votes = plan.as_ref().map_or(votes, |plan| board.tiers.total(plan));
+    let (quota, total) = board.quota(votes);
+    if quota > total {
+        let problem = format_args!("is above the {total} votes to hand out");
+        return Err(Error::invalid("quota", problem));
+    }
+    if let Some(plan) = plan {
+        return Ok(plan);
+    }
+
+    let cause = match total - quota {
+        0 => "a motion needs all of the votes, so every voter can block it".to_owned(),
+        spare => format!(
+            "a motion needs {quota} of {total} votes, so a voter with more than {spare} can block \
+             it, and the districts cannot share their {votes} with so few each"
+        ),
+    };
+    let problem = format_args!("every plan gives a veto: {cause}");
+    Err(Error::invalid("fairness.weight_search.no_veto", problem))
+}
+
 /// The cap on a district's votes, which is `usize::MAX` where there is none.
 fn most_votes_each(wanted: &WeightSearch) -> Result<usize> {
     match wanted.most_votes_each {
@@ -237,13 +274,24 @@ fn changed_share(game: &Game, new_quota: usize, new_total: usize) -> Option<Warn
     })
 }
 
-/// The total that was asked for, or else the present one. It must reach `fewest`.
-fn votes_to_hand_out(wanted: &WeightSearch, game: &Game, fewest: u128) -> Result<u128> {
+/// The total that was asked for, or else the present one. It must cover the `kept` votes, and one
+/// for each of the `districts`.
+fn votes_to_hand_out(
+    wanted: &WeightSearch,
+    game: &Game,
+    kept: u128,
+    districts: u128,
+) -> Result<u128> {
+    let fewest = kept + districts;
     let present = whole(game.rule().total(), game.places);
     let problem = match wanted.total_votes.map(u128::from).or(present) {
         Some(total) if total >= fewest => return Ok(total),
+        Some(total) if kept == 0 => {
+            format!("{total} votes are too few; one for each district makes {fewest}")
+        }
         Some(total) => format!(
-            "{total} votes are too few; one for each district and the rest as they are make {fewest}"
+            "{total} votes are too few; voters with no population keep their {kept}, and one more \
+             for each district makes {fewest}"
         ),
         None => "is needed, since the present total is not whole".to_owned(),
     };
@@ -278,7 +326,7 @@ fn kept_weights(game: &Game, target: &Target) -> Result<Vec<u128>> {
 }
 
 /// The present weights of the tiers, if they are within the limits on a plan.
-fn present_plan(tiers: &Tiers, game: &Game) -> Option<Vec<usize>> {
+fn present_plan(tiers: &Tiers, cap: usize, game: &Game) -> Option<Vec<usize>> {
     let weights = &game.rule().weights;
     let mut plan = Vec::new();
     for tier in &tiers.ascending {
@@ -286,7 +334,7 @@ fn present_plan(tiers: &Tiers, game: &Game) -> Option<Vec<usize>> {
         let weight = u32::try_from(whole(units, game.places)?).ok()? as usize;
         let is_level = tier.voters.iter().all(|&voter| weights[voter] == units);
         let least = plan.last().copied().unwrap_or(1);
-        if !is_level || !(least..=tiers.cap).contains(&weight) {
+        if !is_level || !(least..=cap).contains(&weight) {
             return None;
         }
         plan.push(weight);

@@ -32,6 +32,18 @@ impl Headcounts {
         figures.into_iter().zip(&self.0).flat_map(repeat).collect()
     }
 
+    /// From ascending positions of voters to those of their entries, each once.
+    pub fn fold_positions(&self, positions: &mut Vec<u32>) {
+        if self.0.is_empty() || positions.is_empty() {
+            return;
+        }
+        let entries = self.spell_out(Vec::from_iter(0..self.0.len() as u32));
+        for position in positions.iter_mut() {
+            *position = entries[*position as usize];
+        }
+        positions.dedup();
+    }
+
     /// Keeps the figure of each entry's first voter.
     pub fn fold<T>(&self, figures: &mut Vec<T>) {
         let mut is_first = self.0.iter().flat_map(|&count| (0..count).map(|place| place == 0));

@@ -97,10 +97,11 @@ fn search(search: Search) -> power::Search {
             lowest: if_set(range.lowest),
             highest: if_set(range.highest),
         }),
-        Search::WeightSearch(proto::WeightSearch { total_votes, most_votes_each }) => {
+        Search::WeightSearch(proto::WeightSearch { total_votes, most_votes_each, no_veto }) => {
             power::Search::Weights(power::WeightSearch {
                 total_votes: (total_votes > 0).then_some(total_votes),
                 most_votes_each: (most_votes_each > 0).then_some(most_votes_each),
+                no_veto,
             })
         }
     }
@@ -177,7 +178,7 @@ fn quota_curve(curve: power::QuotaCurve) -> proto::QuotaCurve {
 }
 
 fn notice(notice: power::Notice) -> proto::Notice {
-    proto::Notice { reason: notice.reason.as_str().into() }
+    proto::Notice { reason: notice.reason.as_str().into(), voters: notice.voters }
 }
 
 fn coalition_list(list: power::CoalitionList) -> proto::CoalitionList {

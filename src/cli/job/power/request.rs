@@ -131,7 +131,7 @@ fn search(options: &Fairness, voters: &Voters) -> Option<Search> {
         given => given.unwrap_or_default(),
     };
     let most_votes_each = options.most_votes.unwrap_or_default();
-    Some(Search::WeightSearch(WeightSearch { total_votes, most_votes_each }))
+    Some(Search::WeightSearch(WeightSearch { total_votes, most_votes_each, no_veto: false }))
 }
 
 fn rivals(options: &Groups, voters: &Voters) -> Outcome<Vec<Rivals>> {
