@@ -55,6 +55,15 @@ pub fn whole_commands() {
         time(quickest(1, || reckon(&flags)).0)
     );
 
+    // The fairest plan would give this city a veto.
+    let flags = format!(
+        "--weights 40000,{people} --populations 40000,{people} --quota 3/4 --fairest-weights --total-votes 2000 --no-veto"
+    );
+    println!(
+        "| 19 members, three quarters of 2,000 votes, no veto | {} | - | - |",
+        time(quickest(1, || reckon(&flags)).0)
+    );
+
     let states: Vec<u128> = COLLEGE
         .iter()
         .chain(&[(54, 1)])

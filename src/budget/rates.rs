@@ -87,6 +87,9 @@ rates! {
     SCALAR_STEP                1      0      0    0  "entry that waits for an earlier one"
     SEARCH_STEP               90      0      0    0  "plan that a weight search proposes, and again if it is counted"
     SEARCH_VOTER              22      0      0    0  "voter of a plan that is counted"
+    SCAN_STEP                 12      0      0    0  "weight that a scan of the nearest plans tries for a tier"
+    SCAN_PLAN                 15      0      0    0  "plan that a scan counts"
+    SCAN_TIER                  6      0      0    0  "tier of such a plan that is added, read or measured, beside its entries"
 
     RANK_COMPARISON         0.2      0      0    0  "value compared with a query"
     RANK_NUMBER                6      0      0    0  "value or query"

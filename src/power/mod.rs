@@ -126,6 +126,11 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(top);
             Request::new(">50%", (0..voters).map(|_| random.u64(1..=top)))
         };
+        let within = Goal {
+            tolerance: Some("5%".into()),
+            search: Some(Search::Weights(WeightSearch::default())),
+            ..Goal::default()
+        };
         let second_list = vec![Rule::new("40%", game(24, 77).weights)];
         for request in [
             game(200, 500),
@@ -139,6 +144,7 @@ mod tests {
                 fairness: searching(Search::Weights(WeightSearch::default())),
                 ..game(14, 60)
             },
+            Request { fairness: Some(within), ..game(15, 200) },
         ] {
             let work = if request.fairness.is_some() { 200 } else { 60_000 };
             let limits = Limits { work: std::time::Duration::from_millis(work), ..Limits::DEFAULT };

@@ -417,6 +417,26 @@ fn a_tiny_district_that_stays_far_off_is_brought_nearer_than_the_norm_would() {
 }
 
 #[test]
+fn a_brief_search_finds_as_few_votes_as_a_long_run_of_annealing() {
+    const TOWNS: [f64; 14] = [
+        1333.0, 3056.0, 1906.0, 3592.0, 3811.0, 836.0, 725.0, 6761.0, 1413.0, 1320.0, 10377.0,
+        2501.0, 6743.0, 2543.0,
+    ];
+    let mut request = Request::new(">50%", TOWNS);
+    let mut goal = Goal::default();
+    let mut budget = Budget::default();
+    goal.search = Some(votes(10_000));
+    goal.tolerance = Some("2%".into());
+    request.fairness = Some(goal);
+    budget.limits.work = std::time::Duration::from_secs(4);
+    let weights = weights_of(&power::compute(&request, &budget).unwrap().plans[0]);
+
+    let total = weights.iter().sum::<u128>();
+    let worst = recount(total / 2 + 1, &weights, &TOWNS, Measure::WorstRelative).unwrap();
+    assert!(total <= 664 && worst <= 0.02, "{worst} with {total} votes");
+}
+
+#[test]
 fn impossible_searches_name_their_field() {
     let refusal = |quota, total| {
         search(quota, &[5, 4, 3], &[5.0, 4.0, 3.0], Measure::WorstRelative, votes(total))

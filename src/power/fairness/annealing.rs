@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 
-use super::board::{Board, Weights};
+use super::board::{Board, Weights, hash};
 use super::counter::{Counter, StepPrice};
 use super::shortlist::Shortlist;
 use super::tiers::Tiers;
@@ -140,12 +140,6 @@ impl Chain<'_> {
         }
         Ok(shortlist)
     }
-}
-
-fn hash(weights: &[usize]) -> u64 {
-    weights.iter().fold(1, |hash: u64, &weight| {
-        (hash.rotate_left(23) ^ weight as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    })
 }
 
 /// Fills in the state's power and energy, and says how many entries were updated. Nothing where

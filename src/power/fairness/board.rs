@@ -1,12 +1,27 @@
 //! What stays fixed while a search changes the districts' weights.
 
 use super::tiers::Tiers;
+use crate::power::engine::width;
 use crate::power::model::Quota;
 use crate::power::report::Deviation;
 use crate::power::request::Measure;
 
 /// One weight for each tier, ascending.
 pub(super) type Weights = Vec<usize>;
+
+/// The most that a thread's tables may take, where it has one for each tier.
+pub(super) const MOST_TABLE_BYTES: f64 = 4e6;
+
+/// Two figures are taken to be this part closer than they seem, so that rounding rules out no plan.
+const ROUNDING: f64 = 1e-9;
+
+/// The high bits are the best mixed.
+#[inline(always)]
+pub(super) fn hash(weights: &[usize]) -> u64 {
+    weights.iter().fold(1, |hash: u64, &weight| {
+        (hash.rotate_left(23) ^ weight as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    })
+}
 
 pub(super) struct Board {
     pub tiers: Tiers,
@@ -89,6 +104,45 @@ impl Board {
     pub fn table_length(&self, votes: usize) -> usize {
         let (quota, total) = self.quota(votes);
         quota.min(total + 1 - quota)
+    }
+
+    /// Whether a table for each tier is within [`MOST_TABLE_BYTES`].
+    pub fn prefix_tables_fit(&self, votes: usize) -> bool {
+        const PADDING: usize = 32;
+        let entries = (self.tiers.ascending.len() + 1) * (self.table_length(votes) + PADDING);
+        entries as f64 * width::bytes(self.voters) <= MOST_TABLE_BYTES
+    }
+
+    /// In a plan that beats a figure, the least that one voter's power / target can be as a part of
+    /// another's. Zero where the measure sets no such bound.
+    #[inline(always)]
+    pub fn least_ratio(&self, to_beat: f64) -> f64 {
+        let ratio = match self.measure {
+            _ if to_beat >= 1.0 => 0.0,
+            Measure::WorstRelative => (1.0 - to_beat) / (1.0 + to_beat),
+            // Some voter is at or above its share, so the range is at most that part of the highest.
+            Measure::RelativeRange => 1.0 - to_beat,
+            Measure::TotalAbsolute | Measure::AbsoluteRange => 0.0,
+        };
+        ratio * (1.0 - ROUNDING)
+    }
+
+    /// For each tier, how much more than the last it must weigh in a plan that beats a figure: 1
+    /// where their targets are too far apart for equal power, and else 0. The first weighs at least 1.
+    pub fn least_rises(&self, to_beat: f64) -> Vec<usize> {
+        let may_tie = |low: f64, high: f64| match self.measure {
+            Measure::WorstRelative | Measure::RelativeRange => {
+                low >= self.least_ratio(to_beat) * high
+            }
+            Measure::TotalAbsolute | Measure::AbsoluteRange => {
+                high - low * (1.0 + ROUNDING) <= to_beat
+            }
+        };
+        let mut rises = vec![1];
+        for pair in self.tiers.ascending.windows(2) {
+            rises.push(if may_tie(pair[0].share, pair[1].share) { 0 } else { 1 });
+        }
+        rises
     }
 
     /// Turns each tier's swings into its power / target - 1. Nothing where no district has any.

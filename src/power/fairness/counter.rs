@@ -27,7 +27,7 @@ impl<N: Count> PaddedTable<N> {
     }
 
     #[inline(always)]
-    pub fn copy_from(&mut self, other: &Self) {
+    fn copy_from(&mut self, other: &Self) {
         self.entries.copy_from_slice(&other.entries);
     }
 
@@ -46,9 +46,22 @@ impl<N: Count> PaddedTable<N> {
 
     /// Adds a voter, as far as `reach`.
     #[inline(always)]
-    pub fn add(&mut self, weight: usize, reach: usize) {
+    fn add(&mut self, weight: usize, reach: usize) {
         for block in (weight / BLOCK..self.len.min(reach).div_ceil(BLOCK)).rev() {
             self.merge_block(block, weight, |without, with| without + with);
+        }
+    }
+
+    /// Becomes `other` with one more voter.
+    #[inline(always)]
+    fn extend_from(&mut self, other: &Self, weight: usize) {
+        let unchanged = (BLOCK + weight / BLOCK * BLOCK).min(self.entries.len());
+        let (low, high) = self.entries.split_at_mut(unchanged);
+        low.copy_from_slice(&other.entries[..unchanged]);
+        let without = &other.entries[unchanged..];
+        let with = &other.entries[unchanged.saturating_sub(weight)..];
+        for ((sum, &without), &with) in high.iter_mut().zip(without).zip(with) {
+            *sum = without + with;
         }
     }
 
@@ -86,7 +99,13 @@ impl<N: Count> PaddedTable<N> {
 
     #[inline(always)]
     pub fn swings(&self, weight: usize) -> f64 {
-        cumulative::swings(InFull(PhantomData), &self.entries[BLOCK..BLOCK + self.len], weight)
+        self.swings_at(self.len, weight)
+    }
+
+    /// At a quota from 1 to the table's length.
+    #[inline(always)]
+    pub fn swings_at(&self, quota: usize, weight: usize) -> f64 {
+        cumulative::swings(InFull(PhantomData), &self.entries[BLOCK..BLOCK + quota], weight)
             .to_float()
     }
 }
@@ -117,6 +136,51 @@ impl StepPrice {
         self.step_ns
             + self.reading_ns(ideal)
             + self.update_ns * self.shape.len * board.voters as f64 / 2.0
+    }
+}
+
+/// Counts plans that mostly start alike, each from the first tier in which it differs from the last.
+pub(super) struct PrefixCounter<'a, N> {
+    board: &'a Board,
+    /// The table at each position holds the fixed voters, and the tiers before that position.
+    tables: Vec<PaddedTable<N>>,
+    plan: Vec<usize>,
+}
+
+impl<'a, N: Count> PrefixCounter<'a, N> {
+    #[inline(always)]
+    pub fn new(board: &'a Board, len: usize) -> Self {
+        let tiers = board.tiers.ascending.len();
+        let mut tables = vec![PaddedTable::new(len); tiers + 1];
+        for &weight in &board.fixed {
+            tables[0].add(weight, usize::MAX);
+        }
+        Self { board, tables, plan: vec![0; tiers] }
+    }
+
+    /// Counts a plan, and returns how many voters that had to add.
+    #[inline(always)]
+    pub fn count(&mut self, plan: &[usize]) -> usize {
+        let shared = self.plan.iter().zip(plan).take_while(|(old, new)| old == new).count();
+        let mut added = 0;
+        for (tier, &weight) in plan.iter().enumerate().skip(shared) {
+            let voters = self.board.tiers.ascending[tier].voters.len();
+            let [before, table] =
+                self.tables.get_disjoint_mut([tier, tier + 1]).expect("there is one for each tier");
+            table.extend_from(before, weight);
+            for _ in 1..voters {
+                table.add(weight, usize::MAX);
+            }
+            self.plan[tier] = weight;
+            added += voters;
+        }
+        added
+    }
+
+    /// Of the plan last counted.
+    #[inline(always)]
+    pub fn table(&self) -> &PaddedTable<N> {
+        &self.tables[self.plan.len()]
     }
 }
 

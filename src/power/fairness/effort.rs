@@ -1,9 +1,10 @@
 //! How much work a weight search gets, and what that costs.
 
 use super::annealing::REMEMBERED;
-use super::board::Board;
+use super::board::{Board, MOST_TABLE_BYTES};
 use super::counter::StepPrice;
-use super::proof;
+use super::forecast::Forecast;
+use super::{forecasts, trend};
 use crate::budget::{Cost, Limits, rates};
 use crate::power::engine::width;
 
@@ -18,6 +19,9 @@ const PROOF_SHARE: f64 = 0.35;
 
 /// A proof gets only what annealing leaves of this share of the limit.
 const TOTAL_SHARE: f64 = 0.9;
+
+/// Scanning takes this share of annealing's work besides.
+const SCAN_SHARE: f64 = 0.12;
 
 /// With fewer steps than this for each tier, the result would be little more than its start.
 const FEWEST_STEPS_PER_TIER: f64 = 40.0;
@@ -34,7 +38,7 @@ const PROOF_STEPS_PER_PLAN: f64 = 10.0;
 const PLANS_TO_START_A_TOTAL: f64 = 100.0;
 
 /// A search over totals gets through no more than one in this much of the limit.
-const LEAST_NS_PER_TOTAL: f64 = 1e6;
+const LEAST_NS_PER_TOTAL: f64 = 2e5;
 
 /// Each chain counts its start, and each plan is counted once more as it is written.
 const OVERHEAD_STEPS: f64 = 20.0;
@@ -47,10 +51,11 @@ pub(super) enum Totals {
     UpTo,
 }
 
-/// The most work to spend on annealing, and on trying every plan.
+/// The most work to spend on annealing, on scanning the nearest plans, and on trying every plan.
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
     pub search_ns: f64,
+    pub scan_ns: f64,
     pub proof_ns: f64,
 }
 
@@ -69,12 +74,15 @@ impl Effort {
         let search_ns = affordable_ns
             .min((SEARCH_BASE_STEPS + SEARCH_STEPS_PER_PLAN * plans) * step_ns)
             .max(FEWEST_STEPS_PER_TIER * tiers as f64 * step_ns);
+        let spare_ns = (limit_ns * TOTAL_SHARE - search_ns).max(0.0);
+        let scan_ns =
+            if Forecast::is_possible(board) { SCAN_SHARE * search_ns.min(spare_ns) } else { 0.0 };
         let proof_ns = (PROOF_SHARE * limit_ns)
             .min((PROOF_BASE_STEPS + PROOF_STEPS_PER_PLAN * plans) * step_ns)
-            .min((limit_ns * TOTAL_SHARE - search_ns).max(0.0));
+            .min(spare_ns);
 
-        let work = rates::SCALAR_STEP * (search_ns + proof_ns + OVERHEAD_STEPS * step_ns);
-        (Self { search_ns, proof_ns }, work + tables_cost(board, total, totals, limit_ns))
+        let work = rates::SCALAR_STEP * (search_ns + scan_ns + proof_ns + OVERHEAD_STEPS * step_ns);
+        (Self { search_ns, scan_ns, proof_ns }, work + tables_cost(board, total, totals, limit_ns))
     }
 }
 
@@ -101,12 +109,21 @@ fn tables_cost(board: &Board, total: f64, totals: Totals, limit_ns: f64) -> Cost
     // A chain has the tables of two plans, and a hash and an energy for each plan it remembers.
     let chain_bytes = THREAD_BYTES_PER_VOTER * voters + 2.0 * WORD * REMEMBERED as f64;
     let annealing = table.holding() * 2.0 + rates::THREAD_BYTE * chain_bytes;
-    // A proof has a table for each tier, and a few more.
+    // A proof or a scan has a table for each tier, and a few more.
     let proof_bytes = (tiers + 3.0) * table.len * table.entry_bytes.max(WORD);
-    let proving = rates::THREAD_BYTE * proof_bytes.min(2.0 * proof::MOST_BYTES);
+    let proving = rates::THREAD_BYTE * proof_bytes.min(2.0 * MOST_TABLE_BYTES);
     let shared = rates::SHARED_BYTE * ((SHARED_BYTES_PER_VOTER + WORD * voters) * voters);
 
     let mut cost = annealing + proving + shared;
+    if Forecast::is_possible(board) {
+        // A forecast is fitted with one table and two matrices, and keeps half of a matrix.
+        let matrix_bytes = WORD * tiers * (tiers + 10.0);
+        let forecasts = if totals == Totals::UpTo { forecasts::most_kept(total) } else { 1.0 };
+        cost = cost
+            + width::table(board.voters, trend::MOST_ENTRIES).holding()
+            + rates::THREAD_BYTE * (2.0 * matrix_bytes)
+            + rates::SHARED_BYTE * (forecasts * matrix_bytes);
+    }
     if totals == Totals::UpTo {
         let tried = total.min(limit_ns / LEAST_NS_PER_TOTAL);
         cost = cost + rates::SHARED_BYTE * ((BYTES_PER_TOTAL + 2.0 * WORD * tiers) * tried);

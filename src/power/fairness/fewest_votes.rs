@@ -1,32 +1,62 @@
 //! The fewest votes that are fair enough.
 //!
 //! More votes are not always fairer, so no total rules another out. Rising probes find one that
-//! will do. Every total below it then gets a short chain, and the rest of the work goes, round by
+//! will do. Every total below it then gets a short turn, and the rest of the work goes, round by
 //! round, to those that have come nearest for the least work.
+//!
+//! A turn scans the plans nearest to the ideal, and a long one anneals from the best of them too.
+//! Where no forecast holds, a turn only anneals, and the search takes several times as long.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::annealing::{Chain, Stage};
 use super::board::{Board, Weights};
 use super::counter::StepPrice;
+use super::forecasts::Forecasts;
+use super::nearest::Scan;
+use super::shell::Part;
+use super::shortlist::Shortlist;
 use crate::budget::Workers;
 use crate::decimal::Decimal;
 use crate::error::{Error, Result, quoted};
 
-/// The steps of annealing that a total gets as a probe, and when it is screened.
-const PROBE_STEPS: f64 = 10_000.0;
-const SCREEN_STEPS: f64 = 600.0;
+/// The share of its work that the search takes, where the totals that matter can be scanned.
+const SCANNING_SHARE: f64 = 0.14;
 
-/// The probes together, and one screening, each take no more than one part in this many of the work.
+/// Beyond so many votes that share grows with their square, since there are more totals to try and
+/// each count takes longer.
+const MODEST_VOTES: f64 = 1500.0;
+
+/// The most votes to take from one voter of a plan that is good enough, in case it still is.
+const MOST_SHAVED: usize = 4;
+
+/// The work that a total gets as a probe, and when it is screened, in steps of annealing.
+const PROBE_STEPS: f64 = 2000.0;
+const SCREEN_STEPS: f64 = 100.0;
+
+/// A turn that can only anneal needs this many times as many steps to show as much.
+const ANNEALING_HANDICAP: f64 = 6.0;
+
+/// A turn that scans gives this share of its work to annealing, if that makes so many steps.
+const ANNEALING_SHARE: f64 = 0.3;
+const FEWEST_ANNEALING_STEPS: f64 = 300.0;
+
+/// From so many tiers on, the fairest plans are seldom among the nearest, so annealing gets more.
+const MANY_TIERS: usize = 22;
+const ANNEALING_SHARE_OF_MANY: f64 = 0.7;
+
+/// The probes together, one screening, and the forecasts each take no more than one part in this
+/// many of the work.
 const PHASE_PARTS: f64 = 5.0;
 
-/// One part in this many of the work is the most for one screening chain, and the least for a round.
+/// One part in this many of the work is the most for one screening turn, and the least for a round.
 const SMALL_PARTS: f64 = 50.0;
 
-/// The totals that get a chain in one round.
-const ROUND: usize = 8;
+/// The totals that get a turn in one round.
+const ROUND: usize = 16;
 
-/// A total's next chain is this many times as long as all of its earlier ones.
+/// A total's next turn is this many times as long as all of its earlier ones.
 const GROWTH: f64 = 1.5;
 
 /// Totals are tried in order of their best figure times `steps_spent.powf(IMPATIENCE)`, so that one
@@ -37,8 +67,8 @@ const IMPATIENCE: f64 = 0.1;
 /// lower total is then worth more than a near one.
 const THRIFT: f64 = 0.3;
 
-/// What it takes to set a chain up, beside counting its start.
-const CHAIN_START_NS: f64 = 50e3;
+/// What it takes to set a turn up, beside counting its start.
+const TURN_START_NS: f64 = 30e3;
 
 /// Reads a tolerance such as "0.05" or "5%".
 pub(super) fn parse_tolerance(text: &str) -> Result<f64> {
@@ -59,37 +89,57 @@ pub(super) fn parse_tolerance(text: &str) -> Result<f64> {
 }
 
 /// The fairest plan found at one total.
+#[derive(Clone)]
 struct Tried {
     figure: f64,
     plan: Weights,
+    /// The distance that its scans have reached. Infinite once they have tried every plan.
+    reached: f64,
     work_ns: f64,
 }
 
-/// The totals that have been tried, and the work that is left for more.
+/// The totals that have been tried, and the work that they took.
 struct Race<'a> {
     board: &'a Board,
     tolerance: f64,
     /// By the districts' votes.
     tried: BTreeMap<usize, Tried>,
-    all_ns: f64,
-    left_ns: f64,
+    /// The totals that have had a turn, including those that no plan has.
+    asked: BTreeSet<usize>,
+    forecasts: Forecasts<'a>,
+    /// The most work, which only a search that cannot scan takes.
+    most_ns: f64,
+    spent_ns: f64,
     /// How many have run. Each takes the next number as its seed.
-    chains: u64,
+    turns: u64,
     workers: &'a Workers,
 }
 
+pub(super) struct Fewest {
+    pub plan: Weights,
+    pub spent_ns: f64,
+}
+
 /// The plan with the fewest of at most `most` votes that is within the tolerance, or else the
-/// fairest at any total.
+/// fairest at any total. Some plan must have exactly `most`.
 pub(super) fn find(
     board: &Board,
     most: usize,
     tolerance: f64,
     work_ns: f64,
     workers: &Workers,
-) -> Result<Weights> {
-    let tried = BTreeMap::new();
-    let mut race =
-        Race { board, tolerance, tried, all_ns: work_ns, left_ns: work_ns, chains: 0, workers };
+) -> Result<Fewest> {
+    let mut race = Race {
+        board,
+        tolerance,
+        tried: BTreeMap::new(),
+        asked: BTreeSet::new(),
+        forecasts: Forecasts::new(board, most, work_ns / PHASE_PARTS),
+        most_ns: work_ns,
+        spent_ns: 0.0,
+        turns: 0,
+        workers,
+    };
     let least = board.tiers.districts_from(0);
     race.probe(least, most)?;
 
@@ -97,7 +147,7 @@ pub(super) fn find(
     // more finely, whenever the totals that are left have halved.
     let mut screened_below = None;
     let mut stride = usize::MAX;
-    while race.left_ns > 0.0 && race.enough() != Some(least) {
+    while race.spent_ns < race.allowance_ns() && race.enough() != Some(least) {
         let below = race.enough().unwrap_or(most + 1);
         if stride > 1 && screened_below.is_none_or(|before: usize| below < before / 2) {
             stride = race.screen(least, below)?;
@@ -108,15 +158,14 @@ pub(super) fn find(
         if totals.is_empty() {
             break;
         }
-        let share_ns = race.left_ns.max(work_ns / SMALL_PARTS) / ROUND as f64;
-        race.run(totals, |_, before_ns| (GROWTH * before_ns).min(share_ns))?;
+        let neighbours = race.new_neighbours(&totals, least..below);
+        let allowance_ns = race.allowance_ns();
+        let share_ns =
+            (allowance_ns - race.spent_ns).max(allowance_ns / SMALL_PARTS) / ROUND as f64;
+        race.run(totals, |race, votes| (GROWTH * race.tried[&votes].work_ns).min(share_ns))?;
+        race.run(neighbours, |race, votes| race.turn_ns(votes, SCREEN_STEPS).min(share_ns))?;
     }
-
-    let winner = match race.enough() {
-        Some(votes) => race.tried.get(&votes),
-        None => race.tried.values().min_by(|a, b| a.figure.total_cmp(&b.figure)),
-    };
-    Ok(winner.expect("a total was tried").plan.clone())
+    Ok(Fewest { plan: race.tried[&race.leader()].plan.clone(), spent_ns: race.spent_ns })
 }
 
 fn step_ns(board: &Board, votes: usize) -> f64 {
@@ -130,33 +179,59 @@ impl Race<'_> {
         self.tried.iter().find(|(_, tried)| tried.figure <= self.tolerance).map(|(&votes, _)| votes)
     }
 
+    /// The total that would be the answer now.
+    fn leader(&self) -> usize {
+        let fairest = || self.tried.iter().min_by(|(_, a), (_, b)| a.figure.total_cmp(&b.figure));
+        self.enough().unwrap_or_else(|| *fairest().expect("a total was tried").0)
+    }
+
+    /// The work for the whole search, as things stand.
+    fn allowance_ns(&self) -> f64 {
+        let votes = self.leader();
+        if self.forecasts.at(votes).is_none() {
+            return self.most_ns;
+        }
+        let size = (votes as f64 / MODEST_VOTES).max(1.0);
+        (SCANNING_SHARE * size * size).min(1.0) * self.most_ns
+    }
+
+    /// The work of a turn that shows as much as a scan with the work of so many `steps`.
+    fn turn_ns(&self, votes: usize, steps: f64) -> f64 {
+        steps * self.handicap(votes) * step_ns(self.board, votes)
+    }
+
+    fn handicap(&self, votes: usize) -> f64 {
+        if self.forecasts.at(votes).is_some() { 1.0 } else { ANNEALING_HANDICAP }
+    }
+
     /// Tries totals that rise by a quarter each, two at a time, until one is good enough.
     fn probe(&mut self, least: usize, most: usize) -> Result<()> {
         let next = |&votes: &usize| (votes < most).then(|| most.min(votes + votes / 4 + 1));
         let probes: Vec<_> = std::iter::successors(Some(least), next).collect();
-        let board = self.board;
-        let most_ns = self.all_ns / PHASE_PARTS / probes.len() as f64;
+        let most_ns = self.most_ns / PHASE_PARTS / probes.len() as f64;
         for totals in probes.chunks(2) {
             if self.enough().is_some() {
                 break;
             }
-            self.run(totals.iter().copied(), |votes, _| {
-                (PROBE_STEPS * step_ns(board, votes)).min(most_ns)
-            })?;
+            self.run(totals.to_vec(), |race, votes| race.turn_ns(votes, PROBE_STEPS).min(most_ns))?;
         }
         Ok(())
     }
 
-    /// Gives a short chain to as many new totals in `least..below` as the work allows. Returns the
+    /// Gives a short turn to as many new totals in `least..below` as the work allows. Returns the
     /// distance between them.
     fn screen(&mut self, least: usize, below: usize) -> Result<usize> {
-        let board = self.board;
-        let screening_ns = (below - least) as f64 * SCREEN_STEPS * step_ns(board, below);
-        let stride = (PHASE_PARTS * screening_ns / self.left_ns).ceil().max(1.0) as usize;
-        let is_new = |votes: &usize| !self.tried.contains_key(votes);
-        let totals: Vec<_> = (least..below).rev().step_by(stride).filter(is_new).collect();
-        let most_ns = self.all_ns / SMALL_PARTS;
-        self.run(totals, |votes, _| (SCREEN_STEPS * step_ns(board, votes)).min(most_ns))?;
+        let allowance_ns = self.allowance_ns();
+        let steps = SCREEN_STEPS * self.handicap(self.leader());
+        let turn_ns = steps * step_ns(self.board, least.midpoint(below));
+        let screening_ns = (below - least) as f64 * (turn_ns + TURN_START_NS);
+        let stride =
+            (PHASE_PARTS * screening_ns / (allowance_ns - self.spent_ns)).ceil().max(1.0) as usize;
+
+        let is_new = |votes: &usize| !self.asked.contains(votes);
+        let totals = (least..below).rev().step_by(stride).filter(is_new).collect();
+        let most_ns = allowance_ns / SMALL_PARTS;
+        self.run(totals, |race, votes| race.turn_ns(votes, SCREEN_STEPS).min(most_ns))?;
         Ok(stride)
     }
 
@@ -166,7 +241,7 @@ impl Race<'_> {
         for (&votes, tried) in self.tried.range(..below) {
             let steps_spent = tried.work_ns / step_ns(self.board, votes);
             let rank = tried.figure * steps_spent.powf(IMPATIENCE) * (votes as f64).powf(thrift);
-            if rank.is_finite() {
+            if rank.is_finite() && tried.reached.is_finite() {
                 ranked.push((rank, votes));
             }
         }
@@ -174,50 +249,129 @@ impl Race<'_> {
         ranked.into_iter().take(ROUND).map(|(_, votes)| votes).collect()
     }
 
-    /// Gives each total a chain. `work` sets its length from the total and its work so far.
-    fn run(
-        &mut self,
-        totals: impl IntoIterator<Item = usize>,
-        work: impl Fn(usize, f64) -> f64 + Sync,
-    ) -> Result<()> {
-        let tasks: Vec<_> = totals.into_iter().zip(self.chains..).collect();
-        let results = self.workers.map(&tasks, |&(votes, seed)| {
-            let before_ns = self.tried.get(&votes).map_or(0.0, |tried| tried.work_ns);
-            self.anneal(votes, seed, work(votes, before_ns))
-        })?;
-        self.chains += tasks.len() as u64;
+    /// The totals beside these that have had no turn. Good totals come in runs, since the smallest
+    /// districts' ideal weights change slowly with the total.
+    fn new_neighbours(&self, totals: &[usize], within: Range<usize>) -> Vec<usize> {
+        let beside = totals.iter().flat_map(|&votes| [votes - 1, votes + 1]);
+        let is_new = |votes: &usize| within.contains(votes) && !self.asked.contains(votes);
+        Vec::from_iter(BTreeSet::from_iter(beside.filter(is_new)))
+    }
+
+    /// Gives each total a turn, of the length that `work` sets.
+    fn run(&mut self, totals: Vec<usize>, work: impl Fn(&Self, usize) -> f64 + Sync) -> Result<()> {
+        let before = self.enough();
+        self.spent_ns += self.forecasts.fit(&totals, self.workers)?;
+        self.asked.extend(&totals);
+        let tasks: Vec<_> = totals.into_iter().zip(self.turns..).collect();
+        let results =
+            self.workers.map(&tasks, |&(votes, seed)| self.turn(votes, seed, work(self, votes)))?;
+        self.turns += tasks.len() as u64;
+        self.spent_ns += TURN_START_NS * tasks.len() as f64;
         for result in results.into_iter().flatten() {
             self.record(result);
+        }
+        if let Some(votes) = self.enough()
+            && before != Some(votes)
+        {
+            self.shave(votes)?;
         }
         Ok(())
     }
 
-    /// Runs one chain from the best plan so far at this total. Nothing where every plan gives a veto.
-    fn anneal(&self, votes: usize, seed: u64, work_ns: f64) -> Result<Option<Tried>> {
-        let start = match self.tried.get(&votes) {
-            Some(tried) => Some(tried.plan.clone()),
-            None => self.board.apportion(votes),
-        };
-        let Some(start) = start else { return Ok(None) };
-        let chain = Chain { stage: Stage::Explore, start: &start, seed, work_ns };
-        let shortlist = chain.run(self.board, self.workers)?;
-        Ok(Some(match shortlist.places.into_iter().next() {
-            Some((deviation, plan)) => Tried { figure: deviation.measured, plan, work_ns },
-            None => Tried { figure: f64::INFINITY, plan: start, work_ns },
-        }))
+    /// Tries the plan at this total with a few votes less for one tier. That often leaves the same
+    /// coalitions winning, and so is as fair.
+    fn shave(&mut self, votes: usize) -> Result<()> {
+        let board = self.board;
+        let winner = self.tried[&votes].plan.clone();
+        for tier in 0..winner.len() {
+            for cut in 1..=MOST_SHAVED.min(winner[tier] - 1) {
+                let mut plan = winner.clone();
+                plan[tier] -= cut;
+                let fewer = board.tiers.total(&plan);
+                let is_allowed = plan.is_sorted() && plan[plan.len() - 1] <= board.cap(fewer);
+                if !is_allowed || self.spent_ns >= self.most_ns {
+                    break;
+                }
+                let chain = Chain { stage: Stage::Explore, start: &plan, seed: 0, work_ns: 0.0 };
+                let figure = chain.run(board, self.workers)?.best().unwrap_or(f64::INFINITY);
+                self.spent_ns += TURN_START_NS + step_ns(board, fewer);
+                if figure > self.tolerance {
+                    break;
+                }
+                self.record(Tried { figure, plan, reached: 0.0, work_ns: 0.0 });
+            }
+        }
+        Ok(())
     }
 
-    /// Files a result under its plan's own total, which is lower where the one asked for cannot be made.
+    /// Goes on from the best plan so far at this total, or at the nearest below that a plan can
+    /// have. The result has the work of this turn alone. Nothing where every plan gives a veto.
+    fn turn(&self, votes: usize, seed: u64, work_ns: f64) -> Result<Option<Tried>> {
+        let mut tried = match self.tried.get(&votes) {
+            Some(before) => Tried { work_ns: 0.0, ..before.clone() },
+            None => {
+                let Some(plan) = self.board.apportion(votes) else { return Ok(None) };
+                Tried { figure: f64::INFINITY, plan, reached: 0.0, work_ns: 0.0 }
+            }
+        };
+        let votes = self.board.tiers.total(&tried.plan);
+        let step_ns = step_ns(self.board, votes);
+
+        let mut annealing_ns = work_ns;
+        if let Some(forecast) = self.forecasts.at(votes) {
+            let is_large = self.board.tiers.ascending.len() >= MANY_TIERS;
+            annealing_ns *= if is_large { ANNEALING_SHARE_OF_MANY } else { ANNEALING_SHARE };
+            if annealing_ns < FEWEST_ANNEALING_STEPS * step_ns {
+                annealing_ns = 0.0;
+            }
+            let scan = Scan {
+                forecast,
+                votes,
+                part: Part::WHOLE,
+                from: tried.reached,
+                to_beat: tried.figure,
+                work_ns: work_ns - annealing_ns,
+            };
+            let scanned = scan.run(self.board, self.workers)?;
+            tried.take_best(scanned.shortlist);
+            tried.reached = scanned.reached;
+            tried.work_ns += scanned.spent_ns;
+        }
+
+        // A chain counts its start, so even an empty one gives a figure to a total that has none.
+        if tried.figure.is_infinite() || (annealing_ns > 0.0 && tried.reached.is_finite()) {
+            let chain =
+                Chain { stage: Stage::Explore, start: &tried.plan, seed, work_ns: annealing_ns };
+            tried.take_best(chain.run(self.board, self.workers)?);
+            tried.work_ns += annealing_ns;
+        }
+        tried.work_ns += 2.0 * step_ns;
+        Ok(Some(tried))
+    }
+
+    /// Files a result under its plan's own total.
     fn record(&mut self, mut result: Tried) {
         let votes = self.board.tiers.total(&result.plan);
-        self.left_ns -= result.work_ns + 2.0 * step_ns(self.board, votes) + CHAIN_START_NS;
+        self.spent_ns += result.work_ns;
         if let Some(before) = self.tried.remove(&votes) {
             result.work_ns += before.work_ns;
+            result.reached = result.reached.max(before.reached);
             if before.figure <= result.figure {
                 result.figure = before.figure;
                 result.plan = before.plan;
             }
         }
         self.tried.insert(votes, result);
+    }
+}
+
+impl Tried {
+    fn take_best(&mut self, found: Shortlist<Weights>) {
+        if let Some((deviation, plan)) = found.places.into_iter().next()
+            && deviation.measured < self.figure
+        {
+            self.figure = deviation.measured;
+            self.plan = plan;
+        }
     }
 }

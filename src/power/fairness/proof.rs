@@ -4,45 +4,27 @@
 //! their tables. Equal weights have equal power, so where two tiers' target shares are too far apart
 //! for equal power to beat the known figure, only plans that give the higher one more votes are tried.
 
-use super::board::{Board, Weights};
-use super::counter::{PaddedTable, StepPrice};
+use super::board::{Board, MOST_TABLE_BYTES, Weights};
+use super::counter::{PrefixCounter, StepPrice};
 use super::shortlist::Shortlist;
 use crate::budget::Workers;
 use crate::error::Result;
-use crate::power::engine::width::{self, Count, in_lanes, with_count};
-use crate::power::request::Measure;
-
-/// The most that a thread's tables, one for each tier, may take.
-pub(super) const MOST_BYTES: f64 = 4e6;
+use crate::power::engine::width::{Count, in_lanes, with_count};
 
 /// The search is cut into at least this many tasks, where it has so many, to keep threads busy.
 const FEWEST_TASKS: usize = 64;
-
-/// Two shares are taken to be this part closer than they seem, so that rounding rules out no plan.
-const ROUNDING: f64 = 1e-9;
 
 pub(super) struct Proof<'a> {
     board: &'a Board,
     votes: usize,
     cap: usize,
-    /// For each tier, how much more than the last it must weigh: 0 or 1. The first weighs at least 1.
-    steps: Vec<usize>,
+    /// See [`Board::least_rises`].
+    rises: Vec<usize>,
 }
 
 impl<'a> Proof<'a> {
     pub fn new(board: &'a Board, votes: usize, to_beat: f64) -> Self {
-        let may_tie = |low: f64, high: f64| match board.measure {
-            Measure::WorstRelative => high * (1.0 - to_beat) <= low * (1.0 + to_beat),
-            // Some voter is at or above its share, so none is further below than the range.
-            Measure::RelativeRange => (1.0 - to_beat) * (high / low - 1.0) <= to_beat,
-            Measure::TotalAbsolute | Measure::AbsoluteRange => high - low <= to_beat,
-        };
-        let mut steps = vec![1];
-        for pair in board.tiers.ascending.windows(2) {
-            let may_be_equal = may_tie(pair[0].share * (1.0 + ROUNDING), pair[1].share);
-            steps.push(if may_be_equal { 0 } else { 1 });
-        }
-        Self { board, votes, cap: board.cap(votes), steps }
+        Self { board, votes, cap: board.cap(votes), rises: board.least_rises(to_beat) }
     }
 
     /// The work of trying every plan, if their tables fit. A cap only makes it less.
@@ -50,9 +32,8 @@ impl<'a> Proof<'a> {
         let board = self.board;
         let tiers = &board.tiers.ascending;
         let len = board.table_length(self.votes) as f64;
-        let table_bytes = (tiers.len() + 1) as f64 * (len + 32.0) * width::bytes(board.voters);
         let counting_bytes = self.votes as f64 * 8.0;
-        if table_bytes > MOST_BYTES || counting_bytes > MOST_BYTES {
+        if !board.prefix_tables_fit(self.votes) || counting_bytes > MOST_TABLE_BYTES {
             return None;
         }
 
@@ -67,16 +48,16 @@ impl<'a> Proof<'a> {
         Some(self.number_of_plans() * plan_ns)
     }
 
-    /// The ways to hand out, in lifts, the votes that the steps leave free. See [`super::tiers`].
+    /// The ways to hand out, in lifts, the votes that the rises leave free. See [`super::tiers`].
     fn number_of_plans(&self) -> f64 {
         let tiers = &self.board.tiers;
-        let forced_by = |(tier, step): (usize, &usize)| step * tiers.districts_from(tier);
-        let forced: usize = self.steps.iter().enumerate().map(forced_by).sum();
+        let forced_by = |(tier, rise): (usize, &usize)| rise * tiers.districts_from(tier);
+        let forced: usize = self.rises.iter().enumerate().map(forced_by).sum();
         let Some(free) = self.votes.checked_sub(forced) else { return 0.0 };
         let mut ways = vec![0.0; free + 1];
         ways[0] = 1.0;
         // The weight of the highest tier follows from the rest, if the votes divide among its voters.
-        for tier in 0..self.steps.len() - 1 {
+        for tier in 0..self.rises.len() - 1 {
             let lift = tiers.districts_from(tier);
             for amount in lift..=free {
                 ways[amount] += ways[amount - lift];
@@ -98,7 +79,7 @@ impl<'a> Proof<'a> {
     fn starts(&self) -> Vec<Weights> {
         let mut starts = vec![Vec::new()];
         while starts.len() < FEWEST_TASKS
-            && starts.first().is_some_and(|start| start.len() + 2 < self.steps.len())
+            && starts.first().is_some_and(|start| start.len() + 2 < self.rises.len())
         {
             let mut longer = Vec::new();
             for start in &starts {
@@ -116,22 +97,22 @@ impl<'a> Proof<'a> {
     fn choices(&self, plan: &[usize]) -> std::ops::Range<usize> {
         let tiers = &self.board.tiers;
         let next = plan.len();
-        // The districts that have no weight yet, and the votes that the steps above this tier take.
+        // The districts that have no weight yet, and the votes that the rises above this tier take.
         let mut districts = 0;
         let mut forced = 0;
         let mut above_next = 0;
         for (offset, tier) in tiers.ascending[next..].iter().enumerate() {
             if offset > 0 {
-                above_next += self.steps[next + offset];
+                above_next += self.rises[next + offset];
             }
             districts += tier.voters.len();
             forced += above_next * tier.voters.len();
         }
 
         let left = self.votes - tiers.total(plan);
-        let mut least = plan.last().unwrap_or(&0) + self.steps[next];
+        let mut least = plan.last().unwrap_or(&0) + self.rises[next];
         let most = (left.saturating_sub(forced) / districts).min(self.cap);
-        if next + 1 == self.steps.len() {
+        if next + 1 == self.rises.len() {
             // The highest tier takes all that is left.
             least = least.max(left.div_ceil(districts));
         }
@@ -150,12 +131,8 @@ impl<'a> Proof<'a> {
         let mut shortlist = Shortlist::EMPTY;
         let mut figures = vec![0.0; tiers.len()];
 
-        // The table at each depth holds the fixed voters, and the tiers before that depth.
-        let mut tables =
-            vec![PaddedTable::<N>::new(board.table_length(self.votes)); tiers.len() + 1];
-        for &weight in &board.fixed {
-            tables[0].add(weight, usize::MAX);
-        }
+        let mut counter = PrefixCounter::<N>::new(board, board.table_length(self.votes));
+
         // The weights that are still to be tried at each depth. The start leaves one choice each.
         let mut pending: Vec<_> = plan.drain(..).map(|weight| weight..weight + 1).collect();
         let given = pending.len();
@@ -172,16 +149,11 @@ impl<'a> Proof<'a> {
                 workers.check()?;
                 continue;
             };
-            let [before, table] =
-                tables.get_disjoint_mut([depth, depth + 1]).expect("there is one for each tier");
-            table.copy_from(before);
-            for _ in &tiers[depth].voters {
-                table.add(weight, usize::MAX);
-            }
             plan.push(weight);
             if plan.len() == tiers.len() {
+                counter.count(&plan);
                 for (figure, &weight) in figures.iter_mut().zip(&plan) {
-                    *figure = table.swings(weight);
+                    *figure = counter.table().swings(weight);
                 }
                 if let Some(deviation) = board.deviation(&mut figures) {
                     shortlist.offer(deviation, || plan.clone());
@@ -201,6 +173,7 @@ mod tests {
     use super::*;
     use crate::oracle::seeded;
     use crate::power::model::Quota;
+    use crate::power::request::Measure;
 
     proptest! {
         #![proptest_config(seeded(200))]

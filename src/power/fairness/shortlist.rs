@@ -32,6 +32,11 @@ impl<T> Shortlist<T> {
         self.places.first().map(|(deviation, _)| deviation.measured)
     }
 
+    /// The figure that a candidate must beat to get a place.
+    pub fn to_enter(&self) -> f64 {
+        self.places.get(PLACES - 1).map_or(f64::INFINITY, |(deviation, _)| deviation.measured)
+    }
+
     pub fn merge(&mut self, other: Self) {
         for (deviation, candidate) in other.places {
             self.offer(deviation, || candidate);

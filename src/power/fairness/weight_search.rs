@@ -1,14 +1,13 @@
 //! Fairer whole-number weights for the quota as written.
 
-use super::annealing::{Chain, Stage};
 use super::board::{Board, Weights};
-use super::counter::{PaddedTable, StepPrice};
+use super::counter::PaddedTable;
 use super::effort::{Effort, Totals};
-use super::proof::Proof;
-use super::shortlist::Shortlist;
+use super::fewest_votes::{self, Fewest};
+use super::one_total::{Found, fairest};
+use super::proposal;
 use super::target::Target;
 use super::tiers::Tiers;
-use super::{fewest_votes, proposal};
 use crate::budget::{Cost, Limits, Workers};
 use crate::decimal::write_short;
 use crate::error::{Error, Result};
@@ -19,20 +18,10 @@ use crate::power::report::{Plan, Report};
 use crate::power::request::WeightSearch;
 use crate::power::warning::Warning;
 
-/// Chains run side by side. Short ones find little, so a small budget goes to fewer.
-const FEWEST_CHAINS: usize = 2;
-const MOST_CHAINS: usize = 16;
-const STEPS_PER_CHAIN: f64 = 100_000.0;
-
-/// Annealing runs twice, with these shares of its work. Where the short run finds a plan that is
-/// fair enough to make a proof affordable, the long one is not needed.
-const EXPLORING_SHARES: [f64; 2] = [0.02, 0.98];
-
-/// Without a proof, this share of the annealing's work goes to polishing the best plan.
-const POLISHING_SHARE: f64 = 0.1;
-
-/// With a tolerance, the first share of the work finds the total, and the second the fairest plans there.
+/// With a tolerance, this share of the work finds the total.
 const FINDING_TOTAL_SHARE: f64 = 0.9;
+
+/// The fairest plans at that total then get this share, or less if finding it took less.
 const AT_TOTAL_SHARE: f64 = 0.1;
 
 pub(super) struct WeightJob {
@@ -139,9 +128,12 @@ impl WeightJob {
         };
         let most = board.tiers.total(&starts[0]);
         let work_ns = FINDING_TOTAL_SHARE * effort.search_ns;
-        let plan = fewest_votes::find(board, most, tolerance, work_ns, workers)?;
+        let Fewest { plan, spent_ns } =
+            fewest_votes::find(board, most, tolerance, work_ns, workers)?;
+        let share = AT_TOTAL_SHARE * (spent_ns / work_ns).min(1.0);
         let effort = Effort {
-            search_ns: AT_TOTAL_SHARE * effort.search_ns,
+            search_ns: share * effort.search_ns,
+            scan_ns: share * effort.scan_ns,
             proof_ns: AT_TOTAL_SHARE * effort.proof_ns,
         };
         fairest(board, &[plan], effort, workers)
@@ -172,58 +164,6 @@ fn count<N: Count>(quota: usize, weights: &[usize]) -> Counts {
     let mut table = PaddedTable::<N>::new(quota.min(blocking));
     table.fill(&ascending);
     width::read_counts(table.at_most(), weights, blocking < quota)
-}
-
-struct Found {
-    shortlist: Shortlist<Weights>,
-    /// Whether no plan at this total is fairer than the first.
-    is_proved: bool,
-}
-
-/// The fairest plans at the total that all of `starts` have.
-fn fairest(board: &Board, starts: &[Weights], effort: Effort, workers: &Workers) -> Result<Found> {
-    let mut shortlist = Shortlist::EMPTY;
-    for share in EXPLORING_SHARES {
-        shortlist.merge(anneal(board, Stage::Explore, starts, share * effort.search_ns, workers)?);
-        // The fairer the plan to beat, the fewer a proof has to try.
-        let Some(to_beat) = shortlist.best() else { break };
-        let proof = Proof::new(board, board.tiers.total(&starts[0]), to_beat);
-        if proof.work_ns().is_some_and(|work_ns| work_ns <= effort.proof_ns) {
-            shortlist.merge(proof.run(workers)?);
-            return Ok(Found { shortlist, is_proved: true });
-        }
-    }
-    // The work that was set aside for a proof pays for this.
-    if let Some((_, best)) = shortlist.places.first().cloned() {
-        let work_ns = effort.proof_ns.min(POLISHING_SHARE * effort.search_ns);
-        shortlist.merge(anneal(board, Stage::Polish, &[best], work_ns, workers)?);
-    }
-    Ok(Found { shortlist, is_proved: false })
-}
-
-/// Runs chains side by side, at the total that all of `starts` have.
-fn anneal(
-    board: &Board,
-    stage: Stage,
-    starts: &[Weights],
-    work_ns: f64,
-    workers: &Workers,
-) -> Result<Shortlist<Weights>> {
-    let votes = board.tiers.total(&starts[0]) as f64;
-    let steps = work_ns / StepPrice::new(board, votes / 2.0).typical_ns(board, votes);
-    let chains =
-        ((steps / STEPS_PER_CHAIN) as usize).clamp(FEWEST_CHAINS, MOST_CHAINS).next_multiple_of(2);
-    let chain = |i: usize| Chain {
-        stage,
-        start: starts.get(i).unwrap_or(&starts[0]),
-        seed: i as u64,
-        work_ns: work_ns / chains as f64,
-    };
-    let mut shortlist = Shortlist::EMPTY;
-    for found in workers.map(0..chains, |i| chain(i).run(board, workers))? {
-        shortlist.merge(found);
-    }
-    Ok(shortlist)
 }
 
 /// A plan near the target shares, with as many of the districts' `votes` as the limits allow.
