@@ -259,3 +259,10 @@ fn quantiles_that_no_message_holds_are_worked_out_here_and_said_to_be() {
     assert_eq!(sent.err, "");
     assert_eq!([local.answer(), sent.answer()], ["quantile,value\n50%,3\n"; 2]);
 }
+
+#[test]
+fn a_further_rule_on_the_votes_follows_a_change_to_them() {
+    let table = "name,votes\nA,10\nB,7\nC,5\n";
+    let csv = reckon("power --quota 50% --and votes:80% --set A=0 --format csv", table).answer();
+    assert_eq!(column(&csv, "role"), ["dummy", "veto", "veto"]);
+}

@@ -11,7 +11,7 @@ use crate::cli::input::Total;
 use crate::decimal::{Decimal, Scaled, write_short};
 use crate::error::quoted;
 
-/// Where a spread row's population does not divide evenly, its remainder gets this many digits.
+/// The significant digits of a remainder's population, where that is no exact decimal.
 const POPULATION_DIGITS: u32 = 6;
 
 pub(super) struct Changed {
@@ -28,6 +28,9 @@ pub(super) fn apply(
     let mut spread_rows = Vec::new();
     for holding in &changes.spread {
         let row = voters.position(&holding.name, "--spread")?;
+        if spread_rows.contains(&row) {
+            return Err(refusal("--spread", format!("{} is spread twice", quoted(&holding.name))));
+        }
         voters = spread(voters, row, holding)?;
         spread_rows.push(row);
     }
@@ -42,10 +45,11 @@ pub(super) fn apply(
         let warn = |cause| diagnostics.report(Diagnostic::warning(cause).about("--set"));
         let row = match voters.find(&votes.name, "--set")? {
             Some(row) => row,
-            None if is_change(votes) => voters.position(&votes.name, "--set")?,
+            None if is_change(votes) => return Err(voters.no_such_voter(&votes.name, "--set")),
             None => {
+                let added = add_voter(&mut voters, votes.name.clone(), "0", "--set")?;
                 warn(format!("no voter is called {name}, so one is added"));
-                add_voter(&mut voters, votes.name.clone(), "0", "--set")?
+                added
             }
         };
         if spread_rows.contains(&row) {
@@ -97,7 +101,7 @@ fn set(mut voters: Voters, row: usize, votes: &Assignment) -> Outcome<Voters> {
 
 /// Adds a last row, of one voter with no district and no bloc, and returns its position.
 fn add_voter(voters: &mut Voters, name: String, votes: &str, option: &str) -> Outcome<usize> {
-    if !voters.rule_weights.is_empty() {
+    if voters.has_other_weights() {
         let cause = format!("{} is new, and has no weight under --and or --or", quoted(&name));
         return Err(refusal(option, cause));
     }
@@ -124,19 +128,16 @@ fn spread(mut voters: Voters, row: usize, holding: &Assignment) -> Outcome<Voter
     let votes = voters.weights[0][row].clone();
     voters.headcounts.resize(voters.rows(), 1);
     let has_one_weight =
-        voters.rule_weights.is_empty() && voters.weights.iter().all(|list| list[row] == votes);
+        !voters.has_other_weights() && voters.weights.iter().all(|list| list[row] == votes);
     if voters.headcounts[row] > 1 || !has_one_weight {
         let cause = format!("{name} must be one voter, with one weight under every rule and quota");
         return Err(refusal("--spread", cause));
     }
 
-    let both = [
-        Decimal::parse_non_negative(&votes, format_args!("weights[{row}]"))?,
-        Decimal::parse_non_negative(&holding.number, "--spread")?,
-    ];
-    let Scaled { units, places, .. } = Scaled::new(&both, "--spread", &Limits::DEFAULT)?;
-    let all_units = units[0];
-    let units_each = units[1];
+    let all = Decimal::parse_non_negative(&votes, format_args!("weights[{row}]"))?;
+    let each = Decimal::parse_non_negative(&holding.number, "--spread")?;
+    let Scaled { units, places, .. } = Scaled::new(&[all, each], "--spread", &Limits::DEFAULT)?;
+    let [all_units, units_each] = units[..] else { unreachable!("two were scaled") };
     let holders = all_units.checked_div(units_each).and_then(|count| u32::try_from(count).ok());
     let Some(holders @ 1..) = holders else {
         let each = &holding.number;
@@ -171,8 +172,10 @@ fn move_people(
     let mut places = people.places();
     let mut all = ten.pow(places.saturating_add_signed(people.exponent)) * people.digits;
 
-    let is_even = |all: &BigUint| all * part % whole == BigUint::ZERO;
-    while !is_even(&all) && &all * part / whole < ten.pow(POPULATION_DIGITS - 1) {
+    // Add decimal places until the part that moves is exact, or has digits enough.
+    let is_exact = |all: &BigUint| all * part % whole == BigUint::ZERO;
+    let has_digits_enough = |all: &BigUint| all * part / whole >= ten.pow(POPULATION_DIGITS - 1);
+    while !is_exact(&all) && !has_digits_enough(&all) {
         all *= &ten;
         places += 1;
     }

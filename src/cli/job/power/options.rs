@@ -292,6 +292,9 @@ fn tolerance(text: &str) -> Result<String, String> {
 }
 
 fn assignment(text: &str) -> Result<Assignment, &'static str> {
-    let (name, number) = text.rsplit_once('=').ok_or("write a name, = and a number")?;
+    let (name, number) = text.rsplit_once('=').unwrap_or_default();
+    if name.trim().is_empty() {
+        return Err("write a name, = and a number");
+    }
     Ok(Assignment { name: name.trim().to_owned(), number: number.trim().to_owned() })
 }

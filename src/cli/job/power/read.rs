@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::options::{PowerOptions, VoterOptions};
-use super::voters::Voters;
+use super::voters::{RuleWeights, Voters};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Places, Roster, Source, Table, Wanted, words};
@@ -34,7 +34,7 @@ pub(super) fn from_table(
     context: &Context,
 ) -> Outcome<(Voters, Places)> {
     let table = Table::open(source, &context.job.tables, &named_titles(options))?;
-    let layout = Layout::find(&table, options)?;
+    let layout = VoterColumns::find(&table, options)?;
     if layout.headcounts.is_none() {
         warn_of_headcounts(&table, &layout);
     }
@@ -64,7 +64,12 @@ pub(super) fn from_table(
         voters.blocs = roster.labels(column)?;
     }
     for (title, column) in layout.of_rules {
-        voters.rule_weights.insert(title, roster.decimals(column, "weights of a further rule")?);
+        let place = layout.weights.iter().position(|&votes| votes == column);
+        let weights = match place {
+            Some(place) if layout.populations != Some(column) => RuleWeights::Votes(place),
+            _ => RuleWeights::Own(roster.decimals(column, "weights of a further rule")?),
+        };
+        voters.rule_weights.insert(title, weights);
     }
     let places = roster.places();
     voters.names = roster.names;
@@ -86,7 +91,7 @@ fn named_titles(options: &PowerOptions) -> Vec<&str> {
 
 /// Which columns of a table hold what.
 #[derive(Default)]
-struct Layout {
+struct VoterColumns {
     weights: Vec<usize>,
     compared: Vec<usize>,
     of_rules: BTreeMap<String, usize>,
@@ -95,7 +100,7 @@ struct Layout {
     blocs: Option<usize>,
 }
 
-impl Layout {
+impl VoterColumns {
     fn find(table: &Table, options: &PowerOptions) -> Outcome<Self> {
         let columns = &table.columns;
         let mut layout = Self::default();
@@ -165,7 +170,7 @@ fn guess_weights(
     Ok(found)
 }
 
-fn warn_of_headcounts(table: &Table, layout: &Layout) {
+fn warn_of_headcounts(table: &Table, layout: &VoterColumns) {
     let mut used = layout.columns();
     used.extend(layout.of_rules.values());
     let found = table.columns.matching(&used, |column| {

@@ -48,9 +48,9 @@ pub(super) fn earlier(
 ) -> ComputePowerRequest {
     let was_there = |voter: &u32| (*voter as usize) < voters.rows();
     let mut rivals = present.rivals.clone();
-    rivals.retain(|rivals| was_there(&rivals.voter));
-    for rivals in &mut rivals {
-        rivals.refuses.retain(was_there);
+    rivals.retain(|refusal| was_there(&refusal.voter));
+    for refusal in &mut rivals {
+        refusal.refuses.retain(was_there);
     }
     let request = ComputePowerRequest { rivals, ..game(options, voters, place) };
     audit(&request, voters.weights_at(place))
@@ -74,7 +74,8 @@ pub(super) fn audit(request: &ComputePowerRequest, weights: &[String]) -> Comput
 
 fn votes_of_each_row(request: &ComputePowerRequest) -> Vec<String> {
     let members = request.headcounts.iter().copied().chain(std::iter::repeat(1));
-    request.weights.iter().zip(members).map(|row| Total::of([row])).collect()
+    let product = |(votes, members)| Total::of([(votes, members)]);
+    request.weights.iter().zip(members).map(product).collect()
 }
 
 /// The voters, their rules, and what they are measured against.
@@ -82,7 +83,7 @@ fn game(options: &PowerOptions, voters: &Voters, place: usize) -> ComputePowerRe
     let rule = |clause: &Clause| Rule {
         quota: clause.quota.clone(),
         weights: match &clause.column {
-            Some(title) => voters.rule_weights[title].clone(),
+            Some(title) => voters.weights_of_rule(title).to_vec(),
             None => Vec::new(),
         },
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
+use crate::cli::failure::{Failure, Outcome};
 use crate::error::quoted;
 
 /// An error lists this many of the names that there are.
@@ -18,13 +18,32 @@ pub(super) struct Voters {
     /// Likewise for somebody else's plan, if there is one.
     pub compared: Vec<Vec<String>>,
     /// The columns that further rules count, by the titles that those give.
-    pub rule_weights: BTreeMap<String, Vec<String>>,
+    pub rule_weights: BTreeMap<String, RuleWeights>,
     pub populations: Vec<String>,
     pub headcounts: Vec<u32>,
     pub blocs: Vec<String>,
 }
 
+#[derive(Clone)]
+pub(super) enum RuleWeights {
+    /// The rule counts the list of votes at this place, and so follows any change to that.
+    Votes(usize),
+    Own(Vec<String>),
+}
+
 impl Voters {
+    pub fn weights_of_rule(&self, title: &str) -> &[String] {
+        match &self.rule_weights[title] {
+            RuleWeights::Votes(place) => &self.weights[*place],
+            RuleWeights::Own(weights) => weights,
+        }
+    }
+
+    /// Whether a further rule counts something other than votes or heads.
+    pub fn has_other_weights(&self) -> bool {
+        self.rule_weights.values().any(|weights| matches!(weights, RuleWeights::Own(_)))
+    }
+
     pub fn rows(&self) -> usize {
         self.weights[0].len()
     }
@@ -50,22 +69,23 @@ impl Voters {
     pub fn find(&self, name: &str, option: &str) -> Outcome<Option<usize>> {
         let name = name.trim();
         let lower_case = name.to_lowercase();
-        let mut found = self.called(|other| other == name);
+        let mut found = self.all_whose_name(|other| other == name);
         if found.is_empty() {
-            found = self.called(|other| other.to_lowercase() == lower_case);
+            found = self.all_whose_name(|other| other.to_lowercase() == lower_case);
         }
         match found[..] {
             [] => Ok(self.nameless_at(name)),
             [only] => Ok(Some(only)),
             _ => {
                 let cause = format!("several voters are called {}", quoted(name));
-                let remedy = Remedy::give("--sum-by").to("add them up");
+                let remedy =
+                    Remedy::give("--sum-by").when("they are rows of one holder in a table");
                 Err(Diagnostic::error(cause).about(option).remedy(remedy).into())
             }
         }
     }
 
-    fn called(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<usize> {
+    fn all_whose_name(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<usize> {
         (0..self.names.len()).filter(|&voter| is_wanted(&self.names[voter])).collect()
     }
 
@@ -77,9 +97,10 @@ impl Voters {
 
     /// Like [`Self::find`], where there must be such a voter.
     pub fn position(&self, name: &str, option: &str) -> Outcome<usize> {
-        if let Some(voter) = self.find(name, option)? {
-            return Ok(voter);
-        }
+        self.find(name, option)?.ok_or_else(|| self.no_such_voter(name, option))
+    }
+
+    pub fn no_such_voter(&self, name: &str, option: &str) -> Failure {
         let shown = self.names.iter().take(MOST_NAMES_SHOWN).map(|name| quoted(name));
         let shown = shown.collect::<Vec<_>>().join(", ");
         let hint = match self.names.len() {
@@ -88,7 +109,7 @@ impl Voters {
             _ => format!("there are {shown}, ..."),
         };
         let cause = format!("no voter is called {}; {hint}", quoted(name.trim()));
-        Err(Diagnostic::error(cause).about(option).into())
+        Diagnostic::error(cause).about(option).into()
     }
 
     /// Two or more different voters, from names between commas.
