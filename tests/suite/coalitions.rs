@@ -163,8 +163,8 @@ fn wrong_names_and_fields_that_do_not_go_together_are_refused() {
         ("--bloc Amber,Jade --bloc Jade,Ruby", "another bloc"),
         ("--spread Ruby=9", "cannot be spread"),
         ("--coalitions --method estimate", "ESTIMATE"),
-        ("--never Amber,Jade --fairest-quota", "no rivals"),
-        ("--coalitions --weight-column seats --headcount-column seats", "headcounts"),
+        ("--never Amber,Jade --fairest-quota", "cannot go with --never"),
+        ("--coalitions --weight-column seats --headcount-column seats", "with --headcount-column"),
     ] {
         reckon(&format!("power --quota '>50%' {flags}"), HOUSE).assert_fails(2, cause);
     }

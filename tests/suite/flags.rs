@@ -266,3 +266,24 @@ fn a_further_rule_on_the_votes_follows_a_change_to_them() {
     let csv = reckon("power --quota 50% --and votes:80% --set A=0 --format csv", table).answer();
     assert_eq!(column(&csv, "role"), ["dummy", "veto", "veto"]);
 }
+
+#[test]
+fn an_error_names_what_the_user_gave() {
+    let ledger = "name,paid,portion,for\nA,5.50,1,\nB,20,0,B\n";
+    for (arguments, cause) in [
+        ("split --contributions 5,20 --settle --portions 1,x", "the portion of \"2\": \"x\""),
+        ("split --contributions 5,20 --settle --portions 0,0", "the portions are all zero"),
+        ("split --settle --for-column for", "for \"B\" alone, with no portion"),
+        ("split --settle --decimals 0", "--decimals: the amounts need 1 decimal place"),
+        ("split --contributions 5 --payment 9 --cap 1.5", "error: --cap: \"1.5\""),
+        ("split --payment 9 --basis contribution --portion-column portion", "--portion-column: "),
+        ("rank --values inf,-inf --quantiles 50%", "error: --quantiles: "),
+        ("power --quota 1 --weights 0,0 --audit", "error: populations: "),
+        ("power --quota 1 --weights 1 --method estimate --index holler", "with --index"),
+        ("power --quota 1 --weights 9 --spread 1=3 --spread 1=1", "is spread twice"),
+    ] {
+        reckon(arguments, ledger).assert_fails(2, cause);
+    }
+    let namesakes = reckon("split --contributions 5,20 --settle --names A,A", "");
+    assert!(namesakes.err.contains("warning: --names: \"A\" is given twice"));
+}

@@ -2,18 +2,27 @@
 //!
 //! What depends on a table's contents, such as a delimiter for a workbook, is up to its reader.
 
+use std::collections::HashSet;
+
 use super::power::PowerOptions;
 use super::{Files, Job, Question};
 use crate::cli::diagnostic::{Diagnostic, Diagnostics};
 use crate::cli::failure::Outcome;
 use crate::cli::input::TableOptions;
 use crate::cli::render::Format;
+use crate::error::quoted;
+use crate::proto::compute_power_request::Method;
+use crate::proto::split_payment_request::Basis;
 
 /// Options, by the names of their flags.
 type Options = &'static [&'static str];
 
 /// Stands among the options for a table that the user named.
 const TABLE: &str = "a table";
+
+/// Options of which only one value rules others out.
+const ESTIMATE: &str = "--method estimate";
+const PRO_RATA: &str = "--basis contribution";
 
 enum Rule {
     /// Each of the first has no effect without one of the second.
@@ -29,6 +38,8 @@ use Rule::{Excludes, Needs, Requires};
 const SEARCHES: Options = &["--fairest-quota", "--fairest-weights"];
 const BLOCS: Options = &["--bloc", "--bloc-column"];
 const COALITIONS: Options = &["--coalitions", "--most-coalitions", "--with"];
+/// With these, one row may stand for many voters.
+const SHARED_ROWS: Options = &["--headcounts", "--headcount-column", "--spread"];
 
 const COLUMNS_OF_VOTERS: Options = &[
     TABLE,
@@ -52,10 +63,16 @@ const POWER: &[Rule] = &[
     Excludes(&["--bloc"], &["--bloc-column"]),
     Excludes(&["--never"], BLOCS),
     Excludes(&["--set", "--spread"], &["--compare-column"]),
-    // These need a row for each voter, and a spread row stands for many.
-    Excludes(&["--spread"], &["--never"]),
-    Excludes(&["--spread"], BLOCS),
-    Excludes(&["--spread"], COALITIONS),
+    Excludes(SEARCHES, &["--and", "--or", "--never"]),
+    // These need a row for each voter.
+    Excludes(&["--never"], SHARED_ROWS),
+    Excludes(BLOCS, SHARED_ROWS),
+    Excludes(COALITIONS, SHARED_ROWS),
+    // These are only ever counted.
+    Excludes(&[ESTIMATE], &["--and", "--or", "--never", "--index", "--shapley-shubik"]),
+    Excludes(&[ESTIMATE], SEARCHES),
+    Excludes(&[ESTIMATE], BLOCS),
+    Excludes(&[ESTIMATE], COALITIONS),
 ];
 
 /// What a CSV of coalitions has no columns for.
@@ -108,6 +125,7 @@ const SPLIT: &[Rule] = &[
     Needs(&["--names", "--portions"], &["--contributions"]),
     Excludes(COLUMNS_OF_PEOPLE, &["--contributions"]),
     Excludes(ABOUT_A_PAYMENT, &["--settle"]),
+    Excludes(&["--portions", "--portion-column", "--payer-portion"], &[PRO_RATA]),
     Excludes(&["--cap"], &["--cap-column"]),
     Needs(&["--for-column", "--balance-column"], &["--settle"]),
     Excludes(&["--for-column", "--contribution-column", "--portion-column"], &["--balance-column"]),
@@ -119,13 +137,17 @@ pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
         Question::Power(options) => {
             given.obey(POWER)?;
             check_one_for_each_quota(options)?;
+            warn_of_namesakes(&options.voters.names, diagnostics);
             warn_of_what_coalitions_leave_out(&given, job, diagnostics);
         }
         Question::Rank(_) => {
             given.obey(RANK)?;
             check_quantiles_beside_queries(&given, job.format)?;
         }
-        Question::Split(_) => given.obey(SPLIT)?,
+        Question::Split(options) => {
+            given.obey(SPLIT)?;
+            warn_of_namesakes(&options.names, diagnostics);
+        }
     }
     if !job.reads_table() && !job.files.queries {
         job.warn_that_no_table_is_read(diagnostics);
@@ -135,13 +157,22 @@ pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
 
 impl Job {
     /// The options that are set, less those about reading tables.
-    fn given(&self) -> Vec<&'static str> {
+    pub(super) fn given(&self) -> Vec<&'static str> {
         let Files { table, queries, chart, report } = self.files;
         let mut options = match &self.question {
             Question::Power(options) => options.listed(),
             Question::Rank(options) => options.listed(),
             Question::Split(options) => options.listed(),
         };
+        match &self.question {
+            Question::Power(power) => {
+                options.push((ESTIMATE, power.method == Some(Method::Estimate)))
+            }
+            Question::Split(split) => {
+                options.push((PRO_RATA, split.basis == Some(Basis::Contribution)))
+            }
+            Question::Rank(_) => {}
+        }
         options.extend([
             (TABLE, table),
             ("--queries-file", queries),
@@ -200,7 +231,7 @@ impl Given {
                     if let Some(option) = self.first_of(options)
                         && let Some(other) = self.first_of(others)
                     {
-                        return refuse(other, format!("cannot go with {option}"));
+                        return refuse(option, format!("cannot go with {other}"));
                     }
                 }
                 Requires(options, meaning) => {
@@ -233,6 +264,14 @@ fn check_one_for_each_quota(options: &PowerOptions) -> Outcome<()> {
         }
     }
     Ok(())
+}
+
+fn warn_of_namesakes(names: &[String], diagnostics: &Diagnostics) {
+    let mut seen = HashSet::new();
+    if let Some(name) = names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
+        let cause = format!("{} is given twice, and each counts by itself", quoted(name));
+        diagnostics.report(Diagnostic::warning(cause).about("--names"));
+    }
 }
 
 fn warn_of_what_coalitions_leave_out(given: &Given, job: &Job, diagnostics: &Diagnostics) {
@@ -295,8 +334,8 @@ mod tests {
                 Requires(these, _) => these.to_vec(),
             };
             for option in named {
-                let is_file = [TABLE, "--queries-file", "--chart", "--report"].contains(&option);
-                assert!(is_file || flags.contains(option), "{option}");
+                let others = [TABLE, ESTIMATE, PRO_RATA, "--queries-file", "--chart", "--report"];
+                assert!(flags.contains(option) || others.contains(&option), "{option}");
             }
         }
     }

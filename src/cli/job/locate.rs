@@ -14,30 +14,36 @@ const COLUMNS: [(&str, &str); 5] = [
     ("caps", "cap"),
 ];
 
-/// The fields that an option fills.
-const OPTIONS: [(&str, &str); 22] = [
+/// The fields that an option fills. The option is named even where it was left at its default.
+const SETTINGS: [(&str, &str); 18] = [
     ("quota", "--quota"),
-    ("weights", "--weights"),
-    ("headcounts", "--headcounts"),
     ("also_required", "--and"),
     ("alternatives", "--or"),
     ("method", "--method"),
     ("rivals", "--never"),
-    ("coalitions", "--coalitions"),
     ("coalitions.most", "--most-coalitions"),
-    ("fairness.populations", "--populations"),
     ("fairness.measure", "--measure"),
     ("fairness.tolerance", "--within"),
     ("fairness.quota_search.lowest", "--lowest-quota"),
     ("fairness.quota_search.highest", "--highest-quota"),
     ("fairness.weight_search.total_votes", "--total-votes"),
     ("fairness.weight_search.most_votes_each", "--most-votes"),
-    ("contributions", "--contributions"),
-    ("portions", "--portions"),
+    ("quantiles", "--quantiles"),
     ("payment", "--payment"),
+    ("caps", "--cap"),
     ("minimum", "--minimum"),
     ("decimals", "--decimals"),
     ("payer_portion", "--payer-portion"),
+];
+
+/// The lists that may come from an option, or from elsewhere.
+const LISTS: [(&str, &str); 6] = [
+    ("weights", "--weights"),
+    ("headcounts", "--headcounts"),
+    ("headcounts", "--headcount-column"),
+    ("fairness.populations", "--populations"),
+    ("contributions", "--contributions"),
+    ("portions", "--portions"),
 ];
 
 /// Where the people came from a table, puts a refusal of `weights[3]` on that row's line.
@@ -59,17 +65,19 @@ pub(super) fn on_its_row(failure: Failure, places: Option<&Places>, names: &[Str
     places.origin.wrong_at(places.lines[entry], cause)
 }
 
-/// Puts a refusal of a field on the option that filled it.
-pub(super) fn on_its_option(failure: Failure) -> Failure {
+/// Puts a refusal of a field on the option that filled it. `given` are the options that are set.
+pub(super) fn on_its_option(failure: Failure, given: &[&str]) -> Failure {
     let Failure::Field(field) = &failure else { return failure };
+    let (list, entry) = field.list_and_entry();
     // A part of a rule, such as `also_required[0].quota`, belongs to the option of the whole list.
     let outermost = field.path.split('[').next().unwrap_or_default();
-    let Some((_, option)) = OPTIONS.iter().find(|&&(path, _)| path == outermost) else {
-        return failure;
-    };
-    let subject = match field.list_and_entry() {
-        (_, Some(entry)) => format!("{option}, entry {}", entry + 1),
-        (_, None) => (*option).to_owned(),
+    let setting = SETTINGS.iter().find(|&&(path, _)| path == outermost);
+    let given_list = LISTS.iter().find(|&&(path, option)| path == list && given.contains(&option));
+
+    let subject = match (setting, given_list, entry) {
+        (_, Some((_, option)), Some(entry)) => format!("{option}, entry {}", entry + 1),
+        (Some((_, option)), ..) | (_, Some((_, option)), _) => (*option).to_owned(),
+        (None, None, _) => list.rsplit('.').next().unwrap_or(list).to_owned(),
     };
     Diagnostic::error(&field.problem).about(subject).into()
 }

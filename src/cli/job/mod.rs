@@ -94,6 +94,6 @@ impl CheckedJob {
             Question::Rank(options) => rank::answer(options, sources, &context),
             Question::Split(options) => split::answer(options, sources.table, &context),
         };
-        answer.map_err(locate::on_its_option)
+        answer.map_err(|failure| locate::on_its_option(failure, &self.0.given()))
     }
 }

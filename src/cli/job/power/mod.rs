@@ -120,8 +120,8 @@ impl Inquiry<'_> {
 fn remedies(notice: &Notice) -> Vec<Remedy> {
     if notice.reason == NoticeReason::ToleranceNotMet.as_str() {
         return vec![
-            Remedy::give("--within").to("allow more"),
-            Remedy::give("--total-votes").to("try larger totals"),
+            Remedy::give("--within").to("allow a larger deviation"),
+            Remedy::give("--total-votes").to("raise the ceiling"),
         ];
     }
     Vec::new()

@@ -115,6 +115,7 @@ fn contribution_column(
 ) -> Outcome<usize> {
     let given = options.contribution_column.as_deref();
     let wanted = Wanted::new("contributions", "--contribution-column", given, words::AMOUNT);
+    // Where two titles fit, leaving the caps out below may settle it.
     if let Ok(Some(column)) = table.columns.titled(wanted, portions.as_slice(), None) {
         return Ok(column);
     }

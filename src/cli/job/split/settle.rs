@@ -2,12 +2,15 @@
 
 use super::SplitOptions;
 use crate::cli::client::Connection;
-use crate::cli::failure::Outcome;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::ledger::{Ledger, Titles};
 use crate::cli::input::{Table, Total};
 use crate::cli::job::Context;
+use crate::cli::text::{counted, name_or_position};
 use crate::cli::view::settle::{SettleAnswer, Spending};
 use crate::decimal::Decimal;
+use crate::error::quoted;
 use crate::proto::SplitPaymentRequest;
 use crate::proto::split_payment_request::{Basis, Rounding};
 
@@ -26,6 +29,8 @@ pub(super) fn answer(
     }
     let written_places = paid.iter().map(|amount| amount.written_places).max();
     let decimals = options.decimals.or(written_places);
+    check_places(&ledger, decimals.unwrap_or(0))?;
+    check_portions(&ledger)?;
     let used = used_by_each(&ledger, decimals, context.connection)?;
 
     let mut balances = Vec::new();
@@ -63,13 +68,55 @@ fn ledger_from_lists(options: &SplitOptions) -> Outcome<Ledger> {
     for paid in &options.contributions {
         pool.add(Decimal::parse(paid, "--contributions")?);
     }
-    let everyone = Vec::new();
+    // An expense with no list of sharers is everyone's.
     Ok(Ledger {
         names: options.names.clone(),
         amounts: options.contributions.clone(),
         portions: options.portions.clone(),
-        expenses: [(everyone, pool)].into(),
+        expenses: [(Vec::new(), pool)].into(),
     })
+}
+
+/// The calls below would refuse a sum that the user never wrote, so this names the option instead.
+fn check_places(ledger: &Ledger, decimals: u32) -> Outcome<()> {
+    let sums = ledger.expenses.values().map(Total::write);
+    let mut needed = 0;
+    for amount in ledger.amounts.iter().cloned().chain(sums) {
+        needed = needed.max(Decimal::parse(&amount, "an amount")?.places());
+    }
+    if needed <= decimals {
+        return Ok(());
+    }
+    let cause = format!("the amounts need {}", counted(needed as usize, "decimal place"));
+    let remedy = Remedy::set("--decimals", needed);
+    Err(Diagnostic::error(cause).about("--decimals").remedy(remedy).into())
+}
+
+fn check_portions(ledger: &Ledger) -> Outcome<()> {
+    let name = |person: usize| {
+        let name = ledger.names.get(person).map_or("", String::as_str);
+        quoted(&name_or_position(name, person))
+    };
+    let mut uses_some = Vec::new();
+    for (person, portion) in ledger.portions.iter().enumerate() {
+        let field = format_args!("the portion of {}", name(person));
+        let portion = Decimal::parse_non_negative(portion, field).map_err(Failure::input)?;
+        uses_some.push(portion.digits > 0);
+    }
+    if uses_some.is_empty() {
+        return Ok(());
+    }
+    if !uses_some.contains(&true) {
+        return Err(Failure::input("the portions are all zero; someone must have used some"));
+    }
+    for sharers in ledger.expenses.keys() {
+        if !sharers.is_empty() && sharers.iter().all(|&person| !uses_some[person]) {
+            let names: Vec<_> = sharers.iter().map(|&person| name(person)).collect();
+            let cause = format!("an expense is for {} alone, with no portion", names.join(" and "));
+            return Err(Failure::input(cause));
+        }
+    }
+    Ok(())
 }
 
 fn used_by_each(
