@@ -287,3 +287,10 @@ fn an_error_names_what_the_user_gave() {
     let namesakes = reckon("split --contributions 5,20 --settle --names A,A", "");
     assert!(namesakes.err.contains("warning: --names: \"A\" is given twice"));
 }
+
+#[test]
+fn naming_a_column_of_a_splitwise_export_is_warned_of() {
+    let export = "Date,Description,Category,Cost,Currency,A,B\n2031-04-02,Ferry,General,10.00,EUR,5.00,-5.00\n";
+    let run = reckon("split --settle --contribution-column Cost", export);
+    assert!(run.err.contains("warning: standard input: this is laid out like Splitwise"), "{run:?}");
+}

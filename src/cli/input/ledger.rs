@@ -41,13 +41,20 @@ type People = IndexSet<String>;
 impl Ledger {
     pub fn read(mut table: Table, titles: Titles) -> Outcome<Self> {
         refuse_spliit(&table)?;
-        if titles == Titles::default() && splitwise::is_export(&table.columns) {
-            let splitwise::Balances { names, amounts } = splitwise::read(table)?;
-            return Ok(Self { names, amounts, ..Self::default() });
+        if splitwise::is_export(&table.columns) {
+            if titles == Titles::default() {
+                let splitwise::Balances { names, amounts } = splitwise::read(table)?;
+                return Ok(Self { names, amounts, ..Self::default() });
+            }
+            table.origin.warn(
+                "this is laid out like Splitwise's export, but a column is named, so the people's \
+                 own columns are not read; if it is one, name no column",
+            );
         }
 
-        let layout = Layout::find(&table.columns, titles, &table.origin)?;
+        let layout = LedgerColumns::find(&table.columns, titles, &table.origin)?;
         // Each payer's rows are added up in any case, so all that is left of `--sum-by` is who paid.
+        // It must still name a column, and the same one as `--name-column`.
         table.summed_column(titles.name)?;
         let summed = table.options.sum_by.take();
         let payers = titles.name.or(summed.as_deref());
@@ -63,8 +70,8 @@ impl Ledger {
         Self::from_rows(&roster, &layout)
     }
 
-    fn from_rows(roster: &Roster, layout: &Layout) -> Outcome<Self> {
-        let what = match layout.amounts {
+    fn from_rows(roster: &Roster, layout: &LedgerColumns) -> Outcome<Self> {
+        let what = match layout.meaning {
             Amounts::Paid => "amounts paid",
             Amounts::Balances => "balances",
         };
@@ -88,7 +95,7 @@ impl Ledger {
                 }
                 None => Vec::new(),
             };
-            if layout.amounts == Amounts::Paid {
+            if layout.meaning == Amounts::Paid {
                 expenses.entry(sharers).or_default().add(amount);
             }
         }
@@ -114,9 +121,9 @@ enum Amounts {
 }
 
 /// Which column of a ledger holds what.
-struct Layout {
+struct LedgerColumns {
     amount: usize,
-    amounts: Amounts,
+    meaning: Amounts,
     portion: Option<usize>,
     /// Who shared each expense.
     shared: Option<usize>,
@@ -126,7 +133,7 @@ struct Layout {
     not_names: Vec<usize>,
 }
 
-impl Layout {
+impl LedgerColumns {
     fn find(columns: &Columns, titles: Titles, origin: &Origin) -> Outcome<Self> {
         let named =
             |given: Option<&str>, flag| given.map(|given| columns.named(given, flag)).transpose();
@@ -143,12 +150,12 @@ impl Layout {
         };
         let flags_imply_payments = titles.paid.is_some() || shared.is_some();
         let is_titled_as_balance = words::BALANCE.occur_in(&columns.all[amount].title);
-        let amounts = if balance.is_some() || is_titled_as_balance && !flags_imply_payments {
+        let meaning = if balance.is_some() || (is_titled_as_balance && !flags_imply_payments) {
             Amounts::Balances
         } else {
             Amounts::Paid
         };
-        if amounts == Amounts::Balances
+        if meaning == Amounts::Balances
             && let Some(column) = portion.take()
         {
             let cause = format!(
@@ -169,7 +176,7 @@ impl Layout {
             .matching(&taken, |column| column.texts > 0 && words::SHARERS.occur_in(&column.title));
         if let Some(&column) = like_sharers.first()
             && shared.is_none()
-            && amounts == Amounts::Paid
+            && meaning == Amounts::Paid
         {
             let cause =
                 format!("{} is not used, so everyone shares everything", columns.describe(column));
@@ -184,7 +191,7 @@ impl Layout {
         taken.push(amount);
         taken.extend(&currencies);
         taken.extend(like_sharers);
-        Ok(Self { amount, amounts, portion, shared, currencies, not_names: taken })
+        Ok(Self { amount, meaning, portion, shared, currencies, not_names: taken })
     }
 }
 
@@ -278,5 +285,5 @@ fn are_equal(one: &str, other: &str) -> bool {
         let Decimal { negative, digits, exponent, .. } = Decimal::parse(text, "").ok()?;
         Some((negative, digits, exponent))
     };
-    one == other || value(one).is_some() && value(one) == value(other)
+    one == other || (value(one).is_some() && value(one) == value(other))
 }
