@@ -81,7 +81,7 @@ struct Sought<T> {
 
 /// How many values fell in each place, relative to a bracket.
 #[derive(Clone, Copy, Default)]
-struct Counts {
+struct Sifted {
     below: usize,
     at_low: usize,
     inside: usize,
@@ -92,7 +92,7 @@ struct Counts {
 pub(crate) struct Bracket<T> {
     span: Span<T>,
     sought: Vec<Sought<T>>,
-    counts: Counts,
+    counts: Sifted,
     /// Of the values inside, every one at a multiple of `stride`.
     kept: Vec<T>,
     /// A power of two, which doubles whenever `kept` would outgrow `room`.
@@ -208,7 +208,7 @@ impl<'a, T: Value> Passes<'a, T> {
         self.waiting.push(Bracket {
             span: likely,
             sought: vec![sought],
-            counts: Counts::default(),
+            counts: Sifted::default(),
             kept: Vec::new(),
             stride: 1,
             room: self.room,

@@ -103,7 +103,9 @@ impl Connection {
         let deadline = Instant::now() + timeout;
         let attempt = || self.attempt(message, deadline);
         let tries = attempt.retry(PAUSES).adjust(|fault, backoff| {
-            let pause = fault.pause()?.min(timeout) + backoff?;
+            // Some faults are not worth another try.
+            let advised = fault.pause()?;
+            let pause = advised.min(timeout) + backoff?;
             let is_in_time = Instant::now() + pause < self.time_to_give_up(deadline);
             is_in_time.then_some(pause)
         });

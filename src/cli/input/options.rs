@@ -64,7 +64,7 @@ pub(crate) struct TableOptions {
     #[arg(long, global = true, value_name = "NAME")]
     pub sheet: Option<String>,
 
-    /// Set by [`Self::for_every_row`].
+    /// Set by [`Self::for_a_second_table`].
     #[arg(skip)]
     pub is_second_table: bool,
 }
@@ -90,7 +90,7 @@ impl TableOptions {
     /// For a second table, such as that of the queries. The options that choose rows or describe a
     /// layout are about the first, and could misread this one in silence. It shares only how numbers
     /// are written, and the sheet if it is a workbook.
-    pub fn for_every_row(&self) -> Self {
+    pub fn for_a_second_table(&self) -> Self {
         Self {
             skip_empty: self.skip_empty,
             decimal_mark: self.decimal_mark,

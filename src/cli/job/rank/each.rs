@@ -10,7 +10,7 @@ use crate::cli::input::measurements::Sink;
 use crate::cli::job::Context;
 use crate::cli::number::Number;
 use crate::cli::view::rank::Ranked;
-use crate::cli::view::rank::each::{EachAnswer, Entry, Query};
+use crate::cli::view::rank::each::{EachAnswer, Entry, QuerySlot};
 use crate::rank::percentile::Ties;
 
 /// The rows are held in memory, in about 1 GiB at this many.
@@ -31,7 +31,7 @@ pub(super) fn answer(
         let slot = values_by_group.entry(&entry.group);
         let group = slot.index();
         let values = slot.or_default();
-        entry.query = Some(Query { group, place: values.len() });
+        entry.query = Some(QuerySlot { group, place: values.len() });
         values.push(value);
     }
     if values_by_group.is_empty() {

@@ -20,7 +20,7 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Source;
 use crate::cli::input::measurements::Sink;
 use crate::cli::number::{Number, Numbers};
-use crate::cli::view::rank::{MOST_CURVES, RankAnswer, Ranked, Sample};
+use crate::cli::view::rank::{MOST_CURVES, RankAnswer, Ranked, Reservoir};
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::percentile::Ties;
 
@@ -68,7 +68,7 @@ fn count_as_read(
     context: &Context,
 ) -> Outcome<Ranked> {
     let counter = Counter::new(context.connection, queries, options);
-    let mut sink = Sampled { counter, sample: context.job.files.chart.then(Sample::new) };
+    let mut sink = Sampled { counter, sample: context.job.files.chart.then(Reservoir::new) };
     read::values(options, table, context.job, &mut sink)?;
     Ok(Ranked { label: None, reply: sink.counter.finish()?, sample: sink.sample })
 }
@@ -96,7 +96,7 @@ fn rank_each_group(
     let mut groups = Vec::new();
     for (label, group) in store.groups() {
         let counter = Counter::new(context.connection, queries, options);
-        let mut sink = Sampled { counter, sample: drawn.contains(&label).then(Sample::new) };
+        let mut sink = Sampled { counter, sample: drawn.contains(&label).then(Reservoir::new) };
         if !queries.is_empty() || sink.sample.is_some() {
             store.replay(group, |numbers| sink.many(numbers))?;
         }
@@ -121,7 +121,7 @@ fn largest_groups(store: &Store) -> Vec<&String> {
 /// Counts values, and keeps a sample of them if there is to be a chart.
 struct Sampled<'a> {
     counter: Counter<'a>,
-    sample: Option<Sample>,
+    sample: Option<Reservoir>,
 }
 
 impl Sink for Sampled<'_> {

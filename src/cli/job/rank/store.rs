@@ -40,19 +40,19 @@ pub(super) struct Group {
     pub has_long_integers: bool,
     first_line: u64,
     held: Numbers,
-    last_piece: Piece,
+    last_piece: SpooledPiece,
 }
 
 /// Where some values of a group are in the file. Before the values stands the piece that came
 /// before this one, so a group's pieces make a chain, which ends in an empty piece.
 #[derive(Clone, Copy, Default)]
-struct Piece {
+struct SpooledPiece {
     start: u64,
     integers: u64,
     reals: u64,
 }
 
-impl Piece {
+impl SpooledPiece {
     fn is_empty(self) -> bool {
         self.integers + self.reals == 0
     }
@@ -139,7 +139,7 @@ impl Store {
         };
         for group in self.groups.values_mut() {
             let numbers = std::mem::take(&mut group.held);
-            let piece = Piece {
+            let piece = SpooledPiece {
                 start: self.spooled_bytes,
                 integers: numbers.integers.len() as u64,
                 reals: numbers.reals.len() as u64,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::sample::SAMPLE_SIZE;
-use super::{RankAnswer, Ranked, Sample};
+use super::{RankAnswer, Ranked, Reservoir};
 use crate::cli::document::chart::{Axis, Chart, Figure, Layer, Mark, Plot, Point, Tone, extent};
 use crate::cli::text::{brief, brief_percent, counted, percent};
 
@@ -22,7 +22,7 @@ const WIDEST_LINEAR_RATIO: f64 = 300.0;
 /// One group that is drawn.
 struct Curve<'a> {
     label: Option<&'a str>,
-    sample: &'a Sample,
+    sample: &'a Reservoir,
     figures: Vec<Exact>,
 }
 
@@ -146,7 +146,7 @@ fn quantile(share: &str, value: &str) -> Option<Exact> {
 }
 
 /// The share of the values up to each, as a staircase from edge to edge.
-fn steps(sample: &Sample, scale: &Scale) -> Vec<Point> {
+fn steps(sample: &Reservoir, scale: &Scale) -> Vec<Point> {
     let mut values = sample.kept.clone();
     values.sort_by(f64::total_cmp);
     let stride = values.len() / MOST_STEPS + 1;

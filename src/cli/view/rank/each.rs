@@ -14,12 +14,12 @@ pub(in crate::cli) struct Entry {
     pub name: Box<str>,
     /// A row that was left out has neither of these.
     pub value: Option<Number>,
-    pub query: Option<Query>,
+    pub query: Option<QuerySlot>,
 }
 
 /// Where a row's figures are.
 #[derive(Clone, Copy)]
-pub(in crate::cli) struct Query {
+pub(in crate::cli) struct QuerySlot {
     pub group: usize,
     /// Among that group's queries.
     pub place: usize,
@@ -64,7 +64,7 @@ impl EachAnswer {
         read: fn(&ComputeRanksResponse, usize) -> Cell<'static>,
     ) -> impl Fn(usize) -> Cell<'a> {
         move |row| match self.entries[row].query {
-            Some(Query { group, place }) => read(&self.groups[group].reply, place),
+            Some(QuerySlot { group, place }) => read(&self.groups[group].reply, place),
             None => Cell::Absent,
         }
     }

@@ -5,7 +5,7 @@ pub(in crate::cli) mod each;
 mod sample;
 
 pub(in crate::cli) use self::chart::MOST_CURVES;
-pub(in crate::cli) use self::sample::Sample;
+pub(in crate::cli) use self::sample::Reservoir;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::number::Number;
 use crate::cli::text::counted;
@@ -21,7 +21,7 @@ pub(in crate::cli) struct Ranked {
     pub label: Option<String>,
     pub reply: ComputeRanksResponse,
     /// Where its curve is to be drawn.
-    pub sample: Option<Sample>,
+    pub sample: Option<Reservoir>,
 }
 
 impl Ranked {

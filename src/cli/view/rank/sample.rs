@@ -3,13 +3,13 @@
 /// Enough to draw the curve to within a pixel or two.
 pub(super) const SAMPLE_SIZE: usize = 50_000;
 
-pub(in crate::cli) struct Sample {
+pub(in crate::cli) struct Reservoir {
     pub(super) kept: Vec<f64>,
     pub(super) seen: usize,
     random: fastrand::Rng,
 }
 
-impl Sample {
+impl Reservoir {
     pub fn new() -> Self {
         Self { kept: Vec::new(), seen: 0, random: fastrand::Rng::with_seed(0) }
     }
