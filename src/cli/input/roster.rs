@@ -31,6 +31,7 @@ pub(crate) struct Roster {
     entries: Option<Vec<usize>>,
     /// One for each entry, or none.
     pub names: Vec<String>,
+    pub name_column: Option<usize>,
 }
 
 /// What to make of rows with the same name.
@@ -83,7 +84,7 @@ impl Roster {
         used.dedup();
         let rows = read_data(&mut table, main, &used)?;
 
-        let mut roster = Self { table, rows, main, entries: None, names: Vec::new() };
+        let mut roster = Self { table, rows, main, entries: None, names: Vec::new(), name_column };
         let Some(column) = name_column else { return Ok(roster) };
         if summed.is_some() {
             roster.merge_namesakes(column)?;

@@ -19,6 +19,8 @@ use crate::error::quoted;
 pub(crate) struct Table {
     pub origin: Origin,
     pub columns: Columns,
+    /// A column in which an empty cell has a meaning, and so casts no doubt on its row.
+    pub may_be_empty: Option<usize>,
     pub(super) options: TableOptions,
     /// The most cells that a row may fill. More is a sign of a delimiter inside a cell.
     most_cells: usize,
@@ -75,6 +77,7 @@ impl Table {
         Ok(Self {
             origin,
             columns,
+            may_be_empty: None,
             options: options.clone(),
             most_cells,
             usual_cells,
@@ -101,6 +104,7 @@ impl Table {
         Review {
             origin: &self.origin,
             column,
+            may_be_empty: self.may_be_empty,
             mark: style.mark(),
             action: self.options.total_row,
             quantity,

@@ -97,7 +97,10 @@ impl Review<'_> {
         }
         (0..self.column).any(|column| {
             let usual = others[0].cell(column).content();
+            let is_allowed_gap =
+                self.may_be_empty == Some(column) && rows[place].cell(column).is_absent();
             usual != Content::Empty
+                && !is_allowed_gap
                 && rows[place].cell(column).content() != usual
                 && others.iter().all(|row| row.cell(column).content() == usual)
         })

@@ -67,6 +67,8 @@ pub(crate) enum Quantity {
 pub(crate) struct Review<'a> {
     pub origin: &'a Origin,
     pub column: usize,
+    /// A column in which an empty cell has a meaning, and so is nothing odd.
+    pub may_be_empty: Option<usize>,
     pub mark: Mark,
     /// What the user said to do with totals.
     pub action: Option<Action>,

@@ -74,7 +74,7 @@ fn from_lists(options: &SplitOptions) -> People {
     }
 }
 
-fn from_table(options: &SplitOptions, table: Table) -> Outcome<People> {
+fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
     let given = options.portion_column.as_deref();
     let wanted = Wanted::new("portions", "--portion-column", given, words::PORTION);
     let portion_column = table.columns.titled(wanted, &[], None)?;
@@ -84,6 +84,7 @@ fn from_table(options: &SplitOptions, table: Table) -> Outcome<People> {
     };
     let column = contribution_column(options, &table, portion_column, cap_column)?;
 
+    table.may_be_empty = cap_column;
     let origin = table.origin.clone();
     let numeric: Vec<_> =
         [Some(column), portion_column, cap_column].into_iter().flatten().collect();
