@@ -1,6 +1,6 @@
 //! Users' text made safe to show, and numbers made easy to read.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -52,6 +52,36 @@ pub(super) fn name_or_position(name: &str, index: usize) -> Cow<'_, str> {
 /// "1 row", "2 rows".
 pub(in crate::cli) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "A", "A and B", "A, B and C".
+pub(super) fn listed(items: &[impl Borrow<str>]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.borrow().to_owned(),
+        [others @ .., last] => format!("{} and {}", others.join(", "), last.borrow()),
+    }
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A decimal with commas between its thousands. Any other text is left as it is.
+pub(super) fn separated(decimal: &str) -> String {
+    let unsigned = decimal.strip_prefix('-').unwrap_or(decimal);
+    if !unsigned.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+        return decimal.to_owned();
+    }
+    let first_digit = decimal.len() - unsigned.len();
+    let mut text = decimal.to_owned();
+    let mut at = decimal.find('.').unwrap_or(decimal.len());
+    while at > first_digit + 3 {
+        at -= 3;
+        text.insert(at, ',');
+    }
+    text
 }
 
 /// Whether a decimal with no exponent, as the server writes them, is zero.
@@ -116,4 +146,17 @@ pub(super) fn brief(number: f64) -> String {
 
 pub(super) fn brief_percent(share: f64) -> String {
     format!("{}%", brief(100.0 * share))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_whole_part_of_a_plain_decimal_is_separated() {
+        let written = ["7", "999", "1000", "-123456", "1234567.12345", ".5", "1e9000", "2/3", ""];
+        let wanted =
+            ["7", "999", "1,000", "-123,456", "1,234,567.12345", ".5", "1e9000", "2/3", ""];
+        assert_eq!(written.map(separated), wanted);
+    }
 }
