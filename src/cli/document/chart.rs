@@ -13,6 +13,8 @@ pub(in crate::cli) struct Chart {
 
 pub(in crate::cli) enum Figure {
     Bars(Bars),
+    /// The same figures in less room: one line for each name, with a dot from each series.
+    Dots(Bars),
     Stacks(Stacks),
     Plot(Plot),
 }
@@ -24,6 +26,7 @@ pub(in crate::cli) enum Tone {
     Present,
     Marked,
     Other,
+    Alternative,
     /// One of several that are alike.
     Nth(usize),
 }

@@ -1,10 +1,12 @@
 //! An answer as the views give it and the renderers take it. It knows no reply and no format.
 
 pub(super) mod chart;
+pub(super) mod report;
 mod table;
 
 use self::chart::Chart;
-pub(super) use self::table::{Cell, Summed, Table};
+use self::report::Report;
+pub(super) use self::table::{Cell, Column, Medium, Summed, Table};
 
 /// What a job found. It holds the figures, and its document borrows them.
 pub(super) trait Answer {
@@ -47,25 +49,5 @@ pub(super) struct Reply<'a> {
 impl<'a> Reply<'a> {
     pub fn new(name: &'static str, label: Option<String>, reply: &'a impl prost::Message) -> Self {
         Self { name, label, encode: Box::new(|| reply.encode_to_vec()) }
-    }
-}
-
-/// A document to print and hand on.
-pub(super) struct Report<'a> {
-    pub title: String,
-    pub sections: Vec<Section<'a>>,
-    /// The command line that makes it again.
-    pub command: String,
-}
-
-pub(super) struct Section<'a> {
-    pub heading: String,
-    pub blocks: Vec<Block<'a>>,
-    pub charts: Vec<Chart>,
-}
-
-impl<'a> Section<'a> {
-    pub fn new(heading: impl Into<String>, blocks: Vec<Block<'a>>) -> Self {
-        Self { heading: heading.into(), blocks, charts: Vec::new() }
     }
 }

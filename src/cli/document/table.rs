@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use crate::cli::text::{fitted, percent, printable, short_count, signed_percent};
+use crate::cli::text::{fitted, percent, printable, separated, short_count, signed_percent};
 
 /// Any wider and one long name would push the figures off the screen.
 const WIDEST_TEXT: usize = 48;
@@ -40,15 +40,41 @@ impl Cell<'_> {
     }
 
     /// For people, with this many decimal places in a share.
-    fn show(self, places: usize) -> String {
+    fn show(self, places: usize, medium: Medium) -> String {
         match self {
-            Self::Text(text) => fitted(&text, WIDEST_TEXT),
-            Self::Exact(text) | Self::Names(text) => printable(&text).into_owned(),
-            Self::Count(digits) => short_count(digits),
+            Self::Text(text) => medium.text(&text),
+            Self::Names(text) => printable(&text).into_owned(),
+            Self::Exact(number) => medium.number(&printable(&number)),
+            Self::Count(digits) => medium.number(&short_count(digits)),
             Self::Share(share) => percent(share, places),
             Self::Deviation(deviation) => signed_percent(deviation),
             Self::Real(real) => format!("{real:.4}"),
             Self::Absent => "-".to_owned(),
+        }
+    }
+}
+
+/// Where people read a table.
+#[derive(Clone, Copy)]
+pub(in crate::cli) enum Medium {
+    /// Long text is cut short, and numbers are written as they would be typed.
+    Terminal,
+    /// Long text wraps, and large numbers have separators.
+    Page,
+}
+
+impl Medium {
+    fn text(self, text: &str) -> String {
+        match self {
+            Self::Terminal => fitted(text, WIDEST_TEXT),
+            Self::Page => printable(text).into_owned(),
+        }
+    }
+
+    fn number(self, number: &str) -> String {
+        match self {
+            Self::Terminal => number.to_owned(),
+            Self::Page => separated(number),
         }
     }
 }
@@ -69,10 +95,10 @@ pub(in crate::cli) struct Column<'a> {
     pub key: Option<String>,
     /// The title for people, likewise.
     pub title: Option<String>,
-    /// What stands above the title, where columns share one.
-    pub heading: String,
-    /// What stands below the last row.
-    pub footer: String,
+    /// What stands above the title. Neighbours with the same heading share it, and stay together.
+    pub heading: Option<String>,
+    /// Its cell in each of the lines below the last row.
+    footers: Vec<String>,
     summed: Summed,
     pub cell: Box<dyn Fn(usize) -> Cell<'a> + 'a>,
 }
@@ -92,8 +118,14 @@ impl Column<'_> {
         self
     }
 
+    pub fn heading(&mut self, heading: impl Into<String>) -> &mut Self {
+        self.heading = Some(heading.into());
+        self
+    }
+
+    /// Adds a cell below those that it has.
     pub fn footer(&mut self, footer: impl Into<String>) -> &mut Self {
-        self.footer = footer.into();
+        self.footers.push(footer.into());
         self
     }
 
@@ -118,7 +150,7 @@ pub(in crate::cli) struct Table<'a> {
     pub key_order: &'static [&'static str],
     /// The decimal places of shares.
     pub places: usize,
-    /// The rows to show people, if not all in their own order.
+    /// The rows to give, if not all in their own order.
     pub listed: Option<Vec<usize>>,
     /// The rows to show people as one, after those.
     pub summed_up: Vec<usize>,
@@ -147,8 +179,8 @@ impl<'a> Table<'a> {
         self.columns.push(Column {
             key: None,
             title: None,
-            heading: String::new(),
-            footer: String::new(),
+            heading: None,
+            footers: Vec::new(),
             summed: Summed::Never,
             cell: Box::new(cell),
         });
@@ -161,7 +193,7 @@ impl<'a> Table<'a> {
         let tables = Rc::new(tables);
         let mut origins = Vec::new();
         for (part, table) in tables.iter().enumerate() {
-            origins.extend((0..table.rows).map(|row| (part, row)));
+            origins.extend(table.listed_rows().map(|row| (part, row)));
         }
         let origins = Rc::new(origins);
 
@@ -187,6 +219,13 @@ impl<'a> Table<'a> {
         self.columns.iter().find(|column| column.key.as_deref() == Some(key))
     }
 
+    /// Puts every column from `start` on under one heading.
+    pub fn head_columns_from(&mut self, start: usize, heading: &str) {
+        for column in &mut self.columns[start..] {
+            column.heading(heading);
+        }
+    }
+
     /// The columns for people.
     pub fn titled(&self) -> impl Iterator<Item = &Column<'a>> {
         self.columns.iter().filter(|column| column.title.is_some())
@@ -200,34 +239,37 @@ impl<'a> Table<'a> {
         self.titled().map(is_text).collect()
     }
 
-    /// The lines above the rows: any headings, and the titles.
-    pub fn head(&self) -> Vec<Vec<String>> {
-        let headings = self.margin(|column| &column.heading);
-        let titles = self.margin(|column| column.title.as_deref().unwrap_or_default());
-        [headings, titles].into_iter().flatten().collect()
+    pub fn headings(&self, medium: Medium) -> Vec<Option<String>> {
+        self.titled().map(|column| Some(medium.text(column.heading.as_ref()?))).collect()
     }
 
-    /// The line below the rows, if any column has a footer.
-    pub fn foot(&self) -> Option<Vec<String>> {
-        self.margin(|column| &column.footer)
+    pub fn titles(&self, medium: Medium) -> Vec<String> {
+        self.titled().filter_map(|column| Some(medium.text(column.title.as_ref()?))).collect()
     }
 
-    fn margin(&self, part: for<'c> fn(&'c Column<'a>) -> &'c str) -> Option<Vec<String>> {
-        let cells: Vec<_> = self.titled().map(|column| fitted(part(column), WIDEST_TEXT)).collect();
-        let is_blank = cells.iter().all(String::is_empty);
-        if is_blank { None } else { Some(cells) }
+    /// The lines below the rows.
+    pub fn footers(&self, medium: Medium) -> Vec<Vec<String>> {
+        let lines = self.titled().map(|column| column.footers.len()).max().unwrap_or(0);
+        let cell = |column: &Column, line: usize| match column.footers.get(line) {
+            Some(footer) => medium.number(footer),
+            None => String::new(),
+        };
+        (0..lines).map(|line| self.titled().map(|column| cell(column, line)).collect()).collect()
+    }
+
+    pub fn listed_rows(&self) -> impl Iterator<Item = usize> {
+        let count = self.listed.as_ref().map_or(self.rows, Vec::len);
+        (0..count).map(|place| self.listed.as_ref().map_or(place, |listed| listed[place]))
     }
 
     /// The rows for people.
-    pub fn lines(&self) -> impl Iterator<Item = Line> {
-        let count = self.listed.as_ref().map_or(self.rows, Vec::len);
-        let row_at = |place: usize| self.listed.as_ref().map_or(place, |listed| listed[place]);
-        (0..count).map(move |place| self.line(row_at(place))).chain(self.line_for_the_rest())
+    pub fn lines(&self, medium: Medium) -> impl Iterator<Item = Line> {
+        self.listed_rows().map(move |row| self.line(row, medium)).chain(self.line_for_the_rest())
     }
 
-    fn line(&self, row: usize) -> Line {
-        let cells = self.titled().map(|column| (column.cell)(row).show(self.places)).collect();
-        Line { cells, is_marked: (self.is_marked)(row) }
+    fn line(&self, row: usize, medium: Medium) -> Line {
+        let cells = self.titled().map(|column| (column.cell)(row).show(self.places, medium));
+        Line { cells: cells.collect(), is_marked: (self.is_marked)(row) }
     }
 
     fn line_for_the_rest(&self) -> Option<Line> {

@@ -20,7 +20,7 @@ pub(super) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
 
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(columns.iter().map(|(key, _)| key)).map_err(io_error)?;
-    for row in 0..table.rows {
+    for row in table.listed_rows() {
         let fields = columns.iter().map(|(_, cell)| field(cell(row)));
         writer.write_record(fields).map_err(io_error)?;
     }

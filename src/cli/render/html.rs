@@ -1,73 +1,153 @@
 //! A report as one HTML file that needs nothing else. The library escapes all text.
 
 use std::io;
+use std::slice;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use unicode_width::UnicodeWidthStr;
 
+use super::panels::{panels, under_one_heading};
 use super::svg;
-use crate::cli::document::{Block, Report, Table};
+use crate::cli::document::report::{Part, Report};
+use crate::cli::document::{Medium, Table};
 use crate::cli::text::printable;
 
-pub(in crate::cli) fn write(Report { title, sections, command }: &Report) -> io::Result<String> {
+/// How many digits fit across a table in the sizes that report.css sets: on A4 or Letter, and for a
+/// narrow table on a phone.
+const DIGITS_ON_PAPER: usize = 104;
+const DIGITS_ON_A_PHONE: usize = 58;
+
+/// A table of no more rows is kept on one page.
+const ROWS_ON_A_PAGE: usize = 40;
+
+/// The padding of a cell, likewise.
+const CELL_PADDING: usize = 2;
+
+/// Text wraps, so its column needs no more room than this.
+const TEXT_DIGITS: usize = 14;
+
+pub(in crate::cli) fn write(report: &Report) -> io::Result<String> {
+    let title = printable(&report.title);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (printable(title)) }
+                title { (title) }
                 style { (PreEscaped(include_str!("report.css"))) }
             }
             body {
-                h1 { (printable(title)) }
-                @for section in sections {
-                    h2 { (printable(&section.heading)) }
-                    @for block in &section.blocks {
-                        @match block {
-                            Block::Table(rows) => (table(rows)),
-                            Block::Sentences(lines) => @for line in lines { p { (printable(line)) } },
-                        }
-                    }
-                    @for chart in section.charts.chunks(1) {
-                        figure { (PreEscaped(svg::draw(chart)?)) }
+                header {
+                    h1 { (title) }
+                    @for note in &report.notes {
+                        p { (printable(note)) }
                     }
                 }
-                h2 { "To make this report again" }
-                p { "With Reckon " (env!("CARGO_PKG_VERSION")) " and the same limits, this command gives the same figures:" }
-                pre { (printable(command)) }
+                @for section in &report.sections {
+                    section.new-page[section.starts_page] {
+                        h2 { (printable(&section.heading)) }
+                        @for each in &section.parts {
+                            (part(each)?)
+                        }
+                    }
+                }
             }
         }
     };
     Ok(page.into_string())
 }
 
-fn table(table: &Table) -> Markup {
-    let text_columns = table.text_columns();
-    let class = |column: usize| text_columns[column].then_some("text");
-    let row = |cells: &[String]| {
+fn part(part: &Part) -> io::Result<Markup> {
+    Ok(match part {
+        Part::Subheading(text) => html! { h3 { (printable(text)) } },
+        Part::Lead(text) => html! { p.lead { (printable(text)) } },
+        Part::Alert(text) => html! { p.alert { (printable(text)) } },
+        Part::Paragraph(text) => html! { p { (printable(text)) } },
+        Part::Remark(text) => html! { p.remark { (printable(text)) } },
+        Part::Command(text) => html! { pre { (printable(text)) } },
+        Part::Table(table) => Sheet::new(table).in_panels("wide", DIGITS_ON_PAPER),
+        Part::NarrowTable(table) => Sheet::new(table).in_panels("narrow", DIGITS_ON_A_PHONE),
+        Part::Chart(chart) => html! { figure { (PreEscaped(svg::draw(slice::from_ref(chart))?)) } },
+    })
+}
+
+/// A table, written out.
+struct Sheet {
+    headings: Vec<Option<String>>,
+    titles: Vec<String>,
+    rows: Vec<Vec<String>>,
+    footers: Vec<Vec<String>>,
+    is_text: Vec<bool>,
+}
+
+impl Sheet {
+    fn new(table: &Table) -> Self {
+        Self {
+            headings: table.headings(Medium::Page),
+            titles: table.titles(Medium::Page),
+            rows: table.lines(Medium::Page).map(|line| line.cells).collect(),
+            footers: table.footers(Medium::Page),
+            is_text: table.text_columns(),
+        }
+    }
+
+    fn in_panels(&self, class: &str, most_digits: usize) -> Markup {
+        let widths: Vec<_> = (0..self.titles.len()).map(|column| self.width(column)).collect();
         html! {
-            @for (column, cell) in cells.iter().enumerate() {
-                td class=[class(column)] { (cell) }
+            @for panel in panels(&widths, &self.headings, most_digits) {
+                div class=(class) { (self.panel(&panel)) }
             }
         }
-    };
-    html! {
-        div { table {
-            thead {
-                @for cells in table.head() {
+    }
+
+    /// The least room that a column takes. Its title wraps between words.
+    fn width(&self, column: usize) -> usize {
+        let cells = self.rows.iter().chain(&self.footers).map(|cells| cells[column].as_str());
+        let widest = cells.chain(self.titles[column].split(' ')).map(str::width).max().unwrap_or(0);
+        CELL_PADDING + if self.is_text[column] { widest.min(TEXT_DIGITS) } else { widest }
+    }
+
+    fn panel(&self, columns: &[usize]) -> Markup {
+        let has_headings = columns.iter().any(|&column| self.headings[column].is_some());
+        html! {
+            table.short[self.rows.len() <= ROWS_ON_A_PAGE] {
+                thead {
+                    @if has_headings {
+                        tr.headings {
+                            @for group in under_one_heading(columns, &self.headings) {
+                                th colspan=(group.len()) {
+                                    @if let Some(heading) = &self.headings[group[0]] {
+                                        span { (heading) }
+                                    }
+                                }
+                            }
+                        }
+                    }
                     tr {
-                        @for (column, cell) in cells.iter().enumerate() {
-                            th class=[class(column)] { (cell) }
+                        @for &column in columns {
+                            th.text[self.is_text[column]] scope="col" { (self.titles[column]) }
                         }
                     }
                 }
+                tbody { (self.lines(&self.rows, columns)) }
+                // Not a `tfoot`, which would be printed again on every page.
+                @if !self.footers.is_empty() {
+                    tbody.totals { (self.lines(&self.footers, columns)) }
+                }
             }
-            @for line in table.lines() {
-                tr.marked[line.is_marked] { (row(&line.cells)) }
+        }
+    }
+
+    fn lines(&self, lines: &[Vec<String>], columns: &[usize]) -> Markup {
+        html! {
+            @for cells in lines {
+                tr {
+                    @for &column in columns {
+                        td.text[self.is_text[column]] { (cells[column]) }
+                    }
+                }
             }
-            @if let Some(cells) = table.foot() {
-                tr.footer { (row(&cells)) }
-            }
-        } }
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod csv;
 pub(super) mod html;
 mod json;
+mod panels;
 pub(super) mod svg;
 mod terminal;
 

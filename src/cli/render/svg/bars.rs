@@ -3,12 +3,12 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Drawn, FONT, MARGIN, NAME_COLUMNS, RULED, anchored, colour, text_width};
+use super::{Area, Canvas, Drawn, FONT, MARGIN, NAME_COLUMNS, RULED, anchored, colour, text_width};
 use crate::cli::document::chart::{Bars, Tone, extent};
 use crate::cli::text::{brief_percent, fitted};
 
 const BAR_HEIGHT: usize = 10;
-const AXIS_HEIGHT: usize = 50;
+pub(super) const AXIS_HEIGHT: usize = 50;
 const FIGURE_FONT: (&str, u32) = (FONT.0, 12);
 
 /// The axis reaches at least this far, even where every bar is empty.
@@ -18,8 +18,26 @@ pub(super) fn height(bars: &Bars) -> usize {
     AXIS_HEIGHT + bars.names.len() * BAR_HEIGHT * (bars.series.len() + 1)
 }
 
-/// Across, positions are shares. Down, each name has a row of height 1.
 pub(super) fn draw(area: &Area, bars: &Bars) -> Drawn {
+    let area = draw_frame(area, bars)?;
+    let slot = 1.0 / (bars.series.len() + 1) as f64;
+    for place in 0..bars.names.len() {
+        let row = place as f64;
+        for (nth, series) in bars.series.iter().enumerate() {
+            let Some(share) = series.shares[place] else { continue };
+            let top = row + (nth as f64 + 0.5) * slot;
+            let corners = [(0.0, top), (share, top + 0.85 * slot)];
+            area.draw(&Rectangle::new(corners, colour(series.tone).filled()))?;
+            let figure = beyond_the_end((bars.label)(share), share);
+            area.draw(&(EmptyElement::at((share, top + 0.5 * slot)) + figure))?;
+        }
+    }
+    Ok(())
+}
+
+/// Draws the axis, the names and the line at zero. On the canvas that it returns, positions across
+/// are shares, and each name has a row of height 1.
+pub(super) fn draw_frame<'a>(area: &Area<'a>, bars: &Bars) -> Drawn<Canvas<'a>> {
     let names: Vec<_> = bars.names.iter().map(|name| fitted(name, NAME_COLUMNS)).collect();
     let widest_name = names.iter().map(|name| text_width(name)).max().unwrap_or(0);
     let rows = names.len() as f64;
@@ -46,23 +64,15 @@ pub(super) fn draw(area: &Area, bars: &Bars) -> Drawn {
         .x_label_formatter(&tick)
         .draw()?;
 
-    let area = chart.plotting_area();
-    let slot = 1.0 / (bars.series.len() + 1) as f64;
+    let canvas = chart.plotting_area().clone();
     for (place, name) in names.into_iter().enumerate() {
         let row = place as f64;
         let name = Text::new(name, (-8, 0), anchored(FONT, HPos::Right));
-        area.draw(&(EmptyElement::at((left, row + 0.5)) + name))?;
-        area.draw(&PathElement::new([(left, row), (right, row)], RULED))?;
-        for (nth, series) in bars.series.iter().enumerate() {
-            let Some(share) = series.shares[place] else { continue };
-            let top = row + (nth as f64 + 0.5) * slot;
-            let corners = [(0.0, top), (share, top + 0.85 * slot)];
-            area.draw(&Rectangle::new(corners, colour(series.tone).filled()))?;
-            let figure = beyond_the_end((bars.label)(share), share);
-            area.draw(&(EmptyElement::at((share, top + 0.5 * slot)) + figure))?;
-        }
+        canvas.draw(&(EmptyElement::at((left, row + 0.5)) + name))?;
+        canvas.draw(&PathElement::new([(left, row), (right, row)], RULED))?;
     }
-    area.draw(&PathElement::new([(0.0, 0.0), (0.0, rows)], colour(Tone::Yardstick)))
+    canvas.draw(&PathElement::new([(0.0, 0.0), (0.0, rows)], colour(Tone::Yardstick)))?;
+    Ok(canvas)
 }
 
 fn beyond_the_end(figure: String, share: f64) -> Text<'static, (i32, i32), String> {

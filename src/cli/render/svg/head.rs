@@ -3,15 +3,15 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Drawn, FONT, LINE_HEIGHT, MARGIN, WIDTH, anchored, colour, text_width};
+use super::{Area, Drawn, FONT, LINE_HEIGHT, MARGIN, WIDTH, anchored, colour, dots, text_width};
 use crate::cli::document::chart::{Chart, Figure, Tone};
-use crate::cli::text::fitted;
+use crate::cli::text::{fitted, printable};
 
 const TITLE_FONT: (&str, u32) = ("sans-serif", 21);
 
 /// The most that fits on a line.
-const TITLE_COLUMNS: usize = 90;
-const CAPTION_COLUMNS: usize = 130;
+const TITLE_COLUMNS: usize = 84;
+const CAPTION_COLUMNS: usize = 120;
 const LEGEND_COLUMNS: usize = 102;
 
 /// From the left of a patch of colour to its name. There is as much again after the name.
@@ -34,24 +34,26 @@ impl Entry {
 }
 
 pub(super) fn height(chart: &Chart) -> usize {
-    10 + LINE_HEIGHT * (chart.captions.len() + legend(chart).len())
+    10 + LINE_HEIGHT * (captions(chart).len() + legend(chart).len())
 }
 
 pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
     let middle = WIDTH / 2;
     let mut y = 20;
-    for (place, caption) in chart.captions.iter().enumerate() {
-        let font = if place == 0 { TITLE_FONT } else { FONT };
-        let columns = if place == 0 { TITLE_COLUMNS } else { CAPTION_COLUMNS };
-        area.draw(&Text::new(fitted(caption, columns), (middle, y), anchored(font, HPos::Center)))?;
+    for (line, font) in captions(chart) {
+        area.draw(&Text::new(line, (middle, y), anchored(font, HPos::Center)))?;
         y += LINE_HEIGHT as i32;
     }
     for line in legend(chart) {
         let line_width: i32 = line.iter().map(Entry::width).sum();
         let mut x = middle - line_width / 2 + PATCH_ROOM;
         for entry in line {
-            let patch = [(x, y - 7), (x + 12, y + 5)];
-            area.draw(&Rectangle::new(patch, colour(entry.tone).filled()))?;
+            if let Figure::Dots(_) = chart.figure {
+                area.draw(&dots::marker(entry.tone, (x + 6, y - 1)))?;
+            } else {
+                let patch = [(x, y - 7), (x + 12, y + 5)];
+                area.draw(&Rectangle::new(patch, colour(entry.tone).filled()))?;
+            }
             let style = anchored(FONT, HPos::Left);
             area.draw(&Text::new(entry.name.as_str(), (x + PATCH_ROOM, y), style))?;
             x += entry.width();
@@ -61,10 +63,23 @@ pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
     Ok(())
 }
 
+/// The captions in lines that fit, each with its font.
+fn captions(chart: &Chart) -> Vec<(String, (&'static str, u32))> {
+    let mut lines = Vec::new();
+    for (place, caption) in chart.captions.iter().enumerate() {
+        let font = if place == 0 { TITLE_FONT } else { FONT };
+        let columns = if place == 0 { TITLE_COLUMNS } else { CAPTION_COLUMNS };
+        for line in textwrap::wrap(&printable(caption), columns) {
+            lines.push((line.into_owned(), font));
+        }
+    }
+    lines
+}
+
 /// The entries, in lines that fit.
 fn legend(chart: &Chart) -> Vec<Vec<Entry>> {
     let entries: Vec<_> = match &chart.figure {
-        Figure::Bars(bars) => {
+        Figure::Bars(bars) | Figure::Dots(bars) => {
             bars.series.iter().map(|series| Entry::new(series.tone, &series.name)).collect()
         }
         Figure::Plot(plot) => {

@@ -1,6 +1,7 @@
 //! Charts as SVG. The library escapes markup, and [`fitted`](crate::cli::text::fitted) the rest.
 
 mod bars;
+mod dots;
 mod head;
 mod plot;
 mod stacks;
@@ -8,6 +9,7 @@ mod stacks;
 use std::io;
 
 use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthStr;
@@ -15,7 +17,9 @@ use unicode_width::UnicodeWidthStr;
 use crate::cli::document::chart::{Chart, Figure, Tone};
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
+/// An area with axes.
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<io::Error>>;
 
 /// Sizes are in pixels.
 const WIDTH: i32 = 860;
@@ -35,6 +39,7 @@ const RULED: RGBColor = RGBColor(232, 232, 232);
 const BLUE: RGBColor = RGBColor(0, 114, 178);
 const VERMILION: RGBColor = RGBColor(213, 94, 0);
 const GREEN: RGBColor = RGBColor(0, 158, 115);
+const PURPLE: RGBColor = RGBColor(106, 61, 154);
 const GREY: RGBColor = RGBColor(170, 170, 170);
 const PINK: RGBColor = RGBColor(204, 121, 167);
 const AMBER: RGBColor = RGBColor(230, 159, 0);
@@ -47,6 +52,7 @@ fn colour(tone: Tone) -> RGBColor {
         Tone::Present => BLUE,
         Tone::Marked => VERMILION,
         Tone::Other => GREEN,
+        Tone::Alternative => PURPLE,
         Tone::Nth(nth) => IN_TURN[nth % IN_TURN.len()],
     }
 }
@@ -68,6 +74,7 @@ fn draw_on(mut page: Area, charts: &[Chart]) -> Drawn {
         head::draw(&top, chart)?;
         match &chart.figure {
             Figure::Bars(figure) => bars::draw(&below, figure)?,
+            Figure::Dots(figure) => dots::draw(&below, figure)?,
             Figure::Stacks(figure) => stacks::draw(&below, figure)?,
             Figure::Plot(figure) => plot::draw(&below, figure)?,
         }
@@ -79,6 +86,7 @@ fn draw_on(mut page: Area, charts: &[Chart]) -> Drawn {
 fn height(chart: &Chart) -> u32 {
     let figure = match &chart.figure {
         Figure::Bars(figure) => bars::height(figure),
+        Figure::Dots(figure) => dots::height(figure),
         Figure::Stacks(figure) => stacks::height(figure),
         Figure::Plot(_) => plot::HEIGHT,
     };

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Drawn, FONT, NAME_COLUMNS, RULED, anchored, colour, text_width};
+use super::{Area, Canvas, Drawn, FONT, NAME_COLUMNS, RULED, anchored, colour, text_width};
 use crate::cli::document::chart::{Axis, Layer, Plot, Point};
 use crate::cli::text::fitted;
 
@@ -15,8 +14,6 @@ pub(super) const HEIGHT: usize = 380;
 
 /// Two labels whose heights differ by more than this do not touch.
 const LABEL_HEIGHT: u32 = 13;
-
-type Canvas<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
     let mut chart = ChartBuilder::on(area)
