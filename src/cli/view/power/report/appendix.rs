@@ -1,0 +1,130 @@
+//! What an expert needs to check a report: the method, the swings, the runners-up and the command.
+
+use num_bigint::BigUint;
+
+use super::Subject;
+use crate::cli::document::Cell;
+use crate::cli::document::report::{Part, Section};
+use crate::cli::text::{capitalised, separated, short_count};
+use crate::cli::view::power::Case;
+use crate::cli::view::power::plan::Plan;
+use crate::proto::fairness_goal::Search;
+
+const SWINGS: &str = "A swing is a way for the others to vote in which a member's own vote settles \
+    the outcome. A member's power is its share of all swings: the Banzhaf index. A dummy has no \
+    swings, nothing passes without a member who has a veto, and a dictator decides alone.";
+const MODEL: &str = "The model takes every member to vote yes or no with equal chance, \
+    independently of the rest. It measures the power that the rules give, and knows nothing of \
+    absences or of who sets the agenda.";
+const EXACT: &str = "Swings are counted exactly. Percentages are rounded only for printing.";
+const ESTIMATED: &str = "The body is too large to count, or an estimate was asked for. With at \
+    least 99.9% confidence, all the ranges shown hold at once.";
+const DEVIATIONS: &str = "A deviation is a member's power over the share that it ought to have, \
+    less one: with 10% of the people and 11% of the power, it is +10%. A gap is that power less that \
+    share, here 1 percentage point. The deviation of votes is worked out in the same way.";
+const LIMITS_ON_VOTES: &str = "Every district gets at least one vote, equal populations get equal \
+    votes, and a larger one never gets fewer. A member with no district keeps its votes. Unless a \
+    plan is said to be proved, a fairer one may exist.";
+const LAW: &str = "Nothing here says what any law requires or allows.";
+
+const TOO_LARGE: &str = "With --format csv the command also gives each member's figures in full.";
+
+pub(super) fn section<'a>(subject: Subject<'a>, command: &str) -> Section<'a> {
+    let mut parts = vec![Part::Subheading("Method and limits".to_owned())];
+    parts.extend(method(&subject.cases[0]).into_iter().map(Part::Paragraph));
+
+    parts.push(Part::Subheading("To make this report again".to_owned()));
+    parts.push(Part::Paragraph(format!(
+        "With Reckon {} and the same limits, this command gives the same figures:",
+        env!("CARGO_PKG_VERSION")
+    )));
+    parts.push(Part::Command(command.to_owned()));
+
+    if subject.is_large {
+        parts.push(Part::Paragraph(TOO_LARGE.to_owned()));
+    } else {
+        parts.extend(swings(subject));
+        parts.extend(runners_up(subject));
+    }
+    Section::new("Appendix", parts).on_a_new_page()
+}
+
+fn method(case: &Case) -> Vec<String> {
+    let measure = format!("The search looks for the lowest {}.", case.measure_name());
+    let mut paragraphs = vec![SWINGS, MODEL, if case.reply.estimated { ESTIMATED } else { EXACT }];
+    let limits;
+    if let Some(goal) = case.goal() {
+        paragraphs.push(DEVIATIONS);
+        match goal.search {
+            Some(Search::QuotaSearch(_)) => paragraphs.push(&measure),
+            Some(Search::WeightSearch(_)) => {
+                limits = format!("{measure} {LIMITS_ON_VOTES}");
+                paragraphs.push(&limits);
+            }
+            None => {}
+        }
+    }
+    paragraphs.push(LAW);
+    paragraphs.into_iter().map(String::from).collect()
+}
+
+/// Every plan's swings. An estimate has none.
+fn swings(subject: Subject<'_>) -> Vec<Part<'_>> {
+    let first = &subject.cases[0];
+    let mut table = subject.named_rows(first);
+    table.columns[0].footer("All members");
+    for case in subject.cases {
+        for plan in &case.plans {
+            let Some(total) = total_swings(case, plan) else { continue };
+            table
+                .add(|row| Cell::Count(&plan.voters[row].swings))
+                .heading(format!("At {}", case.quota_as_written()))
+                .title(plan.which.heading())
+                .footer(short_count(&total.to_string()));
+        }
+    }
+    if table.columns.len() == 1 {
+        return Vec::new();
+    }
+    subject.listing.arrange(first, &mut table);
+    vec![Part::Subheading("Swings".to_owned()), Part::Table(table)]
+}
+
+fn total_swings(case: &Case, plan: &Plan) -> Option<BigUint> {
+    let swings = |row: usize| plan.voters[row].swings.parse::<BigUint>().ok();
+    (0..case.rows()).map(|row| Some(swings(row)? * case.members(row))).sum()
+}
+
+/// The plans that a search found next fairest.
+fn runners_up(subject: Subject<'_>) -> Vec<Part<'_>> {
+    let first = &subject.cases[0];
+    let mut parts = Vec::new();
+    let mut table = subject.named_rows(first);
+    table.columns[0].footer(capitalised(first.measure_name()));
+    for case in subject.cases {
+        for (place, plan) in case.reply.plans.iter().enumerate().skip(1) {
+            let figure = case.measured(plan.deviation.unwrap_or_default().measured);
+            if case.reply.quota_curve.is_some() {
+                let quota = separated(&plan.quota);
+                let measure = case.measure_name();
+                parts.push(Part::Paragraph(format!(
+                    "A quota of {quota} has a {measure} of {figure}."
+                )));
+            } else {
+                table
+                    .add(|row| Cell::exact(&plan.weights[row]))
+                    .heading(format!("Votes at {}", case.quota_as_written()))
+                    .title(format!("Plan {}", place + 1))
+                    .footer(figure);
+            }
+        }
+    }
+    if table.columns.len() > 1 {
+        subject.listing.arrange(first, &mut table);
+        parts.push(Part::Table(table));
+    }
+    if !parts.is_empty() {
+        parts.insert(0, Part::Subheading("Runners-up".to_owned()));
+    }
+    parts
+}

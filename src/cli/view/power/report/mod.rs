@@ -1,0 +1,140 @@
+//! The report, for a board member with ten minutes and no mathematics.
+//!
+//! Its first page has the finding and the schedule to adopt. Each quota then has a section, and what
+//! only an expert needs is in the appendix.
+
+mod appendix;
+mod finding;
+mod key_figures;
+mod schedule;
+mod tables;
+
+use super::plan::Which;
+use super::{Case, Listing, PowerAnswer, charts, groups, roles, summary};
+use crate::cli::diagnostic::Diagnostic;
+use crate::cli::document::Table;
+use crate::cli::document::report::{Part, Report, Section};
+
+/// A body with more rows than this is listed only once, largest first.
+const MOST_ROWS_TO_REPEAT: usize = 40;
+
+/// What a report needs besides the figures.
+pub(in crate::cli) struct ReportExtras {
+    /// The command line that makes it again.
+    pub command: String,
+    pub titles: ColumnTitles,
+    /// What the reader must know, and the finding does not say.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What the input calls its columns, where it does.
+#[derive(Clone, Default)]
+pub(in crate::cli) struct ColumnTitles {
+    pub names: Option<String>,
+    pub votes: Option<String>,
+    pub populations: Option<String>,
+}
+
+/// What every section is written from.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    cases: &'a [Case],
+    titles: &'a ColumnTitles,
+    listing: Listing,
+    is_large: bool,
+}
+
+pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> Report<'a> {
+    let cases = answer.cases.as_slice();
+    let is_large = cases[0].rows() > MOST_ROWS_TO_REPEAT;
+    let listing = Listing { is_sorted: answer.listing.is_sorted || is_large, ..answer.listing };
+    let subject = Subject { cases, titles: &extras.titles, listing, is_large };
+
+    let mut sections = vec![Section::new("Finding", finding::parts(cases))];
+    if !extras.warnings.is_empty() {
+        let alerts = extras.warnings.iter().map(without_remedies).map(Part::Alert).collect();
+        sections.push(Section::new("Warnings", alerts));
+    }
+    let has_schedule = cases.iter().any(|case| case.plan(Which::Proposed).is_some());
+    if has_schedule {
+        sections.push(Section::new("The schedule to adopt", schedule::parts(subject)));
+    }
+    for (place, case) in cases.iter().enumerate() {
+        let section = at_quota(subject, case);
+        // With no schedule, the first page would be nearly empty.
+        sections.push(if has_schedule || place > 0 { section.on_a_new_page() } else { section });
+    }
+    if is_large && !has_schedule {
+        let parts = subject.listed(&cases[0], tables::every_member(subject));
+        sections.push(Section::new("Every member", parts).on_a_new_page());
+    }
+    sections.push(appendix::section(subject, &extras.command));
+
+    let title = answer.title.clone().unwrap_or_else(|| "Voting power".to_owned());
+    Report { title, notes: answer.notes.clone(), sections }
+}
+
+/// The report's reader has no flags to give.
+fn without_remedies(warning: &Diagnostic) -> String {
+    Diagnostic { remedies: Vec::new(), ..warning.clone() }.to_string()
+}
+
+fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
+    let mut parts = Vec::new();
+    for plan in &case.plans {
+        let name = format!("The {} plan", plan.which.name());
+        let mut sentences = roles::of_named_plan(case, plan, &name);
+        if matches!(plan.which, Which::Proposed | Which::NoVeto) {
+            sentences.extend(summary::proof(case, plan));
+        }
+        if !sentences.is_empty() {
+            parts.push(Part::Paragraph(sentences.join(" ")));
+        }
+    }
+    parts.push(Part::Table(key_figures::table(case)));
+    parts.extend(charts::for_report(case, subject.listing.is_sorted).into_iter().map(Part::Chart));
+
+    if !subject.is_large {
+        parts.push(Part::Subheading(format!("Power against {}", case.yardstick())));
+        parts.extend(subject.listed(case, tables::power(subject, case)));
+        if case.has_populations() {
+            parts.push(Part::Subheading("Votes against population share".to_owned()));
+            parts.extend(subject.listed(case, tables::votes(subject, case)));
+        }
+    }
+    if !case.reply.blocs.is_empty() {
+        parts.push(Part::Subheading("The blocs, each voting as one".to_owned()));
+        parts.push(Part::Table(groups::blocs(case)));
+    }
+    if let Some(table) = groups::coalitions(case) {
+        parts.push(Part::Subheading("Who can govern".to_owned()));
+        parts.extend(groups::count(case).map(Part::Paragraph));
+        if table.rows > 0 {
+            parts.push(Part::Table(table));
+        }
+    }
+    Section::new(format!("At a quota of {}", case.quota_as_written()), parts)
+}
+
+impl Subject<'_> {
+    /// A table of voters in the report's order, and how to read it.
+    fn listed<'t>(self, case: &Case, mut table: Table<'t>) -> Vec<Part<'t>> {
+        let mut remarks = Vec::from_iter(self.listing.arrange_and_cut(case, &mut table));
+        if case.request.headcounts.iter().any(|&members| members > 1) {
+            remarks.push(
+                "Where a row has several members, its votes and shares are those of each."
+                    .to_owned(),
+            );
+        }
+        if case.has_outsider() {
+            remarks.push(
+                "Shares, power and deviations are among the members with a population.".to_owned(),
+            );
+        }
+        let mut parts = vec![Part::Table(table)];
+        if !remarks.is_empty() {
+            parts.push(Part::Remark(remarks.join(" ")));
+        }
+        parts
+    }
+}

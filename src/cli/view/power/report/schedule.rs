@@ -1,0 +1,38 @@
+//! The schedule to adopt: each member's votes under each quota, and nothing else.
+
+use super::Subject;
+use crate::cli::document::Cell;
+use crate::cli::document::report::Part;
+use crate::cli::view::power::plan::Which;
+
+pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
+    let first = &subject.cases[0];
+    let mut table = subject.named_rows(first);
+    table.columns[0].footer("Total votes").footer("Votes needed");
+
+    for case in subject.cases {
+        // A search for a quota replaces the quota as written.
+        let is_quota_search = case.reply.quota_curve.is_some();
+        let label = if is_quota_search { "Proposed" } else { case.quota_as_written() };
+        for plan in &case.plans {
+            let title = match plan.which {
+                Which::Proposed => label.to_owned(),
+                Which::NoVeto => format!("{label}, no\u{a0}veto"),
+                _ => continue,
+            };
+            table
+                .add(|row| Cell::exact(&plan.voters[row].votes))
+                .heading(if is_quota_search { "Votes" } else { "Votes at a quota of" })
+                .title(title)
+                .footer(&plan.total_votes)
+                .footer(&plan.quota);
+        }
+    }
+    subject.listing.arrange(first, &mut table);
+
+    let mut parts = vec![Part::NarrowTable(table)];
+    if (0..first.rows()).any(|row| first.members(row) > 1) {
+        parts.push(Part::Remark("Where a row has several members, each has its votes.".to_owned()));
+    }
+    parts
+}
