@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::plan::{Plan, Which};
-use crate::cli::diagnostic::Diagnostic;
-use crate::cli::text::{name_or_position, percent};
+use super::plan::{Plan, Which, roughly};
+use crate::cli::text::{listed, name_or_position, percent};
+use crate::power::NoticeReason;
 use crate::proto::fairness_goal::Measure;
-use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal};
+use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Notice};
+
+/// A sentence names this many voters, and counts the rest.
+const MOST_NAMED: usize = 6;
 
 /// A request with its reply.
 pub(in crate::cli) struct Call {
@@ -14,61 +17,65 @@ pub(in crate::cli) struct Call {
     pub reply: ComputePowerResponse,
 }
 
+impl Call {
+    pub fn notice(&self, reason: NoticeReason) -> Option<&Notice> {
+        self.reply.notices.iter().find(|notice| notice.reason == reason.as_str())
+    }
+}
+
 /// The calls for one quota.
 pub(in crate::cli) struct Calls {
-    pub present: Call,
-    /// The present plan before a change.
+    /// About the voters with every change made, and all that is asked of them.
+    pub main: Call,
+    /// About the voters before a change.
     pub earlier: Option<Call>,
     /// Somebody else's plan.
     pub compared: Option<Call>,
+    /// The search again with no veto allowed, where its fairest plan gave one and another exists.
+    pub no_veto: Option<Call>,
 }
 
 pub(in crate::cli) struct Case {
-    /// These two are about the present plan.
+    /// These two are those of the main call.
     pub(super) request: ComputePowerRequest,
     pub(super) reply: ComputePowerResponse,
     pub(super) compared_reply: Option<ComputePowerResponse>,
-    /// The present one is first.
+    /// That of the main call is first.
     pub(super) plans: Vec<Plan>,
+    /// Whether the proposed plan gives a district a veto.
+    pub(super) proposes_veto: bool,
 }
 
 impl Case {
     pub fn new(calls: Calls) -> Self {
-        let present = calls.present;
-        let mut plans = vec![Plan::audited(Which::Present, &present)];
+        let main = calls.main;
+        let mut plans = Vec::new();
         if let Some(earlier) = &calls.earlier {
-            let mut plan = Plan::audited(Which::Earlier, earlier);
-            plan.pad_to(present.reply.voters.len());
-            plans.push(plan);
+            let mut unchanged = Plan::audited(Which::Present, earlier);
+            unchanged.pad_to(main.reply.voters.len());
+            plans.push(Plan::audited(Which::Changed, &main));
+            plans.push(unchanged);
+        } else {
+            plans.push(Plan::audited(Which::Present, &main));
         }
         if let Some(compared) = &calls.compared {
             plans.push(Plan::audited(Which::Compared, compared));
         }
-        if let Some(fairest) = present.reply.plans.first() {
-            plans.push(Plan::found(Which::Proposed, fairest, &present));
+        plans.extend(Plan::found(Which::Proposed, &main));
+        if let Some(no_veto) = &calls.no_veto {
+            plans.extend(Plan::found(Which::NoVeto, no_veto));
         }
         Self {
-            request: present.request,
-            reply: present.reply,
+            proposes_veto: main.notice(NoticeReason::PlanGivesVeto).is_some(),
+            request: main.request,
+            reply: main.reply,
             compared_reply: calls.compared.map(|call| call.reply),
             plans,
         }
     }
 
-    /// Warns if a quota in votes is another share of the compared plan's total.
-    pub fn shifted_quota(&self) -> Option<Diagnostic> {
-        let present = self.present();
-        let compared = self.plan(Which::Compared)?;
-        let is_share = self.request.quota.contains(['%', '/']);
-        if is_share || present.share(&present.quota) == compared.share(&compared.quota) {
-            return None;
-        }
-        let warning = Diagnostic::warning(format_args!(
-            "the quota is {} in one plan and {} in the other; write it as a share to keep it the same",
-            present.votes_needed(),
-            compared.votes_needed()
-        ));
-        Some(warning.about("--quota"))
+    pub fn quota_as_written(&self) -> &str {
+        &self.request.quota
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -79,22 +86,78 @@ impl Case {
         name_or_position(&self.reply.voters[voter].name, voter)
     }
 
+    /// Some rows as a sentence names them: "Ashford and Fenner", or "voters 4, 5 and 6".
+    pub fn in_words(&self, rows: &[usize]) -> String {
+        let mut names: Vec<_> = rows.iter().take(MOST_NAMED).map(|&row| self.name(row)).collect();
+        if rows.len() > MOST_NAMED {
+            names.push(format!("{} more", rows.len() - MOST_NAMED).into());
+        }
+        let names = listed(&names);
+        let are_nameless = rows.iter().all(|&row| self.reply.voters[row].name.is_empty());
+        let has_several_members = rows.iter().any(|&row| self.members(row) > 1);
+        match (has_several_members, are_nameless, rows.len()) {
+            (true, true, 1) => format!("the members of row {names}"),
+            (true, true, _) => format!("the members of rows {names}"),
+            (true, false, _) => format!("the members for {names}"),
+            (false, true, 1) => format!("voter {names}"),
+            (false, true, _) => format!("voters {names}"),
+            (false, false, _) => names,
+        }
+    }
+
+    pub(super) fn members_in(&self, rows: impl IntoIterator<Item = usize>) -> u32 {
+        rows.into_iter().map(|row| self.members(row)).sum()
+    }
+
     /// How many like voters a row stands for.
     pub(super) fn members(&self, row: usize) -> u32 {
         self.request.headcounts.get(row).copied().unwrap_or(1)
     }
 
-    pub(super) fn present(&self) -> &Plan {
+    /// The plan of the main call: the changed one if there is one, and else the present one.
+    pub(super) fn main(&self) -> &Plan {
         &self.plans[0]
+    }
+
+    pub(super) fn is_main(&self, plan: &Plan) -> bool {
+        plan.which == self.main().which
+    }
+
+    pub(super) fn present(&self) -> &Plan {
+        self.plan(Which::Present).expect("every case has a present plan")
+    }
+
+    /// The key in CSV of one of a plan's figures. The no-veto plan has none, since the columns of a
+    /// CSV must not come and go with what a search finds.
+    pub(super) fn key(&self, plan: &Plan, figure: &str) -> Option<String> {
+        match plan.which {
+            _ if self.is_main(plan) => Some(figure.to_owned()),
+            Which::Present => Some(format!("earlier_{figure}")),
+            Which::NoVeto => None,
+            other => Some(format!("{}_{figure}", other.name())),
+        }
     }
 
     pub(super) fn plan(&self, which: Which) -> Option<&Plan> {
         self.plans.iter().find(|plan| plan.which == which)
     }
 
+    /// What stands above a plan's columns among those of other quotas: "3/4", or "3/4 no-veto".
+    pub(super) fn heading_with_quota(&self, plan: &Plan) -> String {
+        match &self.plans[..] {
+            [_] => self.request.quota.clone(),
+            _ => format!("{} {}", self.request.quota, plan.which.name()),
+        }
+    }
+
     /// Whether a plan has votes of its own. A search for a quota keeps the present ones.
     pub(super) fn has_own_votes(&self, plan: &Plan) -> bool {
-        plan.which != Which::Proposed || self.reply.quota_curve.is_none()
+        let is_found = matches!(plan.which, Which::Proposed | Which::NoVeto);
+        !is_found || self.reply.quota_curve.is_none()
+    }
+
+    pub(super) fn has_further_rules(&self) -> bool {
+        !self.request.also_required.is_empty() || !self.request.alternatives.is_empty()
     }
 
     pub(super) fn goal(&self) -> Option<&FairnessGoal> {
@@ -110,9 +173,27 @@ impl Case {
         self.goal().is_some_and(|goal| !goal.populations.is_empty())
     }
 
-    /// Whether some voter, such as a chair, is left out of the audit.
+    /// The voters, such as a chair, who are left out of the audit.
+    pub(super) fn outsiders(&self) -> Vec<usize> {
+        let is_outside = |&row: &usize| self.goal().is_some() && self.target(row).is_none();
+        (0..self.rows()).filter(is_outside).collect()
+    }
+
     pub(super) fn has_outsider(&self) -> bool {
-        self.goal().is_some() && self.reply.voters.iter().any(|voter| voter.target.is_none())
+        !self.outsiders().is_empty()
+    }
+
+    /// For each district, its share of the districts' votes over its share of the people, less one.
+    pub(super) fn vote_deviations(&self, plan: &Plan) -> Vec<Option<f64>> {
+        let populations = self.goal().map_or(&[][..], |goal| &goal.populations);
+        let people = |row: usize| populations.get(row).map_or(0.0, |people| roughly(people));
+        let votes = |row: usize| roughly(&plan.voters[row].votes) * f64::from(self.members(row));
+        let districts = || (0..self.rows()).filter(|&row| people(row) > 0.0);
+        let votes_a_head =
+            districts().map(votes).sum::<f64>() / districts().map(people).sum::<f64>();
+        let deviation = |row: usize| votes(row) / people(row) / votes_a_head - 1.0;
+        // Without people, or without any votes, the quotient is no number.
+        (0..self.rows()).map(|row| Some(deviation(row)).filter(|off| off.is_finite())).collect()
     }
 
     /// What power is compared with.
@@ -124,10 +205,12 @@ impl Case {
         }
     }
 
-    /// The voters with the most votes first.
+    /// The voters with the most people first, or else those with the most votes.
     pub(super) fn largest_first(&self) -> Vec<usize> {
-        let share = |voter| self.present().vote_share(voter).unwrap_or(0.0);
-        let shares: Vec<f64> = (0..self.rows()).map(share).collect();
+        let share = |voter| {
+            if self.has_populations() { self.target(voter) } else { self.main().vote_share(voter) }
+        };
+        let shares: Vec<f64> = (0..self.rows()).map(|voter| share(voter).unwrap_or(0.0)).collect();
         let mut voters = Vec::from_iter(0..self.rows());
         voters.sort_by(|&one, &other| shares[other].total_cmp(&shares[one]));
         voters
@@ -144,6 +227,11 @@ impl Case {
             Measure::AbsoluteRange => percentage.replace('%', " points"),
             _ => percentage,
         }
+    }
+
+    /// Whether one figure of the measure is lower than another, by enough to show.
+    pub(super) fn is_fairer(&self, one: f64, other: f64) -> bool {
+        one < other && self.measured(one) != self.measured(other)
     }
 
     pub(super) fn measure_name(&self) -> &'static str {

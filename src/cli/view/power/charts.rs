@@ -5,12 +5,14 @@ use super::{Case, groups};
 use crate::cli::document::chart::{
     Axis, Bars, Chart, Figure, Layer, Mark, Piece, Plot, Point, Series, Stack, Stacks, Tone, extent,
 };
-use crate::cli::text::{brief, brief_percent, percent, short_count, signed_percent};
+use crate::cli::text::{brief, brief_percent, percent, separated, short_count, signed_percent};
 use crate::proto::{Bloc, Coalition, Deviation};
 
 /// With more voters than this, the largest get bars, and all of them a dot in a second plot.
 const MOST_BARRED: usize = 32;
 const LARGEST: usize = 15;
+
+const MOST_BARRED_IN_A_REPORT: usize = 12;
 
 /// The dots that are named at the top, and as many at the bottom.
 const OUTLIERS: usize = 3;
@@ -21,20 +23,31 @@ const MOST_COALITIONS: usize = 25;
 const LEAST_DEVIATION: f64 = 1e-5;
 
 pub(super) fn charts(case: &Case) -> Vec<Chart> {
+    with_voters(case, case.largest_first(), Figure::Bars)
+}
+
+/// A report has the figures in its tables, so dots can take the place of bars with labels. They
+/// follow the order of those tables.
+pub(super) fn for_report(case: &Case, is_sorted: bool) -> Vec<Chart> {
+    let voters = if is_sorted { case.largest_first() } else { (0..case.rows()).collect() };
+    let has_room_for_bars = case.goal().is_none() && case.rows() <= MOST_BARRED_IN_A_REPORT;
+    with_voters(case, voters, if has_room_for_bars { Figure::Bars } else { Figure::Dots })
+}
+
+fn with_voters(case: &Case, mut voters: Vec<usize>, figure: fn(Bars) -> Figure) -> Vec<Chart> {
     let mut charts = Vec::new();
     charts.extend(coalitions(case));
     if !case.reply.blocs.is_empty() {
         charts.push(blocs(case));
     }
 
-    let mut voters = case.largest_first();
     if case.goal().is_some() {
         voters.retain(|&voter| case.target(voter).is_some());
     }
     if voters.len() <= MOST_BARRED {
-        charts.push(bars(case, &voters));
+        charts.push(by_name(case, &voters, figure));
     } else {
-        let mut largest = bars(case, &voters[..LARGEST]);
+        let mut largest = by_name(case, &case.largest_first()[..LARGEST], figure);
         largest.captions[0] += &format!(": the largest {LARGEST} of {} voters", voters.len());
         charts.push(largest);
         charts.push(dots(case));
@@ -44,7 +57,9 @@ pub(super) fn charts(case: &Case) -> Vec<Chart> {
 }
 
 fn label(plan: &Plan) -> String {
-    format!("{} power: {} to pass", plan.which.name(), plan.votes_needed())
+    let quota = separated(&plan.quota);
+    let total = separated(&plan.total_votes);
+    format!("{} power: {quota} of {total} votes to pass", plan.which.name())
 }
 
 fn two_places(share: f64) -> String {
@@ -52,11 +67,11 @@ fn two_places(share: f64) -> String {
 }
 
 /// In an audit, each plan's deviations. Otherwise each plan's power, beside the vote shares.
-fn bars(case: &Case, voters: &[usize]) -> Chart {
+fn by_name(case: &Case, voters: &[usize], figure: fn(Bars) -> Figure) -> Chart {
     let is_audit = case.goal().is_some();
     let mut series = Vec::new();
     if !is_audit {
-        let shares = voters.iter().map(|&voter| case.present().vote_share(voter)).collect();
+        let shares = voters.iter().map(|&voter| case.main().vote_share(voter)).collect();
         series.push(Series { name: case.yardstick().to_owned(), tone: Tone::Yardstick, shares });
     }
     for plan in &case.plans {
@@ -76,13 +91,13 @@ fn bars(case: &Case, voters: &[usize]) -> Chart {
     let label = if is_audit { signed_percent } else { two_places };
     Chart {
         captions: vec![title, format!("Quota {}", case.request.quota)],
-        figure: Figure::Bars(Bars { names, series, label }),
+        figure: figure(Bars { names, series, label }),
     }
 }
 
 /// Each bloc's power when it votes as one, beside its share of the votes.
 fn blocs(case: &Case) -> Chart {
-    let vote_share = |bloc: &Bloc| case.present().share(&groups::bloc_votes(case, bloc));
+    let vote_share = |bloc: &Bloc| case.main().share(&groups::bloc_votes(case, bloc));
     let mut blocs: Vec<_> = case.reply.blocs.iter().map(|bloc| (vote_share(bloc), bloc)).collect();
     blocs.sort_by(|(one, _), (other, _)| other.unwrap_or(0.0).total_cmp(&one.unwrap_or(0.0)));
 
@@ -95,7 +110,7 @@ fn blocs(case: &Case) -> Chart {
     let power = blocs.iter().map(|bloc| groups::bloc_power(bloc).banzhaf).collect();
     let series = vec![
         Series { name: "vote share".to_owned(), tone: Tone::Yardstick, shares },
-        Series { name: label(case.present()), tone: Tone::Present, shares: power },
+        Series { name: label(case.main()), tone: case.main().which.tone(), shares: power },
     ];
     let names = blocs.iter().map(|bloc| groups::bloc_name(case, bloc).into()).collect();
     Chart { captions: vec![title], figure: Figure::Bars(Bars { names, series, label: two_places }) }
@@ -112,7 +127,7 @@ impl Dot {
     fn of(case: &Case, plan: &Plan, voter: usize) -> Option<Self> {
         let standing = &plan.voters[voter];
         let is_audit = case.goal().is_some();
-        let share = if is_audit { case.target(voter)? } else { plan.vote_share(voter)? };
+        let share = if is_audit { standing.target? } else { plan.vote_share(voter)? };
         if share == 0.0 {
             return None;
         }
@@ -200,14 +215,14 @@ fn quota_curve(case: &Case) -> Option<Chart> {
 /// Each coalition's members laid end to end, against the quota.
 fn coalitions(case: &Case) -> Option<Chart> {
     let list = case.reply.coalitions.as_ref().filter(|list| !list.coalitions.is_empty())?;
-    let present = case.present();
+    let plan = case.main();
     let mut ranks = vec![0; case.rows()];
     for (rank, voter) in case.largest_first().into_iter().enumerate() {
         ranks[voter] = rank;
     }
     let piece = |voter: usize| Piece {
         name: case.name(voter).into(),
-        share: present.vote_share(voter).unwrap_or(0.0),
+        share: plan.vote_share(voter).unwrap_or(0.0),
         colour: ranks[voter],
     };
     let stack = |coalition: &Coalition| {
@@ -219,9 +234,9 @@ fn coalitions(case: &Case) -> Option<Chart> {
     let rows: Vec<_> = list.coalitions.iter().take(MOST_COALITIONS).map(stack).collect();
     let captions = vec![
         format!("Who can govern: {} of {} coalitions", rows.len(), short_count(&list.count)),
-        format!("The line is the quota: {}", present.votes_needed()),
+        format!("The line is the quota: {}", plan.votes_needed()),
     ];
     // Where only another rule can pass a motion, the quota may be above all the votes.
-    let line = present.share(&present.quota).unwrap_or(1.0);
+    let line = plan.share(&plan.quota).unwrap_or(1.0);
     Some(Chart { captions, figure: Figure::Stacks(Stacks { rows, line }) })
 }

@@ -40,7 +40,7 @@ pub(super) fn bloc_votes(case: &Case, bloc: &Bloc) -> String {
     Total::of(bloc.voters.iter().map(|&voter| (&case.request.weights[voter as usize], 1)))
 }
 
-fn blocs(case: &Case) -> Table<'_> {
+pub(super) fn blocs(case: &Case) -> Table<'_> {
     let blocs = &case.reply.blocs;
     let mut table = Table::new(blocs.len());
     table.add(|i| Cell::Text(bloc_name(case, &blocs[i]))).title("Bloc");

@@ -5,11 +5,15 @@ mod charts;
 mod groups;
 mod plan;
 mod report;
+mod roles;
 mod summary;
 mod voters;
+mod warnings;
 
 pub(in crate::cli) use self::case::{Call, Calls, Case};
-use crate::cli::diagnostic::Diagnostic;
+pub(in crate::cli) use self::report::{ColumnTitles, ReportExtras};
+pub(in crate::cli) use self::voters::Listing;
+use crate::cli::document::chart::Chart;
 use crate::cli::document::{Answer, Block, Document, Reply, Table};
 
 const REPLY: &str = "reckon.v1.ComputePowerResponse";
@@ -17,27 +21,23 @@ const REPLY: &str = "reckon.v1.ComputePowerResponse";
 pub(in crate::cli) struct PowerAnswer {
     /// One for each quota, and at least one.
     pub cases: Vec<Case>,
-    /// Whether tables list every voter, however many there are.
-    pub lists_all: bool,
+    pub listing: Listing,
+    /// These two head the chart and the report.
     pub title: Option<String>,
+    pub notes: Vec<String>,
     pub has_charts: bool,
-    /// With a report: the command that makes it again.
-    pub report_command: Option<String>,
-    /// All that the job gave, so that the report's reader has them too.
-    pub warnings: Vec<Diagnostic>,
+    /// Set where a report is wanted.
+    pub report: Option<ReportExtras>,
 }
 
 impl Answer for PowerAnswer {
     fn document(&self) -> Document<'_> {
         let mut document = Document::new(self.blocks(), self.data(), self.replies());
         if self.has_charts {
-            document.charts = self.cases.iter().flat_map(charts::charts).collect();
-            if let Some(title) = &self.title {
-                document.charts[0].captions.insert(0, title.clone());
-            }
+            document.charts = self.charts();
         }
-        if let Some(command) = &self.report_command {
-            document.report = Some(report::report(self, command));
+        if let Some(extras) = &self.report {
+            document.report = Some(report::report(self, extras));
         }
         document
     }
@@ -45,51 +45,56 @@ impl Answer for PowerAnswer {
 
 impl PowerAnswer {
     fn blocks(&self) -> Vec<Block<'_>> {
-        match &self.cases[..] {
-            [case] => self.blocks_of_one(case),
-            _ => self.blocks_of_several(),
+        let has_several = self.cases.len() > 1;
+        let mut blocks = Vec::new();
+        if has_several {
+            blocks.extend(self.readable(&self.cases[0], voters::overview(&self.cases)));
         }
-    }
-
-    fn blocks_of_one<'a>(&self, case: &'a Case) -> Vec<Block<'a>> {
-        let mut blocks = self.readable(case, voters::table(case));
-        blocks.push(Block::Sentences([summary::findings(case), summary::legend(case)].concat()));
-        blocks.extend(groups::blocks(case));
-        blocks
-    }
-
-    fn blocks_of_several(&self) -> Vec<Block<'_>> {
-        let mut blocks = self.readable(&self.cases[0], voters::overview(&self.cases));
         for (place, case) in self.cases.iter().enumerate() {
             // The overview has no room for further indices.
-            if !case.request.indices.is_empty() || !case.reply.blocs.is_empty() {
+            if !has_several || !case.request.indices.is_empty() || !case.reply.blocs.is_empty() {
                 blocks.extend(self.readable(case, voters::table(case)));
             }
-            let mut sentences = vec![format!("At {}:", case.request.quota)];
-            sentences.extend(summary::findings(case));
-            if place + 1 == self.cases.len() {
-                sentences.extend(summary::legend(case));
+            let mut paragraphs = summary::paragraphs(case);
+            if has_several {
+                paragraphs[0].insert(0, format!("At {}:", case.request.quota));
             }
-            blocks.push(Block::Sentences(sentences));
+            if let Some(last) = paragraphs.last_mut()
+                && place + 1 == self.cases.len()
+            {
+                last.extend(summary::legend(case));
+            }
+            blocks.extend(paragraphs.into_iter().map(Block::Sentences));
             blocks.extend(groups::blocks(case));
         }
         blocks
     }
 
     /// A table of voters, cut to a length that people can read.
-    fn readable<'a>(&self, case: &Case, table: Table<'a>) -> Vec<Block<'a>> {
-        voters::readable(case, table, self.lists_all)
+    fn readable<'a>(&self, case: &Case, mut table: Table<'a>) -> Vec<Block<'a>> {
+        match self.listing.arrange_and_cut(case, &mut table) {
+            Some(remark) => vec![Block::Table(table), Block::Sentences(vec![remark])],
+            None => vec![Block::Table(table)],
+        }
     }
 
     fn data(&self) -> Table<'_> {
-        let data = |case| groups::coalitions(case).unwrap_or_else(|| voters::table(case));
         match &self.cases[..] {
-            [case] => data(case),
+            [case] => self.data_of(case),
             cases => {
-                let parts = cases.iter().map(|case| (case.request.quota.as_str(), data(case)));
-                Table::stack("quota", parts.collect())
+                let labelled = |case| (Case::quota_as_written(case), self.data_of(case));
+                Table::stack("quota", cases.iter().map(labelled).collect())
             }
         }
+    }
+
+    fn data_of<'a>(&self, case: &'a Case) -> Table<'a> {
+        if let Some(coalitions) = groups::coalitions(case) {
+            return coalitions;
+        }
+        let mut table = voters::table(case);
+        self.listing.arrange(case, &mut table);
+        table
     }
 
     fn replies(&self) -> Vec<Reply<'_>> {
@@ -105,5 +110,16 @@ impl PowerAnswer {
             only.label = None;
         }
         replies
+    }
+
+    /// The title and the notes head the first chart.
+    fn charts(&self) -> Vec<Chart> {
+        let mut charts: Vec<_> = self.cases.iter().flat_map(charts::charts).collect();
+        let captions = &mut charts[0].captions;
+        if let Some(title) = &self.title {
+            captions.insert(0, title.clone());
+        }
+        captions.splice(1..1, self.notes.iter().cloned());
+        charts
     }
 }

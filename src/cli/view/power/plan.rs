@@ -4,50 +4,51 @@ use super::Call;
 use crate::cli::document::chart::Tone;
 use crate::cli::input::Total;
 use crate::cli::text::percent;
+use crate::power::NoticeReason;
 use crate::proto::voter_power::Role;
-use crate::proto::{self, Deviation, VoterPower};
+use crate::proto::{Deviation, VoterPower};
 
 /// Which of a case's plans this is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Which {
     Present,
-    /// The present one, before a change.
-    Earlier,
+    /// The present one, with some votes set to others.
+    Changed,
     /// Somebody else's.
     Compared,
     Proposed,
+    /// The fairest with no veto, where the proposed one gives a veto.
+    NoVeto,
 }
 
 impl Which {
     pub fn name(self) -> &'static str {
         match self {
             Self::Present => "present",
-            Self::Earlier => "earlier",
+            Self::Changed => "changed",
             Self::Compared => "compared",
             Self::Proposed => "proposed",
+            Self::NoVeto => "no-veto",
+        }
+    }
+
+    /// As it stands above its columns.
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Present => "Present",
+            Self::Changed => "Changed",
+            Self::Compared => "Compared",
+            Self::Proposed => "Proposed",
+            Self::NoVeto => "No veto",
         }
     }
 
     pub fn tone(self) -> Tone {
         match self {
             Self::Present => Tone::Present,
-            Self::Earlier | Self::Compared => Tone::Other,
+            Self::Changed | Self::Compared => Tone::Other,
             Self::Proposed => Tone::Marked,
-        }
-    }
-
-    /// The key in CSV of one of its figures.
-    pub fn key(self, figure: &str) -> String {
-        if self == Self::Present { figure.to_owned() } else { format!("{}_{figure}", self.name()) }
-    }
-
-    /// The title for people of one of its figures.
-    pub fn title(self, figure: &str) -> String {
-        match self {
-            Self::Present => figure.to_owned(),
-            Self::Earlier => format!("{figure} before"),
-            Self::Compared => format!("Compared {}", figure.to_lowercase()),
-            Self::Proposed => format!("New {}", figure.to_lowercase()),
+            Self::NoVeto => Tone::Alternative,
         }
     }
 }
@@ -58,8 +59,17 @@ pub(super) struct Standing {
     pub votes: String,
     pub swings: String,
     pub power: Option<f64>,
+    /// The share of the districts' power that it ought to have.
+    pub target: Option<f64>,
     pub deviation: Option<f64>,
     pub role: Role,
+}
+
+impl Standing {
+    /// Its power as a share of the districts', which is what its target is a share of.
+    pub fn power_among_districts(&self) -> Option<f64> {
+        Some(self.target? * (1.0 + self.deviation?))
+    }
 }
 
 pub(super) struct Plan {
@@ -72,6 +82,15 @@ pub(super) struct Plan {
     rough_total: f64,
     pub deviation: Option<Deviation>,
     pub is_estimated: bool,
+    /// The share of all ways to vote that pass a motion.
+    pub power_to_act: f64,
+    /// The fewest voters who can pass a motion, and who can block one.
+    pub fewest_to_pass: Option<u32>,
+    pub fewest_to_block: Option<u32>,
+    /// For a plan that a search found: whether none within its limits is fairer.
+    pub is_proved: bool,
+    /// Likewise: whether it is outside the tolerance that was asked for.
+    pub misses_tolerance: bool,
 }
 
 impl Plan {
@@ -82,6 +101,7 @@ impl Plan {
             votes: votes.clone(),
             swings: voter.swings.clone(),
             power: voter.banzhaf,
+            target: voter.target,
             deviation: voter.relative_deviation,
             role: voter.role(),
         };
@@ -94,20 +114,27 @@ impl Plan {
             total_votes,
             deviation: reply.deviation,
             is_estimated: reply.estimated,
+            power_to_act: reply.power_to_act,
+            fewest_to_pass: reply.fewest_to_pass,
+            fewest_to_block: reply.fewest_to_block,
+            is_proved: false,
+            misses_tolerance: false,
         }
     }
 
-    /// A plan that a call's search found.
-    pub fn found(which: Which, plan: &proto::Plan, call: &Call) -> Self {
+    /// The fairest plan that a call's search found, if any.
+    pub fn found(which: Which, call: &Call) -> Option<Self> {
+        let plan = call.reply.plans.first()?;
         let standing = |voter: usize| Standing {
             votes: plan.weights[voter].clone(),
             swings: plan.swings[voter].clone(),
             power: Some(plan.banzhaf[voter]),
+            target: call.reply.voters[voter].target,
             deviation: call.reply.voters[voter].target.map(|_| plan.relative_deviations[voter]),
             role: Role::try_from(plan.roles[voter]).unwrap_or_default(),
         };
         let total_votes = sum(&plan.weights, &call.request.headcounts);
-        Self {
+        Some(Self {
             which,
             quota: plan.quota.clone(),
             voters: (0..plan.weights.len()).map(standing).collect(),
@@ -115,7 +142,12 @@ impl Plan {
             total_votes,
             deviation: plan.deviation,
             is_estimated: false,
-        }
+            power_to_act: plan.power_to_act,
+            fewest_to_pass: plan.fewest_to_pass,
+            fewest_to_block: plan.fewest_to_block,
+            is_proved: plan.proved_fairest,
+            misses_tolerance: call.notice(NoticeReason::ToleranceNotMet).is_some(),
+        })
     }
 
     /// Gives nothing to each voter that came later, up to so many rows.
@@ -124,6 +156,7 @@ impl Plan {
             votes: "0".to_owned(),
             swings: "0".to_owned(),
             power: None,
+            target: None,
             deviation: None,
             role: Role::Unspecified,
         };
@@ -149,13 +182,36 @@ impl Plan {
         }
     }
 
+    /// The figure of the measure of fairness.
+    pub fn measured(&self) -> Option<f64> {
+        Some(self.deviation?.measured)
+    }
+
+    /// The rows whose members have this role.
+    pub fn holders(&self, role: Role) -> Vec<usize> {
+        (0..self.voters.len()).filter(|&row| self.voters[row].role == role).collect()
+    }
+
+    pub fn has_roles(&self) -> bool {
+        self.voters.iter().any(|voter| voter.role != Role::Unspecified)
+    }
+
     pub fn power_title(&self) -> &'static str {
         if self.is_estimated { "Power (est.)" } else { "Power" }
     }
 }
 
-fn roughly(decimal: &str) -> f64 {
+pub(super) fn roughly(decimal: &str) -> f64 {
     decimal.parse().unwrap_or(0.0)
+}
+
+pub(super) fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Unspecified => "",
+        Role::Dummy => "dummy",
+        Role::Veto => "veto",
+        Role::Dictator => "dictator",
+    }
 }
 
 /// The exact sum of some decimals, each taken as often as `times` says, or once.

@@ -1,35 +1,57 @@
 //! What the figures come to, in plain sentences.
 
-use super::Case;
 use super::plan::{Plan, Which};
-use crate::cli::text::{counted, percent, short_count, signed_percent, significant_percent};
+use super::{Case, roles};
+use crate::cli::document::chart::extent;
+use crate::cli::text::{percent, short_count, signed_percent, significant_percent};
 use crate::proto::fairness_goal::Search;
-use crate::proto::voter_power::Role;
 
-pub(super) fn findings(case: &Case) -> Vec<String> {
+pub(super) const ESTIMATES: &str = "These figures are estimates, and not exact counts.";
+
+/// A paragraph for each plan.
+pub(super) fn paragraphs(case: &Case) -> Vec<Vec<String>> {
+    match &case.plans[..] {
+        [_] => vec![of_only_plan(case)],
+        plans => plans.iter().map(|plan| of_named_plan(case, plan)).collect(),
+    }
+}
+
+fn of_only_plan(case: &Case) -> Vec<String> {
     let mut sentences = vec![passing(case)];
     if case.reply.estimated {
-        sentences.push("These figures are estimates, and not exact counts.".to_owned());
+        sentences.push(ESTIMATES.to_owned());
     }
-    sentences.extend(fewest(case));
-    sentences.extend(dummies(case));
-    if let Some(earlier) = case.plan(Which::Earlier) {
-        sentences.push(format!("Before the change, a motion needed {}.", earlier.votes_needed()));
-    }
-    sentences.extend(verdict(case));
+    sentences.extend(roles::of_only_plan(case));
+    sentences.extend(audit(case, case.present(), "Power"));
+    sentences.extend(vote_audit(case, case.present(), "Vote share"));
     sentences
 }
 
-/// How fair each plan is.
-pub(super) fn verdict(case: &Case) -> Vec<String> {
-    let mut sentences = Vec::new();
-    for plan in &case.plans {
-        if plan.which == Which::Proposed {
-            sentences.push(proposal(case, plan));
-        }
-        sentences.extend(audit(case, plan));
+fn of_named_plan(case: &Case, plan: &Plan) -> Vec<String> {
+    let subject = format!("The {} plan", plan.which.name());
+    let mut sentences = vec![format!(
+        "{subject} needs {}{}; {} of the ways to vote pass a motion.",
+        plan.votes_needed(),
+        condition(case),
+        chance_to_pass(plan)
+    )];
+    if plan.is_estimated {
+        sentences.push(format!("{subject}'s figures are estimates, and not exact counts."));
     }
-    sentences.extend(proof(case));
+    sentences.extend(roles::of_named_plan(case, plan, &subject));
+    sentences.extend(audit(case, plan, "Its power"));
+    if case.has_own_votes(plan) {
+        sentences.extend(vote_audit(case, plan, "Its vote share"));
+    }
+    match plan.which {
+        Which::Proposed => sentences.extend(gain(case, plan)),
+        Which::NoVeto => sentences.extend(cost_of_no_veto(case, plan)),
+        _ => return sentences,
+    }
+    sentences.extend(proof(case, plan));
+    if case.proposes_veto && case.plan(Which::NoVeto).is_none() {
+        sentences.push("Every plan within the same limits gives a veto.".to_owned());
+    }
     sentences
 }
 
@@ -47,103 +69,119 @@ pub(super) fn legend(case: &Case) -> Vec<String> {
     sentences.into_iter().map(String::from).collect()
 }
 
-fn passing(case: &Case) -> String {
-    let Case { request, reply, .. } = case;
-    let quota = &reply.quota;
-    let lead = if !request.also_required.is_empty() || !request.alternatives.is_empty() {
-        format!("The first rule needs {quota} votes. Under all the rules,")
-    } else if !request.rivals.is_empty() {
-        format!("A motion needs {quota} votes with no two rivals among them;")
+/// What a motion needs besides its votes, to follow them in a sentence.
+pub(super) fn condition(case: &Case) -> &'static str {
+    if case.has_further_rules() {
+        " under the first rule"
+    } else if !case.request.rivals.is_empty() {
+        " with no two rivals among them"
     } else {
-        format!("A motion needs {quota} votes;")
-    };
-    if reply.estimated {
-        let share = significant_percent(reply.power_to_act, f64::round);
-        return format!("{lead} about {share} of the ways to vote pass it.");
+        ""
     }
-    let count = short_count(&reply.winning_coalitions);
-    let share = percent(reply.power_to_act, 2);
+}
+
+pub(super) fn chance_to_pass(plan: &Plan) -> String {
+    if plan.is_estimated {
+        format!("about {}", significant_percent(plan.power_to_act, f64::round))
+    } else {
+        percent(plan.power_to_act, 2)
+    }
+}
+
+fn passing(case: &Case) -> String {
+    let quota = &case.reply.quota;
+    let lead = if case.has_further_rules() {
+        format!("The first rule needs {quota} votes. Under all the rules,")
+    } else {
+        format!("A motion needs {quota} votes{};", condition(case))
+    };
+    let share = chance_to_pass(case.present());
+    if case.reply.estimated {
+        return format!("{lead} {share} of the ways to vote pass it.");
+    }
+    let count = short_count(&case.reply.winning_coalitions);
     format!("{lead} {count} of the ways to vote ({share}) pass it.")
 }
 
-fn fewest(case: &Case) -> Option<String> {
-    let pass = case.reply.fewest_to_pass?;
-    let block = case.reply.fewest_to_block?;
-    let voters = counted(pass as usize, "voter");
-    Some(format!("As few as {voters} can pass a motion, and {block} can block one."))
-}
-
-fn dummies(case: &Case) -> Option<String> {
-    let is_dummy = |&row: &usize| case.present().voters[row].role == Role::Dummy;
-    let all: u32 = (0..case.rows()).map(|row| case.members(row)).sum();
-    match (0..case.rows()).filter(is_dummy).map(|row| case.members(row)).sum() {
-        0u32 => None,
-        1 => Some(format!("1 of {all} voters is a dummy: its vote never changes an outcome.")),
-        many => Some(format!(
-            "{many} of {all} voters are dummies: their votes never change an outcome."
-        )),
-    }
-}
-
-fn audit(case: &Case, plan: &Plan) -> Option<String> {
-    let deviation = plan.deviation?;
-    let lead = match plan.which {
-        Which::Present => "Power".to_owned(),
-        Which::Proposed => "Its power".to_owned(),
-        Which::Earlier => "Before the change, power".to_owned(),
-        Which::Compared => {
-            format!("Under the compared plan, with {} to pass, power", plan.votes_needed())
-        }
-    };
+fn audit(case: &Case, plan: &Plan, subject: &str) -> Vec<String> {
+    let Some(deviation) = plan.deviation else { return Vec::new() };
     let points = |gap: f64| signed_percent(gap).replace('%', "");
+    vec![
+        format!(
+            "{subject} deviates from {} by {} to {}.",
+            case.yardstick(),
+            signed_percent(deviation.lowest_relative),
+            signed_percent(deviation.highest_relative),
+        ),
+        format!(
+            "In percentage points the gaps are {} to {}, a range of {:.2}.",
+            points(deviation.lowest_absolute),
+            points(deviation.highest_absolute),
+            100.0 * (deviation.highest_absolute - deviation.lowest_absolute),
+        ),
+    ]
+}
+
+fn vote_audit(case: &Case, plan: &Plan, subject: &str) -> Option<String> {
+    Some(format!("{subject} deviates from population share by {}.", vote_deviations(case, plan)?))
+}
+
+/// "-3.10% to +2.85%", where there are populations.
+pub(super) fn vote_deviations(case: &Case, plan: &Plan) -> Option<String> {
+    let deviations: Vec<_> = case.vote_deviations(plan).into_iter().flatten().collect();
+    if deviations.is_empty() {
+        return None;
+    }
+    let range = extent(deviations.into_iter());
+    Some(format!("{} to {}", signed_percent(range.start), signed_percent(range.end)))
+}
+
+/// How much fairer the proposed plan is than the present one.
+fn gain(case: &Case, proposed: &Plan) -> Option<String> {
+    let measure = case.measure_name();
+    let after = proposed.measured()?;
+    let to = case.measured(after);
+    let Some(before) = case.present().measured() else {
+        return Some(format!("Its {measure} is {to}."));
+    };
+    let from = case.measured(before);
+    Some(if case.is_fairer(after, before) {
+        format!("It cuts the {measure} from {from} to {to}.")
+    } else {
+        format!("It is no fairer: the {measure} is {from} now, and would be {to}.")
+    })
+}
+
+fn cost_of_no_veto(case: &Case, no_veto: &Plan) -> Option<String> {
     Some(format!(
-        "{lead} deviates from {} by {} to {}; in percentage points, by {} to {}, a range of {:.2}.",
-        case.yardstick(),
-        signed_percent(deviation.lowest_relative),
-        signed_percent(deviation.highest_relative),
-        points(deviation.lowest_absolute),
-        points(deviation.highest_absolute),
-        100.0 * (deviation.highest_absolute - deviation.lowest_absolute),
+        "Doing without the veto takes the {} from {} to {}.",
+        case.measure_name(),
+        case.measured(case.plan(Which::Proposed)?.measured()?),
+        case.measured(no_veto.measured()?)
     ))
 }
 
-/// Whether there is no better plan.
-pub(super) fn proof(case: &Case) -> Option<String> {
-    let is_proved = case.reply.plans.first()?.proved_fairest;
-    let goal = case.goal()?;
-    let total = &case.plan(Which::Proposed)?.total_votes;
-    let mut sentence = match (goal.search.as_ref()?, is_proved) {
-        (Search::QuotaSearch(_), true) => "Proved: no quota in the range is fairer.".to_owned(),
-        (Search::QuotaSearch(_), false) => {
-            "Not proved: a quota between the steps may be fairer.".to_owned()
+/// Whether there is no better plan than one that a search found.
+pub(super) fn proof(case: &Case, plan: &Plan) -> Vec<String> {
+    let Some(goal) = case.goal() else { return Vec::new() };
+    let forbids_veto = matches!(&goal.search, Some(Search::WeightSearch(search)) if search.no_veto);
+    let limit = if forbids_veto || plan.which == Which::NoVeto { " with no veto" } else { "" };
+    let mut sentences = vec![match (&case.reply.quota_curve, plan.is_proved) {
+        (Some(_), true) => format!("Proved: no quota in the range{limit} is fairer."),
+        (Some(_), false) => "Not proved: a quota between those tried may be fairer.".to_owned(),
+        (None, true) => format!(
+            "Proved: within the same limits, no plan of {} votes{limit} is fairer.",
+            plan.total_votes
+        ),
+        (None, false) => {
+            format!("This is the best plan found{limit}, and is not proved to be the fairest.")
         }
-        (_, true) => format!("Proved: within the same limits, no plan of {total} votes is fairer."),
-        (_, false) => {
-            "This is the best plan found, and is not proved to be the fairest.".to_owned()
-        }
-    };
-    if !goal.tolerance.is_empty() {
-        sentence += &format!(" No plan with fewer votes was found within {}.", goal.tolerance);
+    }];
+    let tolerance = &goal.tolerance;
+    if plan.misses_tolerance {
+        sentences.push(format!("No plan{limit} was found within {tolerance}."));
+    } else if !tolerance.is_empty() {
+        sentences.push(format!("None with fewer votes was found within {tolerance}."));
     }
-    Some(sentence)
-}
-
-pub(super) fn proposal(case: &Case, plan: &Plan) -> String {
-    let needed = plan.votes_needed();
-    let change = match &case.reply.quota_curve {
-        Some(curve) => format!("A quota of {needed}, the fairest in steps of {},", curve.step),
-        None => format!("The new plan, with {needed} to pass,"),
-    };
-    let measure = format!("the {} from {}", case.measure_name(), case.yardstick());
-    let after = plan.deviation.unwrap_or_default().measured;
-    let to = case.measured(after);
-    let Some(before) = case.reply.deviation else {
-        return format!("{change} makes {measure} {to}.");
-    };
-    let from = case.measured(before.measured);
-    if after < before.measured && from != to {
-        format!("{change} cuts {measure} from {from} to {to}.")
-    } else {
-        format!("{change} is no fairer: {measure} is {from} now, and would be {to}.")
-    }
+    sentences
 }

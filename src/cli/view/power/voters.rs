@@ -1,8 +1,8 @@
 //! The voters, a row each, with any other plan beside the present one.
 
 use super::Case;
-use super::plan::{Plan, Which};
-use crate::cli::document::{Block, Cell, Summed, Table};
+use super::plan::{Plan, Which, role_name};
+use crate::cli::document::{Cell, Column, Summed, Table};
 use crate::cli::text::significant_percent;
 use crate::proto::compute_power_request::Index;
 use crate::proto::voter_power::Role;
@@ -38,58 +38,82 @@ const KEY_ORDER: &[&str] = &[
     "penrose_high",
 ];
 
-/// The table with digits enough for its rows, and cut to the largest where it is long.
-pub(super) fn readable<'a>(case: &Case, mut table: Table<'a>, lists_all: bool) -> Vec<Block<'a>> {
-    let rows = table.rows;
-    let most_rows = if case.reply.estimated { MOST_ESTIMATED_ROWS } else { MOST_ROWS };
-    if lists_all || rows <= most_rows {
-        table.places = places_for(case, 0..rows);
-        return vec![Block::Table(table)];
+/// Which voters a table lists.
+#[derive(Clone, Copy)]
+pub(in crate::cli) struct Listing {
+    /// Every one, however many there are.
+    pub is_whole: bool,
+    /// The largest first, and not in the order of the input.
+    pub is_sorted: bool,
+}
+
+impl Listing {
+    /// Puts the rows in order, and gives their shares digits enough.
+    pub(super) fn arrange(self, case: &Case, table: &mut Table) {
+        if self.is_sorted {
+            table.listed = Some(case.largest_first());
+        }
+        table.places = places_for(case, 0..table.rows);
     }
-    let mut listed = case.largest_first();
-    table.summed_up = listed.split_off(LARGEST);
-    table.places = places_for(case, listed.iter().copied());
-    table.listed = Some(listed);
-    let remark = format!("These are the largest {LARGEST} of {rows} voters; --all lists them all.");
-    vec![Block::Table(table), Block::Sentences(vec![remark])]
+
+    /// Likewise, and cuts a long table to its largest voters. Returns a remark if it does.
+    pub(super) fn arrange_and_cut(self, case: &Case, table: &mut Table) -> Option<String> {
+        let rows = table.rows;
+        let most_rows = if case.reply.estimated { MOST_ESTIMATED_ROWS } else { MOST_ROWS };
+        if self.is_whole || rows <= most_rows {
+            self.arrange(case, table);
+            return None;
+        }
+        let mut listed = case.largest_first();
+        table.summed_up = listed.split_off(LARGEST);
+        table.places = places_for(case, listed.iter().copied());
+        table.listed = Some(listed);
+        Some(format!("These are the largest {LARGEST} of {rows} voters; --all lists them all."))
+    }
 }
 
 fn places_for(case: &Case, voters: impl Iterator<Item = usize>) -> usize {
-    let mut shares = voters.filter_map(|voter| case.present().vote_share(voter));
+    let mut shares = voters.filter_map(|voter| case.main().vote_share(voter));
     if shares.any(|share| 0.0 < share && share < TINY_SHARE) { 4 } else { 2 }
 }
 
 /// Everything about one quota.
 pub(super) fn table(case: &Case) -> Table<'_> {
     let mut table = districts(case);
-    let present = case.present();
-    table.is_marked = Box::new(|i| present.voters[i].role == Role::Dummy);
-    add_plan(&mut table, case, present);
-    add_banzhaf_family(&mut table, case);
-    if case.reply.estimated {
-        add_bounds(&mut table, &case.reply.voters);
-    }
-    add_indices(&mut table, case, |i| &case.reply.voters[i]);
-    if !case.reply.blocs.is_empty() {
-        add_blocs(&mut table, case);
-    }
-    let has_roles = present.voters.iter().any(|voter| voter.role != Role::Unspecified);
-    let role = |i: usize| Cell::Text(role_name(present.voters[i].role).into());
-    table.add(role).key("role").title_if(has_roles, "Role");
-
-    for plan in &case.plans[1..] {
-        table.add(|_| Cell::exact(&plan.quota)).key(plan.which.key("quota"));
-        add_plan(&mut table, case, plan);
+    let main = case.main();
+    table.is_marked = Box::new(|i| main.voters[i].role == Role::Dummy);
+    for plan in &case.plans {
+        let start = table.columns.len();
+        if case.is_main(plan) {
+            add_plan(&mut table, case, plan);
+            add_banzhaf_family(&mut table, case);
+            add_further_figures(&mut table, case);
+            add_role(&mut table, plan).key("role");
+        } else {
+            table.add(|_| Cell::exact(&plan.quota)).key = case.key(plan, "quota");
+            add_plan(&mut table, case, plan);
+            add_role(&mut table, plan);
+        }
+        if case.plans.len() > 1 {
+            table.head_columns_from(start, plan.which.heading());
+        }
     }
     table
 }
 
-fn role_name(role: Role) -> &'static str {
-    match role {
-        Role::Unspecified => "",
-        Role::Dummy => "dummy",
-        Role::Veto => "veto",
-        Role::Dictator => "dictator",
+pub(super) fn add_role<'a, 't>(table: &'t mut Table<'a>, plan: &'a Plan) -> &'t mut Column<'a> {
+    let role = |i: usize| Cell::Text(role_name(plan.voters[i].role).into());
+    table.add(role).title_if(plan.has_roles(), "Role")
+}
+
+/// The main plan's bounds, further indices, and power within blocs.
+pub(super) fn add_further_figures<'a>(table: &mut Table<'a>, case: &'a Case) {
+    if case.reply.estimated {
+        add_bounds(table, &case.reply.voters);
+    }
+    add_indices(table, case, |i| &case.reply.voters[i]);
+    if !case.reply.blocs.is_empty() {
+        add_blocs(table, case);
     }
 }
 
@@ -100,25 +124,22 @@ pub(super) fn overview(cases: &[Case]) -> Table<'_> {
     let share_votes = cases.iter().all(|case| case.request.weights == first.request.weights);
     table.add(|i| Cell::exact(&first.request.weights[i])).title_if(share_votes, "Votes");
     for case in cases {
-        let start = table.columns.len();
         for plan in &case.plans {
-            let is_present = plan.which == Which::Present;
-            // A proposal stands for the present plan, whose figures are in the sentences.
-            if is_present && case.plan(Which::Proposed).is_some() {
+            let is_main = case.is_main(plan);
+            // A proposal stands for the plan that it started from, whose figures are in the sentences.
+            if is_main && case.plan(Which::Proposed).is_some() {
                 continue;
             }
-            let has_votes = if is_present { !share_votes } else { case.has_own_votes(plan) };
-            let votes = |i: usize| Cell::exact(&plan.voters[i].votes);
-            table.add(votes).title_if(has_votes, plan.which.title("Votes"));
+            let start = table.columns.len();
+            let has_votes = if is_main { !share_votes } else { case.has_own_votes(plan) };
+            table.add(|i| Cell::exact(&plan.voters[i].votes)).title_if(has_votes, "Votes");
             if case.goal().is_some() {
                 table.add(|i| Cell::deviation(plan.voters[i].deviation)).title("Deviation");
             } else {
                 let power = |i: usize| Cell::share(plan.voters[i].power);
                 table.add(power).title(plan.power_title()).summed(Summed::ByMember);
             }
-        }
-        for column in &mut table.columns[start..] {
-            column.heading.clone_from(&case.request.quota);
+            table.head_columns_from(start, &case.heading_with_quota(plan));
         }
     }
     table
@@ -136,7 +157,9 @@ fn districts(case: &Case) -> Table<'_> {
     }
     if let Some(goal) = case.goal() {
         let population = |i| Cell::exact(goal.populations.get(i).unwrap_or(&request.weights[i]));
-        table.add(population).key("population").title_if(case.has_populations(), "Population");
+        // Beside several plans there is no room for what the input has already.
+        let is_shown = case.has_populations() && case.plans.len() == 1;
+        table.add(population).key("population").title_if(is_shown, "Population");
         table
             .add(|i| Cell::share(case.target(i)))
             .key("target")
@@ -147,47 +170,39 @@ fn districts(case: &Case) -> Table<'_> {
 }
 
 fn add_plan<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
-    let which = plan.which;
     let has_votes = case.has_own_votes(plan);
-    table
-        .add(|i| Cell::exact(&plan.voters[i].votes))
-        .key(which.key("weight"))
-        .title_if(has_votes, which.title("Votes"));
+    let votes = table.add(|i| Cell::exact(&plan.voters[i].votes)).title_if(has_votes, "Votes");
+    votes.key = case.key(plan, "weight");
 
     let vote_share = table.add(|i| Cell::share(plan.vote_share(i))).summed(Summed::ByMember);
     if let Some(goal) = case.goal() {
         // Otherwise the target is the vote share, and has its column already.
         let differs_from_target = case.has_populations() || goal.square_root;
-        vote_share.title_if(has_votes && differs_from_target, which.title("Vote share"));
+        // Beside another plan there is no room, and a sentence says how far off it is.
+        vote_share.title_if(differs_from_target && case.plans.len() == 1, "Vote share");
     } else {
-        vote_share.title(which.title("Share"));
+        vote_share.title("Share");
     }
 
-    table
-        .add(|i| Cell::share(plan.voters[i].power))
-        .key(which.key("banzhaf"))
-        .title(which.title(plan.power_title()))
-        .summed(Summed::ByMember);
+    let power = table.add(|i| Cell::share(plan.voters[i].power));
+    power.title(plan.power_title()).summed(Summed::ByMember);
+    power.key = case.key(plan, "banzhaf");
 
     if case.goal().is_some() {
         add_deviations(table, case, plan);
     } else if !case.request.headcounts.is_empty() {
         let together = |i: usize| Some(plan.voters[i].power? * f64::from(case.members(i)));
-        let column = table.add(move |i| Cell::share(together(i)));
-        column.title(which.title("Together")).summed(Summed::ByRow);
+        table.add(move |i| Cell::share(together(i))).title("Together").summed(Summed::ByRow);
     }
 }
 
 fn add_deviations<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
     if case.has_outsider() {
-        let among_districts = |i: usize| Some(case.target(i)? * (1.0 + plan.voters[i].deviation?));
-        let column = table.add(move |i| Cell::share(among_districts(i)));
+        let column = table.add(|i| Cell::share(plan.voters[i].power_among_districts()));
         column.title("Among districts").summed(Summed::ByMember);
     }
-    table
-        .add(|i| Cell::deviation(plan.voters[i].deviation))
-        .key(plan.which.key("relative_deviation"))
-        .title(plan.which.title("Deviation"));
+    let deviation = table.add(|i| Cell::deviation(plan.voters[i].deviation)).title("Deviation");
+    deviation.key = case.key(plan, "relative_deviation");
 }
 
 fn add_banzhaf_family<'a>(table: &mut Table<'a>, case: &'a Case) {
