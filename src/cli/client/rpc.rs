@@ -47,6 +47,7 @@ impl Rpc for ComputePowerRequest {
         require(reply.voters.iter().all(is_whole), "a voter's figures")?;
         require(is_decimal(&reply.quota), "the quota")?;
         require(reply.estimated || is_decimal(&reply.winning_coalitions), "the ways to pass")?;
+        require(reply.notices.iter().all(|notice| are_voters(&notice.voters)), "a notice")?;
 
         let is_search = self.fairness.as_ref().is_some_and(|goal| goal.search.is_some());
         let has_outcome = !reply.plans.is_empty() || !reply.warnings.is_empty();

@@ -55,10 +55,10 @@ const POWER: &[Rule] = &[
     Requires(&["--quota"], "the votes that pass a motion, such as 17, 2/3 or '>50%'"),
     Needs(&["--names", "--populations", "--headcounts"], &["--weights"]),
     Excludes(COLUMNS_OF_VOTERS, &["--weights"]),
-    Needs(&["--title"], &["--chart", "--report"]),
+    Needs(&["--title", "--note"], &["--chart", "--report"]),
     Excludes(&["--fairest-quota"], &["--fairest-weights"]),
     Needs(&["--lowest-quota", "--highest-quota"], &["--fairest-quota"]),
-    Needs(&["--total-votes", "--within", "--most-votes"], &["--fairest-weights"]),
+    Needs(&["--total-votes", "--within", "--most-votes", "--no-veto"], &["--fairest-weights"]),
     Needs(&["--measure"], SEARCHES),
     Excludes(&["--bloc"], &["--bloc-column"]),
     Excludes(&["--never"], BLOCS),
@@ -86,6 +86,7 @@ const ABOUT_SINGLE_VOTERS: Options = &[
     "--compare-column",
     "--fairest-quota",
     "--fairest-weights",
+    "--sort",
 ];
 
 const QUERIES: Options = &["--queries", "--queries-file"];
@@ -139,6 +140,10 @@ pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
             check_one_for_each_quota(options)?;
             warn_of_namesakes(&options.voters.names, diagnostics);
             warn_of_what_coalitions_leave_out(&given, job, diagnostics);
+            if given.has("--sort") && job.format == Format::Json && !job.files.report {
+                let cause = "has no effect on JSON, where the voters keep their positions";
+                diagnostics.report(Diagnostic::warning(cause).about("--sort"));
+            }
         }
         Question::Rank(_) => {
             given.obey(RANK)?;

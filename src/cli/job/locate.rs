@@ -15,7 +15,7 @@ const COLUMNS: [(&str, &str); 5] = [
 ];
 
 /// The fields that an option fills. The option is named even where it was left at its default.
-const SETTINGS: [(&str, &str); 18] = [
+const SETTINGS: [(&str, &str); 19] = [
     ("quota", "--quota"),
     ("also_required", "--and"),
     ("alternatives", "--or"),
@@ -28,6 +28,7 @@ const SETTINGS: [(&str, &str); 18] = [
     ("fairness.quota_search.highest", "--highest-quota"),
     ("fairness.weight_search.total_votes", "--total-votes"),
     ("fairness.weight_search.most_votes_each", "--most-votes"),
+    ("fairness.weight_search.no_veto", "--no-veto"),
     ("quantiles", "--quantiles"),
     ("payment", "--payment"),
     ("caps", "--cap"),

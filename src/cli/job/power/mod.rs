@@ -1,51 +1,59 @@
 //! Each voter's power: read the voters, change them as asked, and call once for each quota and plan.
 
 mod changes;
+mod no_veto;
+mod notices;
 mod options;
 mod read;
 mod request;
 mod voters;
 
 use self::changes::Changed;
+use self::notices::{Circumstances, heard_in};
 pub(in crate::cli) use self::options::PowerOptions;
+use self::read::Input;
 use super::{Context, locate};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::Answer;
 use crate::cli::failure::Outcome;
 use crate::cli::input::{Places, Source};
-use crate::cli::view::power::{Call, Calls, Case, PowerAnswer};
+use crate::cli::view::power::{Call, Calls, Case, Listing, PowerAnswer, ReportExtras};
 use crate::power::NoticeReason;
-use crate::proto::{ComputePowerRequest, Notice};
+use crate::proto::ComputePowerRequest;
 
 pub(super) fn answer(
     options: &PowerOptions,
     table: Option<Source>,
     context: &Context,
 ) -> Outcome<Box<dyn Answer>> {
-    let (voters, places) = match table {
-        Some(source) => {
-            let (voters, places) = read::from_table(options, source, context)?;
-            (voters, Some(places))
-        }
-        None => (read::from_lists(options)?, None),
+    let Input { voters, places, titles } = match table {
+        Some(source) => read::from_table(options, source, context)?,
+        None => read::from_lists(options)?,
     };
     let voters = changes::apply(voters, &options.changes, context.diagnostics)
         .map_err(|failure| locate::on_its_row(failure, places.as_ref(), &[]))?;
 
-    let inquiry = Inquiry { options, voters, places, context };
+    let mut inquiry = Inquiry { options, voters, places, context, in_the_finding: Vec::new() };
     let mut cases = Vec::new();
     for place in 0..options.rules.quota.len() {
         cases.push(inquiry.case(place)?);
     }
 
+    let mut warnings = context.diagnostics.warnings();
+    warnings.retain(|warning| !inquiry.in_the_finding.contains(warning));
     let job = context.job;
+    let showing = &options.showing;
     Ok(Box::new(PowerAnswer {
         cases,
-        lists_all: options.showing.all,
-        title: options.showing.title.clone(),
+        listing: Listing { is_whole: showing.all, is_sorted: showing.sort },
+        title: showing.title.clone(),
+        notes: showing.note.clone(),
         has_charts: job.files.chart,
-        report_command: job.files.report.then(|| job.command.clone()),
-        warnings: context.diagnostics.warnings(),
+        report: job.files.report.then(|| ReportExtras {
+            command: job.command.clone(),
+            titles,
+            warnings,
+        }),
     }))
 }
 
@@ -55,34 +63,57 @@ struct Inquiry<'a> {
     voters: Changed,
     places: Option<Places>,
     context: &'a Context<'a>,
+    /// The warnings that a report's finding gives in its own words.
+    in_the_finding: Vec<Diagnostic>,
 }
 
 impl Inquiry<'_> {
     /// All that is asked about the quota at this place. The audits come first, since they are
     /// quick and may be refused.
-    fn case(&self, place: usize) -> Outcome<Case> {
-        let request = request::present(self.options, &self.voters.now, place)?;
+    fn case(&mut self, place: usize) -> Outcome<Case> {
+        let request = request::main(self.options, &self.voters.now, place)?;
+        let mut heard = Vec::new();
         let mut earlier = None;
         if let Some(voters) = &self.voters.earlier {
-            let audit = request::earlier(self.options, voters, place, &request);
-            earlier = Some(self.call(audit, Some("before the change"))?);
+            let call = self.call(request::earlier(self.options, voters, place, &request))?;
+            heard.extend(heard_in(&call.reply, Some("under the present plan")));
+            earlier = Some(call);
         }
         let mut compared = None;
         if let Some(weights) = self.voters.now.compared_at(place) {
-            let audit = request::audit(&request, weights);
-            compared = Some(self.call(audit, Some("under the compared plan"))?);
+            let call = self.call(request::audit(&request, weights))?;
+            heard.extend(heard_in(&call.reply, Some("under the compared plan")));
+            compared = Some(call);
         }
-        let present = self.call(request, None)?;
+        let main = self.call(request)?;
+        heard.extend(heard_in(&main.reply, None));
+        let way_out = no_veto::find(&main, self.context.connection)?;
+        let (no_veto, remedy) = way_out.map(|way| (way.call, way.remedy)).unzip();
 
-        let case = Case::new(Calls { present, earlier, compared });
-        if let Some(warning) = case.shifted_quota() {
+        let case = Case::new(Calls { main, earlier, compared, no_veto });
+        let circumstances = Circumstances {
+            case: &case,
+            has_other_quotas: self.options.rules.quota.len() > 1,
+            total_votes: self.options.fairness.total_votes,
+            no_veto: remedy,
+        };
+        for heard in heard {
+            let warning = heard.as_warning(&circumstances);
+            if heard.is(NoticeReason::PlanGivesVeto) || heard.is(NoticeReason::ToleranceNotMet) {
+                self.in_the_finding.push(warning.clone());
+            }
             self.context.diagnostics.report(warning);
+        }
+        for warning in case.warnings() {
+            // With the same totals, every quota would give the same one.
+            if !self.context.diagnostics.warnings().contains(&warning) {
+                self.context.diagnostics.report(warning);
+            }
         }
         Ok(case)
     }
 
-    /// `plan` says which plan the call is about, if not the present one.
-    fn call(&self, request: ComputePowerRequest, plan: Option<&str>) -> Outcome<Call> {
+    fn call(&self, request: ComputePowerRequest) -> Outcome<Call> {
         let names = &self.voters.now.names;
         let called = self.context.connection.call(&request);
         let mut reply =
@@ -90,39 +121,6 @@ impl Inquiry<'_> {
         for (voter, name) in reply.voters.iter_mut().zip(names) {
             voter.name.clone_from(name);
         }
-        let call = Call { request, reply };
-        self.pass_on_warnings(&call, plan);
-        Ok(call)
+        Ok(Call { request, reply })
     }
-
-    fn pass_on_warnings(&self, call: &Call, plan: Option<&str>) {
-        let mut about = Vec::new();
-        if self.options.rules.quota.len() > 1 {
-            about.push(format!("at {}", call.request.quota));
-        }
-        if let Some(plan) = plan {
-            about.push(plan.to_owned());
-        }
-        for (place, sentence) in call.reply.warnings.iter().enumerate() {
-            let mut warning = Diagnostic::warning(sentence);
-            if !about.is_empty() {
-                warning = warning.about(about.join(", "));
-            }
-            // A server before revision 3 sends no notices.
-            if let Some(notice) = call.reply.notices.get(place) {
-                warning.remedies = remedies(notice);
-            }
-            self.context.diagnostics.report(warning);
-        }
-    }
-}
-
-fn remedies(notice: &Notice) -> Vec<Remedy> {
-    if notice.reason == NoticeReason::ToleranceNotMet.as_str() {
-        return vec![
-            Remedy::give("--within").to("allow a larger deviation"),
-            Remedy::give("--total-votes").to("raise the ceiling"),
-        ];
-    }
-    Vec::new()
 }

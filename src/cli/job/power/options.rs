@@ -140,6 +140,10 @@ pub(in crate::cli) struct Fairness {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub most_votes: Option<u64>,
 
+    /// Try only plans in which no district can block a motion alone
+    #[arg(long)]
+    pub no_veto: bool,
+
     /// What a search minimises [default: worst-relative]
     #[arg(long, value_parser = one_of(MEASURES, Measure::from_str_name))]
     pub measure: Option<Measure>,
@@ -200,6 +204,14 @@ pub(in crate::cli) struct Showing {
     /// The title of the chart and the report
     #[arg(long, value_name = "TEXT")]
     pub title: Option<String>,
+
+    /// A line under that title: who made it, when, from which source. May be repeated
+    #[arg(long, value_name = "TEXT")]
+    pub note: Vec<String>,
+
+    /// List the largest voters first: by population where there is one, and else by votes
+    #[arg(long)]
+    pub sort: bool,
 }
 
 impl PowerOptions {
@@ -230,6 +242,7 @@ impl PowerOptions {
             ("--total-votes", fairness.total_votes.is_some()),
             ("--within", fairness.within.is_some()),
             ("--most-votes", fairness.most_votes.is_some()),
+            ("--no-veto", fairness.no_veto),
             ("--measure", fairness.measure.is_some()),
             ("--coalitions", groups.coalitions),
             ("--most-coalitions", groups.most_coalitions.is_some()),
@@ -242,6 +255,8 @@ impl PowerOptions {
             ("--spread", !changes.spread.is_empty()),
             ("--all", showing.all),
             ("--title", showing.title.is_some()),
+            ("--note", !showing.note.is_empty()),
+            ("--sort", showing.sort),
         ]
     }
 }

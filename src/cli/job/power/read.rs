@@ -8,9 +8,17 @@ use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Places, Roster, Source, Table, Wanted, words};
 use crate::cli::job::Context;
+use crate::cli::view::power::ColumnTitles;
 use crate::error::{one_each_or_none, quoted};
 
-pub(super) fn from_lists(options: &PowerOptions) -> Outcome<Voters> {
+pub(super) struct Input {
+    pub voters: Voters,
+    /// The line of each voter, where they came from a table.
+    pub places: Option<Places>,
+    pub titles: ColumnTitles,
+}
+
+pub(super) fn from_lists(options: &PowerOptions) -> Outcome<Input> {
     let VoterOptions { weights, names, populations, headcounts, .. } = &options.voters;
     one_each_or_none("--names", names.len(), weights.len())?;
     one_each_or_none("--populations", populations.len(), weights.len())?;
@@ -18,29 +26,32 @@ pub(super) fn from_lists(options: &PowerOptions) -> Outcome<Voters> {
     if let Some(title) = options.rules.columns().next() {
         return Err(Failure::input(format_args!("the column {} needs a table", quoted(title))));
     }
-    Ok(Voters {
+    let voters = Voters {
         names: names.clone(),
         weights: vec![weights.clone()],
         populations: populations.clone(),
         headcounts: headcounts.clone(),
         ..Voters::default()
-    })
+    };
+    Ok(Input { voters, places: None, titles: ColumnTitles::default() })
 }
 
-/// The voters, and the line of each.
 pub(super) fn from_table(
     options: &PowerOptions,
     source: Source,
     context: &Context,
-) -> Outcome<(Voters, Places)> {
-    let table = Table::open(source, &context.job.tables, &named_titles(options))?;
+) -> Outcome<Input> {
+    let mut table = Table::open(source, &context.job.tables, &named_titles(options))?;
     let layout = VoterColumns::find(&table, options)?;
     if layout.headcounts.is_none() {
         warn_of_headcounts(&table, &layout);
     }
+    // A voter with no district, such as a chair, has no population.
+    table.may_be_empty = layout.populations;
     let name_column = options.voters.name_column.as_deref();
     let roster = Roster::read(table, layout.weights[0], &layout.columns(), name_column)?;
 
+    let titles = layout.titles(&roster);
     let mut voters = Voters::default();
     if let Some(column) = layout.populations {
         voters.populations = roster.decimals_or_blanks(column, "populations")?;
@@ -71,9 +82,9 @@ pub(super) fn from_table(
         };
         voters.rule_weights.insert(title, weights);
     }
-    let places = roster.places();
+    let places = Some(roster.places());
     voters.names = roster.names;
-    Ok((voters, places))
+    Ok(Input { voters, places, titles })
 }
 
 /// The titles that help to find the header.
@@ -128,6 +139,22 @@ impl VoterColumns {
             layout.weights.push(guess_weights(table, layout.populations, taken)?);
         }
         Ok(layout)
+    }
+
+    fn titles(&self, roster: &Roster) -> ColumnTitles {
+        let title = |column: Option<usize>| {
+            let title = &roster.columns().all[column?].title;
+            if title.is_empty() { None } else { Some(title.clone()) }
+        };
+        let votes = match self.weights[..] {
+            [only] if self.populations != Some(only) => Some(only),
+            _ => None,
+        };
+        ColumnTitles {
+            names: title(roster.name_column),
+            votes: title(votes),
+            populations: title(self.populations),
+        }
     }
 
     /// All that are spoken for. A further rule may count any column, and so takes none.

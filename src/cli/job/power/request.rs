@@ -19,7 +19,7 @@ const LOWEST_CEILING: u64 = 10_000;
 
 /// All that is asked under the quota at this place. Names would only use up the message's limit,
 /// so it has none.
-pub(super) fn present(
+pub(super) fn main(
     options: &PowerOptions,
     voters: &Voters,
     place: usize,
@@ -39,15 +39,15 @@ pub(super) fn present(
 }
 
 /// An audit of the voters as they were before a change. Rivalries among them hold as they do in
-/// the `present` request.
+/// the `main` request.
 pub(super) fn earlier(
     options: &PowerOptions,
     voters: &Voters,
     place: usize,
-    present: &ComputePowerRequest,
+    main: &ComputePowerRequest,
 ) -> ComputePowerRequest {
     let was_there = |voter: &u32| (*voter as usize) < voters.rows();
-    let mut rivals = present.rivals.clone();
+    let mut rivals = main.rivals.clone();
     rivals.retain(|refusal| was_there(&refusal.voter));
     for refusal in &mut rivals {
         refusal.refuses.retain(was_there);
@@ -131,8 +131,11 @@ fn search(options: &Fairness, voters: &Voters) -> Option<Search> {
         }
         given => given.unwrap_or_default(),
     };
-    let most_votes_each = options.most_votes.unwrap_or_default();
-    Some(Search::WeightSearch(WeightSearch { total_votes, most_votes_each, no_veto: false }))
+    Some(Search::WeightSearch(WeightSearch {
+        total_votes,
+        most_votes_each: options.most_votes.unwrap_or_default(),
+        no_veto: options.no_veto,
+    }))
 }
 
 fn rivals(options: &Groups, voters: &Voters) -> Outcome<Vec<Rivals>> {

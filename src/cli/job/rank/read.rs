@@ -17,7 +17,8 @@ pub(super) fn queries(
     let given = options.query_column.as_deref();
     let wanted = Wanted::new("queries", "--query-column", given, words::QUERY);
     // Where there are two tables, the options that choose rows are about that of the values.
-    let tables = if job.reads_table() { job.tables.for_a_second_table() } else { job.tables.clone() };
+    let tables =
+        if job.reads_table() { job.tables.for_a_second_table() } else { job.tables.clone() };
 
     // The column of queries may be shorter than another beside it, so empty cells are skipped.
     let mut queries = Vec::new();

@@ -1,0 +1,79 @@
+//! The server's warnings, each with whom it is about and the options that answer it.
+
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::view::power::Case;
+use crate::power::NoticeReason;
+use crate::proto::{ComputePowerResponse, Notice};
+
+/// One of the server's warnings, in its own words.
+pub(super) struct Heard {
+    sentence: String,
+    /// A server before revision 3 sends none, which leaves this empty.
+    notice: Notice,
+    /// Which plan it is about, if not the main call's.
+    plan: Option<&'static str>,
+}
+
+pub(super) fn heard_in(reply: &ComputePowerResponse, plan: Option<&'static str>) -> Vec<Heard> {
+    let notices = reply.notices.iter().cloned().chain(std::iter::repeat_with(Notice::default));
+    let heard =
+        |(sentence, notice): (&String, _)| Heard { sentence: sentence.clone(), notice, plan };
+    reply.warnings.iter().zip(notices).map(heard).collect()
+}
+
+/// What a warning's remedies depend on.
+pub(super) struct Circumstances<'a> {
+    pub case: &'a Case,
+    pub has_other_quotas: bool,
+    pub total_votes: Option<u64>,
+    /// How to avoid a proposed veto, where that can be done.
+    pub no_veto: Option<Remedy>,
+}
+
+impl Heard {
+    pub fn is(&self, reason: NoticeReason) -> bool {
+        self.notice.reason == reason.as_str()
+    }
+
+    pub fn as_warning(&self, circumstances: &Circumstances) -> Diagnostic {
+        let case = circumstances.case;
+        let voters: Vec<_> = self.notice.voters.iter().map(|&voter| voter as usize).collect();
+        let mut about = Vec::new();
+        if circumstances.has_other_quotas {
+            about.push(format!("at {}", case.quota_as_written()));
+        }
+        if let Some(plan) = self.plan {
+            about.push(plan.to_owned());
+        }
+        if !voters.is_empty() {
+            about.push(case.in_words(&voters));
+        }
+
+        let mut warning = Diagnostic::warning(&self.sentence);
+        if !about.is_empty() {
+            warning = warning.about(about.join(", "));
+        }
+        warning.remedies = self.remedies(&voters, circumstances);
+        warning
+    }
+
+    fn remedies(&self, voters: &[usize], circumstances: &Circumstances) -> Vec<Remedy> {
+        if self.is(NoticeReason::PlanGivesVeto) {
+            return Vec::from_iter(circumstances.no_veto.clone());
+        }
+        if self.is(NoticeReason::ToleranceNotMet) {
+            return vec![
+                Remedy::give("--within").to("allow a larger deviation"),
+                Remedy::give("--total-votes").to("raise the ceiling"),
+            ];
+        }
+        // The voters are then those with no population, whose kept votes are in the way.
+        if self.is(NoticeReason::NoPlanFound)
+            && let Some(total) = circumstances.total_votes
+        {
+            let keep_share = |&voter: &usize| circumstances.case.keep_share(voter, total as f64);
+            return voters.iter().map(keep_share).collect();
+        }
+        Vec::new()
+    }
+}
