@@ -163,7 +163,7 @@ fn the_row_for_the_rest_counts_each_member_once_and_adds_no_chances() {
 #[test]
 fn there_is_no_share_of_no_votes() {
     let out = reckon("power --weights 0,0 --quota 1 --set 1=1", "").answer();
-    assert!(out.contains("Before the change, a motion needed 1 of 0 votes.\n"), "{out}");
+    assert!(out.contains("The present plan needs 1 of 0 votes;"), "{out}");
     check_figures(&out);
 }
 
@@ -292,5 +292,8 @@ fn an_error_names_what_the_user_gave() {
 fn naming_a_column_of_a_splitwise_export_is_warned_of() {
     let export = "Date,Description,Category,Cost,Currency,A,B\n2031-04-02,Ferry,General,10.00,EUR,5.00,-5.00\n";
     let run = reckon("split --settle --contribution-column Cost", export);
-    assert!(run.err.contains("warning: standard input: this is laid out like Splitwise"), "{run:?}");
+    assert!(
+        run.err.contains("warning: standard input: this is laid out like Splitwise"),
+        "{run:?}"
+    );
 }

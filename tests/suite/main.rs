@@ -13,6 +13,7 @@ mod oracle;
 mod plans;
 mod quantiles;
 mod replicas;
+mod reports;
 mod service;
 mod settling;
 mod solvers;
