@@ -532,7 +532,9 @@ fn one_command_gives_a_plan_for_each_quota_and_a_report_in_which_names_stay_text
         "{csv}"
     );
     assert!(page.contains("&lt;b&gt;1st") && !page.contains("<b>") && !page.contains("<i>"));
-    assert!(["<svg", "Swings", "Proved", "--quota 2/3"].iter().all(|part| page.contains(part)));
+    assert!(
+        ["<svg", "Swings", "Proved", "<span>2/3 </span>"].iter().all(|part| page.contains(part))
+    );
     let labels: Vec<_> = run("--format json")
         .lines()
         .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["label"].clone())

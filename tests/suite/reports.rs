@@ -121,7 +121,7 @@ fn a_chair_is_no_doubtful_row_and_is_said_to_keep_its_votes() {
     for (total, remedy) in [(300, "--set President=44"), (500, "--set President=73")] {
         let search = format!("--fairest-weights --total-votes {total}");
         let err = run(&search).err;
-        assert!(err.contains("warning: President: ") && err.contains("keep"), "{err}");
+        assert!(err.contains("President") && err.contains("no population keep"), "{err}");
         assert!(err.contains(&format!("give {remedy} to")), "{err}");
         let remedied = run(&format!("{search} {remedy}"));
         assert!(
@@ -159,4 +159,29 @@ fn a_large_body_is_listed_once_with_its_veto_up_front() {
     assert_eq!(large.page.matches(">member 20</td>").count(), 1);
     let listed = rows(large.section("Every member"));
     assert_eq!([listed[0][0], listed[1][0], listed[60][0]], ["Giant", "member 60", "member 1"]);
+}
+
+#[test]
+fn a_chair_that_a_plan_leaves_with_a_veto_is_warned_of() {
+    let flags = "--quota 3/4 --headcount-column aldermen --fairest-weights --total-votes 200";
+    let chosen = report(&format!("{flags} --set President=60"), WARDS);
+    assert!(
+        chosen.run.err.contains("leaves President with 30.00% of all votes"),
+        "{:?}",
+        chosen.run
+    );
+    assert!(chosen.run.err.contains("and with a veto"));
+    let finding = chosen.section("Finding");
+    assert!(finding.contains("the present one with 60 votes for President, in place of 190"));
+    assert!(finding.contains("The proposed plan gives President a veto"));
+}
+
+#[test]
+fn a_lower_total_and_a_quota_with_no_plan_are_said() {
+    let capped = report("--quota 2/3 --fairest-weights --total-votes 100 --most-votes 10", BOARD);
+    assert!(capped.run.err.contains("has 60 votes and not 100"), "{:?}", capped.run);
+
+    let flags = "--quota '>50%' --quota 3/4 --headcount-column aldermen --fairest-weights";
+    let outvoted = report(&format!("{flags} --total-votes 300"), WARDS);
+    assert!(outvoted.section("Finding").contains("found no plan to propose at &gt;50%."));
 }

@@ -20,7 +20,7 @@ const DIGITS_ON_A_PHONE: usize = 58;
 /// A table of no more rows is kept on one page.
 const ROWS_ON_A_PAGE: usize = 40;
 
-/// The padding of a cell, likewise.
+/// The padding of a cell, in digits.
 const CELL_PADDING: usize = 2;
 
 /// Text wraps, so its column needs no more room than this.
@@ -65,11 +65,22 @@ fn part(part: &Part) -> io::Result<Markup> {
         Part::Alert(text) => html! { p.alert { (printable(text)) } },
         Part::Paragraph(text) => html! { p { (printable(text)) } },
         Part::Remark(text) => html! { p.remark { (printable(text)) } },
-        Part::Command(text) => html! { pre { (printable(text)) } },
+        Part::Command(text) => command(&printable(text)),
         Part::Table(table) => Sheet::new(table).in_panels("wide", DIGITS_ON_PAPER),
         Part::NarrowTable(table) => Sheet::new(table).in_panels("narrow", DIGITS_ON_A_PHONE),
         Part::Chart(chart) => html! { figure { (PreEscaped(svg::draw(slice::from_ref(chart))?)) } },
     })
+}
+
+/// Each word is a box of its own, so that no line breaks inside a flag.
+fn command(text: &str) -> Markup {
+    html! {
+        pre {
+            @for word in text.split_inclusive(' ') {
+                span { (word) }
+            }
+        }
+    }
 }
 
 /// A table, written out.

@@ -59,7 +59,8 @@ impl Board {
     pub fn apportion(&self, votes: usize) -> Option<Weights> {
         let districts = self.tiers.districts_from(0);
         let mut votes = votes.min(self.most_votes_each.saturating_mul(districts));
-        // Where equal weights are above the cap, so is the highest of any unequal ones.
+        // Each round lowers the total, until its plan keeps to its cap. No plan can once equal
+        // weights are above the cap, since any unequal ones have a higher highest.
         while self.allows_level(votes.div_ceil(districts)) {
             let cap = self.cap(votes);
             if cap == 0 {
@@ -82,7 +83,7 @@ impl Board {
     }
 
     /// The highest weight that every district may have, given one that is too high. The weight and
-    /// its cap both grow in a straight line, so they cross only once.
+    /// its cap before rounding both grow in a straight line, so they cross only once.
     fn highest_level_below(&self, mut too_high: usize) -> Option<usize> {
         let mut allowed = 1;
         if !self.allows_level(allowed) {

@@ -30,14 +30,14 @@ const FEWEST_STEPS_PER_TIER: f64 = 40.0;
 const SEARCH_BASE_STEPS: f64 = 2000.0;
 const SEARCH_STEPS_PER_PLAN: f64 = 20.0;
 
-/// The same for a proof.
+/// A proof for such a board is priced in the same way, with these two figures.
 const PROOF_BASE_STEPS: f64 = 100.0;
 const PROOF_STEPS_PER_PLAN: f64 = 10.0;
 
 /// A search over totals spends as much on starting each one as on this many plans.
 const PLANS_TO_START_A_TOTAL: f64 = 100.0;
 
-/// A search over totals gets through no more than one in this much of the limit.
+/// Each total takes at least this much work, so the limit on work bounds how many are tried.
 const LEAST_NS_PER_TOTAL: f64 = 2e5;
 
 /// Each chain counts its start, and each plan is counted once more as it is written.

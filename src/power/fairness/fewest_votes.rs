@@ -146,11 +146,12 @@ pub(super) fn find(
     // Where there are too many totals to screen, only every `stride`-th is. Screening is repeated,
     // more finely, whenever the totals that are left have halved.
     let mut screened_below = None;
-    let mut stride = usize::MAX;
+    let mut has_screened_all = false;
     while race.spent_ns < race.allowance_ns() && race.enough() != Some(least) {
         let below = race.enough().unwrap_or(most + 1);
-        if stride > 1 && screened_below.is_none_or(|before: usize| below < before / 2) {
-            stride = race.screen(least, below)?;
+        if !has_screened_all && screened_below.is_none_or(|before: usize| below < before / 2) {
+            let stride = race.screen(least, below)?;
+            has_screened_all = stride == 1;
             screened_below = Some(below);
             continue;
         }

@@ -46,7 +46,12 @@ impl Scan<'_> {
 
     pub fn run(&self, board: &Board, workers: &Workers) -> Result<Scanned> {
         debug_assert!(board.voters <= MOST_VOTERS, "a larger board has no forecast");
-        with_count!(board.voters, N => in_lanes::<N, _>(#[inline(always)] || self.scan::<N>(board, workers)); 0..32 => u32, _ => u64)
+        with_count!(
+            board.voters,
+            N => in_lanes::<N, _>(#[inline(always)] || self.scan::<N>(board, workers));
+            0..32 => u32,
+            _ => u64
+        )
     }
 
     #[inline(always)]

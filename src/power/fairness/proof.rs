@@ -67,7 +67,12 @@ impl<'a> Proof<'a> {
     }
 
     pub fn run(&self, workers: &Workers) -> Result<Shortlist<Weights>> {
-        let try_all = |start| with_count!(self.board.voters, N => in_lanes::<N, _>(#[inline(always)] || self.try_all::<N>(start, workers)));
+        let try_all = |start| {
+            with_count!(
+                self.board.voters,
+                N => in_lanes::<N, _>(#[inline(always)] || self.try_all::<N>(start, workers))
+            )
+        };
         let mut shortlist = Shortlist::EMPTY;
         for found in workers.map(self.starts(), try_all)? {
             shortlist.merge(found);

@@ -73,7 +73,12 @@ impl<'a> Trend<'a> {
             return None;
         }
 
-        let mut figures = with_count!(self.board.voters, N => in_lanes::<N, _>(#[inline(always)] || self.swings::<N>(&weights, quota, plan)); 0..32 => u32, _ => u64);
+        let mut figures = with_count!(
+            self.board.voters,
+            N => in_lanes::<N, _>(#[inline(always)] || self.swings::<N>(&weights, quota, plan));
+            0..32 => u32,
+            _ => u64
+        );
         self.board.deviation(&mut figures)?;
         Some(figures)
     }

@@ -97,18 +97,18 @@ impl Inquiry<'_> {
             total_votes: self.options.fairness.total_votes,
             no_veto: remedy,
         };
-        for heard in heard {
-            let warning = heard.as_warning(&circumstances);
-            if heard.is(NoticeReason::PlanGivesVeto) || heard.is(NoticeReason::ToleranceNotMet) {
+        for each in heard {
+            let warning = each.as_warning(&circumstances);
+            if each.is(NoticeReason::PlanGivesVeto) || each.is(NoticeReason::ToleranceNotMet) {
                 self.in_the_finding.push(warning.clone());
             }
             self.context.diagnostics.report(warning);
         }
-        for warning in case.warnings() {
-            // With the same totals, every quota would give the same one.
-            if !self.context.diagnostics.warnings().contains(&warning) {
-                self.context.diagnostics.report(warning);
+        for mut warning in case.warnings() {
+            if circumstances.has_other_quotas {
+                warning = warning.about(format_args!("at {}", case.quota_as_written()));
             }
+            self.context.diagnostics.report(warning);
         }
         Ok(case)
     }

@@ -56,7 +56,7 @@ pub(super) fn find(first: &Call, connection: &Connection) -> Outcome<Option<WayO
     }
 }
 
-/// All the votes but those of one member for the largest district.
+/// All the votes, less the most that any one voter with a population holds.
 fn highest_quota_with_no_veto(call: &Call) -> Outcome<String> {
     let weights = Scaled::parse(&call.request.weights, "weights", &Limits::DEFAULT)?;
     let mut total = BigUint::ZERO;

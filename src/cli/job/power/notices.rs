@@ -63,8 +63,8 @@ impl Heard {
         }
         if self.is(NoticeReason::ToleranceNotMet) {
             return vec![
-                Remedy::give("--within").to("allow a larger deviation"),
                 Remedy::give("--total-votes").to("raise the ceiling"),
+                Remedy::give("--within").when("a larger deviation will do"),
             ];
         }
         // The voters are then those with no population, whose kept votes are in the way.

@@ -44,15 +44,45 @@ fn of_named_plan(case: &Case, plan: &Plan) -> Vec<String> {
         sentences.extend(vote_audit(case, plan, "Its vote share"));
     }
     match plan.which {
-        Which::Proposed => sentences.extend(gain(case, plan)),
-        Which::NoVeto => sentences.extend(cost_of_no_veto(case, plan)),
-        _ => return sentences,
-    }
-    sentences.extend(proof(case, plan));
-    if case.proposes_veto && case.plan(Which::NoVeto).is_none() {
-        sentences.push("Every plan within the same limits gives a veto.".to_owned());
+        Which::Changed => sentences.insert(0, what_changed(case)),
+        Which::Proposed => {
+            sentences.extend(gain(case, plan));
+            sentences.extend(proof(case, plan));
+            if case.proposes_veto && case.plan(Which::NoVeto).is_none() {
+                sentences.push("Every plan within the same limits gives a veto.".to_owned());
+            }
+        }
+        Which::NoVeto => {
+            sentences.extend(against_proposed(case, plan));
+            sentences.extend(proof(case, plan));
+        }
+        Which::Present | Which::Compared => {}
     }
     sentences
+}
+
+/// Says what the changed plan is.
+pub(super) fn what_changed(case: &Case) -> String {
+    let differs = |&row: &usize| case.main().voters[row].votes != case.present().voters[row].votes;
+    let changed: Vec<_> = (0..case.rows()).filter(differs).collect();
+    match changed[..] {
+        [] => "The changed plan has the same votes as the present one.".to_owned(),
+        [row] => format!(
+            "The changed plan is the present one with {} votes for {}, in place of {}.",
+            case.main().voters[row].votes,
+            case.in_words(&changed),
+            case.present().voters[row].votes
+        ),
+        _ => format!(
+            "The changed plan is the present one with other votes for {}.",
+            case.in_words(&changed)
+        ),
+    }
+}
+
+/// What a search with no veto rules out. It cannot change the votes of a member with no district.
+pub(super) fn no_veto(case: &Case) -> &'static str {
+    if case.has_outsider() { "no veto for a district" } else { "no veto" }
 }
 
 /// How to read the table, where that is not plain.
@@ -147,17 +177,19 @@ fn gain(case: &Case, proposed: &Plan) -> Option<String> {
     let from = case.measured(before);
     Some(if case.is_fairer(after, before) {
         format!("It cuts the {measure} from {from} to {to}.")
+    } else if case.is_fairer(before, after) {
+        format!("It is less fair: the {measure} is {from} now, and would be {to}.")
     } else {
         format!("It is no fairer: the {measure} is {from} now, and would be {to}.")
     })
 }
 
-fn cost_of_no_veto(case: &Case, no_veto: &Plan) -> Option<String> {
+fn against_proposed(case: &Case, no_veto: &Plan) -> Option<String> {
     Some(format!(
-        "Doing without the veto takes the {} from {} to {}.",
+        "Its {} is {}, against {} for the proposed plan.",
         case.measure_name(),
-        case.measured(case.plan(Which::Proposed)?.measured()?),
-        case.measured(no_veto.measured()?)
+        case.measured(no_veto.measured()?),
+        case.measured(case.plan(Which::Proposed)?.measured()?)
     ))
 }
 
@@ -165,7 +197,10 @@ fn cost_of_no_veto(case: &Case, no_veto: &Plan) -> Option<String> {
 pub(super) fn proof(case: &Case, plan: &Plan) -> Vec<String> {
     let Some(goal) = case.goal() else { return Vec::new() };
     let forbids_veto = matches!(&goal.search, Some(Search::WeightSearch(search)) if search.no_veto);
-    let limit = if forbids_veto || plan.which == Which::NoVeto { " with no veto" } else { "" };
+    let mut limit = String::new();
+    if forbids_veto || plan.which == Which::NoVeto {
+        limit = format!(" with {}", no_veto(case));
+    }
     let mut sentences = vec![match (&case.reply.quota_curve, plan.is_proved) {
         (Some(_), true) => format!("Proved: no quota in the range{limit} is fairer."),
         (Some(_), false) => "Not proved: a quota between those tried may be fairer.".to_owned(),

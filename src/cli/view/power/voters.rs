@@ -123,6 +123,10 @@ pub(super) fn overview(cases: &[Case]) -> Table<'_> {
     let mut table = districts(first);
     let share_votes = cases.iter().all(|case| case.request.weights == first.request.weights);
     table.add(|i| Cell::exact(&first.request.weights[i])).title_if(share_votes, "Votes");
+    if first.plans.len() > 1 {
+        let votes = table.columns.len() - 1;
+        table.head_columns_from(votes, first.main().which.heading());
+    }
     for case in cases {
         for plan in &case.plans {
             let is_main = case.is_main(plan);

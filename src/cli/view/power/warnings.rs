@@ -1,17 +1,51 @@
 //! What only a comparison of two plans can warn of.
 
 use super::Case;
-use super::plan::{Which, roughly};
+use super::plan::{Plan, Which, roughly};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::text::percent;
+use crate::proto::fairness_goal::Search;
+use crate::proto::voter_power::Role;
 
 /// A share of the votes that changes by less than this factor is left to the table to show.
 const NOTABLE_CHANGE: f64 = 1.5;
 
 impl Case {
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let outsiders = self.outsiders().into_iter().filter_map(|row| self.shifted_outsider(row));
-        self.shifted_quota().into_iter().chain(outsiders).collect()
+        let mut warnings = Vec::from_iter(self.shifted_quota());
+        warnings.extend(self.lowered_total());
+        for plan in
+            [Which::Proposed, Which::NoVeto].into_iter().filter_map(|which| self.plan(which))
+        {
+            for row in self.outsiders() {
+                warnings.extend(self.kept_votes(row, plan));
+            }
+        }
+        warnings
+    }
+
+    /// The total that a search for weights was given, unless that was only a ceiling.
+    fn total_asked_for(&self) -> Option<String> {
+        let goal = self.goal().filter(|goal| goal.tolerance.is_empty())?;
+        match goal.search.as_ref()? {
+            Search::WeightSearch(search) if search.total_votes > 0 => {
+                Some(search.total_votes.to_string())
+            }
+            Search::WeightSearch(_) => Some(self.main().total_votes.clone()),
+            Search::QuotaSearch(_) => None,
+        }
+    }
+
+    fn lowered_total(&self) -> Option<Diagnostic> {
+        let asked = self.total_asked_for()?;
+        let total = &self.plan(Which::Proposed)?.total_votes;
+        if roughly(total) >= roughly(&asked) {
+            return None;
+        }
+        Some(Diagnostic::warning(format_args!(
+            "the proposed plan has {total} votes and not {asked}, since no larger total keeps to \
+             the limits: equal votes for equal populations, and any cap or ban on vetoes"
+        )))
     }
 
     /// A quota in votes is another share of the compared plan's total.
@@ -22,35 +56,49 @@ impl Case {
         if is_share || present.share(&present.quota) == compared.share(&compared.quota) {
             return None;
         }
-        let warning = Diagnostic::warning(format_args!(
+        Some(Diagnostic::warning(format_args!(
             "the quota is {} in one plan and {} in the other; write it as a share to keep it the same",
             present.votes_needed(),
             compared.votes_needed()
-        ));
-        Some(warning.about("--quota"))
+        )))
     }
 
-    /// The votes that a voter with no population keeps are a very different part of the new total.
-    fn shifted_outsider(&self, row: usize) -> Option<Diagnostic> {
-        let proposed = self.plan(Which::Proposed)?;
-        let was_set = self.present().voters[row].votes != proposed.voters[row].votes;
-        if was_set && self.plan(Which::Changed).is_some() {
-            return None;
-        }
+    /// The votes that a voter with no population keeps give it a veto under `plan`, or are a very
+    /// different part of that plan's total.
+    fn kept_votes(&self, row: usize, plan: &Plan) -> Option<Diagnostic> {
+        let standing = &plan.voters[row];
         let before = self.present().vote_share(row)?;
-        let after = proposed.vote_share(row)?;
-        if after <= NOTABLE_CHANGE * before && before <= NOTABLE_CHANGE * after {
+        let after = plan.vote_share(row)?;
+        let has_veto = matches!(standing.role, Role::Veto | Role::Dictator);
+        let has_shifted = after > NOTABLE_CHANGE * before || before > NOTABLE_CHANGE * after;
+
+        // Whoever sets both the voter's votes and the total has chosen its share.
+        let asked = self.total_asked_for();
+        let has_asked_total =
+            asked.is_some_and(|asked| roughly(&asked) == roughly(&plan.total_votes));
+        let is_chosen = has_asked_total && standing.votes != self.present().voters[row].votes;
+        if !has_veto && (is_chosen || !has_shifted) {
             return None;
         }
-        let cause = format!(
-            "has no population and so keeps its {} votes, which are {} of the present total and {} \
-             of the proposed one",
-            proposed.voters[row].votes,
-            percent(before, 2),
-            percent(after, 2)
+
+        let mut cause = format!(
+            "a member with no population keeps its votes, so the {} plan leaves {} with {} of all \
+             votes, against {} at present",
+            plan.which.name(),
+            self.name(row),
+            percent(after, 2),
+            percent(before, 2)
         );
-        let remedy = self.keep_share(row, roughly(&proposed.total_votes));
-        Some(Diagnostic::warning(cause).about(self.in_words(&[row])).remedy(remedy))
+        if has_veto {
+            cause += ", and with a veto";
+        }
+        // Where the search chooses the total, other votes would move that too.
+        let remedy = if has_asked_total && has_shifted {
+            self.keep_share(row, roughly(&plan.total_votes))
+        } else {
+            Remedy::give("--set").to("change its votes")
+        };
+        Some(Diagnostic::warning(cause).remedy(remedy))
     }
 
     /// Gives a voter about the part of a new total that it has of the present one.

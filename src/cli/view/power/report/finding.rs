@@ -8,31 +8,32 @@ use crate::cli::text::{capitalised, listed, percent, separated};
 use crate::cli::view::power::plan::{Plan, Which};
 use crate::cli::view::power::roles::{self, ROLES};
 use crate::cli::view::power::{Case, groups, summary};
+use crate::proto::fairness_goal::Search;
 use crate::proto::voter_power::Role;
 
 const POWER: &str = "A member's power is how often its vote decides the outcome, as a share of all \
     the members' deciding votes. It can be far from the member's share of the votes.";
 
 pub(super) fn parts<'a>(cases: &[Case]) -> Vec<Part<'a>> {
-    let report = Finding { cases };
+    let finding = Finding { cases };
     let mut leads = Vec::new();
+    if cases[0].plan(Which::Changed).is_some() {
+        leads.push(summary::what_changed(&cases[0]));
+    }
     if cases[0].goal().is_some() {
-        leads.extend(report.present_unfairness());
-        leads.extend(report.proposal());
-        leads.extend(
-            [Which::Compared, Which::Changed]
-                .into_iter()
-                .filter_map(|other| report.comparison(other)),
-        );
+        leads.extend(finding.present_unfairness());
+        leads.extend(finding.proposal());
+        leads.extend(finding.comparison(Which::Compared));
+        leads.extend(finding.comparison(Which::Changed));
     } else {
-        leads.extend(cases.iter().map(|case| report.strongest(case)));
+        leads.extend(cases.iter().map(|case| finding.strongest(case)));
     }
     if cases.iter().any(|case| case.reply.estimated) {
         leads.push(summary::ESTIMATES.to_owned());
     }
 
     let mut parts: Vec<_> = leads.into_iter().map(Part::Lead).collect();
-    parts.extend(report.roles());
+    parts.extend(finding.roles());
     parts.push(Part::Remark(POWER.to_owned()));
     parts
 }
@@ -95,29 +96,51 @@ impl Finding<'_> {
     }
 
     fn proposal(&self) -> Option<String> {
-        let figures = self.at_each_quota(Which::Proposed)?;
         let first = &self.cases[0];
-        let mut sentences = vec![if first.reply.quota_curve.is_some() {
-            let needed = in_votes(first.plan(Which::Proposed)?);
-            format!("The proposed plan keeps the votes, and has a motion need {needed}.")
-        } else {
-            "The proposed plan, in the schedule below, gives the members new votes.".to_owned()
-        }];
-        sentences.push(format!("Its {} is {figures}.", first.measure_name()));
+        let goal = first.goal()?;
+        let mut sentences = match goal.search.as_ref()? {
+            Search::QuotaSearch(_) => {
+                self.cases.iter().filter_map(|case| self.new_quota(case)).collect()
+            }
+            Search::WeightSearch(_) => Vec::from_iter(self.new_votes()),
+        };
 
-        let no_fairer = self.quotas_where(|case| !is_fairer(case, Which::Proposed, Which::Present));
-        if !no_fairer.is_empty() {
-            sentences
-                .push(format!("That is no fairer than the present plan{}.", self.at(&no_fairer)));
-        }
-        let misses =
-            |case: &Case| case.plan(Which::Proposed).is_some_and(|plan| plan.misses_tolerance);
-        let missed = self.quotas_where(misses);
-        if !missed.is_empty() {
-            let tolerance = &first.goal()?.tolerance;
-            sentences.push(format!("No plan within {tolerance} was found{}.", self.at(&missed)));
-        }
+        let mut remark = |words: &str, holds: &dyn Fn(&Case) -> bool| {
+            let quotas = self.quotas_where(holds);
+            if !quotas.is_empty() {
+                sentences.push(format!("{words}{}.", self.at(&quotas)));
+            }
+        };
+        let is_worse = |case: &Case| is_fairer(case, Which::Present, Which::Proposed);
+        let is_level =
+            |case: &Case| !is_worse(case) && !is_fairer(case, Which::Proposed, Which::Present);
+        let is_found = |case: &Case| case.plan(Which::Proposed).is_some();
+        remark("That is less fair than the present plan", &|case| is_found(case) && is_worse(case));
+        remark("That is no fairer than the present plan", &|case| is_found(case) && is_level(case));
+        remark(&format!("No plan within {} was found", goal.tolerance), &|case| {
+            case.plan(Which::Proposed).is_some_and(|plan| plan.misses_tolerance)
+        });
+        remark("The search found no plan to propose", &|case| !is_found(case));
         Some(sentences.join(" "))
+    }
+
+    fn new_votes(&self) -> Option<String> {
+        Some(format!(
+            "The proposed plan, in the schedule below, gives the members new votes. Its {} is {}.",
+            self.cases[0].measure_name(),
+            self.at_each_quota(Which::Proposed)?
+        ))
+    }
+
+    fn new_quota(&self, case: &Case) -> Option<String> {
+        let plan = case.plan(Which::Proposed)?;
+        Some(format!(
+            "The proposed plan keeps the votes, and in place of {} has a motion need {}. Its {} is {}.",
+            case.quota_as_written(),
+            in_votes(plan),
+            case.measure_name(),
+            case.measured(plan.measured()?)
+        ))
     }
 
     fn quotas_where(&self, holds: impl Fn(&Case) -> bool) -> Vec<&str> {
@@ -167,6 +190,10 @@ impl Finding<'_> {
         {
             for case in self.cases {
                 let Some(plan) = case.plan(which) else { continue };
+                // Beside a proposal, the changed plan is only where the search started.
+                if which == Which::Changed && case.plan(Which::Proposed).is_some() {
+                    continue;
+                }
                 for role in ROLES {
                     let holders = plan.holders(role);
                     if !holders.is_empty() {
@@ -188,6 +215,9 @@ impl Finding<'_> {
                 let cases =
                     self.cases.iter().filter(|case| quotas.contains(&case.quota_as_written()));
                 for case in cases.filter(|case| case.proposes_veto) {
+                    if let Some(sentence) = self.votes_of(case, &holders) {
+                        text += &format!(" {sentence}");
+                    }
                     text += &format!(" {}", self.way_out(case));
                 }
             }
@@ -208,18 +238,34 @@ impl Finding<'_> {
         )))
     }
 
+    /// How many of the proposed votes a lone holder of a veto has. That may be most of them.
+    fn votes_of(&self, case: &Case, holders: &[usize]) -> Option<String> {
+        let &[holder] = holders else { return None };
+        let share = percent(case.plan(Which::Proposed)?.vote_share(holder)?, 2);
+        let at = self.at(&[case.quota_as_written()]);
+        let subject = if case.members(holder) > 1 { "Each" } else { "It" };
+        Some(format!("{subject} holds {share} of the votes{at}."))
+    }
+
     /// What it costs to do without a proposed veto.
     fn way_out(&self, case: &Case) -> String {
         let at = self.at(&[case.quota_as_written()]);
-        let figure = |which| Some(case.measured(case.plan(which)?.measured()?));
-        match (figure(Which::NoVeto), figure(Which::Proposed)) {
-            (Some(without), Some(with)) => format!(
-                "The schedule also has the fairest plan found without a veto{at}. Its {} is \
-                 {without}, against {with}.",
-                case.measure_name()
-            ),
-            _ => format!("Every plan within the same limits{at} gives a veto."),
+        let figure = |plan: &Plan| case.measured(plan.measured().unwrap_or_default());
+        let (Some(proposed), Some(other)) = (case.plan(Which::Proposed), case.plan(Which::NoVeto))
+        else {
+            return format!("Every plan within the same limits{at} gives a veto.");
+        };
+        let mut text = format!(
+            "The schedule also has the fairest plan found with {}{at}. Its {} is {}, against {}.",
+            summary::no_veto(case),
+            case.measure_name(),
+            figure(other),
+            figure(proposed)
+        );
+        if other.misses_tolerance {
+            text += " That is outside the tolerance.";
         }
+        text
     }
 }
 
@@ -228,7 +274,8 @@ fn is_fairer(case: &Case, one: Which, other: Which) -> bool {
     let figure = |which| case.plan(which)?.measured();
     match (figure(one), figure(other)) {
         (Some(one), Some(other)) => case.is_fairer(one, other),
-        (one, _) => one.is_some(),
+        (Some(_), None) => true,
+        (None, _) => false,
     }
 }
 

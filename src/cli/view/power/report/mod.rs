@@ -14,9 +14,13 @@ use super::{Case, Listing, PowerAnswer, charts, groups, roles, summary};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::Table;
 use crate::cli::document::report::{Part, Report, Section};
+use crate::cli::text::capitalised;
 
 /// A body with more rows than this is listed only once, largest first.
 const MOST_ROWS_TO_REPEAT: usize = 40;
+
+/// The members of such a body who are shown again under each quota.
+const LARGEST: usize = 15;
 
 /// What a report needs besides the figures.
 pub(in crate::cli) struct ReportExtras {
@@ -76,7 +80,13 @@ pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> R
 
 /// The report's reader has no flags to give.
 fn without_remedies(warning: &Diagnostic) -> String {
-    Diagnostic { remedies: Vec::new(), ..warning.clone() }.to_string()
+    let bare = Diagnostic { remedies: Vec::new(), ..warning.clone() };
+    let mut text = bare.to_string();
+    // A subject may be a file's name, or a voter's, which must stay as it is written.
+    if bare.subject.is_none() {
+        text = capitalised(&text);
+    }
+    format!("{}.", text.trim_end_matches('.'))
 }
 
 fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
@@ -94,12 +104,13 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
     parts.push(Part::Table(key_figures::table(case)));
     parts.extend(charts::for_report(case, subject.listing.is_sorted).into_iter().map(Part::Chart));
 
-    if !subject.is_large {
+    // A large body with no schedule has all these figures in its one list.
+    if !subject.is_large || case.plan(Which::Proposed).is_some() {
         parts.push(Part::Subheading(format!("Power against {}", case.yardstick())));
-        parts.extend(subject.listed(case, tables::power(subject, case)));
+        parts.extend(subject.repeated(case, tables::power(subject, case)));
         if case.has_populations() {
             parts.push(Part::Subheading("Votes against population share".to_owned()));
-            parts.extend(subject.listed(case, tables::votes(subject, case)));
+            parts.extend(subject.repeated(case, tables::votes(subject, case)));
         }
     }
     if !case.reply.blocs.is_empty() {
@@ -117,6 +128,16 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
 }
 
 impl Subject<'_> {
+    /// A table that each quota has. That of a large body has only the largest members.
+    fn repeated<'t>(self, case: &Case, mut table: Table<'t>) -> Vec<Part<'t>> {
+        if !self.is_large {
+            return self.listed(case, table);
+        }
+        table.listed = Some(case.largest_first()[..LARGEST].to_vec());
+        let remark = format!("These are the largest {LARGEST} of {} rows.", case.rows());
+        vec![Part::Table(table), Part::Remark(remark)]
+    }
+
     /// A table of voters in the report's order, and how to read it.
     fn listed<'t>(self, case: &Case, mut table: Table<'t>) -> Vec<Part<'t>> {
         let mut remarks = Vec::from_iter(self.listing.arrange_and_cut(case, &mut table));

@@ -11,9 +11,11 @@ pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
     table.columns[0].footer("Total votes").footer("Votes needed");
 
     for case in subject.cases {
-        // A search for a quota replaces the quota as written.
-        let is_quota_search = case.reply.quota_curve.is_some();
-        let label = if is_quota_search { "Proposed" } else { case.quota_as_written() };
+        let heading = match case.reply.quota_curve {
+            Some(_) => "Votes, with a new quota for",
+            None => "Votes at a quota of",
+        };
+        let label = case.quota_as_written();
         for plan in &case.plans {
             let title = match plan.which {
                 Which::Proposed => label.to_owned(),
@@ -22,7 +24,7 @@ pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
             };
             table
                 .add(|row| Cell::exact(&plan.voters[row].votes))
-                .heading(if is_quota_search { "Votes" } else { "Votes at a quota of" })
+                .heading(heading)
                 .title(title)
                 .footer(&plan.total_votes)
                 .footer(&plan.quota);
