@@ -162,7 +162,7 @@ fn wrong_names_and_fields_that_do_not_go_together_are_refused() {
         ("--with Teal", "Teal"),
         ("--bloc Amber,Jade --bloc Jade,Ruby", "another bloc"),
         ("--spread Ruby=9", "cannot be spread"),
-        ("--coalitions --method estimate", "ESTIMATE"),
+        ("--coalitions --method estimate", "--method estimate: cannot go with"),
         ("--never Amber,Jade --fairest-quota", "cannot go with --never"),
         ("--coalitions --weight-column seats --headcount-column seats", "with --headcount-column"),
     ] {

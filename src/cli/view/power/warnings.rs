@@ -36,16 +36,27 @@ impl Case {
         }
     }
 
+    /// Whether a plan has that total. Members with equal populations get equal votes, which may
+    /// leave a few over.
+    fn has_total_asked_for(&self, plan: &Plan) -> bool {
+        let Some(asked) = self.total_asked_for() else { return false };
+        let left_over = roughly(&asked) - roughly(&plan.total_votes);
+        left_over < f64::from(self.members_in(0..self.rows()))
+    }
+
     fn lowered_total(&self) -> Option<Diagnostic> {
         let asked = self.total_asked_for()?;
-        let total = &self.plan(Which::Proposed)?.total_votes;
+        let proposed = self.plan(Which::Proposed)?;
+        let total = &proposed.total_votes;
         if roughly(total) >= roughly(&asked) {
             return None;
         }
-        Some(Diagnostic::warning(format_args!(
-            "the proposed plan has {total} votes and not {asked}, since no larger total keeps to \
-             the limits: equal votes for equal populations, and any cap or ban on vetoes"
-        )))
+        let cause = format!(
+            "the proposed plan has {total} votes and not {asked}, since no total between them keeps \
+             to the limits: equal votes for equal populations, and any cap or ban on vetoes"
+        );
+        let is_slight = self.has_total_asked_for(proposed);
+        Some(if is_slight { Diagnostic::note(cause) } else { Diagnostic::warning(cause) })
     }
 
     /// A quota in votes is another share of the compared plan's total.
@@ -73,9 +84,7 @@ impl Case {
         let has_shifted = after > NOTABLE_CHANGE * before || before > NOTABLE_CHANGE * after;
 
         // Whoever sets both the voter's votes and the total has chosen its share.
-        let asked = self.total_asked_for();
-        let has_asked_total =
-            asked.is_some_and(|asked| roughly(&asked) == roughly(&plan.total_votes));
+        let has_asked_total = self.has_total_asked_for(plan);
         let is_chosen = has_asked_total && standing.votes != self.present().voters[row].votes;
         if !has_veto && (is_chosen || !has_shifted) {
             return None;
