@@ -88,6 +88,8 @@ fn parse_portions(request: &Request, limits: &Limits) -> Result<Option<Scaled>> 
     one_each_or_none("portions", request.portions.len(), count)?;
     let mut portions =
         decimal::parse_list(request.portions.iter().map(String::as_str), "portions")?;
+    // Room for the payer too, or the list would double for that one entry.
+    portions.reserve_exact(count + 1 - portions.len());
     portions.resize(count, Decimal::parse("1", "portions")?);
     let payer = request.payer_portion.as_deref().unwrap_or("1");
     portions.push(Decimal::parse_non_negative(payer, "payer_portion")?);

@@ -76,7 +76,8 @@ impl Tiers {
     /// the fewest lifts keep it lowest.
     fn with_fewest_lifts(&self, votes: usize, cap: usize, lifts: &[usize]) -> Vec<usize> {
         // The fewest lifts that hand out each amount beyond one vote for each district.
-        let mut fewest = vec![0usize];
+        let mut fewest = Vec::with_capacity(votes - lifts[0] + 1);
+        fewest.push(0usize);
         for amount in 1..=votes - lifts[0] {
             let before = lifts
                 .iter()
@@ -165,8 +166,10 @@ struct Change {
 impl Change {
     /// The coins descend. No amount above `most` will be asked about.
     fn new(coins: &[usize], most: usize) -> Self {
-        let mut payable = vec![true];
-        for amount in 1..=most.min(coins[0] * coins[0]) {
+        let largest = most.min(coins[0] * coins[0]);
+        let mut payable = Vec::with_capacity(largest + 1);
+        payable.push(true);
+        for amount in 1..=largest {
             payable.push(coins.iter().rev().any(|&coin| coin <= amount && payable[amount - coin]));
         }
         let common_factor = coins.iter().fold(0, |factor, coin| coin.gcd(&factor));

@@ -28,8 +28,12 @@ impl Headcounts {
         if self.0.is_empty() {
             return figures;
         }
-        let repeat = |(figure, &count)| std::iter::repeat_n(figure, count as usize);
-        figures.into_iter().zip(&self.0).flat_map(repeat).collect()
+        let voters = self.0.iter().map(|&count| count as usize).sum();
+        let mut spelled_out = Vec::with_capacity(voters);
+        for (figure, &count) in figures.into_iter().zip(&self.0) {
+            spelled_out.extend(std::iter::repeat_n(figure, count as usize));
+        }
+        spelled_out
     }
 
     /// From ascending positions of voters to those of their entries, each once.
