@@ -13,6 +13,14 @@ use reckon::{Budget, Error, split};
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
+/// Each test holds this, so that no other's allocations are counted.
+static ALONE: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+#[cfg(feature = "cli")]
+#[path = "suite/support.rs"]
+#[expect(dead_code, reason = "only the server is started here")]
+mod support;
+
 fn stays_within_its_price<T>(name: &str, job: impl Fn(&Budget) -> Result<T, Error>) {
     let budget = |memory_bytes| {
         let mut budget = Budget::default();
@@ -38,6 +46,7 @@ fn stays_within_its_price<T>(name: &str, job: impl Fn(&Budget) -> Result<T, Erro
 
 #[test]
 fn the_price_of_memory_is_an_upper_bound() {
+    let _alone = ALONE.lock();
     let numbers = |count: u64, top: u64| {
         (0..count).map(move |i| fastrand::Rng::with_seed(i + top).u64(1..=top))
     };
@@ -106,5 +115,116 @@ fn the_price_of_memory_is_an_upper_bound() {
         let mut request = split::Request::new("", numbers(people, 1 << 30));
         request.settle_up = true;
         stays_within_its_price("settle", |budget| split::compute(&request, budget));
+    }
+}
+
+/// What a server leases before it builds a job, against what building it takes.
+#[cfg(feature = "cli")]
+mod building {
+    use reckon::proto::{self, ComputePowerRequest, compute_power_request, fairness_goal};
+    use tonic_types::StatusExt;
+
+    use super::support::{Server, texts};
+    use super::*;
+
+    /// Has the fields that the shapes below set.
+    fn message(request: &power::Request) -> ComputePowerRequest {
+        let rule = |rule: &Rule| proto::Rule { quota: rule.quota.clone(), weights: Vec::new() };
+        let mut message = ComputePowerRequest {
+            quota: request.quota.clone(),
+            weights: request.weights.clone(),
+            headcounts: request.headcounts.clone(),
+            blocs: request.blocs.clone(),
+            also_required: request.also_required.iter().map(rule).collect(),
+            fairness: request.fairness.as_ref().map(goal_message),
+            ..Default::default()
+        };
+        if request.holler {
+            message.indices.push(compute_power_request::Index::Holler.into());
+        }
+        if request.shapley_shubik {
+            message.indices.push(compute_power_request::Index::ShapleyShubik.into());
+        }
+        message
+    }
+
+    fn goal_message(goal: &Goal) -> proto::FairnessGoal {
+        let mut message =
+            proto::FairnessGoal { populations: goal.populations.clone(), ..Default::default() };
+        if let Some(Search::Weights(search)) = &goal.search {
+            message.search = Some(fairness_goal::Search::WeightSearch(proto::WeightSearch {
+                total_votes: search.total_votes.unwrap_or(0),
+                most_votes_each: search.most_votes_each.unwrap_or(0),
+                no_veto: search.no_veto,
+            }));
+        }
+        message
+    }
+
+    /// A server with too little intake says how much the request would lease.
+    fn leased_bytes(server: &Server, request: &power::Request) -> usize {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let reply =
+            runtime.block_on(async { server.client().compute_power(message(request)).await });
+        let status = reply.unwrap_err();
+        assert_eq!(status.code(), tonic::Code::OutOfRange, "{status:?}");
+        let metadata = status.get_details_error_info().unwrap().metadata;
+        assert_eq!(metadata["quantity"], "intake_bytes");
+        metadata["asked"].parse().unwrap()
+    }
+
+    fn used_bytes(request: &power::Request) -> usize {
+        // A job that is cancelled from the start is built, but not run.
+        let budget = Budget::default();
+        budget.cancel.cancel();
+        HEAP.reset_peak_usage();
+        let before = HEAP.current_usage();
+        let error = power::compute(request, &budget).unwrap_err();
+        assert!(matches!(error, Error::Cancelled | Error::TooCostly { .. }), "{error}");
+        HEAP.peak_usage() - before
+    }
+
+    #[test]
+    fn the_lease_for_building_a_job_is_an_upper_bound() {
+        let _alone = ALONE.lock();
+        let server = Server::start("--intake-memory 512KiB");
+        let check = |name: &str, headcounts: &[u32], change: &dyn Fn(&mut power::Request)| {
+            let mut request = power::Request::new(">50%", [3, 2]);
+            request.headcounts = headcounts.to_vec();
+            change(&mut request);
+            let leased = leased_bytes(&server, &request);
+            let used = used_bytes(&request);
+            assert!(used <= leased, "{name} used {used} bytes under a lease of {leased}");
+        };
+        let search = |request: &mut power::Request, total_votes, most_votes_each| {
+            let mut search = WeightSearch::default();
+            search.total_votes = total_votes;
+            search.most_votes_each = most_votes_each;
+            request.fairness.get_or_insert_default().search = Some(Search::Weights(search));
+        };
+
+        // Just past a power of two, a list that grows by doubling wastes the most.
+        let many = [1 << 15, 1];
+        check("headcounts", &many, &|_| {});
+        check("an audit", &many, &|request| request.fairness = Some(Goal::default()));
+        check("populations", &many, &|request| {
+            request.fairness.get_or_insert_default().populations = texts([70, 50]);
+        });
+        check("a further index", &many, &|request| request.holler = true);
+        check("Shapley-Shubik", &[4096, 1], &|request| request.shapley_shubik = true);
+        check("rules", &[500, 500], &|request| request.also_required = vec![Rule::heads(9); 63]);
+        check("blocs", &[], &|request| {
+            request.weights = texts((0..1000).map(|voter| 1 + voter % 2));
+            request.blocs = texts((0..1000).map(|voter| voter.max(1)));
+            request.also_required = vec![Rule::heads(9); 63];
+            request.holler = true;
+        });
+        check("a total under a cap", &[3, 2], &|request| {
+            search(request, Some(499_999), Some(100_000));
+        });
+        check("the present total under a cap", &[3, 2], &|request| {
+            request.weights = texts([100_001, 99_998]);
+            search(request, None, Some(100_000));
+        });
     }
 }

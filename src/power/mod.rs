@@ -15,6 +15,8 @@ mod blocs;
 mod combinations;
 mod engine;
 mod fairness;
+#[cfg(feature = "server")]
+pub(crate) mod footprint;
 mod game_job;
 mod index;
 mod model;

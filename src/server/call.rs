@@ -30,14 +30,25 @@ impl Rpc {
 /// The memory leased for a call is freed when the last of its holders lets go.
 #[derive(Default)]
 pub(super) struct Call {
-    _intake: Vec<Lease>,
+    intake: Vec<Lease>,
+    /// From the intake too, where the job takes more to build than its message paid for.
+    building: OnceLock<Lease>,
     job_memory: Mutex<Option<Lease>>,
     grant: OnceLock<Grant>,
 }
 
 impl Call {
     pub fn new(intake: Vec<Lease>) -> Self {
-        Self { _intake: intake, ..Self::default() }
+        Self { intake, ..Self::default() }
+    }
+
+    /// What is leased for the message.
+    pub fn message_bytes(&self) -> u64 {
+        self.intake.iter().map(Lease::bytes).sum()
+    }
+
+    pub fn hold_building_memory(&self, lease: Lease) {
+        self.building.get_or_init(|| lease);
     }
 
     pub fn set_grant(&self, grant: Grant) {

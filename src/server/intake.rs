@@ -1,8 +1,9 @@
 //! Reads a request's one message, within a bound on the memory of all requests in flight.
 //!
 //! Memory is leased before it is used: for the bytes as they arrive, for their copies once all are
-//! there, and from a count of the fields before decoding. A request that finds no room is refused
-//! and not queued, since unread bytes would stall every other call on its connection.
+//! there, from a count of the fields before decoding, and for what they stand for before a job is
+//! built. A request that finds no room is refused and not queued, since unread bytes would stall
+//! every other call on its connection.
 
 use std::io;
 use std::time::Duration;
@@ -16,7 +17,7 @@ use prost::encoding::{WireType, decode_key, decode_varint};
 use tokio::time::timeout;
 use tonic::body::Body;
 
-use super::call::Rpc;
+use super::call::{Call, Rpc};
 use super::config::Capacity;
 use super::encoding::Encoding;
 use super::offload::{Pace, offloaded};
@@ -36,6 +37,15 @@ const COPIES: u64 = 3;
 /// A string or a rule may take two bytes on the wire, and this many once decoded and parsed.
 const FIELD_BYTES: u64 = 112;
 
+/// The part of that which is left for the solver, once the string itself is paid for.
+pub(super) const PARSED_FIELD_BYTES: u64 = 64;
+
+/// Up to here, what a request grows by is no more than any call takes, and needs no lease.
+const NEGLIGIBLE_BYTES: u64 = 8 << 10;
+
+/// A job that takes no more than this to build is built within a millisecond or so.
+const QUICK_BUILD_BYTES: u64 = 128 << 10;
+
 /// Fields are counted in a message and in this many levels of those nested in it.
 const NESTING: u32 = 2;
 
@@ -46,6 +56,7 @@ const TINY_PIECE_BYTES: usize = 512;
 const ROUNDING_BYTES: u64 = 2048;
 
 const CUT_SHORT: Refusal = Refusal::Unreadable("ends before its message does");
+const FULL: Refusal = Refusal::Busy("memory for requests");
 
 pub(super) struct Intake {
     capacity: Capacity,
@@ -125,14 +136,29 @@ impl Intake {
             message = offloaded(Pace::Slow, || self.decompress(rpc, encoding, &message.joined()))?;
         }
 
-        // Ranks hold only numbers, which do not grow when they are decoded.
-        if rpc != Rpc::Ranks {
-            let fields = offloaded(message.pace(), || count_fields(&message.joined(), NESTING));
-            let decoded_bytes = FIELD_BYTES * fields;
+        let fields = offloaded(message.pace(), || match rpc {
+            // The numbers do not grow when they are decoded, but each quantile is a string.
+            Rpc::Ranks => count_outer_fields(Unread::new(&message.pieces)),
+            Rpc::Power | Rpc::Split => count_fields(&message.joined(), NESTING),
+        });
+        let decoded_bytes = FIELD_BYTES * fields;
+        if rpc != Rpc::Ranks || decoded_bytes > NEGLIGIBLE_BYTES {
             self.check_fits(COPIES * message.len as u64 + decoded_bytes)?;
             message.leases.push(self.lease(message.len, decoded_bytes)?);
         }
         Ok(message)
+    }
+
+    /// Leases `bytes` more for as long as the call lasts, and gives the pace of building its job.
+    pub fn pay_to_build(&self, bytes: u64, call: &Call) -> Result<Pace, Refusal> {
+        if bytes <= NEGLIGIBLE_BYTES {
+            return Ok(Pace::Quick);
+        }
+        let advice = "use fewer voters, rules or votes, or raise the server's intake memory";
+        self.check_fits_with_advice(call.message_bytes().saturating_add(bytes), advice)?;
+        // However small its message, this must not crowd out the requests that are small indeed.
+        call.hold_building_memory(self.large.try_lease(bytes).ok_or(FULL)?);
+        Ok(if bytes <= QUICK_BUILD_BYTES { Pace::Quick } else { Pace::Slow })
     }
 
     pub fn lease_reply(&self, len: usize) -> Result<Lease, Refusal> {
@@ -221,13 +247,17 @@ impl Intake {
 
     /// Refuses a message that takes more than even an idle server has, so that it is not tried again.
     fn check_fits(&self, bytes: u64) -> Result<(), Refusal> {
-        let needed = bytes + ROUNDING_BYTES;
+        self.check_fits_with_advice(bytes, "send fewer entries")
+    }
+
+    fn check_fits_with_advice(&self, bytes: u64, advice: &str) -> Result<(), Refusal> {
+        let needed = bytes.saturating_add(ROUNDING_BYTES);
         let most = self.large.capacity_bytes();
         if needed <= most {
             return Ok(());
         }
         let problem = format!(
-            "the message would take {} once decoded, and the limit is {}; send fewer entries",
+            "the message would take {} once decoded, and the limit is {}; {advice}",
             ByteSize(needed),
             ByteSize(most)
         );
@@ -241,7 +271,7 @@ impl Intake {
         {
             return Ok(lease);
         }
-        self.large.try_lease(bytes).ok_or(Refusal::Busy("memory for requests"))
+        self.large.try_lease(bytes).ok_or(FULL)
     }
 }
 
@@ -274,14 +304,8 @@ fn count_fields(mut bytes: &[u8], depth: u32) -> u64 {
     while !bytes.is_empty()
         && let Ok((_, wire_type)) = decode_key(&mut bytes)
     {
-        let len = match wire_type {
-            WireType::LengthDelimited => decode_varint(&mut bytes),
-            WireType::Varint => decode_varint(&mut bytes).map(|_| 0),
-            WireType::SixtyFourBit => Ok(8),
-            WireType::ThirtyTwoBit => Ok(4),
-            WireType::StartGroup | WireType::EndGroup => Ok(0),
-        };
-        let Some(field) = len.ok().and_then(|len| bytes.split_off(..len as usize)) else { break };
+        let len = field_len(wire_type, &mut bytes);
+        let Some(field) = len.and_then(|len| bytes.split_off(..len)) else { break };
         if wire_type == WireType::LengthDelimited {
             // A packed list may grow fourfold, from one byte an entry.
             fields += 1 + 4 * field.len() as u64 / FIELD_BYTES;
@@ -291,4 +315,69 @@ fn count_fields(mut bytes: &[u8], depth: u32) -> u64 {
         }
     }
     fields
+}
+
+/// The strings and packed lists of a message that has no others nested in it.
+fn count_outer_fields(mut bytes: impl Buf) -> u64 {
+    let mut fields = 0;
+    while bytes.has_remaining()
+        && let Ok((_, wire_type)) = decode_key(&mut bytes)
+        && let Some(len) = field_len(wire_type, &mut bytes)
+        && len <= bytes.remaining()
+    {
+        bytes.advance(len);
+        if wire_type == WireType::LengthDelimited {
+            fields += 1;
+        }
+    }
+    fields
+}
+
+/// Reads the varint after a field's key, if it has one, and gives the length of what is left of it.
+fn field_len(wire_type: WireType, bytes: &mut impl Buf) -> Option<usize> {
+    match wire_type {
+        WireType::LengthDelimited => decode_varint(bytes).ok()?.try_into().ok(),
+        WireType::Varint => decode_varint(bytes).ok().map(|_| 0),
+        WireType::SixtyFourBit => Some(8),
+        WireType::ThirtyTwoBit => Some(4),
+        WireType::StartGroup | WireType::EndGroup => Some(0),
+    }
+}
+
+/// Reads a message across its pieces, since joining a large one would copy it once more.
+struct Unread<'a> {
+    current: &'a [u8],
+    later: std::slice::Iter<'a, Bytes>,
+    remaining: usize,
+}
+
+impl<'a> Unread<'a> {
+    /// Starts after the prefix.
+    fn new(pieces: &'a [Bytes]) -> Self {
+        let remaining = pieces.iter().map(Bytes::len).sum();
+        let mut unread = Self { current: &[], later: pieces.iter(), remaining };
+        unread.advance(PREFIX_BYTES);
+        unread
+    }
+}
+
+impl Buf for Unread<'_> {
+    fn remaining(&self) -> usize {
+        self.remaining
+    }
+
+    fn chunk(&self) -> &[u8] {
+        self.current
+    }
+
+    fn advance(&mut self, mut count: usize) {
+        self.remaining -= count;
+        while count >= self.current.len()
+            && let Some(next) = self.later.next()
+        {
+            count -= self.current.len();
+            self.current = next;
+        }
+        self.current = &self.current[count..];
+    }
 }

@@ -78,7 +78,9 @@ impl Server {
         let intake = Arc::new(Intake::new(capacity));
         let metrics = Arc::new(Metrics::new(Arc::clone(&admission), Arc::clone(&intake)));
         let (phase, health) = watch::channel(Phase::Serving);
-        let routes = routes(Handlers { limits: capacity.limits(), admission }, Health(health));
+        let handlers =
+            Handlers { limits: capacity.limits(), admission, intake: Arc::clone(&intake) };
+        let routes = routes(handlers, Health(health));
         let middleware = Arc::new(Middleware {
             routes,
             token,

@@ -44,6 +44,10 @@ impl Pool {
 }
 
 impl Lease {
+    pub fn bytes(&self) -> u64 {
+        self.0.num_permits() as u64 * UNIT_BYTES
+    }
+
     /// Gives back all but `bytes`.
     pub fn shrink_to(&mut self, bytes: u64) {
         let spare = self.0.num_permits().saturating_sub(units(bytes) as usize);

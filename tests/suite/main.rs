@@ -8,6 +8,8 @@ mod coalitions;
 mod docs;
 mod faults;
 mod flags;
+#[cfg(target_os = "linux")]
+mod memory_budget;
 mod operations;
 mod oracle;
 mod plans;

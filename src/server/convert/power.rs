@@ -9,21 +9,43 @@ use crate::proto::fairness_goal::{Measure, Search};
 use crate::proto::voter_power::Role;
 use crate::proto::{self, ComputePowerRequest, ComputePowerResponse};
 use crate::server::admission::{Solve, Task};
+use crate::server::intake::PARSED_FIELD_BYTES;
 
-pub(in crate::server) fn prepare(
-    mut message: ComputePowerRequest,
-    limits: &Limits,
-) -> Result<Task<impl Solve<ComputePowerResponse> + use<>>> {
-    let names = std::mem::take(&mut message.names);
-    if !message.weights.is_empty() {
-        one_each_or_none("names", names.len(), message.weights.len())?;
+/// A request whose job is yet to be built, which may take far more memory than its message did.
+pub(in crate::server) struct Unbuilt {
+    request: power::Request,
+    names: Vec<String>,
+}
+
+impl Unbuilt {
+    pub fn new(mut message: ComputePowerRequest) -> Result<Self> {
+        let names = std::mem::take(&mut message.names);
+        if !message.weights.is_empty() {
+            one_each_or_none("names", names.len(), message.weights.len())?;
+        }
+        Ok(Self { request: request(message)?, names })
     }
-    let name_bytes = names.iter().map(String::len).sum();
-    let job = power::Job::new(&request(message)?, name_bytes, limits)?;
-    Ok(Task {
-        grant: job.grant,
-        solve: move |workers: &Workers| Ok(response(job.solve(workers)?, names)),
-    })
+
+    /// An upper bound on what [`Self::prepare`] takes beyond the message's own lease.
+    pub fn unpaid_bytes(&self, limits: &Limits) -> u64 {
+        let request = &self.request;
+        let populations = request.fairness.as_ref().map_or(0, |goal| goal.populations.len());
+        let paid = PARSED_FIELD_BYTES * (request.weights.len() + populations) as u64;
+        power::footprint::bytes_to_build(request, limits).saturating_sub(paid)
+    }
+
+    pub fn prepare(
+        self,
+        limits: &Limits,
+    ) -> Result<Task<impl Solve<ComputePowerResponse> + use<>>> {
+        let Self { request, names } = self;
+        let name_bytes = names.iter().map(String::len).sum();
+        let job = power::Job::new(&request, name_bytes, limits)?;
+        Ok(Task {
+            grant: job.grant,
+            solve: move |workers: &Workers| Ok(response(job.solve(workers)?, names)),
+        })
+    }
 }
 
 fn request(message: ComputePowerRequest) -> Result<power::Request> {
