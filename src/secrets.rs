@@ -1,6 +1,5 @@
 //! Reads keys, certificates and the bearer token, for the server and the client alike.
 
-use std::fmt::Display;
 use std::path::Path;
 use std::{env, fs};
 
@@ -18,21 +17,47 @@ pub(crate) fn identity(certificate: &Path, key: &Path) -> Result<Identity, Strin
     Ok(Identity::from_pem(read(certificate)?, read(key)?))
 }
 
-/// The token in `file`, or else in `RECKON_TOKEN`. No flag takes it, since `ps` would show it.
+/// The one token that a client sends.
+#[cfg(feature = "cli")]
 pub(crate) fn token(file: Option<&Path>) -> Result<Option<String>, String> {
-    if let Some(path) = file {
-        return checked_token(&read(path)?, path.display()).map(Some);
-    }
-    match env::var_os("RECKON_TOKEN") {
-        Some(text) => checked_token(&text.to_string_lossy(), "RECKON_TOKEN").map(Some),
-        None => Ok(None),
-    }
-}
-
-fn checked_token(text: &str, source: impl Display) -> Result<String, String> {
+    let Some(TokenText { text, source }) = TokenText::find(file)? else { return Ok(None) };
     let token = text.trim();
-    if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+    if !is_token(token) {
         return Err(format!("{source} must hold one token of printable ASCII, with no spaces"));
     }
-    Ok(token.to_owned())
+    Ok(Some(token.to_owned()))
+}
+
+/// The tokens that a server accepts, one a line. With several, callers can move from one to another.
+pub(crate) fn tokens(file: Option<&Path>) -> Result<Option<Vec<String>>, String> {
+    let Some(TokenText { text, source }) = TokenText::find(file)? else { return Ok(None) };
+    let tokens: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    if tokens.is_empty() || !tokens.iter().all(|token| is_token(token)) {
+        return Err(format!(
+            "{source} must hold one token a line, of printable ASCII with no spaces"
+        ));
+    }
+    Ok(Some(tokens.into_iter().map(String::from).collect()))
+}
+
+fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+struct TokenText {
+    text: String,
+    /// Where it came from, for a message.
+    source: String,
+}
+
+impl TokenText {
+    /// That of `file`, or else of `RECKON_TOKEN`. No flag takes it, since `ps` would show it.
+    fn find(file: Option<&Path>) -> Result<Option<Self>, String> {
+        const VARIABLE: &str = "RECKON_TOKEN";
+        if let Some(path) = file {
+            return Ok(Some(Self { text: read(path)?, source: path.display().to_string() }));
+        }
+        let Some(text) = env::var_os(VARIABLE) else { return Ok(None) };
+        Ok(Some(Self { text: text.to_string_lossy().into_owned(), source: VARIABLE.to_owned() }))
+    }
 }

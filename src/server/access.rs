@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
-use subtle::ConstantTimeEq;
+use subtle::{Choice, ConstantTimeEq};
 use tonic::transport::ServerTlsConfig;
 
 use super::config::Access;
@@ -13,23 +13,27 @@ use crate::secrets;
 /// Without a limit, a peer that never finishes its handshake holds a socket for good.
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Has no `Debug`, so that it cannot reach a log.
-pub(super) struct Token(String);
+/// Any one of these admits a call. It has no `Debug`, so that it cannot reach a log.
+pub(super) struct Tokens(Vec<String>);
 
-impl Token {
-    pub fn is_in(&self, headers: &HeaderMap) -> bool {
+impl Tokens {
+    pub fn admit(&self, headers: &HeaderMap) -> bool {
         let header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
         let Some((scheme, token)) = header.and_then(|header| header.split_once(' ')) else {
             return false;
         };
-        // In constant time, so that the delay tells nothing of the token.
-        scheme.eq_ignore_ascii_case("bearer") && token.as_bytes().ct_eq(self.0.as_bytes()).into()
+        // Each is compared, in constant time, so that the delay tells nothing of any.
+        let mut is_known = Choice::from(0);
+        for known in &self.0 {
+            is_known |= token.as_bytes().ct_eq(known.as_bytes());
+        }
+        scheme.eq_ignore_ascii_case("bearer") && is_known.into()
     }
 }
 
 impl Access {
-    pub fn token(&self) -> Result<Option<Token>, String> {
-        Ok(secrets::token(self.token_file.as_deref())?.map(Token))
+    pub fn tokens(&self) -> Result<Option<Tokens>, String> {
+        Ok(secrets::tokens(self.token_file.as_deref())?.map(Tokens))
     }
 
     pub fn tls(&self) -> Result<Option<ServerTlsConfig>, String> {

@@ -87,7 +87,7 @@ pub(super) struct Access {
     #[arg(long, env = "RECKON_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
     pub tls_client_ca: Option<PathBuf>,
 
-    /// Require the bearer token in this file, except for health. RECKON_TOKEN may hold it instead
+    /// Require one of the bearer tokens in this file, one a line, except for health. RECKON_TOKEN may hold them instead
     #[arg(long, env = "RECKON_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
 }

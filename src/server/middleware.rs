@@ -18,7 +18,7 @@ use tonic::transport::server::TlsConnectInfo;
 use tonic::{Code, Status};
 use tower::ServiceExt;
 
-use super::access::Token;
+use super::access::Tokens;
 use super::call::{Call, Rpc};
 use super::connection::{Connection, Unsent};
 use super::intake::{self, Intake, Message};
@@ -31,7 +31,7 @@ use crate::proto::{REVISION, REVISION_HEADER};
 
 pub(super) struct Middleware {
     pub routes: Routes,
-    pub token: Option<Token>,
+    pub tokens: Option<Tokens>,
     pub intake: Arc<Intake>,
     pub metrics: Arc<Metrics>,
     /// Has a receiver for each open connection that has made a call.
@@ -78,7 +78,7 @@ impl Middleware {
     }
 
     fn admits(&self, headers: &HeaderMap) -> bool {
-        self.token.as_ref().is_none_or(|token| token.is_in(headers))
+        self.tokens.as_ref().is_none_or(|tokens| tokens.admit(headers))
     }
 
     async fn receive(

@@ -38,7 +38,7 @@ use tonic::codec::CompressionEncoding;
 use tonic::service::Routes;
 use tonic_health::pb::health_server::HealthServer;
 
-use self::access::Token;
+use self::access::Tokens;
 use self::admission::Admission;
 pub(crate) use self::config::Capacity;
 use self::config::{Lifetime, defaults};
@@ -73,7 +73,11 @@ impl Server {
         Self::new(capacity, defaults(), None)
     }
 
-    fn new(capacity: &Capacity, lifetime: Lifetime, token: Option<Token>) -> Result<Self, String> {
+    fn new(
+        capacity: &Capacity,
+        lifetime: Lifetime,
+        tokens: Option<Tokens>,
+    ) -> Result<Self, String> {
         let admission = Arc::new(Admission::new(capacity)?);
         let intake = Arc::new(Intake::new(capacity));
         let metrics = Arc::new(Metrics::new(Arc::clone(&admission), Arc::clone(&intake)));
@@ -83,7 +87,7 @@ impl Server {
         let routes = routes(handlers, Health(health));
         let middleware = Arc::new(Middleware {
             routes,
-            token,
+            tokens,
             intake,
             metrics,
             callers: watch::Sender::new(()),

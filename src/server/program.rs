@@ -36,12 +36,12 @@ fn run_on_new_runtime(config: Config) -> Result<(), String> {
 }
 
 async fn run(config: Config) -> Result<(), String> {
-    let token = config.access.token()?;
+    let tokens = config.access.tokens()?;
     let tls = config.access.tls()?;
-    let has_token = token.is_some();
+    let has_token = tokens.is_some();
     let has_tls = tls.is_some();
 
-    let mut server = Server::new(&config.capacity, config.lifetime, token)?;
+    let mut server = Server::new(&config.capacity, config.lifetime, tokens)?;
     if let Some(tls) = tls {
         let unusable = |error| format!("cannot use the TLS files: {}", with_causes(&error));
         server.transport = server.transport.tls_config(tls).map_err(unusable)?;

@@ -9,7 +9,7 @@ use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::support::{Run, Server, client_command, reckon, sample_game};
+use crate::support::{Run, Server, client_command, reckon, sample_game, server_command};
 
 /// An authority, and one certificate that it signed for 127.0.0.1.
 struct Keys(TempDir);
@@ -133,5 +133,27 @@ async fn a_token_guards_all_but_health_and_is_never_logged() {
         );
         server.logged(|line| line["status"] == "UNAUTHENTICATED");
         assert!(!server.log().contains("sesam"));
+    }
+}
+
+#[test]
+fn any_of_several_tokens_admits_a_call_and_a_client_sends_only_one() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "old-secret\r\n\r\n  new-secret \r\n").unwrap();
+    let from_file = format!("--token-file '{}'", file.path().display());
+    let server = Server::start(&from_file);
+    let with_token = |token| {
+        let mut command = client_command(&format!("power --contest --server {}", server.address));
+        Run::of(command.env("RECKON_TOKEN", token), "2 1 1")
+    };
+    assert_eq!(with_token("old-secret").answer(), "1 1\n");
+    assert_eq!(with_token("new-secret").answer(), "1 1\n");
+    with_token("old-secretnew-secret").assert_fails(1, "valid token");
+    ask("http", &server, &from_file).assert_fails(2, "must hold one token");
+
+    // A file with no token must not leave the server open.
+    for text in ["\n\n", "one\ntwo words\n"] {
+        let run = Run::of(server_command().env("RECKON_TOKEN", text), "");
+        run.assert_fails(1, "must hold one token a line");
     }
 }
