@@ -26,6 +26,7 @@ mod offload;
 mod pool;
 mod program;
 mod runners;
+mod signals;
 mod socket;
 mod status;
 mod telemetry;

@@ -6,11 +6,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 
-use super::Server;
 use super::config::Config;
+use super::{Server, signals};
 use crate::error::with_causes;
+
+/// The connections that may wait to be accepted. The system lowers this to its own limit.
+const BACKLOG: u32 = 4096;
 
 /// Runs `reckon-server`. This is for the binary, and no part of the library's interface.
 pub fn main() -> ExitCode {
@@ -46,15 +49,16 @@ async fn run(config: Config) -> Result<(), String> {
         let unusable = |error| format!("cannot use the TLS files: {}", with_causes(&error));
         server.transport = server.transport.tls_config(tls).map_err(unusable)?;
     }
-    let signal = signal().map_err(|error| format!("cannot watch for signals: {error}"))?;
+    let signal =
+        signals::stop_requested().map_err(|error| format!("cannot watch for signals: {error}"))?;
 
     if let Some(address) = config.metrics_listen {
-        let (listener, address) = bind(address).await?;
+        let (listener, address) = bind(address)?;
         let router = Arc::clone(&server.middleware.metrics).router();
         tokio::spawn(axum::serve(listener, router).into_future());
         tracing::info!(%address, "serving metrics");
     }
-    let (listener, address) = bind(config.listen).await?;
+    let (listener, address) = bind(config.listen)?;
     if is_exposed(address, has_tls || has_token) {
         tracing::warn!("serving beyond loopback with no TLS and no token: anyone can call");
     }
@@ -67,32 +71,19 @@ fn is_exposed(address: SocketAddr, is_guarded: bool) -> bool {
 }
 
 /// Also gives the address that was bound, since port 0 stands for any.
-async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
+fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
     let failed = |error| format!("cannot listen on {address}: {error}");
-    let listener = TcpListener::bind(address).await.map_err(failed)?;
+    let listener = listen(address).map_err(failed)?;
     let bound = listener.local_addr().map_err(failed)?;
     Ok((listener, bound))
 }
 
-#[cfg(unix)]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    // A restart may then take the port at once. On Windows it would let another program take it.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
 }
 
 #[cfg(test)]

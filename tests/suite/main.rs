@@ -13,6 +13,7 @@ mod memory_budget;
 mod operations;
 mod oracle;
 mod plans;
+mod process;
 mod quantiles;
 mod replicas;
 mod reports;

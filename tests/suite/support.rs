@@ -108,7 +108,19 @@ impl Server {
     }
 
     pub fn start_with(flags: &str, variables: &[(&str, &str)]) -> Self {
-        let (log, mut command) = (NamedTempFile::new().unwrap(), server_command());
+        Self::start_from(server_command(), flags, variables)
+    }
+
+    /// Starts it as `nohup` does, with SIGHUP ignored.
+    #[cfg(target_os = "linux")]
+    pub fn start_under_nohup() -> Self {
+        let mut command = isolated("sh");
+        command.args(["-c", "trap '' HUP; exec \"$0\"", env!("CARGO_BIN_EXE_reckon-server")]);
+        Self::start_from(command, "", &[])
+    }
+
+    fn start_from(mut command: Command, flags: &str, variables: &[(&str, &str)]) -> Self {
+        let log = NamedTempFile::new().unwrap();
         command.env("RECKON_LISTEN", "127.0.0.1:0").env("RECKON_METRICS_LISTEN", "127.0.0.1:0");
         command.env("RECKON_LOG_FORMAT", "json").envs(variables.iter().copied());
         let process = Process(
