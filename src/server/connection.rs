@@ -1,6 +1,7 @@
 //! What a connection's socket and its calls share: whether it has called, and its unsent replies.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::task::Waker;
@@ -26,8 +27,8 @@ impl Reply {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Connection {
+    pub peer: SocketAddr,
     /// From its first call on. Shutdown waits until the last of these is dropped.
     caller: OnceLock<watch::Receiver<()>>,
     /// Oldest first. Nothing while no task watches them.
@@ -38,6 +39,16 @@ pub(super) struct Connection {
 }
 
 impl Connection {
+    pub fn new(peer: SocketAddr) -> Self {
+        Self {
+            peer,
+            caller: OnceLock::new(),
+            replies: Mutex::default(),
+            is_severed: AtomicBool::new(false),
+            socket: AtomicWaker::new(),
+        }
+    }
+
     pub fn enter_call(&self, callers: &watch::Sender<()>) {
         self.caller.get_or_init(|| callers.subscribe());
     }

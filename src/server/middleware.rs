@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use http::{Extensions, HeaderMap, HeaderName, Request, Response, StatusCode, header};
+use http::{
+    Extensions, HeaderMap, HeaderName, HeaderValue, Method, Request, Response, StatusCode, header,
+};
 use http_body_util::{BodyExt, Full};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -16,6 +18,7 @@ use tonic::body::Body;
 use tonic::service::Routes;
 use tonic::transport::server::TlsConnectInfo;
 use tonic::{Code, Status};
+use tonic_types::StatusExt;
 use tower::ServiceExt;
 
 use super::access::Tokens;
@@ -25,6 +28,7 @@ use super::intake::{self, Intake, Message};
 use super::offload::{Pace, polled_aside};
 use super::pool::Lease;
 use super::status::Refusal;
+use super::telemetry::caller::{Caller, REQUEST_ID};
 use super::telemetry::metrics::Metrics;
 use super::telemetry::record::Record;
 use crate::proto::{REVISION, REVISION_HEADER};
@@ -48,8 +52,11 @@ impl Middleware {
         let deadline = deadline(request.headers());
         async move {
             if !is_grpc(request.headers()) {
-                let mut response = Response::new(Body::empty());
-                *response.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
+                return Ok(plain_http(StatusCode::UNSUPPORTED_MEDIA_TYPE));
+            }
+            if request.method() != Method::POST {
+                let mut response = plain_http(StatusCode::METHOD_NOT_ALLOWED);
+                response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
                 return Ok(response);
             }
             let path = request.uri().path();
@@ -62,17 +69,23 @@ impl Middleware {
                 return self.routes.clone().oneshot(request).await;
             };
 
-            let mut record = Record::start(rpc, deadline, &self.metrics);
+            let connection = connection(request.extensions());
+            let peer = connection.as_ref().map(|connection| connection.peer);
+            let caller = Caller::new(peer, request.headers());
+            let mut record = Record::start(rpc, caller, deadline, &self.metrics);
             // Boxed, or every layer around this future would copy its several kilobytes.
-            let answer = Box::pin(self.answer(rpc, request, &mut record));
+            let answer = Box::pin(self.answer(rpc, request, connection, &mut record));
             let mut response = match guarded(answer, deadline).await {
                 Ok(response) => response,
                 Err(refusal) => Status::from(refusal).into_http(),
             };
-            response
-                .headers_mut()
-                .insert(const { HeaderName::from_static(REVISION_HEADER) }, REVISION.into());
+            let headers = response.headers_mut();
+            headers.insert(const { HeaderName::from_static(REVISION_HEADER) }, REVISION.into());
+            if let Some(id) = &record.caller.request_id {
+                headers.insert(REQUEST_ID, id.clone());
+            }
             record.code = Some(code(&response));
+            record.reason = reason(&response);
             Ok(response)
         }
     }
@@ -97,9 +110,9 @@ impl Middleware {
         &self,
         rpc: Rpc,
         request: Request<Body>,
+        connection: Option<Arc<Connection>>,
         record: &mut Record<'_>,
     ) -> Result<Response<Body>, Refusal> {
-        let connection = connection(request.extensions());
         if let Some(connection) = &connection {
             connection.enter_call(&self.callers);
         }
@@ -179,6 +192,12 @@ async fn guarded<T>(
     caught.unwrap_or(Err(Refusal::Panicked))
 }
 
+fn plain_http(status: StatusCode) -> Response<Body> {
+    let mut response = Response::new(Body::empty());
+    *response.status_mut() = status;
+    response
+}
+
 /// Other HTTP/2 clients would take the 200 of a gRPC error for success.
 fn is_grpc(headers: &HeaderMap) -> bool {
     let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
@@ -214,6 +233,12 @@ fn code(response: &Response<Body>) -> Code {
         .headers()
         .get(Status::GRPC_STATUS)
         .map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes()))
+}
+
+/// The stable reason that a failed call's status gives.
+fn reason(response: &Response<Body>) -> Option<String> {
+    let status = Status::from_header_map(response.headers())?;
+    Some(status.get_details_error_info()?.reason)
 }
 
 /// When the caller stops waiting, less a timer's tick so that this deadline fires before tonic's.

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::io;
+use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
@@ -40,11 +41,11 @@ pub(super) fn accept(
     let places = Arc::new(Semaphore::new(lifetime.max_connections as usize));
     let linger = lifetime.send_timeout.into();
     stream::unfold((listener, places, closed), move |(listener, places, mut closed)| async move {
-        let (stream, place) = tokio::select! {
+        let (stream, peer, place) = tokio::select! {
             accepted = next(&listener, &places) => accepted,
             _ = &mut closed => return None,
         };
-        Some((Ok(Socket::new(stream, place, linger)), (listener, places, closed)))
+        Some((Ok(Socket::new(stream, peer, place, linger)), (listener, places, closed)))
     })
 }
 
@@ -52,11 +53,11 @@ pub(super) fn accept(
 async fn next(
     listener: &TcpListener,
     places: &Arc<Semaphore>,
-) -> (TcpStream, OwnedSemaphorePermit) {
+) -> (TcpStream, SocketAddr, OwnedSemaphorePermit) {
     let place = Arc::clone(places).acquire_owned().await.expect("it is never closed");
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => return (stream, place),
+            Ok((stream, peer)) => return (stream, peer, place),
             Err(error) => tracing::warn!(%error, "cannot accept a connection"),
         }
         sleep(ACCEPT_PAUSE).await;
@@ -77,12 +78,17 @@ pub(super) struct Socket {
 }
 
 impl Socket {
-    fn new(stream: TcpStream, place: OwnedSemaphorePermit, linger: Duration) -> Self {
+    fn new(
+        stream: TcpStream,
+        peer: SocketAddr,
+        place: OwnedSemaphorePermit,
+        linger: Duration,
+    ) -> Self {
         // This fails only on a socket that is already dead.
         let _ = stream.set_nodelay(true);
         Self {
             open: Some((stream, place)),
-            connection: Arc::default(),
+            connection: Arc::new(Connection::new(peer)),
             timer: Box::pin(sleep(GREETING_TIMEOUT)),
             awaited_bytes: GREETING_BYTES,
             linger,

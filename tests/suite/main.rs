@@ -22,3 +22,4 @@ mod settling;
 mod solvers;
 mod support;
 mod tables;
+mod tracing;
