@@ -1,18 +1,21 @@
-//! Reads keys, certificates and the bearer token, for the server and the client alike.
+//! Reads bearer tokens, for the server and the client alike, and the client's certificates.
 
 use std::path::Path;
 use std::{env, fs};
 
+#[cfg(feature = "cli")]
 use tonic::transport::{Certificate, Identity};
 
 fn read(path: &Path) -> Result<String, String> {
     fs::read_to_string(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
 }
 
+#[cfg(feature = "cli")]
 pub(crate) fn certificate(path: &Path) -> Result<Certificate, String> {
     read(path).map(Certificate::from_pem)
 }
 
+#[cfg(feature = "cli")]
 pub(crate) fn identity(certificate: &Path, key: &Path) -> Result<Identity, String> {
     Ok(Identity::from_pem(read(certificate)?, read(key)?))
 }

@@ -1,17 +1,11 @@
-//! Who may call: TLS, client certificates and the bearer token.
-
-use std::time::Duration;
+//! Who may call: the bearer tokens.
 
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
 use subtle::{Choice, ConstantTimeEq};
-use tonic::transport::ServerTlsConfig;
 
 use super::config::Access;
 use crate::secrets;
-
-/// Without a limit, a peer that never finishes its handshake holds a socket for good.
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Any one of these admits a call. It has no `Debug`, so that it cannot reach a log.
 pub(super) struct Tokens(Vec<String>);
@@ -34,17 +28,5 @@ impl Tokens {
 impl Access {
     pub fn tokens(&self) -> Result<Option<Tokens>, String> {
         Ok(secrets::tokens(self.token_file.as_deref())?.map(Tokens))
-    }
-
-    pub fn tls(&self) -> Result<Option<ServerTlsConfig>, String> {
-        let Some((certificate, key)) = self.tls_cert.as_ref().zip(self.tls_key.as_ref()) else {
-            return Ok(None);
-        };
-        let identity = secrets::identity(certificate, key)?;
-        let mut tls = ServerTlsConfig::new().identity(identity).timeout(HANDSHAKE_TIMEOUT);
-        if let Some(authority) = &self.tls_client_ca {
-            tls = tls.client_ca_root(secrets::certificate(authority)?);
-        }
-        Ok(Some(tls))
     }
 }

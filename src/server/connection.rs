@@ -34,6 +34,7 @@ pub(super) struct Connection {
     /// Oldest first. Nothing while no task watches them.
     replies: Mutex<Option<VecDeque<Reply>>>,
     is_severed: AtomicBool,
+    is_heard: AtomicBool,
     /// Wakes the task that reads and writes the socket.
     socket: AtomicWaker,
 }
@@ -45,8 +46,18 @@ impl Connection {
             caller: OnceLock::new(),
             replies: Mutex::default(),
             is_severed: AtomicBool::new(false),
+            is_heard: AtomicBool::new(false),
             socket: AtomicWaker::new(),
         }
+    }
+
+    pub fn hear(&self) {
+        self.is_heard.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the peer has sent anything at all.
+    pub fn has_been_heard(&self) -> bool {
+        self.is_heard.load(Ordering::Relaxed)
     }
 
     pub fn enter_call(&self, callers: &watch::Sender<()>) {

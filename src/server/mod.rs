@@ -30,6 +30,7 @@ mod signals;
 mod socket;
 mod status;
 mod telemetry;
+mod tls;
 mod transport;
 
 use std::sync::Arc;
@@ -50,6 +51,7 @@ use self::middleware::Middleware;
 #[doc(hidden)]
 pub use self::program::main;
 use self::telemetry::metrics::Metrics;
+use self::tls::Tls;
 use crate::proto::DESCRIPTORS;
 use crate::proto::generated::reckon_service_server::ReckonServiceServer;
 
@@ -60,6 +62,7 @@ pub struct Server {
     middleware: Arc<Middleware>,
     phase: watch::Sender<Phase>,
     transport: tonic::transport::Server,
+    tls: Option<Tls>,
     lifetime: Lifetime,
 }
 
@@ -94,7 +97,13 @@ impl Server {
             callers: watch::Sender::new(()),
             send_timeout: lifetime.send_timeout.into(),
         });
-        Ok(Self { middleware, phase, transport: transport::builder(&lifetime), lifetime })
+        Ok(Self {
+            middleware,
+            phase,
+            transport: transport::builder(&lifetime),
+            tls: None,
+            lifetime,
+        })
     }
 }
 

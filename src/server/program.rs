@@ -9,6 +9,7 @@ use clap::Parser;
 use tokio::net::{TcpListener, TcpSocket};
 
 use super::config::Config;
+use super::tls::Tls;
 use super::{Server, signals};
 use crate::error::with_causes;
 
@@ -40,15 +41,12 @@ fn run_on_new_runtime(config: Config) -> Result<(), String> {
 
 async fn run(config: Config) -> Result<(), String> {
     let tokens = config.access.tokens()?;
-    let tls = config.access.tls()?;
+    let tls = Tls::new(&config.access)?;
     let has_token = tokens.is_some();
     let has_tls = tls.is_some();
 
     let mut server = Server::new(&config.capacity, config.lifetime, tokens)?;
-    if let Some(tls) = tls {
-        let unusable = |error| format!("cannot use the TLS files: {}", with_causes(&error));
-        server.transport = server.transport.tls_config(tls).map_err(unusable)?;
-    }
+    server.tls = tls;
     let signal =
         signals::stop_requested().map_err(|error| format!("cannot watch for signals: {error}"))?;
 

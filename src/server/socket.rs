@@ -135,6 +135,9 @@ impl AsyncRead for Socket {
             self.timer_ended();
         }
         let received = buffer.filled().len() - before;
+        if received > 0 && self.awaited_bytes > 0 {
+            self.connection.hear();
+        }
         self.awaited_bytes = self.awaited_bytes.saturating_sub(received);
         Poll::Ready(Ok(()))
     }

@@ -73,7 +73,11 @@ impl Server {
             }
         };
         let serve = async {
-            self.serve_connections(accept(listener, &self.lifetime, closed)).await?;
+            let sockets = accept(listener, &self.lifetime, closed);
+            match self.tls.clone() {
+                Some(tls) => self.serve_connections(tls.secure(sockets)).await?,
+                None => self.serve_connections(sockets).await?,
+            }
             self.middleware.callers.closed().await;
             Ok(())
         };

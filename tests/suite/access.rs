@@ -9,7 +9,9 @@ use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::support::{Run, Server, client_command, reckon, sample_game, server_command};
+use crate::support::{
+    Run, Server, client_command, eventually, reckon, sample_game, server_command,
+};
 
 /// An authority, and one certificate that it signed for 127.0.0.1.
 struct Keys(TempDir);
@@ -156,4 +158,25 @@ fn any_of_several_tokens_admits_a_call_and_a_client_sends_only_one() {
         let run = Run::of(server_command().env("RECKON_TOKEN", text), "");
         run.assert_fails(1, "must hold one token a line");
     }
+}
+
+#[test]
+fn failed_handshakes_are_logged_with_their_cause_but_not_every_one_and_no_probe() {
+    let keys = Keys::new();
+    let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key --tls-client-ca @ca"));
+    drop(TcpStream::connect(&server.address).unwrap());
+    ask("https", &server, &keys.flags("--ca-cert @ca")).assert_fails(1, "--client-cert");
+    let first = server.logged(|line| line["message"] == "a TLS handshake failed");
+    assert!(first["error"].as_str().unwrap().contains("no certificates"), "{first}");
+    assert!(first["peer"].as_str().unwrap().starts_with("127.0.0.1:"), "{first}");
+    assert_eq!(first["suppressed"], 0);
+
+    // Sooner or later two come within a second, and the next line counts the one left out.
+    eventually("a line that counts others", || {
+        let mut plain = TcpStream::connect(&server.address).unwrap();
+        plain.write_all(b"GET / HTTP/1.0\r\n\r\n").unwrap();
+        let log = server.log();
+        let mut lines = log.lines().filter(|line| line.contains("suppressed"));
+        lines.any(|line| !line.contains(r#""suppressed":0"#)).then_some(())
+    });
 }
