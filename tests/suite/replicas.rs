@@ -1,4 +1,4 @@
-//! Two replicas behind the documented HAProxy configuration, each restarted under load.
+//! Two replicas behind the documented HAProxy configuration, restarted under load or frozen.
 
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,7 +9,7 @@ use tonic::Code;
 use tonic::transport::Endpoint;
 use tonic_types::StatusExt;
 
-use crate::support::{Process, Server, eventually, free_address, hard_game, reckon};
+use crate::support::{Process, Server, eventually, free_address, hard_game, reckon, sample_game};
 
 fn start_proxy(front: &str, replicas: [&Server; 2]) -> Process {
     let mut haproxy = Command::new("haproxy");
@@ -92,4 +92,45 @@ fn no_call_fails_or_is_wrong_while_replicas_restart() {
         replicas.iter().for_each(takes_calls);
         done.store(true, Ordering::Relaxed);
     });
+}
+
+#[test]
+#[ignore = "needs haproxy; .ci/run installs it and runs this"]
+fn a_frozen_replica_gets_no_calls_until_it_thaws() {
+    /// Idle replicas take turns, so this many answers in a row show that one is left out.
+    const IN_A_ROW: usize = 10;
+
+    let replicas = [Server::start(""), Server::start("")];
+    let front = free_address();
+    let _proxy = start_proxy(&front, [&replicas[0], &replicas[1]]);
+
+    // This client never retries, so a call that goes to the frozen replica fails.
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let endpoint =
+        Endpoint::new(format!("http://{front}")).unwrap().timeout(Duration::from_secs(1));
+    let is_answered = || {
+        runtime.block_on(async {
+            let mut client = ReckonServiceClient::new(endpoint.connect_lazy());
+            client.compute_power(sample_game()).await.is_ok()
+        })
+    };
+    let answers = |replica: &Server| replica.log().matches("\"OK\"").count();
+    let takes_a_call = |replica: &Server| {
+        let before = answers(replica);
+        eventually("a call to the replica", || {
+            (is_answered() && answers(replica) > before).then_some(())
+        });
+    };
+
+    for replica in &replicas {
+        takes_a_call(replica);
+
+        replica.signal("STOP");
+        eventually("calls to avoid the frozen replica", || {
+            (0..IN_A_ROW).all(|_| is_answered()).then_some(())
+        });
+
+        replica.signal("CONT");
+        takes_a_call(replica);
+    }
 }
