@@ -148,6 +148,15 @@ async fn the_grace_period_cuts_off_a_call_that_outlasts_it() {
     server.logged(|line| line["message"] == "the grace period ended with calls in flight");
 }
 
+/// Whether the connection ended before the client could send this call. hyper has one wording for a
+/// call that its queue no longer takes, and one for a call left in that queue. It reports the loss
+/// of a call that it has sent as an HTTP/2 error, and not as `Canceled`.
+fn was_never_sent(status: &Status) -> bool {
+    let causes = format!("{status:?}");
+    causes.contains(r#"Canceled, "connection was not ready""#)
+        || causes.contains(r#"Canceled, "connection closed""#)
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn an_old_connection_is_renewed_without_losing_its_call() {
     let server = Server::start("--max-connection-age 50ms");
@@ -160,13 +169,19 @@ async fn an_old_connection_is_renewed_without_losing_its_call() {
     });
     let channel = Endpoint::from_static("http://reckon").connect_with_connector_lazy(connect);
     let mut client = ReckonServiceClient::new(channel);
+    let mut answers = 0;
     for _ in 0..200 {
         match client.compute_power(hard_game(44)).await {
-            Ok(reply) => assert_eq!(reply.get_ref().voters.len(), 44),
-            // The old connection closed just before this call, which was never sent.
-            Err(status) => assert!(format!("{status:?}").contains("was not ready"), "{status:?}"),
+            Ok(reply) => {
+                assert_eq!(reply.get_ref().voters.len(), 44);
+                answers += 1;
+            }
+            Err(status) => assert!(was_never_sent(&status), "{status:?}"),
         }
-        if connections.load(Ordering::Relaxed) > 1 {
+
+        if answers > 0 && connections.load(Ordering::Relaxed) > 1 {
+            // The server saw the calls that were answered, and no others.
+            server.shows(&format!(r#"reckon_call_seconds_count{{rpc="ComputePower"}} {answers}"#));
             return;
         }
     }
