@@ -1,20 +1,26 @@
 //! Two replicas behind the documented HAProxy configuration, restarted under load or frozen.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, ReckonServiceClient};
+use tempfile::NamedTempFile;
 use tonic::Code;
 use tonic::transport::Endpoint;
 use tonic_types::StatusExt;
 
-use crate::support::{Process, Server, eventually, free_address, hard_game, reckon, sample_game};
+use crate::support::{Process, Server, eventually, free_address, hard_game, reckon};
 
 fn start_proxy(front: &str, replicas: [&Server; 2]) -> Process {
+    start_proxy_logging_to(Stdio::null(), front, replicas)
+}
+
+fn start_proxy_logging_to(log: Stdio, front: &str, replicas: [&Server; 2]) -> Process {
     let mut haproxy = Command::new("haproxy");
     haproxy
-        .args(["-db", "-q", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/docs/haproxy.cfg")])
+        .args(["-db", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/docs/haproxy.cfg")])
+        .stderr(log)
         .env("RECKON_PROXY", front);
     haproxy
         .env("RECKON_REPLICA_1", &replicas[0].address)
@@ -97,40 +103,38 @@ fn no_call_fails_or_is_wrong_while_replicas_restart() {
 #[test]
 #[ignore = "needs haproxy; .ci/run installs it and runs this"]
 fn a_frozen_replica_gets_no_calls_until_it_thaws() {
-    /// Idle replicas take turns, so this many answers in a row show that one is left out.
-    const IN_A_ROW: usize = 10;
-
     let replicas = [Server::start(""), Server::start("")];
     let front = free_address();
-    let _proxy = start_proxy(&front, [&replicas[0], &replicas[1]]);
+    let log = NamedTempFile::new().unwrap();
+    let _proxy =
+        start_proxy_logging_to(log.reopen().unwrap().into(), &front, [&replicas[0], &replicas[1]]);
 
-    // This client never retries, so a call that goes to the frozen replica fails.
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let endpoint =
-        Endpoint::new(format!("http://{front}")).unwrap().timeout(Duration::from_secs(1));
-    let is_answered = || {
-        runtime.block_on(async {
-            let mut client = ReckonServiceClient::new(endpoint.connect_lazy());
-            client.compute_power(sample_game()).await.is_ok()
-        })
+    let call = || {
+        let arguments = format!("power --contest --server http://{front} --timeout 30");
+        reckon(&arguments, "17 1 7 3 12 9 1\n").answer()
     };
-    let answers = |replica: &Server| replica.log().matches("\"OK\"").count();
-    let takes_a_call = |replica: &Server| {
-        let before = answers(replica);
-        eventually("a call to the replica", || {
-            (is_answered() && answers(replica) > before).then_some(())
-        });
-    };
+    let times_down =
+        || std::fs::read_to_string(&log).unwrap().matches("replicas/first is DOWN").count();
+    let first = &replicas[0];
+    let answers_of_first = || first.log().matches("\"OK\"").count();
+    let want = call();
 
-    for replica in &replicas {
-        takes_a_call(replica);
+    // No call is made until the check has failed. One that hung on the frozen replica would make it
+    // look the busier, and so keep others away whatever the check said.
+    let downs_before = times_down();
+    first.signal("STOP");
+    eventually("the check to fail", || (times_down() > downs_before).then_some(()));
 
-        replica.signal("STOP");
-        eventually("calls to avoid the frozen replica", || {
-            (0..IN_A_ROW).all(|_| is_answered()).then_some(())
-        });
-
-        replica.signal("CONT");
-        takes_a_call(replica);
+    // Idle replicas take turns, so half of these would hang if the frozen one were still in use.
+    for _ in 0..10 {
+        assert_eq!(call(), want);
     }
+
+    let answers_before = answers_of_first();
+    first.signal("CONT");
+    eventually("calls to the thawed replica", || {
+        assert_eq!(call(), want);
+        // The first call of all may be logged late, so one more line would prove nothing.
+        (answers_of_first() > answers_before + 1).then_some(())
+    });
 }
