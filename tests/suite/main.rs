@@ -3,6 +3,7 @@
 //! One crate, so that it links once. The engines' own tests are beside them in `src/`.
 
 mod access;
+mod books;
 mod client;
 mod coalitions;
 mod docs;
@@ -23,3 +24,4 @@ mod solvers;
 mod support;
 mod tables;
 mod tracing;
+mod workbooks;

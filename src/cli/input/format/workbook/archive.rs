@@ -1,4 +1,4 @@
-//! The zip archive of an .xlsx or an .ods, and the XML in its parts.
+//! The zip archive of an .xlsx, .xlsb or .ods, and the XML in its parts.
 
 use std::io::{self, BufReader, Cursor, Read};
 
@@ -75,6 +75,45 @@ impl<'a> Archive<'a> {
             }
         }
         Err(format!("it has no part {ending}").into())
+    }
+
+    /// The path of the main part of an Office document, which the package's relationships name.
+    pub fn main_part(&mut self) -> Fallible<Option<String>> {
+        let Ok(relationships) = self.part_ending("_rels/.rels") else { return Ok(None) };
+        self.target(relationships, |relationship| {
+            relationship.get("Type").is_some_and(|kind| kind.ends_with("/officeDocument"))
+        })
+    }
+
+    /// The part that the one at `path` refers to, through the relationship with this `id`.
+    pub fn related_part(&mut self, path: &str, id: Option<String>) -> Fallible<usize> {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let relationships = self.part_ending(&format!("{name}.rels"))?;
+        let target = self.target(relationships, |relationship| relationship.get("Id") == id)?;
+        self.part_ending(&target.ok_or("a sheet has no part")?)
+    }
+
+    fn target(
+        &mut self,
+        relationships: usize,
+        is_wanted: impl Fn(Attributes) -> bool,
+    ) -> Fallible<Option<String>> {
+        let mut target = None;
+        self.walk(relationships, |node| {
+            if let Node::Start("Relationship", attributes) = node
+                && is_wanted(attributes)
+            {
+                target = attributes.get("Target");
+            }
+            Ok(())
+        })?;
+        Ok(target)
+    }
+
+    pub fn bytes_of(&mut self, part: usize) -> Fallible<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.zip.by_index(part)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// Shows each node of a part to `visit`, in order.

@@ -2,7 +2,18 @@
 
 use calamine::{Data, ExcelDateTime};
 
+use super::percent::NumberFormat;
 use crate::cli::input::row::Stored;
+
+/// Whether `format` shows the value as a percentage.
+pub(super) fn is_percent(value: &Data, format: Option<&NumberFormat>) -> bool {
+    let number = match *value {
+        Data::Int(number) => number as f64,
+        Data::Float(number) => number,
+        _ => return false,
+    };
+    format.is_some_and(|format| format.is_percent(number))
+}
 
 pub(super) fn typed(value: Data, is_percent: bool) -> (String, Stored) {
     match value {
@@ -14,22 +25,6 @@ pub(super) fn typed(value: Data, is_percent: bool) -> (String, Stored) {
         Data::String(text) => (text, Stored::Text),
         other => (other.to_string(), Stored::Text),
     }
-}
-
-/// Whether a number format multiplies by 100. A sign that is quoted, escaped, or that follows
-/// `_` or `*` as padding, does not (ECMA-376, 18.8.31).
-pub(super) fn is_percent(format: &str) -> bool {
-    let mut rest = format.chars();
-    while let Some(c) = rest.next() {
-        match c {
-            '%' => return true,
-            '\\' | '_' | '*' => _ = rest.next(),
-            '"' => _ = rest.find(|&c| c == '"'),
-            '[' => _ = rest.find(|&c| c == ']'),
-            _ => {}
-        }
-    }
-    false
 }
 
 fn written(date: &ExcelDateTime) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// Where a cell is, counted from 0. Places sort in reading order.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place {
     pub row: u32,
     pub column: u32,
@@ -38,6 +38,6 @@ pub(crate) struct Markup {
     pub hidden_columns: Vec<Range<u32>>,
     pub merged: Vec<Area>,
     pub(super) uncalculated: BTreeSet<Place>,
-    /// In an .ods. An .xlsx has them in its styles.
+    /// In an .ods. The other kinds have them in their styles.
     pub(super) percentages: BTreeSet<Place>,
 }

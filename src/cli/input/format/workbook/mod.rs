@@ -1,20 +1,24 @@
-//! Rows from an .xlsx, .xls or .ods workbook. calamine reads the values, and [`xlsx`] and [`ods`]
-//! the [`Markup`] that it leaves out.
+//! Rows from an .xlsx, .xlsb, .xls or .ods workbook. calamine reads the values, and [`xlsx`],
+//! [`xlsb`] and [`ods`] the [`Markup`] that it leaves out.
 
 mod archive;
 mod cells;
 mod markup;
 mod ods;
+mod ods_styles;
+mod percent;
+mod xlsb;
 mod xlsx;
 
 use std::collections::{HashMap, VecDeque};
 use std::io::Cursor;
 
-use calamine::{Data, Ods, Range, Reader, SheetType, SheetVisible, Xls, Xlsx};
+use calamine::{Data, Ods, Range, Reader, SheetType, SheetVisible, Xls, Xlsb, Xlsx};
 
 use self::archive::Archive;
 pub(crate) use self::markup::Markup;
 use self::markup::{Area, Place};
+use self::percent::NumberFormat;
 use super::Rows;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
@@ -37,7 +41,9 @@ type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 /// calamine's reader, and where the markup comes from.
 enum Book<'a> {
     Xls(Box<Xls<Bytes<'a>>>),
-    Xlsx(Box<Xlsx<Bytes<'a>>>, Archive<'a>),
+    /// With the path of the main part.
+    Xlsx(Box<Xlsx<Bytes<'a>>>, Archive<'a>, String),
+    Xlsb(Box<Xlsb<Bytes<'a>>>, Archive<'a>, String),
     Ods(Box<Ods<Bytes<'a>>>, HashMap<String, Markup>),
 }
 
@@ -54,20 +60,29 @@ impl<'a> Book<'a> {
         let mut archive = Archive::open(bytes)?;
         if let Some(content) = archive.part_at("content.xml") {
             let markups = ods::markups(&mut archive, content)?;
-            Ok(Self::Ods(Box::new(Ods::new(Cursor::new(bytes))?), markups))
-        } else if archive.part_ending("workbook.xml").is_ok() {
-            Ok(Self::Xlsx(Box::new(Xlsx::new(Cursor::new(bytes))?), archive))
-        } else {
-            let cause =
-                "it is a zip archive, but no .xlsx or .ods; unpack it, or save it as one of those";
-            Err(cause.into())
+            return Ok(Self::Ods(Box::new(Ods::new(Cursor::new(bytes))?), markups));
+        }
+        match archive.main_part()? {
+            Some(main) if main.to_lowercase().ends_with(".bin") => {
+                xlsb::check_lengths(&mut archive, &main)?;
+                Ok(Self::Xlsb(Box::new(Xlsb::new(Cursor::new(bytes))?), archive, main))
+            }
+            Some(main) if xlsx::is_workbook(&mut archive, &main)? => {
+                Ok(Self::Xlsx(Box::new(Xlsx::new(Cursor::new(bytes))?), archive, main))
+            }
+            _ => {
+                let cause = "it is a zip archive, but no .xlsx, .xlsb or .ods; save it as one of \
+                    those, or unpack it in a pipe: unzip -p FILE | reckon ...";
+                Err(cause.into())
+            }
         }
     }
 
     fn sheets(&self) -> &[calamine::Sheet] {
         match self {
             Self::Xls(reader) => reader.sheets_metadata(),
-            Self::Xlsx(reader, _) => reader.sheets_metadata(),
+            Self::Xlsx(reader, ..) => reader.sheets_metadata(),
+            Self::Xlsb(reader, ..) => reader.sheets_metadata(),
             Self::Ods(reader, _) => reader.sheets_metadata(),
         }
     }
@@ -84,9 +99,14 @@ impl<'a> Book<'a> {
                         .push(Area { first: area.start.into(), last: area.end.into() });
                 }
             }
-            Self::Xlsx(reader, archive) => {
-                sheet.markup = xlsx::markup(archive, name)?;
+            Self::Xlsx(reader, archive, main) => {
+                sheet.markup = xlsx::markup(archive, main, name)?;
                 sheet.push_xlsx_cells(reader, name)?;
+            }
+            Self::Xlsb(reader, archive, main) => {
+                let layout = xlsb::Layout::read(archive, main, name)?;
+                sheet.push_xlsb_cells(reader, name, &layout)?;
+                sheet.markup = layout.markup;
             }
             Self::Ods(reader, markups) => {
                 sheet.markup = markups.remove(name).unwrap_or_default();
@@ -160,15 +180,32 @@ impl Sheet {
     /// An .xlsx is read a cell at a time, since only so does calamine give each cell's style.
     fn push_xlsx_cells(&mut self, book: &mut Xlsx<Bytes>, name: &str) -> Fallible<()> {
         let mut reader = book.worksheet_cells_reader(name)?;
-        let formats = reader.styles().iter().map(|style| style.number_format.as_ref());
-        let is_percent_style: Vec<bool> = formats
-            .map(|format| format.is_some_and(|format| cells::is_percent(&format.format_code)))
-            .collect();
+        let mut formats = Vec::new();
+        for style in reader.styles() {
+            let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
+            formats.push(NumberFormat::from_code(code));
+        }
 
         while let Some((cell, style)) = reader.next_cell_with_style_id()? {
             let value = Data::from(cell.get_value().clone());
-            let is_percent = is_percent_style.get(style) == Some(&true);
+            let is_percent = cells::is_percent(&value, formats.get(style));
             self.push(cell.get_position().into(), value, is_percent)?;
+        }
+        Ok(())
+    }
+
+    fn push_xlsb_cells(
+        &mut self,
+        book: &mut Xlsb<Bytes>,
+        name: &str,
+        layout: &xlsb::Layout,
+    ) -> Fallible<()> {
+        let mut reader = book.worksheet_cells_reader(name)?;
+        while let Some(cell) = reader.next_cell()? {
+            let place = cell.get_position().into();
+            let value = Data::from(cell.get_value().clone());
+            let is_percent = cells::is_percent(&value, layout.format_at(place));
+            self.push(place, value, is_percent)?;
         }
         Ok(())
     }

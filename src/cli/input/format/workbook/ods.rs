@@ -8,11 +8,18 @@ use std::ops::Range;
 
 use super::archive::{Archive, Attributes, Node};
 use super::markup::{Area, Markup, Place};
+use super::ods_styles::Styles;
 use super::{Fallible, check_size};
 
 /// The markup of each sheet, by its name.
 pub(super) fn markups(archive: &mut Archive, content: usize) -> Fallible<HashMap<String, Markup>> {
     let mut scan = BookScan::default();
+    if let Some(shared_styles) = archive.part_at("styles.xml") {
+        archive.walk(shared_styles, |node| {
+            scan.styles.visit(&node);
+            Ok(())
+        })?;
+    }
     archive.walk(content, |node| scan.visit(node))?;
     Ok(scan.markups)
 }
@@ -20,10 +27,21 @@ pub(super) fn markups(archive: &mut Archive, content: usize) -> Fallible<HashMap
 #[derive(Default)]
 struct BookScan {
     markups: HashMap<String, Markup>,
+    styles: Styles,
     sheet: OpenSheet,
+    /// The cell being read, if it has a formula and no value.
+    formula: Option<Formula>,
     /// In the sheets that have ended.
     cells: u64,
     text_bytes: u64,
+}
+
+/// LibreOffice saves an empty result as a paragraph with no text. A program that cannot calculate
+/// saves no paragraph.
+#[derive(Default)]
+struct Formula {
+    has_paragraph: bool,
+    has_text: bool,
 }
 
 /// The sheet being read.
@@ -35,6 +53,9 @@ struct OpenSheet {
     rows: Range<u32>,
     /// Likewise the columns.
     columns: Range<u32>,
+    /// The style of the cells that name none: in the latest row, and else by their columns.
+    row_style: Option<String>,
+    column_styles: Vec<(Range<u32>, Option<String>)>,
     /// Up to the last row that is filled.
     height: u64,
     /// Up to the last column that is filled.
@@ -43,6 +64,7 @@ struct OpenSheet {
 
 impl BookScan {
     fn visit(&mut self, node: Node) -> Fallible<()> {
+        self.styles.visit(&node);
         let sheet = &mut self.sheet;
         match node {
             Node::Start("table", attributes) => {
@@ -56,12 +78,15 @@ impl BookScan {
             }
             Node::Start("table-column", attributes) => {
                 sheet.next_columns(attributes);
+                let style = attributes.get("default-cell-style-name");
+                sheet.column_styles.push((sheet.columns.clone(), style));
                 if is_hidden(attributes) {
                     sheet.markup.hidden_columns.push(sheet.columns.clone());
                 }
             }
             Node::Start("table-row", attributes) => {
                 sheet.next_rows(attributes);
+                sheet.row_style = attributes.get("default-cell-style-name");
                 if is_hidden(attributes) {
                     sheet.markup.hidden_rows.push(sheet.rows.clone());
                 }
@@ -71,7 +96,22 @@ impl BookScan {
                 sheet.record_merge(attributes);
                 self.record_value(attributes)?;
             }
+            Node::Start("p", _) => {
+                if let Some(formula) = &mut self.formula {
+                    formula.has_paragraph = true;
+                }
+            }
+            Node::End("table-cell" | "covered-table-cell") => {
+                if let Some(formula) = self.formula.take()
+                    && (formula.has_text || !formula.has_paragraph)
+                {
+                    sheet.markup.uncalculated.extend(places(&sheet.rows, &sheet.columns));
+                }
+            }
             Node::Text(text) => {
+                if let Some(formula) = &mut self.formula {
+                    formula.has_text |= !text.trim().is_empty();
+                }
                 let copies = (sheet.rows.len() as u64).saturating_mul(sheet.columns.len() as u64);
                 let bytes = copies.saturating_mul(text.trim().len() as u64);
                 self.text_bytes = self.text_bytes.saturating_add(bytes);
@@ -91,19 +131,39 @@ impl BookScan {
         sheet.width = sheet.width.max(sheet.columns.end.into());
         check_size(self.cells.saturating_add(sheet.height * sheet.width), self.text_bytes)?;
 
-        let places = match value_type.as_deref() {
-            Some("percentage") => &mut sheet.markup.percentages,
-            None => &mut sheet.markup.uncalculated,
-            Some(_) => return Ok(()),
-        };
-        for row in sheet.rows.clone() {
-            places.extend(sheet.columns.clone().map(|column| Place { row, column }));
+        match value_type.as_deref() {
+            None => self.formula = Some(Formula::default()),
+            Some(kind @ ("float" | "percentage" | "currency")) => {
+                self.record_percentages(cell, kind == "percentage");
+            }
+            Some(_) => {}
         }
         Ok(())
+    }
+
+    fn record_percentages(&mut self, cell: Attributes, is_typed_so: bool) {
+        let sheet = &mut self.sheet;
+        let own_style = cell.get("style-name");
+        let value = cell.get("value").and_then(|value| value.parse().ok()).unwrap_or(0.0);
+        for column in sheet.columns.clone() {
+            let style = own_style.as_deref().or_else(|| sheet.default_style(column));
+            let is_percent = match style.and_then(|style| self.styles.format_of(style)) {
+                Some(format) if format.has_percentages() => format.is_percent(value),
+                _ => is_typed_so,
+            };
+            if is_percent {
+                sheet.markup.percentages.extend(places(&sheet.rows, &(column..column + 1)));
+            }
+        }
     }
 }
 
 impl OpenSheet {
+    fn default_style(&self, column: u32) -> Option<&str> {
+        let at = self.column_styles.partition_point(|(columns, _)| columns.end <= column);
+        self.row_style.as_deref().or_else(|| self.column_styles.get(at)?.1.as_deref())
+    }
+
     fn next_rows(&mut self, element: Attributes) {
         let repeats = element.number("number-rows-repeated").unwrap_or(1);
         self.rows = self.rows.end..self.rows.end.saturating_add(repeats);
@@ -127,6 +187,10 @@ impl OpenSheet {
             self.markup.merged.push(Area { first, last });
         }
     }
+}
+
+fn places(rows: &Range<u32>, columns: &Range<u32>) -> impl Iterator<Item = Place> {
+    rows.clone().flat_map(|row| columns.clone().map(move |column| Place { row, column }))
 }
 
 fn is_hidden(element: Attributes) -> bool {

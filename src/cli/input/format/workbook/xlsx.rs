@@ -4,10 +4,21 @@ use super::Fallible;
 use super::archive::{Archive, Attributes, Node};
 use super::markup::{Area, Markup, Place};
 
-pub(super) fn markup(archive: &mut Archive, sheet: &str) -> Fallible<Markup> {
+/// Whether the main part at `path` is that of a workbook, and not of a letter or of slides.
+pub(super) fn is_workbook(archive: &mut Archive, path: &str) -> Fallible<bool> {
+    let mut has_workbook = false;
+    archive.walk(archive.part_ending(path)?, |node| {
+        has_workbook |= matches!(node, Node::Start("workbook", _));
+        Ok(())
+    })?;
+    Ok(has_workbook)
+}
+
+/// `workbook` is the path of the main part.
+pub(super) fn markup(archive: &mut Archive, workbook: &str, sheet: &str) -> Fallible<Markup> {
     let mut relationship = None;
     let mut asks_to_calculate = false;
-    archive.walk(archive.part_ending("workbook.xml")?, |node| {
+    archive.walk(archive.part_ending(workbook)?, |node| {
         match node {
             Node::Start("sheet", attributes)
                 if attributes.get("name").as_deref() == Some(sheet) =>
@@ -22,7 +33,7 @@ pub(super) fn markup(archive: &mut Archive, sheet: &str) -> Fallible<Markup> {
         Ok(())
     })?;
 
-    let part = related_part(archive, relationship)?;
+    let part = archive.related_part(workbook, relationship)?;
     let mut scan = SheetScan::default();
     archive.walk(part, |node| {
         scan.visit(node);
@@ -35,20 +46,6 @@ pub(super) fn markup(archive: &mut Archive, sheet: &str) -> Fallible<Markup> {
         scan.markup.uncalculated.extend(scan.zero_results);
     }
     Ok(scan.markup)
-}
-
-/// The workbook names each sheet's part through the id of a relationship.
-fn related_part(archive: &mut Archive, id: Option<String>) -> Fallible<usize> {
-    let mut target = None;
-    archive.walk(archive.part_ending("workbook.xml.rels")?, |node| {
-        if let Node::Start("Relationship", attributes) = node
-            && attributes.get("Id") == id
-        {
-            target = attributes.get("Target");
-        }
-        Ok(())
-    })?;
-    archive.part_ending(&target.ok_or("a sheet has no part")?)
 }
 
 #[derive(Default)]

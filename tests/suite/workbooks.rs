@@ -1,0 +1,76 @@
+//! Workbooks through the client: number formats, formulas, and how their parts are found.
+
+use crate::books::{ODS_STYLES, ods, ods_number, part, relationship, unzipped, xlsb, xlsx, zipped};
+use crate::support::reckon;
+
+const POWER: &str = "power --quota '>50%' --format csv";
+
+#[track_caller]
+fn weights(book: Vec<u8>) -> String {
+    let run = reckon(POWER, book);
+    assert!(!run.err.contains("warning"), "{run:?}");
+    let out = run.answer();
+    Vec::from_iter(out.lines().skip(1).map(|line| line.split(',').nth(1).unwrap())).join(" ")
+}
+
+#[test]
+fn a_value_is_a_percentage_if_its_own_section_of_the_format_says_so() {
+    let values = [0.6, 0.4, 0.0];
+    for (code, want) in
+        [("0%", "60 40 0"), (r#"0.0%;(0.0%);"-""#, "60 40 0"), ("0.0;-0.0;0%", "0.6 0.4 0")]
+    {
+        assert_eq!(weights(xlsx(code, &values)), want, "{code}");
+        assert_eq!(weights(xlsb(Some(code), &values, None)), want, "{code}");
+    }
+    assert_eq!(weights(xlsb(None, &values, None)), "60 40 0");
+}
+
+#[test]
+fn an_ods_has_its_sections_in_styles_of_cells_or_of_columns() {
+    let column = r#"<table:table-column table:default-cell-style-name="heir"/>"#;
+    for (columns, style, kind, want) in [
+        ("", "dash", "float", "60 40 0"),
+        (column, "", "float", "60 40 0"),
+        (column, "zero", "percentage", "0.6 0.4 0"),
+    ] {
+        let cells = [0.6, 0.4, 0.0].map(|value| ods_number(style, kind, value));
+        let book = ods(ODS_STYLES, columns, &cells.each_ref().map(String::as_str));
+        assert_eq!(weights(book), want, "{style}");
+    }
+}
+
+#[test]
+fn a_formula_with_an_empty_result_is_not_one_with_no_result() {
+    let five = ods_number("", "float", 5.0);
+    let with_formula = |inside: &str| {
+        let cell =
+            format!(r#"<table:table-cell table:formula="of:=A1">{inside}</table:table-cell>"#);
+        ods("", "", &[&five, &five, &cell])
+    };
+    assert_eq!(weights(with_formula("<text:p/>")), "5 5");
+    reckon(POWER, with_formula("")).assert_fails(2, "formula with no saved result");
+}
+
+#[test]
+fn a_hidden_row_in_an_xlsb_is_warned_of() {
+    let run = reckon(POWER, xlsb(Some("0"), &[5.0, 4.0, 2.0], Some(2)));
+    assert!(run.status == 0 && run.err.contains("line 3: this row is hidden"), "{run:?}");
+}
+
+#[test]
+fn the_main_part_is_the_one_that_the_package_names() {
+    let mut parts = unzipped(&xlsx("0%", &[0.6, 0.4]));
+    for (path, bytes) in &mut parts {
+        *path = path.replace("workbook.xml", "book2.xml");
+        *bytes = String::from_utf8_lossy(bytes).replace("workbook.xml", "book2.xml").into();
+    }
+    assert_eq!(weights(zipped(&parts)), "60 40");
+
+    let letter = [
+        relationship("_rels/.rels", "officeDocument", "word/document.xml"),
+        part("word/document.xml", "<document/>"),
+    ];
+    for archive in [&letter[..], &[part("board.csv", "5\n4\n")]] {
+        reckon(POWER, zipped(archive)).assert_fails(2, "it is a zip archive, but no .xlsx");
+    }
+}
