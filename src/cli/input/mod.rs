@@ -11,6 +11,7 @@ pub(super) mod ledger;
 pub(super) mod measurements;
 mod number;
 mod options;
+mod packing;
 mod places;
 mod roster;
 mod row;

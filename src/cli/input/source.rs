@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Origin;
+use super::packing::{self, Gzip};
 use crate::cli::failure::Outcome;
 
 /// The most that is held of a file that cannot be streamed, once unpacked.
@@ -48,17 +49,25 @@ impl Source {
         Ok(head)
     }
 
-    /// Unpacks gzip and zstd as they are read.
+    /// Unpacks gzip and zstd as they are read, and refuses what is packed in another way.
     pub(crate) fn unpacked(mut self) -> Outcome<Self> {
-        let bytes: Box<dyn Read + Send> = match self.peek(4)?[..] {
-            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(self.bytes)),
+        match self.peek(4)?[..] {
+            [0x1f, 0x8b, ..] => {
+                self.bytes = Box::new(Gzip::new(self.bytes));
+                self.file = None;
+            }
             // A frame of zstd, or one of its skippable frames.
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                Box::new(zstd::Decoder::new(self.bytes).map_err(|error| self.origin.wrong(error))?)
+                let decoder = zstd::Decoder::new(self.bytes);
+                self.bytes = Box::new(decoder.map_err(|error| self.origin.wrong(error))?);
+                self.file = None;
             }
-            _ => return Ok(self),
-        };
-        Ok(Self { bytes, file: None, ..self })
+            _ => {}
+        }
+        match packing::known_by_signature(&self.peek(packing::SIGNATURE_BYTES)?) {
+            Some(cause) => Err(self.origin.wrong(cause)),
+            None => Ok(self),
+        }
     }
 
     /// For a format that cannot be read from front to back.
@@ -89,6 +98,9 @@ impl Source {
         self.bytes = Box::new(decoder.build(self.bytes));
 
         let head = self.peek(ENCODING_BYTES)?;
+        if let Some(cause) = packing::known_by_noise(&head, &self.origin.to_string()) {
+            return Err(self.origin.wrong(cause));
+        }
         if let Some(at) = head.iter().position(|&byte| byte == 0) {
             let line = 1 + head[..at].iter().filter(|&&byte| byte == b'\n').count() as u64;
             let problem = "there is a NUL byte, so this is damaged text or a format that is not read; save it as CSV";
