@@ -9,6 +9,7 @@ mod coalitions;
 mod docs;
 mod faults;
 mod flags;
+mod logs;
 #[cfg(target_os = "linux")]
 mod memory_budget;
 mod operations;

@@ -184,6 +184,9 @@ pub(crate) enum Delimiter {
     Tab,
     #[value(alias = "|")]
     Pipe,
+    // Runs of spaces part the cells, and "..." and [...] each hold one.
+    #[value(alias = " ")]
+    Space,
     None,
 }
 
@@ -194,6 +197,7 @@ impl Delimiter {
             Self::Semicolon => b';',
             Self::Tab => b'\t',
             Self::Pipe => b'|',
+            Self::Space => b' ',
             // The ASCII unit separator, which no ordinary text holds.
             Self::None => 0x1f,
         }

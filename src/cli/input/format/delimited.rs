@@ -13,6 +13,7 @@ use crate::cli::input::Origin;
 use crate::cli::input::options::{Delimiter, TableOptions};
 use crate::cli::input::row::{Cell, Row, Stored};
 use crate::cli::input::source::decode;
+use crate::cli::text::counted;
 
 pub(super) struct Delimited {
     origin: Origin,
@@ -27,6 +28,8 @@ pub(super) struct Delimited {
     records: RecordReader,
     /// The most cells in any row so far.
     widest: usize,
+    /// The cells in the latest row with a number, where spaces part them.
+    spaced_cells: usize,
     has_warned: bool,
 }
 
@@ -47,6 +50,7 @@ impl Delimited {
             line: 1,
             records: RecordReader::new(delimiter.byte()),
             widest: 0,
+            spaced_cells: 0,
             has_warned: false,
         }
     }
@@ -77,6 +81,7 @@ impl Delimited {
 
             let may_close_later = matches!(bad_quote, BadQuote::Unclosed)
                 && !is_comment
+                && self.delimiter != Delimiter::Space
                 && !self.block.is_last
                 && text.len() <= MOST_LINE_BYTES;
             if may_close_later {
@@ -122,6 +127,28 @@ impl Delimited {
         None
     }
 
+    /// Between spaces an empty cell leaves no trace, and those after it move to the left.
+    fn doubt_about_gaps(&mut self, row: &Row) -> Option<Diagnostic> {
+        if self.delimiter != Delimiter::Space
+            || row.len() == self.spaced_cells
+            || row.starts_with_hash()
+            || self.options.skips(row.line..=row.line)
+            || !row.has_number()
+        {
+            return None;
+        }
+        let above = std::mem::replace(&mut self.spaced_cells, row.len());
+        if row.len() > above {
+            return None;
+        }
+        let cause = format!(
+            "this row has {} where the one above has {above}, so they may be in the wrong columns",
+            counted(row.len(), "cell")
+        );
+        let skip = Remedy::set("--skip-lines", row.line).to("leave it out");
+        Some(Diagnostic::warning(cause).remedy(skip))
+    }
+
     /// Whether a line of a cell, other than its last, has a number after a delimiter.
     fn holds_rows(&self, cell: &str) -> bool {
         let delimiter = char::from(self.delimiter.byte());
@@ -136,7 +163,7 @@ impl Rows for Delimited {
     }
 
     fn look_ahead(&mut self, pattern: &Pattern) {
-        if !self.block.is_last {
+        if !self.block.is_last && self.delimiter != Delimiter::Space {
             let blocks = std::mem::replace(&mut self.blocks, Box::new(std::iter::empty()));
             self.blocks = look_ahead::with_runs(blocks, pattern);
             pattern.find_runs(&mut self.block, self.at);
@@ -181,7 +208,8 @@ impl Rows for Delimited {
             self.line += lines;
 
             if !self.has_warned
-                && let Some(doubt) = self.doubt_about_quotes(row, raw, lines)
+                && let Some(doubt) =
+                    self.doubt_about_quotes(row, raw, lines).or_else(|| self.doubt_about_gaps(row))
             {
                 self.origin.report(doubt.at_line(row.line));
                 self.has_warned = true;

@@ -2,11 +2,13 @@
 
 use std::io::Cursor;
 
-use super::Rows;
 use super::delimited::Delimited;
+use super::{Rows, logs};
+use crate::cli::failure::Outcome;
 use crate::cli::input::Origin;
 use crate::cli::input::options::{Delimiter, Mark, TableOptions};
 use crate::cli::input::row::Row;
+use crate::cli::input::source::decode;
 
 /// From the least likely to turn up by chance to the most.
 const CANDIDATES: [Delimiter; 4] =
@@ -24,7 +26,28 @@ struct Score {
     clean: usize,
 }
 
-pub(crate) fn detect(head: &[u8], mark: Option<Mark>) -> Delimiter {
+/// The delimiter that was asked for, or else the one that `head` shows. Refuses a log that has none.
+pub(super) fn choose(head: &[u8], options: &TableOptions, origin: &Origin) -> Outcome<Delimiter> {
+    if let Some(asked) = options.delimiter {
+        return Ok(asked);
+    }
+    let delimiter = detect(head, options.decimal_mark);
+
+    let text = decode(head);
+    let mut lines = Vec::new();
+    for (number, line) in (1..).zip(text.lines()).take(TRIAL_ROWS) {
+        if !line.trim().is_empty() && !line.starts_with('#') && !options.skips(number..=number) {
+            lines.push(line);
+        }
+    }
+    let rows = trial_rows(lines.join("\n").as_bytes(), delimiter);
+    match logs::refusal(&lines, &rows, delimiter) {
+        Some(error) => Err(origin.refuse(error)),
+        None => Ok(delimiter),
+    }
+}
+
+fn detect(head: &[u8], mark: Option<Mark>) -> Delimiter {
     if let Some(declared) = declared(head) {
         return declared;
     }

@@ -5,10 +5,12 @@ mod delimited;
 mod delimiter;
 mod digits;
 mod json_lines;
+mod logs;
 mod look_ahead;
 mod parquet;
 mod plain;
 mod record;
+mod spaced;
 mod workbook;
 
 use self::delimited::Delimited;
@@ -87,7 +89,6 @@ fn open_text(mut text: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>>
     if json_lines::is_json(&head) {
         return Ok(Box::new(JsonLines::new(text)));
     }
-    let delimiter =
-        options.delimiter.unwrap_or_else(|| delimiter::detect(&head, options.decimal_mark));
+    let delimiter = delimiter::choose(&head, options, &text.origin)?;
     Ok(Box::new(Delimited::new(text.bytes, delimiter, options.clone(), text.origin)))
 }

@@ -6,6 +6,7 @@
 use csv_core::ReadFieldResult;
 
 use super::blocks::{line_breaks, line_length};
+use super::spaced;
 use crate::cli::input::row::{Row, Stored};
 use crate::cli::input::source::decode;
 
@@ -31,6 +32,10 @@ impl RecordReader {
 
     /// Fills `row` from the first record of `text`, and returns that record's length in bytes.
     pub fn read(&mut self, text: &[u8], row: &mut Row) -> Result<usize, BadQuote> {
+        if self.delimiter == b' ' {
+            let line = &text[..line_length(text)];
+            return spaced::read(&decode(line), row).map(|()| line.len());
+        }
         self.core.reset();
         self.cell.resize(self.cell.len().max(text.len()), 0);
         row.clear();
