@@ -231,7 +231,6 @@ fn packed_text_and_json_lines_read_as_plain_text_does() {
     }
     reckon(POWER, &packed[..packed.len() - 9]).assert_fails(2, "standard input: ");
     reckon(RANK, "{\"ms\": 1}\n{\"other\": 2}").assert_fails(2, "line 2: column \"ms\" is empty");
-    reckon(RANK, "[\n  {\"ms\": 1}\n]").assert_fails(2, "line 1: this is not one JSON object");
 }
 
 #[test]

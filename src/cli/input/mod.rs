@@ -31,6 +31,7 @@ use std::rc::Rc;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub(super) use self::format::is_panic_expected;
 pub(super) use self::guess::columns::Wanted;
 pub(super) use self::guess::words;
 pub(super) use self::options::TableOptions;

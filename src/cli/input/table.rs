@@ -55,7 +55,7 @@ impl Table {
             source.origin.unusable_options = FIRST_TABLE_ONLY;
         }
         let origin = source.origin.clone();
-        let mut rest = format::open(source, options)?;
+        let mut rest = format::open(source, options, titles)?;
         let sample = Sample::read(&mut *rest, options, titles, &origin)?;
         if options.decimal_mark.is_some()
             && !options.is_second_table

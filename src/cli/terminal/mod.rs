@@ -28,6 +28,13 @@ pub fn main() -> ExitCode {
     let mut flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     flags.link.drop_unused_variables(&matches);
 
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !super::input::is_panic_expected() {
+            print_panic(panic);
+        }
+    }));
+
     match run(flags) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has all that it wanted, as with `| head`.

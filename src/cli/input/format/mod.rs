@@ -4,9 +4,10 @@ mod blocks;
 mod delimited;
 mod delimiter;
 mod digits;
-mod json_lines;
+mod json;
 mod logs;
 mod look_ahead;
+mod named;
 mod parquet;
 mod plain;
 mod record;
@@ -14,8 +15,10 @@ mod spaced;
 mod workbook;
 
 use self::delimited::Delimited;
-use self::json_lines::JsonLines;
+use self::json::{Document, JsonLines, Layout};
+use self::named::Named;
 use self::parquet::Parquet;
+pub(crate) use self::parquet::is_panic_expected;
 pub(super) use self::plain::{Pattern, Run};
 pub(super) use self::workbook::Markup;
 use self::workbook::Sheet;
@@ -24,7 +27,7 @@ use super::row::Row;
 use super::source::Source;
 use crate::cli::failure::Outcome;
 
-/// How much text is looked at to tell JSON lines from delimited text, and to find the delimiter.
+/// How much text is looked at to tell JSON from delimited text, and to find the delimiter.
 const HEAD_BYTES: u64 = 1 << 18;
 
 /// Gives the rows that are not blank, in order.
@@ -32,7 +35,7 @@ pub(super) trait Rows {
     /// Overwrites `row` with the next one, or returns false at the end.
     fn read(&mut self, row: &mut Row) -> Outcome<bool>;
 
-    /// The columns seen so far, in a format that names them apart from its rows.
+    /// The columns, in a format that names them apart from its rows.
     fn titles(&self) -> Option<&[String]> {
         None
     }
@@ -57,8 +60,12 @@ pub(super) trait Rows {
     }
 }
 
-/// Tells the format by the first bytes.
-pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
+/// Tells the format by the first bytes. `titles` are the columns that the user named.
+pub(super) fn open(
+    source: Source,
+    options: &TableOptions,
+    titles: &[&str],
+) -> Outcome<Box<dyn Rows>> {
     let origin = source.origin.clone();
     let mut source = source.unpacked()?;
     let signature = source.peek(4)?;
@@ -67,12 +74,13 @@ pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Ro
         return Err(origin.wrong("is no workbook, so --sheet does not apply"));
     }
 
+    let named = Named::new(titles, options);
     let rows: Box<dyn Rows> = if is_workbook {
         Box::new(Sheet::open(source, options.sheet.as_deref())?)
     } else if signature == parquet::SIGNATURE {
-        Box::new(Parquet::open(source)?)
+        Box::new(Parquet::open(source, &named)?)
     } else {
-        open_text(source.into_text()?, options)?
+        open_text(source.into_text()?, options, &named)?
     };
 
     if options.header_line.is_some() && rows.titles().is_some() {
@@ -84,10 +92,14 @@ pub(super) fn open(source: Source, options: &TableOptions) -> Outcome<Box<dyn Ro
     Ok(rows)
 }
 
-fn open_text(mut text: Source, options: &TableOptions) -> Outcome<Box<dyn Rows>> {
+fn open_text(mut text: Source, options: &TableOptions, named: &Named) -> Outcome<Box<dyn Rows>> {
     let head = text.peek(HEAD_BYTES)?;
-    if json_lines::is_json(&head) {
-        return Ok(Box::new(JsonLines::new(text)));
+    match json::layout(&head, (head.len() as u64) < HEAD_BYTES, options) {
+        Some(Layout::Lines) => return Ok(Box::new(JsonLines::open(text, options, named))),
+        Some(Layout::Document { start }) => {
+            return Ok(Box::new(Document::open(text, start, named)?));
+        }
+        None => {}
     }
     let delimiter = delimiter::choose(&head, options, &text.origin)?;
     Ok(Box::new(Delimited::new(text.bytes, delimiter, options.clone(), text.origin)))

@@ -8,6 +8,7 @@ use super::words::{self, INDEX, NAME, PERCENT, THING, Words};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
+use crate::cli::input::number::is_measure;
 use crate::cli::input::row::{Content, Row};
 use crate::error::quoted;
 
@@ -284,10 +285,17 @@ impl Columns {
         }
     }
 
-    /// The columns with this title, in any case.
+    /// The columns with this title, in any case. A unit in brackets, as in "wait (ms)", may be left off.
     fn with_title(&self, title: &str) -> Vec<usize> {
         let title = title.to_lowercase();
-        self.matching(&[], |column| column.title.to_lowercase() == title)
+        let exact = self.matching(&[], |column| column.title.to_lowercase() == title);
+        if !exact.is_empty() {
+            return exact;
+        }
+        self.matching(&[], |column| {
+            let parts = column.title.strip_suffix(')').and_then(|open| open.rsplit_once(" ("));
+            parts.is_some_and(|(bare, unit)| is_measure(unit) && bare.to_lowercase() == title)
+        })
     }
 
     /// Remembers that `flag` is the one for this column, which it returns.

@@ -34,12 +34,12 @@ pub(super) const NAME: Words = Words(
 pub(super) const THING: Words = Words("company issuer fund file item category group");
 
 /// Columns of numbers that label or date a row, and measure nothing.
-pub(super) const INDEX: Words =
+pub(crate) const INDEX: Words =
     Words("id index no nr row line rank timestamp ts date epoch unix year code zip unnamed");
 pub(super) const PERCENT: Words = Words("percent percentage pct");
 
 /// Words that may stand beside a known one without changing its sense.
-const FILLER: Words = Words("of the number no num in per all grand sub overall total");
+const FILLER: Words = Words("of the number no num in per all grand sub overall total µs ns");
 
 pub(super) const TOTAL: Words =
     Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt");

@@ -1,0 +1,112 @@
+//! Rows from JSON lines: an object a line, whose keys are the columns.
+
+use std::ops::Range;
+
+use memchr::memchr;
+
+use super::cells::ObjectReader;
+use super::scan::Scanner;
+use super::survey::survey;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Origin;
+use crate::cli::input::format::blocks::Blocks;
+use crate::cli::input::format::look_ahead::BlockStream;
+use crate::cli::input::format::plain::BlockWithRuns;
+use crate::cli::input::format::{Named, Rows};
+use crate::cli::input::options::TableOptions;
+use crate::cli::input::row::Row;
+use crate::cli::input::source::Source;
+
+pub(crate) struct JsonLines {
+    origin: Origin,
+    options: TableOptions,
+    objects: ObjectReader,
+    blocks: BlockStream,
+    block: BlockWithRuns,
+    /// Where in the block the next line starts.
+    at: usize,
+    /// The number of the next line.
+    line: u64,
+}
+
+impl JsonLines {
+    pub fn open(
+        Source { origin, bytes, .. }: Source,
+        options: &TableOptions,
+        named: &Named,
+    ) -> Self {
+        let mut blocks = Blocks::new(bytes);
+        let (keys, surveyed) = survey(&mut blocks, options, named, &origin);
+        let blocks = surveyed.into_iter().chain(blocks);
+        Self {
+            objects: ObjectReader::new(origin.clone(), keys),
+            origin,
+            options: options.clone(),
+            blocks: Box::new(blocks.map(|block| block.map(BlockWithRuns::from))),
+            block: BlockWithRuns::default(),
+            at: 0,
+            line: 1,
+        }
+    }
+
+    /// Passes over blank lines, and gives the place in the block of the next other, if there is one.
+    fn next_filled_line(&mut self) -> Outcome<Option<Range<usize>>> {
+        loop {
+            let rest = &self.block.bytes[self.at..];
+            if rest.is_empty() {
+                let Some(next) = self.blocks.next() else { return Ok(None) };
+                self.block = next.map_err(|error| self.origin.wrong_at(self.line, error))?;
+                self.at = 0;
+                continue;
+            }
+            let length = memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+            if !rest[..length].trim_ascii().is_empty() {
+                return Ok(Some(self.at..self.at + length));
+            }
+            self.at += length;
+            self.line += 1;
+        }
+    }
+
+    fn refuse(&self, text: &[u8], line: u64) -> Failure {
+        let text = text.trim_ascii_end();
+        let fault = super::fault(text).filter(|_| text.trim_ascii_start().starts_with(b"{"));
+        let fault = fault.map_or(String::new(), |(cause, _)| format!(" ({cause})"));
+        let cause = format!(
+            "this is not one JSON object on a line of its own{fault}; \
+            `jq -cR 'fromjson? | objects'` keeps only the lines that are"
+        );
+        let skip = Remedy::set("--skip-lines", line).when("this line is no data");
+        self.origin.refuse(Diagnostic::error(cause).at_line(line).remedy(skip))
+    }
+}
+
+impl Rows for JsonLines {
+    fn titles(&self) -> Option<&[String]> {
+        Some(&self.objects.titles)
+    }
+
+    fn read(&mut self, row: &mut Row) -> Outcome<bool> {
+        while let Some(range) = self.next_filled_line()? {
+            let line = self.line;
+            if self.options.skips_all_from(line) {
+                break;
+            }
+            self.at = range.end;
+            self.line += 1;
+            if self.options.skips(line..=line) {
+                continue;
+            }
+
+            row.clear();
+            row.line = line;
+            let text = &self.block.bytes[range];
+            return match self.objects.read(Scanner { text }, row) {
+                Some(()) => Ok(true),
+                None => Err(self.refuse(text, line)),
+            };
+        }
+        Ok(false)
+    }
+}
