@@ -17,7 +17,6 @@ use parquet::errors::{ParquetError, Result};
 use self::cursor::Cursor;
 use self::file::File;
 use self::guard::guarded;
-pub(crate) use self::guard::is_panic_expected;
 use self::schema::Collection;
 use self::storage::Storage;
 use super::{Named, Rows};

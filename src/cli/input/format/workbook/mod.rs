@@ -19,7 +19,7 @@ use self::archive::Archive;
 pub(crate) use self::markup::Markup;
 use self::markup::{Area, Place};
 use self::percent::NumberFormat;
-use super::Rows;
+use super::{Rows, panics};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
 use crate::cli::input::row::{Row, Stored};
@@ -142,12 +142,12 @@ impl Sheet {
         let bytes = source.read_whole()?;
         let unreadable =
             |error| origin.wrong(format_args!("cannot be read as a workbook: {error}"));
-        let mut book = Book::open(&bytes).map_err(unreadable)?;
+        let mut book = guarded(|| Book::open(&bytes)).map_err(unreadable)?;
         let all = book.sheets().to_vec();
 
         let mut found = None;
         for entry in all.iter().filter(|entry| is_candidate(entry, wanted)) {
-            let sheet = book.load(&entry.name).map_err(unreadable)?;
+            let sheet = guarded(|| book.load(&entry.name)).map_err(unreadable)?;
             let is_table =
                 all.len() == 1 || wanted.is_some() || sheet.rows.iter().any(Row::has_number);
             if !is_table {
@@ -265,6 +265,11 @@ impl Rows for Sheet {
         *row = next;
         Ok(true)
     }
+}
+
+/// calamine panics on some damaged files.
+fn guarded<T>(read: impl FnOnce() -> Fallible<T>) -> Fallible<T> {
+    panics::caught(read).unwrap_or_else(|| Err("it is damaged".into()))
 }
 
 fn is_candidate(sheet: &calamine::Sheet, wanted: Option<&str>) -> bool {
