@@ -6,6 +6,7 @@ mod access;
 mod books;
 mod client;
 mod coalitions;
+mod damaged;
 mod docs;
 mod faults;
 mod flags;
