@@ -10,11 +10,13 @@ mod damaged;
 mod docs;
 mod faults;
 mod flags;
+mod json;
 mod logs;
 #[cfg(target_os = "linux")]
 mod memory_budget;
 mod operations;
 mod oracle;
+mod parquet;
 mod plans;
 mod process;
 mod quantiles;
