@@ -1,4 +1,4 @@
-//! From a CSV file to its answer, as a whole process, beside Polars and DuckDB.
+//! From a file of CSV, Parquet or JSON lines to its answer, as a whole process, beside Polars and DuckDB.
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -16,55 +16,70 @@ use crate::{header, time, timed};
 const ROWS: u64 = 10_000_000;
 
 /// Our flags, and the peers' name for the same question.
-const QUESTIONS: [(&str, &str); 3] = [
+const QUESTIONS: [(&str, &str); 4] = [
     ("--queries 300", "count"),
     ("--quantiles 99%", "p99"),
     ("--quantiles 99% --by endpoint", "groups"),
+    ("--quantiles 99% --where status=200", "selected"),
 ];
+
+const PEERS: [&str; 2] = ["polars", "duckdb"];
 
 pub fn beside_peers() {
     let mut python = Python::start();
+    let folder = tempfile::tempdir().expect("a scratch folder");
+    let [wide, narrow] = ["wide.csv", "narrow.csv"].map(|name| folder.path().join(name));
+    write_log(&wide, true).expect("room for the file");
+    write_log(&narrow, false).expect("room for the file");
+
     header(&["File", "Flags", "Reckon", "Polars", "DuckDB", "Against the faster", "Peak memory"]);
-    for (name, is_wide) in [("Four columns", true), ("One column", false)] {
-        let file = tempfile::NamedTempFile::new().expect("a scratch file");
-        write_log(file.as_file(), is_wide).expect("room for the file");
-        for (flags, question) in
-            QUESTIONS.into_iter().filter(|(_, question)| is_wide || *question != "groups")
-        {
-            // The three take turns, so that a slow spell falls on all of them.
-            let (mut least, mut peak) = ([f64::INFINITY; 3], 0.0f64);
-            for _ in 0..5 {
-                let (seconds, (answers, mib)) = timed(|| run_client(file.path(), flags));
-                (least[0], peak) = (least[0].min(seconds), peak.max(mib));
-                for (peer, least) in ["polars", "duckdb"].into_iter().zip(&mut least[1..]) {
-                    let job = json!({"kind": peer, "path": file.path(), "question": question});
-                    let Some((seconds, result)) = python.as_mut().map(|python| python.run(&job))
-                    else {
-                        continue;
-                    };
-                    let theirs: Vec<f64> =
-                        serde_json::from_value(result["answers"].clone()).expect("answers");
-                    assert!(
-                        answers.len() == theirs.len()
-                            && answers.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-6),
-                        "{peer} differs"
-                    );
-                    *least = least.min(seconds);
-                }
-            }
-            let [ours, polars, duckdb] =
-                least.map(|seconds| if seconds.is_finite() { time(seconds) } else { "-".into() });
-            let ratio = Some(least[1].min(least[2]) / least[0]).filter(|ratio| ratio.is_finite());
-            let ratio = ratio.map_or("-".into(), |ratio| format!("{ratio:.2}x"));
-            println!(
-                "| {name} | `{flags}` | {ours} | {polars} | {duckdb} | {ratio} | {peak:.0} MiB |"
-            );
-        }
+    compare("CSV, four columns", &wide, &QUESTIONS, &mut python);
+    compare("CSV, one column", &narrow, &QUESTIONS[..2], &mut python);
+    for (name, extension) in [("Parquet", "parquet"), ("JSON lines", "jsonl")] {
+        // Polars writes these, with its defaults, so that they are files as people have them.
+        let Some(writer) = &mut python else { break };
+        let path = wide.with_extension(extension);
+        writer.run(&json!({"kind": "convert", "path": wide, "to": path}));
+        compare(name, &path, &QUESTIONS, &mut python);
     }
 }
 
-fn write_log(file: &std::fs::File, is_wide: bool) -> std::io::Result<()> {
-    let (mut out, mut random) = (BufWriter::new(file), Rng::with_seed(1));
+/// Prints a line for each question.
+fn compare(name: &str, path: &Path, questions: &[(&str, &str)], python: &mut Option<Python>) {
+    for (flags, question) in questions {
+        let mut ours = f64::INFINITY;
+        let mut theirs = [f64::INFINITY; PEERS.len()];
+        let mut peak = 0.0f64;
+        // The three take turns, so that a slow spell falls on all of them.
+        for _ in 0..5 {
+            let (seconds, (answers, mib)) = timed(|| run_client(path, flags));
+            ours = ours.min(seconds);
+            peak = peak.max(mib);
+            let Some(python) = python else { continue };
+            for (peer, least) in PEERS.into_iter().zip(&mut theirs) {
+                let job = json!({"kind": peer, "path": path, "question": question});
+                let (seconds, result) = python.run(&job);
+                assert!(agree(&answers, &result["answers"]), "{peer} differs");
+                *least = least.min(seconds);
+            }
+        }
+
+        let ratio = theirs[0].min(theirs[1]) / ours;
+        let ratio = if ratio.is_finite() { format!("{ratio:.2}x") } else { "-".into() };
+        let [ours, polars, duckdb] = [ours, theirs[0], theirs[1]]
+            .map(|seconds| if seconds.is_finite() { time(seconds) } else { "-".into() });
+        println!("| {name} | `{flags}` | {ours} | {polars} | {duckdb} | {ratio} | {peak:.0} MiB |");
+    }
+}
+
+fn agree(ours: &[f64], theirs: &serde_json::Value) -> bool {
+    let theirs: Vec<f64> = serde_json::from_value(theirs.clone()).expect("answers");
+    ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-6)
+}
+
+fn write_log(path: &Path, is_wide: bool) -> std::io::Result<()> {
+    let mut out = BufWriter::new(std::fs::File::create(path)?);
+    let mut random = Rng::with_seed(1);
     let paths = ["users", "orders", "cart", "search", "login", "items", "pay", "health"];
     writeln!(out, "{}latency_ms", if is_wide { "timestamp,endpoint,status," } else { "" })?;
     for row in 0..ROWS {

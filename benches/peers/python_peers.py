@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -39,14 +40,27 @@ def banzhaf(job: Job) -> Job:
     return {"seconds": time.perf_counter() - start, "chances": list(map(float, chances))}
 
 
+def convert(job: Job) -> Job:
+    """Saves a CSV file as Parquet or as JSON lines."""
+    start = time.perf_counter()
+    rows = pl.read_csv(job["path"])
+    write = {".parquet": rows.write_parquet, ".jsonl": rows.write_ndjson}[Path(job["to"]).suffix]
+    write(job["to"])
+    return {"seconds": time.perf_counter() - start}
+
+
 def by_polars(job: Job) -> Job:
-    """Scans a CSV file for the answer to one question."""
-    start, rows, ms = time.perf_counter(), pl.scan_csv(job["path"]), pl.col("latency_ms")
+    """Scans a file for the answer to one question."""
+    scan = {".csv": pl.scan_csv, ".parquet": pl.scan_parquet, ".jsonl": pl.scan_ndjson}[Path(job["path"]).suffix]
+    start = time.perf_counter()
+    rows = scan(job["path"])
+    ms = pl.col("latency_ms")
     p99 = ms.quantile(0.99, "linear")
     query = {
         "count": rows.select((ms <= 300).sum()),
         "p99": rows.select(p99),
         "groups": rows.group_by("endpoint").agg(p99),
+        "selected": rows.filter(pl.col("status") == 200).select(p99),
     }[job["question"]]
     answers = query.collect()["latency_ms"].to_list()
     return {"seconds": time.perf_counter() - start, "answers": sorted(answers)}
@@ -54,11 +68,13 @@ def by_polars(job: Job) -> Job:
 
 def by_duckdb(job: Job) -> Job:
     """Likewise."""
-    p99 = "select quantile_cont(latency_ms, 0.99) from read_csv($1)"
+    read = {".csv": "read_csv", ".parquet": "read_parquet", ".jsonl": "read_ndjson"}[Path(job["path"]).suffix]
+    p99 = f"select quantile_cont(latency_ms, 0.99) from {read}($1)"
     query = {
-        "count": "select count(*) filter (latency_ms <= 300) from read_csv($1)",
+        "count": f"select count(*) filter (latency_ms <= 300) from {read}($1)",
         "p99": p99,
         "groups": f"{p99} group by endpoint",
+        "selected": f"{p99} where status = 200",
     }[job["question"]]
     start = time.perf_counter()
     answers = [answer for (answer,) in duckdb.execute(query, [job["path"]]).fetchall()]
@@ -67,7 +83,14 @@ def by_duckdb(job: Job) -> Job:
 
 def main() -> None:
     print(json.dumps({peer.__name__: peer.__version__ for peer in (np, pl, duckdb)}), flush=True)
-    kinds = {"ranks": ranks, "quantiles": quantiles, "banzhaf": banzhaf, "polars": by_polars, "duckdb": by_duckdb}
+    kinds = {
+        "ranks": ranks,
+        "quantiles": quantiles,
+        "banzhaf": banzhaf,
+        "convert": convert,
+        "polars": by_polars,
+        "duckdb": by_duckdb,
+    }
     for line in sys.stdin:
         job: Job = json.loads(line)
         print(json.dumps(kinds[job["kind"]](job)), flush=True)
