@@ -43,11 +43,13 @@ pub(super) struct Reply<'a> {
     pub name: &'static str,
     /// What tells it from the others, where a job may have several.
     pub label: Option<String>,
+    /// The parts of that label, where it has several.
+    pub labels: &'a [String],
     pub encode: Box<dyn Fn() -> Vec<u8> + 'a>,
 }
 
 impl<'a> Reply<'a> {
     pub fn new(name: &'static str, label: Option<String>, reply: &'a impl prost::Message) -> Self {
-        Self { name, label, encode: Box::new(|| reply.encode_to_vec()) }
+        Self { name, label, labels: &[], encode: Box::new(|| reply.encode_to_vec()) }
     }
 }

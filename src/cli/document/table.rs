@@ -187,6 +187,19 @@ impl<'a> Table<'a> {
         self.columns.last_mut().expect("one was just added")
     }
 
+    /// Adds a column that is copied from the input. In CSV it keeps its title, unless another
+    /// column has that already: then "name" becomes "name_2".
+    pub fn add_kept(&mut self, title: &str, text: impl Fn(usize) -> &'a str + 'a) {
+        let title = if title.is_empty() { "kept" } else { title };
+        let mut key = title.to_owned();
+        let mut number = 1;
+        while self.keyed(&key).is_some() {
+            number += 1;
+            key = format!("{title}_{number}");
+        }
+        self.add(move |row| Cell::Text(text(row).into())).key(key).title(title);
+    }
+
     /// One table for CSV from several, whose labels make its last column, `label_key`.
     pub fn stack(label_key: &str, parts: Vec<(&'a str, Self)>) -> Self {
         let (labels, tables): (Vec<_>, Vec<_>) = parts.into_iter().unzip();

@@ -4,17 +4,13 @@ use std::ops::RangeInclusive;
 
 use super::format::Markup;
 use super::options::skip_lines;
-use super::row::Row;
 use super::table::Table;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 
 impl Table {
-    /// `rows` are those of the data, from its first to its last, and `columns` those in use.
-    pub(super) fn warn_of_markup(&self, rows: &[Row], columns: &[usize]) {
+    /// `data` are the lines from the first row of data to the last, and `columns` those in use.
+    pub(super) fn warn_of_markup(&self, data: RangeInclusive<u64>, columns: &[usize]) {
         let Some(markup) = self.rest.markup() else { return };
-        let Some((first, last)) = rows.first().zip(rows.last()) else { return };
-        let data = first.line..=last.line;
-
         self.warn_of_hidden_rows(markup, &data);
         for &column in columns {
             self.warn_of_hidden_column(markup, column);

@@ -61,6 +61,9 @@ impl Ledger {
         let roster =
             Roster::new(table, layout.amount, &layout.not_names, payers, Namesakes::Expected)?;
 
+        if payers.is_none() {
+            roster.warn_of_other_names();
+        }
         for column in 0..roster.columns().len() {
             let is_codes = || roster.rows.iter().all(|row| is_currency_code(row.cell(column).text));
             if layout.currencies.contains(&column) || is_codes() {

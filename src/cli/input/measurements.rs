@@ -1,23 +1,25 @@
-//! A column of numbers to rank, streamed.
+//! A column of numbers to rank, streamed from one table or from several.
 //!
-//! The first rows are held back, since they decide the style of the numbers, and so are the last,
-//! which may be a total and its footnotes. All between go by, in runs where they are plain.
-
-use std::collections::VecDeque;
+//! The first rows are held back, since they decide the style of the numbers. The rest go by, in
+//! runs where they are plain.
 
 use super::format::Run;
 use super::guess::columns::Wanted;
+use super::guess::judge::{FOOTER_ROWS, Judge, Quantity};
+use super::guess::series;
 use super::guess::style::Style;
-use super::guess::summaries::{self, FOOTER_ROWS, Quantity, Sum};
+use super::layout::{Labels, Layout, Titles};
 use super::number::{Evidence, is_currency};
-use super::options::{Action, Delimiter, Mark, TableOptions};
+use super::options::{Delimiter, TableOptions};
 use super::roster::Roster;
 use super::row::{Cell, Row, Stored};
 use super::sample::{SAMPLE_BYTES, SAMPLE_ROWS};
+use super::selection::Tally;
 use super::source::Source;
 use super::table::{SkipEmpty, Step, Table};
 use crate::cli::failure::Outcome;
 use crate::cli::number::{Number, Numbers};
+use crate::error::quoted;
 
 /// The most rows that the decimal mark is decided from. A later cell that contradicts it is an error.
 const STYLE_ROWS: usize = 100_000;
@@ -41,7 +43,7 @@ impl Skip {
     }
 }
 
-/// Takes the numbers of a column, which come in any order.
+/// Takes the numbers of a column. They come in the order of their rows if it needs lines.
 pub(crate) trait Sink {
     /// Whether it needs to know the line of each number, which takes much longer.
     const NEEDS_LINES: bool = false;
@@ -55,21 +57,34 @@ pub(crate) trait Sink {
         Ok(())
     }
 
-    /// Takes a row with its group and its name. It has no number if it is left out.
-    fn row(&mut self, line: u64, _: [&str; 2], number: Option<Number>) -> Outcome<()> {
+    /// Takes a row with its labels. It has no number if it is left out.
+    fn row(&mut self, line: u64, _: &RowLabels, number: Option<Number>) -> Outcome<()> {
         match number {
             Some(number) => self.one(line, number),
             None => Ok(()),
         }
     }
 
-    /// Takes some numbers of a group, which appear no earlier than `line`.
-    fn group(&mut self, line: u64, label: &str, numbers: &Numbers) -> Outcome<()> {
-        for number in numbers.iter() {
-            self.row(line, [label, ""], Some(number))?;
-        }
-        Ok(())
+    /// Takes some numbers of a group. Groups come in the order of their first rows.
+    fn group(&mut self, _labels: &[&str], numbers: &Numbers) -> Outcome<()> {
+        self.many(numbers)
     }
+}
+
+/// The cells that say whose a number is.
+#[derive(Default)]
+pub(crate) struct RowLabels<'a> {
+    pub groups: Vec<&'a str>,
+    pub name: &'a str,
+    pub kept: Vec<&'a str>,
+}
+
+/// What the numbers that were read are called.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Described {
+    pub titles: Titles,
+    /// As the cells write it: "ms", "$" or "%".
+    pub unit: Option<String>,
 }
 
 impl Sink for Vec<(u64, Number)> {
@@ -81,90 +96,129 @@ impl Sink for Vec<(u64, Number)> {
     }
 }
 
-/// The columns that say whose a number is, as flags name them.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Labels<'a> {
-    pub group: Option<&'a str>,
-    pub has_names: bool,
-    pub name: Option<&'a str>,
-}
-
-/// Gives each number in the wanted column to `sink`.
+/// Gives each number in the wanted column of each table to `sink`. Later tables must have the
+/// columns that were found in the first, by their titles.
 pub(crate) fn read(
-    source: Source,
+    sources: impl IntoIterator<Item = Outcome<Source>>,
     options: &TableOptions,
     wanted: Wanted,
     labels: Labels,
     skip: Skip,
     sink: &mut impl Sink,
-) -> Outcome<()> {
-    let titles: Vec<_> = [wanted.given, labels.group, labels.name].into_iter().flatten().collect();
-    let mut table = Table::open(source, options, &titles)?;
-    let group = labels.group.map(|given| table.columns.named(given, "--by")).transpose()?;
-    let column = table.columns.required(wanted, group.as_slice())?;
-    let name = if labels.has_names {
-        table.columns.names(labels.name, &[column, group.unwrap_or(column)])?
-    } else {
-        None
-    };
-
-    if options.sum_by.is_some() {
-        table.options.skip_empty |= skip == Skip::Absent;
-        let roster = Roster::read(table, column, &[column], labels.name)?;
-        return give_sums(&roster, column, group, wanted.what, sink);
-    }
-
-    table.note_column(wanted.what, column);
+) -> Outcome<Described> {
     let skip = if options.skip_empty { Skip::Absent } else { skip };
-    let style = table.style(column);
-    Reader { table, column, group, name, style, skip, sink }.read_all()
+    let mut described: Option<Described> = None;
+    let mut tally = Tally::default();
+    let mut first_origin = None;
+
+    for source in sources {
+        let earlier = described.as_ref().map(|described| &described.titles);
+        let (mut table, layout) = Layout::open(source?, options, wanted, labels, earlier)?;
+        let titles = layout.titles(&table);
+        if options.sum_by.is_some() || options.count_by.is_some() {
+            table.options.skip_empty |= skip == Skip::Absent;
+            let roster = Roster::read(table, layout.column, &[layout.column], labels.name)?;
+            give_sums(&roster, &layout, wanted.what, sink)?;
+            return Ok(Described { titles, unit: None });
+        }
+
+        if earlier.is_none() {
+            table.note_column(wanted.what, layout.column);
+        }
+        let style = table.style(layout.column);
+        let mut reader = Reader { table, layout, style, skip, sink };
+        reader.read_all(earlier.is_none())?;
+        tally.add(&reader.table.selection.tally);
+
+        let unit = reader.style.unit().map(str::to_owned);
+        let described = described.get_or_insert(Described { titles, unit: unit.clone() });
+        reader.check_same_unit(described)?;
+        first_origin.get_or_insert(reader.table.origin);
+    }
+    if let Some(origin) = first_origin {
+        tally.check(&options.conditions, &origin)?;
+    }
+    Ok(described.unwrap_or_default())
 }
 
 /// Gives `sink` the sum of each name's numbers, with its place among the names for a line.
-fn give_sums(
-    roster: &Roster,
-    column: usize,
-    group: Option<usize>,
-    what: &str,
-    sink: &mut impl Sink,
-) -> Outcome<()> {
-    let sums = roster.decimals(column, what)?;
-    let groups = group.map(|group| roster.labels(group)).transpose()?;
+fn give_sums(roster: &Roster, layout: &Layout, what: &str, sink: &mut impl Sink) -> Outcome<()> {
+    let sums = roster.decimals(layout.column, what)?;
+    let mut texts = vec![Vec::new(); roster.columns().len()];
+    for column in layout.group_columns().into_iter().chain(layout.kept.iter().copied()) {
+        texts[column] = roster.labels(column)?;
+    }
     for (place, (sum, name)) in sums.iter().zip(&roster.names).enumerate() {
         let number = Number::parse(sum).map_err(|cause| roster.table.origin.wrong(cause))?;
-        let group = groups.as_ref().map_or("", |groups| &groups[place]);
-        sink.row(place as u64, [group, name], Some(number))?;
+        let text_in = |column: usize| texts[column][place].as_str();
+        let labels = RowLabels {
+            groups: layout.group_labels(layout.group_columns().into_iter().map(text_in)),
+            name,
+            kept: layout.kept.iter().copied().map(text_in).collect(),
+        };
+        sink.row(place as u64, &labels, Some(number))?;
     }
     Ok(())
 }
 
 struct Reader<'a, S> {
     table: Table,
-    /// The column of the numbers.
-    column: usize,
-    /// The column of their groups.
-    group: Option<usize>,
-    /// The column of their names.
-    name: Option<usize>,
+    layout: Layout,
     style: Style,
     skip: Skip,
     sink: &'a mut S,
 }
 
 impl<S: Sink> Reader<'_, S> {
-    fn read_all(mut self) -> Outcome<()> {
-        let mut held = self.first_rows()?;
-        self.style.decide(&held)?;
-        self.style.explain(&held);
+    fn read_all(&mut self, is_first_table: bool) -> Outcome<()> {
+        let column = self.layout.column;
+        let first_rows = self.first_rows()?;
+        self.style.decide(&first_rows)?;
+        self.style.explain(&first_rows);
+        let rules = self.table.rules(column, &self.style, Quantity::Measurements, &first_rows);
+        if is_first_table {
+            let mut settled = self.layout.group_columns();
+            settled.extend(self.table.selection.columns());
+            series::report(&first_rows, &rules, &self.table.columns, &settled);
+        }
 
-        let (middle, last_rows) = self.stream()?;
-        held.extend(last_rows);
-
-        self.review(&mut held, middle)?;
-        for row in &held {
+        let first_line = first_rows.first().map(|row| row.line);
+        let mut judge = Judge::new(rules, &first_rows);
+        for row in first_rows {
+            self.show(row, &mut judge)?;
+        }
+        self.stream(&mut judge)?;
+        let last_rows = judge.finish()?;
+        for row in &last_rows {
             self.take(row)?;
         }
-        self.table.selection.finish()
+
+        if let Some((first_line, last)) = first_line.zip(last_rows.last()) {
+            self.table.warn_of_markup(first_line..=last.line, &[column]);
+        }
+        self.table.selection.note_left_out();
+        Ok(())
+    }
+
+    /// Refuses a table whose numbers are in another unit than those of the first.
+    fn check_same_unit(&self, first: &Described) -> Outcome<()> {
+        match (first.unit.as_deref(), self.style.unit()) {
+            (Some(earlier), Some(unit)) if earlier != unit => {
+                Err(self.table.origin.wrong(format_args!(
+                    "its numbers are in {}, and those of the first file in {}",
+                    quoted(unit),
+                    quoted(earlier)
+                )))
+            }
+            (Some(unit), None) | (None, Some(unit)) if !is_currency(unit) => {
+                self.table.origin.warn(format_args!(
+                    "only some of the files say {}, and all are taken to be in that unit",
+                    quoted(unit)
+                ));
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Reads a sample, and on from there while the decimal mark is in doubt.
@@ -178,9 +232,9 @@ impl<S: Sink> Reader<'_, S> {
         let mut bytes = 0;
         while rows.len() < STYLE_ROWS
             && bytes < SAMPLE_BYTES
-            && self.table.read(&mut row, self.column)?
+            && self.table.read(&mut row, self.layout.column)?
         {
-            let cell = row.cell(self.column);
+            let cell = row.cell(self.layout.column);
             is_mark_sure |= matches!(cell.number(), Some((_, Evidence::Only(_))));
             has_comma |= cell.text.contains(',');
             bytes += row.bytes();
@@ -193,140 +247,106 @@ impl<S: Sink> Reader<'_, S> {
         Ok(rows)
     }
 
-    /// Takes the rest of the table but for its last rows. Returns the sum of what was taken, and
-    /// those rows.
-    fn stream(&mut self) -> Outcome<(Sum, VecDeque<Row>)> {
-        let mark = self.style.mark();
+    /// Shows the judge the rest of the table.
+    fn stream(&mut self, judge: &mut Judge) -> Outcome<()> {
+        let groups = self.layout.group_columns();
         if !S::NEEDS_LINES
-            && let Some(pattern) = self.table.pattern(self.column, self.group, mark)
+            && let Some(pattern) =
+                self.table.pattern(&judge.rules, &groups, self.skip != Skip::Nothing)
         {
             self.table.rest.look_ahead(&pattern);
         }
-
-        let mut sum = Sum::default();
-        let mut last_rows = VecDeque::new();
-        let mut row = Row::default();
         loop {
-            if let Some((run, line)) = self.next_run(mark)? {
-                // More data follows the rows held, so they are no footer.
-                if run.sum.rows > 0 {
-                    for row in last_rows.drain(..) {
-                        sum = sum + self.take_unreviewed(&row)?;
-                    }
-                }
-                sum = sum + self.take_run(&run, line)?;
+            if let Some((run, line)) = self.next_run(judge)? {
+                self.take_run(&run, line, judge)?;
                 continue;
             }
+            let mut row = Row::default();
+            match self.table.step(&mut row, self.layout.column)? {
+                Step::End => return Ok(()),
+                Step::LeftOut => {}
+                Step::Selected => self.show(row, judge)?,
+            }
+        }
+    }
 
-            match self.table.step(&mut row, self.column)? {
-                Step::End => return Ok((sum, last_rows)),
-                Step::LeftOut => continue,
-                Step::Selected => last_rows.push_back(std::mem::take(&mut row)),
-            }
-            if last_rows.len() > FOOTER_ROWS
-                && let Some(oldest) = last_rows.pop_front()
-            {
-                sum = sum + self.take_unreviewed(&oldest)?;
-                // Its buffers serve again for the next row.
-                row = oldest;
-            }
+    fn show(&mut self, row: Row, judge: &mut Judge) -> Outcome<()> {
+        match judge.show(row)? {
+            Some(data) => self.take(&data),
+            None => Ok(()),
         }
     }
 
     /// The run that starts here and its line, if the careful reader would read each of its rows the
-    /// same way. Runs were found with this `mark`.
-    fn next_run(&mut self, mark: Mark) -> Outcome<Option<(Run, u64)>> {
+    /// same way.
+    fn next_run(&mut self, judge: &Judge) -> Outcome<Option<(Run, u64)>> {
         let style = &self.style;
         let options = &self.table.options;
         self.table.rest.take_run(&|run, line| {
-            let fits_mark = !run.has_reals() || style.decided_mark() == Some(mark);
+            let fits_mark = !run.has_reals() || style.decided_mark() == Some(judge.rules.mark);
             let fits_unit = style.unit().is_none_or(is_currency);
-            fits_mark && fits_unit && !options.skips(line..=line + run.lines - 1)
+            // The table may end where lines are skipped, and then its footer stands just above.
+            let is_near_a_cut = options.skips(line..=line + run.lines + FOOTER_ROWS as u64);
+            fits_mark && fits_unit && !is_near_a_cut && judge.accepts_a_run()
         })
     }
 
-    fn take_run(&mut self, run: &Run, first_line: u64) -> Outcome<Sum> {
+    fn take_run(&mut self, run: &Run, first_line: u64, judge: &mut Judge) -> Outcome<()> {
+        if run.selected() > 0 {
+            for row in judge.show_run(run.sum)? {
+                self.take(&row)?;
+            }
+        }
         if run.sum.value != 0.0 {
             self.style.saw_bare_number(first_line);
         }
-        self.table.selection.count_run(run);
+        self.table.selection.count_run(run, first_line);
 
-        self.sink.many(&run.numbers)?;
-        // These are not the groups' own lines, but they are in the same order.
-        for (line, (label, numbers)) in (first_line..).zip(&run.groups) {
-            self.sink.group(line, label, numbers)?;
+        self.sink.group(&self.layout.group_labels([]), &run.numbers)?;
+        for (cells, numbers) in &run.groups {
+            let labels = self.layout.group_labels(cells.iter().map(String::as_str));
+            self.sink.group(&labels, numbers)?;
         }
-        Ok(run.sum)
-    }
-
-    /// Takes the totals and remarks out of the rows that were held, and warns of any doubts.
-    /// `middle` is the sum of all the other rows.
-    fn review(&self, held: &mut Vec<Row>, middle: Sum) -> Outcome<()> {
-        let table = &self.table;
-        let review = table.review(self.column, &self.style, Quantity::Measurements, middle);
-        review.leave_out(held)?;
-        review.warn(held);
-        table.warn_of_markup(held, &[self.column]);
-
-        let settled: Vec<usize> = table.selection.columns().chain(self.group).collect();
-        review.warn_of_series(held, &table.columns, &settled);
         Ok(())
     }
 
-    /// Takes a row from the middle of a long table, where there is no sum to check a total against.
-    fn take_unreviewed(&mut self, row: &Row) -> Outcome<Sum> {
-        let action = self.table.options.total_row;
-        if action == Some(Action::Keep) || !summaries::is_labelled_total(row) {
-            return self.take(row);
-        }
-        if action == Some(Action::Skip) {
-            return Ok(Sum::default());
-        }
-        let review =
-            self.table.review(self.column, &self.style, Quantity::Measurements, Sum::default());
-        Err(review.doubt(row, "is labelled as a total, among the data"))
-    }
-
-    /// Gives a row of data to the sink, and returns what it adds to the column's sum.
-    fn take(&mut self, row: &Row) -> Outcome<Sum> {
-        self.table.check_cell_count(row, self.column)?;
-        let cell = row.cell(self.column);
-        let text_in = |column: Option<usize>| column.map_or("", |column| row.cell(column).text);
-        let labels = [text_in(self.group), text_in(self.name)];
-
-        let decimal = self.style.read(row)?;
-        let number = match &decimal {
-            Some(decimal) => parse_number(decimal, cell.stored)
-                .map_err(|cause| self.table.wrong_cell(row, self.column, cause))?,
+    /// Gives a row of data to the sink.
+    fn take(&mut self, row: &Row) -> Outcome<()> {
+        let column = self.layout.column;
+        self.table.check_cell_count(row, column)?;
+        let cell = row.cell(column);
+        let number = match self.style.read(row)? {
+            Some(decimal) => {
+                let parsed = parse_number(&decimal, cell.stored);
+                Some(parsed.map_err(|cause| self.table.wrong_cell(row, column, cause))?)
+            }
             None if self.skip.covers(cell) => {
                 self.table.selection.skip_absent(row.line);
-                self.sink.row(row.line, labels, None)?;
-                return Ok(Sum::default());
+                None
             }
             None => match Number::parse(cell.text) {
-                Ok(infinity) if infinity.roughly().is_infinite() => infinity,
-                _ => return Err(self.table.no_number(row, self.column, SkipEmpty::Checks)),
+                Ok(infinity) if infinity.roughly().is_infinite() => Some(infinity),
+                _ => return Err(self.table.no_number(row, column, SkipEmpty::Checks)),
             },
         };
 
-        self.sink.row(row.line, labels, Some(number))?;
-        let slack = decimal.as_deref().map_or(0.0, last_place);
-        Ok(Sum { value: number.roughly(), rows: 1, slack })
+        let text_in = |column: usize| row.cell(column).text;
+        let labels = RowLabels {
+            groups: self.layout.group_labels(self.layout.group_columns().into_iter().map(text_in)),
+            name: self.layout.name.map_or("", text_in),
+            kept: self.layout.kept.iter().copied().map(text_in).collect(),
+        };
+        self.sink.row(row.line, &labels, number)
     }
 }
 
-/// A workbook holds doubles, so a whole number that is stored as one need not fit in 64 bits.
+/// A whole number past 64 bits is taken only where it is a stored double, written out: the double
+/// must give the very same digits back.
 fn parse_number(decimal: &str, stored: Stored) -> Result<Number, String> {
     Number::parse(decimal).or_else(|cause| match decimal.parse::<f64>() {
-        Ok(real) if stored == Stored::Number && real.is_finite() => Ok(Number::Real(real)),
+        Ok(real) if stored == Stored::Number && real.to_string() == decimal => {
+            Ok(Number::Real(real))
+        }
         _ => Err(cause),
     })
-}
-
-/// 0.01 for "1.25", and zero for a whole number.
-fn last_place(decimal: &str) -> f64 {
-    match decimal.split_once('.') {
-        Some((_, fraction)) => 0.1f64.powi(fraction.len() as i32),
-        None => 0.0,
-    }
 }

@@ -4,9 +4,11 @@
 //! out the header, the columns, the numbers' style and which rows are no data. Where two readings
 //! remain, the reader stops or warns, and gives the line and the remedies that settle it.
 
+mod condition;
 mod format;
 mod guess;
 mod hidden;
+mod layout;
 pub(super) mod ledger;
 pub(super) mod measurements;
 mod number;
@@ -34,6 +36,7 @@ use unicode_normalization::UnicodeNormalization;
 pub(super) use self::format::is_panic_expected;
 pub(super) use self::guess::columns::Wanted;
 pub(super) use self::guess::words;
+pub(super) use self::layout::Labels;
 pub(super) use self::options::TableOptions;
 pub(super) use self::places::Places;
 pub(super) use self::roster::Roster;
@@ -52,6 +55,7 @@ pub(super) struct Origin {
     diagnostics: Diagnostics,
     /// The options that do not apply to this input, and are never offered as its remedies.
     unusable_options: &'static [&'static str],
+    is_one_of_several: bool,
 }
 
 impl Origin {
@@ -60,6 +64,7 @@ impl Origin {
             name: name.to_string().into(),
             diagnostics: diagnostics.clone(),
             unusable_options: &[],
+            is_one_of_several: false,
         }
     }
 
@@ -91,6 +96,16 @@ impl Origin {
         self.refuse(Diagnostic::error(cause).at_line(line))
     }
 
+    /// Refuses an option that does not suit this input, unless it may be meant for another.
+    fn does_not_apply(&self, reason: &str, option: &str) -> Result<(), Failure> {
+        let cause = format!("{reason}, so {option} does not apply");
+        if !self.is_one_of_several {
+            return Err(self.wrong(cause));
+        }
+        self.note(cause);
+        Ok(())
+    }
+
     /// Says what was skipped or chosen.
     pub fn note(&self, what: impl Display) {
         self.report(Diagnostic::note(what));
@@ -118,6 +133,15 @@ impl Origin {
                 return;
             }
         }
+    }
+}
+
+impl Source {
+    /// Marks one of several tables, where a flag may be meant for another of them.
+    pub fn one_of_several(mut self) -> Self {
+        self.origin.unusable_options = &["--skip-lines", "--sum-by", "--count-by"];
+        self.origin.is_one_of_several = true;
+        self
     }
 }
 

@@ -4,16 +4,18 @@ use std::ops::RangeInclusive;
 
 use clap::{Args, ValueEnum};
 
+use super::condition::Condition;
 use crate::cli::diagnostic::Remedy;
 
 /// A remedy lists at most this many lines to skip.
-const MOST_LISTED_LINES: usize = 100;
+pub(super) const MOST_LISTED_LINES: usize = 100;
 
 /// The options that say nothing about a second table, and so can be no remedy there.
 pub(super) const FIRST_TABLE_ONLY: &[&str] = &[
     "--where",
     "--skip-lines",
     "--sum-by",
+    "--count-by",
     "--by",
     "--delimiter",
     "--header-line",
@@ -24,7 +26,7 @@ pub(super) const FIRST_TABLE_ONLY: &[&str] = &[
 #[derive(Debug, Clone, Default, PartialEq, Args)]
 #[command(next_help_heading = "Reading tables")]
 pub(crate) struct TableOptions {
-    /// Keep only the rows with this value in this column, or with != those without it. May be repeated
+    /// Keep only the rows with this value in this column. Also !=, <, <=, > and >=. May be repeated
     #[arg(long = "where", global = true, value_name = "COLUMN=VALUE", value_parser = Condition::parse)]
     pub conditions: Vec<Condition>,
 
@@ -40,6 +42,10 @@ pub(crate) struct TableOptions {
     #[arg(long, global = true, value_name = "COLUMN")]
     pub sum_by: Option<String>,
 
+    /// Count the rows that share this column, which then names them
+    #[arg(long, global = true, value_name = "COLUMN")]
+    pub count_by: Option<String>,
+
     /// The decimal mark in the table. Numbers in flags always use a point
     #[arg(long, global = true, value_name = "MARK")]
     pub decimal_mark: Option<Mark>,
@@ -52,7 +58,7 @@ pub(crate) struct TableOptions {
     #[arg(long, global = true, value_name = "LINE")]
     pub header_line: Option<u64>,
 
-    /// What rows that look like totals are. With `skip`, the last row with a number is one
+    /// What rows that look like totals are. With `skip` and none so labelled, the last row is one
     #[arg(long, global = true, value_name = "ACTION")]
     pub total_row: Option<Action>,
 
@@ -105,27 +111,6 @@ impl TableOptions {
 pub(super) fn skip_lines(lines: impl Iterator<Item = u64>) -> Remedy {
     let listed: Vec<_> = lines.take(MOST_LISTED_LINES).map(|line| line.to_string()).collect();
     Remedy::set("--skip-lines", listed.join(","))
-}
-
-/// What `--where` asks of a row.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Condition {
-    pub column: String,
-    pub value: String,
-    pub is_equal: bool,
-}
-
-impl Condition {
-    pub fn parse(text: &str) -> Result<Self, &'static str> {
-        let (left, value) = text.split_once('=').ok_or("write COLUMN=VALUE or COLUMN!=VALUE")?;
-        let column = left.strip_suffix('!').unwrap_or(left).trim().to_owned();
-        Ok(Self { column, value: value.trim().to_owned(), is_equal: !left.ends_with('!') })
-    }
-
-    #[inline(always)]
-    pub(super) fn is_met_by(&self, cell: &[u8]) -> bool {
-        (cell == self.value.as_bytes()) == self.is_equal
-    }
 }
 
 /// Reads "2", "7-9" or "22-".

@@ -8,7 +8,8 @@ use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexSet;
 
 use super::guess::columns::{Column, Columns};
-use super::guess::summaries::{Quantity, Sum};
+use super::guess::judge::{Judge, Quantity};
+use super::guess::words;
 use super::places::Places;
 use super::row::Row;
 use super::sample::SAMPLE_ROWS;
@@ -93,11 +94,8 @@ impl Roster {
 
         roster.names = roster.rows.iter().map(|row| row.cell(column).text.to_owned()).collect();
         let repeats = roster.repeats();
-        if repeats.is_empty() && name_flag.is_none() {
-            roster.warn_of_other_names(column);
-        }
         if namesakes == Namesakes::Doubtful {
-            roster.warn_of_repeats(column, &repeats);
+            roster.warn_of_repeats(column, &repeats, name_flag.is_none());
         }
         Ok(roster)
     }
@@ -212,33 +210,59 @@ impl Roster {
         repeats
     }
 
-    fn warn_of_repeats(&self, column: usize, repeats: &[Repeat]) {
+    fn warn_of_repeats(&self, column: usize, repeats: &[Repeat], is_guessed: bool) {
         let Some(&Repeat { name, first_line, line }) = repeats.first() else { return };
+        let columns = self.columns();
         let others = repeats.len() - 1;
         let more = if others > 0 { format!(" (and {others} more)") } else { String::new() };
         let cause = format!(
             "duplicate name {} on lines {first_line} and {line}{more}; each row counts by itself",
             quoted(name)
         );
-        let warning = Diagnostic::warning(cause)
-            .at_line(line)
-            .in_column(column)
-            .remedy(Remedy::set("--sum-by", self.columns().for_a_flag(column)).to("add them up"))
-            .remedy(Remedy::give("--where").to("pick some"));
+        let mut warning = Diagnostic::warning(cause).at_line(line).in_column(column);
+
+        let tells_rows_apart = |other: &Column| {
+            other.could_be_names() && other.distinct == other.texts + other.numbers
+        };
+        if let Some(&other) = columns.matching(&[column], tells_rows_apart).first()
+            && is_guessed
+        {
+            let rename = Remedy::set("--name-column", columns.for_a_flag(other));
+            warning = warning.remedy(rename.when("the names are there"));
+        }
+        if columns.all[column].could_be_names() || !is_guessed {
+            let title = columns.for_a_flag(column);
+            warning = warning.remedy(Remedy::set("--sum-by", &title).when("they are one"));
+            if !words::WEIGHT.occur_in(&columns.all[self.main].title)
+                && !words::AMOUNT.occur_in(&columns.all[self.main].title)
+            {
+                let count = Remedy::set("--count-by", title).when("each row counts as 1");
+                warning = warning.remedy(count);
+            }
+        } else if warning.remedies.is_empty() {
+            warning = warning.remedy(Remedy::give("--name-column").to("take other names"));
+        }
         self.table.origin.report(warning);
     }
 
-    /// Names that were guessed may be things bought, with the people in a column that repeats.
-    fn warn_of_other_names(&self, column: usize) {
+    /// In a list of payments, names that were guessed may be the things bought, with the people in
+    /// a column that repeats.
+    pub fn warn_of_other_names(&self) {
         let columns = self.columns();
-        if columns.is_titled_as_names(column) {
+        let Some(column) = self.name_column else { return };
+        if self.entries.is_some() || columns.is_titled_as_names(column) {
             return;
         }
         let sampled = self.rows.len().min(SAMPLE_ROWS);
         let repeats = |other: &Column| {
-            other.is_mostly_text() && (2..other.texts.min(sampled)).contains(&other.distinct)
+            other.could_be_names()
+                && !words::THING.occur_in(&other.title)
+                && (2..other.texts.min(sampled)).contains(&other.distinct)
         };
         let Some(&other) = columns.matching(&[column], repeats).first() else { return };
+        if !self.repeats().is_empty() {
+            return;
+        }
 
         let cause = format!(
             "the names are taken from {}, and {} repeats",
@@ -246,7 +270,12 @@ impl Roster {
             columns.describe(other)
         );
         let add_up = Remedy::set("--sum-by", columns.for_a_flag(other)).when("that has the people");
-        self.table.origin.report(Diagnostic::warning(cause).in_column(other).remedy(add_up));
+        let confirm = Remedy::set("--name-column", columns.for_a_flag(column));
+        let warning = Diagnostic::warning(cause)
+            .in_column(other)
+            .remedy(add_up)
+            .remedy(confirm.when("the names are right"));
+        self.table.origin.report(warning);
     }
 
     fn read_column(&self, column: usize, what: &str, blanks: Blanks) -> Outcome<Vec<String>> {
@@ -295,14 +324,20 @@ impl Roster {
 /// The rows that are selected and are data, of which there is at least one. `main` is the column
 /// that a total would add up, and `used` are all that will be read.
 fn read_data(table: &mut Table, main: usize, used: &[usize]) -> Outcome<Vec<Row>> {
-    let mut rows = read_selected(table, main)?;
-
+    let selected = read_selected(table, main)?;
     let mut style = table.style(main);
-    style.decide(&rows)?;
-    let review = table.review(main, &style, Quantity::PartsOfAWhole, Sum::default());
-    review.leave_out(&mut rows)?;
-    review.warn(&rows);
-    table.warn_of_markup(&rows, used);
+    style.decide(&selected)?;
+
+    let rules = table.rules(main, &style, Quantity::PartsOfAWhole, &selected);
+    let mut judge = Judge::new(rules, &selected);
+    let mut rows = Vec::with_capacity(selected.len());
+    for row in selected {
+        rows.extend(judge.show(row)?);
+    }
+    rows.extend(judge.finish()?);
+    if let Some((first, last)) = rows.first().zip(rows.last()) {
+        table.warn_of_markup(first.line..=last.line, used);
+    }
 
     for row in &rows {
         table.check_cell_count(row, main)?;

@@ -110,6 +110,12 @@ impl Row {
         self.cells.push((self.text.len() as u32, stored));
     }
 
+    /// Cuts the row to this many cells, or fills it up with empty ones.
+    pub fn resize(&mut self, cells: usize) {
+        self.cells.resize(cells, (self.text.len() as u32, Stored::Text));
+        self.text.truncate(self.cells.last().map_or(0, |&(end, _)| end as usize));
+    }
+
     /// A cell past the end is empty.
     pub fn cell(&self, column: usize) -> Cell<'_> {
         let Some(&(end, stored)) = self.cells.get(column) else {
@@ -159,6 +165,12 @@ impl Row {
 
     pub fn starts_with_hash(&self) -> bool {
         self.text.starts_with('#') && !self.cell(0).is_empty()
+    }
+
+    /// Whether it is the header over again. One with a number in it could be data, and never is.
+    pub fn repeats_header(&self, header: &Self) -> bool {
+        let texts = |row| Self::cells(row).take(Self::span(row)).map(|cell| cell.text);
+        self.text == header.text && texts(self).eq(texts(header)) && !self.has_number()
     }
 
     pub fn has_number(&self) -> bool {

@@ -48,7 +48,7 @@ impl Sample {
         }
 
         let start = match options.header_line {
-            None if has_own_titles => Start::Header(0),
+            _ if has_own_titles => Start::Header(0),
             None => header::find(&rows, named, origin)?,
             Some(0) => Start::Data(0),
             Some(line) => Start::Header(place_of_header(&rows, line, origin)?),

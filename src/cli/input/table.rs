@@ -3,11 +3,13 @@
 use std::fmt::Display;
 
 use super::Origin;
+use super::condition::Test;
 use super::format::{self, Pattern, Rows};
 use super::guess::columns::Columns;
+use super::guess::judge::{self, Quantity, Rules};
+use super::guess::labels;
 use super::guess::style::Style;
-use super::guess::summaries::{Quantity, Review, Sum};
-use super::options::{Delimiter, FIRST_TABLE_ONLY, Mark, TableOptions};
+use super::options::{Action, Delimiter, FIRST_TABLE_ONLY, TableOptions};
 use super::row::{Content, Row, Stored};
 use super::sample::{self, MOST_COLUMNS, Sample};
 use super::selection::Selection;
@@ -22,6 +24,8 @@ pub(crate) struct Table {
     /// A column in which an empty cell has a meaning, and so casts no doubt on its row.
     pub may_be_empty: Option<usize>,
     pub(super) options: TableOptions,
+    /// The column of `--count-by`.
+    counted: Option<usize>,
     /// The most cells that a row may fill. More is a sign of a delimiter inside a cell.
     most_cells: usize,
     /// The cells in most rows of data, empty ones included.
@@ -55,8 +59,10 @@ impl Table {
             source.origin.unusable_options = FIRST_TABLE_ONLY;
         }
         let origin = source.origin.clone();
-        let mut rest = format::open(source, options, titles)?;
-        let sample = Sample::read(&mut *rest, options, titles, &origin)?;
+        let mut titles = titles.to_vec();
+        titles.extend(options.count_by.as_deref());
+        let mut rest = format::open(source, options, &titles)?;
+        let sample = Sample::read(&mut *rest, options, &titles, &origin)?;
         if options.decimal_mark.is_some()
             && !options.is_second_table
             && sample.has_only_stored_numbers()
@@ -72,13 +78,32 @@ impl Table {
             (Some(_), Some(header)) => header.len(),
             (Some(_), None) => usual_cells,
         };
-        let columns = Columns::new(origin.clone(), sample.header.as_ref(), &sample.data);
-        let selection = Selection::new(origin.clone(), options, &columns)?;
+        let mut columns = Columns::new(origin.clone(), sample.header.as_ref(), &sample.data);
+
+        let mut tests = Vec::new();
+        for condition in &options.conditions {
+            let column = columns.named(&condition.column, "--where")?;
+            let style = style_of(column, &columns, &*rest, options, &origin);
+            tests.push(Test::new(column, condition.clone(), style, &sample.data)?);
+        }
+        // What a program wrote has no comments, and no header among its rows.
+        let selection = if rest.titles().is_some() {
+            Selection::new(origin.clone(), tests, options.hash_rows.or(Some(Action::Keep)), None)
+        } else {
+            Selection::new(origin.clone(), tests, options.hash_rows, sample.header)
+        };
+
+        let counted = options.count_by.as_ref().map(|given| columns.named(given, "--count-by"));
+        let counted = counted.transpose()?;
+        if counted.is_some() {
+            columns.add_counts();
+        }
         Ok(Self {
             origin,
             columns,
             may_be_empty: None,
             options: options.clone(),
+            counted,
             most_cells,
             usual_cells,
             sample: sample.data.into_iter(),
@@ -88,37 +113,58 @@ impl Table {
     }
 
     pub fn style(&self, column: usize) -> Style {
-        let described = self.columns.describe(column);
-        let delimiter = self.rest.delimiter().unwrap_or(Delimiter::None);
-        Style::new(self.origin.clone(), column, described, delimiter, self.options.decimal_mark)
+        style_of(column, &self.columns, &*self.rest, &self.options, &self.origin)
     }
 
-    /// How totals are told in `column`. `unseen` are its rows that the review will not be shown.
-    pub(super) fn review(
+    /// How rows are judged by their numbers in `column`. `first_rows` show what the data is like.
+    pub(super) fn rules(
         &self,
         column: usize,
         style: &Style,
         quantity: Quantity,
-        unseen: Sum,
-    ) -> Review<'_> {
-        Review {
-            origin: &self.origin,
+        first_rows: &[Row],
+    ) -> Rules {
+        let mut name_columns = self
+            .columns
+            .matching(&[column], |other| other.texts - other.dates > other.numbers + other.dates);
+        let is_nameless = |row: &&Row| name_columns.iter().all(|&name| row.cell(name).is_empty());
+        if first_rows.iter().filter(is_nameless).count() > (first_rows.len() / 10).max(2) {
+            name_columns.clear();
+        }
+
+        // Up to a tenth of a column of ids may be the words of totals.
+        let mut digit_columns = self.columns.matching(&[], |other| {
+            let words = other.texts - other.dates;
+            other.numbers + other.dates > (10 * words).max(2)
+        });
+        digit_columns.retain(|&other| other < column);
+
+        Rules {
+            origin: self.origin.clone(),
             column,
-            may_be_empty: self.may_be_empty,
             mark: style.mark(),
-            action: self.options.total_row,
             quantity,
-            is_filtered: self.options.leaves_rows_out(),
-            unseen,
+            action: self.options.total_row,
+            is_filtered: self.options.leaves_rows_out() || self.counted.is_some(),
+            has_conditions: !self.options.conditions.is_empty(),
+            is_machine_made: self.rest.titles().is_some(),
+            may_be_empty: self.may_be_empty,
+            name_columns,
+            digit_columns,
         }
     }
 
-    /// The column of `--sum-by`. It names the rows, so a `name_flag` may only name it too.
+    /// The column of `--sum-by` or `--count-by`. It names the rows, so a `name_flag` may only name
+    /// it too.
     pub(super) fn summed_column(&self, name_flag: Option<&str>) -> Outcome<Option<usize>> {
-        let Some(given) = &self.options.sum_by else { return Ok(None) };
-        let summed = self.columns.named(given, "--sum-by")?;
+        let (summed, flag) = match (self.counted, &self.options.sum_by) {
+            (Some(counted), _) => (counted, "--count-by"),
+            (None, Some(given)) => (self.columns.named(given, "--sum-by")?, "--sum-by"),
+            (None, None) => return Ok(None),
+        };
         if name_flag.is_some() && self.columns.names(name_flag, &[])? != Some(summed) {
-            return Err(self.origin.wrong("--sum-by names the rows, so leave --name-column out"));
+            let cause = format!("{flag} names the rows, so leave --name-column out");
+            return Err(self.origin.wrong(cause));
         }
         Ok(Some(summed))
     }
@@ -126,25 +172,40 @@ impl Table {
     /// What plain rows are like in this table, once its sample has been read.
     pub(super) fn pattern(
         &self,
-        column: usize,
-        group: Option<usize>,
-        mark: Mark,
+        rules: &Rules,
+        groups: &[usize],
+        skips_empty: bool,
     ) -> Option<Pattern> {
-        let delimiter = self.rest.delimiter()?.byte();
-        let cells = self.usual_cells;
+        let cells = if rules.is_machine_made { self.columns.len() } else { self.usual_cells };
+        let mut needed = self.selection.columns().chain([rules.column]).chain(groups.to_vec());
         let is_sample_left = self.sample.len() > 0;
-        let mut needed = self.selection.columns().chain([column]).chain(group);
         if is_sample_left
             || cells > self.most_cells.min(MOST_COLUMNS)
             || needed.any(|at| at >= cells)
+            || self.selection.tests.len() > u64::BITS as usize
         {
             return None;
         }
+        // These take out rows that look plain: the last one, or those of JSON that start with "#".
+        let skips_hashes = rules.is_machine_made && self.options.hash_rows == Some(Action::Skip);
+        if rules.action == Some(Action::Skip) || skips_hashes {
+            return None;
+        }
 
-        let mut columns = self.columns.all.iter().take(cells);
-        let label = columns.position(|column| column.texts > column.numbers + column.dates);
-        let conditions = self.selection.conditions.clone();
-        Some(Pattern { delimiter, cells, column, mark, label, conditions, group })
+        let conditions = self.selection.tests.iter().map(Test::for_plain_rows);
+        let within_row = |columns: &[usize]| {
+            columns.iter().copied().filter(|&column| column < cells).collect::<Vec<_>>()
+        };
+        Some(Pattern {
+            cells,
+            column: rules.column,
+            mark: rules.mark,
+            name_columns: within_row(&rules.name_columns),
+            digit_columns: within_row(&rules.digit_columns),
+            conditions: conditions.collect::<Option<_>>()?,
+            groups: groups.to_vec(),
+            skips_empty,
+        })
     }
 
     /// Overwrites `row` with the next that is selected, if there is one. `column` holds the numbers.
@@ -167,11 +228,27 @@ impl Table {
         } else {
             return Ok(Step::End);
         }
-        Ok(if self.selection.keeps(row, column)? { Step::Selected } else { Step::LeftOut })
+        if !self.selection.keeps(row, column)? {
+            return Ok(Step::LeftOut);
+        }
+        if let Some((counted, counts)) = self.counted.zip(self.columns.counts) {
+            self.check_cells_as_read(row, counted)?;
+            let is_one = !row.cell(counted).is_empty()
+                && !labels::is_total(row.label())
+                && !judge::is_lone_remark(row);
+            row.resize(counts);
+            row.push(if is_one { "1" } else { "" }, Stored::Number);
+        }
+        Ok(Step::Selected)
     }
 
     /// Refuses a row of data that has more cells than the table. `column` holds the numbers.
     pub(super) fn check_cell_count(&self, row: &Row, column: usize) -> Outcome<()> {
+        // A row that is counted was checked before it got its count.
+        if self.counted.is_some() { Ok(()) } else { self.check_cells_as_read(row, column) }
+    }
+
+    fn check_cells_as_read(&self, row: &Row, column: usize) -> Outcome<()> {
         // An unquoted "1,234" may push nothing but an empty cell off the end.
         let splits_a_number = row.len() > self.most_cells.max(self.usual_cells)
             && self.rest.delimiter() == Some(Delimiter::Comma)
@@ -211,7 +288,12 @@ impl Table {
 
     /// Says which column was taken for `what`.
     pub(super) fn note_column(&self, what: &str, column: usize) {
-        let cause = format!("the {what} are in {}", self.columns.describe(column));
+        let cause = match self.counted {
+            Some(counted) if self.columns.counts == Some(column) => {
+                format!("the {what} are counts of the rows, by {}", self.columns.describe(counted))
+            }
+            _ => format!("the {what} are in {}", self.columns.describe(column)),
+        };
         self.origin.report(Diagnostic::note(cause).in_column(column));
     }
 
@@ -263,4 +345,15 @@ impl Table {
         }
         self.origin.refuse(error.at_line(row.line))
     }
+}
+
+fn style_of(
+    column: usize,
+    columns: &Columns,
+    rows: &dyn Rows,
+    options: &TableOptions,
+    origin: &Origin,
+) -> Style {
+    let delimiter = rows.delimiter().unwrap_or(Delimiter::None);
+    Style::new(origin.clone(), column, columns.describe(column), delimiter, options.decimal_mark)
 }

@@ -41,7 +41,7 @@ fn weights(bytes: impl Into<Vec<u8>>, options: &TableOptions) -> String {
 fn values(text: &str, skip: Skip) -> Outcome<Vec<Number>> {
     let mut values = Vec::new();
     measurements::read(
-        source(text),
+        [Ok(source(text))],
         &TableOptions::default(),
         VALUES,
         Default::default(),
@@ -170,6 +170,7 @@ fn tables_with_one_reading() {
     for (table, want) in [
         ("5\n4\n3", "5 4 3"),
         ("5,4,3", "5 4 3"),
+        ("name,votes\nA,5\nname,votes\nB,4", "5 4"),
         ("name,votes\nA,5\n# see,\"the minutes\nB,4\n\"C\",3", "5 4 3"),
         ("name,votes\n\"Bud\" Lee,5\nPipe 5\",4", "5 4"),
         ("5 4 3\n", "5 4 3"),
@@ -221,7 +222,6 @@ fn a_bad_row_is_an_error_on_its_own_line() {
         ("name,votes\nUnit 1,5\nUnit 2,", 3),
         ("name,votes\r\n\r\n\"A\r\nB\",5\r\n\r\nC,\r\n", 6),
         ("name,votes\rA,5\rB,x\r", 3),
-        ("name,votes\nA,5\nname,votes\nB,4", 3),
         ("A,5\nB,4\nname,votes\nC,3", 3),
         ("name,votes\nA,5\nB,1,234", 3),
         ("name,votes,note\nA,5,\nB,1,234,\nC,7,", 3),
@@ -391,7 +391,7 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
         }
         let mut options = TableOptions::default();
         match seed % 3 {
-            1 => options.conditions.push(options::Condition::parse("path=/a").unwrap()),
+            1 => options.conditions.push(condition::Condition::parse("path=/a").unwrap()),
             2 => options.skip_lines.push(20_000..=20_500),
             _ => {}
         }
@@ -400,7 +400,7 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
         let mut quick = Quick::default();
         let outcomes = [
             measurements::read(
-                source(log.clone()),
+                [Ok(source(log.clone()))],
                 &options,
                 VALUES,
                 Default::default(),
@@ -408,7 +408,7 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
                 &mut careful,
             ),
             measurements::read(
-                source(log),
+                [Ok(source(log))],
                 &options,
                 VALUES,
                 Default::default(),
@@ -416,7 +416,8 @@ fn runs_of_plain_rows_give_what_the_careful_reader_gives() {
                 &mut quick,
             ),
         ];
-        let [want, got] = outcomes.map(|outcome| outcome.map_err(|failure| failure.to_string()));
+        let [want, got] =
+            outcomes.map(|outcome| outcome.map(drop).map_err(|failure| failure.to_string()));
         assert_eq!((&got, got.is_err()), (&want, seed % 4 == 3), "seed {seed}");
         if want.is_ok() {
             assert!(

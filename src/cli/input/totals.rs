@@ -1,5 +1,7 @@
 //! Adds written numbers up exactly.
 
+use std::cmp::Ordering;
+
 use num_bigint::{BigInt, Sign};
 
 use crate::decimal::{Decimal, write_fixed};
@@ -38,9 +40,13 @@ impl Total {
     }
 
     pub(super) fn equals(&self, number: Decimal) -> bool {
-        let mut difference = self.negated();
-        difference.add(number);
-        difference.is_zero()
+        self.compare(number).is_eq()
+    }
+
+    pub(super) fn compare(&self, number: Decimal) -> Ordering {
+        let mut excess_of_number = self.negated();
+        excess_of_number.add(number);
+        BigInt::ZERO.cmp(&excess_of_number.units)
     }
 
     fn add_times(&mut self, term: Decimal, times: u32) {

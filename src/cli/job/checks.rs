@@ -19,6 +19,7 @@ type Options = &'static [&'static str];
 
 /// Stands among the options for a table that the user named.
 const TABLE: &str = "a table";
+const SEVERAL_TABLES: &str = "several files";
 
 /// Options of which only one value rules others out.
 const ESTIMATE: &str = "--method estimate";
@@ -42,7 +43,6 @@ const COALITIONS: Options = &["--coalitions", "--most-coalitions", "--with"];
 const SHARED_ROWS: Options = &["--headcounts", "--headcount-column", "--spread"];
 
 const COLUMNS_OF_VOTERS: Options = &[
-    TABLE,
     "--weight-column",
     "--name-column",
     "--population-column",
@@ -54,7 +54,10 @@ const COLUMNS_OF_VOTERS: Options = &[
 const POWER: &[Rule] = &[
     Requires(&["--quota"], "the votes that pass a motion, such as 17, 2/3 or '>50%'"),
     Needs(&["--names", "--populations", "--headcounts"], &["--weights"]),
-    Excludes(COLUMNS_OF_VOTERS, &["--weights"]),
+    Excludes(&[TABLE, "--across"], &["--weights"]),
+    Excludes(COLUMNS_OF_VOTERS, &["--weights", "--across"]),
+    Excludes(&["--sum-by", "--count-by"], &["--across"]),
+    Excludes(&["--count-by"], &["--sum-by", "--weight-column", "--headcount-column"]),
     Needs(&["--title", "--note"], &["--chart", "--report"]),
     Excludes(&["--fairest-quota"], &["--fairest-weights"]),
     Needs(&["--lowest-quota", "--highest-quota"], &["--fairest-quota"]),
@@ -92,12 +95,15 @@ const ABOUT_SINGLE_VOTERS: Options = &[
 const QUERIES: Options = &["--queries", "--queries-file"];
 
 const RANK: &[Rule] = &[
-    Excludes(&[TABLE, "--column", "--by", "--name-column"], &["--values"]),
+    Excludes(&[TABLE, "--column", "--by", "--name-column", "--keep"], &["--values"]),
+    // Files that are joined with `cat` can be added up, and have one count of lines.
+    Excludes(&["--sum-by", "--count-by", "--skip-lines"], &[SEVERAL_TABLES]),
+    Excludes(&["--count-by"], &["--sum-by", "--column"]),
     Excludes(&["--queries"], &["--queries-file"]),
     Excludes(QUERIES, &["--each"]),
     Excludes(&["--quantiles", "--quantile-method", "--chart"], &["--each"]),
     Needs(&["--query-column"], &["--queries-file"]),
-    Needs(&["--name-column"], &["--each"]),
+    Needs(&["--name-column", "--keep"], &["--each"]),
     Needs(&["--exclude-ties", "--percentile"], &["--queries", "--queries-file", "--each"]),
 ];
 
@@ -128,12 +134,17 @@ const SPLIT: &[Rule] = &[
     Excludes(ABOUT_A_PAYMENT, &["--settle"]),
     Excludes(&["--portions", "--portion-column", "--payer-portion"], &[PRO_RATA]),
     Excludes(&["--cap"], &["--cap-column"]),
+    Excludes(&["--count-by"], &["--sum-by", "--contribution-column", "--settle"]),
     Needs(&["--for-column", "--balance-column"], &["--settle"]),
     Excludes(&["--for-column", "--contribution-column", "--portion-column"], &["--balance-column"]),
 ];
 
 pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
-    let given = Given(job.given());
+    let mut given = Given(job.given());
+    let tables = &job.tables;
+    given.add("--sum-by", tables.sum_by.is_some());
+    given.add("--count-by", tables.count_by.is_some());
+    given.add("--skip-lines", !tables.skip_lines.is_empty());
     match &job.question {
         Question::Power(options) => {
             given.obey(POWER)?;
@@ -154,6 +165,10 @@ pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
             warn_of_namesakes(&options.names, diagnostics);
         }
     }
+    if given.has("--keep") && job.format == Format::Json && !job.files.report {
+        let cause = "has no effect on JSON, which is the reply alone";
+        diagnostics.report(Diagnostic::warning(cause).about("--keep"));
+    }
     if !job.reads_table() && !job.files.queries {
         job.warn_that_no_table_is_read(diagnostics);
     }
@@ -163,7 +178,7 @@ pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
 impl Job {
     /// The options that are set, less those about reading tables.
     pub(super) fn given(&self) -> Vec<&'static str> {
-        let Files { table, queries, chart, report } = self.files;
+        let Files { tables, queries, chart, report } = self.files;
         let mut options = match &self.question {
             Question::Power(options) => options.listed(),
             Question::Rank(options) => options.listed(),
@@ -179,7 +194,8 @@ impl Job {
             Question::Rank(_) => {}
         }
         options.extend([
-            (TABLE, table),
+            (TABLE, tables > 0),
+            (SEVERAL_TABLES, tables > 1),
             ("--queries-file", queries),
             ("--chart", chart),
             ("--report", report),
@@ -213,6 +229,12 @@ impl Job {
 struct Given(Vec<&'static str>);
 
 impl Given {
+    fn add(&mut self, option: &'static str, is_set: bool) {
+        if is_set {
+            self.0.push(option);
+        }
+    }
+
     fn has(&self, option: &str) -> bool {
         self.0.contains(&option)
     }
@@ -339,8 +361,10 @@ mod tests {
                 Requires(these, _) => these.to_vec(),
             };
             for option in named {
-                let others = [TABLE, ESTIMATE, PRO_RATA, "--queries-file", "--chart", "--report"];
-                assert!(flags.contains(option) || others.contains(&option), "{option}");
+                let files = [TABLE, SEVERAL_TABLES, "--queries-file", "--chart", "--report"];
+                let others = [ESTIMATE, PRO_RATA, "--sum-by", "--count-by", "--skip-lines"];
+                let is_known = files.contains(&option) || others.contains(&option);
+                assert!(flags.contains(option) || is_known, "{option}");
             }
         }
     }

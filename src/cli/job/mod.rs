@@ -41,7 +41,8 @@ pub(super) enum Question {
 /// Which files the user gave or asked for. Where they are is the front end's business.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Files {
-    pub table: bool,
+    /// How many tables of data are named.
+    pub tables: usize,
     pub queries: bool,
     pub chart: bool,
     pub report: bool,
@@ -49,10 +50,13 @@ pub(super) struct Files {
 
 /// The tables that a job reads.
 pub(super) struct Sources {
-    /// There is one wherever [`Job::reads_table`] says so.
-    pub table: Option<Source>,
+    /// There is at least one wherever [`Job::reads_table`] says so.
+    pub tables: Tables,
     pub queries: Option<Source>,
 }
+
+/// Each is opened when its turn comes, since there may be thousands.
+pub(super) type Tables = Box<dyn Iterator<Item = Outcome<Source>>>;
 
 /// A job whose options go together.
 pub(super) struct CheckedJob(Job);
@@ -84,15 +88,19 @@ impl Job {
 impl CheckedJob {
     pub fn answer(
         &self,
-        sources: Sources,
+        mut sources: Sources,
         connection: &Connection,
         diagnostics: &Diagnostics,
     ) -> Outcome<Box<dyn Answer>> {
         let context = Context { job: &self.0, connection, diagnostics };
         let answer = match &self.0.question {
-            Question::Power(options) => power::answer(options, sources.table, &context),
+            Question::Power(options) => {
+                power::answer(options, sources.tables.next().transpose()?, &context)
+            }
             Question::Rank(options) => rank::answer(options, sources, &context),
-            Question::Split(options) => split::answer(options, sources.table, &context),
+            Question::Split(options) => {
+                split::answer(options, sources.tables.next().transpose()?, &context)
+            }
         };
         answer.map_err(|failure| locate::on_its_option(failure, &self.0.given()))
     }

@@ -16,7 +16,12 @@ pub(super) fn write(replies: &[Reply], out: &mut dyn Write) -> io::Result<()> {
         let bytes = (reply.encode)();
         if let Some(label) = &reply.label {
             let label = serde_json::to_string(label)?;
-            write_text(&format!(r#"{{"label":{label},"reply":"#), out)?;
+            write_text(&format!(r#"{{"label":{label},"#), out)?;
+            if !reply.labels.is_empty() {
+                let labels = serde_json::to_string(reply.labels)?;
+                write_text(&format!(r#""labels":{labels},"#), out)?;
+            }
+            write!(out, r#""reply":"#)?;
             write_in_pieces(&bytes, |piece| Ok(serde_json::to_string(&reflect(piece)?)?), out)?;
             write!(out, "}}")?;
         } else {

@@ -1,5 +1,6 @@
 //! The files that flags name: opened for a job, and written from its document.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ const STANDARD_INPUT: &str = "-";
 #[derive(Default)]
 pub(super) struct Paths {
     /// With none, the table is on standard input.
-    pub table: Option<PathBuf>,
+    pub tables: Vec<PathBuf>,
     pub queries: Option<PathBuf>,
     pub chart: Option<PathBuf>,
     pub report: Option<PathBuf>,
@@ -29,42 +30,45 @@ pub(super) struct Paths {
 impl Paths {
     pub fn given(&self) -> Files {
         Files {
-            table: self.table.is_some(),
+            tables: self.tables.len(),
             queries: self.queries.is_some(),
             chart: self.chart.is_some(),
             report: self.report.is_some(),
         }
     }
 
-    fn table(&self) -> &Path {
-        self.table.as_deref().unwrap_or(Path::new(STANDARD_INPUT))
+    fn tables(&self) -> Vec<PathBuf> {
+        if self.tables.is_empty() { vec![STANDARD_INPUT.into()] } else { self.tables.clone() }
     }
 
     pub fn open_table(&self, diagnostics: &Diagnostics) -> Outcome<Source> {
-        open(self.table(), diagnostics)
+        open(&self.tables()[0], diagnostics)
     }
 
     pub fn open(&self, reads_table: bool, diagnostics: &Diagnostics) -> Outcome<Sources> {
-        let table = reads_table.then(|| self.table());
+        let tables = if reads_table { self.tables() } else { Vec::new() };
         let queries = self.queries.as_deref();
-        if table.is_some_and(is_standard_input) && queries.is_some_and(is_standard_input) {
+        if tables.iter().any(|path| is_standard_input(path))
+            && queries.is_some_and(is_standard_input)
+        {
             let cause = "the values and the queries cannot both come from standard input";
             return Err(Failure::input(cause));
         }
         for output in [&self.chart, &self.report].into_iter().flatten() {
-            for input in [table, queries].into_iter().flatten() {
+            for input in tables.iter().map(PathBuf::as_path).chain(queries) {
                 refuse_to_overwrite(input, output)?;
             }
         }
+        refuse_repeats(&tables)?;
 
-        let mut sources = Sources { table: None, queries: None };
-        if let Some(path) = queries {
-            sources.queries = Some(open(path, diagnostics)?);
-        }
-        if let Some(path) = table {
-            sources.table = Some(open(path, diagnostics)?);
-        }
-        Ok(sources)
+        let queries = queries.map(|path| open(path, diagnostics)).transpose()?;
+        let diagnostics = diagnostics.clone();
+        let is_one_of_several = tables.len() > 1;
+        let sources = tables.into_iter().map(move |path| {
+            let source = open(&path, &diagnostics)?;
+            Ok(if is_one_of_several { source.one_of_several() } else { source })
+        });
+        Ok(Sources { tables: Box::new(sources), queries })
     }
 
     /// Writes the chart and the report. One that fails does not keep the other from being written.
@@ -103,6 +107,17 @@ pub(super) fn with_progress(source: Source) -> Source {
         return source;
     }
     Source { bytes: Box::new(progress::bar(source.size).wrap_read(source.bytes)), ..source }
+}
+
+/// Patterns that overlap, as `*.csv a*` do, would count a file twice.
+fn refuse_repeats(tables: &[PathBuf]) -> Outcome<()> {
+    let mut seen = HashSet::new();
+    for path in tables {
+        if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            return Err(Failure::input(format_args!("{} is given twice", path.display())));
+        }
+    }
+    Ok(())
 }
 
 /// An output may be the input under another name, such as a link's.

@@ -36,6 +36,7 @@ Examples:
 const RANK_EXAMPLES: &str = "\
 Examples:
   reckon rank log.csv --by endpoint --quantiles 50%,99%
+  reckon rank before.csv.gz after.parquet --by file --quantiles p50,p99
   reckon rank class.xlsx --each --skip-empty
   reckon rank --values 2,4,6,8,10 --queries 7,5,3,9
   reckon rank latency.csv --column ms --queries 100,250,1000 --percentile weak --chart latency.svg
@@ -93,7 +94,7 @@ pub(super) enum Command {
 
 #[derive(Debug, Args)]
 pub(super) struct PowerFlags {
-    /// A table of voters: CSV, a workbook, JSON lines or Parquet [default: standard input]
+    /// A table of voters: CSV, a workbook, JSON or Parquet [default: standard input]
     pub file: Option<PathBuf>,
 
     #[command(flatten)]
@@ -114,8 +115,9 @@ pub(super) struct PowerFlags {
 
 #[derive(Debug, Args)]
 pub(super) struct RankFlags {
-    /// A table of values, of any length: CSV, a workbook, JSON lines or Parquet [default: standard input]
-    pub file: Option<PathBuf>,
+    /// Tables of values, of any length: CSV, workbooks, JSON or Parquet [default: standard input]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
 
     #[command(flatten)]
     pub options: Box<RankOptions>,
@@ -135,7 +137,7 @@ pub(super) struct RankFlags {
 
 #[derive(Debug, Args)]
 pub(super) struct SplitFlags {
-    /// A table of contributors: CSV, a workbook, JSON lines or Parquet [default: standard input]
+    /// A table of contributors: CSV, a workbook, JSON or Parquet [default: standard input]
     pub file: Option<PathBuf>,
 
     #[command(flatten)]

@@ -54,21 +54,21 @@ fn run(flags: Flags) -> Outcome<()> {
     let is_contest;
     let question = match flags.command {
         Command::Power(power) => {
-            paths.table = power.file;
+            paths.tables.extend(power.file);
             paths.chart = power.chart;
             paths.report = power.report;
             is_contest = power.contest;
             Question::Power(power.options)
         }
         Command::Rank(rank) => {
-            paths.table = rank.file;
+            paths.tables = rank.files;
             paths.queries = rank.queries_file;
             paths.chart = rank.chart;
             is_contest = rank.contest;
             Question::Rank(rank.options)
         }
         Command::Split(split) => {
-            paths.table = split.file;
+            paths.tables.extend(split.file);
             is_contest = split.contest;
             Question::Split(split.options)
         }
@@ -98,7 +98,7 @@ fn run_job(job: Job, paths: &Paths, link: Link) -> Outcome<()> {
     let connection = Connection::new(link, progress::spinner)?;
     let mut sources = paths.open(reads_table, &diagnostics)?;
     if may_be_long {
-        sources.table = sources.table.map(files::with_progress);
+        sources.tables = Box::new(sources.tables.map(|source| source.map(files::with_progress)));
     }
     let answer = job.answer(sources, &connection, &diagnostics)?;
 

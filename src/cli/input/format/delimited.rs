@@ -5,8 +5,9 @@ use std::io::Read;
 use super::Rows;
 use super::blocks::{Blocks, MOST_LINE_BYTES, line_breaks, line_length};
 use super::look_ahead::{self, BlockStream};
-use super::plain::{BlockWithRuns, Pattern, Run};
+use super::plain::{BlockWithRuns, Scanner};
 use super::record::{BadQuote, RecordReader};
+use super::run::{Pattern, Run};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
@@ -165,8 +166,9 @@ impl Rows for Delimited {
     fn look_ahead(&mut self, pattern: &Pattern) {
         if !self.block.is_last && self.delimiter != Delimiter::Space {
             let blocks = std::mem::replace(&mut self.blocks, Box::new(std::iter::empty()));
-            self.blocks = look_ahead::with_runs(blocks, pattern);
-            pattern.find_runs(&mut self.block, self.at);
+            let scanner = Scanner { delimiter: self.delimiter.byte(), pattern: pattern.clone() };
+            self.blocks = look_ahead::with_runs(blocks, &scanner);
+            scanner.find_runs(&mut self.block, self.at);
         }
     }
 

@@ -25,7 +25,7 @@ struct Digits {
 
 /// The number at `cell` of `text`, and the value of its last decimal place.
 #[inline(always)]
-pub(super) fn read(text: &[u8], cell: Range<usize>, mark: u8) -> Option<(Number, f64)> {
+pub(crate) fn read(text: &[u8], cell: Range<usize>, mark: u8) -> Option<(Number, f64)> {
     let is_negative = text[cell.start] == b'-';
     let unsigned = text.get(cell.start + usize::from(is_negative)..cell.end)?;
     let Digits { value, places } = match text[..cell.end].last_chunk() {

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 
-use super::plain::{BlockWithRuns, Pattern};
+use super::plain::{BlockWithRuns, Scanner};
 use crate::budget::workers::cores;
 
 /// Enough for the threads to go on while a batch is being counted.
@@ -21,14 +21,14 @@ struct Feed {
     queue: SyncSender<Receiver<BlockOrError>>,
 }
 
-/// The same blocks in the same order, each with its runs of rows that fit `pattern`.
-pub(super) fn with_runs(blocks: BlockStream, pattern: &Pattern) -> BlockStream {
+/// The same blocks in the same order, each with its runs of rows that `scanner` finds.
+pub(super) fn with_runs(blocks: BlockStream, scanner: &Scanner) -> BlockStream {
     let (queue, channels) = mpsc::sync_channel(BLOCKS_AHEAD);
     let feed = Arc::new(Mutex::new(Feed { blocks, queue }));
     for _ in 0..cores().min(MOST_THREADS) {
         let feed = Arc::clone(&feed);
-        let pattern = pattern.clone();
-        let _ = std::thread::Builder::new().spawn(move || scan_blocks(&feed, &pattern));
+        let scanner = scanner.clone();
+        let _ = std::thread::Builder::new().spawn(move || scan_blocks(&feed, &scanner));
     }
 
     // The feed is ours alone if no thread could be started. Then the caller does the reading.
@@ -41,10 +41,10 @@ pub(super) fn with_runs(blocks: BlockStream, pattern: &Pattern) -> BlockStream {
     Box::new(scanned.chain(unread.into_iter().flatten()))
 }
 
-fn scan_blocks(feed: &Mutex<Feed>, pattern: &Pattern) {
+fn scan_blocks(feed: &Mutex<Feed>, scanner: &Scanner) {
     while let Some((mut block, channel)) = take_block(feed) {
         if let Ok(block) = &mut block {
-            pattern.find_runs(block, 0);
+            scanner.find_runs(block, 0);
         }
         // The caller may have stopped at an error, and then wants no more.
         let _ = channel.send(block);

@@ -3,7 +3,7 @@
 mod blocks;
 mod delimited;
 mod delimiter;
-mod digits;
+pub(super) mod digits;
 mod json;
 mod logs;
 mod look_ahead;
@@ -12,6 +12,7 @@ mod panics;
 mod parquet;
 mod plain;
 mod record;
+mod run;
 mod spaced;
 mod workbook;
 
@@ -20,7 +21,7 @@ use self::json::{Document, JsonLines, Layout};
 use self::named::Named;
 pub(crate) use self::panics::is_panic_expected;
 use self::parquet::Parquet;
-pub(super) use self::plain::{Pattern, Run};
+pub(super) use self::run::{Pattern, Run};
 pub(super) use self::workbook::Markup;
 use self::workbook::Sheet;
 use super::options::{Delimiter, TableOptions};
@@ -72,7 +73,7 @@ pub(super) fn open(
     let signature = source.peek(4)?;
     let is_workbook = workbook::SIGNATURES.contains(&&signature[..]);
     if options.sheet.is_some() && !is_workbook && !options.is_second_table {
-        return Err(origin.wrong("is no workbook, so --sheet does not apply"));
+        origin.does_not_apply("is no workbook", "--sheet")?;
     }
 
     let named = Named::new(titles, options);
@@ -85,10 +86,10 @@ pub(super) fn open(
     };
 
     if options.header_line.is_some() && rows.titles().is_some() {
-        return Err(origin.wrong("names its own columns, so --header-line does not apply"));
+        origin.does_not_apply("names its own columns", "--header-line")?;
     }
     if options.delimiter.is_some() && rows.delimiter().is_none() {
-        return Err(origin.wrong("is not delimited text, so --delimiter does not apply"));
+        origin.does_not_apply("is not delimited text", "--delimiter")?;
     }
     Ok(rows)
 }

@@ -1,8 +1,7 @@
 //! Finds the runs of plain rows in a block of text, and their numbers, with no allocation a row.
 //!
-//! A plain row is one whole line with the usual number of cells, no quote but around a cell, no
-//! label like a total's, and bare digits in the wanted column. It reads the same in any context.
-//! So threads may look ahead for such rows, and leave every other to the careful reader.
+//! Here a plain row is one whole line with the usual number of cells, no quote but around a cell,
+//! nothing that could make it a total or a comment, and bare digits in the wanted column.
 //!
 //! All that is called for each row is inlined into one function, which [`vectorised`] compiles
 //! for the best instructions that the processor has.
@@ -10,53 +9,20 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use indexmap::IndexMap;
 use memchr::{memchr, memchr_iter, memchr2};
 use wide::{i8x16, u8x16};
 
 use super::blocks::Block;
 use super::digits;
-use crate::cli::input::guess::summaries::Sum;
-use crate::cli::input::guess::words::may_be_total;
-use crate::cli::input::options::{Condition, Mark};
-use crate::cli::number::Numbers;
+use super::run::{OpenRun, Pattern, Run};
+use crate::cli::input::guess::labels::may_be_summary;
 use crate::machine::vectorised;
 
-/// What the head of a table has shown that its rows are like.
+/// Finds the rows of delimited text that fit a pattern.
 #[derive(Debug, Clone)]
-pub(crate) struct Pattern {
+pub(super) struct Scanner {
     pub delimiter: u8,
-    /// How many cells a row has.
-    pub cells: usize,
-    /// The column of the numbers.
-    pub column: usize,
-    pub mark: Mark,
-    /// The first column of text.
-    pub label: Option<usize>,
-    /// Each with the position of its column.
-    pub conditions: Vec<(usize, Condition)>,
-    /// The column that sorts the numbers into groups.
-    pub group: Option<usize>,
-}
-
-/// Plain rows that follow each other.
-#[derive(Debug, Default)]
-pub(crate) struct Run {
-    /// Where they are in their block.
-    pub(super) bytes: Range<usize>,
-    pub lines: u64,
-    /// Of the rows that met the conditions, unless they are in groups.
-    pub numbers: Numbers,
-    /// Each label with its numbers, in order of first appearance.
-    pub groups: Vec<(String, Numbers)>,
-    pub sum: Sum,
-}
-
-impl Run {
-    pub fn has_reals(&self) -> bool {
-        !self.numbers.reals.is_empty()
-            || self.groups.iter().any(|(_, numbers)| !numbers.reals.is_empty())
-    }
+    pub pattern: Pattern,
 }
 
 /// A [`Block`] and its plain rows, where they have been looked for.
@@ -83,29 +49,6 @@ impl BlockWithRuns {
     }
 }
 
-/// A run that is still growing. Its groups' labels are ASCII, and borrowed from the block.
-#[derive(Default)]
-struct OpenRun<'a> {
-    run: Run,
-    groups: IndexMap<&'a [u8], Numbers, foldhash::fast::RandomState>,
-}
-
-impl OpenRun<'_> {
-    /// Adds the run, which spans `bytes`, to `runs` unless it is empty. Then starts afresh.
-    #[inline(always)]
-    fn close(&mut self, bytes: Range<usize>, runs: &mut VecDeque<Run>) {
-        if self.run.lines == 0 {
-            return;
-        }
-        let mut run = std::mem::take(&mut self.run);
-        run.bytes = bytes;
-        for (label, numbers) in self.groups.drain(..) {
-            run.groups.push((String::from_utf8_lossy(label).into_owned(), numbers));
-        }
-        runs.push_back(run);
-    }
-}
-
 /// What 64 bytes hold, as a bit for each. The lowest bit is for the first byte.
 struct Window {
     delimiters: u64,
@@ -113,7 +56,7 @@ struct Window {
     stops: u64,
 }
 
-impl Pattern {
+impl Scanner {
     /// Sets the block's runs, from a position on. The last block has none, since totals stand there.
     pub(super) fn find_runs(&self, block: &mut BlockWithRuns, from: usize) {
         let text = &block.bytes[..];
@@ -133,7 +76,7 @@ impl Pattern {
     fn runs(&self, text: &[u8], from: usize) -> VecDeque<Run> {
         let mut runs = VecDeque::new();
         let mut open = OpenRun::default();
-        let mut ends = vec![0; self.cells];
+        let mut ends = vec![0; self.pattern.cells];
         let mut run_start = from;
         let mut start = from;
 
@@ -141,7 +84,6 @@ impl Pattern {
             if let Some(line_feed) = self.split(text, start, &mut ends)
                 && self.add_if_plain(Line { text, start, ends: &ends }, &mut open)
             {
-                open.run.lines += 1;
                 start = line_feed + 1;
             } else {
                 open.close(run_start..start, &mut runs);
@@ -210,47 +152,59 @@ impl Pattern {
         Window { delimiters, stops }
     }
 
-    /// Adds a line's number to the run, if it meets the conditions. Returns false, with nothing
-    /// added, if the line needs the careful reader.
+    /// Adds a line to the run. Returns false, with nothing added, if it needs the careful reader.
     #[inline(always)]
-    fn add_if_plain<'a>(&self, line: Line<'a, '_>, open: &mut OpenRun<'a>) -> bool {
-        if let Some(label) = self.label
-            && may_be_total(line.cell(label))
-        {
+    fn add_if_plain(&self, line: Line, open: &mut OpenRun) -> bool {
+        let pattern = &self.pattern;
+        if !self.is_surely_data(line) {
             return false;
         }
+        let range = line.range(pattern.column);
+        let is_empty = range.is_empty();
+        let number = digits::read(line.text, range, pattern.mark.symbol() as u8);
+        // A row that is blank but for its delimiters is no row at all.
+        if number.is_none() && (!is_empty || line.is_blank()) {
+            return false;
+        }
+        open.add(
+            pattern,
+            number,
+            #[inline(always)]
+            |column| line.cell(column),
+        )
+    }
+
+    /// Whether the judge of rows would take this one for data, with no doubt.
+    #[inline(always)]
+    fn is_surely_data(&self, line: Line) -> bool {
+        let Pattern { cells, column, ref name_columns, ref digit_columns, .. } = self.pattern;
         if line.may_be_comment() {
             return false;
         }
-        let mark = self.mark.symbol() as u8;
-        let Some((number, slack)) = digits::read(line.text, line.range(self.column), mark) else {
-            return false;
-        };
-
-        // Text beyond ASCII has to be decoded and trimmed before it can be compared.
-        for (column, condition) in &self.conditions {
-            let cell = line.cell(*column);
-            if !cell.is_ascii() {
+        for other in 0..cells {
+            if other != column && may_be_summary(line.cell(other)) {
                 return false;
             }
-            if !condition.is_met_by(cell) {
+        }
+        for &id in digit_columns {
+            if !line.cell(id).first().is_none_or(u8::is_ascii_digit) {
+                return false;
+            }
+        }
+        for &name in name_columns {
+            if is_surely_filled(line.cell(name)) {
                 return true;
             }
         }
-
-        if let Some(column) = self.group {
-            let label = line.cell(column);
-            match open.groups.get_mut(label) {
-                Some(numbers) => numbers.push(number),
-                None if label.is_ascii() => open.groups.entry(label).or_default().push(number),
-                None => return false,
-            }
-        } else {
-            open.run.numbers.push(number);
-        }
-        open.run.sum = open.run.sum + Sum { value: number.roughly(), rows: 1, slack };
-        true
+        name_columns.is_empty()
     }
+}
+
+/// Whether something is left of a cell once it is trimmed.
+#[inline(always)]
+fn is_surely_filled(cell: &[u8]) -> bool {
+    cell.iter().any(u8::is_ascii_graphic)
+        || str::from_utf8(cell).is_ok_and(|text| text.contains(char::is_alphanumeric))
 }
 
 #[derive(Clone, Copy)]
@@ -270,6 +224,10 @@ impl<'a> Line<'a, '_> {
             self.text[self.start..],
             [b'#', ..] | [b' ' | b'\t' | b'"', b'#' | b' ' | b'\t' | b'"', ..]
         )
+    }
+
+    fn is_blank(self) -> bool {
+        !(0..self.ends.len()).any(|column| is_surely_filled(self.cell(column)))
     }
 
     #[inline(always)]

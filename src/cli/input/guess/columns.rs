@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::words::{self, INDEX, NAME, PERCENT, THING, Words};
+use super::words::{self, BOOLEAN, INDEX, NAME, PERCENT, THING, Words};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
@@ -46,9 +46,11 @@ pub(crate) struct Column {
     pub texts: usize,
     /// Those of the texts that are dates.
     pub dates: usize,
+    /// Those of the texts that say yes or no.
+    booleans: usize,
     pub distinct: usize,
     /// Whether its numbers label or date the rows, and measure nothing.
-    is_index: bool,
+    pub is_index: bool,
     /// Once the column is chosen: the flag that would choose another in its place.
     flag: Cell<Option<&'static str>>,
 }
@@ -71,7 +73,10 @@ impl Column {
                     column.texts += 1;
                     column.dates += 1;
                 }
-                Content::Text | Content::Empty => column.texts += 1,
+                Content::Text | Content::Empty => {
+                    column.texts += 1;
+                    column.booleans += usize::from(BOOLEAN.has(cell.text));
+                }
             }
         }
         column.distinct = distinct.len();
@@ -89,6 +94,11 @@ impl Column {
 
     pub fn is_mostly_text(&self) -> bool {
         self.texts > self.numbers
+    }
+
+    /// Whether it mostly holds words, and not numbers, dates, or true and false.
+    pub fn could_be_names(&self) -> bool {
+        2 * (self.texts - self.dates - self.booleans) > self.texts + self.numbers
     }
 
     pub fn is_mostly_numbers(&self) -> bool {
@@ -124,6 +134,7 @@ struct NamesFit {
     is_plain_text: bool,
     /// A title such as "Ward" over numbers.
     has_only_its_title: bool,
+    has_words: bool,
     leftmost: Reverse<usize>,
 }
 
@@ -132,16 +143,25 @@ pub(crate) struct Columns {
     /// The line of the header, or of the first row.
     line: u64,
     pub all: Vec<Column>,
+    /// With `--count-by`: the column that is added, where each row has a 1.
+    pub counts: Option<usize>,
 }
 
 impl Columns {
     pub fn new(origin: Origin, header: Option<&Row>, sample: &[Row]) -> Self {
-        let rows: Vec<_> =
-            sample.iter().filter(|row| !row.starts_with_hash() || row.has_number()).collect();
+        let mut rows = Vec::from_iter(sample);
+        rows.retain(|row| !row.starts_with_hash() || row.has_number());
+        rows.retain(|row| !header.is_some_and(|header| row.repeats_header(header)));
         let width = header.iter().chain(&rows).map(|row| row.span()).max().unwrap_or(0).max(1);
         let all = (0..width).map(|position| Column::survey(position, header, &rows)).collect();
         let line = header.or(sample.first()).map_or(1, |row| row.line);
-        Self { origin, line, all }
+        Self { origin, line, all, counts: None }
+    }
+
+    /// Adds the column of counts, which then holds the table's main numbers.
+    pub fn add_counts(&mut self) {
+        self.counts = Some(self.len());
+        self.all.push(Column { title: "Count".to_owned(), ..Column::default() });
     }
 
     pub fn len(&self) -> usize {
@@ -221,6 +241,9 @@ impl Columns {
 
     /// Like [`Self::titled`], or else the only other column of numbers.
     pub fn titled_or_only(&self, wanted: Wanted, taken: &[usize]) -> Outcome<Option<usize>> {
+        if self.counts.is_some() {
+            return Ok(self.counts);
+        }
         if let Some(index) = self.titled(wanted, taken, None)? {
             return Ok(Some(index));
         }
@@ -244,10 +267,19 @@ impl Columns {
     }
 
     pub fn missing(&self, wanted: Wanted) -> Failure {
-        let error =
+        let mut error =
             Diagnostic::error(format_args!("found no {} in {}", wanted.what, self.list_all()))
                 .at_line(self.line)
                 .remedy(Remedy::give(wanted.flag).to("name their column"));
+        let repeating = self.matching(&[], |column| {
+            column.could_be_names() && (2..column.texts).contains(&column.distinct)
+        });
+        if let Some(&column) = repeating.first()
+            && wanted.words == words::WEIGHT
+        {
+            let count = Remedy::set("--count-by", self.for_a_flag(column));
+            error = error.remedy(count.when("each row is one seat"));
+        }
         self.origin.refuse(error)
     }
 
@@ -273,7 +305,7 @@ impl Columns {
         let title = &column.title;
         let may_be_people = column.is_mostly_text() && !THING.occur_in(title);
         let is_titled = may_be_people && self.is_titled_as_names(index);
-        let is_plain_text = column.is_mostly_text() && !INDEX.occur_in(title);
+        let is_plain_text = column.could_be_names() && !INDEX.occur_in(title);
         NamesFit {
             has_name_in_title: may_be_people
                 && title.to_lowercase().contains("name")
@@ -281,12 +313,13 @@ impl Columns {
             distinct_if_titled: is_titled.then_some(column.distinct),
             is_plain_text,
             has_only_its_title: NAME.make_up(title) && !is_plain_text,
+            has_words: column.could_be_names(),
             leftmost: Reverse(index),
         }
     }
 
     /// The columns with this title, in any case. A unit in brackets, as in "wait (ms)", may be left off.
-    fn with_title(&self, title: &str) -> Vec<usize> {
+    pub fn with_title(&self, title: &str) -> Vec<usize> {
         let title = title.to_lowercase();
         let exact = self.matching(&[], |column| column.title.to_lowercase() == title);
         if !exact.is_empty() {
@@ -314,6 +347,9 @@ impl Columns {
         let mut error = Diagnostic::error(cause).at_line(self.line);
         for &index in found.iter().take(MOST_LISTED) {
             error = error.remedy(Remedy::set(wanted.flag, self.for_a_flag(index)));
+        }
+        if wanted.words == words::WEIGHT {
+            error = error.remedy(Remedy::give("--across").when("each column is a voter"));
         }
         let are_bare_numbers =
             self.all.iter().all(|column| column.title.is_empty() && column.texts == 0);

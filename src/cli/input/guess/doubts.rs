@@ -1,181 +1,180 @@
-//! Tests of structure for rows that may be no data. They only warn, since each can be chance.
+//! Rows that were counted, and may be no data. These tests only warn, since each can be chance.
 
-use std::collections::BTreeMap;
-use std::ops::{Range, RangeInclusive};
+use std::collections::VecDeque;
+use std::ops::Range;
 
-use super::columns::Columns;
-use super::summaries::{Quantity, Review, Sum};
+use super::judge::{Quantity, Rules, Verdict};
+use super::summaries::Sum;
 use super::sums;
-use super::words::{SERIES, STATISTIC, SUMMARY, TOTAL};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::input::options::skip_lines;
+use crate::cli::input::options::{MOST_LISTED_LINES, skip_lines};
 use crate::cli::input::row::{Content, Row};
 
-/// A row at either end is compared with at most this many others.
+/// Only this many of the first rows are compared with each other.
+const FIRST_MEASUREMENTS: usize = 1000;
+const FIRST_PARTS: usize = 100_000;
+
+/// The rows at each end of a table that are compared with those between.
+const END_ROWS: usize = 2;
+
+/// They are compared with at most this many.
 const COMPARED_ROWS: usize = 200;
 
 /// How many pupils a list of marks may have.
 const CLASS_SIZES: Range<usize> = 3..500;
 
-/// How many distinct values a column may have, to be taken for the names of series.
-const SERIES_COUNTS: RangeInclusive<usize> = 2..=50;
-
-/// Series are very different if the median of one is over this many times that of another.
-const SERIES_RATIO: f64 = 10.0;
-
-/// The series that one column parts the rows into.
-struct Series<'a> {
-    column: usize,
-    count: usize,
-    are_alike: bool,
-    example: &'a str,
+/// What is kept of the rows that have a number, as they go by.
+pub(super) struct Doubts {
+    most_first_rows: usize,
+    first_rows: Vec<(Row, Sum)>,
+    /// The latest rows after those.
+    last_rows: VecDeque<(Row, Sum)>,
+    /// Of the rows between the two.
+    unseen: Sum,
+    odd_count: u64,
+    first_odd_rows: Vec<Row>,
 }
 
-impl Review<'_> {
+impl Doubts {
+    pub fn new(quantity: Quantity) -> Self {
+        let most_first_rows = match quantity {
+            Quantity::PartsOfAWhole => FIRST_PARTS,
+            Quantity::Measurements => FIRST_MEASUREMENTS,
+        };
+        Self {
+            most_first_rows,
+            first_rows: Vec::new(),
+            last_rows: VecDeque::new(),
+            unseen: Sum::default(),
+            odd_count: 0,
+            first_odd_rows: Vec::new(),
+        }
+    }
+
+    pub fn add_row(&mut self, row: &Row, figure: Sum, verdict: Verdict) {
+        if figure.rows == 0 {
+            return;
+        }
+        if verdict == Verdict::Odd {
+            self.odd_count += 1;
+            if self.first_odd_rows.len() < MOST_LISTED_LINES {
+                self.first_odd_rows.push(row.clone());
+            }
+        }
+        if self.first_rows.len() < self.most_first_rows && self.unseen.rows == 0 {
+            self.first_rows.push((row.clone(), figure));
+            return;
+        }
+        self.last_rows.push_back((row.clone(), figure));
+        self.keep_last_rows(END_ROWS);
+    }
+
+    pub fn add_run(&mut self, sum: Sum) {
+        if sum.rows > 0 {
+            self.keep_last_rows(0);
+            self.unseen = self.unseen + sum;
+        }
+    }
+
+    fn keep_last_rows(&mut self, most: usize) {
+        let surplus = self.last_rows.len().saturating_sub(most);
+        for (_, figure) in self.last_rows.drain(..surplus) {
+            self.unseen = self.unseen + figure;
+        }
+    }
+
     /// Warns of the rows that may be totals, regions, balances or a second header.
-    pub fn warn(&self, rows: &[Row]) {
-        if self.action.is_some() {
+    pub fn warn(&self, rules: &Rules) {
+        let is_log = rules.is_machine_made && rules.quantity == Quantity::Measurements;
+        if rules.action.is_some() || is_log {
             return;
         }
-        let (rows, figures): (Vec<&Row>, Vec<Sum>) = rows
-            .iter()
-            .map(|row| (row, self.figure(row)))
-            .filter(|(_, figure)| figure.rows > 0)
-            .unzip();
+        let kept = self.first_rows.iter().chain(&self.last_rows);
+        let (rows, figures): (Vec<&Row>, Vec<Sum>) =
+            kept.map(|(row, figure)| (row, *figure)).unzip();
 
-        let sums = sums::find(&figures, self.unseen);
-        self.warn_of(&rows, &sums, "is the sum of other rows");
-
-        let mut odd = self.odd_rows(&rows, &figures);
-        odd.retain(|place| sums.binary_search(place).is_err());
-        self.warn_of(&rows, &odd, "is unlike the rows beside it");
-    }
-
-    /// Gives one warning for all the rows at `places`, and shows the first.
-    fn warn_of(&self, rows: &[&Row], places: &[usize], doubt: &str) {
-        let Some(first) = places.first().map(|&place| rows[place]) else { return };
-        let lines = places.iter().map(|&place| rows[place].line);
-        let warning =
-            Diagnostic::warning(format_args!("{} {doubt}, and was counted", first.quoted()))
-                .at_line(first.line)
-                .in_column(self.column)
-                .remedy(skip_lines(lines).when("it is no data"))
-                .remedy(Remedy::set("--total-row", "keep").when("it is data"));
-        self.origin.report(warning);
-    }
-
-    /// The places, ascending, of the rows that are unlike the rest.
-    fn odd_rows(&self, rows: &[&Row], figures: &[Sum]) -> Vec<usize> {
-        let mut odd = few_that(rows, |row| row.texts().any(names_a_summary));
-        odd.extend(few_that(rows, |row| row.label().is_empty()));
-
-        let count = rows.len();
-        if count >= 3 {
-            let ends = [0, 1, count - 2, count - 1];
-            odd.extend(ends.into_iter().filter(|&place| self.has_other_contents(rows, place)));
-        }
-        if self.starts_with_full_marks(figures) {
-            odd.push(0);
-        }
-        odd.sort_unstable();
-        odd.dedup();
-        odd
-    }
-
-    /// Whether the row at `place` breaks a rule that the middle rows all keep, such as a date in
-    /// the first cell. Only the cells before the number count.
-    fn has_other_contents(&self, rows: &[&Row], place: usize) -> bool {
-        let end_rows = match rows.len() {
-            ..4 => 0,
-            4..7 => 1,
-            7.. => 2,
-        };
-        let middle = (end_rows..rows.len() - end_rows).filter(|&other| other != place);
-        let others: Vec<&Row> = middle.take(COMPARED_ROWS).map(|other| rows[other]).collect();
-        if others.len() < 2 {
-            return false;
-        }
-        (0..self.column).any(|column| {
-            let usual = others[0].cell(column).content();
-            let is_allowed_gap =
-                self.may_be_empty == Some(column) && rows[place].cell(column).is_absent();
-            usual != Content::Empty
-                && !is_allowed_gap
-                && rows[place].cell(column).content() != usual
-                && others.iter().all(|row| row.cell(column).content() == usual)
-        })
-    }
-
-    /// Full marks stand first, are round, and are never passed, in a list that is not sorted.
-    fn starts_with_full_marks(&self, figures: &[Sum]) -> bool {
-        let [first, rest @ ..] = figures else { return false };
-        self.quantity == Quantity::Measurements
-            && self.column > 0
-            && CLASS_SIZES.contains(&rest.len())
-            && first.value % 5.0 == 0.0
-            && rest.iter().all(|other| other.value <= first.value)
-            && !rest.is_sorted_by(|a, b| a.value >= b.value)
-    }
-
-    /// Says so if a column of few values parts the rows into series. `settled` are columns in a flag.
-    pub fn warn_of_series(&self, rows: &[Row], columns: &Columns, settled: &[usize]) {
-        let candidates = columns.matching(settled, |column| {
-            column.is_mostly_text() && SERIES_COUNTS.contains(&column.distinct)
-        });
-        let found = candidates.into_iter().filter_map(|column| self.series(rows, columns, column));
-        let Some(series) = found.min_by_key(|series| (series.are_alike, series.column)) else {
+        let places = sums::find(&figures, self.unseen);
+        let sums: Vec<&Row> = places.into_iter().map(|place| rows[place]).collect();
+        warn_of(&sums, "is the sum of other rows", rules);
+        if rules.is_machine_made {
             return;
-        };
+        }
 
-        let cause = format!(
-            "the rows fall into {} series by {}, and all are pooled",
-            series.count,
-            columns.describe(series.column)
-        );
-        let said =
-            if series.are_alike { Diagnostic::note(cause) } else { Diagnostic::warning(cause) };
-        let title = columns.for_a_flag(series.column);
-        let pick =
-            Remedy::set("--where", format_args!("{title}={}", series.example)).to("pick one");
-        let each = Remedy::set("--by", title).to("answer for each");
-        self.origin.report(said.in_column(series.column).remedy(pick).remedy(each));
+        let mut odd = self.odd_ends(&rows, rules);
+        if self.are_odd_rows_few(rows.len() as u64 + self.unseen.rows) {
+            odd.extend(&self.first_odd_rows);
+        }
+        if starts_with_full_marks(&figures, rules) {
+            odd.push(rows[0]);
+        }
+        odd.sort_by_key(|row| row.line);
+        odd.dedup_by_key(|row| row.line);
+        odd.retain(|row| sums.binary_search_by_key(&row.line, |sum| sum.line).is_err());
+        warn_of(&odd, "is unlike the rows beside it", rules);
     }
 
-    fn series<'r>(&self, rows: &'r [Row], columns: &Columns, column: usize) -> Option<Series<'r>> {
-        let mut sizes_by_label = BTreeMap::<&str, Vec<f64>>::new();
-        for row in rows {
-            let sizes = sizes_by_label.entry(row.cell(column).text).or_default();
-            sizes.push(self.figure(row).value.abs());
-        }
+    /// Where many rows are odd in the same table, it is nothing unusual.
+    fn are_odd_rows_few(&self, rows: u64) -> bool {
+        self.odd_count <= (rows / 10).max(2).min(rows / 2)
+    }
 
-        // Labels that seldom repeat are names.
-        let count = sizes_by_label.len();
-        let repeats = rows.len() - count;
-        if count < 2 || repeats < (rows.len() / 3).max(2) {
-            return None;
+    /// The rows at either end that break a rule which the middle rows all keep.
+    fn odd_ends<'a>(&self, rows: &[&'a Row], rules: &Rules) -> Vec<&'a Row> {
+        if rows.len() < 3 {
+            return Vec::new();
         }
-
-        let medians: Vec<f64> = sizes_by_label.values_mut().map(|sizes| median(sizes)).collect();
-        let least = medians.iter().copied().fold(f64::MAX, f64::min);
-        let most = medians.iter().copied().fold(0.0, f64::max);
-        let differ = most > SERIES_RATIO * least || SERIES.occur_in(&columns.all[column].title);
-        Some(Series { column, count, are_alike: !differ, example: rows[0].cell(column).text })
+        let mut ends = Vec::from_iter(0..END_ROWS);
+        if !rules.has_conditions {
+            ends.extend(rows.len() - END_ROWS..rows.len());
+        }
+        ends.retain(|&place| has_other_contents(rows, place, rules));
+        ends.into_iter().map(|place| rows[place]).collect()
     }
 }
 
-/// The places of the rows that pass `test`, or none if so many do that it is nothing unusual.
-fn few_that(rows: &[&Row], test: impl Fn(&Row) -> bool) -> Vec<usize> {
-    let most = (rows.len() / 10).max(2).min(rows.len() / 2);
-    let found: Vec<_> = (0..rows.len()).filter(|&place| test(rows[place])).take(most + 1).collect();
-    if found.len() <= most { found } else { Vec::new() }
+/// Gives one warning for all these rows, and shows the first.
+fn warn_of(rows: &[&Row], doubt: &str, rules: &Rules) {
+    let Some(first) = rows.first() else { return };
+    let lines = rows.iter().map(|row| row.line);
+    let warning = Diagnostic::warning(format_args!("{} {doubt}, and was counted", first.quoted()))
+        .at_line(first.line)
+        .in_column(rules.column)
+        .remedy(skip_lines(lines).when("it is no data"))
+        .remedy(Remedy::set("--total-row", "keep").when("it is data"));
+    rules.origin.report(warning);
 }
 
-/// "Opening balance" or "Average", but not the path "/api/summary".
-fn names_a_summary(text: &str) -> bool {
-    !text.contains('/') && [TOTAL, STATISTIC, SUMMARY].iter().any(|words| words.occur_in(text))
+/// Whether the row at `place` lacks what all the middle rows have, such as a date in the first
+/// cell. Only the cells before the number count.
+fn has_other_contents(rows: &[&Row], place: usize, rules: &Rules) -> bool {
+    let end_rows = match rows.len() {
+        ..4 => 0,
+        4..7 => 1,
+        7.. => END_ROWS,
+    };
+    let middle = (end_rows..rows.len() - end_rows).filter(|&other| other != place);
+    let others: Vec<&Row> = middle.take(COMPARED_ROWS).map(|other| rows[other]).collect();
+    if others.len() < 2 {
+        return false;
+    }
+    (0..rules.column).any(|column| {
+        let usual = others[0].cell(column).content();
+        let is_allowed_gap =
+            rules.may_be_empty == Some(column) && rows[place].cell(column).is_absent();
+        usual != Content::Empty
+            && !is_allowed_gap
+            && rows[place].cell(column).content() != usual
+            && others.iter().all(|row| row.cell(column).content() == usual)
+    })
 }
 
-fn median(values: &mut [f64]) -> f64 {
-    let (_, median, _) = values.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
-    *median
+/// Full marks stand first, are round, and are never passed, in a list that is not sorted.
+fn starts_with_full_marks(figures: &[Sum], rules: &Rules) -> bool {
+    let [first, rest @ ..] = figures else { return false };
+    rules.quantity == Quantity::Measurements
+        && rules.column > 0
+        && CLASS_SIZES.contains(&rest.len())
+        && first.value % 5.0 == 0.0
+        && rest.iter().all(|other| other.value <= first.value)
+        && !rest.is_sorted_by(|a, b| a.value >= b.value)
 }

@@ -4,6 +4,9 @@
 pub(crate) mod columns;
 mod doubts;
 pub(crate) mod header;
+pub(crate) mod judge;
+pub(crate) mod labels;
+pub(crate) mod series;
 pub(crate) mod style;
 pub(crate) mod summaries;
 mod sums;

@@ -105,6 +105,7 @@ impl<'a> Runs<'a> {
         descending.sort_unstable_by(|a, b| b.total_cmp(a));
 
         let mut heads = Vec::new();
+        let mut rows_in_runs = 0;
         for (head, &value) in self.values.iter().enumerate() {
             let Some(end) = self.end(head) else { continue };
             let members = end - head - 1;
@@ -114,9 +115,11 @@ impl<'a> Runs<'a> {
             let is_unlikely = grain.max(self.error) * (members * tries) as f64 <= CHANCE * value;
             if members > 1 && value > 0.0 && is_unlikely {
                 heads.push(head);
+                rows_in_runs += 1 + members;
             }
         }
-        heads
+        // Subtotals give a table its shape. A sum or two in a long list are holders who moved funds.
+        if 2 * rows_in_runs >= self.values.len() { heads } else { Vec::new() }
     }
 
     /// The heads, if their runs follow each other from `start` to the very end. That is no chance

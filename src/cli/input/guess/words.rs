@@ -2,7 +2,7 @@
 
 /// Lower-case words, separated by spaces.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Words(&'static str);
+pub(crate) struct Words(pub(super) &'static str);
 
 pub(crate) const WEIGHT: Words =
     Words("weight weights weighted vote votes seats shares stake stakes");
@@ -13,6 +13,9 @@ pub(crate) const HEADCOUNT: Words = Words(
 );
 pub(crate) const AMOUNT: Words =
     Words("paid amount amounts contribution contributions contributed spent");
+/// What else than a party a table of elections has a column for.
+pub(crate) const NO_VOTER: Words =
+    Words("turnout electorate majority quota threshold vacant vacancies invalid term session");
 pub(crate) const BALANCE: Words = Words("balance balances saldo");
 pub(crate) const SHARERS: Words = Words("for participants beneficiaries between among");
 pub(crate) const EVERYONE: Words = Words("all everyone everybody");
@@ -31,31 +34,31 @@ pub(super) const NAME: Words = Words(
      county state country district ward city municipality validator area region student",
 );
 /// What else than the people of a table may have a name.
-pub(super) const THING: Words = Words("company issuer fund file item category group");
+pub(crate) const THING: Words = Words("company issuer fund file item category group");
 
 /// Columns of numbers that label or date a row, and measure nothing.
 pub(crate) const INDEX: Words =
     Words("id index no nr row line rank timestamp ts date epoch unix year code zip unnamed");
 pub(super) const PERCENT: Words = Words("percent percentage pct");
 
+pub(super) const BOOLEAN: Words = Words("true false yes no");
+
 /// Words that may stand beside a known one without changing its sense.
-const FILLER: Words = Words("of the number no num in per all grand sub overall total µs ns");
+pub(super) const FILLER: Words =
+    Words("of the number no num in per all grand sub overall total µs ns");
 
-pub(super) const TOTAL: Words =
+pub(crate) const TOTAL: Words =
     Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt");
-
-pub(super) const TOGETHER: Words = Words("all overall together");
 
 /// Figures that may close a table. "Max" and "Min" are left out: they are also names.
 pub(super) const STATISTIC: Words = Words("average mean median quota");
 
-/// What rows among the data are called when they sum it up, carry it forward or bound it.
-pub(super) const SUMMARY: Words =
-    Words("balance saldo forward aggregate aggregated overall summary maximum possible marks");
-
 /// Titles of a column that says which series a row belongs to.
 pub(super) const SERIES: Words =
     Words("metric series measure variable indicator statistic unit currency");
+
+/// Titles that do not say what their numbers measure.
+pub(super) const ANY_NUMBER: Words = Words("value values val obs result reading");
 
 /// How remarks start, above a table or below it.
 pub(super) const REMARK: Words =
@@ -128,27 +131,6 @@ pub(super) fn mentions_numbers(text: &str) -> bool {
 pub(super) fn starts_with_year(text: &str) -> bool {
     let digits = text.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     digits.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
-}
-
-/// Whether a label starts or ends as those of totals do. Every row of a long file is asked this, so
-/// it compares three bytes at once, and uses `|` where `||` would branch.
-#[inline(always)]
-pub(crate) fn may_be_total(label: &[u8]) -> bool {
-    const fn lower_case([a, b, c]: &[u8; 3]) -> u32 {
-        u32::from_le_bytes([*a, *b, *c, 0]) | 0x20_2020
-    }
-    let is_among = |three, known: &[&[u8; 3]]| {
-        known.iter().fold(false, |found, known| found | (lower_case(known) == lower_case(three)))
-    };
-    let Some((start, end)) = label.first_chunk().zip(label.last_chunk()) else { return false };
-    is_among(start, &[b"tot", b"sub", b"sum", b"ges", b"ins", b"gra"])
-        | is_among(end, &[b"tal", b"als", b"sum", b"al:"])
-}
-
-/// "Total" or "Grand total:", but not "Total SE" or "/api/total".
-pub(super) fn is_total(label: &str) -> bool {
-    let bare = label.trim_matches(|c: char| !c.is_alphabetic());
-    may_be_total(bare.as_bytes()) && !label.contains('/') && TOTAL.make_up(label)
 }
 
 /// Whether a row that starts with `label` says something about the table.

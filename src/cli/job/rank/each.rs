@@ -5,9 +5,8 @@ use indexmap::IndexMap;
 use super::{Counter, RankOptions, read};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::Source;
-use crate::cli::input::measurements::Sink;
-use crate::cli::job::Context;
+use crate::cli::input::measurements::{RowLabels, Sink};
+use crate::cli::job::{Context, Tables};
 use crate::cli::number::Number;
 use crate::cli::view::rank::Ranked;
 use crate::cli::view::rank::each::{EachAnswer, Entry, QuerySlot};
@@ -18,17 +17,16 @@ const MOST_ROWS: usize = 10_000_000;
 
 pub(super) fn answer(
     options: &RankOptions,
-    table: Option<Source>,
+    tables: Tables,
     context: &Context,
 ) -> Outcome<EachAnswer> {
     let mut entries = Vec::<Entry>::new();
-    read::values(options, table, context.job, &mut entries)?;
-    entries.sort_by_key(|entry| entry.line);
+    let described = read::values(options, tables, context.job, &mut entries)?;
 
-    let mut values_by_group = IndexMap::<&str, Vec<Number>>::new();
+    let mut values_by_group = IndexMap::<&[Box<str>], Vec<Number>>::new();
     for entry in &mut entries {
         let Some(value) = entry.value else { continue };
-        let slot = values_by_group.entry(&entry.group);
+        let slot = values_by_group.entry(&entry.copied[..options.by.len()]);
         let group = slot.index();
         let values = slot.or_default();
         entry.query = Some(QuerySlot { group, place: values.len() });
@@ -39,31 +37,32 @@ pub(super) fn answer(
     }
 
     let mut groups = Vec::new();
-    for (label, values) in values_by_group {
+    for (labels, values) in values_by_group {
         let mut counter = Counter::new(context.connection, &values, options);
         for value in values {
             counter.one(0, value)?;
         }
-        let label = options.by.is_some().then(|| label.to_owned());
-        groups.push(Ranked { label, reply: counter.finish()?, sample: None });
+        let labels = labels.iter().map(|label| label.to_string()).collect();
+        groups.push(Ranked { labels, reply: counter.finish()?, sample: None });
     }
-    Ok(EachAnswer { entries, groups, ties: Ties::excluded_if(options.exclude_ties) })
+    Ok(EachAnswer { described, entries, groups, ties: Ties::excluded_if(options.exclude_ties) })
 }
 
 impl Sink for Vec<Entry> {
     const NEEDS_LINES: bool = true;
 
     fn one(&mut self, line: u64, number: Number) -> Outcome<()> {
-        self.row(line, [""; 2], Some(number))
+        self.row(line, &RowLabels::default(), Some(number))
     }
 
-    fn row(&mut self, line: u64, [group, name]: [&str; 2], value: Option<Number>) -> Outcome<()> {
+    fn row(&mut self, _: u64, labels: &RowLabels, value: Option<Number>) -> Outcome<()> {
         if self.len() == MOST_ROWS {
             let cause = format!("there are more rows than the limit of {MOST_ROWS}");
             let remedy = Remedy::give("--where").to("pick some");
             return Err(Diagnostic::error(cause).about("--each").remedy(remedy).into());
         }
-        self.push(Entry { line, group: group.into(), name: name.into(), value, query: None });
+        let copied = labels.groups.iter().chain(&labels.kept).map(|&text| text.into()).collect();
+        self.push(Entry { copied, name: labels.name.into(), value, query: None });
         Ok(())
     }
 }

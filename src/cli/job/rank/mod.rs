@@ -13,12 +13,11 @@ pub(in crate::cli) use self::counter::Counter;
 pub(in crate::cli) use self::options::RankOptions;
 use self::quantiles::Quantiles;
 use self::store::Store;
-use super::{Context, Sources};
+use super::{Context, Sources, Tables};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::Answer;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::Source;
-use crate::cli::input::measurements::Sink;
+use crate::cli::input::measurements::{Described, Sink};
 use crate::cli::number::{Number, Numbers};
 use crate::cli::view::rank::{MOST_CURVES, RankAnswer, Ranked, Reservoir};
 use crate::proto::compute_ranks_request::QuantileMethod;
@@ -33,7 +32,7 @@ pub(super) fn answer(
     context: &Context,
 ) -> Outcome<Box<dyn Answer>> {
     if options.each {
-        return Ok(Box::new(each::answer(options, sources.table, context)?));
+        return Ok(Box::new(each::answer(options, sources.tables, context)?));
     }
     let mut shares = options.quantiles.clone();
     if shares.is_empty() && options.queries.is_empty() && sources.queries.is_none() {
@@ -42,8 +41,8 @@ pub(super) fn answer(
     let queries = read::queries(options, sources.queries, context.job)?;
     let method = options.quantile_method.unwrap_or(QuantileMethod::Linear);
 
-    let groups = if shares.is_empty() && options.by.is_none() {
-        vec![count_as_read(options, sources.table, &queries, context)?]
+    let (described, groups) = if shares.is_empty() && options.by.is_empty() {
+        count_as_read(options, sources.tables, &queries, context)?
     } else {
         let quantiles = Quantiles {
             connection: context.connection,
@@ -52,25 +51,26 @@ pub(super) fn answer(
             batch_size: options.batch_size(),
         };
         let mut store = Store::default();
-        read::values(options, sources.table, context.job, &mut store)?;
+        let described = read::values(options, sources.tables, context.job, &mut store)?;
         store.finish()?;
-        rank_each_group(options, &store, &queries, &quantiles, context)?
+        (described, rank_each_group(options, &store, &queries, &quantiles, context)?)
     };
     let ties = Ties::excluded_if(options.exclude_ties);
-    Ok(Box::new(RankAnswer { queries, ties, shares, method, groups }))
+    Ok(Box::new(RankAnswer { described, queries, ties, shares, method, groups }))
 }
 
 /// Counts alone need the values only once, so none are kept.
 fn count_as_read(
     options: &RankOptions,
-    table: Option<Source>,
+    tables: Tables,
     queries: &[Number],
     context: &Context,
-) -> Outcome<Ranked> {
+) -> Outcome<(Described, Vec<Ranked>)> {
     let counter = Counter::new(context.connection, queries, options);
     let mut sink = Sampled { counter, sample: context.job.files.chart.then(Reservoir::new) };
-    read::values(options, table, context.job, &mut sink)?;
-    Ok(Ranked { label: None, reply: sink.counter.finish()?, sample: sink.sample })
+    let described = read::values(options, tables, context.job, &mut sink)?;
+    let all = Ranked { labels: Vec::new(), reply: sink.counter.finish()?, sample: sink.sample };
+    Ok((described, vec![all]))
 }
 
 fn rank_each_group(
@@ -94,9 +94,9 @@ fn rank_each_group(
 
     let drawn = if context.job.files.chart { largest_groups(store) } else { Vec::new() };
     let mut groups = Vec::new();
-    for (label, group) in store.groups() {
+    for (labels, group) in store.groups() {
         let counter = Counter::new(context.connection, queries, options);
-        let mut sink = Sampled { counter, sample: drawn.contains(&label).then(Reservoir::new) };
+        let mut sink = Sampled { counter, sample: drawn.contains(&labels).then(Reservoir::new) };
         if !queries.is_empty() || sink.sample.is_some() {
             store.replay(group, |numbers| sink.many(numbers))?;
         }
@@ -105,14 +105,13 @@ fn rank_each_group(
         if has_quantiles {
             reply.quantiles = quantiles.of(group, store)?;
         }
-        let label = options.by.is_some().then(|| label.clone());
-        groups.push(Ranked { label, reply, sample: sink.sample });
+        groups.push(Ranked { labels: labels.clone(), reply, sample: sink.sample });
     }
     Ok(groups)
 }
 
 /// The labels of as many groups as a chart has curves for.
-fn largest_groups(store: &Store) -> Vec<&String> {
+fn largest_groups(store: &Store) -> Vec<&Vec<String>> {
     let mut groups: Vec<_> = store.groups().collect();
     groups.sort_by_key(|(_, group)| Reverse(group.count));
     groups.into_iter().take(MOST_CURVES).map(|(label, _)| label).collect()

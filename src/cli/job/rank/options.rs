@@ -28,9 +28,9 @@ pub(in crate::cli) struct RankOptions {
     #[arg(long, help_heading = VALUES)]
     pub column: Option<String>,
 
-    /// Answer for each group of rows that share this column
+    /// Answer for each group of rows that share this column, or `file`. May be repeated
     #[arg(long, value_name = "COLUMN", help_heading = VALUES)]
-    pub by: Option<String>,
+    pub by: Vec<String>,
 
     /// Leave out values that are NaN, n/a or empty, instead of refusing them
     #[arg(long, help_heading = VALUES)]
@@ -58,6 +58,10 @@ pub(in crate::cli) struct RankOptions {
     #[arg(long, value_name = "COLUMN", help_heading = COUNTS)]
     pub name_column: Option<String>,
 
+    /// Copy this column into each row of the answer, for --each. May be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = COUNTS)]
+    pub keep: Vec<String>,
+
     /// Count the values below each query, leaving out those equal to it
     #[arg(long, help_heading = COUNTS)]
     pub exclude_ties: bool,
@@ -66,7 +70,7 @@ pub(in crate::cli) struct RankOptions {
     #[arg(long, value_name = "KIND", help_heading = COUNTS)]
     pub percentile: Option<PercentileKind>,
 
-    /// Give the value at each of these shares, such as 50%,99% or 0.999 [default, with no query: a summary]
+    /// Give the value at each of these shares, such as 50%,99%, p99 or 0.999 [default, with no query: a summary]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = share)]
     #[arg(help_heading = QUANTILES)]
     pub quantiles: Vec<String>,
@@ -83,12 +87,13 @@ impl RankOptions {
         vec![
             ("--values", !self.values.is_empty()),
             ("--column", self.column.is_some()),
-            ("--by", self.by.is_some()),
+            ("--by", !self.by.is_empty()),
             ("--skip-nan", self.skip_nan),
             ("--queries", !self.queries.is_empty()),
             ("--query-column", self.query_column.is_some()),
             ("--each", self.each),
             ("--name-column", self.name_column.is_some()),
+            ("--keep", !self.keep.is_empty()),
             ("--exclude-ties", self.exclude_ties),
             ("--percentile", self.percentile.is_some()),
             ("--quantiles", !self.quantiles.is_empty()),
@@ -130,6 +135,18 @@ fn query(text: &str) -> Result<Number, String> {
 
 fn share(text: &str) -> Result<String, String> {
     let text = text.trim();
-    Share::parse(text, "quantile").map_err(|error| error.to_string())?;
-    Ok(text.to_owned())
+    let share = match text.strip_prefix(['p', 'P']) {
+        Some(percentile) => as_percentage(percentile),
+        None => text.to_owned(),
+    };
+    Share::parse(&share, "quantile").map_err(|error| error.to_string())?;
+    Ok(share)
+}
+
+/// What follows the "p" of p50 or p99.5. By custom p999 is 99.9%, and p9999 is 99.99%.
+fn as_percentage(percentile: &str) -> String {
+    match percentile.strip_prefix("99") {
+        Some(places) if places.starts_with(|c: char| c.is_ascii_digit()) => format!("99.{places}%"),
+        _ => format!("{percentile}%"),
+    }
 }

@@ -3,9 +3,9 @@
 use super::RankOptions;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
-use crate::cli::input::measurements::{self, Labels, Sink, Skip};
-use crate::cli::input::{Source, Wanted, words};
-use crate::cli::job::Job;
+use crate::cli::input::measurements::{self, Described, RowLabels, Sink, Skip};
+use crate::cli::input::{Labels, Source, Wanted, words};
+use crate::cli::job::{Job, Tables};
 use crate::cli::number::Number;
 
 pub(super) fn queries(
@@ -22,26 +22,36 @@ pub(super) fn queries(
 
     // The column of queries may be shorter than another beside it, so empty cells are skipped.
     let mut queries = Vec::new();
-    measurements::read(source, &tables, wanted, Labels::default(), Skip::Empty, &mut queries)?;
-    queries.sort_by_key(|&(line, _)| line);
+    measurements::read(
+        [Ok(source)],
+        &tables,
+        wanted,
+        Labels::default(),
+        Skip::Empty,
+        &mut queries,
+    )?;
     Ok(queries.into_iter().map(|(_, query)| query).collect())
 }
 
 pub(super) fn values(
     options: &RankOptions,
-    table: Option<Source>,
+    tables: Tables,
     job: &Job,
     sink: &mut impl Sink,
-) -> Outcome<()> {
-    let Some(source) = table else { return listed_values(options, sink) };
+) -> Outcome<Described> {
+    if !job.reads_table() {
+        listed_values(options, sink)?;
+        return Ok(Described::default());
+    }
     let wanted = Wanted::new("values", "--column", options.column.as_deref(), words::VALUE);
     let skip = if options.skip_nan { Skip::Absent } else { Skip::Nothing };
     let labels = Labels {
-        group: options.by.as_deref(),
+        groups: &options.by,
+        kept: &options.keep,
         has_names: options.each,
         name: options.name_column.as_deref(),
     };
-    measurements::read(source, &job.tables, wanted, labels, skip, sink)
+    measurements::read(tables, &job.tables, wanted, labels, skip, sink)
 }
 
 fn listed_values(options: &RankOptions, sink: &mut impl Sink) -> Outcome<()> {
@@ -53,7 +63,7 @@ fn listed_values(options: &RankOptions, sink: &mut impl Sink) -> Outcome<()> {
                 .remedy(Remedy::give("--skip-nan").to("leave such values out"))
                 .into());
         }
-        sink.row(entry, [""; 2], if is_nan { None } else { Some(value) })?;
+        sink.row(entry, &RowLabels::default(), if is_nan { None } else { Some(value) })?;
     }
     Ok(())
 }

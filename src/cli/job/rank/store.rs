@@ -7,12 +7,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use indexmap::IndexMap;
+use indexmap::{Equivalent, IndexMap};
 
 use super::counter::too_many_values;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::measurements::Sink;
+use crate::cli::input::measurements::{RowLabels, Sink};
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number, Numbers};
 
 const MOST_GROUPS: usize = 100_000;
@@ -25,7 +25,7 @@ const WRITE_BUFFER_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Store {
-    groups: IndexMap<String, Group, foldhash::fast::RandomState>,
+    groups: IndexMap<Vec<String>, Group, foldhash::fast::RandomState>,
     /// How many values the groups have in memory.
     held: usize,
     spool: Option<BufWriter<File>>,
@@ -38,7 +38,6 @@ pub(super) struct Group {
     pub has_reals: bool,
     /// Whether any integer is too large for a double to hold.
     pub has_long_integers: bool,
-    first_line: u64,
     held: Numbers,
     last_piece: SpooledPiece,
 }
@@ -103,12 +102,11 @@ impl Store {
         if let Some(spool) = &mut self.spool {
             spool.flush().map_err(no_room)?;
         }
-        self.groups.sort_by_key(|_, group| group.first_line);
         Ok(())
     }
 
     /// The groups with their labels, in order of first appearance.
-    pub fn groups(&self) -> impl ExactSizeIterator<Item = (&String, &Group)> {
+    pub fn groups(&self) -> impl ExactSizeIterator<Item = (&Vec<String>, &Group)> {
         self.groups.iter()
     }
 
@@ -153,37 +151,46 @@ impl Store {
         Ok(())
     }
 
-    fn group_for(&mut self, label: &str, line: u64) -> Outcome<&mut Group> {
-        if let Some(place) = self.groups.get_index_of(label) {
+    fn group_for(&mut self, labels: &[&str]) -> Outcome<&mut Group> {
+        if let Some(place) = self.groups.get_index_of(&Borrowed(labels)) {
             return Ok(&mut self.groups[place]);
         }
         if self.groups.len() == MOST_GROUPS {
             return Err(too_many_groups());
         }
-        let group = Group { first_line: line, ..Group::default() };
-        Ok(self.groups.entry(label.to_owned()).or_insert(group))
+        let labels = labels.iter().map(|&label| label.to_owned()).collect();
+        Ok(self.groups.entry(labels).or_default())
+    }
+}
+
+/// The labels of a group, to look it up without copying them.
+#[derive(Hash)]
+struct Borrowed<'a>(&'a [&'a str]);
+
+impl Equivalent<Vec<String>> for Borrowed<'_> {
+    fn equivalent(&self, labels: &Vec<String>) -> bool {
+        self.0 == labels
     }
 }
 
 impl Sink for Store {
-    fn one(&mut self, line: u64, number: Number) -> Outcome<()> {
-        self.row(line, [""; 2], Some(number))
+    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
+        self.many(&Numbers::from_iter([number]))
     }
 
     fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
-        self.group(0, "", numbers)
+        self.group(&[], numbers)
     }
 
-    fn row(&mut self, line: u64, [group, _]: [&str; 2], number: Option<Number>) -> Outcome<()> {
-        self.group(line, group, &Numbers::from_iter(number))
+    fn row(&mut self, _: u64, labels: &RowLabels, number: Option<Number>) -> Outcome<()> {
+        self.group(&labels.groups, &Numbers::from_iter(number))
     }
 
-    fn group(&mut self, line: u64, label: &str, numbers: &Numbers) -> Outcome<()> {
+    fn group(&mut self, labels: &[&str], numbers: &Numbers) -> Outcome<()> {
         if numbers.len() == 0 {
             return Ok(());
         }
-        let group = self.group_for(label, line)?;
-        group.first_line = group.first_line.min(line);
+        let group = self.group_for(labels)?;
         group.count += numbers.len();
         if u32::try_from(group.count).is_err() {
             return Err(too_many_values());

@@ -89,6 +89,9 @@ fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
     let numeric: Vec<_> =
         [Some(column), portion_column, cap_column].into_iter().flatten().collect();
     let roster = Roster::read(table, column, &numeric, options.name_column.as_deref())?;
+    if options.name_column.is_none() {
+        roster.warn_of_other_names();
+    }
     let contributions = roster.decimals(column, "contributions")?;
     let caps = match cap_column {
         Some(column) => roster.decimals_or_blanks(column, "caps")?,

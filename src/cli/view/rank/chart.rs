@@ -21,7 +21,7 @@ const WIDEST_LINEAR_RATIO: f64 = 300.0;
 
 /// One group that is drawn.
 struct Curve<'a> {
-    label: Option<&'a str>,
+    label: Option<String>,
     sample: &'a Reservoir,
     figures: Vec<Exact>,
 }
@@ -88,7 +88,7 @@ impl RankAnswer {
             };
             layers.push((line_tone, Layer::Line(steps(curve.sample, &scale))));
             layers.push((mark_tone, Layer::Marks(curve.figures.iter().map(mark).collect())));
-            if let Some(label) = curve.label {
+            if let Some(label) = &curve.label {
                 legend.push((line_tone, label.to_owned()));
             }
         }
@@ -119,7 +119,7 @@ impl RankAnswer {
         }
         let quantiles = self.shares.iter().zip(&group.reply.quantiles);
         figures.extend(quantiles.filter_map(|(share, value)| quantile(share, value)));
-        Some(Curve { label: group.label.as_deref(), sample, figures })
+        Some(Curve { label: group.label(), sample, figures })
     }
 
     fn captions(&self, curves: &[Curve]) -> Vec<String> {

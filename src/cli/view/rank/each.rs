@@ -1,7 +1,8 @@
 //! Every row with its own rank.
 
-use super::{Ranked, count_title};
+use super::{Ranked, add_group_columns, count_title};
 use crate::cli::document::{Answer, Block, Cell, Document, Table};
+use crate::cli::input::measurements::Described;
 use crate::cli::number::Number;
 use crate::cli::text::name_or_position;
 use crate::proto::ComputeRanksResponse;
@@ -9,8 +10,8 @@ use crate::rank::percentile::Ties;
 
 /// One row of the input.
 pub(in crate::cli) struct Entry {
-    pub line: u64,
-    pub group: Box<str>,
+    /// The labels of its group, and then the cells that are kept.
+    pub copied: Box<[Box<str>]>,
     pub name: Box<str>,
     /// A row that was left out has neither of these.
     pub value: Option<Number>,
@@ -26,6 +27,7 @@ pub(in crate::cli) struct QuerySlot {
 }
 
 pub(in crate::cli) struct EachAnswer {
+    pub described: Described,
     pub entries: Vec<Entry>,
     /// At least one.
     pub groups: Vec<Ranked>,
@@ -43,9 +45,9 @@ impl EachAnswer {
     fn table(&self) -> Table<'_> {
         let entries = &self.entries;
         let mut table = Table::new(entries.len());
-        if self.groups[0].label.is_some() {
-            table.add(|i| Cell::Text((*entries[i].group).into())).key("group").title("Group");
-        }
+        let titles = &self.described.titles;
+        let copied = |row: usize, place: usize| &*entries[row].copied[place];
+        add_group_columns(&mut table, &titles.groups, copied);
         table.add(|i| Cell::Text(name_or_position(&entries[i].name, i))).key("name").title("Name");
         let value = |i: usize| entries[i].value.map_or(Cell::Absent, Cell::exact);
         table.add(value).key("value").title("Value");
@@ -55,6 +57,9 @@ impl EachAnswer {
         table.add(self.figure(|reply, _| Cell::exact(reply.value_count))).title("Of");
         let percentile = self.figure(|reply, place| Cell::Real(reply.percentiles[place]));
         table.add(percentile).key("percentile").title("Percentile");
+        for (place, title) in (titles.groups.len()..).zip(&titles.kept) {
+            table.add_kept(title, move |row| copied(row, place));
+        }
         table
     }
 

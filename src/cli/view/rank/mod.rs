@@ -7,6 +7,7 @@ mod sample;
 pub(in crate::cli) use self::chart::MOST_CURVES;
 pub(in crate::cli) use self::sample::Reservoir;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
+use crate::cli::input::measurements::Described;
 use crate::cli::number::Number;
 use crate::cli::text::counted;
 use crate::proto::ComputeRanksResponse;
@@ -18,7 +19,8 @@ const MOST_ACROSS: usize = 12;
 
 /// The figures of all the values, or of one group.
 pub(in crate::cli) struct Ranked {
-    pub label: Option<String>,
+    /// One for each column that makes the groups.
+    pub labels: Vec<String>,
     pub reply: ComputeRanksResponse,
     /// Where its curve is to be drawn.
     pub sample: Option<Reservoir>,
@@ -30,8 +32,27 @@ impl Ranked {
         f64::from(self.reply.counts[query]) / f64::from(self.reply.value_count.max(1))
     }
 
+    /// The labels as one text, if it is a group.
+    fn label(&self) -> Option<String> {
+        if self.labels.is_empty() { None } else { Some(self.labels.join(", ")) }
+    }
+
     fn as_reply(&self) -> Reply<'_> {
-        Reply::new("reckon.v1.ComputeRanksResponse", self.label.clone(), &self.reply)
+        let reply = Reply::new("reckon.v1.ComputeRanksResponse", self.label(), &self.reply);
+        if self.labels.len() > 1 { Reply { labels: &self.labels, ..reply } } else { reply }
+    }
+}
+
+/// Adds a column for each that makes the groups. `label` takes a row, and the place of a column.
+fn add_group_columns<'a>(
+    table: &mut Table<'a>,
+    titles: &[String],
+    label: impl Fn(usize, usize) -> &'a str + Copy + 'a,
+) {
+    for (place, title) in titles.iter().enumerate() {
+        let key = if place == 0 { "group".to_owned() } else { format!("group_{}", place + 1) };
+        let title = if titles.len() == 1 || title.is_empty() { "Group" } else { title };
+        table.add(move |row| Cell::Text(label(row, place).into())).key(key).title(title);
     }
 }
 
@@ -43,6 +64,7 @@ fn count_title(ties: Ties) -> &'static str {
 }
 
 pub(in crate::cli) struct RankAnswer {
+    pub described: Described,
     pub queries: Vec<Number>,
     pub ties: Ties,
     pub shares: Vec<String>,
@@ -77,7 +99,7 @@ impl Answer for RankAnswer {
 
 impl RankAnswer {
     fn is_grouped(&self) -> bool {
-        self.groups[0].label.is_some()
+        !self.described.titles.groups.is_empty()
     }
 
     fn sentences(&self) -> Vec<String> {
@@ -99,10 +121,8 @@ impl RankAnswer {
     /// A table with this many rows for each group.
     fn table(&self, each: usize) -> Table<'_> {
         let mut table = Table::new(self.groups.len() * each);
-        if self.is_grouped() {
-            let label = move |i: usize| self.groups[i / each].label.as_deref().unwrap_or_default();
-            table.add(move |i| Cell::Text(label(i).into())).key("group").title("Group");
-        }
+        let label = move |row: usize, place: usize| self.groups[row / each].labels[place].as_str();
+        add_group_columns(&mut table, &self.described.titles.groups, label);
         table
     }
 

@@ -1,0 +1,245 @@
+//! What `--where` asks of a row, and whether a row meets it.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Display};
+
+use super::format::digits;
+use super::guess::style::Style;
+use super::options::Mark;
+use super::row::{Cell, Content, Row};
+use super::totals::Total;
+use crate::cli::failure::Outcome;
+use crate::cli::number::{EXACT_IN_A_DOUBLE, Number};
+use crate::decimal::Decimal;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Condition {
+    pub column: String,
+    pub relation: Relation,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Relation {
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "=",
+            Self::Unequal => "!=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+        }
+    }
+
+    fn is_ordered(self) -> bool {
+        !matches!(self, Self::Equal | Self::Unequal)
+    }
+
+    /// Whether it holds where a cell compares with the value like this.
+    #[inline(always)]
+    fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::Unequal => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+        }
+    }
+}
+
+impl Condition {
+    /// The first "=" belongs to the relation, so a title or a value may hold "<": `size=<5`.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        const ADVICE: &str = "write COLUMN=VALUE, or use !=, <, <=, > or >=";
+        let last = text.find('=').or(text.find(['<', '>'])).ok_or(ADVICE)?;
+        let (left, value) = text.split_at(last + 1);
+
+        let longest_first = {
+            use Relation::*;
+            [Unequal, AtMost, AtLeast, Equal, Less, Greater]
+        };
+        for relation in longest_first {
+            let Some(column) = left.strip_suffix(relation.symbol()) else { continue };
+            if relation.is_ordered() && value.trim().is_empty() {
+                return Err("give a value to compare with");
+            }
+            return Ok(Self { column: column.trim().into(), relation, value: value.trim().into() });
+        }
+        Err(ADVICE)
+    }
+
+    /// The value, if cells are to be compared with it as numbers.
+    fn bound(&self) -> Option<Decimal> {
+        Decimal::parse(&self.value, "").ok().filter(|_| self.relation.is_ordered())
+    }
+}
+
+impl Display for Condition {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}{}{}", self.column, self.relation.symbol(), self.value)
+    }
+}
+
+/// A condition on a column of one table.
+pub(super) struct Test {
+    pub column: usize,
+    pub condition: Condition,
+    /// How the column writes its numbers.
+    style: Style,
+}
+
+/// What a cell makes of a condition.
+pub(super) enum Verdict {
+    Met,
+    Failed,
+    /// The two have no order. This completes "the cell is ...".
+    Incomparable(&'static str),
+}
+
+impl Test {
+    pub fn new(
+        column: usize,
+        condition: Condition,
+        mut style: Style,
+        sample: &[Row],
+    ) -> Outcome<Self> {
+        if condition.bound().is_some() {
+            style.decide(sample)?;
+        }
+        Ok(Self { column, condition, style })
+    }
+
+    pub fn apply(&mut self, row: &Row) -> Outcome<Verdict> {
+        let cell = row.cell(self.column);
+        let Condition { relation, ref value, .. } = self.condition;
+        if relation.is_ordered() && cell.is_absent() {
+            return Ok(Verdict::Failed);
+        }
+
+        let order = if let Some(bound) = self.condition.bound() {
+            let decimal = self.style.read(row)?;
+            match decimal.and_then(|decimal| compare_exactly(&decimal, bound)) {
+                Some(order) => order,
+                None => return Ok(Verdict::Incomparable("no number, and the value is one")),
+            }
+        } else if relation.is_ordered() && cell.is_number() {
+            return Ok(Verdict::Incomparable("a number, and the value is not a plain one"));
+        } else if relation.is_ordered() && is_date_out_of_order(cell, value) {
+            return Ok(Verdict::Incomparable("a date, and both must start with the year"));
+        } else {
+            cell.text.cmp(value)
+        };
+        Ok(if relation.holds(order) { Verdict::Met } else { Verdict::Failed })
+    }
+
+    /// The same test for plain rows, if it can be made without the careful reader.
+    pub fn for_plain_rows(&self) -> Option<PlainTest> {
+        let Condition { relation, ref value, .. } = self.condition;
+        let against = if self.condition.bound().is_some() {
+            // A double tells decimals apart only up to this many digits.
+            let is_short = value.len() <= f64::DIGITS as usize;
+            if self.style.unit().is_some() || !is_short {
+                return None;
+            }
+            let bound = Number::parse(value).ok()?.roughly();
+            Against::Number { bound, mark: self.style.decided_mark() }
+        } else if !relation.is_ordered() {
+            Against::Text(value.clone())
+        } else if starts_as_iso_date(value.as_bytes()) {
+            Against::Date(value.clone())
+        } else {
+            return None;
+        };
+        Some(PlainTest { column: self.column, relation, against })
+    }
+}
+
+fn compare_exactly(decimal: &str, bound: Decimal) -> Option<Ordering> {
+    let mut total = Total::default();
+    total.add(Decimal::parse(decimal, "").ok()?);
+    Some(total.compare(bound))
+}
+
+/// As text, dates are in order only from the year down, as "2031-05-02" has it. Times of day are too.
+fn is_date_out_of_order(cell: Cell, value: &str) -> bool {
+    let is_time = |text: &str| text.as_bytes().get(2) == Some(&b':');
+    let year_end = |text: &str| text.find(|c: char| !c.is_ascii_digit());
+    let start_alike = year_end(cell.text) == Some(4)
+        && year_end(value) == Some(4)
+        && cell.text.as_bytes()[4] == value.as_bytes()[4];
+    let are_times = is_time(cell.text) && is_time(value);
+    cell.content() == Content::Date && !start_alike && !are_times
+}
+
+#[inline(always)]
+fn starts_as_iso_date(text: &[u8]) -> bool {
+    match text.split_first_chunk::<4>() {
+        Some((year, [b'-', b'0'..=b'9', ..])) => year.iter().all(u8::is_ascii_digit),
+        _ => false,
+    }
+}
+
+/// A condition as a thread that looks for plain rows applies it.
+#[derive(Debug, Clone)]
+pub(crate) struct PlainTest {
+    pub column: usize,
+    relation: Relation,
+    against: Against,
+}
+
+#[derive(Debug, Clone)]
+enum Against {
+    Text(String),
+    Date(String),
+    /// `mark` is that of the column, if it has been decided.
+    Number {
+        bound: f64,
+        mark: Option<Mark>,
+    },
+}
+
+impl PlainTest {
+    /// Gives nothing where the careful reader has to say.
+    #[inline(always)]
+    pub fn is_met_by(&self, cell: &[u8]) -> Option<bool> {
+        let order = match &self.against {
+            // Text beyond ASCII has to be decoded and trimmed before it can be compared.
+            _ if !cell.is_ascii() => return None,
+            Against::Text(value) => {
+                return Some((cell == value.as_bytes()) == (self.relation == Relation::Equal));
+            }
+            _ if cell.is_empty() => return Some(false),
+            Against::Date(value) if starts_as_iso_date(cell) => cell.cmp(value.as_bytes()),
+            Against::Date(_) => return None,
+            Against::Number { bound, mark } => short_number(cell, *mark)?.partial_cmp(bound)?,
+        };
+        Some(self.relation.holds(order))
+    }
+}
+
+/// A bare number with so few digits that its double is in the same order as it is.
+#[inline(always)]
+fn short_number(cell: &[u8], mark: Option<Mark>) -> Option<f64> {
+    let symbol = mark.unwrap_or(Mark::Point).symbol() as u8;
+    match digits::read(cell, 0..cell.len(), symbol)? {
+        (Number::Integer(whole), _) if whole.unsigned_abs() < EXACT_IN_A_DOUBLE => {
+            Some(whole as f64)
+        }
+        (Number::Real(real), _) if mark.is_some() && cell.len() <= f64::DIGITS as usize => {
+            Some(real)
+        }
+        _ => None,
+    }
+}

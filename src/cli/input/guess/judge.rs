@@ -1,0 +1,321 @@
+//! The one judgement of what a row is, wherever it stands and however long its table.
+//!
+//! The judge is shown the selected rows in order. It holds the latest back, since they may turn out
+//! to be the table's footer, and gives each row of data back once more data has followed it.
+
+use std::collections::VecDeque;
+
+use super::doubts::Doubts;
+use super::labels::{hints_at_summary, hints_at_total, is_statistic, is_total};
+use super::summaries::{LARGEST_SMALL_SUM, Sum, TotalRow, Totals};
+use super::words::{self, REMARK};
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Origin;
+use crate::cli::input::options::{Action, Mark};
+use crate::cli::input::row::{Content, Row};
+use crate::cli::text::counted;
+use crate::error::quoted;
+
+/// The rows at the end that may be a total and its footnotes.
+pub(crate) const FOOTER_ROWS: usize = 32;
+
+/// This many rows that are left out get a note each, and the rest share one.
+const MOST_NOTES: usize = 40;
+
+/// What the numbers of a column are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quantity {
+    /// Such as votes or payments, which people add up.
+    PartsOfAWhole,
+    /// Such as latencies or scores.
+    Measurements,
+}
+
+/// What a row is, by its own cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Data,
+    Total,
+    /// It is counted, with a warning unless many rows are like it.
+    Odd,
+}
+
+/// What the judge knows of a table.
+pub(crate) struct Rules {
+    pub origin: Origin,
+    /// The column of the numbers.
+    pub column: usize,
+    pub mark: Mark,
+    pub quantity: Quantity,
+    /// What the user said to do with totals.
+    pub action: Option<Action>,
+    /// Whether a flag has left rows out, so that no total need add up.
+    pub is_filtered: bool,
+    /// Whether the last row that is selected may be far from the table's end.
+    pub has_conditions: bool,
+    /// Whether a program wrote the table, as JSON or Parquet, so that it has no remarks.
+    pub is_machine_made: bool,
+    /// A column in which an empty cell has a meaning, and so is nothing odd.
+    pub may_be_empty: Option<usize>,
+    /// The columns of words, if nearly every row fills one.
+    pub name_columns: Vec<usize>,
+    /// The columns before the number that hold ids or dates.
+    pub digit_columns: Vec<usize>,
+}
+
+impl Rules {
+    /// The row's number, or a sum of no rows if it has none.
+    pub fn figure(&self, row: &Row) -> Sum {
+        let number = row.cell(self.column).number();
+        match number.and_then(|(number, _)| number.roughly(self.mark)) {
+            Some((value, slack)) => Sum { value, rows: 1, slack },
+            None => Sum::default(),
+        }
+    }
+
+    /// Whatever this makes anything but data, a plain row must be shown not to have.
+    pub(super) fn verdict(&self, row: &Row) -> Verdict {
+        if self.action == Some(Action::Keep) {
+            return Verdict::Data;
+        }
+        if row.len() > 1 && is_total(row.label()) {
+            return Verdict::Total;
+        }
+        if self.is_machine_made {
+            return Verdict::Data;
+        }
+        let has_words_for_digits = self.digit_columns.iter().any(|&column| {
+            let cell = row.cell(column);
+            !cell.is_absent() && !cell.starts_with_digit() && cell.content() == Content::Text
+        });
+        let mut others = (0..row.len()).filter(|&column| column != self.column);
+        let says_so = others.any(|column| hints_at_summary(row.cell(column).text));
+        if has_words_for_digits || says_so || self.is_nameless(row) {
+            Verdict::Odd
+        } else {
+            Verdict::Data
+        }
+    }
+
+    fn is_nameless(&self, row: &Row) -> bool {
+        !self.name_columns.is_empty()
+            && self.name_columns.iter().all(|&column| row.cell(column).is_empty())
+    }
+
+    /// Whether a row at the end is a remark or a statistic.
+    fn is_remark(&self, row: &Row, is_below_total: bool, is_below_gap: bool) -> bool {
+        let label = row.label();
+        if self.action != Some(Action::Keep) && is_statistic(label) {
+            return true;
+        }
+        if self.is_machine_made {
+            return false;
+        }
+        let is_apart = is_below_total || is_below_gap && label.split(' ').count() > 3;
+        self.is_only_words(row) && (is_sentence(row) || is_footnote(row, is_apart))
+            || is_below_total && words::is_about(label)
+    }
+
+    /// Whether a row starts with words, and has no number where the data has.
+    fn is_only_words(&self, row: &Row) -> bool {
+        !row.cell(self.column).is_number()
+            && row.filled().next().is_some_and(|cell| cell.text == row.label())
+    }
+
+    /// Whether a row goes on with a remark above it, as the further lines of a citation do.
+    fn continues_a_remark(&self, row: &Row) -> bool {
+        let is_alone = row.filled().count() == 1;
+        !self.is_machine_made && is_alone && !row.cell(self.column).is_number()
+    }
+
+    /// Stops at a row that may be a total, or data.
+    pub(super) fn doubt(&self, line: u64, cell: &str, problem: &str) -> Failure {
+        let error = Diagnostic::error(format_args!("{} {problem}", quoted(cell)))
+            .at_line(line)
+            .in_column(self.column)
+            .remedy(Remedy::set("--total-row", "skip").to("leave it out"))
+            .remedy(Remedy::set("--total-row", "keep").to("count it"));
+        self.origin.refuse(error)
+    }
+}
+
+pub(crate) struct Judge {
+    pub rules: Rules,
+    /// Where most rows are called a total, that is the name of a series.
+    is_total_a_series: bool,
+    held: VecDeque<(Row, Verdict)>,
+    totals: Totals,
+    doubts: Doubts,
+    left_out: usize,
+}
+
+impl Judge {
+    /// `first_rows` are only looked at here, and must still be shown.
+    pub fn new(rules: Rules, first_rows: &[Row]) -> Self {
+        let totals = first_rows.iter().filter(|row| rules.verdict(row) == Verdict::Total).count();
+        Self {
+            is_total_a_series: totals > first_rows.len() / 2 + 1,
+            held: VecDeque::new(),
+            totals: Totals::default(),
+            doubts: Doubts::new(rules.quantity),
+            left_out: 0,
+            rules,
+        }
+    }
+
+    /// Takes the next row. Returns an earlier one, if that is now known to be data.
+    pub fn show(&mut self, row: Row) -> Outcome<Option<Row>> {
+        let verdict = match self.rules.verdict(&row) {
+            Verdict::Total if self.is_total_a_series => Verdict::Data,
+            verdict => verdict,
+        };
+        self.held.push_back((row, verdict));
+        if self.held.len() > FOOTER_ROWS { self.release_oldest() } else { Ok(None) }
+    }
+
+    /// Whether plain rows may go by unseen from here. Those below a total may be its remarks.
+    pub fn accepts_a_run(&self) -> bool {
+        self.held.iter().all(|&(_, verdict)| verdict != Verdict::Total)
+    }
+
+    /// Takes the sum of some plain rows. Returns the data among the rows held, which come before.
+    pub fn show_run(&mut self, sum: Sum) -> Outcome<Vec<Row>> {
+        let data = self.release(self.held.len())?;
+        self.totals.add_data(sum);
+        self.doubts.add_run(sum);
+        Ok(data)
+    }
+
+    /// Leaves the footer out, checks the totals and warns of doubts. Returns the last rows of data.
+    pub fn finish(mut self) -> Outcome<Vec<Row>> {
+        let rows = self.held.len();
+        let data_end = (0..rows).find(|&start| self.is_footer_from(start)).unwrap_or(rows);
+        let mut footer = self.held.split_off(data_end);
+        let has_closing_total = footer.iter().any(|&(_, verdict)| verdict == Verdict::Total);
+
+        let mut data = self.release(data_end.saturating_sub(1))?;
+        if !has_closing_total && self.ends_with_unlabelled_total()? {
+            footer.insert(0, self.held.remove(0).expect("it ends with a row"));
+        }
+        data.extend(self.release(self.held.len())?);
+
+        // Of the totals in the footer, only the first need add up.
+        if let Some((row, _)) = footer.iter().find(|&&(_, verdict)| verdict == Verdict::Total) {
+            self.add_total(row)?;
+        }
+        self.totals.finish(&self.rules)?;
+        for (row, _) in &footer {
+            self.note_left_out(row);
+        }
+        if self.left_out > MOST_NOTES {
+            let more = counted(self.left_out - MOST_NOTES, "more row");
+            self.rules.origin.note(format_args!("skipped {more} of totals or remarks"));
+        }
+        self.doubts.warn(&self.rules);
+        Ok(data)
+    }
+
+    /// The data among so many of the oldest rows held.
+    fn release(&mut self, rows: usize) -> Outcome<Vec<Row>> {
+        let mut data = Vec::new();
+        for _ in 0..rows {
+            data.extend(self.release_oldest()?);
+        }
+        Ok(data)
+    }
+
+    fn release_oldest(&mut self) -> Outcome<Option<Row>> {
+        let Some((row, verdict)) = self.held.pop_front() else { return Ok(None) };
+        if verdict == Verdict::Total {
+            self.add_total(&row)?;
+            self.note_left_out(&row);
+            return Ok(None);
+        }
+        let figure = self.rules.figure(&row);
+        self.totals.add_data(figure);
+        self.doubts.add_row(&row, figure, verdict);
+        Ok(Some(row))
+    }
+
+    fn add_total(&mut self, row: &Row) -> Outcome<()> {
+        let text = row.cell(self.rules.column).text.to_owned();
+        let total = TotalRow { line: row.line, text, figure: self.rules.figure(row) };
+        self.totals.add_total(total, &self.rules)
+    }
+
+    fn note_left_out(&mut self, row: &Row) {
+        self.left_out += 1;
+        if self.left_out <= MOST_NOTES {
+            let note = format!("skipped line {}, a total or a remark: {}", row.line, row.quoted());
+            self.rules.origin.note(note);
+        }
+    }
+
+    /// Whether all the rows held from `start` on are totals, statistics and remarks.
+    fn is_footer_from(&self, start: usize) -> bool {
+        let mut is_below_total = false;
+        let mut is_below_gap = false;
+        for (place, (row, verdict)) in self.held.range(start..).enumerate() {
+            is_below_gap |= row.after_gap;
+            let belongs = *verdict == Verdict::Total
+                || self.rules.is_remark(row, is_below_total, is_below_gap)
+                || place > 0 && self.rules.continues_a_remark(row);
+            if !belongs {
+                return false;
+            }
+            is_below_total |= *verdict == Verdict::Total;
+        }
+        true
+    }
+
+    /// Whether the one row still held is a total, in a table with none that is labelled so.
+    fn ends_with_unlabelled_total(&self) -> Outcome<bool> {
+        let rules = &self.rules;
+        let Some((last, _)) = self.held.back().filter(|_| !self.totals.has_any()) else {
+            return Ok(false);
+        };
+        if let Some(action) = rules.action {
+            return Ok(action == Action::Skip);
+        }
+        let figure = rules.figure(last);
+        let sum = self.totals.sum_of_data();
+
+        let is_nameless = rules.is_nameless(last);
+        let says_so = last.texts().any(hints_at_total);
+        if sum.rows >= 2 && (is_nameless || says_so) && figure.nearly_equals(sum) {
+            return Ok(true);
+        }
+
+        let is_beyond_chance = sum.rows >= 4 && sum.value > LARGEST_SMALL_SUM;
+        let is_guessed = rules.quantity == Quantity::PartsOfAWhole && !rules.is_machine_made;
+        if is_guessed && is_beyond_chance && figure.equals(sum) {
+            let problem = "is the sum of the rows above it, but is not labelled as a total";
+            return Err(rules.doubt(last.line, last.cell(rules.column).text, problem));
+        }
+        Ok(false)
+    }
+}
+
+/// Whether a row with one cell of words reads as a remark, and not as a name.
+pub(crate) fn is_lone_remark(row: &Row) -> bool {
+    row.filled().count() == 1 && (is_sentence(row) || is_footnote(row, false))
+}
+
+/// A name is short and mostly in capitals. A sentence has many small words, or some and a full stop.
+fn is_sentence(row: &Row) -> bool {
+    let small_words =
+        row.label().split(' ').filter(|word| word.starts_with(char::is_lowercase)).count();
+    let is_all_text =
+        row.filled().count() == 1 || row.filled().all(|cell| cell.content() == Content::Text);
+    let has_full_stop = row.texts().last().is_some_and(|text| text.ends_with(['.', '!']));
+    small_words > 3 && is_all_text || small_words > 1 && has_full_stop
+}
+
+/// "Source: ...", or a lone cell that is marked as a note or stands apart from the data.
+fn is_footnote(row: &Row, is_apart: bool) -> bool {
+    let label = row.label();
+    let starts_as_remark = words::words(label).next().is_some_and(|word| REMARK.has(word));
+    let is_alone = row.filled().count() == 1;
+    starts_as_remark || is_alone && (is_apart || label.starts_with(['*', '©', '(']))
+}
