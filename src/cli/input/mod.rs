@@ -4,6 +4,7 @@
 //! out the header, the columns, the numbers' style and which rows are no data. Where two readings
 //! remain, the reader stops or warns, and gives the line and the remedies that settle it.
 
+mod across;
 mod condition;
 mod format;
 mod guess;
@@ -33,6 +34,7 @@ use std::rc::Rc;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub(super) use self::across::Across;
 pub(super) use self::format::is_panic_expected;
 pub(super) use self::guess::columns::Wanted;
 pub(super) use self::guess::words;

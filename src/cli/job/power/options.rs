@@ -67,6 +67,10 @@ pub(in crate::cli) struct VoterOptions {
     #[arg(allow_hyphen_values = true)]
     pub weights: Vec<String>,
 
+    /// The voters are the columns of one row, which --where may choose
+    #[arg(long)]
+    pub across: bool,
+
     /// The voters' names, beside --weights
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trimmed)]
     pub names: Vec<String>,
@@ -225,6 +229,7 @@ impl PowerOptions {
             ("--and", !rules.and.is_empty()),
             ("--or", !rules.or.is_empty()),
             ("--weights", !voters.weights.is_empty()),
+            ("--across", voters.across),
             ("--names", !voters.names.is_empty()),
             ("--populations", !voters.populations.is_empty()),
             ("--headcounts", !voters.headcounts.is_empty()),

@@ -6,7 +6,7 @@ use super::options::{PowerOptions, VoterOptions};
 use super::voters::{RuleWeights, Voters};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::{Places, Roster, Source, Table, Wanted, words};
+use crate::cli::input::{Across, Places, Roster, Source, Table, Wanted, words};
 use crate::cli::job::Context;
 use crate::cli::view::power::ColumnTitles;
 use crate::error::{one_each_or_none, quoted};
@@ -42,6 +42,9 @@ pub(super) fn from_table(
     context: &Context,
 ) -> Outcome<Input> {
     let mut table = Table::open(source, &context.job.tables, &named_titles(options))?;
+    if options.voters.across {
+        return from_columns(options, table);
+    }
     let layout = VoterColumns::find(&table, options)?;
     if layout.headcounts.is_none() {
         warn_of_headcounts(&table, &layout);
@@ -85,6 +88,16 @@ pub(super) fn from_table(
     let places = Some(roster.places());
     voters.names = roster.names;
     Ok(Input { voters, places, titles })
+}
+
+fn from_columns(options: &PowerOptions, table: Table) -> Outcome<Input> {
+    if let Some(title) = options.rules.columns().next() {
+        let cause = format!("each column is a voter, so {} cannot be a rule's", quoted(title));
+        return Err(Diagnostic::error(cause).about("--across").into());
+    }
+    let Across { names, weights, places } = Across::read(table)?;
+    let voters = Voters { names, weights: vec![weights], ..Voters::default() };
+    Ok(Input { voters, places: Some(places), titles: ColumnTitles::default() })
 }
 
 /// The titles that help to find the header.
@@ -171,6 +184,9 @@ fn guess_weights(
     mut taken: Vec<usize>,
 ) -> Outcome<usize> {
     let columns = &table.columns;
+    if let Some(counts) = columns.counts {
+        return Ok(counts);
+    }
     let wanted = Wanted::new("weights", "--weight-column", None, words::WEIGHT);
     let Some(populations) = populations else {
         return columns.titled_or_only(wanted, &taken)?.ok_or_else(|| columns.missing(wanted));
