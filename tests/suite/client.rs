@@ -206,8 +206,8 @@ fn charts_are_drawn_even_of_degenerate_input() {
         ),
         ("power --quota 99", &"1\n".repeat(40), "All voters"),
         ("rank --queries 5", "ms\n", "0 values"),
-        ("rank --queries 5", "5", "5: 100.00%"),
-        ("rank --values inf,-1e308,1e308 --queries -inf,0", "", "0: 33.33%"),
+        ("rank --queries 5", "5", "100.0%"),
+        ("rank --values inf,-1e308,1e308 --queries -inf,0", "", "33.3%"),
         ("rank --values 1e-300,1e300 --queries 1", "", "logarithmic"),
         ("rank --values 9007199254740992000 --queries 9007199254740993000", "", "1 value"),
     ] {

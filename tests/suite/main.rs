@@ -7,6 +7,7 @@ mod books;
 mod client;
 mod coalitions;
 mod damaged;
+mod distribution;
 mod docs;
 mod faults;
 mod flags;

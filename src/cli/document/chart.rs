@@ -68,6 +68,28 @@ pub(in crate::cli) struct Plot {
     pub y: Axis,
     pub layers: Vec<(Tone, Layer)>,
     pub legend: Vec<(Tone, String)>,
+    pub rules: Vec<Rule>,
+    pub levels: Vec<Level>,
+}
+
+impl Plot {
+    /// With no legend, rules or levels.
+    pub fn new(x: Axis, y: Axis, layers: Vec<(Tone, Layer)>) -> Self {
+        Self { x, y, layers, legend: Vec::new(), rules: Vec::new(), levels: Vec::new() }
+    }
+}
+
+/// An upright line, labelled above the plot.
+pub(in crate::cli) struct Rule {
+    pub across: f64,
+    /// Its lines, from the top.
+    pub label: Vec<String>,
+}
+
+/// A line from a point to the right edge of the plot, labelled there.
+pub(in crate::cli) struct Level {
+    pub start: Point,
+    pub label: String,
 }
 
 pub(in crate::cli) enum Layer {
@@ -84,7 +106,7 @@ pub(in crate::cli) struct Mark {
 }
 
 pub(in crate::cli) struct Axis {
-    pub title: &'static str,
+    pub title: String,
     pub range: Range<f64>,
     /// Whether positions are powers of ten.
     pub is_logarithmic: bool,

@@ -44,9 +44,11 @@ pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
         area.draw(&Text::new(line, (middle, y), anchored(font, HPos::Center)))?;
         y += LINE_HEIGHT as i32;
     }
-    for line in legend(chart) {
-        let line_width: i32 = line.iter().map(Entry::width).sum();
-        let mut x = middle - line_width / 2 + PATCH_ROOM;
+    let legend = legend(chart);
+    let widths = legend.iter().map(|line| line.iter().map(Entry::width).sum::<i32>());
+    let left = middle - widths.max().unwrap_or(0) / 2 + PATCH_ROOM;
+    for line in legend {
+        let mut x = left;
         for entry in line {
             if let Figure::Dots(_) = chart.figure {
                 area.draw(&dots::marker(entry.tone, (x + 6, y - 1)))?;

@@ -2,6 +2,7 @@
 
 mod bars;
 mod dots;
+mod guides;
 mod head;
 mod plot;
 mod stacks;
@@ -88,7 +89,7 @@ fn height(chart: &Chart) -> u32 {
         Figure::Bars(figure) => bars::height(figure),
         Figure::Dots(figure) => dots::height(figure),
         Figure::Stacks(figure) => stacks::height(figure),
-        Figure::Plot(_) => plot::HEIGHT,
+        Figure::Plot(figure) => plot::height(figure),
     };
     (head::height(chart) + figure) as u32
 }

@@ -6,36 +6,56 @@ use std::ops::Range;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Canvas, Drawn, FONT, NAME_COLUMNS, RULED, anchored, colour, text_width};
+use super::{
+    Area, Canvas, Drawn, FONT, NAME_COLUMNS, RULED, WIDTH, anchored, colour, guides, text_width,
+};
 use crate::cli::document::chart::{Axis, Layer, Plot, Point};
 use crate::cli::text::fitted;
 
-pub(super) const HEIGHT: usize = 380;
+/// Less the labels of any rules.
+const HEIGHT: usize = 380;
+
+/// The margins and the labels of the axes, in pixels.
+const EDGE: i32 = 14;
+const LEAST_RIGHT_EDGE: i32 = 44;
+const Y_LABELS_WIDTH: i32 = 76;
+
+const MOST_TICKS: i32 = 8;
+
+/// A longer title of an axis is cut short.
+const TITLE_COLUMNS: usize = 80;
 
 /// Two labels whose heights differ by more than this do not touch.
 const LABEL_HEIGHT: u32 = 13;
 
+pub(super) fn height(plot: &Plot) -> usize {
+    HEIGHT + guides::top_room(plot) as usize
+}
+
 pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
+    let right_edge = guides::right_room(plot).max(LEAST_RIGHT_EDGE);
     let mut chart = ChartBuilder::on(area)
-        .margin(14)
-        .margin_right(44)
+        .margin(EDGE)
+        .margin_top(EDGE + guides::top_room(plot))
+        .margin_right(right_edge)
         .x_label_area_size(46)
-        .y_label_area_size(76)
+        .y_label_area_size(Y_LABELS_WIDTH)
         .build_cartesian_2d(divisible(&plot.x.range), divisible(&plot.y.range))?;
     chart
         .configure_mesh()
-        .x_labels(8)
-        .y_labels(8)
+        .x_labels(ticks_that_fit(&plot.x, WIDTH - EDGE - Y_LABELS_WIDTH - right_edge))
+        .y_labels(MOST_TICKS as usize)
         .max_light_lines(0)
         .bold_line_style(RULED)
         .label_style(FONT)
-        .x_desc(plot.x.title)
-        .y_desc(plot.y.title)
+        .x_desc(fitted(&plot.x.title, TITLE_COLUMNS))
+        .y_desc(&plot.y.title)
         .x_label_formatter(&|&at| tick(&plot.x, at))
         .y_label_formatter(&|&at| tick(&plot.y, at))
         .draw()?;
 
     let canvas = chart.plotting_area();
+    guides::draw(area, canvas, plot)?;
     let mut labels = Labels { plot, canvas, taken: Vec::new() };
     for (tone, layer) in &plot.layers {
         let colour = colour(*tone);
@@ -66,6 +86,12 @@ pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
         }
     }
     Ok(())
+}
+
+fn ticks_that_fit(axis: &Axis, width: i32) -> usize {
+    let widest =
+        text_width(&(axis.tick)(axis.range.start)).max(text_width(&(axis.tick)(axis.range.end)));
+    (width / (widest + EDGE)).clamp(2, MOST_TICKS) as usize
 }
 
 /// The library cannot divide a range that is empty or lost in rounding.

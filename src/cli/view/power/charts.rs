@@ -164,18 +164,18 @@ fn dots(case: &Case) -> Chart {
         legend.push((tone, label(plan)));
     }
     let x = Axis {
-        title: case.yardstick(),
+        title: case.yardstick().into(),
         range: left..right,
         is_logarithmic: true,
         tick: brief_percent,
     };
     let y = Axis {
-        title: "power above or below share",
+        title: "power above or below share".into(),
         range: deviations.start - room..deviations.end + room,
         is_logarithmic: false,
         tick: brief_percent,
     };
-    let figure = Figure::Plot(Plot { x, y, layers, legend });
+    let figure = Figure::Plot(Plot { legend, ..Plot::new(x, y, layers) });
     Chart { captions: vec!["All voters".to_owned()], figure }
 }
 
@@ -199,16 +199,16 @@ fn quota_curve(case: &Case) -> Option<Chart> {
 
     let quotas = extent(points.iter().map(|&(quota, _)| quota));
     let heights = extent(points.iter().map(|&(_, height)| height));
-    let x = Axis { title: "quota", range: quotas, is_logarithmic: false, tick: brief };
+    let x = Axis { title: "quota".into(), range: quotas, is_logarithmic: false, tick: brief };
     let y = Axis {
-        title: case.measure_name(),
+        title: case.measure_name().into(),
         range: (heights.start - 0.05).floor()..(heights.end + 0.05).ceil(),
         is_logarithmic: true,
         tick: brief_percent,
     };
     let layers =
         vec![(Tone::Present, Layer::Line(points)), (Tone::Marked, Layer::Marks(vec![fairest]))];
-    let figure = Figure::Plot(Plot { x, y, layers, legend: Vec::new() });
+    let figure = Figure::Plot(Plot::new(x, y, layers));
     Some(Chart { captions: vec![title], figure })
 }
 

@@ -2,9 +2,13 @@
 
 mod chart;
 pub(in crate::cli) mod each;
+mod rounding;
 mod sample;
+mod scale;
+mod units;
 
 pub(in crate::cli) use self::chart::MOST_CURVES;
+use self::rounding::Rounding;
 pub(in crate::cli) use self::sample::Reservoir;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::input::measurements::Described;
@@ -102,6 +106,12 @@ impl RankAnswer {
         !self.described.titles.groups.is_empty()
     }
 
+    fn rounding(&self) -> Rounding {
+        Rounding::of(
+            self.groups.iter().flat_map(|group| &group.reply.quantiles).map(String::as_str),
+        )
+    }
+
     fn sentences(&self) -> Vec<String> {
         let values = self.groups.iter().map(|group| group.reply.value_count as usize).sum();
         let mut counted_over = format!("Of {}", counted(values, "value"));
@@ -114,6 +124,9 @@ impl RankAnswer {
             sentences.push(format!(
                 "The quantiles are exact, by the {method} method; --quantile-method has others."
             ));
+            if self.rounding().is_lossy {
+                sentences.push("They are shown rounded; --format csv has every digit.".to_owned());
+            }
         }
         sentences
     }
@@ -130,7 +143,8 @@ impl RankAnswer {
         let each = self.queries.len();
         let group = move |i: usize| &self.groups[i / each];
         let mut table = self.table(each);
-        table.add(move |i| Cell::exact(self.queries[i % each])).key("query").title("Query");
+        let query_title = self.title_with_unit("Query");
+        table.add(move |i| Cell::exact(self.queries[i % each])).key("query").title(query_title);
         let count = move |i: usize| Cell::exact(group(i).reply.counts[i % each]);
         table.add(count).key("count").title(count_title(self.ties));
         table.add(move |i| Cell::Share(group(i).share(i % each))).title("Share");
@@ -145,8 +159,11 @@ impl RankAnswer {
         let each = self.shares.len();
         let mut table = self.table(each);
         table.add(move |i| Cell::exact(&self.shares[i % each])).key("quantile").title("Quantile");
-        let value = move |i: usize| Cell::exact(&self.groups[i / each].reply.quantiles[i % each]);
-        table.add(value).key("value").title("Value");
+        let value = move |i: usize| &self.groups[i / each].reply.quantiles[i % each];
+        table.add(move |i| Cell::exact(value(i))).key("value");
+        let rounding = self.rounding();
+        let rounded = move |i| Cell::exact(rounding.aligned(value(i)));
+        table.add(rounded).title(self.measure_title("Value"));
         table
     }
 
@@ -154,8 +171,15 @@ impl RankAnswer {
         let groups = &self.groups;
         let mut table = self.table(1);
         table.add(|i| Cell::exact(groups[i].reply.value_count)).title("Values");
+        let first_quantile = table.columns.len();
+        let rounding = self.rounding();
         for (place, share) in self.shares.iter().enumerate() {
-            table.add(move |i| Cell::exact(&groups[i].reply.quantiles[place])).title(share);
+            let rounded = move |i: usize| rounding.aligned(&groups[i].reply.quantiles[place]);
+            table.add(move |i| Cell::exact(rounded(i))).title(share);
+        }
+        let heading = self.measure_title("");
+        if !heading.is_empty() {
+            table.head_columns_from(first_quantile, heading.trim_start());
         }
         table
     }

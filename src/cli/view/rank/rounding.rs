@@ -1,0 +1,101 @@
+//! Quantiles with as many digits as people need. CSV and JSON have them all.
+
+use std::collections::HashSet;
+
+/// A figure keeps at least this many significant digits, and this many decimal places.
+const LEAST_DIGITS: usize = 4;
+const LEAST_PLACES: usize = 2;
+
+/// A double has no more.
+const MOST_DIGITS: usize = 17;
+
+/// Figures are padded with zeros to line up, unless that takes more places than this.
+const MOST_ALIGNED_PLACES: usize = 6;
+
+/// How the figures of one answer are written.
+#[derive(Clone, Copy)]
+pub(super) struct Rounding {
+    digits: usize,
+    /// The places that figures are padded to.
+    aligned_places: usize,
+    /// Whether any figure loses a digit.
+    pub is_lossy: bool,
+}
+
+impl Rounding {
+    /// With the fewest digits at which figures that differ still look different.
+    pub fn of<'a>(figures: impl Iterator<Item = &'a str>) -> Self {
+        let exact: HashSet<_> = figures.collect();
+        let all_rounded =
+            |digits| exact.iter().map(|figure| rounded(figure, digits, 0)).collect::<HashSet<_>>();
+        let digits = (LEAST_DIGITS..MOST_DIGITS)
+            .find(|&digits| all_rounded(digits).len() == exact.len())
+            .unwrap_or(MOST_DIGITS);
+
+        let most_places =
+            all_rounded(digits).iter().map(|figure| places(figure)).max().unwrap_or(0);
+        let aligned_places = if most_places <= MOST_ALIGNED_PLACES { most_places } else { 0 };
+        let is_lossy =
+            exact.iter().any(|figure| rounded(figure, digits, aligned_places) != *figure);
+        Self { digits, aligned_places, is_lossy }
+    }
+
+    /// For a label.
+    pub fn short(&self, figure: &str) -> String {
+        rounded(figure, self.digits, self.aligned_places)
+    }
+
+    /// For a column.
+    pub fn aligned(&self, figure: &str) -> String {
+        let mut text = self.short(figure);
+        let missing = self.aligned_places.saturating_sub(places(&text));
+        if missing > 0 && is_plain(&text) {
+            if !text.contains('.') {
+                text.push('.');
+            }
+            text.push_str(&"0".repeat(missing));
+        }
+        text
+    }
+}
+
+fn is_plain(figure: &str) -> bool {
+    figure.bytes().all(|byte| byte.is_ascii_digit() || b"-.".contains(&byte))
+}
+
+fn places(figure: &str) -> usize {
+    figure.split_once('.').map_or(0, |(_, fraction)| fraction.len())
+}
+
+/// To so many significant digits, or to `least_places` if that keeps more. No zeros trail.
+fn rounded(figure: &str, digits: usize, least_places: usize) -> String {
+    let Ok(number) = figure.parse::<f64>() else { return figure.to_owned() };
+    let whole_digits = number.abs().log10().floor() + 1.0;
+    let wanted = ((digits as f64 - whole_digits) as usize).max(least_places).max(LEAST_PLACES);
+    // Past 15 digits the double would change the digits that are kept.
+    if !is_plain(figure) || places(figure) <= wanted || whole_digits + wanted as f64 > 15.0 {
+        return figure.to_owned();
+    }
+    format!("{number:.wanted$}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_are_short_line_up_and_stay_apart() {
+        for (exact, want) in [
+            ("90 732.1899999999996 1234.567", "90.00 732.19 1234.57"),
+            ("12 9007199254740993", "12 9007199254740993"),
+            ("0.00123456 0.5 -2.25 0", "0.001235 0.500000 -2.250000 0.000000"),
+            ("1.000011111 1.000022222", "1.00001 1.00002"),
+            ("0.0000000123456 5 inf", "0.00000001235 5 inf"),
+            ("9007199254740993.125 0.30000000000000004", "9007199254740993.125 0.300"),
+        ] {
+            let rounding = Rounding::of(exact.split(' '));
+            let shown: Vec<_> = exact.split(' ').map(|figure| rounding.aligned(figure)).collect();
+            assert_eq!(shown.join(" "), want);
+        }
+    }
+}
