@@ -1,4 +1,4 @@
-//! Workbooks built by hand, for the kinds that no crate here can write.
+//! Workbooks for the tests, written part by part where no crate here can write their kind.
 
 use std::io::{Cursor, Read, Write};
 
@@ -54,7 +54,7 @@ pub fn xlsx(format_code: &str, values: &[f64]) -> Vec<u8> {
     book.save_to_buffer().unwrap()
 }
 
-/// `styles` and `table` are XML. The table has one of these cells in each row.
+/// All is XML. Each of the `cells` gets a row of its own.
 pub fn ods(styles: &str, columns: &str, cells: &[&str]) -> Vec<u8> {
     let rows = cells.iter().map(|cell| format!("<table:table-row>{cell}</table:table-row>"));
     let table = format!(

@@ -19,7 +19,7 @@ use parquet::file::writer::SerializedFileWriter;
 use tempfile::NamedTempFile;
 
 use crate::books::{ODS_STYLES, ods, ods_number, unzipped, xlsb, xlsx, zipped};
-use crate::logs::{access_log, gzip};
+use crate::logs::gzip;
 use crate::support::{Process, client_command, eventually};
 
 /// Of each format, in the quick run.
@@ -76,11 +76,8 @@ fn formats() -> Vec<Format> {
         format("xlsb", xlsb(Some("0%;-0;0"), &votes, Some(2))),
         Format { flags: "--sheet Board", ..format("xls", include_bytes!("board.xls").into()) },
         Format {
-            flags: "--delimiter space --where 6=OK",
-            ..format(
-                "access log",
-                access_log("-", "a \\\"probe\\\"").replace(" 200 ", " OK ").into(),
-            )
+            flags: "--delimiter space",
+            ..format("spaced text", "host votes\n[a b] 5\n\"c \\\"d\\\"\"   4\ne 7\n".into())
         },
     ]
 }

@@ -69,6 +69,9 @@ fn an_access_log_is_read_with_spaces_and_a_column() {
         reckon(&format!("{MEDIAN} --delimiter space"), &log).assert_fails(2, "--column 10");
         assert_eq!(median("--delimiter space --column 10", &log), "0.2");
     }
+    let only_status = r#"192.0.2.1 - - [01/Mar/2031:10:00:00 +0000] "HEAD / HTTP/1.1" 304 -"#;
+    reckon(&format!("{MEDIAN} --delimiter space"), only_status).assert_fails(2, "give --column");
+
     // Long enough for several blocks.
     let long = access_log("510", "a  probe").repeat(6000);
     assert_eq!(median("--delimiter space --column 10 --where 6=200", long), "0.2");

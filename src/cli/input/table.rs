@@ -79,6 +79,9 @@ impl Table {
             (Some(_), None) => usual_cells,
         };
         let mut columns = Columns::new(origin.clone(), sample.header.as_ref(), &sample.data);
+        columns.is_access_log = rest.delimiter() == Some(Delimiter::Space)
+            && sample.header.is_none()
+            && sample.data.iter().flat_map(Row::cells).any(|cell| cell.text.contains(" HTTP/"));
 
         let mut tests = Vec::new();
         for condition in &options.conditions {

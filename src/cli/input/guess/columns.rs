@@ -145,6 +145,8 @@ pub(crate) struct Columns {
     pub all: Vec<Column>,
     /// With `--count-by`: the column that is added, where each row has a 1.
     pub counts: Option<usize>,
+    /// In an access log the only column of numbers may be the status, so none is taken unasked.
+    pub is_access_log: bool,
 }
 
 impl Columns {
@@ -155,7 +157,7 @@ impl Columns {
         let width = header.iter().chain(&rows).map(|row| row.span()).max().unwrap_or(0).max(1);
         let all = (0..width).map(|position| Column::survey(position, header, &rows)).collect();
         let line = header.or(sample.first()).map_or(1, |row| row.line);
-        Self { origin, line, all, counts: None }
+        Self { origin, line, all, counts: None, is_access_log: false }
     }
 
     /// Adds the column of counts, which then holds the table's main numbers.
@@ -258,6 +260,9 @@ impl Columns {
             && (measures.is_empty() || self.all[index].texts == 0)
         {
             return Ok(self.choose(Some(index), wanted.flag));
+        }
+        if self.is_access_log && measures.len() == 1 {
+            return Ok(None);
         }
         self.at_most_one(&measures, wanted)
     }
