@@ -25,7 +25,7 @@ impl Scale {
         let whole = extent(all());
         let mut positive: Vec<_> = values.iter().copied().filter(|&value| value > 0.0).collect();
         positive.sort_by(f64::total_cmp);
-        let median = positive.get(positive.len() / 2);
+        let median = positive.get(positive.len().saturating_sub(1) / 2);
         let is_logarithmic = whole.start >= 0.0
             && median.is_some_and(|median| whole.end > MOST_LINEAR_SKEW * median);
 
