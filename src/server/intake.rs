@@ -278,7 +278,9 @@ impl Intake {
 /// The next bytes of a body, or nothing at its end or its trailers.
 async fn next_piece(body: &mut Body) -> Result<Option<Bytes>, Refusal> {
     while let Some(frame) = body.frame().await {
-        let Ok(piece) = frame.map_err(|_| CUT_SHORT)?.into_data() else { break };
+        // A body fails only when its stream is reset or its connection is lost.
+        let frame = frame.map_err(|_| Error::Cancelled)?;
+        let Ok(piece) = frame.into_data() else { break };
         if !piece.is_empty() {
             return Ok(Some(piece));
         }

@@ -1,5 +1,11 @@
 //! Finding a call in the log.
 
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use http_body::Frame;
+use http_body_util::StreamBody;
 use reckon::proto::ComputePowerRequest;
 use tonic::Request;
 use tonic::body::Body;
@@ -62,4 +68,35 @@ async fn only_a_post_is_a_call() {
         let response = server.channel().oneshot(request.body(Body::empty()).unwrap()).await;
         assert_eq!(response.unwrap().status(), wanted);
     }
+}
+
+#[tokio::test]
+async fn a_caller_who_leaves_during_an_upload_is_logged_as_cancelled() {
+    let server = Server::start("");
+    // The prefix promises a thousand bytes. The body then fails, which resets its stream.
+    let prefix = Frame::data(Bytes::from_static(&[0, 0, 0, 3, 232, 1]));
+    let failure = async {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        Err(std::io::Error::other("the caller left"))
+    };
+    let frames = stream::once(async { Ok(prefix) }).chain(stream::once(failure));
+    let request = http::Request::post("http://reckon/reckon.v1.ReckonService/ComputePower")
+        .header("content-type", "application/grpc")
+        .body(Body::new(StreamBody::new(frames)));
+    assert!(server.channel().oneshot(request.unwrap()).await.is_err());
+
+    let logged =
+        tokio::task::spawn_blocking(move || server.logged(|line| line["message"] == "call"));
+    let line = logged.await.unwrap();
+    assert!(line["status"] == "CANCELLED" && line["reason"] == "CANCELLED", "{line}");
+}
+
+#[tokio::test]
+async fn too_many_headers_are_refused_before_they_are_a_call() {
+    let server = Server::start("");
+    let request = http::Request::post("http://reckon/reckon.v1.ReckonService/ComputePower")
+        .header("content-type", "application/grpc")
+        .header("x-padding", "x".repeat(17 << 10));
+    let response = server.channel().oneshot(request.body(Body::empty()).unwrap()).await;
+    assert_eq!(response.unwrap().status(), 431);
 }
