@@ -34,13 +34,16 @@ pub(crate) fn token(file: Option<&Path>) -> Result<Option<String>, String> {
 /// The tokens that a server accepts, one a line. With several, callers can move from one to another.
 pub(crate) fn tokens(file: Option<&Path>) -> Result<Option<Vec<String>>, String> {
     let Some(TokenText { text, source }) = TokenText::find(file)? else { return Ok(None) };
-    let tokens: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    if tokens.is_empty() || !tokens.iter().all(|token| is_token(token)) {
-        return Err(format!(
-            "{source} must hold one token a line, of printable ASCII with no spaces"
-        ));
+    let advice = format!("{source} must hold one token a line, of printable ASCII with no spaces");
+    let mut tokens = Vec::new();
+    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+        if is_token(line) {
+            tokens.push(line.to_owned());
+        } else if !line.is_empty() {
+            return Err(format!("{advice}, and line {number} is not one"));
+        }
     }
-    Ok(Some(tokens.into_iter().map(String::from).collect()))
+    if tokens.is_empty() { Err(advice) } else { Ok(Some(tokens)) }
 }
 
 fn is_token(text: &str) -> bool {
@@ -58,7 +61,9 @@ impl TokenText {
     fn find(file: Option<&Path>) -> Result<Option<Self>, String> {
         const VARIABLE: &str = "RECKON_TOKEN";
         if let Some(path) = file {
-            return Ok(Some(Self { text: read(path)?, source: path.display().to_string() }));
+            // Some editors open a file with a byte order mark.
+            let text = read(path)?.trim_start_matches('\u{feff}').to_owned();
+            return Ok(Some(Self { text, source: path.display().to_string() }));
         }
         let Some(text) = env::var_os(VARIABLE) else { return Ok(None) };
         Ok(Some(Self { text: text.to_string_lossy().into_owned(), source: VARIABLE.to_owned() }))

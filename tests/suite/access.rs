@@ -180,3 +180,15 @@ fn failed_handshakes_are_logged_with_their_cause_but_not_every_one_and_no_probe(
         lines.any(|line| !line.contains(r#""suppressed":0"#)).then_some(())
     });
 }
+
+#[test]
+fn a_token_file_may_open_with_a_byte_order_mark_and_a_bad_line_is_named() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let from_file = format!("--token-file '{}'", file.path().display());
+    std::fs::write(&file, "\u{feff}open-sesame\r\n").unwrap();
+    let server = Server::start(&from_file);
+    assert_eq!(ask("http", &server, &from_file).answer(), "1 1\n");
+
+    let run = Run::of(server_command().env("RECKON_TOKEN", "one\n\n# the old one"), "");
+    run.assert_fails(1, "line 3 is not one");
+}
