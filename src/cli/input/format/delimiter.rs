@@ -31,7 +31,7 @@ pub(super) fn choose(head: &[u8], options: &TableOptions, origin: &Origin) -> Ou
     if let Some(asked) = options.delimiter {
         return Ok(asked);
     }
-    let delimiter = detect(head, options.decimal_mark);
+    let delimiter = detect(head, options);
 
     let text = decode(head);
     let mut lines = Vec::new();
@@ -47,7 +47,7 @@ pub(super) fn choose(head: &[u8], options: &TableOptions, origin: &Origin) -> Ou
     }
 }
 
-fn detect(head: &[u8], mark: Option<Mark>) -> Delimiter {
+fn detect(head: &[u8], options: &TableOptions) -> Delimiter {
     if let Some(declared) = declared(head) {
         return declared;
     }
@@ -55,7 +55,9 @@ fn detect(head: &[u8], mark: Option<Mark>) -> Delimiter {
     // Of equals `max_by_key` takes the last, and the first is wanted.
     match scored.into_iter().rev().max_by_key(|&(_, score)| score) {
         Some((best, score)) if best != Delimiter::Comma && score.with_number > 0 => best,
-        _ if is_one_column(head, mark) => Delimiter::None,
+        // Rows that are only counted need hold no number.
+        Some((best, score)) if options.count_by.is_some() && score.clean > 1 => best,
+        _ if is_one_column(head, options.decimal_mark) => Delimiter::None,
         _ => Delimiter::Comma,
     }
 }
