@@ -177,6 +177,11 @@ impl Diagnostics {
         self.gathered.borrow_mut().push(diagnostic);
     }
 
+    #[cfg(test)]
+    pub fn all(&self) -> Vec<Diagnostic> {
+        self.gathered.borrow().clone()
+    }
+
     /// Every warning so far.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let gathered = self.gathered.borrow();

@@ -23,6 +23,7 @@ mod process;
 mod quantiles;
 mod replicas;
 mod reports;
+mod rows;
 mod service;
 mod settling;
 mod solvers;

@@ -139,7 +139,7 @@ fn a_row_or_a_column_in_doubt_is_named_with_its_flag() {
             "--skip-lines 2;",
         ),
         (POWER, "Name,Votes\nOna,60\nPim,40\nOna,7".into(), "--sum-by Name"),
-        (POWER, "Was,Wer,Votes\nZelt,Ona,60\nBrot,Pim,40\nBus,Ona,7".into(), "--sum-by Wer"),
+        (SETTLE, "Was,Wer,Amount\nZelt,Ona,60\nBrot,Pim,40\nBus,Ona,7".into(), "--sum-by Wer"),
         (
             RANK,
             "Type,Name,ms\nGET,/a,10\nGET,/b,31\nPUT,/c,22\n,Aggregated,21".into(),

@@ -5,6 +5,8 @@
 //! remain, the reader stops or warns, and gives the line and the remedies that settle it.
 
 mod across;
+#[cfg(test)]
+mod both_paths;
 mod condition;
 mod format;
 mod guess;
