@@ -211,6 +211,14 @@ enum Against {
 }
 
 impl PlainTest {
+    /// The answer for a number that its file stores as one. Gives nothing unless the condition
+    /// compares numbers.
+    #[inline(always)]
+    pub fn is_met_by_real(&self, real: f64) -> Option<bool> {
+        let Against::Number { bound, .. } = self.against else { return None };
+        Some(self.relation.holds(real.partial_cmp(&bound)?))
+    }
+
     /// Gives nothing where the careful reader has to say.
     #[inline(always)]
     pub fn is_met_by(&self, cell: &[u8]) -> Option<bool> {

@@ -283,7 +283,7 @@ impl<S: Sink> Reader<'_, S> {
         let style = &self.style;
         let options = &self.table.options;
         self.table.rest.take_run(&|run, line| {
-            let fits_mark = !run.has_reals() || style.decided_mark() == Some(judge.rules.mark);
+            let fits_mark = !run.relies_on_mark() || style.decided_mark() == Some(judge.rules.mark);
             let fits_unit = style.unit().is_none_or(is_currency);
             // The table may end where lines are skipped, and then its footer stands just above.
             let is_near_a_cut = options.skips(line..=line + run.lines + FOOTER_ROWS as u64);

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::Rows;
 use super::blocks::{Blocks, MOST_LINE_BYTES, line_breaks, line_length};
-use super::look_ahead::{self, BlockStream};
+use super::look_ahead::{self, BlockStream, RunFinder};
 use super::plain::{BlockWithRuns, Scanner};
 use super::record::{BadQuote, RecordReader};
 use super::run::{Pattern, Run};

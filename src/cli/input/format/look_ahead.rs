@@ -4,15 +4,21 @@ use std::io;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 
-use super::plain::{BlockWithRuns, Scanner};
+use super::plain::BlockWithRuns;
 use crate::budget::workers::cores;
 
 /// Enough for the threads to go on while a batch is being counted.
 const BLOCKS_AHEAD: usize = 32;
-const MOST_THREADS: usize = 8;
+pub(super) const MOST_THREADS: usize = 8;
 
 type BlockOrError = io::Result<BlockWithRuns>;
 pub(super) type BlockStream = Box<dyn Iterator<Item = BlockOrError> + Send>;
+
+/// Knows the plain rows of one format.
+pub(super) trait RunFinder: Clone + Send + 'static {
+    /// Sets the block's runs, from a position on. The last block has none, since totals stand there.
+    fn find_runs(&self, block: &mut BlockWithRuns, from: usize);
+}
 
 /// Each block comes back on a channel of its own. A thread queues that channel under the same lock
 /// as it reads the block, so the queue is in the order of the text whichever thread ends first.
@@ -22,7 +28,7 @@ struct Feed {
 }
 
 /// The same blocks in the same order, each with its runs of rows that `scanner` finds.
-pub(super) fn with_runs(blocks: BlockStream, scanner: &Scanner) -> BlockStream {
+pub(super) fn with_runs(blocks: BlockStream, scanner: &impl RunFinder) -> BlockStream {
     let (queue, channels) = mpsc::sync_channel(BLOCKS_AHEAD);
     let feed = Arc::new(Mutex::new(Feed { blocks, queue }));
     for _ in 0..cores().min(MOST_THREADS) {
@@ -41,7 +47,7 @@ pub(super) fn with_runs(blocks: BlockStream, scanner: &Scanner) -> BlockStream {
     Box::new(scanned.chain(unread.into_iter().flatten()))
 }
 
-fn scan_blocks(feed: &Mutex<Feed>, scanner: &Scanner) {
+fn scan_blocks(feed: &Mutex<Feed>, scanner: &impl RunFinder) {
     while let Some((mut block, channel)) = take_block(feed) {
         if let Ok(block) = &mut block {
             scanner.find_runs(block, 0);

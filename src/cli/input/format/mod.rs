@@ -1,10 +1,13 @@
 //! From bytes to rows of typed cells, a file for each format.
 
+#[cfg(test)]
+mod agreement;
 mod blocks;
 mod delimited;
 mod delimiter;
 pub(super) mod digits;
 mod json;
+mod label;
 mod logs;
 mod look_ahead;
 mod named;

@@ -14,6 +14,7 @@ use wide::{i8x16, u8x16};
 
 use super::blocks::Block;
 use super::digits;
+use super::look_ahead::RunFinder;
 use super::run::{OpenRun, Pattern, Run};
 use crate::cli::input::guess::labels::may_be_summary;
 use crate::machine::vectorised;
@@ -56,9 +57,8 @@ struct Window {
     stops: u64,
 }
 
-impl Scanner {
-    /// Sets the block's runs, from a position on. The last block has none, since totals stand there.
-    pub(super) fn find_runs(&self, block: &mut BlockWithRuns, from: usize) {
+impl RunFinder for Scanner {
+    fn find_runs(&self, block: &mut BlockWithRuns, from: usize) {
         let text = &block.bytes[..];
         // Here only a line feed ends a line.
         let has_lone_return =
@@ -71,7 +71,9 @@ impl Scanner {
             || self.runs(text, from),
         );
     }
+}
 
+impl Scanner {
     #[inline(always)]
     fn runs(&self, text: &[u8], from: usize) -> VecDeque<Run> {
         let mut runs = VecDeque::new();

@@ -15,7 +15,7 @@ use crate::cli::input::selection::Absences;
 use crate::cli::number::{Number, Numbers};
 
 /// A shorter run takes more memory than its rows, and is left to the careful reader.
-const FEWEST_LINES: u64 = 16;
+pub(super) const FEWEST_LINES: u64 = 16;
 
 /// Stands between the labels of a row's groups in their key. It is no part of any UTF-8.
 const LABEL_END: u8 = 0xff;
@@ -55,12 +55,16 @@ pub(crate) struct Run {
     pub absences: Absences,
     /// A bit for each condition that some row failed. The lowest is for the first.
     pub failed_conditions: u64,
+    /// Whether the file itself says that these are numbers, so that no decimal mark bears on them.
+    pub(super) has_only_stored_numbers: bool,
 }
 
 impl Run {
-    pub fn has_reals(&self) -> bool {
-        !self.numbers.reals.is_empty()
-            || self.groups.iter().any(|(_, numbers)| !numbers.reals.is_empty())
+    /// Whether some number may have been read by the pattern's decimal mark.
+    pub fn relies_on_mark(&self) -> bool {
+        let has_reals = !self.numbers.reals.is_empty()
+            || self.groups.iter().any(|(_, numbers)| !numbers.reals.is_empty());
+        has_reals && !self.has_only_stored_numbers
     }
 
     /// How many rows met the conditions.
@@ -94,7 +98,19 @@ impl OpenRun {
             let Some(is_met) = test.is_met_by(cell(test.column)) else { return false };
             failed |= u64::from(!is_met) << place;
         }
+        self.add_tested(pattern, failed, number, cell)
+    }
 
+    /// Likewise, once the conditions have been applied. `failed` has a bit for each that was not met,
+    /// and `cell` is asked only for the columns of the groups.
+    #[inline(always)]
+    pub fn add_tested<'a>(
+        &mut self,
+        pattern: &Pattern,
+        failed: u64,
+        number: Option<(Number, f64)>,
+        cell: impl Fn(usize) -> &'a [u8],
+    ) -> bool {
         if failed != 0 {
             self.run.failed_conditions |= failed;
         } else if let Some((number, slack)) = number {

@@ -5,15 +5,16 @@ use std::ops::Range;
 use memchr::memchr;
 
 use super::cells::ObjectReader;
+use super::plain::PlainObjects;
 use super::scan::Scanner;
 use super::survey::survey;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::format::blocks::Blocks;
-use crate::cli::input::format::look_ahead::BlockStream;
+use crate::cli::input::format::look_ahead::{self, BlockStream, RunFinder};
 use crate::cli::input::format::plain::BlockWithRuns;
-use crate::cli::input::format::{Named, Rows};
+use crate::cli::input::format::{Named, Pattern, Rows, Run};
 use crate::cli::input::options::TableOptions;
 use crate::cli::input::row::Row;
 use crate::cli::input::source::Source;
@@ -85,6 +86,39 @@ impl JsonLines {
 impl Rows for JsonLines {
     fn titles(&self) -> Option<&[String]> {
         Some(&self.objects.titles)
+    }
+
+    fn look_ahead(&mut self, pattern: &Pattern) {
+        // A table with no keys at all has one column, which is none of ours.
+        if self.block.is_last || pattern.cells > self.objects.titles.len() {
+            return;
+        }
+        let finder = PlainObjects { keys: self.objects.keys.clone(), pattern: pattern.clone() };
+        let blocks = std::mem::replace(&mut self.blocks, Box::new(std::iter::empty()));
+        self.blocks = look_ahead::with_runs(blocks, &finder);
+        finder.find_runs(&mut self.block, self.at);
+    }
+
+    fn take_run(&mut self, is_wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
+        if self.options.skips_all_from(self.line) || self.next_filled_line()?.is_none() {
+            return Ok(None);
+        }
+        let runs = &mut self.block.runs;
+        let passed = runs.partition_point(|run| run.bytes.start < self.at);
+        runs.drain(..passed);
+        if runs.front().is_none_or(|run| run.bytes.start != self.at) {
+            return Ok(None);
+        }
+
+        let first_line = self.line;
+        match runs.pop_front() {
+            Some(run) if is_wanted(&run, first_line) => {
+                self.at = run.bytes.end;
+                self.line += run.lines;
+                Ok(Some((run, first_line)))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn read(&mut self, row: &mut Row) -> Outcome<bool> {

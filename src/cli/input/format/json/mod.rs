@@ -4,6 +4,7 @@ mod cells;
 mod document;
 mod keys;
 mod lines;
+mod plain;
 mod scan;
 mod shape;
 mod survey;

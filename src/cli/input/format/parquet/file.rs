@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use parquet::basic::Compression;
+use parquet::basic::{Compression, Type};
 use parquet::errors::Result;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 
 use super::chunk::Chunk;
 use super::guard::damaged;
+use super::kind::Kind;
 use super::schema::Schema;
 use super::storage::Storage;
 
@@ -50,6 +51,14 @@ impl File {
             Compression::LZO => Some("LZO"),
             _ => None,
         })
+    }
+
+    /// Whether a column may hold any words at all.
+    pub fn is_text(&self, column: usize) -> bool {
+        let column = &self.schema.columns[column];
+        let stored =
+            self.metadata.file_metadata().schema_descr().column(column.leaf).physical_type();
+        column.kind == Kind::Bare && matches!(stored, Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY)
     }
 
     /// `column` is a place among those of the schema.

@@ -1,11 +1,16 @@
 //! Rows from Parquet, numbered from line 2, as they would be below a header.
 
+mod answers;
 mod arrow;
 mod chunk;
 mod cursor;
+mod facts;
+mod figures;
 mod file;
 mod guard;
 mod kind;
+mod look_ahead;
+mod plain;
 mod schema;
 mod storage;
 mod values;
@@ -17,12 +22,14 @@ use parquet::errors::{ParquetError, Result};
 use self::cursor::Cursor;
 use self::file::File;
 use self::guard::guarded;
+use self::look_ahead::Runs;
 use self::schema::Collection;
 use self::storage::Storage;
-use super::{Named, Rows};
+use super::{Named, Pattern, Rows, Run};
 use crate::cli::diagnostic::shell_word;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
+use crate::cli::input::guess::judge::FOOTER_ROWS;
 use crate::cli::input::row::Row;
 use crate::cli::input::source::Source;
 use crate::error::quoted;
@@ -30,6 +37,9 @@ use crate::error::quoted;
 pub(super) const SIGNATURE: &[u8] = b"PAR1";
 
 const FIRST_LINE: u64 = 2;
+
+/// The rows at the end, where a total would stand, are left to the careful reader.
+const TAIL_ROWS: u64 = 2 * FOOTER_ROWS as u64;
 
 pub(super) struct Parquet {
     origin: Origin,
@@ -41,6 +51,7 @@ pub(super) struct Parquet {
     cursors: Vec<Cursor>,
     /// Where a cell is written, before it is added to its row.
     text: String,
+    runs: Option<Runs>,
 }
 
 impl Parquet {
@@ -66,6 +77,7 @@ impl Parquet {
             next_row: 0,
             cursors: Vec::new(),
             text: String::new(),
+            runs: None,
         })
     }
 
@@ -87,6 +99,24 @@ impl Parquet {
 impl Rows for Parquet {
     fn titles(&self) -> Option<&[String]> {
         Some(&self.titles)
+    }
+
+    fn look_ahead(&mut self, pattern: &Pattern) {
+        let rows = self.next_row..self.file.rows().saturating_sub(TAIL_ROWS);
+        if !rows.is_empty() {
+            self.runs = Some(Runs::find(&self.file, rows, pattern));
+        }
+    }
+
+    fn take_run(&mut self, is_wanted: &dyn Fn(&Run, u64) -> bool) -> Outcome<Option<(Run, u64)>> {
+        let line = FIRST_LINE + self.next_row;
+        match self.runs.as_mut().and_then(|runs| runs.take_at(self.next_row)) {
+            Some(run) if is_wanted(&run, line) => {
+                self.next_row += run.lines;
+                Ok(Some((run, line)))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn read(&mut self, row: &mut Row) -> Outcome<bool> {
