@@ -7,7 +7,7 @@ use super::table::Table;
 use crate::cli::failure::Outcome;
 
 /// The column that every table has, unless it has one of its own by this title.
-const FILE: &str = "file";
+pub(super) const FILE: &str = "file";
 
 /// The columns that say whose a number is, as flags name them.
 #[derive(Clone, Copy, Default)]

@@ -1,17 +1,19 @@
 //! The columns that the user named, for the formats whose columns depend on what is asked for.
 
+use crate::cli::input::layout::FILE;
 use crate::cli::input::options::TableOptions;
 
 /// Titles in lower case, since a flag may give one in any case.
 pub(crate) struct Named(Vec<String>);
 
 impl Named {
-    /// `titles` are those that the subcommand's own flags give. A position is no title.
+    /// `titles` are those that the subcommand's own flags give. A position is no title, and the
+    /// built-in column need not be looked for.
     pub fn new(titles: &[&str], options: &TableOptions) -> Self {
         let in_conditions = options.conditions.iter().map(|condition| condition.column.as_str());
-        let all = titles.iter().copied().chain(in_conditions).chain(options.sum_by.as_deref());
-        let titles = all.map(folded).filter(|title| title.parse::<usize>().is_err());
-        Self(titles.collect())
+        let summed = options.sum_by.as_deref().into_iter().chain(options.count_by.as_deref());
+        let all = titles.iter().copied().chain(in_conditions).chain(summed).map(folded);
+        Self(all.filter(|title| title != FILE && title.parse::<usize>().is_err()).collect())
     }
 
     pub fn first(&self) -> Option<&str> {
