@@ -88,6 +88,13 @@ fn a_late_key_is_a_column_only_if_it_is_named() {
 }
 
 #[test]
+fn a_key_past_the_search_is_refused_with_that_cause() {
+    let long_line = format!("{{\"ms\": 1}}{}\n", " ".repeat(1 << 16));
+    let log = long_line.repeat(540) + "{\"late\": 2}\n";
+    largest("--column late", log).assert_fails(2, "it is not looked for further down; `jq");
+}
+
+#[test]
 fn a_key_with_two_values_gets_a_warning() {
     let run = largest("", "{\"ms\": 1, \"ms\": 1}\n{\"ms\": 9, \"ms\": 2}\n");
     assert!(run.err.contains("line 2: the key \"ms\" has two values"), "{run:?}");
