@@ -211,6 +211,18 @@ enum Against {
 }
 
 impl PlainTest {
+    /// Like [`Self::is_met_by`], for text that is known to be just what the careful reader has, and
+    /// so may go beyond ASCII.
+    #[inline(always)]
+    pub fn is_met_by_exact(&self, cell: &[u8]) -> Option<bool> {
+        match &self.against {
+            Against::Text(value) => {
+                Some((cell == value.as_bytes()) == (self.relation == Relation::Equal))
+            }
+            _ => self.is_met_by(cell),
+        }
+    }
+
     /// The answer for a number that its file stores as one. Gives nothing unless the condition
     /// compares numbers.
     #[inline(always)]

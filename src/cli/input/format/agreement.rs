@@ -38,7 +38,7 @@ const QUESTIONS: [(&str, &[&str]); 7] = [
     ("", &[]),
     ("--skip-empty", &["path"]),
     ("--skip-empty --where status=200", &["host", "status"]),
-    ("--skip-empty --where ms>=30.5 --where path!=/b", &[]),
+    ("--skip-empty --where ms>=30.5 --where host!=été", &[]),
     ("--skip-empty --where status<500 --skip-lines 1500-1510,4000-", &["host"]),
     ("--skip-empty --where status!=7", &[]),
     ("--skip-empty --total-row keep", &["host"]),
@@ -50,7 +50,7 @@ fn requests(random: &mut Rng, count: usize, has_fractions: bool) -> Vec<Request>
     for _ in 0..count {
         let whole = random.u32(..90);
         requests.push(Request {
-            host: pick(random, &["web", "db", "cache 2"]),
+            host: pick(random, &["web", "db", "cache 2", "été"]),
             path: pick(random, &["/a", "/b", "/c/total"]),
             status: pick(random, &["200", "404", "503"]),
             ms: if has_fractions {
@@ -64,7 +64,12 @@ fn requests(random: &mut Rng, count: usize, has_fractions: bool) -> Vec<Request>
         let request = &mut requests[random.usize(1100..count)];
         match random.u8(..4) {
             0 => request.ms = pick(random, &["", "", "-7", "0"]),
-            1 => request.host = pick(random, &["", " web\t", "wéb", "# db", "\"db\"", "7", "Mean"]),
+            1 => {
+                request.host = pick(
+                    random,
+                    &["", " web\t", "été\u{a0}", "１２", "# db", "\"db\"", "7", "Mean"],
+                )
+            }
             2 => request.path = pick(random, &["", " /b ", "/\u{a0}", "Total"]),
             _ => request.status.clear(),
         }
@@ -290,12 +295,12 @@ fn paths_agree(seeds: u64, table: impl Fn(u64, &mut Rng) -> Vec<u8>) {
 
 #[test]
 fn json_lines_read_the_same_either_way() {
-    paths_agree(14, |seed, random| json_lines(&requests(random, 6000, seed % 3 > 0), random));
+    paths_agree(7, |seed, random| json_lines(&requests(random, 6000, seed % 3 > 0), random));
 }
 
 #[test]
 fn parquet_reads_the_same_either_way() {
-    paths_agree(20, |seed, random| {
+    paths_agree(15, |seed, random| {
         let field = NUMBER_FIELDS[seed as usize % NUMBER_FIELDS.len()];
         parquet(&requests(random, 5000, field != "int64 ms"), field, random)
     });

@@ -80,9 +80,15 @@ pub(super) struct OpenRun {
     groups: IndexMap<Vec<u8>, Numbers, foldhash::fast::RandomState>,
     /// Where the key of a row in several groups is put together.
     key: Vec<u8>,
+    are_labels_exact: bool,
 }
 
 impl OpenRun {
+    /// For a format that gives each label just as the careful reader has it, also beyond ASCII.
+    pub fn with_exact_labels() -> Self {
+        Self { are_labels_exact: true, ..Self::default() }
+    }
+
     /// Adds a row that is surely data. `number` comes with the value of its last decimal place, and
     /// is absent for an empty cell. `cell` gives the text in a column, less its padding. Returns
     /// false, with nothing added, if the row needs the careful reader after all.
@@ -126,7 +132,7 @@ impl OpenRun {
         true
     }
 
-    /// Gives nothing for a label beyond ASCII, which has to be decoded and trimmed first.
+    /// Gives nothing for a label beyond ASCII, if it has yet to be decoded and trimmed.
     #[inline(always)]
     fn numbers_of_group<'a>(
         &mut self,
@@ -149,7 +155,7 @@ impl OpenRun {
         if let Some(place) = self.groups.get_index_of(key) {
             return Some(&mut self.groups[place]);
         }
-        if !columns.iter().all(|&column| cell(column).is_ascii()) {
+        if !self.are_labels_exact && !columns.iter().all(|&column| cell(column).is_ascii()) {
             return None;
         }
         Some(self.groups.entry(key.to_vec()).or_default())

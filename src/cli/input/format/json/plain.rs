@@ -37,7 +37,7 @@ impl RunFinder for PlainObjects {
             cells: Cells::default(),
             group_labels: vec![Cow::default(); self.pattern.cells],
             has_escapes: memchr(b'\\', &block.bytes).is_some(),
-            open: OpenRun::default(),
+            open: OpenRun::with_exact_labels(),
             has_numbers_in_strings: false,
         };
         let mut runs = VecDeque::new();
@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
         let number = self.number()?;
         let failed = self.failed_conditions()?;
         for &column in &self.pattern.groups {
-            self.group_labels[column] = self.text(column);
+            self.group_labels[column] = self.exact_text(column)?;
         }
         let label = |column: usize| &*self.group_labels[column];
         self.open.add_tested(self.pattern, failed, number, label).then_some(())
@@ -138,7 +138,7 @@ impl<'a> Search<'a> {
         let mut failed = 0;
         for (place, test) in self.pattern.conditions.iter().enumerate() {
             let is_met = test
-                .is_met_by(&self.text(test.column))
+                .is_met_by_exact(&self.exact_text(test.column)?)
                 .or_else(|| test.is_met_by_real(self.stored_real(test.column)?));
             failed |= u64::from(!is_met?) << place;
         }
@@ -160,6 +160,13 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// A cell as the careful reader has it, if that is sure.
+    #[inline(always)]
+    fn exact_text(&self, column: usize) -> Option<Cow<'a, [u8]>> {
+        let text = self.text(column);
+        (text.is_ascii() || is_kept_as_it_is(&text)).then_some(text)
+    }
+
     /// A cell as the careful reader has it, provided that it is ASCII.
     #[inline(always)]
     fn text(&self, column: usize) -> Cow<'a, [u8]> {
@@ -173,6 +180,15 @@ impl<'a> Search<'a> {
             other => other.into(),
         }
     }
+}
+
+/// Whether text is UTF-8 that has no padding around it, nor any full-width digit to be narrowed.
+fn is_kept_as_it_is(text: &[u8]) -> bool {
+    let Ok(text) = str::from_utf8(text) else { return false };
+    let is_visible = |c: char| c.is_alphanumeric() || c.is_ascii_graphic();
+    text.starts_with(is_visible)
+        && text.ends_with(is_visible)
+        && !text.contains(|c| ('０'..='９').contains(&c))
 }
 
 /// Takes off what a row takes off its cells, as far as that is ASCII.

@@ -116,7 +116,7 @@ impl<'a> FactFinder<'a> {
         {
             let answers = is_met.for_rows(start, rows, |value| {
                 let as_number = exact_real(*kind, value).and_then(|real| test.is_met_by_real(real));
-                as_number.or_else(|| test.is_met_by(self.cells.text(*kind, value).as_bytes()))
+                as_number.or_else(|| test.is_met_by_exact(self.cells.text(*kind, value).as_bytes()))
             })?;
             facts.failed.resize(rows, 0);
             for (failed, &answer) in facts.failed.iter_mut().zip(answers) {
