@@ -34,7 +34,8 @@ const NUMBER_FIELDS: [&str; 5] =
     ["double ms", "int64 ms", "float ms", "int64 ms (DECIMAL(12,2))", "binary ms (UTF8)"];
 
 /// Each is the flags of the table, and the columns that group it.
-const QUESTIONS: [(&str, &[&str]); 7] = [
+const QUESTIONS: [(&str, &[&str]); 8] = [
+    ("--skip-empty", &[]),
     ("", &[]),
     ("--skip-empty", &["path"]),
     ("--skip-empty --where status=200", &["host", "status"]),
@@ -295,12 +296,12 @@ fn paths_agree(seeds: u64, table: impl Fn(u64, &mut Rng) -> Vec<u8>) {
 
 #[test]
 fn json_lines_read_the_same_either_way() {
-    paths_agree(7, |seed, random| json_lines(&requests(random, 6000, seed % 3 > 0), random));
+    paths_agree(8, |seed, random| json_lines(&requests(random, 6000, seed % 3 > 0), random));
 }
 
 #[test]
 fn parquet_reads_the_same_either_way() {
-    paths_agree(15, |seed, random| {
+    paths_agree(17, |seed, random| {
         let field = NUMBER_FIELDS[seed as usize % NUMBER_FIELDS.len()];
         parquet(&requests(random, 5000, field != "int64 ms"), field, random)
     });

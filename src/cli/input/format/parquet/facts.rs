@@ -26,6 +26,15 @@ pub(super) struct Facts {
     pub groups: Vec<u32>,
 }
 
+impl Facts {
+    /// Whether no row is in doubt, and there are neither conditions nor groups.
+    pub fn take_every_row(&self) -> bool {
+        let has_doubt =
+            self.labels.iter().fold(false, |any, &label| any | (label == Label::Doubtful));
+        !has_doubt && self.failed.is_empty() && self.groups.is_empty()
+    }
+}
+
 pub(super) struct FactFinder<'a> {
     texts: Vec<Answers<Label>>,
     conditions: Vec<ConditionColumn<'a>>,

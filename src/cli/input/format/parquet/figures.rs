@@ -80,18 +80,24 @@ fn of_text(kind: Kind, value: Value, mark: Mark, text: &mut String) -> Figure {
 /// The values of the last decimal places of doubles, added up: 0.01 for 1.25, and 0.1 for 7.0. This
 /// is how far a total may be from their sum, so places past the eighth hardly count and are left out.
 pub(super) fn last_places(reals: &[f64]) -> f64 {
+    sum_of(reals, last_place)
+}
+
+/// Adds up a term for each number, several at once.
+#[inline(always)]
+pub(super) fn sum_of<T: Copy>(numbers: &[T], term: impl Fn(T) -> f64) -> f64 {
     const LANES: usize = 8;
     vectorised(
         #[inline(always)]
         || {
-            let (whole, rest) = reals.as_chunks::<LANES>();
+            let (whole, rest) = numbers.as_chunks::<LANES>();
             let mut sums = [0.0; LANES];
-            for reals in whole {
+            for numbers in whole {
                 for lane in 0..LANES {
-                    sums[lane] += last_place(reals[lane]);
+                    sums[lane] += term(numbers[lane]);
                 }
             }
-            sums.into_iter().chain(rest.iter().map(|&real| last_place(real))).sum()
+            sums.into_iter().chain(rest.iter().map(|&number| term(number))).sum()
         },
     )
 }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use parquet::errors::Result;
 
-use super::chunk::Chunk;
+use super::chunk::{Chunk, Slice};
 use super::facts::{FactFinder, Facts};
-use super::figures::{Figure, last_places};
+use super::figures::{Figure, last_places, sum_of};
 use super::file::File;
 use super::kind::Kind;
 use super::values::Values;
 use crate::cli::input::format::label::Label;
 use crate::cli::input::format::run::{FEWEST_LINES, Pattern, Run};
-use crate::cli::number::Numbers;
+use crate::cli::number::{EXACT_IN_A_DOUBLE, Numbers};
 
 /// So few that what is known of them stays in the processor's cache.
 const BATCH_ROWS: usize = 1 << 13;
@@ -81,11 +81,13 @@ impl<'a> Search<'a> {
         self.finder.find((start - self.group_start) as usize, places.len(), &mut self.facts)?;
         self.rows.start += places.len() as u64;
 
-        let mut runs = match (self.kind, &*slice.values) {
-            (Kind::Bare, Values::Double(reals)) => self.runs(start, places, |place| {
+        let whole = if self.facts.take_every_row() { whole_run(self.kind, &slice) } else { None };
+        let mut runs = match (whole, self.kind, &*slice.values) {
+            (Some(run), ..) => VecDeque::from([(start, run)]),
+            (None, Kind::Bare, Values::Double(reals)) => self.runs(start, places, |place| {
                 reals.get(place).map_or(Figure::Empty, |&real| Figure::of_double(real))
             }),
-            (Kind::Bare, Values::Int64(integers)) => self.runs(start, places, |place| {
+            (None, Kind::Bare, Values::Int64(integers)) => self.runs(start, places, |place| {
                 integers.get(place).map_or(Figure::Empty, |&integer| Figure::of_integer(integer))
             }),
             _ => {
@@ -186,6 +188,37 @@ impl<'a> Search<'a> {
         }
         run
     }
+}
+
+/// All the rows of a slice as one run, if each has a plain number. This is the usual case, and its
+/// loops have no branch, so they take several rows at once.
+fn whole_run(kind: Kind, slice: &Slice) -> Option<Run> {
+    let mut run = Run::default();
+    match (kind, &*slice.values) {
+        (Kind::Bare, Values::Double(reals)) => {
+            let reals = gathered(reals, &slice.places)?;
+            let is_plain = |real: &f64| real.abs() < EXACT_IN_A_DOUBLE as f64;
+            if !reals.iter().fold(true, |all, real| all & is_plain(real)) {
+                return None;
+            }
+            run.sum.value = sum_of(&reals, |real| real);
+            run.numbers.reals = reals;
+        }
+        (Kind::Bare, Values::Int64(integers)) => {
+            run.numbers.integers = gathered(integers, &slice.places)?;
+            run.sum.value = sum_of(&run.numbers.integers, |integer| integer as f64);
+        }
+        _ => return None,
+    }
+    run.lines = slice.places.len() as u64;
+    run.sum.rows = run.lines;
+    Some(run)
+}
+
+/// The values at these places, unless one is null.
+fn gathered<T: Copy>(values: &[T], places: &[u32]) -> Option<Vec<T>> {
+    let has_null = places.iter().fold(false, |any, &place| any | (place >= values.len() as u32));
+    (!has_null).then(|| places.iter().map(|&place| values[place as usize]).collect())
 }
 
 /// `grouped` has each group of a run with its numbers, and `places` says where.
