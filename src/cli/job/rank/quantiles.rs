@@ -70,8 +70,9 @@ impl Quantiles<'_> {
                 Ok(())
             })
         };
+        let sample: Vec<T> = group.sample.iter().copied().map(T::from_number).collect();
         let find = |positions: &[usize]| {
-            Passes::new(positions, group.count, &[], MOST_HELD).run(pass, &never_cancelled)
+            Passes::new(positions, group.count, &sample, MOST_HELD).run(pass, &never_cancelled)
         };
         let method = self.method.of_solver().unwrap_or_default();
         quantiles(&shares, method, group.count, &never_cancelled, find)
@@ -80,6 +81,8 @@ impl Quantiles<'_> {
 
 /// A type that holds every value of a group exactly.
 trait Exact: Value {
+    fn from_number(number: Number) -> Self;
+
     /// Takes the numbers, as this type, through each bracket.
     fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]);
 }
@@ -91,12 +94,23 @@ fn sift_through<T: Value>(values: &[T], brackets: &mut [Bracket<T>]) {
 }
 
 impl Exact for i64 {
+    fn from_number(number: Number) -> Self {
+        match number {
+            Number::Integer(integer) => integer,
+            Number::Real(real) => real as Self,
+        }
+    }
+
     fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]) {
         sift_through(&numbers.integers, brackets);
     }
 }
 
 impl Exact for f64 {
+    fn from_number(number: Number) -> Self {
+        number.roughly()
+    }
+
     fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]) {
         let integers: Vec<_> = numbers.integers.iter().map(|&integer| integer as f64).collect();
         sift_through(&numbers.reals, brackets);
@@ -112,17 +126,6 @@ struct Mixed {
     whole_part: i128,
 }
 
-impl Mixed {
-    fn new(number: Number) -> Self {
-        match number {
-            Number::Integer(integer) => {
-                Self { nearest: integer as f64, whole_part: integer.into() }
-            }
-            Number::Real(real) => Self { nearest: real, whole_part: real as i128 },
-        }
-    }
-}
-
 impl Value for Mixed {
     const LEAST: Self = Self { nearest: f64::NEG_INFINITY, whole_part: i128::MIN };
     const GREATEST: Self = Self { nearest: f64::INFINITY, whole_part: i128::MAX };
@@ -136,8 +139,17 @@ impl Value for Mixed {
 }
 
 impl Exact for Mixed {
+    fn from_number(number: Number) -> Self {
+        match number {
+            Number::Integer(integer) => {
+                Self { nearest: integer as f64, whole_part: integer.into() }
+            }
+            Number::Real(real) => Self { nearest: real, whole_part: real as i128 },
+        }
+    }
+
     fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]) {
-        let values: Vec<_> = numbers.iter().map(Self::new).collect();
+        let values: Vec<_> = numbers.iter().map(Self::from_number).collect();
         sift_through(&values, brackets);
     }
 }

@@ -21,6 +21,10 @@ const MOST_GROUPS: usize = 100_000;
 const HELD_VALUES: usize = 1 << 17;
 const HELD_FOR_EACH_GROUP: usize = 32;
 
+/// A group's sample starts with one value in this many, and is thinned to stay below the limit.
+const FIRST_STRIDE: usize = 256;
+const MOST_SAMPLED: usize = 1 << 15;
+
 const WRITE_BUFFER_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
@@ -40,6 +44,23 @@ pub(super) struct Group {
     pub has_long_integers: bool,
     held: Numbers,
     last_piece: SpooledPiece,
+    /// An even spread of the values in the file. It saves the search for quantiles a pass.
+    pub sample: Vec<Number>,
+    /// How often the sample has been halved.
+    thinnings: u32,
+}
+
+impl Group {
+    fn add_to_sample(&mut self, numbers: &Numbers) {
+        let stride = FIRST_STRIDE << self.thinnings;
+        let integers = numbers.integers.chunks_exact(stride).map(|run| Number::Integer(run[0]));
+        let reals = numbers.reals.chunks_exact(stride).map(|run| Number::Real(run[0]));
+        self.sample.extend(integers.chain(reals));
+        if self.sample.len() > MOST_SAMPLED {
+            self.sample = self.sample.iter().copied().step_by(2).collect();
+            self.thinnings += 1;
+        }
+    }
 }
 
 /// Where some values of a group are in the file. Before the values stands the piece that came
@@ -145,6 +166,7 @@ impl Store {
             if !piece.is_empty() {
                 self.spooled_bytes += group.last_piece.write_next(&numbers, spool)?;
                 group.last_piece = piece;
+                group.add_to_sample(&numbers);
             }
         }
         self.held = 0;
