@@ -59,6 +59,27 @@ fn a_closing_total_is_one_above_lines_that_are_skipped() {
 }
 
 #[test]
+fn statistics_close_a_table_unless_they_name_a_series() {
+    let marks = "name,score\nAnn,50\nMax,70\n";
+    for footer in ["", "Average,60\nStd dev,800\n", "Mean,60\nMin,50\nMaximum,700\n"] {
+        let run = reckon("rank --queries 1000 --format csv", format!("{marks}{footer}"));
+        assert_eq!(rows(run, 2), ["1000,2"], "{footer}");
+    }
+    let calls: String = (1..=50).map(|ms| format!("read,1\nmean,{ms}\n")).collect();
+    for flags in ["", "--where op=mean"] {
+        assert_eq!(largest(flags, &format!("op,ms\n{calls}")), "50");
+    }
+    assert_eq!(largest("--where op=Total", "op,ms\nread,1\nTotal,9\n"), "9");
+}
+
+#[test]
+fn a_nested_column_yields_to_one_that_is_not_with_a_warning() {
+    let run = reckon(LARGEST, "{\"took\": 5, \"request\": {\"bytes\": 3}}\n");
+    assert!(run.err.contains("give --column request.bytes"), "{run:?}");
+    assert_eq!(rows(run, 2), ["100%,5"]);
+}
+
+#[test]
 fn what_a_program_wrote_has_no_comments_and_exact_integers() {
     let log = "{\"msg\": \"ok\", \"ms\": 2}\n{\"msg\": \"## done\", \"ms\": 900}\n";
     assert_eq!(largest("", log), "900");
@@ -79,15 +100,23 @@ fn conditions_compare_numbers_and_dates() {
         ("size>=1e3", "10"),
         ("size<1000.5", "30"),
         ("at<2031-05-03", "30"),
+        ("at<2031-5-3", "30"),
+        ("at<=2031-05-02 09:00:00", "30"),
+        ("at<2031-05-02 8:00", "10"),
     ] {
         assert_eq!(largest(&format!("--where '{condition}'"), log), want, "{condition}");
     }
     for (condition, cause) in [
         ("at>=2031", "is no number"),
         ("ms<1s", "the value is not a plain one"),
-        ("at>5/2/2031", "must start with the year"),
+        ("at>5/2/2031", "must both start with the year"),
     ] {
         reckon(&format!("{LARGEST} --where '{condition}'"), log).assert_fails(2, cause);
+    }
+    assert_eq!(largest("--where 'at<10:00'", "at,ms\n9:30,5\n10:15,6\n"), "5");
+    for date in ["30 Apr 2031", "Apr 30 2031", "30/Apr/2031:10:00", "4/30/31"] {
+        let run = reckon(&format!("{LARGEST} --where 'at>={date}'"), format!("at,ms\n{date},5\n"));
+        run.assert_fails(2, "must both start with the year");
     }
     assert_eq!(largest("--where 'size=<5'", "size,ms\n<5,7\n5+,9\n"), "7");
 
@@ -162,6 +191,10 @@ fn parties_stand_across_the_row_that_is_chosen() {
     assert!(!run.err.contains("warning"), "{run:?}");
     assert_eq!(rows(run, 2), ["red,52", "blue,30", "green,18"]);
 
+    let starred = "year,A,B\n2010,30,25\n2015,33*,23\n2017,31*,26\n";
+    assert_eq!(rows(reckon(&format!("{across} --where year=2010"), starred), 1), ["A", "B"]);
+    reckon(&format!("{across} --where year=2015"), starred).assert_fails(2, "33*");
+
     for (other, value) in [("Seats", "100"), ("Turnout", "61"), ("Swing", "2.5")] {
         let table = format!("red,blue,green,{other}\n52,30,18,{value}\n");
         let remedy = format!("--where {other}={value}");
@@ -182,6 +215,7 @@ fn ordinary_tables_raise_no_alarm() {
         (POWER, "address,jailed,stake\nv1,true,9\nv2,false,8\nv3,false,6\n".to_owned()),
         (POWER, "list,camp,seats\nOak,left,9\nElm,left,8\nYew,right,6\n".to_owned()),
         (POWER, "Member,Votes\nA,9\nB,7\nSource: the clerk\nSee also:\nThe Almanac\n".to_owned()),
+        (LARGEST, "task,level,score\nA,Good,4\nB,Average,3\nC,Poor,1\nD,Good,3\n".to_owned()),
         (LARGEST, "uri,ms\na,0.05\nb,0.1\nb,0.12\nc,0.15\nd,0.3\nd,0.31\ne,45\n".to_owned()),
     ] {
         assert_quiet(reckon(command, table));

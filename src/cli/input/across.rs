@@ -23,18 +23,23 @@ pub(crate) struct Across {
 impl Across {
     pub fn read(mut table: Table) -> Outcome<Self> {
         let settled: Vec<usize> = table.selection.columns().collect();
-        let numeric = table
-            .columns
-            .matching(&settled, |column| column.is_mostly_numbers() && !column.is_index);
-        let Some(&first) = numeric.first() else {
+        let candidates = table.columns.matching(&settled, |it| it.numbers > 0 && !it.is_index);
+        let Some(&last) = candidates.last() else {
             return Err(table.origin.wrong("has no columns of numbers to be the voters"));
         };
-        let row = chosen_row(&mut table, first)?;
+        let row = chosen_row(&mut table, last)?;
 
         let mut voters = Vec::new();
         let mut totals = Vec::new();
-        for column in numeric {
+        for column in candidates {
             let title = &table.columns.all[column].title;
+            // Other rows may have "33*" or "n/c", so the chosen row's cell counts too.
+            let cell = row.cell(column);
+            let is_figure =
+                table.columns.all[column].is_mostly_numbers() || cell.starts_with_digit();
+            if !is_figure || column == 0 && words::starts_with_year(cell.text) && is_label(title) {
+                continue;
+            }
             if title.is_empty() {
                 let cause = format!("column {} has no title to name its voter", column + 1);
                 let remedy = Remedy::give("--header-line").to("say where the names are");
@@ -65,6 +70,11 @@ impl Across {
             weights: voters.into_iter().map(|voter| voter.decimal).collect(),
         })
     }
+}
+
+/// Whether a title could head the years, in the first column.
+fn is_label(title: &str) -> bool {
+    title.is_empty() || words::NO_VOTER.occur_in(title)
 }
 
 /// One number of the chosen row.

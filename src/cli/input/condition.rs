@@ -5,8 +5,9 @@ use std::fmt::{self, Display};
 
 use super::format::digits;
 use super::guess::style::Style;
+use super::moment::{Moment, is_other_date};
 use super::options::Mark;
-use super::row::{Cell, Content, Row};
+use super::row::Row;
 use super::totals::Total;
 use crate::cli::failure::Outcome;
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number};
@@ -100,6 +101,9 @@ pub(super) struct Test {
     style: Style,
 }
 
+const NO_ORDER: &str =
+    "not in order with the value; dates must both start with the year, as in 2031-05-02";
+
 /// What a cell makes of a condition.
 pub(super) enum Verdict {
     Met,
@@ -136,8 +140,11 @@ impl Test {
             }
         } else if relation.is_ordered() && cell.is_number() {
             return Ok(Verdict::Incomparable("a number, and the value is not a plain one"));
-        } else if relation.is_ordered() && is_date_out_of_order(cell, value) {
-            return Ok(Verdict::Incomparable("a date, and both must start with the year"));
+        } else if relation.is_ordered() {
+            match compare_texts(cell.text, value) {
+                Some(order) => order,
+                None => return Ok(Verdict::Incomparable(NO_ORDER)),
+            }
         } else {
             cell.text.cmp(value)
         };
@@ -157,10 +164,8 @@ impl Test {
             Against::Number { bound, mark: self.style.decided_mark() }
         } else if !relation.is_ordered() {
             Against::Text(value.clone())
-        } else if starts_as_iso_date(value.as_bytes()) {
-            Against::Date(value.clone())
         } else {
-            return None;
+            Against::Moment(Moment::parse(value.as_bytes())?)
         };
         Some(PlainTest { column: self.column, relation, against })
     }
@@ -172,23 +177,18 @@ fn compare_exactly(decimal: &str, bound: Decimal) -> Option<Ordering> {
     Some(total.compare(bound))
 }
 
-/// As text, dates are in order only from the year down, as "2031-05-02" has it. Times of day are too.
-fn is_date_out_of_order(cell: Cell, value: &str) -> bool {
-    let is_time = |text: &str| text.as_bytes().get(2) == Some(&b':');
-    let year_end = |text: &str| text.find(|c: char| !c.is_ascii_digit());
-    let start_alike = year_end(cell.text) == Some(4)
-        && year_end(value) == Some(4)
-        && cell.text.as_bytes()[4] == value.as_bytes()[4];
-    let are_times = is_time(cell.text) && is_time(value);
-    cell.content() == Content::Date && !start_alike && !are_times
+/// Dates and times compare as such, and any other text by its characters.
+fn compare_texts(cell: &str, value: &str) -> Option<Ordering> {
+    match (Moment::parse(cell.as_bytes()), Moment::parse(value.as_bytes())) {
+        (Some(cell), Some(value)) => compare_moments(cell, value),
+        (None, None) if !is_other_date(cell) && !is_other_date(value) => Some(cell.cmp(value)),
+        _ => None,
+    }
 }
 
 #[inline(always)]
-fn starts_as_iso_date(text: &[u8]) -> bool {
-    match text.split_first_chunk::<4>() {
-        Some((year, [b'-', b'0'..=b'9', ..])) => year.iter().all(u8::is_ascii_digit),
-        _ => false,
-    }
+fn compare_moments(cell: Moment, value: Moment) -> Option<Ordering> {
+    (cell.has_a_date() == value.has_a_date()).then(|| cell.cmp(&value))
 }
 
 /// A condition as a thread that looks for plain rows applies it.
@@ -202,7 +202,7 @@ pub(crate) struct PlainTest {
 #[derive(Debug, Clone)]
 enum Against {
     Text(String),
-    Date(String),
+    Moment(Moment),
     /// `mark` is that of the column, if it has been decided.
     Number {
         bound: f64,
@@ -241,8 +241,7 @@ impl PlainTest {
                 return Some((cell == value.as_bytes()) == (self.relation == Relation::Equal));
             }
             _ if cell.is_empty() => return Some(false),
-            Against::Date(value) if starts_as_iso_date(cell) => cell.cmp(value.as_bytes()),
-            Against::Date(_) => return None,
+            Against::Moment(value) => compare_moments(Moment::parse(cell)?, *value)?,
             Against::Number { bound, mark } => short_number(cell, *mark)?.partial_cmp(bound)?,
         };
         Some(self.relation.holds(order))

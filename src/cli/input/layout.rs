@@ -6,7 +6,7 @@ use super::source::Source;
 use super::table::Table;
 use crate::cli::failure::Outcome;
 
-/// The column that every table has, unless it has one of its own by this title.
+/// Groups the rows by their file, unless the table has a column with this title.
 pub(super) const FILE: &str = "file";
 
 /// The columns that say whose a number is, as flags name them.
@@ -26,6 +26,13 @@ pub(crate) struct Titles {
     pub name: String,
     pub kept: Vec<String>,
     conditions: Vec<String>,
+}
+
+impl Titles {
+    /// A title matches another that adds a unit, as "latency (µs)" does, which may not be its own.
+    pub(super) fn names_other_values_than(&self, other: &Self) -> bool {
+        !self.values.is_empty() && self.values.to_lowercase() != other.values.to_lowercase()
+    }
 }
 
 #[derive(Clone, Copy)]

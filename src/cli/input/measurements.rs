@@ -1,7 +1,7 @@
 //! A column of numbers to rank, streamed from one table or from several.
 //!
 //! The first rows are held back, since they decide the style of the numbers. The rest go by, in
-//! runs where they are plain.
+//! runs where they are plain: see [`Run`].
 
 use super::format::Run;
 use super::guess::columns::Wanted;
@@ -130,6 +130,14 @@ pub(crate) fn read(
         reader.read_all(earlier.is_none())?;
         tally.add(&reader.table.selection.tally);
 
+        if let Some(first) = earlier.filter(|first| first.names_other_values_than(&titles)) {
+            reader.table.origin.warn(format_args!(
+                "its values are titled {}, and those of the first file {}; all are taken to be in \
+                one unit",
+                quoted(&titles.values),
+                quoted(&first.values)
+            ));
+        }
         let unit = reader.style.unit().map(str::to_owned);
         let described = described.get_or_insert(Described { titles, unit: unit.clone() });
         reader.check_same_unit(described)?;

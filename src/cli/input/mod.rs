@@ -14,6 +14,7 @@ mod hidden;
 mod layout;
 pub(super) mod ledger;
 pub(super) mod measurements;
+mod moment;
 mod number;
 mod options;
 mod packing;

@@ -159,14 +159,17 @@ impl Selection {
             }
         }
 
-        let Some(error) = doubt else { return Ok(!has_failed) };
+        let Some(mut error) = doubt else { return Ok(!has_failed) };
         // A total or a footnote has words where the data has none, and is not wanted either way.
         let is_footnote = row.filled().count() == 1 && !row.cell(column).is_number();
         if has_failed || is_footnote || labels::is_total(row.label()) {
             return Ok(false);
         }
-        let skip = Remedy::set("--skip-lines", row.line).when("this row is no data");
-        Err(self.origin.refuse(error.at_line(row.line).remedy(skip)))
+        // If no row has been compared yet, the fault is more likely the condition's.
+        if self.tally.met + self.tally.unmet > 0 {
+            error = error.remedy(Remedy::set("--skip-lines", row.line).when("this row is no data"));
+        }
+        Err(self.origin.refuse(error.at_line(row.line)))
     }
 
     fn is_comment(&self, row: &Row, column: usize) -> Outcome<bool> {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::Origin;
-use super::condition::Test;
+use super::condition::{Relation, Test};
 use super::format::{self, Pattern, Rows};
 use super::guess::columns::Columns;
 use super::guess::judge::{self, Quantity, Rules};
@@ -79,6 +79,7 @@ impl Table {
             (Some(_), None) => usual_cells,
         };
         let mut columns = Columns::new(origin.clone(), sample.header.as_ref(), &sample.data);
+        columns.has_paths = rest.titles().is_some();
         columns.is_access_log = rest.delimiter() == Some(Delimiter::Space)
             && sample.header.is_none()
             && sample.data.iter().flat_map(Row::cells).any(|cell| cell.text.contains(" HTTP/"));
@@ -142,6 +143,9 @@ impl Table {
         });
         digit_columns.retain(|&other| other < column);
 
+        let conditions = self.options.conditions.iter();
+        let asked_for =
+            conditions.filter(|it| it.relation == Relation::Equal && !it.value.is_empty());
         Rules {
             origin: self.origin.clone(),
             column,
@@ -150,6 +154,7 @@ impl Table {
             action: self.options.total_row,
             is_filtered: self.options.leaves_rows_out() || self.counted.is_some(),
             has_conditions: !self.options.conditions.is_empty(),
+            asked_for: asked_for.map(|condition| condition.value.clone()).collect(),
             is_machine_made: self.rest.titles().is_some(),
             may_be_empty: self.may_be_empty,
             name_columns,

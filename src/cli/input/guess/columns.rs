@@ -147,6 +147,8 @@ pub(crate) struct Columns {
     pub counts: Option<usize>,
     /// In an access log the only column of numbers may be the status, so none is taken unasked.
     pub is_access_log: bool,
+    /// Whether a title with a dot is a path into a nested column.
+    pub has_paths: bool,
 }
 
 impl Columns {
@@ -157,7 +159,7 @@ impl Columns {
         let width = header.iter().chain(&rows).map(|row| row.span()).max().unwrap_or(0).max(1);
         let all = (0..width).map(|position| Column::survey(position, header, &rows)).collect();
         let line = header.or(sample.first()).map_or(1, |row| row.line);
-        Self { origin, line, all, counts: None, is_access_log: false }
+        Self { origin, line, all, counts: None, is_access_log: false, has_paths: false }
     }
 
     /// Adds the column of counts, which then holds the table's main numbers.
@@ -349,6 +351,15 @@ impl Columns {
             return Ok(self.choose(found.first().copied(), wanted.flag));
         }
         let cause = format!("the {} could be in {}", wanted.what, self.list(found));
+        let is_nested = |index: &usize| self.has_paths && self.all[*index].title.contains('.');
+        let (nested, outer): (Vec<usize>, Vec<usize>) = found.iter().partition(|it| is_nested(it));
+        if let [only] = outer[..] {
+            let cause = format!("{cause}, and the one that is not nested was taken");
+            let take = |index| Remedy::set(wanted.flag, self.for_a_flag(index));
+            let doubt = Diagnostic::warning(cause).in_column(only);
+            self.origin.report(doubt.remedy(take(only).to("confirm it")).remedy(take(nested[0])));
+            return Ok(self.choose(Some(only), wanted.flag));
+        }
         let mut error = Diagnostic::error(cause).at_line(self.line);
         for &index in found.iter().take(MOST_LISTED) {
             error = error.remedy(Remedy::set(wanted.flag, self.for_a_flag(index)));

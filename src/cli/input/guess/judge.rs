@@ -3,10 +3,12 @@
 //! The judge is shown the selected rows in order. It holds the latest back, since they may turn out
 //! to be the table's footer, and gives each row of data back once more data has followed it.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use super::doubts::Doubts;
-use super::labels::{hints_at_summary, hints_at_total, is_statistic, is_total};
+use super::labels::{
+    hints_at_summary, hints_at_total, is_further_statistic, is_statistic, is_total,
+};
 use super::summaries::{LARGEST_SMALL_SUM, Sum, TotalRow, Totals};
 use super::words::{self, REMARK};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
@@ -54,6 +56,8 @@ pub(crate) struct Rules {
     pub is_filtered: bool,
     /// Whether the last row that is selected may be far from the table's end.
     pub has_conditions: bool,
+    /// The values that `--where` asks for. A row with such a label is data, whatever the word.
+    pub asked_for: Vec<String>,
     /// Whether a program wrote the table, as JSON or Parquet, so that it has no remarks.
     pub is_machine_made: bool,
     /// A column in which an empty cell has a meaning, and so is nothing odd.
@@ -74,9 +78,10 @@ impl Rules {
         }
     }
 
-    /// Whatever this makes anything but data, a plain row must be shown not to have.
+    /// Runs of plain rows never come here. So each test below needs its counterpart in the scanners
+    /// that find them, which must hand over every row that it could catch.
     pub(super) fn verdict(&self, row: &Row) -> Verdict {
-        if self.action == Some(Action::Keep) {
+        if self.action == Some(Action::Keep) || self.is_asked_for(row.label()) {
             return Verdict::Data;
         }
         if row.len() > 1 && is_total(row.label()) {
@@ -90,7 +95,12 @@ impl Rules {
             !cell.is_absent() && !cell.starts_with_digit() && cell.content() == Content::Text
         });
         let mut others = (0..row.len()).filter(|&column| column != self.column);
-        let says_so = others.any(|column| hints_at_summary(row.cell(column).text));
+        // "Average" in a later cell is a rating, and not the row's label.
+        let is_rating = |text: &str| is_statistic(text) && text != row.label();
+        let says_so = others.any(|column| {
+            let text = row.cell(column).text;
+            hints_at_summary(text) && !is_rating(text) && !self.is_asked_for(text)
+        });
         if has_words_for_digits || says_so || self.is_nameless(row) {
             Verdict::Odd
         } else {
@@ -98,17 +108,18 @@ impl Rules {
         }
     }
 
+    fn is_asked_for(&self, label: &str) -> bool {
+        self.asked_for.iter().any(|value| value == label)
+    }
+
     fn is_nameless(&self, row: &Row) -> bool {
         !self.name_columns.is_empty()
             && self.name_columns.iter().all(|&column| row.cell(column).is_empty())
     }
 
-    /// Whether a row at the end is a remark or a statistic.
+    /// Whether a row at the end is a remark.
     fn is_remark(&self, row: &Row, is_below_total: bool, is_below_gap: bool) -> bool {
         let label = row.label();
-        if self.action != Some(Action::Keep) && is_statistic(label) {
-            return true;
-        }
         if self.is_machine_made {
             return false;
         }
@@ -144,6 +155,8 @@ pub(crate) struct Judge {
     pub rules: Rules,
     /// Where most rows are called a total, that is the name of a series.
     is_total_a_series: bool,
+    /// The labels such as "mean" that several of the first rows have, and so name a series.
+    repeated_statistics: HashSet<String>,
     held: VecDeque<(Row, Verdict)>,
     totals: Totals,
     doubts: Doubts,
@@ -154,7 +167,11 @@ impl Judge {
     /// `first_rows` are only looked at here, and must still be shown.
     pub fn new(rules: Rules, first_rows: &[Row]) -> Self {
         let totals = first_rows.iter().filter(|row| rules.verdict(row) == Verdict::Total).count();
+        let mut seen = HashSet::new();
+        let statistics = first_rows.iter().map(Row::label).filter(|label| is_statistic(label));
+        let repeated = statistics.filter(|&label| !seen.insert(label));
         Self {
+            repeated_statistics: repeated.map(str::to_owned).collect(),
             is_total_a_series: totals > first_rows.len() / 2 + 1,
             held: VecDeque::new(),
             totals: Totals::default(),
@@ -256,9 +273,16 @@ impl Judge {
     fn is_footer_from(&self, start: usize) -> bool {
         let mut is_below_total = false;
         let mut is_below_gap = false;
+        // "Max" alone is a name, and just above "Min" or anywhere below "Average" it is not.
+        let first_two = self.held.range(start..).take(2);
+        let mut is_among_statistics =
+            first_two.filter(|(row, _)| is_further_statistic(row.label())).count() == 2;
         for (place, (row, verdict)) in self.held.range(start..).enumerate() {
             is_below_gap |= row.after_gap;
+            let is_closing_statistic = self.is_closing_statistic(row.label(), is_among_statistics);
+            is_among_statistics |= is_closing_statistic;
             let belongs = *verdict == Verdict::Total
+                || is_closing_statistic
                 || self.rules.is_remark(row, is_below_total, is_below_gap)
                 || place > 0 && self.rules.continues_a_remark(row);
             if !belongs {
@@ -269,6 +293,15 @@ impl Judge {
         true
     }
 
+    fn is_closing_statistic(&self, label: &str, is_among_statistics: bool) -> bool {
+        let times_held = self.held.iter().filter(|(row, _)| row.label() == label).count();
+        let names_a_series = times_held > 1
+            || self.repeated_statistics.contains(label)
+            || self.rules.is_asked_for(label);
+        let says_so = is_statistic(label) || is_among_statistics && is_further_statistic(label);
+        says_so && !names_a_series && self.rules.action != Some(Action::Keep)
+    }
+
     /// Whether the one row still held is a total, in a table with none that is labelled so.
     fn ends_with_unlabelled_total(&self) -> Outcome<bool> {
         let rules = &self.rules;
@@ -277,6 +310,9 @@ impl Judge {
         };
         if let Some(action) = rules.action {
             return Ok(action == Action::Skip);
+        }
+        if rules.is_machine_made && rules.quantity == Quantity::Measurements {
+            return Ok(false);
         }
         let figure = rules.figure(last);
         let sum = self.totals.sum_of_data();

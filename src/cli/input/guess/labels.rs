@@ -1,7 +1,7 @@
 //! What the words in a cell say of its row: that it is a total, or may sum the others up.
 //!
-//! Only the first and the last word count. So a few bytes at each end show that a cell says no such
-//! thing, which is all that a plain row has to be asked.
+//! Such a cell must start or end with a known word. So three bytes at each end are enough to show
+//! that a cell is no such thing, which keeps the scanners of long files quick.
 
 use super::words::{FILLER, NAME, STATISTIC, TOTAL, Words, words};
 
@@ -27,6 +27,15 @@ pub(crate) fn is_total(label: &str) -> bool {
 /// "Average" or "Median score", but not "Mean district".
 pub(super) fn is_statistic(label: &str) -> bool {
     has_known_end(label) && STATISTIC.make_up(label) && !NAME.occur_in(label)
+}
+
+/// "Max" or "Std dev", which close a table only beside other statistics.
+pub(super) fn is_further_statistic(label: &str) -> bool {
+    const FURTHER: Words = Words(
+        "min max minimum maximum lowest highest std stdev stddev sd dev standard deviation \
+         variance count n range mode avg",
+    );
+    FURTHER.occur_in(label) && words(label).all(|word| FURTHER.has(word) || FILLER.has(word))
 }
 
 /// "All towns" or "East total". That is evidence only where the row's number agrees.

@@ -14,8 +14,9 @@ pub(crate) const HEADCOUNT: Words = Words(
 pub(crate) const AMOUNT: Words =
     Words("paid amount amounts contribution contributions contributed spent");
 /// What else than a party a table of elections has a column for.
-pub(crate) const NO_VOTER: Words =
-    Words("turnout electorate majority quota threshold vacant vacancies invalid term session");
+pub(crate) const NO_VOTER: Words = Words(
+    "turnout electorate majority quota threshold vacant vacancies invalid term session election",
+);
 pub(crate) const BALANCE: Words = Words("balance balances saldo");
 pub(crate) const SHARERS: Words = Words("for participants beneficiaries between among");
 pub(crate) const EVERYONE: Words = Words("all everyone everybody");
@@ -128,7 +129,7 @@ pub(super) fn mentions_numbers(text: &str) -> bool {
     !is_quantity && NUMERIC.iter().any(|words| words.occur_in(text))
 }
 
-pub(super) fn starts_with_year(text: &str) -> bool {
+pub(crate) fn starts_with_year(text: &str) -> bool {
     let digits = text.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     digits.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
 }
