@@ -11,6 +11,7 @@ mod condition;
 mod format;
 mod guess;
 mod hidden;
+mod kept;
 mod layout;
 pub(super) mod ledger;
 pub(super) mod measurements;

@@ -43,7 +43,7 @@ impl Total {
         self.compare(number).is_eq()
     }
 
-    pub(super) fn compare(&self, number: Decimal) -> Ordering {
+    pub fn compare(&self, number: Decimal) -> Ordering {
         let mut excess_of_number = self.negated();
         excess_of_number.add(number);
         BigInt::ZERO.cmp(&excess_of_number.units)

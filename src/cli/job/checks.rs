@@ -115,6 +115,7 @@ const ABOUT_A_PAYMENT: Options = &[
     "--cap",
     "--cap-column",
     "--minimum",
+    "--keep",
 ];
 
 const COLUMNS_OF_PEOPLE: Options = &[
@@ -123,6 +124,7 @@ const COLUMNS_OF_PEOPLE: Options = &[
     "--name-column",
     "--portion-column",
     "--cap-column",
+    "--keep",
     "--for-column",
     "--balance-column",
 ];
@@ -133,7 +135,7 @@ const SPLIT: &[Rule] = &[
     Excludes(COLUMNS_OF_PEOPLE, &["--contributions"]),
     Excludes(ABOUT_A_PAYMENT, &["--settle"]),
     Excludes(&["--portions", "--portion-column", "--payer-portion"], &[PRO_RATA]),
-    Excludes(&["--cap"], &["--cap-column"]),
+    Needs(&["--title", "--note"], &["--report"]),
     Excludes(&["--count-by"], &["--sum-by", "--contribution-column", "--settle"]),
     Needs(&["--for-column", "--balance-column"], &["--settle"]),
     Excludes(&["--for-column", "--contribution-column", "--portion-column"], &["--balance-column"]),

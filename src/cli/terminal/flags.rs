@@ -48,6 +48,7 @@ Examples:
   reckon split --contributions 7,13 --payment 100.00
   reckon split trip.csv --settle --for-column for
   reckon split claims.csv --payment 5000.00 --basis contribution --cap-column loss --minimum 10
+  reckon split claims.csv --payment 5000.00 --basis contribution --keep id --report statement.html
   reckon split investors.xlsx --payment 1e6 --decimals 2 --basis contribution
   echo 3 10 10 10 | reckon split --contest";
 
@@ -142,6 +143,10 @@ pub(super) struct SplitFlags {
 
     #[command(flatten)]
     pub options: Box<SplitOptions>,
+
+    /// Write a statement to print and hand on: the rule, the totals, each person's line and the method
+    #[arg(long, value_name = "FILE.html", value_parser = ending_in("html"), help_heading = OUTPUT)]
+    pub report: Option<PathBuf>,
 
     /// Read contest text: a count, and then the amounts. The payment is 100
     #[arg(long, help_heading = PEOPLE)]

@@ -69,6 +69,7 @@ fn run(flags: Flags) -> Outcome<()> {
         }
         Command::Split(split) => {
             paths.tables.extend(split.file);
+            paths.report = split.report;
             is_contest = split.contest;
             Question::Split(split.options)
         }

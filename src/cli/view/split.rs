@@ -14,6 +14,14 @@ const OTHER_WAYS: &str = "If everyone is listed, --settle says who pays whom; \
 pub(in crate::cli) struct SplitAnswer {
     pub request: SplitPaymentRequest,
     pub reply: SplitPaymentResponse,
+    pub kept: Vec<Kept>,
+}
+
+/// A column of the input that is copied into the answer.
+pub(in crate::cli) struct Kept {
+    pub title: String,
+    /// One for each person.
+    pub cells: Vec<String>,
 }
 
 impl Answer for SplitAnswer {
@@ -41,6 +49,9 @@ impl SplitAnswer {
         if !request.caps.is_empty() || !request.minimum.is_empty() {
             let bound = |i: usize| Cell::Text(bound_name(payouts[i].bound()).into());
             table.add(bound).key("bound").title("Note");
+        }
+        for kept in &self.kept {
+            table.add_kept(&kept.title, |i| &kept.cells[i]);
         }
         table
     }

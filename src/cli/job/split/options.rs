@@ -57,7 +57,7 @@ pub(in crate::cli) struct SplitOptions {
     #[arg(long, value_name = "PORTION", allow_hyphen_values = true, help_heading = DIVIDING)]
     pub payer_portion: Option<String>,
 
-    /// The most that anyone may get
+    /// The most that anyone may get. With --cap-column, the lower of the two holds
     #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, help_heading = DIVIDING)]
     pub cap: Option<String>,
 
@@ -68,6 +68,10 @@ pub(in crate::cli) struct SplitOptions {
     /// Whoever would get less than this gets nothing, and the rest share it
     #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, help_heading = DIVIDING)]
     pub minimum: Option<String>,
+
+    /// Copy this column, such as a claim's id, into each row of the answer. May be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = DIVIDING)]
+    pub keep: Vec<String>,
 
     /// Say who pays whom, in the fewest transfers, instead of dividing a payment
     #[arg(long, help_heading = SETTLING)]
@@ -84,6 +88,14 @@ pub(in crate::cli) struct SplitOptions {
     /// The decimal places of the payouts [default: as the payment is written]
     #[arg(long, value_name = "N", help_heading = OUTPUT)]
     pub decimals: Option<u32>,
+
+    /// The title of the report
+    #[arg(long, value_name = "TEXT", help_heading = OUTPUT)]
+    pub title: Option<String>,
+
+    /// A line under that title: who made it, when, from which source. May be repeated
+    #[arg(long, value_name = "TEXT", help_heading = OUTPUT)]
+    pub note: Vec<String>,
 }
 
 impl SplitOptions {
@@ -103,10 +115,13 @@ impl SplitOptions {
             ("--cap", self.cap.is_some()),
             ("--cap-column", self.cap_column.is_some()),
             ("--minimum", self.minimum.is_some()),
+            ("--keep", !self.keep.is_empty()),
             ("--settle", self.settle),
             ("--for-column", self.for_column.is_some()),
             ("--balance-column", self.balance_column.is_some()),
             ("--decimals", self.decimals.is_some()),
+            ("--title", self.title.is_some()),
+            ("--note", !self.note.is_empty()),
         ]
     }
 
@@ -120,6 +135,6 @@ impl SplitOptions {
             &self.balance_column,
             &self.for_column,
         ];
-        titles.into_iter().flatten().map(String::as_str).collect()
+        titles.into_iter().flatten().chain(&self.keep).map(String::as_str).collect()
     }
 }

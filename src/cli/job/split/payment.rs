@@ -3,11 +3,11 @@
 use super::SplitOptions;
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::failure::Outcome;
-use crate::cli::input::{Places, Roster, Table, Wanted, words};
+use crate::cli::input::{Places, Roster, Table, Total, Wanted, words};
 use crate::cli::job::{Context, locate};
 use crate::cli::render::Format;
 use crate::cli::text::is_zero;
-use crate::cli::view::split::SplitAnswer;
+use crate::cli::view::split::{Kept, SplitAnswer};
 use crate::decimal::Decimal;
 use crate::proto::SplitPaymentRequest;
 use crate::proto::split_payment_request::{Basis, Rounding};
@@ -18,6 +18,7 @@ struct People {
     contributions: Vec<String>,
     portions: Vec<String>,
     caps: Vec<String>,
+    kept: Vec<Kept>,
     /// Where they came from a table.
     places: Option<Places>,
 }
@@ -32,8 +33,8 @@ pub(super) fn answer(
         None => from_lists(options),
     };
     if let Some(cap) = &options.cap {
-        Decimal::parse_non_negative(cap, "--cap")?;
-        people.caps = vec![cap.clone(); people.contributions.len()];
+        people.caps.resize(people.contributions.len(), String::new());
+        lower_caps(&mut people.caps, cap)?;
     }
     // Names use up the message's limit, so they are sent only where they settle ties.
     let settles_ties = options.rounding == Some(Rounding::LargestRemainder);
@@ -61,7 +62,21 @@ pub(super) fn answer(
     if context.job.format == Format::Csv && !is_zero(&reply.leftover) {
         context.diagnostics.report(Diagnostic::note(format!("{} is left over", reply.leftover)));
     }
-    Ok(SplitAnswer { request, reply })
+    Ok(SplitAnswer { request, reply, kept: people.kept })
+}
+
+/// Puts `cap` in place of each cap that is higher, or empty.
+fn lower_caps(caps: &mut [String], cap: &str) -> Outcome<()> {
+    let mut common = Total::default();
+    common.add(Decimal::parse_non_negative(cap, "--cap")?);
+    for own in caps {
+        // One that cannot be read stays, and is refused with its line.
+        let is_higher = Decimal::parse(own, "").is_ok_and(|own| common.compare(own).is_lt());
+        if own.is_empty() || is_higher {
+            cap.clone_into(own);
+        }
+    }
+    Ok(())
 }
 
 fn from_lists(options: &SplitOptions) -> People {
@@ -70,11 +85,16 @@ fn from_lists(options: &SplitOptions) -> People {
         contributions: options.contributions.clone(),
         portions: options.portions.clone(),
         caps: Vec::new(),
+        kept: Vec::new(),
         places: None,
     }
 }
 
 fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
+    let mut kept_columns = Vec::new();
+    for title in &options.keep {
+        kept_columns.push(table.columns.named(title, "--keep")?);
+    }
     let given = options.portion_column.as_deref();
     let wanted = Wanted::new("portions", "--portion-column", given, words::PORTION);
     let portion_column = table.columns.titled(wanted, &[], None)?;
@@ -82,13 +102,14 @@ fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
         Some(title) => Some(table.columns.named(title, "--cap-column")?),
         None => None,
     };
-    let column = contribution_column(options, &table, portion_column, cap_column)?;
+    let column = contribution_column(options, &table, portion_column, cap_column, &kept_columns)?;
 
     table.may_be_empty = cap_column;
     let origin = table.origin.clone();
     let numeric: Vec<_> =
         [Some(column), portion_column, cap_column].into_iter().flatten().collect();
-    let roster = Roster::read(table, column, &numeric, options.name_column.as_deref())?;
+    let name_flag = options.name_column.as_deref();
+    let (roster, cells) = Roster::read_keeping(table, column, &numeric, &kept_columns, name_flag)?;
     if options.name_column.is_none() {
         roster.warn_of_other_names();
     }
@@ -106,8 +127,12 @@ fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
         Some(column) => roster.decimals(column, "portions")?,
         None => Vec::new(),
     };
+    let mut kept = Vec::new();
+    for (column, cells) in kept_columns.into_iter().zip(cells) {
+        kept.push(Kept { title: roster.columns().all[column].title.clone(), cells });
+    }
     let places = Some(roster.places());
-    Ok(People { names: roster.names, contributions, portions, caps, places })
+    Ok(People { names: roster.names, contributions, portions, caps, kept, places })
 }
 
 /// The caps may be the contributions themselves: by their title, or where no other column is left.
@@ -116,14 +141,16 @@ fn contribution_column(
     table: &Table,
     portions: Option<usize>,
     caps: Option<usize>,
+    kept: &[usize],
 ) -> Outcome<usize> {
     let given = options.contribution_column.as_deref();
     let wanted = Wanted::new("contributions", "--contribution-column", given, words::AMOUNT);
+    let mut taken = [portions.as_slice(), kept].concat();
     // Where two titles fit, leaving the caps out below may settle it.
-    if let Ok(Some(column)) = table.columns.titled(wanted, portions.as_slice(), None) {
+    if let Ok(Some(column)) = table.columns.titled(wanted, &taken, None) {
         return Ok(column);
     }
-    let taken = [portions.as_slice(), caps.as_slice()].concat();
+    taken.extend(caps);
     let found = table.columns.titled_or_only(wanted, &taken)?;
     found.or(caps).ok_or_else(|| table.columns.missing(wanted))
 }
