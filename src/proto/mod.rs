@@ -16,8 +16,8 @@ pub use self::revision::{REVISION, REVISION_HEADER, Revised};
 pub use generated::reckon_service_client::ReckonServiceClient;
 pub use generated::{
     Bloc, Coalition, CoalitionList, CoalitionQuery, ComputePowerRequest, ComputePowerResponse,
-    ComputeRanksRequest, ComputeRanksResponse, Deviation, FairnessGoal, Interval, Notice, Payout,
-    Plan, QuotaCurve, QuotaPoint, QuotaSearch, Rivals, Rule, RuleSet, SplitPaymentRequest,
+    ComputeRanksRequest, ComputeRanksResponse, Deviation, Expense, FairnessGoal, Interval, Notice,
+    Payout, Plan, QuotaCurve, QuotaPoint, QuotaSearch, Rivals, Rule, RuleSet, SplitPaymentRequest,
     SplitPaymentResponse, Transfer, VoterPower, WeightSearch, compute_power_request,
     compute_ranks_request, fairness_goal, payout, split_payment_request, voter_power,
 };

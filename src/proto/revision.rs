@@ -45,8 +45,9 @@ impl Revised for ComputeRanksRequest {
 
 impl Revised for SplitPaymentRequest {
     fn revision(&self) -> u32 {
-        if !self.caps.is_empty() || !self.minimum.is_empty() {
-            // An older server's payouts do not say which bound holds them.
+        // An older server's payouts do not say which bound holds them.
+        let has_bounds = !self.caps.is_empty() || !self.minimum.is_empty();
+        if has_bounds || !self.expenses.is_empty() {
             3
         } else if self.settle_up || !self.balances.is_empty() {
             2

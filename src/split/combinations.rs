@@ -9,6 +9,7 @@ pub(super) fn check_fields_go_together(request: &Request) -> Result<()> {
     let portions = ("portions", !request.portions.is_empty());
     let payer_portion = ("payer_portion", request.payer_portion.is_some());
     let balances = ("balances", !request.balances.is_empty());
+    let expenses = ("expenses", !request.expenses.is_empty());
 
     if request.settle_up {
         let about_a_payment = [
@@ -21,7 +22,10 @@ pub(super) fn check_fields_go_together(request: &Request) -> Result<()> {
         ];
         refuse_any(&about_a_payment, "does not go with settling up; leave it unset")?;
     } else {
-        refuse_any(&[balances], "are only for settling up")?;
+        refuse_any(&[balances, expenses], "are only for settling up")?;
+    }
+    if !request.expenses.is_empty() {
+        refuse_any(&[contributions, balances], "do not go with expenses; leave them unset")?;
     }
     if !request.balances.is_empty() {
         refuse_any(&[contributions, portions], "do not go with balances; leave them unset")?;

@@ -9,13 +9,16 @@
 //! # Ok::<(), reckon::Error>(())
 //! ```
 
+mod amounts;
 mod bounds;
 mod circles;
 mod combinations;
+mod expenses;
 mod payment;
 mod payouts;
 mod rounding;
 mod settlement;
+mod sharing;
 mod transfers;
 
 use ruint::aliases::U384;
@@ -46,7 +49,8 @@ pub struct Request {
     pub basis: Basis,
     /// What happens to fractions of the smallest unit.
     pub rounding: Rounding,
-    /// Decimal places of the payouts. Defaults to as many as `payment` is written with.
+    /// Decimal places of the payouts. Defaults to as many as `payment` is written with, or in
+    /// settling up to the most that any amount is.
     pub decimals: Option<u32>,
     /// How much each contributor used, relative to the rest. Defaults to 1 each.
     pub portions: Vec<String>,
@@ -64,6 +68,13 @@ pub struct Request {
     /// For settling up, in place of contributions and portions: what each is owed, negative for a
     /// debt. They must add up to zero.
     pub balances: Vec<String>,
+    /// For settling up, in place of contributions and balances: who paid what for whom. `names` must
+    /// then have an entry for each person, though it may be an empty string.
+    ///
+    /// Expenses with the same sharers, in any order, and parts in the same ratios are added up. Each
+    /// such sum is divided once, as by [`Rounding::LargestRemainder`]. Expenses that list no sharers
+    /// are added up apart from those that list everyone.
+    pub expenses: Vec<Expense>,
 }
 
 impl Request {
@@ -71,6 +82,47 @@ impl Request {
     pub fn new(payment: impl ToString, contributions: impl IntoIterator<Item: ToString>) -> Self {
         let contributions = contributions.into_iter().map(|amount| amount.to_string()).collect();
         Self { contributions, payment: payment.to_string(), ..Self::default() }
+    }
+}
+
+/// One payment by one person. People are positions in [`Request::names`], counted from 0. A
+/// repayment is an expense whose only sharer is the one repaid.
+///
+/// ```
+/// use reckon::{Budget, split};
+///
+/// let mut room = split::Expense::new(0, "90.00");
+/// room.sharers = vec![0, 1];
+/// room.parts = vec!["2".into(), "1".into()];
+///
+/// let mut request = split::Request::default();
+/// request.settle_up = true;
+/// request.names = vec!["Ida".into(), "Max".into()];
+/// request.expenses = vec![room];
+///
+/// let ida = &split::compute(&request, &Budget::default())?.payouts[0];
+/// assert_eq!(ida.used.as_deref(), Some("60.00"));
+/// assert_eq!(ida.amount, "30.00");
+/// # Ok::<(), reckon::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Expense {
+    /// Who paid.
+    pub payer: u32,
+    /// A decimal. A negative amount is money that the payer received for the sharers.
+    pub amount: String,
+    /// Who used it, each at most once. Empty means everyone.
+    pub sharers: Vec<u32>,
+    /// How much each sharer used, as non-negative decimals on any scale. Someone must have used
+    /// some. Empty means [`Request::portions`].
+    pub parts: Vec<String>,
+}
+
+impl Expense {
+    /// An expense that everyone shared.
+    pub fn new(payer: u32, amount: impl ToString) -> Self {
+        Self { payer, amount: amount.to_string(), ..Self::default() }
     }
 }
 
@@ -133,6 +185,10 @@ pub struct Payout {
     pub share: f64,
     /// Set where a cap or the minimum decided the amount.
     pub bound: Option<Bound>,
+    /// In settling up from contributions or expenses: all that they paid.
+    pub paid: Option<String>,
+    /// Likewise, all that they used. `amount` is `paid` less `used`.
+    pub used: Option<String>,
 }
 
 /// Why a payout is not in proportion to its claim.

@@ -59,7 +59,7 @@ impl Payouts {
         let mut leftover = self.payment.units - rounding::total(&parts);
         let has_sharers = !division.claims.is_zero();
         if self.rounding == Rounding::LargestRemainder && has_sharers {
-            rounding::hand_out(leftover as usize, &claim, names, &mut parts);
+            rounding::hand_out(leftover as usize, &claim, &|i| names.get(i), &mut parts);
             leftover = 0;
         }
 
@@ -67,8 +67,13 @@ impl Payouts {
         for chunk in parts.chunks(CHUNK) {
             workers.check()?;
             for part in chunk {
-                let amount = self.payment.write(part.units);
-                payouts.push(Payout { amount, share: part.share, bound: part.bound });
+                payouts.push(Payout {
+                    amount: self.payment.write(part.units),
+                    share: part.share,
+                    bound: part.bound,
+                    paid: None,
+                    used: None,
+                });
             }
         }
         Ok(Split {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::bounds::{Division, Fixed};
+use super::bounds::{Bounds, Division, Fixed};
 use super::{Bound, CHUNK, Wide};
 use crate::budget::Workers;
 use crate::error::Result;
@@ -56,15 +56,30 @@ pub(super) fn total(parts: &[Part]) -> u128 {
     parts.iter().map(|part| part.units).sum()
 }
 
+/// Divides all of `units` by largest remainder. Some claim must be above zero.
+pub(super) fn divide_fully<Name: Ord>(
+    units: u128,
+    count: usize,
+    claim: &(impl Fn(usize) -> Wide + Sync),
+    name: &impl Fn(usize) -> Name,
+    workers: &Workers,
+) -> Result<Vec<Part>> {
+    let division = Bounds::default().divide(units, count, claim, workers)?;
+    let mut parts = parts(&division, count, claim, workers)?;
+    let leftover = units - total(&parts);
+    hand_out(leftover as usize, claim, name, &mut parts);
+    Ok(parts)
+}
+
 /// Gives one more unit to each of the `leftover` largest remainders.
-pub(super) fn hand_out(
+pub(super) fn hand_out<Name: Ord>(
     leftover: usize,
     claim: &impl Fn(usize) -> Wide,
-    names: &[String],
+    name: &impl Fn(usize) -> Name,
     parts: &mut [Part],
 ) {
     let mut order: Vec<usize> = (0..parts.len()).collect();
-    let tie = |i: usize| (Reverse(claim(i)), names.get(i), i);
+    let tie = |i: usize| (Reverse(claim(i)), name(i), i);
     // The remainders sum to `leftover` whole units, so there are more parts than that.
     order.select_nth_unstable_by(leftover, |&a, &b| {
         parts[b].remainder.cmp(&parts[a].remainder).then_with(|| tie(a).cmp(&tie(b)))

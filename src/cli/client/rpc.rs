@@ -139,10 +139,21 @@ impl Rpc for SplitPaymentRequest {
     }
 
     fn check(&self, reply: &SplitPaymentResponse) -> Fit {
-        let people = self.contributions.len() + self.balances.len();
+        let has_expenses = !self.expenses.is_empty();
+        let people = if has_expenses {
+            self.names.len()
+        } else {
+            self.contributions.len() + self.balances.len()
+        };
         require(reply.payouts.len() == people, "the payouts")?;
         require(reply.payouts.iter().all(|payout| is_decimal(&payout.amount)), "a payout")?;
         require(is_decimal(&reply.leftover), "the leftover")?;
+        if has_expenses {
+            for payout in &reply.payouts {
+                require(is_decimal(&payout.paid), "what someone paid")?;
+                require(is_decimal(&payout.used), "what someone used")?;
+            }
+        }
         if self.settle_up { check_transfers(reply) } else { Ok(()) }
     }
 }
@@ -177,7 +188,7 @@ fn is_decimal(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::proto::{Bloc, Coalition, CoalitionList, CoalitionQuery, Payout, Transfer};
+    use crate::proto::{Bloc, Coalition, CoalitionList, CoalitionQuery, Expense, Payout, Transfer};
 
     fn texts(texts: &[&str]) -> Vec<String> {
         texts.iter().map(|&text| text.to_owned()).collect()
@@ -238,6 +249,30 @@ mod tests {
         assert_eq!(check(vec![], 2), Err("the counts"));
         assert_eq!(check(vec![3], 2), Err("a count"));
         assert_eq!(check(vec![0], 0), Err("the number of values"));
+    }
+
+    #[test]
+    fn a_reply_to_expenses_says_what_each_paid_and_used() {
+        let request = SplitPaymentRequest {
+            settle_up: true,
+            names: texts(&["Ida"]),
+            expenses: vec![Expense { amount: "5".into(), ..Default::default() }],
+            ..Default::default()
+        };
+        let check = |payouts| {
+            let leftover = "0".into();
+            request.check(&SplitPaymentResponse { payouts, leftover, ..Default::default() })
+        };
+        let payout = |paid: &str, used: &str| Payout {
+            amount: "0".into(),
+            paid: paid.into(),
+            used: used.into(),
+            ..Default::default()
+        };
+        assert_eq!(check(vec![payout("5", "5")]), Ok(()));
+        assert_eq!(check(vec![]), Err("the payouts"));
+        assert_eq!(check(vec![payout("", "5")]), Err("what someone paid"));
+        assert_eq!(check(vec![payout("5", "")]), Err("what someone used"));
     }
 
     #[test]

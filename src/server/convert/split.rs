@@ -5,7 +5,7 @@ use crate::budget::{Limits, Workers};
 use crate::error::{Error, Result};
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::{Basis, Rounding};
-use crate::proto::{Payout, SplitPaymentRequest, SplitPaymentResponse, Transfer};
+use crate::proto::{Expense, Payout, SplitPaymentRequest, SplitPaymentResponse, Transfer};
 use crate::server::admission::{Solve, Task};
 use crate::split::{self, Split};
 
@@ -49,8 +49,14 @@ fn request(message: SplitPaymentRequest) -> Result<split::Request> {
         caps: message.caps,
         settle_up: message.settle_up,
         balances: message.balances,
+        expenses: message.expenses.into_iter().map(expense).collect(),
         minimum: if_set(message.minimum),
     })
+}
+
+fn expense(expense: Expense) -> split::Expense {
+    let Expense { payer, amount, sharers, parts } = expense;
+    split::Expense { payer, amount, sharers, parts }
 }
 
 fn reply(split: Split, names: Vec<String>) -> SplitPaymentResponse {
@@ -69,7 +75,14 @@ fn payout(payout: split::Payout, name: String) -> Payout {
         Some(split::Bound::Capped) => Bound::Capped,
         Some(split::Bound::BelowMinimum) => Bound::BelowMinimum,
     };
-    Payout { name, amount: payout.amount, share: payout.share, bound: bound.into() }
+    Payout {
+        name,
+        amount: payout.amount,
+        share: payout.share,
+        bound: bound.into(),
+        paid: payout.paid.unwrap_or_default(),
+        used: payout.used.unwrap_or_default(),
+    }
 }
 
 fn transfer(transfer: split::Transfer) -> Transfer {
