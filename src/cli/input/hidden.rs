@@ -18,6 +18,13 @@ impl Table {
         }
     }
 
+    /// Whether a workbook's format shows the numbers in a column with two decimal places.
+    pub(super) fn shows_cents(&self, column: usize) -> bool {
+        self.rest
+            .markup()
+            .is_some_and(|markup| markup.columns_with_cents.contains(&(column as u32)))
+    }
+
     fn is_read(&self, line: u64, data: &RangeInclusive<u64>) -> bool {
         data.contains(&line) && !self.options.skips(line..=line)
     }

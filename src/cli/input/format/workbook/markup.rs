@@ -37,6 +37,8 @@ pub(crate) struct Markup {
     pub hidden_rows: Vec<Range<u32>>,
     pub hidden_columns: Vec<Range<u32>>,
     pub merged: Vec<Area>,
+    /// The columns in which some number is shown with two decimal places.
+    pub columns_with_cents: BTreeSet<u32>,
     pub(super) uncalculated: BTreeSet<Place>,
     /// In an .ods. The other kinds have them in their styles.
     pub(super) percentages: BTreeSet<Place>,

@@ -189,7 +189,11 @@ impl Sheet {
         while let Some((cell, style)) = reader.next_cell_with_style_id()? {
             let value = Data::from(cell.get_value().clone());
             let is_percent = cells::is_percent(&value, formats.get(style));
-            self.push(cell.get_position().into(), value, is_percent)?;
+            let place = Place::from(cell.get_position());
+            if formats.get(style).is_some_and(|format| format.shows_cents) {
+                self.markup.columns_with_cents.insert(place.column);
+            }
+            self.push(place, value, is_percent)?;
         }
         Ok(())
     }

@@ -134,20 +134,24 @@ impl BookScan {
         match value_type.as_deref() {
             None => self.formula = Some(Formula::default()),
             Some(kind @ ("float" | "percentage" | "currency")) => {
-                self.record_percentages(cell, kind == "percentage");
+                self.record_format(cell, kind == "percentage");
             }
             Some(_) => {}
         }
         Ok(())
     }
 
-    fn record_percentages(&mut self, cell: Attributes, is_typed_so: bool) {
+    fn record_format(&mut self, cell: Attributes, is_typed_so: bool) {
         let sheet = &mut self.sheet;
         let own_style = cell.get("style-name");
         let value = cell.get("value").and_then(|value| value.parse().ok()).unwrap_or(0.0);
         for column in sheet.columns.clone() {
             let style = own_style.as_deref().or_else(|| sheet.default_style(column));
-            let is_percent = match style.and_then(|style| self.styles.format_of(style)) {
+            let format = style.and_then(|style| self.styles.format_of(style));
+            if format.as_ref().is_some_and(|format| format.shows_cents) {
+                sheet.markup.columns_with_cents.insert(column);
+            }
+            let is_percent = match format {
                 Some(format) if format.has_percentages() => format.is_percent(value),
                 _ => is_typed_so,
             };

@@ -29,6 +29,7 @@ struct CellStyle {
 
 struct DataStyle {
     shows: Shows,
+    shows_cents: bool,
     /// The names of the data styles that stand in for this one, each under its condition.
     others: Vec<(Condition, String)>,
 }
@@ -49,13 +50,15 @@ impl Styles {
                 let shows =
                     if element == "percentage-style" { Shows::Percentage } else { Shows::NoNumber };
                 let name = attributes.get("name").unwrap_or_default();
-                self.open = Some((name, DataStyle { shows, others: Vec::new() }));
+                self.open =
+                    Some((name, DataStyle { shows, shows_cents: false, others: Vec::new() }));
             }
-            Node::Start("number" | "scientific-number" | "fraction", _) => {
+            Node::Start("number" | "scientific-number" | "fraction", attributes) => {
                 if let Some((_, style)) = &mut self.open
                     && style.shows == Shows::NoNumber
                 {
                     style.shows = Shows::Number;
+                    style.shows_cents = attributes.get("decimal-places").as_deref() == Some("2");
                 }
             }
             Node::Start("map", attributes) => {
@@ -89,7 +92,7 @@ impl Styles {
             sections.push(Section { condition: Some(*condition), shows });
         }
         sections.push(Section { condition: None, shows: style.shows });
-        Some(NumberFormat { sections })
+        Some(NumberFormat { sections, shows_cents: style.shows_cents })
     }
 }
 

@@ -1,14 +1,27 @@
-//! Which values a number format shows as percentages.
+//! Which values a number format shows as percentages, and whether it shows cents.
 //!
 //! A format may have several sections, each for some of the values: `0;-0;0%` shows 5 as it is.
 
-/// The format codes that `.xlsb` files refer to by number alone, and that have a percent sign.
-pub(super) const BUILT_IN: [(u16, &str); 2] = [(9, "0%"), (10, "0.00%")];
+/// The format codes that `.xlsb` files refer to by number alone, and that have a percent sign or
+/// cents. Those with cents differ in ways that do not matter here.
+pub(super) const BUILT_IN: [(u16, &str); 10] = [
+    (9, "0%"),
+    (10, "0.00%"),
+    (2, "0.00"),
+    (4, "0.00"),
+    (7, "0.00"),
+    (8, "0.00"),
+    (39, "0.00"),
+    (40, "0.00"),
+    (43, "0.00"),
+    (44, "0.00"),
+];
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct NumberFormat {
     /// The first whose condition a value meets is the one that shows it.
     pub sections: Vec<Section>,
+    pub shows_cents: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -75,7 +88,7 @@ impl NumberFormat {
         for (section, usual) in sections.iter_mut().zip(usual_conditions) {
             section.condition = section.condition.or(Condition::parse(usual));
         }
-        Self { sections }
+        Self { sections, shows_cents: code.contains(".00") && !code.contains('%') }
     }
 
     pub fn has_percentages(&self) -> bool {

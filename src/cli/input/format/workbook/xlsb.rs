@@ -87,6 +87,9 @@ impl Layout {
         if self.formats.get(style).is_some_and(NumberFormat::has_percentages) {
             self.styles.insert(*place, style);
         }
+        if self.formats.get(style).is_some_and(|format| format.shows_cents) {
+            self.markup.columns_with_cents.insert(place.column);
+        }
         place.column = place.column.saturating_add(1);
     }
 }
