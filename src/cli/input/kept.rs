@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::guess::columns::{Column, Columns};
-use super::roster::{Namesakes, Roster};
+use super::roster::Roster;
 use super::table::Table;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
@@ -23,7 +23,7 @@ impl Roster {
             return Ok((Self::read(table, main, numeric, name_flag)?, Vec::new()));
         }
         let taken = never_names(&table.columns, numeric, kept);
-        let roster = Self::new(table, main, &taken, name_flag, Namesakes::Expected)?;
+        let roster = Self::with_names(table, main, &taken, name_flag)?;
         let mut cells = Vec::new();
         for &column in kept {
             cells.push(roster.kept_cells(column)?);

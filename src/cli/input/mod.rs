@@ -25,7 +25,6 @@ mod row;
 mod sample;
 mod selection;
 mod source;
-mod splitwise;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -39,6 +38,7 @@ use std::rc::Rc;
 use unicode_normalization::UnicodeNormalization;
 
 pub(super) use self::across::Across;
+pub(super) use self::condition::Condition;
 pub(super) use self::format::is_panic_expected;
 pub(super) use self::guess::columns::Wanted;
 pub(super) use self::guess::words;

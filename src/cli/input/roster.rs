@@ -5,7 +5,8 @@
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashMapExt};
-use indexmap::IndexSet;
+use indexmap::IndexMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::guess::columns::{Column, Columns};
 use super::guess::judge::{Judge, Quantity};
@@ -35,14 +36,6 @@ pub(crate) struct Roster {
     pub name_column: Option<usize>,
 }
 
-/// What to make of rows with the same name.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Namesakes {
-    /// As in a ledger, where a person pays many times.
-    Expected,
-    Doubtful,
-}
-
 /// What to make of a cell that is empty or says "n/a".
 #[derive(Clone, Copy, PartialEq)]
 enum Blanks {
@@ -65,15 +58,19 @@ impl Roster {
         numeric: &[usize],
         name_flag: Option<&str>,
     ) -> Outcome<Self> {
-        Self::new(table, main, numeric, name_flag, Namesakes::Doubtful)
+        let roster = Self::with_names(table, main, numeric, name_flag)?;
+        if let Some(column) = roster.name_column.filter(|_| roster.entries.is_none()) {
+            roster.warn_of_repeats(column, &roster.repeats(), name_flag.is_none());
+        }
+        Ok(roster)
     }
 
-    pub(super) fn new(
-        mut table: Table,
+    /// Like [`Self::read`], with no word on names that repeat.
+    pub(super) fn with_names(
+        table: Table,
         main: usize,
         numeric: &[usize],
         name_flag: Option<&str>,
-        namesakes: Namesakes,
     ) -> Outcome<Self> {
         let summed = table.summed_column(name_flag)?;
         let name_column = match summed {
@@ -83,21 +80,24 @@ impl Roster {
 
         let mut used: Vec<usize> = numeric.iter().copied().chain(name_column).collect();
         used.dedup();
-        let rows = read_data(&mut table, main, &used)?;
-
-        let mut roster = Self { table, rows, main, entries: None, names: Vec::new(), name_column };
-        let Some(column) = name_column else { return Ok(roster) };
-        if summed.is_some() {
+        let mut roster = Self::without_names(table, main, &used)?;
+        if let Some(column) = summed {
             roster.merge_namesakes(column)?;
-            return Ok(roster);
-        }
-
-        roster.names = roster.rows.iter().map(|row| row.cell(column).text.to_owned()).collect();
-        let repeats = roster.repeats();
-        if namesakes == Namesakes::Doubtful {
-            roster.warn_of_repeats(column, &repeats, name_flag.is_none());
+        } else if let Some(column) = name_column {
+            roster.take_names_from(column);
         }
         Ok(roster)
+    }
+
+    /// Only the rows, each an entry. `used` are the columns that will be read.
+    pub(super) fn without_names(mut table: Table, main: usize, used: &[usize]) -> Outcome<Self> {
+        let rows = read_data(&mut table, main, used)?;
+        Ok(Self { table, rows, main, entries: None, names: Vec::new(), name_column: None })
+    }
+
+    pub(super) fn take_names_from(&mut self, column: usize) {
+        self.name_column = Some(column);
+        self.names = self.rows.iter().map(|row| row.cell(column).text.to_owned()).collect();
     }
 
     pub fn columns(&self) -> &Columns {
@@ -175,7 +175,8 @@ impl Roster {
 
     /// Makes one entry of all the rows that have the same name in `column`.
     fn merge_namesakes(&mut self, column: usize) -> Outcome<()> {
-        let mut names = IndexSet::<&str, foldhash::fast::RandomState>::default();
+        // From a name in Unicode's composed form to the name as it was first written.
+        let mut names = IndexMap::<String, &str, foldhash::fast::RandomState>::default();
         let mut entries = Vec::with_capacity(self.rows.len());
         for row in &self.rows {
             let cell = row.cell(column);
@@ -189,10 +190,12 @@ impl Roster {
                     Diagnostic::error(cause).at_line(row.line).in_column(column).remedy(skip);
                 return Err(self.table.origin.refuse(error));
             }
-            let (entry, _) = names.insert_full(cell.text);
-            entries.push(entry);
+            let slot = names.entry(cell.text.nfc().collect());
+            entries.push(slot.index());
+            slot.or_insert(cell.text);
         }
-        self.names = names.into_iter().map(str::to_owned).collect();
+        self.names = names.into_values().map(str::to_owned).collect();
+        self.name_column = Some(column);
         self.entries = Some(entries);
         self.table.origin.warn_of_lookalikes(&self.names);
         Ok(())

@@ -125,9 +125,10 @@ const COLUMNS_OF_PEOPLE: Options = &[
     "--portion-column",
     "--cap-column",
     "--keep",
-    "--for-column",
     "--balance-column",
 ];
+
+const ABOUT_EXPENSES: Options = &["--for-column", "--parts-column", "--skip-column", "--negate"];
 
 const SPLIT: &[Rule] = &[
     Requires(&["--payment", "--settle"], "a sum to divide, or else who pays whom"),
@@ -137,8 +138,10 @@ const SPLIT: &[Rule] = &[
     Excludes(&["--portions", "--portion-column", "--payer-portion"], &[PRO_RATA]),
     Needs(&["--title", "--note"], &["--report"]),
     Excludes(&["--count-by"], &["--sum-by", "--contribution-column", "--settle"]),
-    Needs(&["--for-column", "--balance-column"], &["--settle"]),
-    Excludes(&["--for-column", "--contribution-column", "--portion-column"], &["--balance-column"]),
+    Needs(ABOUT_EXPENSES, &["--settle"]),
+    Needs(&["--balance-column"], &["--settle"]),
+    Excludes(ABOUT_EXPENSES, &["--contributions", "--balance-column"]),
+    Excludes(&["--contribution-column", "--portion-column"], &["--balance-column"]),
 ];
 
 pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {

@@ -4,20 +4,11 @@ use std::borrow::Cow;
 
 use super::split::REPLY;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
-use crate::cli::input::Total;
 use crate::cli::text::{counted, name_or_position};
 use crate::proto::SplitPaymentResponse;
 
 pub(in crate::cli) struct SettleAnswer {
-    /// There is none where the balances were given.
-    pub spending: Option<Spending>,
     pub reply: SplitPaymentResponse,
-}
-
-/// What each person's balance comes from.
-pub(in crate::cli) struct Spending {
-    pub paid: Vec<String>,
-    pub used: Vec<String>,
 }
 
 impl Answer for SettleAnswer {
@@ -33,15 +24,18 @@ impl SettleAnswer {
         name_or_position(&self.reply.payouts[person].name, person)
     }
 
+    /// There is none where the balances were given.
+    fn has_spending(&self) -> bool {
+        self.reply.payouts.iter().any(|payout| !payout.paid.is_empty())
+    }
+
     fn people(&self) -> Table<'_> {
         let payouts = &self.reply.payouts;
         let mut table = Table::new(payouts.len());
         table.add(|i| Cell::Text(self.name(i as u32))).title("Name");
-        if let Some(spending) = &self.spending {
-            // The leftover is zero, with the decimal places of the balances.
-            let padded = |amount| Cell::exact(Total::of([(amount, 1), (&self.reply.leftover, 1)]));
-            table.add(move |i| padded(&spending.paid[i])).title("Paid");
-            table.add(move |i| padded(&spending.used[i])).title("Used");
+        if self.has_spending() {
+            table.add(|i| Cell::exact(&payouts[i].paid)).title("Paid");
+            table.add(|i| Cell::exact(&payouts[i].used)).title("Used");
         }
         table.add(|i| Cell::exact(&payouts[i].amount)).title("Is owed");
         table
@@ -73,7 +67,7 @@ impl SettleAnswer {
         });
 
         let is_in_whole_units = !self.reply.leftover.contains('.');
-        if is_in_whole_units && self.spending.is_some() {
+        if is_in_whole_units && self.has_spending() {
             let remark =
                 "What each used is in whole units, as the amounts are; --decimals 2 gives cents.";
             sentences.push(remark.to_owned());

@@ -18,8 +18,6 @@ pub(crate) const NO_VOTER: Words = Words(
     "turnout electorate majority quota threshold vacant vacancies invalid term session election",
 );
 pub(crate) const BALANCE: Words = Words("balance balances saldo");
-pub(crate) const SHARERS: Words = Words("for participants beneficiaries between among");
-pub(crate) const EVERYONE: Words = Words("all everyone everybody");
 pub(crate) const CURRENCY: Words = Words("currency ccy währung devise moneda moeda valuta");
 pub(crate) const CURRENCY_CODE: Words = Words(
     "usd eur gbp chf jpy cny cad aud nzd sek nok dkk pln czk huf inr brl mxn zar try thb sgd hkd krw",
@@ -43,6 +41,38 @@ pub(crate) const INDEX: Words =
 pub(super) const PERCENT: Words = Words("percent percentage pct");
 
 pub(super) const BOOLEAN: Words = Words("true false yes no");
+
+// The words of ledgers.
+pub(crate) const COST: Words = Words("cost costs price total sum betrag montant importe");
+pub(crate) const PAYER: Words = Words("payer payers paidby buyer zahler payeur pagador");
+pub(crate) const PAID: Words = Words("paid bought spent bezahlt payé pagado");
+pub(crate) const BY_WHOM: Words = Words("by who von par por");
+pub(crate) const SHARERS: Words = Words(
+    "for participants beneficiaries between among owers sharers shared split members involved",
+);
+/// Titles that promise the sharers, even where no payer is among them.
+pub(crate) const FOR: Words = Words("for participants beneficiaries between among owers sharers");
+pub(crate) const EXCEPT: Words = Words("not except excluded excluding without but");
+pub(crate) const EVERYONE: Words = Words("all everyone everybody");
+/// Titles of a column that says who wrote a row down.
+pub(crate) const AUTHOR: Words = Words("created added entered recorded updated modified author");
+pub(crate) const PARTS: Words =
+    Words("part parts share shares split splits ratio weight weights nights days");
+/// Titles of columns that stand beside the people's, and are nobody's.
+pub(crate) const NO_PERSON: Words = Words(
+    "qty quantity rate tax vat tip fee nights days people persons count share shares parts split \
+     each per check diff difference note notes comment comments receipt settled deleted shared",
+);
+pub(crate) const YES: Words = Words("x y yes true ja oui sí ✓ ✔ ✅ ☑");
+pub(crate) const NO: Words = Words("n no false nein non");
+pub(crate) const KIND: Words = Words("type kind category status");
+pub(crate) const EXPENSE: Words = Words("expense normal bill");
+pub(crate) const INCOME: Words = Words("income revenue refund");
+pub(crate) const REPAYMENT: Words = Words("repayment reimbursement settlement payback");
+/// These mean a repayment only in a column of kinds.
+pub(crate) const TRANSFER: Words = Words("transfer payment");
+pub(crate) const WAY_TO_PAY: Words = Words("cash card cheque paypal");
+pub(crate) const DELETED: Words = Words("deleted cancelled canceled void voided removed");
 
 /// Words that may stand beside a known one without changing its sense.
 pub(super) const FILLER: Words =
@@ -73,7 +103,7 @@ const ABOUT: Words =
 pub(crate) const ABSENT: Words = Words("nan -nan na n/a #n/a null none - – — : .. ...");
 
 /// The runs of letters, also parted where a capital follows a small letter: "voteWeight".
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphabetic());

@@ -18,13 +18,12 @@ pub(super) fn answer(
 ) -> Outcome<Box<dyn Answer>> {
     one_each_or_none("--names", options.names.len(), options.contributions.len())?;
     one_each_or_none("--portions", options.portions.len(), options.contributions.len())?;
+    if options.settle {
+        return Ok(Box::new(settle::answer(options, source, context)?));
+    }
     let table = match source {
         Some(source) => Some(Table::open(source, &context.job.tables, &options.named_titles())?),
         None => None,
     };
-    if options.settle {
-        Ok(Box::new(settle::answer(options, table, context)?))
-    } else {
-        Ok(Box::new(payment::answer(options, table, context)?))
-    }
+    Ok(Box::new(payment::answer(options, table, context)?))
 }

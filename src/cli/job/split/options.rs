@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use crate::cli::input::Condition;
 use crate::cli::job::OUTPUT;
 use crate::cli::job::parsers::{one_of, trimmed};
 use crate::proto::split_payment_request::{Basis, Rounding};
@@ -77,9 +78,22 @@ pub(in crate::cli) struct SplitOptions {
     #[arg(long, help_heading = SETTLING)]
     pub settle: bool,
 
-    /// The column that lists who shared each expense, split by ";". Empty means everyone
+    /// The column that lists who shared each expense, as in Ida;Max or Ida:2;Max:1. Empty means everyone
     #[arg(long, value_name = "COLUMN", help_heading = SETTLING)]
     pub for_column: Option<String>,
+
+    /// The column with a part for each of those, as in 2;1
+    #[arg(long, value_name = "COLUMN", help_heading = SETTLING)]
+    pub parts_column: Option<String>,
+
+    /// A column that has no bearing on who owes what, whatever it looks like. May be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = SETTLING)]
+    pub skip_column: Vec<String>,
+
+    /// Reverse the sign of the amount in the rows that meet this, such as income. May be repeated
+    #[arg(long, value_name = "COLUMN=VALUE", value_parser = Condition::parse)]
+    #[arg(help_heading = SETTLING)]
+    pub negate: Vec<Condition>,
 
     /// The column of what each is owed, negative for a debt
     #[arg(long, value_name = "COLUMN", help_heading = SETTLING)]
@@ -118,6 +132,9 @@ impl SplitOptions {
             ("--keep", !self.keep.is_empty()),
             ("--settle", self.settle),
             ("--for-column", self.for_column.is_some()),
+            ("--parts-column", self.parts_column.is_some()),
+            ("--skip-column", !self.skip_column.is_empty()),
+            ("--negate", !self.negate.is_empty()),
             ("--balance-column", self.balance_column.is_some()),
             ("--decimals", self.decimals.is_some()),
             ("--title", self.title.is_some()),
@@ -134,6 +151,7 @@ impl SplitOptions {
             &self.cap_column,
             &self.balance_column,
             &self.for_column,
+            &self.parts_column,
         ];
         titles.into_iter().flatten().chain(&self.keep).map(String::as_str).collect()
     }

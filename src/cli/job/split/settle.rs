@@ -1,97 +1,108 @@
 //! Settling up: each expense is divided among those who shared it, and the balances are cleared.
 
 use super::SplitOptions;
-use crate::cli::client::Connection;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::ledger::{Ledger, Titles};
-use crate::cli::input::{Table, Total};
+use crate::cli::input::ledger::{Asked, Ledger};
+use crate::cli::input::{Places, Source};
 use crate::cli::job::Context;
 use crate::cli::text::{counted, name_or_position};
-use crate::cli::view::settle::{SettleAnswer, Spending};
+use crate::cli::view::settle::SettleAnswer;
 use crate::decimal::Decimal;
 use crate::error::quoted;
-use crate::proto::SplitPaymentRequest;
-use crate::proto::split_payment_request::{Basis, Rounding};
+use crate::proto::{Expense, SplitPaymentRequest};
+
+/// The decimal places of cents.
+const CENTS: u32 = 2;
 
 pub(super) fn answer(
     options: &SplitOptions,
-    table: Option<Table>,
+    source: Option<Source>,
     context: &Context,
 ) -> Outcome<SettleAnswer> {
-    let ledger = match table {
-        Some(table) => Ledger::read(table, titles(options))?,
+    let ledger = match source {
+        Some(source) => {
+            Ledger::read(source, &context.job.tables, asked(options), &options.named_titles())?
+        }
         None => ledger_from_lists(options)?,
     };
-    let mut paid = Vec::new();
-    for amount in &ledger.amounts {
-        paid.push(Decimal::parse(amount, "an amount")?);
-    }
-    let written_places = paid.iter().map(|amount| amount.written_places).max();
-    let decimals = options.decimals.or(written_places);
-    check_places(&ledger, decimals.unwrap_or(0))?;
+    let decimals = decimal_places(&ledger, options.decimals)?;
     check_portions(&ledger)?;
-    let used = used_by_each(&ledger, decimals, context.connection)?;
 
-    let mut balances = Vec::new();
-    for (paid, used) in paid.into_iter().zip(&used) {
-        let mut balance = used.negated();
-        balance.add(paid);
-        balances.push(balance.write());
-    }
-    let reply = context.connection.call(&SplitPaymentRequest {
+    let request = SplitPaymentRequest {
         settle_up: true,
-        balances,
         names: ledger.names,
-        decimals,
+        expenses: ledger.expenses,
+        portions: ledger.portions,
+        balances: ledger.balances,
+        decimals: Some(decimals),
         ..Default::default()
-    })?;
-
-    let spending = Spending { paid: ledger.amounts, used: used.iter().map(Total::write).collect() };
-    let spending = if ledger.expenses.is_empty() { None } else { Some(spending) };
-    Ok(SettleAnswer { spending, reply })
+    };
+    let called = context.connection.call(&request);
+    let reply = called.map_err(|failure| on_its_row(failure, ledger.places.as_ref()))?;
+    Ok(SettleAnswer { reply })
 }
 
-fn titles(options: &SplitOptions) -> Titles<'_> {
-    Titles {
+fn asked(options: &SplitOptions) -> Asked<'_> {
+    Asked {
         name: options.name_column.as_deref(),
         paid: options.contribution_column.as_deref(),
         portion: options.portion_column.as_deref(),
         balance: options.balance_column.as_deref(),
         shared: options.for_column.as_deref(),
+        parts: options.parts_column.as_deref(),
+        skipped: &options.skip_column,
+        negated: &options.negate,
     }
 }
 
 /// Everyone shared all that was put in.
 fn ledger_from_lists(options: &SplitOptions) -> Outcome<Ledger> {
-    let mut pool = Total::default();
-    for paid in &options.contributions {
-        pool.add(Decimal::parse(paid, "--contributions")?);
+    let mut expenses = Vec::new();
+    for (payer, amount) in (0..).zip(&options.contributions) {
+        Decimal::parse(amount, "--contributions")?;
+        expenses.push(Expense { payer, amount: amount.clone(), ..Expense::default() });
     }
-    // An expense with no list of sharers is everyone's.
-    Ok(Ledger {
-        names: options.names.clone(),
-        amounts: options.contributions.clone(),
-        portions: options.portions.clone(),
-        expenses: [(Vec::new(), pool)].into(),
-    })
+    let mut names = options.names.clone();
+    names.resize(expenses.len(), String::new());
+    Ok(Ledger { names, expenses, portions: options.portions.clone(), ..Ledger::default() })
 }
 
-/// The calls below would refuse a sum that the user never wrote, so this names the option instead.
-fn check_places(ledger: &Ledger, decimals: u32) -> Outcome<()> {
-    let sums = ledger.expenses.values().map(Total::write);
+/// As many as were asked for, or as the amounts are written with. No currency has tenths alone.
+fn decimal_places(ledger: &Ledger, asked: Option<u32>) -> Outcome<u32> {
+    let mut written = 0;
     let mut needed = 0;
-    for amount in ledger.amounts.iter().cloned().chain(sums) {
-        needed = needed.max(Decimal::parse(&amount, "an amount")?.places());
+    let amounts = ledger.expenses.iter().map(|expense| &expense.amount).chain(&ledger.balances);
+    // One that cannot be read is refused by the call, with its line.
+    for amount in amounts.filter_map(|amount| Decimal::parse(amount, "").ok()) {
+        written = written.max(amount.written_places);
+        needed = needed.max(amount.places());
     }
-    if needed <= decimals {
-        return Ok(());
+
+    match asked {
+        None if written > 0 || ledger.shows_cents => Ok(written.max(CENTS)),
+        None => Ok(0),
+        Some(asked) if asked >= needed => Ok(asked),
+        Some(_) => {
+            let cause = format!("the amounts need {}", counted(needed as usize, "decimal place"));
+            let remedy = Remedy::set("--decimals", needed);
+            Err(Diagnostic::error(cause).about("--decimals").remedy(remedy).into())
+        }
     }
-    let cause = format!("the amounts need {}", counted(needed as usize, "decimal place"));
-    let remedy = Remedy::set("--decimals", needed);
-    Err(Diagnostic::error(cause).about("--decimals").remedy(remedy).into())
 }
 
+/// Puts a refusal of `expenses[3].amount` on that expense's line.
+fn on_its_row(failure: Failure, places: Option<&Places>) -> Failure {
+    let (Failure::Field(field), Some(places)) = (&failure, places) else { return failure };
+    let inside = field.path.strip_prefix("expenses[").and_then(|rest| rest.split_once(']'));
+    let line = inside.and_then(|(entry, _)| places.lines.get(entry.parse::<usize>().ok()?));
+    match line {
+        Some(&line) => places.origin.wrong_at(line, &field.problem),
+        None => failure,
+    }
+}
+
+/// The call would refuse these too, but by positions and not by names.
 fn check_portions(ledger: &Ledger) -> Outcome<()> {
     let name = |person: usize| {
         let name = ledger.names.get(person).map_or("", String::as_str);
@@ -109,39 +120,13 @@ fn check_portions(ledger: &Ledger) -> Outcome<()> {
     if !uses_some.contains(&true) {
         return Err(Failure::input("the portions are all zero; someone must have used some"));
     }
-    for sharers in ledger.expenses.keys() {
-        if !sharers.is_empty() && sharers.iter().all(|&person| !uses_some[person]) {
-            let names: Vec<_> = sharers.iter().map(|&person| name(person)).collect();
+    for Expense { sharers, parts, .. } in &ledger.expenses {
+        let goes_by_portions = parts.is_empty() && !sharers.is_empty();
+        if goes_by_portions && sharers.iter().all(|&person| !uses_some[person as usize]) {
+            let names: Vec<_> = sharers.iter().map(|&person| name(person as usize)).collect();
             let cause = format!("an expense is for {} alone, with no portion", names.join(" and "));
             return Err(Failure::input(cause));
         }
     }
     Ok(())
-}
-
-fn used_by_each(
-    ledger: &Ledger,
-    decimals: Option<u32>,
-    connection: &Connection,
-) -> Outcome<Vec<Total>> {
-    let everyone = Vec::from_iter(0..ledger.amounts.len());
-    let portion =
-        |&person: &usize| ledger.portions.get(person).map_or("1", String::as_str).to_owned();
-    let mut used = vec![Total::default(); everyone.len()];
-    for (sharers, sum) in &ledger.expenses {
-        let sharers = if sharers.is_empty() { &everyone } else { sharers };
-        let reply = connection.call(&SplitPaymentRequest {
-            payment: sum.write(),
-            contributions: sharers.iter().map(portion).collect(),
-            names: sharers.iter().filter_map(|&person| ledger.names.get(person).cloned()).collect(),
-            basis: Basis::Contribution.into(),
-            rounding: Rounding::LargestRemainder.into(),
-            decimals,
-            ..Default::default()
-        })?;
-        for (&person, payout) in sharers.iter().zip(reply.payouts) {
-            used[person].add(Decimal::parse(&payout.amount, "a payout")?);
-        }
-    }
-    Ok(used)
 }

@@ -1,0 +1,181 @@
+//! Rows that a column marks as something else than an expense: income, a repayment, or deleted.
+
+use super::layout::LedgerColumns;
+use super::skip_column;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::Outcome;
+use crate::cli::input::Roster;
+use crate::cli::input::condition::{Condition, Test, Verdict};
+use crate::cli::input::guess::words::{self, Words};
+use crate::error::quoted;
+use crate::proto::Expense;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Income,
+    Repayment,
+    Deleted,
+}
+
+const KINDS: [(Kind, Words); 3] = [
+    (Kind::Income, words::INCOME),
+    (Kind::Repayment, words::REPAYMENT),
+    (Kind::Deleted, words::DELETED),
+];
+
+/// Reverses the sign of each amount whose row meets a condition. Returns which rows did.
+pub(super) fn negate(
+    roster: &Roster,
+    conditions: &[Condition],
+    amounts: &mut [String],
+) -> Outcome<Vec<bool>> {
+    let table = &roster.table;
+    let mut is_negated = vec![false; amounts.len()];
+    for condition in conditions {
+        let column = table.columns.named(&condition.column, "--negate")?;
+        let mut test = Test::new(column, condition.clone(), table.style(column), &roster.rows)?;
+        let mut is_ever_met = false;
+        for (row, is_negated) in roster.rows.iter().zip(&mut is_negated) {
+            match test.apply(row)? {
+                Verdict::Met => {
+                    *is_negated = true;
+                    is_ever_met = true;
+                }
+                Verdict::Failed => {}
+                Verdict::Incomparable(reason) => {
+                    let cause = format!("--negate: {} is {reason}", quoted(row.cell(column).text));
+                    return Err(table.wrong_cell(row, column, cause));
+                }
+            }
+        }
+        if !is_ever_met {
+            let condition = quoted(&condition.to_string());
+            table.origin.warn(format_args!("no row meets {condition}, so no sign is reversed"));
+        }
+    }
+
+    for (amount, _) in amounts.iter_mut().zip(&is_negated).filter(|&(_, &is_negated)| is_negated) {
+        *amount = match amount.strip_prefix('-') {
+            Some(size) => size.to_owned(),
+            None => format!("-{amount}"),
+        };
+    }
+    Ok(is_negated)
+}
+
+/// Warns of each mark on a row that would be counted wrongly.
+pub(super) fn warn(
+    roster: &Roster,
+    layout: &LedgerColumns,
+    expenses: &[Expense],
+    is_negated: &[bool],
+) {
+    for column in layout.unused(roster) {
+        let marks = Marks::of(roster, column);
+        let mut warned_of = Vec::new();
+        for ((row, expense), &is_negated) in roster.rows.iter().zip(expenses).zip(is_negated) {
+            let cell = row.cell(column).text;
+            let Some(kind) = marks.kind_of(cell) else { continue };
+            let is_counted_rightly = match kind {
+                Kind::Income => is_negated || expense.amount.starts_with('-'),
+                Kind::Repayment => expense.sharers.len() == 1,
+                Kind::Deleted => false,
+            };
+            if !is_counted_rightly && !warned_of.contains(&kind) {
+                warned_of.push(kind);
+                let warning = warning(roster, column, cell, kind, &marks);
+                roster.table.origin.report(warning.at_line(row.line));
+            }
+        }
+    }
+    if !is_negated.contains(&true) {
+        warn_of_signs(roster, layout.amount, expenses);
+    }
+}
+
+/// How one column marks its rows.
+struct Marks {
+    /// What a yes means, under a title such as "deleted".
+    by_title: Option<Kind>,
+    /// Whether it sorts the rows into kinds, so that "transfer" is not a way to pay.
+    has_kinds: bool,
+    has_empty_cells: bool,
+}
+
+impl Marks {
+    fn of(roster: &Roster, column: usize) -> Self {
+        let title = &roster.columns().all[column].title;
+        let cells = || roster.rows.iter().map(|row| row.cell(column));
+        let by_title = KINDS.iter().find(|(_, words)| words.occur_in(title));
+        let is_way_to_pay = cells().any(|cell| words::WAY_TO_PAY.occur_in(cell.text));
+        let has_expenses = cells().any(|cell| words::EXPENSE.has(cell.text));
+        Self {
+            by_title: by_title.map(|&(kind, _)| kind),
+            has_kinds: !is_way_to_pay && (has_expenses || words::KIND.occur_in(title)),
+            has_empty_cells: cells().any(|cell| cell.is_empty()),
+        }
+    }
+
+    fn kind_of(&self, cell: &str) -> Option<Kind> {
+        if let Some(kind) = self.by_title {
+            // "deleted_at" has a date for a yes.
+            let is_date = cell.len() > 4 && cell.starts_with(|c: char| c.is_ascii_digit());
+            let is_yes = cell == "1" || words::YES.has(cell) || kind == Kind::Deleted && is_date;
+            return is_yes.then_some(kind);
+        }
+        // Elsewhere a cell must be the one word, and not a description that has it.
+        let says = |words: Words| words.has(cell) || self.has_kinds && words.occur_in(cell);
+        if self.has_kinds && says(words::TRANSFER) {
+            return Some(Kind::Repayment);
+        }
+        KINDS.iter().find(|&&(_, words)| says(words)).map(|&(kind, _)| kind)
+    }
+}
+
+fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks) -> Diagnostic {
+    let columns = roster.columns();
+    let title = columns.for_a_flag(column);
+    let meaning = match kind {
+        Kind::Income => "income",
+        Kind::Repayment => "a repayment",
+        Kind::Deleted => "deleted",
+    };
+    let mut cause = format!(
+        "{} in {} seems to mark this row as {meaning}, and it is counted as an expense",
+        quoted(cell),
+        columns.describe(column)
+    );
+    if kind == Kind::Repayment {
+        cause += "; a repayment counts rightly with the one repaid as its only sharer";
+    }
+
+    let mut warning = Diagnostic::warning(cause).in_column(column);
+    if kind == Kind::Income {
+        let negate = Remedy::set("--negate", format_args!("{title}={cell}"));
+        warning = warning.remedy(negate.when("the payer received it for the group"));
+    }
+    let others = if marks.by_title.is_some() && marks.has_empty_cells && cell.len() > 4 {
+        format!("{title}=")
+    } else {
+        format!("{title}!={cell}")
+    };
+    warning
+        .remedy(Remedy::set("--where", others).when("such rows do not count"))
+        .remedy(skip_column(roster, column))
+}
+
+/// A bank writes what was spent with a minus sign, which would turn every transfer round.
+fn warn_of_signs(roster: &Roster, column: usize, expenses: &[Expense]) {
+    let negative = expenses.iter().filter(|expense| expense.amount.starts_with('-')).count();
+    if 2 * negative <= expenses.len() {
+        return;
+    }
+    let columns = roster.columns();
+    let cause = format!(
+        "most amounts in {} are negative, and count as money that the payer received",
+        columns.describe(column)
+    );
+    let every_row = format!("{}!=", columns.for_a_flag(column));
+    let negate = Remedy::set("--negate", every_row).when("they are what was spent");
+    roster.table.origin.report(Diagnostic::warning(cause).in_column(column).remedy(negate));
+}

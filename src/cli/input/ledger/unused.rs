@@ -1,0 +1,182 @@
+//! Tests of structure for the columns that no flag names. One that holds the group's names, or a
+//! number for each sharer, is either used or stops the job.
+
+use std::collections::HashMap;
+
+use super::grid::are_amounts;
+use super::layout::LedgerColumns;
+use super::lists::numbers_in;
+use super::people::{People, loose_items};
+use super::{refuse_column, skip_column};
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::failure::Outcome;
+use crate::cli::input::Roster;
+use crate::cli::input::guess::words;
+use crate::cli::input::number::Written;
+use crate::cli::input::row::Row;
+
+/// Takes the columns that say who shared, and by which parts, where no flag names them.
+pub(super) fn find_sharers(
+    roster: &Roster,
+    layout: &mut LedgerColumns,
+    payers: &People,
+) -> Outcome<()> {
+    let columns = roster.columns();
+    for column in layout.unused(roster) {
+        let title = &columns.all[column].title;
+        let is_titled = words::SHARERS.occur_in(title) && !words::EXCEPT.occur_in(title);
+        let use_it = Remedy::set("--for-column", columns.for_a_flag(column));
+        let use_it = Some(use_it.when("it says who shared")).filter(|_| layout.shared.is_none());
+
+        if !holds_names(roster, layout, column, payers, is_titled) {
+            let may_hold_others = columns.all[column].could_be_names() && words::FOR.has(title);
+            if let Some(use_it) = use_it.filter(|_| may_hold_others) {
+                warn_of(roster, column, "is not used, so everyone shares everything", use_it);
+            }
+        } else if words::AUTHOR.occur_in(title) {
+            let described = columns.describe(column);
+            roster.table.origin.note(format_args!("{described} has names, and is not used"));
+        } else if is_titled && layout.shared.is_none() {
+            layout.shared = Some(column);
+        } else {
+            let problem = "holds the group's names, and is not used";
+            return Err(refuse_column(roster, column, problem, use_it));
+        }
+    }
+
+    if let Some(shared) = layout.shared {
+        roster.table.note_column("sharers", shared);
+    }
+    find_parts(roster, layout)
+}
+
+/// Whether half of a column's cells name a payer, or any does under a title that promises names.
+fn holds_names(
+    roster: &Roster,
+    layout: &LedgerColumns,
+    column: usize,
+    payers: &People,
+    is_titled: bool,
+) -> bool {
+    let Some(payer) = layout.payer else { return false };
+    let repeats_payer = |row: &Row| row.cell(column).text == row.cell(payer).text;
+    if roster.rows.iter().all(repeats_payer) && !is_titled {
+        return false;
+    }
+    let is_payer = |name: &str| {
+        payers.has(name) || is_titled && name.split([' ', '=', '(']).any(|word| payers.has(word))
+    };
+    let mut filled = 0;
+    let mut with_names = 0;
+    for cell in roster.rows.iter().map(|row| row.cell(column)).filter(|cell| !cell.is_empty()) {
+        if !words::EVERYONE.has(cell.text) {
+            filled += 1;
+            with_names +=
+                usize::from(payers.has(cell.text) || loose_items(cell.text).any(is_payer));
+        }
+    }
+    with_names > 0 && (is_titled || 2 * with_names >= filled)
+}
+
+fn find_parts(roster: &Roster, layout: &mut LedgerColumns) -> Outcome<()> {
+    for column in layout.unused(roster) {
+        let mut cells = roster.rows.iter().map(|row| row.cell(column).text);
+        let is_sure_list = |cell: &str| cell.contains([';', '|']) && numbers(cell, 2) > 1;
+        let is_sure = cells.any(is_sure_list);
+        let fits_sharers =
+            layout.shared.is_some_and(|shared| has_one_for_each(roster, column, shared));
+
+        if is_sure && fits_sharers && layout.parts.is_none() {
+            layout.parts = Some(column);
+        } else if is_sure || fits_sharers {
+            let use_it = Remedy::set("--parts-column", roster.columns().for_a_flag(column));
+            let can_be_used = layout.shared.is_some() && layout.parts.is_none();
+            let use_it = Some(use_it.when("they are the sharers' parts")).filter(|_| can_be_used);
+            let problem = "has several numbers for an expense, and is not used";
+            return Err(refuse_column(roster, column, problem, use_it));
+        }
+    }
+
+    let Some(parts) = layout.parts else { return Ok(()) };
+    if layout.shared.is_none() {
+        let cause = "there are parts, and no column says whose they are";
+        let error = Diagnostic::error(cause).remedy(Remedy::give("--for-column").to("name it"));
+        return Err(roster.table.origin.refuse(error));
+    }
+    roster.table.note_column("parts", parts);
+    Ok(())
+}
+
+/// How many numbers a cell lists, for so many sharers. It is none if anything else is among them.
+fn numbers(cell: &str, sharers: usize) -> usize {
+    let pieces = numbers_in(cell, sharers);
+    if pieces.iter().all(|piece| Written::parse(piece).is_some()) { pieces.len() } else { 0 }
+}
+
+/// Whether each filled cell has as many numbers as its row has names, and some have several.
+fn has_one_for_each(roster: &Roster, column: usize, shared: usize) -> bool {
+    let about = &roster.columns().all[column];
+    // "12,50" and "10:30" are no two parts, unless the title says so.
+    let could_be_other = about.texts == about.dates;
+    if could_be_other && !words::PARTS.occur_in(&about.title) {
+        return false;
+    }
+    let mut has_several = false;
+    for row in roster.rows.iter().filter(|row| !row.cell(column).is_empty()) {
+        let sharers = loose_items(row.cell(shared).text).count();
+        if numbers(row.cell(column).text, sharers) != sharers {
+            return false;
+        }
+        has_several |= sharers > 1;
+    }
+    has_several
+}
+
+/// Tests the columns of plain numbers that are left, once the shares have been read.
+pub(super) fn check(
+    roster: &Roster,
+    layout: &LedgerColumns,
+    payers: &[u32],
+    amounts: &[String],
+) -> Outcome<()> {
+    let columns = roster.columns();
+    let mut numeric = layout.unused(roster);
+    numeric.retain(|&column| {
+        let column = &columns.all[column];
+        column.is_mostly_numbers() && !column.is_index
+    });
+
+    // Beside named payers, columns that add up to the amount are such as the net and the tax.
+    if !layout.is_payer_sure && numeric.len() > 1 && are_amounts(roster, &numeric, amounts) {
+        let problem = "and others add up to each amount, as people's columns do, and no column is \
+            titled as the payers'; give each expense a row with its payer";
+        return Err(refuse_column(roster, numeric[0], problem, None));
+    }
+    for column in numeric {
+        let is_titled = words::PARTS.occur_in(&columns.all[column].title);
+        if is_titled && layout.portion.is_none() && differs_by_payer(roster, column, payers) {
+            let use_it = Remedy::set("--portion-column", columns.for_a_flag(column));
+            let use_it = use_it.when("it says how much each payer used");
+            warn_of(roster, column, "has a number for each person, and is not used", use_it);
+        }
+    }
+    Ok(())
+}
+
+/// Whether each payer has one value in a column, and not all the same.
+fn differs_by_payer(roster: &Roster, column: usize, payers: &[u32]) -> bool {
+    let mut values = HashMap::new();
+    for (row, payer) in roster.rows.iter().zip(payers) {
+        let text = row.cell(column).text;
+        if *values.entry(payer).or_insert(text) != text {
+            return false;
+        }
+    }
+    values.values().any(|&text| text != roster.rows[0].cell(column).text)
+}
+
+fn warn_of(roster: &Roster, column: usize, problem: &str, use_it: Remedy) {
+    let cause = format!("{} {problem}", roster.columns().describe(column));
+    let warning = Diagnostic::warning(cause).in_column(column).remedy(use_it);
+    roster.table.origin.report(warning.remedy(skip_column(roster, column)));
+}
