@@ -12,8 +12,9 @@ mod docs;
 mod faults;
 mod flags;
 mod json;
-mod logs;
 #[cfg(target_os = "linux")]
+mod ledgers;
+mod logs;
 mod memory_budget;
 mod operations;
 mod oracle;
