@@ -37,7 +37,7 @@ fn a_cell_lists_the_sharers_in_any_usual_way() {
         ("Ida & Max", "Ida=45 Max=-45"),
         ("Ida:2;Max:1", "Ida=30 Max=-30"),
         ("\"Ida: 80%, Max: 20%\"", "Ida=18 Max=-18"),
-        ("\"Ida:22,50;Max:67,50\"", "Ida=67 Max=-67"),
+        ("\"Ida:22,50;Max:67,50\"", "Ida=68 Max=-68"),
     ] {
         let ledger = format!("item,paid by,amount,for\nRoom,Ida,90,{cell}\nMap,Max,0,Max\n");
         assert_settles("", &ledger, want);

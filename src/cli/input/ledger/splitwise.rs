@@ -31,7 +31,7 @@ pub(super) fn is_export(columns: &Columns) -> bool {
 
 pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
     let Export { rows, total } = read_rows(&mut table)?;
-    table.check_one_currency(&rows, CURRENCY)?;
+    table.check_one_currency(&[&rows[..], total.as_slice()].concat(), CURRENCY)?;
 
     let mut ledger = Ledger { shows_cents: table.shows_cents(COST), ..Ledger::default() };
     let mut row_sums = vec![Total::default(); rows.len()];
