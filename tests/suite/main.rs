@@ -28,6 +28,7 @@ mod rows;
 mod service;
 mod settling;
 mod solvers;
+mod statements;
 mod support;
 mod tables;
 mod tracing;

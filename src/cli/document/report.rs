@@ -2,6 +2,8 @@
 
 use super::Table;
 use super::chart::Chart;
+use crate::cli::diagnostic::Diagnostic;
+use crate::cli::text::capitalised;
 
 pub(in crate::cli) struct Report<'a> {
     pub title: String,
@@ -22,9 +24,26 @@ impl<'a> Section<'a> {
         Self { heading: heading.into(), starts_page: false, parts }
     }
 
+    /// There is none without a warning.
+    pub fn of_warnings(warnings: &[Diagnostic]) -> Option<Self> {
+        let alerts: Vec<_> = warnings.iter().map(without_remedies).map(Part::Alert).collect();
+        (!alerts.is_empty()).then(|| Self::new("Warnings", alerts))
+    }
+
     pub fn on_a_new_page(self) -> Self {
         Self { starts_page: true, ..self }
     }
+}
+
+/// The report's reader has no flags to give.
+fn without_remedies(warning: &Diagnostic) -> String {
+    let bare = Diagnostic { remedies: Vec::new(), ..warning.clone() };
+    let mut text = bare.to_string();
+    // A subject may be a file's name, or a voter's, which must stay as it is written.
+    if bare.subject.is_none() {
+        text = capitalised(&text);
+    }
+    format!("{}.", text.trim_end_matches('.'))
 }
 
 pub(in crate::cli) enum Part<'a> {

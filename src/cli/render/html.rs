@@ -119,6 +119,11 @@ impl Sheet {
         CELL_PADDING + if self.is_text[column] { widest.min(TEXT_DIGITS) } else { widest }
     }
 
+    /// Whether a cell has more text than its column is sure to have room for. Only then does it wrap.
+    fn is_long(&self, column: usize, cell: &str) -> bool {
+        self.is_text[column] && cell.width() > TEXT_DIGITS
+    }
+
     fn panel(&self, columns: &[usize]) -> Markup {
         let has_headings = columns.iter().any(|&column| self.headings[column].is_some());
         html! {
@@ -155,7 +160,7 @@ impl Sheet {
             @for cells in lines {
                 tr {
                     @for &column in columns {
-                        td.text[self.is_text[column]] { (cells[column]) }
+                        td.text[self.is_text[column]].long[self.is_long(column, &cells[column])] { (cells[column]) }
                     }
                 }
             }

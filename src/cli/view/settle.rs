@@ -2,42 +2,49 @@
 
 use std::borrow::Cow;
 
-use super::split::REPLY;
+use super::split::{REPLY, sum_of};
+use super::statement::{Statement, settlement};
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::text::{counted, name_or_position};
 use crate::proto::SplitPaymentResponse;
 
 pub(in crate::cli) struct SettleAnswer {
     pub reply: SplitPaymentResponse,
+    pub statement: Option<Statement>,
 }
 
 impl Answer for SettleAnswer {
     fn document(&self) -> Document<'_> {
         let blocks = vec![Block::Table(self.people()), Block::Sentences(self.sentences())];
-        Document::new(blocks, self.transfers(), vec![Reply::new(REPLY, None, &self.reply)])
+        let replies = vec![Reply::new(REPLY, None, &self.reply)];
+        let report = self.statement.as_ref().map(|statement| settlement::report(self, statement));
+        Document { report, ..Document::new(blocks, self.transfers(), replies) }
     }
 }
 
 impl SettleAnswer {
-    fn name(&self, person: u32) -> Cow<'_, str> {
+    pub(super) fn name(&self, person: u32) -> Cow<'_, str> {
         let person = person as usize;
         name_or_position(&self.reply.payouts[person].name, person)
     }
 
     /// There is none where the balances were given.
-    fn has_spending(&self) -> bool {
+    pub(super) fn has_spending(&self) -> bool {
         self.reply.payouts.iter().any(|payout| !payout.paid.is_empty())
     }
 
-    fn people(&self) -> Table<'_> {
+    pub(super) fn people(&self) -> Table<'_> {
         let payouts = &self.reply.payouts;
         let mut table = Table::new(payouts.len());
-        table.add(|i| Cell::Text(self.name(i as u32))).title("Name");
+        table.add(|i| Cell::Text(self.name(i as u32))).title("Name").footer("Total");
         if self.has_spending() {
-            table.add(|i| Cell::exact(&payouts[i].paid)).title("Paid");
-            table.add(|i| Cell::exact(&payouts[i].used)).title("Used");
+            let paid = sum_of(payouts.iter().map(|payout| &payout.paid));
+            let used = sum_of(payouts.iter().map(|payout| &payout.used));
+            table.add(|i| Cell::exact(&payouts[i].paid)).title("Paid").footer(paid);
+            table.add(|i| Cell::exact(&payouts[i].used)).title("Used").footer(used);
         }
-        table.add(|i| Cell::exact(&payouts[i].amount)).title("Is owed");
+        let owed = sum_of(payouts.iter().map(|payout| &payout.amount));
+        table.add(|i| Cell::exact(&payouts[i].amount)).title("Is owed").footer(owed);
         table
     }
 

@@ -1,6 +1,8 @@
 //! Shows how a payment is divided.
 
+use super::statement::{Statement, payment};
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
+use crate::cli::input::Total;
 use crate::cli::text::{is_zero, name_or_position};
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::Basis;
@@ -15,6 +17,18 @@ pub(in crate::cli) struct SplitAnswer {
     pub request: SplitPaymentRequest,
     pub reply: SplitPaymentResponse,
     pub kept: Vec<Kept>,
+    pub titles: Titles,
+    /// The cap for everyone, which is already part of the request's caps.
+    pub common_cap: Option<String>,
+    pub statement: Option<Statement>,
+}
+
+/// What the input calls its columns, where it does.
+#[derive(Default)]
+pub(in crate::cli) struct Titles {
+    pub names: Option<String>,
+    pub contributions: Option<String>,
+    pub caps: Option<String>,
 }
 
 /// A column of the input that is copied into the answer.
@@ -28,8 +42,10 @@ impl Answer for SplitAnswer {
     fn document(&self) -> Document<'_> {
         let mut sentences = vec![self.leftover()];
         sentences.extend(self.assumptions());
-        let blocks = vec![Block::Table(self.table()), Block::Sentences(sentences)];
-        Document::new(blocks, self.table(), vec![Reply::new(REPLY, None, &self.reply)])
+        let blocks = vec![Block::Table(self.table_with_totals()), Block::Sentences(sentences)];
+        let replies = vec![Reply::new(REPLY, None, &self.reply)];
+        let report = self.statement.as_ref().map(|statement| payment::report(self, statement));
+        Document { report, ..Document::new(blocks, self.table(), replies) }
     }
 }
 
@@ -52,6 +68,24 @@ impl SplitAnswer {
         }
         for kept in &self.kept {
             table.add_kept(&kept.title, |i| &kept.cells[i]);
+        }
+        table
+    }
+
+    pub(super) fn paid_out(&self) -> String {
+        sum_of(self.reply.payouts.iter().map(|payout| &payout.amount))
+    }
+
+    fn table_with_totals(&self) -> Table<'_> {
+        let mut table = self.table();
+        let totals = [
+            ("name", "Total".to_owned()),
+            ("contribution", sum_of(&self.request.contributions)),
+            ("amount", self.paid_out()),
+        ];
+        for (key, total) in totals {
+            let keyed = table.columns.iter_mut().find(|column| column.key.as_deref() == Some(key));
+            keyed.expect("every split has these columns").footer(total);
         }
         table
     }
@@ -93,7 +127,12 @@ impl SplitAnswer {
     }
 }
 
-fn bound_name(bound: Bound) -> &'static str {
+/// The exact sum, with as many decimal places as any of the amounts has.
+pub(super) fn sum_of<'a>(amounts: impl IntoIterator<Item = &'a String>) -> String {
+    Total::of(amounts.into_iter().map(|amount| (amount, 1)))
+}
+
+pub(super) fn bound_name(bound: Bound) -> &'static str {
     match bound {
         Bound::Unspecified => "",
         Bound::Capped => "capped",

@@ -22,6 +22,18 @@ pub(crate) const CURRENCY: Words = Words("currency ccy währung devise moneda mo
 pub(crate) const CURRENCY_CODE: Words = Words(
     "usd eur gbp chf jpy cny cad aud nzd sek nok dkk pln czk huf inr brl mxn zar try thb sgd hkd krw",
 );
+pub(crate) const CLAIM: Words = Words(
+    "claim claims claimed claimant claimants creditor creditors loss losses damages allowed admitted \
+     approved owed due debt outstanding entitlement",
+);
+/// What makes a title such as "Claim number" or "Loss limit" that of no claim.
+pub(crate) const NO_CLAIM: Words = Words(
+    "number num ref reference count class type priority status claimant creditor cap limit max \
+     maximum ratio rate percent percentage pct days",
+);
+/// Titles of money that a claimant has had already.
+pub(crate) const PAID_OUT: Words =
+    Words("paid already previous previously prior interim received recovered");
 pub(crate) const PORTION: Words = Words("portion portions");
 pub(crate) const VALUE: Words =
     Words("value values latency duration elapsed ms score scores amount");

@@ -1,5 +1,6 @@
 //! Money: a payment divided, or a group settled up.
 
+mod doubts;
 pub(in crate::cli) mod options;
 mod payment;
 mod settle;

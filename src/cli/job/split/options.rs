@@ -3,8 +3,9 @@
 use clap::Args;
 
 use crate::cli::input::Condition;
-use crate::cli::job::OUTPUT;
 use crate::cli::job::parsers::{one_of, trimmed};
+use crate::cli::job::{Context, OUTPUT};
+use crate::cli::view::statement::Statement;
 use crate::proto::split_payment_request::{Basis, Rounding};
 
 pub(in crate::cli) const PEOPLE: &str = "The people";
@@ -140,6 +141,16 @@ impl SplitOptions {
             ("--title", self.title.is_some()),
             ("--note", !self.note.is_empty()),
         ]
+    }
+
+    /// What the statement needs, if one is asked for. It has the warnings given so far.
+    pub(super) fn statement(&self, context: &Context) -> Option<Statement> {
+        context.job.files.report.then(|| Statement {
+            title: self.title.clone(),
+            notes: self.note.clone(),
+            command: context.job.command.clone(),
+            warnings: context.diagnostics.warnings(),
+        })
     }
 
     /// The titles of the columns that options name, which help to find the header.

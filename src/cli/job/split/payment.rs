@@ -1,13 +1,13 @@
 //! A payment, divided among those with a claim.
 
-use super::SplitOptions;
+use super::{SplitOptions, doubts};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::failure::Outcome;
 use crate::cli::input::{Places, Roster, Table, Total, Wanted, words};
 use crate::cli::job::{Context, locate};
 use crate::cli::render::Format;
 use crate::cli::text::is_zero;
-use crate::cli::view::split::{Kept, SplitAnswer};
+use crate::cli::view::split::{Kept, SplitAnswer, Titles};
 use crate::decimal::Decimal;
 use crate::proto::SplitPaymentRequest;
 use crate::proto::split_payment_request::{Basis, Rounding};
@@ -19,6 +19,7 @@ struct People {
     portions: Vec<String>,
     caps: Vec<String>,
     kept: Vec<Kept>,
+    titles: Titles,
     /// Where they came from a table.
     places: Option<Places>,
 }
@@ -62,7 +63,19 @@ pub(super) fn answer(
     if context.job.format == Format::Csv && !is_zero(&reply.leftover) {
         context.diagnostics.report(Diagnostic::note(format!("{} is left over", reply.leftover)));
     }
-    Ok(SplitAnswer { request, reply, kept: people.kept })
+    let mut answer = SplitAnswer {
+        request,
+        reply,
+        kept: people.kept,
+        titles: people.titles,
+        common_cap: options.cap.clone(),
+        statement: None,
+    };
+    if let Some(warning) = doubts::about_the_basis(options, &answer) {
+        context.diagnostics.report(warning);
+    }
+    answer.statement = options.statement(context);
+    Ok(answer)
 }
 
 /// Puts `cap` in place of each cap that is higher, or empty.
@@ -86,6 +99,7 @@ fn from_lists(options: &SplitOptions) -> People {
         portions: options.portions.clone(),
         caps: Vec::new(),
         kept: Vec::new(),
+        titles: Titles::default(),
         places: None,
     }
 }
@@ -103,6 +117,14 @@ fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
         None => None,
     };
     let column = contribution_column(options, &table, portion_column, cap_column, &kept_columns)?;
+    let is_guessed = options.contribution_column.is_none() && table.columns.counts.is_none();
+    let spoken_for = [cap_column.as_slice(), &kept_columns].concat();
+    if is_guessed
+        && let Some(warning) =
+            doubts::about_the_column(&table, column, portion_column.as_slice(), &spoken_for)
+    {
+        table.origin.report(warning);
+    }
 
     table.may_be_empty = cap_column;
     let origin = table.origin.clone();
@@ -131,8 +153,17 @@ fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
     for (column, cells) in kept_columns.into_iter().zip(cells) {
         kept.push(Kept { title: roster.columns().all[column].title.clone(), cells });
     }
+    let title = |column: usize| {
+        let title = &roster.columns().all[column].title;
+        (!title.is_empty()).then(|| title.clone())
+    };
+    let titles = Titles {
+        names: roster.name_column.and_then(title),
+        contributions: title(column),
+        caps: cap_column.and_then(title),
+    };
     let places = Some(roster.places());
-    Ok(People { names: roster.names, contributions, portions, caps, kept, places })
+    Ok(People { names: roster.names, contributions, portions, caps, kept, titles, places })
 }
 
 /// The caps may be the contributions themselves: by their title, or where no other column is left.

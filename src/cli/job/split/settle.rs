@@ -40,7 +40,7 @@ pub(super) fn answer(
     };
     let called = context.connection.call(&request);
     let reply = called.map_err(|failure| on_its_row(failure, ledger.places.as_ref()))?;
-    Ok(SettleAnswer { reply })
+    Ok(SettleAnswer { reply, statement: options.statement(context) })
 }
 
 fn asked(options: &SplitOptions) -> Asked<'_> {

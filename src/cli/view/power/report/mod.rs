@@ -14,7 +14,6 @@ use super::{Case, Listing, PowerAnswer, charts, groups, roles, summary};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::Table;
 use crate::cli::document::report::{Part, Report, Section};
-use crate::cli::text::capitalised;
 
 /// A body with more rows than this is listed only once, largest first.
 const MOST_ROWS_TO_REPEAT: usize = 40;
@@ -55,10 +54,7 @@ pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> R
     let subject = Subject { cases, titles: &extras.titles, listing, is_large };
 
     let mut sections = vec![Section::new("Finding", finding::parts(cases))];
-    if !extras.warnings.is_empty() {
-        let alerts = extras.warnings.iter().map(without_remedies).map(Part::Alert).collect();
-        sections.push(Section::new("Warnings", alerts));
-    }
+    sections.extend(Section::of_warnings(&extras.warnings));
     let has_schedule = cases.iter().any(|case| case.plan(Which::Proposed).is_some());
     if has_schedule {
         sections.push(Section::new("The schedule to adopt", schedule::parts(subject)));
@@ -76,17 +72,6 @@ pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> R
 
     let title = answer.title.clone().unwrap_or_else(|| "Voting power".to_owned());
     Report { title, notes: answer.notes.clone(), sections }
-}
-
-/// The report's reader has no flags to give.
-fn without_remedies(warning: &Diagnostic) -> String {
-    let bare = Diagnostic { remedies: Vec::new(), ..warning.clone() };
-    let mut text = bare.to_string();
-    // A subject may be a file's name, or a voter's, which must stay as it is written.
-    if bare.subject.is_none() {
-        text = capitalised(&text);
-    }
-    format!("{}.", text.trim_end_matches('.'))
 }
 
 fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {

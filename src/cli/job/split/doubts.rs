@@ -1,0 +1,90 @@
+//! Warnings that a payment may not be divided as it was meant.
+
+use super::SplitOptions;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::input::{Table, words};
+use crate::cli::text::{is_zero, name_or_position};
+use crate::cli::view::claims::Claims;
+use crate::cli::view::split::SplitAnswer;
+use crate::decimal::Decimal;
+use crate::error::quoted;
+
+/// A warning offers at most this many other columns.
+const MOST_RIVALS: usize = 4;
+
+/// Where the job looks like a fund, and the default basis leaves someone with a claim unpaid.
+pub(super) fn about_the_basis(options: &SplitOptions, answer: &SplitAnswer) -> Option<Diagnostic> {
+    let SplitAnswer { request, reply, titles, .. } = answer;
+    // Portions mean something only where a surplus is paid for.
+    let has_portions = !request.portions.is_empty() || options.payer_portion.is_some();
+    if options.basis.is_some() || has_portions {
+        return None;
+    }
+    let has_bounds = !request.caps.is_empty() || !request.minimum.is_empty();
+    let mut titles = titles.contributions.iter().chain(&titles.names);
+    if !has_bounds && !titles.any(|title| words::CLAIM.occur_in(title)) {
+        return None;
+    }
+
+    let surpluses = Claims::new(request);
+    let is_passed_over = |&person: &usize| {
+        let claim = Decimal::parse(&request.contributions[person], "");
+        let has_claim = claim.is_ok_and(|claim| claim.digits > 0);
+        has_claim && surpluses.is_nothing(person) && is_zero(&reply.payouts[person].amount)
+    };
+    let unpaid: Vec<_> = (0..reply.payouts.len()).filter(is_passed_over).collect();
+    let &first = unpaid.first()?;
+    let name = quoted(&name_or_position(&reply.payouts[first].name, first));
+    let who = match unpaid.len() - 1 {
+        0 => format!("{name} has a claim and gets"),
+        others => format!("{name} and {others} more have claims and get"),
+    };
+    let cause = format!(
+        "{who} nothing, since by default only what each put in beyond an equal share counts"
+    );
+    let pro_rata = Remedy::set("--basis", "contribution").to("pay every claim in proportion");
+    let confirm = Remedy::set("--basis", "surplus").when("that is meant");
+    Some(Diagnostic::warning(cause).remedy(pro_rata).remedy(confirm))
+}
+
+/// Where the `chosen` column was guessed, and another could as well hold the claims.
+///
+/// The user gave the caps and the kept columns another part, so one of those that are `spoken_for`
+/// is a rival only where the chosen column has a doubtful title.
+pub(super) fn about_the_column(
+    table: &Table,
+    chosen: usize,
+    never: &[usize],
+    spoken_for: &[usize],
+) -> Option<Diagnostic> {
+    let columns = &table.columns;
+    let title = &columns.all[chosen].title;
+    let is_paid_out = words::PAID_OUT.occur_in(title);
+    let says_what_it_is = words::AMOUNT.occur_in(title) || words::CLAIM.occur_in(title);
+
+    let mut rivals = columns.matching(&[never, &[chosen]].concat(), |other| {
+        let is_label = other.is_index || other.title.contains(['#', '%']);
+        other.is_mostly_numbers() && !is_label && !words::NO_CLAIM.occur_in(&other.title)
+    });
+    rivals.retain(|rival| {
+        let other = &columns.all[*rival].title;
+        let has_claims = words::CLAIM.occur_in(other) && !words::PAID_OUT.occur_in(other);
+        if !spoken_for.contains(rival) {
+            return has_claims;
+        }
+        if says_what_it_is { has_claims && is_paid_out } else { words::AMOUNT.occur_in(other) }
+    });
+    let &first = rivals.first()?;
+
+    let cause = format!(
+        "the payment is divided by {}, though {} could as well hold the claims",
+        columns.describe(chosen),
+        columns.describe(first)
+    );
+    let choose = |column: usize| Remedy::set("--contribution-column", columns.for_a_flag(column));
+    let mut warning = Diagnostic::warning(cause).in_column(first);
+    for &rival in rivals.iter().take(MOST_RIVALS) {
+        warning = warning.remedy(choose(rival));
+    }
+    Some(warning.remedy(choose(chosen).when("the choice is right")))
+}

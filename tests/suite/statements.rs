@@ -1,0 +1,184 @@
+//! A fund: its caps, its kept columns and its warnings. And the statements of both jobs about money.
+
+use crate::support::{Run, client_command, reckon};
+
+const CLAIMS: &str =
+    "id,claimant,loss\nC-1,J Smith,9000.00\nC-2,J Smith,4200.00\nC-3,<b>Corvi</b>,150.00\n";
+const FUND: &str =
+    "claimant,loss,limit\nAldous,9000.00,2500.00\nBrandt,4200.00,\nCorvi,1500.00,\nDacey,12.00,\n";
+const PRO_RATA: &str = "split --payment 100 --basis contribution";
+
+fn column(run: &Run, key: &str) -> Vec<String> {
+    assert_eq!(run.status, 0, "{run:?}");
+    let mut reader = csv::Reader::from_reader(run.out.as_bytes());
+    let place = reader.headers().unwrap().iter().position(|title| title == key).unwrap();
+    reader.records().map(|record| record.unwrap()[place].to_owned()).collect()
+}
+
+fn as_csv(arguments: &str, table: &str) -> Run {
+    reckon(&format!("{arguments} --format csv"), table)
+}
+
+#[track_caller]
+fn quietly(arguments: &str, table: &str) -> Run {
+    let run = as_csv(arguments, table);
+    assert!(run.status == 0 && !run.err.contains("warning"), "{arguments}: {run:?}");
+    run
+}
+
+/// The statement's text, with each tag as a space.
+fn statement(arguments: &str, table: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = format!("{arguments} --report s.html");
+    Run::of(client_command(&arguments).current_dir(&folder), table).answer();
+    let page = std::fs::read_to_string(folder.path().join("s.html")).unwrap();
+    let (_, body) = page.split_once("<body>").unwrap();
+    let texts = body.split('<').map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
+    texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_says(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "{phrase}: {text}");
+    }
+}
+
+#[test]
+fn the_lower_of_two_caps_holds() {
+    let table = "name,amount,most\nA,1,9\nB,1,100\nC,1,\n";
+    let run = quietly(&format!("{PRO_RATA} --cap 1e1 --cap-column most"), table);
+    assert_eq!(column(&run, "amount"), ["9", "10", "10"]);
+
+    // A double cannot tell these apart.
+    let table = "name,amount,most\nA,1,9007199254740992\nB,1,9007199254740994\n";
+    let flags = "--payment 1e20 --basis contribution --cap 9007199254740993 --cap-column most";
+    let run = quietly(&format!("split {flags}"), table);
+    assert_eq!(column(&run, "amount"), ["9007199254740992", "9007199254740993"]);
+
+    let negative = "name,amount,most\nA,1,-9\n";
+    reckon(&format!("{PRO_RATA} --cap 5 --cap-column most"), negative).assert_fails(2, "line 2");
+}
+
+#[test]
+fn a_kept_column_is_neither_the_names_nor_the_amounts() {
+    let table = "ref,account,owner,sum lost\nK1,0071,Lee,30\nK2,0072,Lee,10\n";
+    let run = quietly(&format!("{PRO_RATA} --keep ref --keep account"), table);
+    assert!(run.out.starts_with("name,contribution,amount,share,ref,account\n"), "{run:?}");
+    assert_eq!(column(&run, "name"), ["Lee", "Lee"]);
+    assert_eq!(column(&run, "amount"), ["75", "25"]);
+    assert_eq!(column(&run, "account"), ["0071", "0072"]);
+}
+
+#[test]
+fn namesakes_whom_nothing_kept_tells_apart_are_warned_of() {
+    let table = "id,name,amount\nK1,Lee,30\nK2,Kim,10\nK1,Lee,30\n";
+    let arguments = format!("{PRO_RATA} --keep id");
+    assert_says(&as_csv(&arguments, table).err, &["duplicate name \"Lee\"", "--skip-lines 4"]);
+    let run = quietly(&format!("{arguments} --skip-lines 4"), table);
+    assert_eq!(column(&run, "amount"), ["75", "25"]);
+    let run = quietly(&format!("{arguments} --sum-by name"), table);
+    assert_eq!(column(&run, "id"), ["K1", "K2"]);
+}
+
+#[test]
+fn flags_that_would_do_nothing_are_refused() {
+    reckon("split --settle --keep id", CLAIMS).assert_fails(2, "--keep: cannot go with --settle");
+    reckon("split --contributions 1 --payment 1 --keep id", "").assert_fails(2, "--keep");
+    reckon("split --payment 1 --title T", CLAIMS).assert_fails(2, "without --report");
+    reckon("split --payment 1 --keep nope", CLAIMS).assert_fails(2, "--keep: \"nope\"");
+}
+
+#[test]
+fn the_default_basis_is_doubted_where_a_fund_leaves_a_claim_unpaid() {
+    let plain = "name,amount\nA,80\nB,20\n";
+    for (flags, table) in
+        [("--cap 90", plain), ("--minimum 1", plain), ("", "name,loss\nA,80\nB,20\n")]
+    {
+        let arguments = format!("split --payment 100 {flags}");
+        let phrases = ["\"B\" has a claim", "give --basis contribution", "give --basis surplus"];
+        assert_says(&as_csv(&arguments, table).err, &phrases);
+        let run = quietly(&format!("{arguments} --basis contribution"), table);
+        assert_eq!(column(&run, "amount"), ["80", "20"]);
+        let run = quietly(&format!("{arguments} --basis surplus"), table);
+        assert_eq!(column(&run, "amount")[1], "0");
+    }
+    quietly("split --payment 100", plain);
+    quietly("split --payment 100 --cap 90", "name,loss\nA,50\nB,45\nC,0\n");
+    quietly("split --payment 100 --cap 90 --payer-portion 1", plain);
+}
+
+#[test]
+fn another_column_that_could_hold_the_claims_is_named() {
+    let table = "Creditor,Allowed claim,Already paid\nA,300,10\nB,100,40\n";
+    let remedy = "--contribution-column 'Allowed claim'";
+    assert_says(&as_csv(PRO_RATA, table).err, &[remedy, "--contribution-column 'Already paid'"]);
+    assert_says(&as_csv(&format!("{PRO_RATA} --cap-column 2"), table).err, &[remedy]);
+    for flags in [remedy, "--keep 'Already paid'"] {
+        assert_eq!(column(&quietly(&format!("{PRO_RATA} {flags}"), table), "amount"), ["75", "25"]);
+    }
+    let run = quietly(&format!("{PRO_RATA} --contribution-column 'Already paid'"), table);
+    assert_eq!(column(&run, "amount"), ["20", "80"]);
+
+    for other in ["Claim number", "Claim ID", "Claim #", "Loss limit", "Age"] {
+        quietly(PRO_RATA, &format!("Name,{other},Amount\nA,17,300\nB,18,100\n"));
+    }
+}
+
+#[test]
+fn a_statement_gives_the_rule_the_rate_and_totals_that_reconcile() {
+    let flags = "--basis contribution --cap-column limit --minimum 10 --title Flood --note Draft";
+    assert_says(
+        &statement(&format!("split --payment 6000.00 {flags}"), FUND),
+        &[
+            "Flood Draft",
+            "6,000.00 is divided among 4 people, in proportion to their claims, which come to 14,712.00",
+            "about 0.6140350877 for each unit of claim: the 3,500.00 that the caps leave, divided by claims of 5,700.00",
+            "1 person is capped",
+            "1 person is dropped",
+            "Total 4 14,712.00 5,999.99 Left over 0.01 Payment 6,000.00",
+            "Aldous 9,000.00 2,500.00 2,500.00 capped",
+            "reckon split --payment 6000.00",
+        ],
+    );
+}
+
+#[test]
+fn a_rate_is_called_exact_only_where_it_is() {
+    for (flags, rate) in [
+        ("--payment 5 --basis contribution", "rate is 0.25 for"),
+        ("--payment -5 --basis contribution", "rate is -0.25 for"),
+        ("--payment 1e-20 --basis contribution", "rate is 0.0000000000000000000005 for"),
+        // The surpluses are 1/3 and 19/3.
+        ("--payment 100", "rate is 15 for each unit of surplus"),
+        // They are 3 and 9.
+        ("--payment 100 --payer-portion 3", "rate is about 8.333333333"),
+        ("--payment 100 --basis contribution --cap 1", "No common rate applies"),
+    ] {
+        assert_says(&statement(&format!("split --contributions 7,13 {flags}"), ""), &[rate]);
+    }
+}
+
+#[test]
+fn a_statement_has_kept_columns_and_warnings_and_no_markup_from_its_input() {
+    let text = statement("split --payment 10000.00 --keep id", CLAIMS);
+    assert_says(&text, &["J Smith C-2 4,200.00", "&lt;b&gt;Corvi&lt;/b&gt; C-3", "Warnings"]);
+    assert!(!text.contains("give --basis"), "{text}");
+}
+
+#[test]
+fn a_group_gets_its_transfers_and_what_each_paid_and_used() {
+    let text = statement("split --settle", "name,paid\nIda,3000.00\nMax,600.00\nTom,0.00\n");
+    assert_says(
+        &text,
+        &[
+            "3 people spent 3,600.00",
+            "2 transfers, the fewest possible",
+            "Max Ida 600.00 Tom Ida 1,200.00 Total 1,800.00",
+            "Ida 3,000.00 1,200.00 1,800.00",
+            "Total 3,600.00 3,600.00 0.00",
+        ],
+    );
+    let text = statement("split --settle --balance-column owed", "name,owed\nIda,5\nMax,-5\n");
+    assert_says(&text, &["Name Is owed Ida 5 Max -5 Total 0", "taken from the input"]);
+}
