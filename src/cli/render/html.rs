@@ -26,6 +26,9 @@ const CELL_PADDING: usize = 2;
 /// Text wraps, so its column needs no more room than this.
 const TEXT_DIGITS: usize = 14;
 
+/// The longest code that is kept on one line. An IBAN or a UUID fits.
+const CODE_DIGITS: usize = 36;
+
 pub(in crate::cli) fn write(report: &Report) -> io::Result<String> {
     let title = printable(&report.title);
     let page = html! {
@@ -115,13 +118,15 @@ impl Sheet {
     /// The least room that a column takes. Its title wraps between words.
     fn width(&self, column: usize) -> usize {
         let cells = self.rows.iter().chain(&self.footers).map(|cells| cells[column].as_str());
-        let widest = cells.chain(self.titles[column].split(' ')).map(str::width).max().unwrap_or(0);
-        CELL_PADDING + if self.is_text[column] { widest.min(TEXT_DIGITS) } else { widest }
+        let room = |text: &str| if self.wraps(column, text) { TEXT_DIGITS } else { text.width() };
+        CELL_PADDING + cells.chain(self.titles[column].split(' ')).map(room).max().unwrap_or(0)
     }
 
-    /// Whether a cell has more text than its column is sure to have room for. Only then does it wrap.
-    fn is_long(&self, column: usize, cell: &str) -> bool {
-        self.is_text[column] && cell.width() > TEXT_DIGITS
+    /// Long text wraps. A code such as an account number stays whole, unless it names the row.
+    fn wraps(&self, column: usize, text: &str) -> bool {
+        let has_digit = text.contains(|c: char| c.is_ascii_digit());
+        let is_code = column > 0 && has_digit && !text.contains(' ') && text.width() <= CODE_DIGITS;
+        self.is_text[column] && text.width() > TEXT_DIGITS && !is_code
     }
 
     fn panel(&self, columns: &[usize]) -> Markup {
@@ -160,7 +165,7 @@ impl Sheet {
             @for cells in lines {
                 tr {
                     @for &column in columns {
-                        td.text[self.is_text[column]].long[self.is_long(column, &cells[column])] { (cells[column]) }
+                        td.text[self.is_text[column]].long[self.wraps(column, &cells[column])] { (cells[column]) }
                     }
                 }
             }

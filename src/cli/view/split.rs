@@ -132,7 +132,7 @@ pub(super) fn sum_of<'a>(amounts: impl IntoIterator<Item = &'a String>) -> Strin
     Total::of(amounts.into_iter().map(|amount| (amount, 1)))
 }
 
-pub(super) fn bound_name(bound: Bound) -> &'static str {
+fn bound_name(bound: Bound) -> &'static str {
     match bound {
         Bound::Unspecified => "",
         Bound::Capped => "capped",

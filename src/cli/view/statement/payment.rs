@@ -6,9 +6,9 @@ use super::{Contents, Statement, people, smallest_unit};
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::input::Total;
-use crate::cli::text::{is_zero, name_or_position, separated};
+use crate::cli::text::{capitalised, is_zero, name_or_position, separated};
 use crate::cli::view::claims::Claims;
-use crate::cli::view::split::{SplitAnswer, bound_name, sum_of};
+use crate::cli::view::split::{SplitAnswer, sum_of};
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::{Basis, Rounding};
 
@@ -81,9 +81,9 @@ impl<'a> Division<'a> {
         if self.is_by_surplus() { "surplus" } else { "claim" }
     }
 
-    fn claims_title(&self) -> &'a str {
+    fn claims_title(&self) -> String {
         let default = if self.is_by_surplus() { "Put in" } else { "Claim" };
-        self.answer.titles.contributions.as_deref().unwrap_or(default)
+        capitalised(self.answer.titles.contributions.as_deref().unwrap_or(default))
     }
 
     fn paid_to(&self, group: &[usize]) -> String {
@@ -107,10 +107,7 @@ impl<'a> Division<'a> {
 
     fn summary(&self) -> Vec<Part<'a>> {
         let mut parts = vec![Part::Lead(self.rule()), Part::Lead(self.rate())];
-        let bounds = self.bounds();
-        if !bounds.is_empty() {
-            parts.push(Part::Lead(bounds.join(" ")));
-        }
+        parts.extend(self.bounds().into_iter().map(Part::Lead));
         parts.push(Part::Lead(self.outcome()));
         parts
     }
@@ -215,7 +212,7 @@ impl<'a> Division<'a> {
         let groups = [
             ("Paid at the rate", &self.in_proportion),
             ("Capped", &self.capped),
-            ("Below the minimum", &self.dropped),
+            ("Dropped", &self.dropped),
             (no_claim.as_str(), &self.without_claim),
         ];
         let mut labels = Vec::new();
@@ -249,11 +246,12 @@ impl<'a> Division<'a> {
         let mut remarks = Vec::new();
 
         let name = table.add(|i| Cell::Text(name_or_position(&payouts[i].name, i)));
-        name.title(titles.names.as_deref().unwrap_or("Name")).footer("Total");
-        for kept in kept {
-            table.add_kept(&kept.title, |i| &kept.cells[i]);
+        name.title(capitalised(titles.names.as_deref().unwrap_or("Name"))).footer("Total");
+        // One kept column tells namesakes apart. More would push the payout off a narrow page.
+        if let Some(kept) = kept.first() {
+            table.add_kept(&capitalised(&kept.title), |i| &kept.cells[i]);
         }
-        add_amounts(&mut table, self.claims_title(), &request.contributions);
+        add_amounts(&mut table, &self.claims_title(), &request.contributions);
         if !request.portions.is_empty() {
             add_amounts(&mut table, "Portion", &request.portions);
         }
@@ -265,6 +263,8 @@ impl<'a> Division<'a> {
             surplus.title("Surplus").footer(total);
             remarks.push(Part::Remark("Surpluses are rounded only for printing.".to_owned()));
         }
+        let payout = table.add(|i| Cell::exact(&payouts[i].amount));
+        payout.title("Payout").footer(self.answer.paid_out());
         // A cap that is the same for all is in the summary.
         if request.caps.windows(2).any(|pair| pair[0] != pair[1]) {
             let cap = |i: usize| match &request.caps[i] {
@@ -273,10 +273,11 @@ impl<'a> Division<'a> {
             };
             table.add(cap).title("Cap");
         }
-        let payout = table.add(|i| Cell::exact(&payouts[i].amount));
-        payout.title("Payout").footer(self.answer.paid_out());
         if !self.capped.is_empty() || !self.dropped.is_empty() {
-            table.add(|i| Cell::Text(bound_name(payouts[i].bound()).into())).title("Note");
+            table.add(|i| Cell::Text(note(payouts[i].bound()).into())).title("Note");
+        }
+        for kept in kept.iter().skip(1) {
+            table.add_kept(&capitalised(&kept.title), |i| &kept.cells[i]);
         }
 
         let mut parts = vec![Part::Table(table)];
@@ -313,6 +314,14 @@ impl<'a> Division<'a> {
         }
         paragraphs.push(EXACT.to_owned());
         paragraphs
+    }
+}
+
+fn note(bound: Bound) -> &'static str {
+    match bound {
+        Bound::Unspecified => "",
+        Bound::Capped => "capped",
+        Bound::BelowMinimum => "dropped",
     }
 }
 
