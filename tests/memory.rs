@@ -116,11 +116,48 @@ fn the_price_of_memory_is_an_upper_bound() {
         request.settle_up = true;
         stays_within_its_price("settle", |budget| split::compute(&request, budget));
     }
+    for (name, request) in ledgers() {
+        stays_within_its_price(name, |budget| split::compute(&request, budget));
+    }
+}
+
+/// Just past a power of two, a list that grows by doubling wastes the most. A hash table does so
+/// just past seven eighths of one.
+fn ledgers() -> Vec<(&'static str, split::Request)> {
+    let ledger = |people: u32, expenses: u32, change: &dyn Fn(u32, &mut split::Expense)| {
+        let mut request = split::Request::default();
+        request.settle_up = true;
+        request.names = vec![String::new(); people as usize];
+        for position in 0..expenses {
+            let mut expense = split::Expense::new(position % people, 1 + position % 9);
+            change(position, &mut expense);
+            request.expenses.push(expense);
+        }
+        request
+    };
+    let own_parts = |position: u32, expense: &mut split::Expense| {
+        expense.sharers = vec![0, 1];
+        expense.parts = vec!["1".into(), position.to_string()];
+    };
+    let long_list = |position: u32, expense: &mut split::Expense| {
+        expense.sharers = (0..=65).filter(|&person| person != position % 66).collect();
+    };
+    let all_parts = |_, expense: &mut split::Expense| {
+        expense.parts = (0..4097).map(|person| (person % 9).to_string()).collect();
+    };
+    vec![
+        ("expenses for everyone", ledger(3, 16_385, &|_, _| {})),
+        ("expenses among many", ledger(4097, 4097, &|_, _| {})),
+        ("expenses with their own parts", ledger(3, 7169, &own_parts)),
+        ("expenses with long lists", ledger(66, 2049, &long_list)),
+        ("an expense with many parts", ledger(4097, 1, &all_parts)),
+    ]
 }
 
 /// What a server leases before it builds a job, against what building it takes.
 #[cfg(feature = "cli")]
 mod building {
+    use prost::Message;
     use reckon::proto::{self, ComputePowerRequest, compute_power_request, fairness_goal};
     use tonic_types::StatusExt;
 
@@ -166,7 +203,10 @@ mod building {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let reply =
             runtime.block_on(async { server.client().compute_power(message(request)).await });
-        let status = reply.unwrap_err();
+        bytes_asked(&reply.unwrap_err())
+    }
+
+    fn bytes_asked(status: &tonic::Status) -> usize {
         assert_eq!(status.code(), tonic::Code::OutOfRange, "{status:?}");
         let metadata = status.get_details_error_info().unwrap().metadata;
         assert_eq!(metadata["quantity"], "intake_bytes");
@@ -182,6 +222,44 @@ mod building {
         let error = power::compute(request, &budget).unwrap_err();
         assert!(matches!(error, Error::Cancelled | Error::TooCostly { .. }), "{error}");
         HEAP.peak_usage() - before
+    }
+
+    fn ledger_message(request: &split::Request) -> proto::SplitPaymentRequest {
+        let expense = |expense: &split::Expense| proto::Expense {
+            payer: expense.payer,
+            amount: expense.amount.clone(),
+            sharers: expense.sharers.clone(),
+            parts: expense.parts.clone(),
+        };
+        proto::SplitPaymentRequest {
+            settle_up: true,
+            names: request.names.clone(),
+            expenses: request.expenses.iter().map(expense).collect(),
+            ..Default::default()
+        }
+    }
+
+    #[test]
+    fn the_lease_for_expenses_covers_decoding_them_and_adding_them_up() {
+        let _alone = ALONE.lock();
+        let server = Server::start("--intake-memory 640KiB");
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let cancelled = Budget::default();
+        cancelled.cancel.cancel();
+
+        for (name, request) in ledgers() {
+            let message = ledger_message(&request);
+            let bytes = message.encode_to_vec();
+            let reply = runtime.block_on(async { server.client().split_payment(message).await });
+            let leased = bytes_asked(&reply.unwrap_err());
+
+            HEAP.reset_peak_usage();
+            let before = HEAP.current_usage();
+            let _decoded = proto::SplitPaymentRequest::decode(&bytes[..]).unwrap();
+            assert_eq!(split::compute(&request, &cancelled), Err(Error::Cancelled));
+            let used = 2 * bytes.len() + HEAP.peak_usage() - before;
+            assert!(used <= leased, "{name} used {used} bytes under a lease of {leased}");
+        }
     }
 
     #[test]

@@ -5,6 +5,8 @@
 //! built. A request that finds no room is refused and not queued, since unread bytes would stall
 //! every other call on its connection.
 
+mod expenses;
+
 use std::io;
 use std::time::Duration;
 
@@ -136,12 +138,15 @@ impl Intake {
             message = offloaded(Pace::Slow, || self.decompress(rpc, encoding, &message.joined()))?;
         }
 
-        let fields = offloaded(message.pace(), || match rpc {
+        let decoded_bytes = offloaded(message.pace(), || match rpc {
             // The numbers do not grow when they are decoded, but each quantile is a string.
-            Rpc::Ranks => count_outer_fields(Unread::new(&message.pieces)),
-            Rpc::Power | Rpc::Split => count_fields(&message.joined(), NESTING),
+            Rpc::Ranks => FIELD_BYTES * count_outer_fields(Unread::new(&message.pieces)),
+            Rpc::Power => FIELD_BYTES * count_fields(&message.joined(), NESTING),
+            Rpc::Split => {
+                let bytes = message.joined();
+                FIELD_BYTES * count_fields(&bytes, NESTING) + expenses::extra_bytes(&bytes)
+            }
         });
-        let decoded_bytes = FIELD_BYTES * fields;
         if rpc != Rpc::Ranks || decoded_bytes > NEGLIGIBLE_BYTES {
             self.check_fits(COPIES * message.len as u64 + decoded_bytes)?;
             message.leases.push(self.lease(message.len, decoded_bytes)?);

@@ -2,7 +2,10 @@
 
 use reckon::proto::compute_power_request::Method;
 use reckon::proto::fairness_goal::Search;
-use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, FairnessGoal, Rule, WeightSearch};
+use reckon::proto::{
+    ComputePowerRequest, ComputeRanksRequest, Expense, FairnessGoal, Rule, SplitPaymentRequest,
+    WeightSearch,
+};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
@@ -109,6 +112,28 @@ async fn queued_quantiles() {
         let mut client = server.client();
         let request = request.clone();
         async move { client.compute_ranks(request).await.unwrap_err() }
+    };
+    stays_within_its_budgets(100, call).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn queued_expenses() {
+    let expense = |position: u32| Expense {
+        payer: 0,
+        amount: "1".into(),
+        sharers: vec![0, 1],
+        parts: texts([1, position]),
+    };
+    let request = SplitPaymentRequest {
+        settle_up: true,
+        names: texts(["Ida", "Max"]),
+        expenses: (0..5000).map(expense).collect(),
+        ..Default::default()
+    };
+    let call = |server: &Server| {
+        let mut client = server.client();
+        let request = request.clone();
+        async move { client.split_payment(request).await.unwrap_err() }
     };
     stays_within_its_budgets(100, call).await;
 }
