@@ -1,7 +1,7 @@
 //! Seeded inputs.
 
 use fastrand::Rng;
-use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentRequest};
+use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, Expense, SplitPaymentRequest};
 
 pub fn draw<T>(seed: u64, count: usize, shape: impl Fn(&mut Rng) -> T) -> Vec<T> {
     let mut random = Rng::with_seed(seed);
@@ -50,6 +50,22 @@ pub fn split(contributors: usize) -> SplitPaymentRequest {
         }),
         payment: "1000000000.00".into(),
         rounding: reckon::proto::split_payment_request::Rounding::LargestRemainder.into(),
+        ..Default::default()
+    }
+}
+
+/// Expenses among twelve people, each with four sharers and parts of its own.
+pub fn expenses(count: usize) -> SplitPaymentRequest {
+    let expense = |random: &mut Rng| Expense {
+        payer: random.u32(..12),
+        amount: format!("{}.{:02}", random.u32(..1000), random.u32(..100)),
+        sharers: random.choose_multiple(0..12, 4),
+        parts: (0..4).map(|_| random.u32(1..10_000).to_string()).collect(),
+    };
+    SplitPaymentRequest {
+        settle_up: true,
+        names: (0..12).map(|person| person.to_string()).collect(),
+        expenses: draw(1, count, expense),
         ..Default::default()
     }
 }

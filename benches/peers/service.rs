@@ -92,6 +92,15 @@ pub fn growth() {
         assert_eq!(cents.sum::<u64>(), 100_000_000_000);
         seconds
     });
+    row("Settling up, expenses with their own parts", 10_000, &|size| {
+        let request = inputs::expenses(size);
+        let (seconds, reply) = quickest(5, || server.split(&request));
+        let cents = |amount: &str| amount.replace('.', "").parse::<u64>().expect("cents");
+        let spent: u64 = request.expenses.iter().map(|expense| cents(&expense.amount)).sum();
+        let used: u64 = reply.payouts.iter().map(|payout| cents(&payout.used)).sum();
+        assert_eq!(used, spent);
+        seconds
+    });
     row("Ranks, values and queries each", 300_000, &|size| {
         let request = inputs::ranks(size);
         quickest(5, || server.ranks(&request)).0

@@ -9,6 +9,7 @@ mod coalitions;
 mod damaged;
 mod distribution;
 mod docs;
+mod expenses;
 mod faults;
 mod flags;
 mod json;

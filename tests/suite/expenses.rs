@@ -1,0 +1,302 @@
+//! Settling up from expenses, against a plain oracle, in the library and through a socket.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use fastrand::Rng;
+use reckon::proto::{self, Revised, SplitPaymentRequest};
+use reckon::split::{self, Expense, Request};
+use reckon::{Budget, Error};
+use tonic::Code;
+use tonic_types::StatusExt;
+
+use crate::support::{Server, texts};
+
+fn expense(payer: u32, amount: impl ToString, sharers: &[u32], parts: &[&str]) -> Expense {
+    let mut expense = Expense::new(payer, amount);
+    expense.sharers = sharers.to_vec();
+    expense.parts = texts(parts);
+    expense
+}
+
+fn ledger(people: usize, expenses: Vec<Expense>) -> Request {
+    let mut request = Request::default();
+    request.settle_up = true;
+    request.names = vec![String::new(); people];
+    request.expenses = expenses;
+    request
+}
+
+fn message(request: &Request) -> SplitPaymentRequest {
+    let expense = |expense: &Expense| proto::Expense {
+        payer: expense.payer,
+        amount: expense.amount.clone(),
+        sharers: expense.sharers.clone(),
+        parts: expense.parts.clone(),
+    };
+    SplitPaymentRequest {
+        settle_up: request.settle_up,
+        names: request.names.clone(),
+        portions: request.portions.clone(),
+        decimals: request.decimals,
+        contributions: request.contributions.clone(),
+        balances: request.balances.clone(),
+        expenses: request.expenses.iter().map(expense).collect(),
+        ..Default::default()
+    }
+}
+
+fn used(request: &Request) -> Vec<String> {
+    let split = split::compute(request, &Budget::default()).unwrap();
+    split.payouts.into_iter().map(|payout| payout.used.unwrap()).collect()
+}
+
+fn whole(text: &str) -> i128 {
+    text.parse().unwrap()
+}
+
+/// Few people, names and ratios, so that ties and expenses that are shared alike are common.
+fn random_ledger(random: &mut Rng) -> Request {
+    let people = random.usize(1..=5);
+    let mut request = ledger(people, Vec::new());
+    request.names = (0..people).map(|_| ["", "Ida", "Max"][random.usize(..3)].into()).collect();
+    if random.bool() {
+        request.portions = texts((0..people).map(|_| random.u32(1..=3)));
+    }
+    let top = [10, 10_000, 10i128.pow(30)][random.usize(..3)];
+    for _ in 0..random.usize(1..=20) {
+        let mut expense = Expense::new(random.u32(..people as u32), random.i128(-top..top));
+        expense.sharers = (0..people as u32).collect();
+        random.shuffle(&mut expense.sharers);
+        expense.sharers.truncate(random.usize(..=people));
+        if random.bool() {
+            let count = if expense.sharers.is_empty() { people } else { expense.sharers.len() };
+            let scale = random.u32(1..=12);
+            let mut parts: Vec<_> = (0..count).map(|_| scale * random.u32(..=2)).collect();
+            parts[random.usize(..count)] = scale;
+            expense.parts = texts(parts);
+        }
+        request.expenses.push(expense);
+    }
+    request
+}
+
+/// Expenses that the oracle has added up.
+struct Sum {
+    lists_sharers: bool,
+    /// Each sharer and their part, by position.
+    shares: Vec<(usize, i128)>,
+    amount: i128,
+}
+
+impl Sum {
+    fn of(expense: &Expense, request: &Request) -> Self {
+        let lists_sharers = !expense.sharers.is_empty();
+        let everyone = Vec::from_iter(0..request.names.len() as u32);
+        let sharers = if lists_sharers { &expense.sharers } else { &everyone };
+        let mut shares = Vec::new();
+        for (entry, &person) in sharers.iter().enumerate() {
+            let part = expense.parts.get(entry).or(request.portions.get(person as usize));
+            shares.push((person as usize, part.map_or(1, |part| whole(part))));
+        }
+        shares.sort();
+        Self { lists_sharers, shares, amount: whole(&expense.amount) }
+    }
+
+    fn all_parts(&self) -> i128 {
+        self.shares.iter().map(|(_, part)| part).sum()
+    }
+
+    fn is_shared_like(&self, other: &Self) -> bool {
+        let scaled = |sum: &Self, factor: i128| -> Vec<_> {
+            sum.shares.iter().map(|&(person, part)| (person, part * factor)).collect()
+        };
+        self.lists_sharers == other.lists_sharers
+            && scaled(self, other.all_parts()) == scaled(other, self.all_parts())
+    }
+}
+
+/// What each paid and used, where every number is whole.
+fn oracle(request: &Request) -> Vec<(i128, i128)> {
+    let mut paid = vec![0; request.names.len()];
+    let mut sums: Vec<Sum> = Vec::new();
+    for expense in &request.expenses {
+        let new = Sum::of(expense, request);
+        paid[expense.payer as usize] += new.amount;
+        match sums.iter_mut().find(|sum| sum.is_shared_like(&new)) {
+            Some(sum) => sum.amount += new.amount,
+            None => sums.push(new),
+        }
+    }
+
+    let mut used = vec![0; request.names.len()];
+    for mut sum in sums {
+        let size = sum.amount.abs();
+        let all = sum.all_parts();
+        sum.shares.sort_by_key(|&(person, part)| {
+            (Reverse(size * part % all), Reverse(part), &request.names[person], person)
+        });
+        let leftover = size - sum.shares.iter().map(|(_, part)| size * part / all).sum::<i128>();
+        for (place, (person, part)) in (0..).zip(sum.shares) {
+            let extra = i128::from(place < leftover);
+            used[person] += sum.amount.signum() * (size * part / all + extra);
+        }
+    }
+    paid.into_iter().zip(used).collect()
+}
+
+#[test]
+fn the_library_agrees_with_the_oracle_in_any_order_of_the_expenses() {
+    let mut random = Rng::with_seed(1);
+    for _ in 0..1000 {
+        let mut request = random_ledger(&mut random);
+        let split = split::compute(&request, &Budget::default()).unwrap();
+        assert_eq!(split.payouts.len(), request.names.len());
+        for (payout, (paid, used)) in split.payouts.iter().zip(oracle(&request)) {
+            assert_eq!(payout.paid, Some(paid.to_string()), "{request:?}");
+            assert_eq!(payout.used, Some(used.to_string()), "{request:?}");
+            assert_eq!(whole(&payout.amount), paid - used, "{request:?}");
+        }
+        random.shuffle(&mut request.expenses);
+        assert_eq!(split::compute(&request, &Budget::default()).unwrap(), split);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_server_agrees_with_the_oracle_and_its_transfers_clear_every_balance() {
+    let server = Server::start("");
+    let mut client = server.client();
+    let mut random = Rng::with_seed(2);
+    for _ in 0..100 {
+        let request = random_ledger(&mut random);
+        assert_eq!(message(&request).revision(), 3);
+        let reply = client.split_payment(message(&request)).await.unwrap().into_inner();
+        let spending = reply.payouts.iter().map(|each| (whole(&each.paid), whole(&each.used)));
+        assert_eq!(Vec::from_iter(spending), oracle(&request), "{request:?}");
+
+        let mut left: Vec<_> = reply.payouts.iter().map(|payout| whole(&payout.amount)).collect();
+        for transfer in &reply.transfers {
+            left[transfer.sender as usize] += whole(&transfer.amount);
+            left[transfer.receiver as usize] -= whole(&transfer.amount);
+        }
+        assert_eq!(left, vec![0; request.names.len()], "{request:?}");
+    }
+}
+
+#[test]
+fn expenses_that_are_shared_alike_are_divided_once() {
+    let cent = |sharers: &[u32], parts: &[&str]| expense(0, "0.01", sharers, parts);
+    let alike = vec![
+        cent(&[0, 1, 2], &[]),
+        cent(&[2, 0, 1], &["0.5", "5e-1", ".50"]),
+        cent(&[1, 2, 0], &["7", "7", "7"]),
+    ];
+    assert_eq!(used(&ledger(3, alike)), ["0.01", "0.01", "0.01"]);
+    assert_eq!(used(&ledger(3, vec![cent(&[], &[]); 3])), ["0.01", "0.01", "0.01"]);
+    assert_eq!(used(&ledger(2, vec![cent(&[], &[]), cent(&[0, 1], &[])])), ["0.02", "0.00"]);
+}
+
+#[test]
+fn decimals_default_to_the_most_places_written() {
+    let mut request = ledger(2, vec![Expense::new(0, "6"), Expense::new(1, "22.5")]);
+    assert_eq!(used(&request), ["14.3", "14.2"]);
+    request.decimals = Some(2);
+    assert_eq!(used(&request), ["14.25", "14.25"]);
+}
+
+#[test]
+fn the_largest_amounts_and_parts_are_exact() {
+    let most = 10i128.pow(38) - 1;
+    let large_part = (most - 1).to_string();
+    for sign in [1, -1] {
+        let request = ledger(2, vec![expense(0, sign * most, &[0, 1], &["1", &large_part])]);
+        assert_eq!(used(&request), texts([sign, sign * (most - 1)]));
+    }
+    let request = ledger(2, vec![Expense::new(0, most), Expense::new(1, -1)]);
+    let error = split::compute(&request, &Budget::default()).unwrap_err();
+    assert!(matches!(error, Error::LimitExceeded { field, .. } if field == "expenses"));
+}
+
+#[test]
+fn contributions_say_what_each_paid_and_used_and_balances_do_not() {
+    let mut request = ledger(2, Vec::new());
+    request.contributions = texts(["9.00", "3"]);
+    request.portions = texts([1, 2]);
+    let split = split::compute(&request, &Budget::default()).unwrap();
+    assert_eq!(split.payouts[1].paid.as_deref(), Some("3.00"));
+    assert_eq!(used(&request), ["4.00", "8.00"]);
+
+    let mut request = ledger(2, Vec::new());
+    request.balances = texts([5, -5]);
+    let split = split::compute(&request, &Budget::default()).unwrap();
+    assert!(split.payouts.iter().all(|payout| payout.paid.is_none() && payout.used.is_none()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_error_names_its_field() {
+    type Change = fn(&mut Request);
+    let changes: [(&str, Change); 15] = [
+        ("expenses[1].payer", |request| request.expenses[1].payer = 3),
+        ("expenses[1].amount", |request| request.expenses[1].amount.clear()),
+        ("expenses[1].amount", |request| request.decimals = Some(0)),
+        ("expenses[1].sharers[1]", |request| request.expenses[1].sharers = vec![0, u32::MAX]),
+        ("expenses[1].sharers", |request| request.expenses[1].sharers = vec![0, 1, 0]),
+        ("expenses[1].sharers", |request| request.portions = texts([0, 0, 1])),
+        ("expenses[1].parts", |request| request.expenses[1].parts = texts([1])),
+        ("expenses[1].parts", |request| request.expenses[1].parts = texts([0, 0])),
+        ("expenses[1].parts[1]", |request| request.expenses[1].parts = texts([2, -1])),
+        ("expenses[0].parts", |request| request.expenses[0].parts = texts([1, 1])),
+        ("expenses", |request| request.settle_up = false),
+        ("names", |request| request.names.clear()),
+        ("portions", |request| request.portions = texts([1, 1])),
+        ("contributions", |request| request.contributions = texts([1, 1, 1])),
+        ("balances", |request| request.balances = texts([0, 0, 0])),
+    ];
+    let server = Server::start("");
+    for (field, change) in changes {
+        let mut request = ledger(3, vec![Expense::new(0, 5), expense(1, "2.5", &[0, 1], &[])]);
+        change(&mut request);
+        let status = server.client().split_payment(message(&request)).await.unwrap_err();
+        assert_eq!(status.code(), Code::InvalidArgument, "{field}: {status:?}");
+        assert_eq!(status.get_details_bad_request().unwrap().field_violations[0].field, field);
+    }
+}
+
+#[test]
+fn expenses_for_everyone_are_priced_once_and_distinct_sums_by_their_sharers() {
+    let mut budget = Budget::default();
+    budget.limits.work = Duration::from_millis(200);
+    let people = 20_000;
+    let for_everyone = ledger(people, vec![Expense::new(0, 1); people]);
+    let split = split::compute(&for_everyone, &budget).unwrap();
+    assert!(split.payouts.iter().all(|payout| payout.used.as_deref() == Some("1")));
+
+    // A job that is cancelled from the start is priced, but not run.
+    budget.limits.work = Duration::from_millis(30);
+    budget.cancel.cancel();
+    let all_but = |person: u32| {
+        let sharers: Vec<_> = (0..500).filter(|&other| other != person).collect();
+        expense(0, 1, &sharers, &[])
+    };
+    let alike = ledger(500, vec![all_but(0); 500]);
+    assert_eq!(split::compute(&alike, &budget), Err(Error::Cancelled));
+    let distinct = ledger(500, (0..500).map(all_but).collect());
+    assert!(matches!(split::compute(&distinct, &budget), Err(Error::TooCostly { .. })));
+}
+
+#[test]
+fn the_people_of_a_ledger_are_limited_as_contributors_are() {
+    let mut budget = Budget::default();
+    budget.limits.contributors = 2;
+    let error = split::compute(&ledger(3, vec![Expense::new(0, 1)]), &budget).unwrap_err();
+    assert!(matches!(error, Error::LimitExceeded { field, .. } if field == "names"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_default_limits_admit_a_million_expenses_for_everyone() {
+    let server = Server::start("");
+    let request = ledger(1000, vec![Expense::new(7, "12.34"); 1_000_000]);
+    let reply = server.client().split_payment(message(&request)).await.unwrap().into_inner();
+    assert_eq!(reply.payouts[7].paid, "12340000.00");
+    assert_eq!(reply.payouts[999].used, "12340.00");
+}
