@@ -31,6 +31,8 @@ fn a_cell_lists_the_sharers_in_any_usual_way() {
     for (cell, want) in [
         ("", "Ida=45 Max=-45"),
         ("everyone", "Ida=45 Max=-45"),
+        ("both", "Ida=45 Max=-45"),
+        ("Ida und Max", "Ida=45 Max=-45"),
         ("Max", "Ida=90 Max=-90"),
         ("Ida; Max; Tom", "Ida=60 Max=-30 Tom=-30"),
         ("\"Ida, Max, Tom\"", "Ida=60 Max=-30 Tom=-30"),
@@ -58,6 +60,7 @@ fn a_cell_that_would_invent_a_person_is_refused() {
         ("Ida x2;Max", "write a part as in"),
         ("Ida=60;Max=30", "write a part as in"),
         ("Ida Max", "is not one name"),
+        ("Max only", "is not one name"),
         ("all but Max", "is not one name"),
         ("\"Doe, Jo\"", "may be one name or several"),
         ("Ida:0;Max:0", "all zero"),
@@ -103,6 +106,11 @@ fn each_person_may_have_a_column() {
         ("payer,amount,Ida,Max\nIda,40,20,-20\nMax,10,-5,5\n", "both signs"),
         ("payer,amount,Paid by Ida,Paid by Max\nIda,40,30,10\nMax,10,0,10\n", "do not agree"),
         ("item,amount,Ida,Max\nCabin,40,30,10\nFuel,10,0,10\n", "with its payer"),
+        ("payer,amount,Ida,Max\nIda Roe,40,x,x\nMax Doe,10,,x\n", "the same way in both"),
+        ("payer,amount,Ida,Max\nIda Roe,40,x,x\nMax,10,,x\n", "the same way in both"),
+        ("payer,amount,Max,Tom\nIda,40,x,x\nIda,10,,x\n", "give each payer a column"),
+        ("payer,amount,split\nIda,40,60/40\nMax,10,50/50\n", "several numbers"),
+        ("payer,amount,to\nIda,40,Inn\nMax,10,Shop\nMax,5,Ida\n", "the group's names"),
         ("payer,amount,for,Ida,Max\nIda,40,Max,1,1\nMax,10,,1,1\n", "do not agree"),
     ] {
         settle("", ledger).assert_fails(2, cause);
@@ -116,7 +124,9 @@ fn a_column_with_the_groups_names_is_used_or_stops_the_job() {
     assert_settles("--for-column mit", ledger, "cleo=90 dov=0 eli=-90");
     assert_settles("--skip-column mit", ledger, "cleo=30 dov=-30");
     assert_settles("", &ledger.replace("mit", "owers"), "cleo=90 dov=0 eli=-90");
-    settle("", ledger.replace("mit", "not for")).assert_fails(2, "\"not for\" holds the group's");
+    settle("", ledger.replace("mit", "not for")).assert_fails(2, "who did not share");
+    assert_settles("", "payer,amount,split with\nAl,90,Bo\nBo,20,Al\n", "Al=35 Bo=-35");
+    assert_settles("", "payer,amount,Al,Bo,Beleg\nAl,90,x,x,ja\nBo,20,x,x,nein\n", "Al=35 Bo=-35");
 
     let run = settle("", "item,payer,amount,added by\nRice,cleo,60,dov\nSoap,dov,20,dov\n");
     assert!(run.err.contains("the payers are in column \"payer\""), "{run:?}");
@@ -132,6 +142,8 @@ fn a_row_that_is_marked_as_no_expense_gets_a_remedy_that_works() {
     for (title, usual, marked, remedy, want) in [
         ("Type", "expense", "income", "--negate Type=income", "Sanne=20 Tariq=-20"),
         ("Type", "expense", "transfer", "--where 'Type!=transfer'", "Sanne=40 Tariq=-40"),
+        ("Shared?", "yes", "no", "--where 'Shared?!=no'", "Sanne=40 Tariq=-40"),
+        ("Settled", "no", "yes", "--where 'Settled!=yes'", "Sanne=40 Tariq=-40"),
         ("deleted", "0", "1", "--where 'deleted!=1'", "Sanne=40 Tariq=-40"),
         ("deleted_at", "", "2031-05-01", "--where deleted_at=", "Sanne=40 Tariq=-40"),
     ] {

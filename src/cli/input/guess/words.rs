@@ -60,12 +60,16 @@ pub(crate) const PAYER: Words = Words("payer payers paidby buyer zahler payeur p
 pub(crate) const PAID: Words = Words("paid bought spent bezahlt payé pagado");
 pub(crate) const BY_WHOM: Words = Words("by who von par por");
 pub(crate) const SHARERS: Words = Words(
-    "for participants beneficiaries between among owers sharers shared split members involved",
+    "for participants beneficiaries between among owers sharers shared split members involved \
+     für para pour voor",
 );
 /// Titles that promise the sharers, even where no payer is among them.
 pub(crate) const FOR: Words = Words("for participants beneficiaries between among owers sharers");
+pub(crate) const WITH: Words = Words("with");
 pub(crate) const EXCEPT: Words = Words("not except excluded excluding without but");
-pub(crate) const EVERYONE: Words = Words("all everyone everybody");
+pub(crate) const EVERYONE: Words =
+    Words("all everyone everybody equal equally even evenly alle allen todos tous tutti iedereen");
+pub(crate) const BOTH: Words = Words("both beide ambos");
 /// Titles of a column that says who wrote a row down.
 pub(crate) const AUTHOR: Words = Words("created added entered recorded updated modified author");
 pub(crate) const PARTS: Words =
@@ -73,17 +77,21 @@ pub(crate) const PARTS: Words =
 /// Titles of columns that stand beside the people's, and are nobody's.
 pub(crate) const NO_PERSON: Words = Words(
     "qty quantity rate tax vat tip fee nights days people persons count share shares parts split \
-     each per check diff difference note notes comment comments receipt settled deleted shared",
+     each per check diff difference note notes comment comments receipt settled deleted shared \
+     net gross checked done ok verified cleared reimbursed repaid",
 );
 pub(crate) const YES: Words = Words("x y yes true ja oui sí ✓ ✔ ✅ ☑");
 pub(crate) const NO: Words = Words("n no false nein non");
 pub(crate) const KIND: Words = Words("type kind category status");
 pub(crate) const EXPENSE: Words = Words("expense normal bill");
-pub(crate) const INCOME: Words = Words("income revenue refund");
+pub(crate) const INCOME: Words = Words("income revenue refund einnahme revenu ingreso");
 pub(crate) const REPAYMENT: Words = Words("repayment reimbursement settlement payback");
 /// These mean a repayment only in a column of kinds.
 pub(crate) const TRANSFER: Words = Words("transfer payment");
 pub(crate) const WAY_TO_PAY: Words = Words("cash card cheque paypal");
+pub(crate) const SETTLED: Words = Words("settled repaid reimbursed");
+pub(crate) const PERSONAL: Words = Words("personal private");
+pub(crate) const SHARED: Words = Words("shared split joint common");
 pub(crate) const DELETED: Words = Words("deleted cancelled canceled void voided removed");
 
 /// Words that may stand beside a known one without changing its sense.

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::layout::LedgerColumns;
 use super::lists::without_common_sign;
 use super::people::People;
-use super::{Shares, add_up_to, refuse_column};
+use super::{Shares, add_up_to, is_one_digit, refuse_column};
 use crate::cli::failure::Outcome;
 use crate::cli::input::Roster;
 use crate::cli::input::guess::words;
@@ -135,7 +135,11 @@ impl Grid {
         };
         if frame.is_bare() {
             // Any title fits, so only the neighbours that look like the others are taken.
-            let is_person = |&column: &usize| fits(column) && could_be_a_person(roster, column);
+            let are_in_words = known.iter().any(|&column| has_words(roster, column));
+            let is_person = |&column: &usize| {
+                let is_alike = are_in_words || !has_words(roster, column);
+                fits(column) && could_be_a_person(roster, column) && is_alike
+            };
             let first = known[0];
             let last = known[known.len() - 1];
             members.extend((first..last).filter(is_person));
@@ -176,6 +180,13 @@ impl Grid {
         let mut persons = Vec::new();
         let mut styles = Vec::new();
         for (column, name) in &self.columns {
+            let has_column = |payer: &str| self.columns.iter().any(|(_, other)| other == payer);
+            let is_meant = |payer: &str| is_short_for(name, payer) && !has_column(payer);
+            if !people.has(name) && people.iter().take(MOST_PEOPLE).any(is_meant) {
+                let problem =
+                    "may be that of a payer with a longer name; write it the same way in both";
+                return Err(refuse_column(roster, *column, problem, None));
+            }
             let person = people.add(name);
             if persons.contains(&person) {
                 return Err(refuse_column(roster, *column, "is a second one for its person", None));
@@ -231,7 +242,8 @@ impl Grid {
         };
         let is_marked = |&(column, _): &(usize, String)| mark_in(row.cell(column)) == Some(true);
         let is_number = |&(column, _): &(usize, String)| mark_in(row.cell(column)).is_none();
-        let has_large_part = parts.iter().any(|part| part.len() > 1);
+        // A mark counts as 1, which goes with a double share of 2, and not with an amount.
+        let has_large_part = parts.iter().any(|part| !is_one_digit(part));
         if self.columns.iter().any(is_marked)
             && self.columns.iter().any(is_number)
             && has_large_part
@@ -279,14 +291,33 @@ fn is_blank(roster: &Roster, column: usize) -> bool {
 }
 
 /// Whether a column holds only parts and marks, under a title that is no word for something else.
-fn could_be_a_person(roster: &Roster, column: usize) -> bool {
+pub(super) fn could_be_a_person(roster: &Roster, column: usize) -> bool {
     let about = &roster.columns().all[column];
     let other_things =
         [words::AMOUNT, words::COST, words::BALANCE, words::PORTION, words::NO_PERSON];
     let mut cells = roster.rows.iter().map(|row| row.cell(column));
     !about.is_index
+        && !about.title.ends_with('?')
         && !other_things.iter().any(|words| words.occur_in(&about.title))
         && cells.all(|cell| cell.is_number() || mark_in(cell).is_some())
+}
+
+/// Whether a title is the start of someone's longer name, or their initials: "Ana" or "AR".
+pub(super) fn is_short_for_a_name(title: &str, people: &People) -> bool {
+    !title.is_empty() && people.iter().take(MOST_PEOPLE).any(|name| is_short_for(title, name))
+}
+
+fn is_short_for(title: &str, name: &str) -> bool {
+    let initials: String = name.split(' ').filter_map(|word| word.chars().next()).collect();
+    title != name && (name.starts_with(title) || initials == title)
+}
+
+/// Whether a column says yes and no in words.
+fn has_words(roster: &Roster, column: usize) -> bool {
+    roster.rows.iter().any(|row| {
+        let cell = row.cell(column);
+        cell.text.chars().count() > 1 && !cell.is_absent() && mark_in(cell).is_some()
+    })
 }
 
 /// Whether these columns add up to the amount in every row.

@@ -18,6 +18,8 @@ const SURE_SEPARATORS: [char; 3] = [';', '|', '\n'];
 
 pub(super) struct Lists<'a> {
     people: &'a mut People,
+    /// How many of them paid something.
+    payers: usize,
     /// The decimal mark of the amounts, which settles a part such as "1,500".
     mark: Mark,
     /// Whether some payer is written as "Doe, Jane" is.
@@ -37,7 +39,8 @@ impl<'a> Lists<'a> {
         let mut style = roster.table.style(layout.amount);
         style.decide(&roster.rows)?;
         let has_commas_in_names = people.iter().any(|name| name.contains(','));
-        let mut lists = Self { people, mark: style.mark(), has_commas_in_names };
+        let mut lists =
+            Self { payers: people.len(), people, mark: style.mark(), has_commas_in_names };
 
         // A cell that is in doubt may be settled by the names in a later one.
         for row in &roster.rows {
@@ -55,11 +58,41 @@ impl<'a> Lists<'a> {
             }
             all.push(shares);
         }
+        lists.speak_of_newcomers(roster, column);
         Ok(all)
     }
 
+    /// Lists those who only shared. One in small letters, among capitalised payers, may be a word.
+    fn speak_of_newcomers(&self, roster: &Roster, column: usize) {
+        let is_small = |name: &str| name.starts_with(char::is_lowercase);
+        let newcomers: Vec<&str> = self.people.iter().skip(self.payers).collect();
+        let Some(first) = newcomers.first() else { return };
+        let described = roster.columns().describe(column);
+
+        let are_payers_capitalised = !self.people.iter().take(self.payers).any(is_small);
+        if let Some(word) = newcomers.iter().find(|name| is_small(name))
+            && are_payers_capitalised
+        {
+            roster.table.origin.warn(format_args!(
+                "{} in {described} does not look like a name, and is taken for a person; leave the \
+                cell empty for everyone",
+                quoted(word)
+            ));
+            return;
+        }
+        let others = match newcomers.len() - 1 {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        roster
+            .table
+            .origin
+            .note(format_args!("{}{others} shared, and paid nothing", quoted(first)));
+    }
+
     fn shares(&mut self, cell: &str) -> Result<Shares, String> {
-        if words::EVERYONE.has(cell) && !self.people.has(cell) {
+        let is_everyone = words::EVERYONE.has(cell) || words::BOTH.has(cell) && self.payers == 2;
+        if is_everyone && !self.people.has(cell) {
             return Ok(Shares::default());
         }
         let mut names = Vec::new();
@@ -135,8 +168,13 @@ impl<'a> Lists<'a> {
         }
         let has_joint = name.contains(['&', '/', '+']) || name.contains(" and ");
         let has_known_piece = loose_items(name).any(|piece| self.people.has(piece));
-        let says_everyone = words::words(name).next().is_some_and(|it| words::EVERYONE.has(it));
-        if name.is_empty() || has_joint || has_known_piece || says_everyone {
+        let says_everyone = words::BOTH.has(name)
+            || words::words(name).next().is_some_and(|it| words::EVERYONE.has(it));
+        // "Ana only" is a phrase, and "Ana Maria" a name.
+        let is_phrase = name.split(' ').any(|word| self.people.has(word))
+            && name.split(' ').any(|word| word.chars().all(char::is_lowercase) && word.len() > 2)
+            && name.contains(char::is_uppercase);
+        if name.is_empty() || has_joint || has_known_piece || says_everyone || is_phrase {
             return Err(format!(
                 "{} is not one name; put ; between names, and leave the cell empty for everyone",
                 quoted(name)

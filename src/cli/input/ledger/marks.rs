@@ -7,6 +7,7 @@ use crate::cli::failure::Outcome;
 use crate::cli::input::Roster;
 use crate::cli::input::condition::{Condition, Test, Verdict};
 use crate::cli::input::guess::words::{self, Words};
+use crate::cli::input::row::{Cell, Content, Stored};
 use crate::error::quoted;
 use crate::proto::Expense;
 
@@ -15,12 +16,16 @@ enum Kind {
     Income,
     Repayment,
     Deleted,
+    Settled,
+    Personal,
 }
 
-const KINDS: [(Kind, Words); 3] = [
+const KINDS: [(Kind, Words); 5] = [
     (Kind::Income, words::INCOME),
     (Kind::Repayment, words::REPAYMENT),
     (Kind::Deleted, words::DELETED),
+    (Kind::Settled, words::SETTLED),
+    (Kind::Personal, words::PERSONAL),
 ];
 
 /// Reverses the sign of each amount whose row meets a condition. Returns which rows did.
@@ -79,7 +84,8 @@ pub(super) fn warn(
             let is_counted_rightly = match kind {
                 Kind::Income => is_negated || expense.amount.starts_with('-'),
                 Kind::Repayment => expense.sharers.len() == 1,
-                Kind::Deleted => false,
+                Kind::Personal => expense.sharers == [expense.payer],
+                Kind::Deleted | Kind::Settled => false,
             };
             if !is_counted_rightly && !warned_of.contains(&kind) {
                 warned_of.push(kind);
@@ -100,6 +106,8 @@ struct Marks {
     /// Whether it sorts the rows into kinds, so that "transfer" is not a way to pay.
     has_kinds: bool,
     has_empty_cells: bool,
+    /// Whether its title asks if a row is shared, so that a no is the mark.
+    asks_if_shared: bool,
 }
 
 impl Marks {
@@ -112,15 +120,17 @@ impl Marks {
         Self {
             by_title: by_title.map(|&(kind, _)| kind),
             has_kinds: !is_way_to_pay && (has_expenses || words::KIND.occur_in(title)),
+            asks_if_shared: words::SHARED.occur_in(title),
             has_empty_cells: cells().any(|cell| cell.is_empty()),
         }
     }
 
     fn kind_of(&self, cell: &str) -> Option<Kind> {
+        if self.asks_if_shared && words::NO.has(cell) {
+            return Some(Kind::Personal);
+        }
         if let Some(kind) = self.by_title {
-            // "deleted_at" has a date for a yes.
-            let is_date = cell.len() > 4 && cell.starts_with(|c: char| c.is_ascii_digit());
-            let is_yes = cell == "1" || words::YES.has(cell) || kind == Kind::Deleted && is_date;
+            let is_yes = cell == "1" || words::YES.has(cell) || is_date(cell);
             return is_yes.then_some(kind);
         }
         // Elsewhere a cell must be the one word, and not a description that has it.
@@ -132,6 +142,11 @@ impl Marks {
     }
 }
 
+/// Under a title such as "deleted_at", a date is a yes.
+fn is_date(text: &str) -> bool {
+    Cell { text, stored: Stored::Text }.content() == Content::Date
+}
+
 fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks) -> Diagnostic {
     let columns = roster.columns();
     let title = columns.for_a_flag(column);
@@ -139,6 +154,8 @@ fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks
         Kind::Income => "income",
         Kind::Repayment => "a repayment",
         Kind::Deleted => "deleted",
+        Kind::Settled => "settled",
+        Kind::Personal => "not shared",
     };
     let mut cause = format!(
         "{} in {} seems to mark this row as {meaning}, and it is counted as an expense",
@@ -154,7 +171,7 @@ fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks
         let negate = Remedy::set("--negate", format_args!("{title}={cell}"));
         warning = warning.remedy(negate.when("the payer received it for the group"));
     }
-    let others = if marks.by_title.is_some() && marks.has_empty_cells && cell.len() > 4 {
+    let others = if marks.by_title.is_some() && marks.has_empty_cells && is_date(cell) {
         format!("{title}=")
     } else {
         format!("{title}!={cell}")

@@ -137,12 +137,16 @@ impl Ledger {
         let is_negated = marks::negate(roster, negated, &mut amounts)?;
         let (mut people, payers) = People::of_payers(roster)?;
 
+        let is_list_named = layout.shared.is_some();
         unused::find_sharers(roster, layout, &people)?;
         let mut shares = Lists::read(roster, layout, &mut people)?;
+        if let Some(column) = layout.shared.filter(|_| !is_list_named) {
+            add_payers_to_their_partners(roster, column, &payers, &mut shares);
+        }
         if let Some(grid) = Grid::find(roster, layout, &people, &amounts)? {
             grid.read(roster, &mut people, &mut shares)?;
         }
-        unused::check(roster, layout, &payers, &amounts)?;
+        unused::check(roster, layout, &people, &payers, &amounts)?;
 
         let mut portions = Vec::new();
         if let Some(column) = layout.portion {
@@ -162,6 +166,29 @@ impl Ledger {
             ..Self::default()
         })
     }
+}
+
+/// Under "Split with", a list that never has its own payer in it names the others who shared.
+fn add_payers_to_their_partners(
+    roster: &Roster,
+    column: usize,
+    payers: &[u32],
+    all: &mut [Shares],
+) {
+    let says_with = words::WITH.occur_in(&roster.columns().all[column].title);
+    let are_others = |(shares, payer): (&Shares, &u32)| {
+        shares.parts.is_empty() && !shares.sharers.contains(payer)
+    };
+    if !says_with || !all.iter().zip(payers).all(are_others) {
+        return;
+    }
+    for (shares, &payer) in all.iter_mut().zip(payers) {
+        if !shares.sharers.is_empty() {
+            shares.sharers.push(payer);
+        }
+    }
+    let described = roster.columns().describe(column);
+    roster.table.origin.note(format_args!("each payer shares too, with those in {described}"));
 }
 
 /// The column's numbers. A stored 40.0 is a whole amount, and not one in tenths.
@@ -218,6 +245,10 @@ fn are_equal(one: &str, other: &str) -> bool {
     one == other || (value(one).is_some() && value(one) == value(other))
 }
 
+fn is_one_digit(part: &str) -> bool {
+    part.len() == 1
+}
+
 /// Whether some decimals add up to `amount`, whatever the signs, to within 0.01 for each.
 fn add_up_to<'a>(parts: impl IntoIterator<Item = &'a str>, amount: &str) -> bool {
     // These floats only tell what a column is. No answer passes through them.
@@ -236,7 +267,7 @@ fn warn_of_parts_that_miss_the_amount(roster: &Roster, expenses: &[Expense]) {
         add_up_to(parts(), &expense.amount) || add_up_to(parts(), "100")
     };
     // Small whole numbers are shares, which add up to nothing in particular.
-    let are_shares = |expense: &Expense| expense.parts.iter().all(|part| part.len() == 1);
+    let are_shares = |expense: &Expense| expense.parts.iter().all(|part| is_one_digit(part));
     let sound = with_parts.iter().filter(|(_, expense)| adds_up(expense)).count();
     let slip = with_parts.iter().find(|(_, expense)| !adds_up(expense) && !are_shares(expense));
 

@@ -87,8 +87,11 @@ impl People {
 
 /// What a cell would list, if all that can stand between names did. Any parts are left off.
 pub(super) fn loose_items(cell: &str) -> impl Iterator<Item = &str> {
-    let pieces = cell.split([';', ',', '|', '\n', '&', '/', '+']).flat_map(|it| it.split(" and "));
-    let names = pieces.map(|piece| piece.split(':').next().unwrap_or_default());
+    let mut pieces: Vec<&str> = cell.split([';', ',', '|', '\n', '&', '/', '+']).collect();
+    for and in [" and ", " und ", " et ", " y "] {
+        pieces = pieces.into_iter().flat_map(|piece| piece.split(and)).collect();
+    }
+    let names = pieces.into_iter().map(|piece| piece.split(':').next().unwrap_or_default());
     names.map(|name| name.trim().trim_matches(['[', ']', '"', '\''])).filter(|it| !it.is_empty())
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::grid::are_amounts;
+use super::grid::{are_amounts, could_be_a_person, is_short_for_a_name};
 use super::layout::LedgerColumns;
 use super::lists::numbers_in;
 use super::people::{People, loose_items};
@@ -36,6 +36,9 @@ pub(super) fn find_sharers(
         } else if words::AUTHOR.occur_in(title) {
             let described = columns.describe(column);
             roster.table.origin.note(format_args!("{described} has names, and is not used"));
+        } else if words::EXCEPT.occur_in(title) {
+            let problem = "seems to say who did not share, which is not read; list who did instead";
+            return Err(refuse_column(roster, column, problem, None));
         } else if is_titled && layout.shared.is_none() {
             layout.shared = Some(column);
         } else {
@@ -50,7 +53,7 @@ pub(super) fn find_sharers(
     find_parts(roster, layout)
 }
 
-/// Whether half of a column's cells name a payer, or any does under a title that promises names.
+/// Whether any cell of a column is a payer's name, or a list with one in it.
 fn holds_names(
     roster: &Roster,
     layout: &LedgerColumns,
@@ -66,22 +69,22 @@ fn holds_names(
     let is_payer = |name: &str| {
         payers.has(name) || is_titled && name.split([' ', '=', '(']).any(|word| payers.has(word))
     };
-    let mut filled = 0;
-    let mut with_names = 0;
-    for cell in roster.rows.iter().map(|row| row.cell(column)).filter(|cell| !cell.is_empty()) {
-        if !words::EVERYONE.has(cell.text) {
-            filled += 1;
-            with_names +=
-                usize::from(payers.has(cell.text) || loose_items(cell.text).any(is_payer));
-        }
-    }
-    with_names > 0 && (is_titled || 2 * with_names >= filled)
+    roster.rows.iter().map(|row| row.cell(column).text).any(|cell| {
+        // In a description, such as "Wine and cake for Al and Bo", few of the pieces are names.
+        let items = loose_items(cell).count();
+        let names = loose_items(cell).filter(|item| is_payer(item)).count();
+        let is_mostly_names = names == items || cell.contains([';', ',']) && 2 * names >= items;
+        payers.has(cell) || names > 0 && (is_titled || is_mostly_names)
+    })
 }
 
 fn find_parts(roster: &Roster, layout: &mut LedgerColumns) -> Outcome<()> {
     for column in layout.unused(roster) {
         let mut cells = roster.rows.iter().map(|row| row.cell(column).text);
-        let is_sure_list = |cell: &str| cell.contains([';', '|']) && numbers(cell, 2) > 1;
+        // "60/40" could be a date, under another title.
+        let is_titled = words::PARTS.occur_in(&roster.columns().all[column].title);
+        let separators: &[char] = if is_titled { &[';', '|', '/', ':'] } else { &[';', '|'] };
+        let is_sure_list = |cell: &str| cell.contains(separators) && numbers(cell, 2) > 1;
         let is_sure = cells.any(is_sure_list);
         let fits_sharers =
             layout.shared.is_some_and(|shared| has_one_for_each(roster, column, shared));
@@ -117,8 +120,8 @@ fn numbers(cell: &str, sharers: usize) -> usize {
 fn has_one_for_each(roster: &Roster, column: usize, shared: usize) -> bool {
     let about = &roster.columns().all[column];
     // "12,50" and "10:30" are no two parts, unless the title says so.
-    let could_be_other = about.texts == about.dates;
-    if could_be_other && !words::PARTS.occur_in(&about.title) {
+    let has_only_numbers_and_dates = about.texts == about.dates;
+    if has_only_numbers_and_dates && !words::PARTS.occur_in(&about.title) {
         return false;
     }
     let mut has_several = false;
@@ -136,6 +139,7 @@ fn has_one_for_each(roster: &Roster, column: usize, shared: usize) -> bool {
 pub(super) fn check(
     roster: &Roster,
     layout: &LedgerColumns,
+    people: &People,
     payers: &[u32],
     amounts: &[String],
 ) -> Outcome<()> {
@@ -146,12 +150,7 @@ pub(super) fn check(
         column.is_mostly_numbers() && !column.is_index
     });
 
-    // Beside named payers, columns that add up to the amount are such as the net and the tax.
-    if !layout.is_payer_sure && numeric.len() > 1 && are_amounts(roster, &numeric, amounts) {
-        let problem = "and others add up to each amount, as people's columns do, and no column is \
-            titled as the payers'; give each expense a row with its payer";
-        return Err(refuse_column(roster, numeric[0], problem, None));
-    }
+    check_for_a_grid(roster, layout, people, amounts)?;
     for column in numeric {
         let is_titled = words::PARTS.occur_in(&columns.all[column].title);
         if is_titled && layout.portion.is_none() && differs_by_payer(roster, column, payers) {
@@ -159,6 +158,55 @@ pub(super) fn check(
             let use_it = use_it.when("it says how much each payer used");
             warn_of(roster, column, "has a number for each person, and is not used", use_it);
         }
+    }
+    Ok(())
+}
+
+/// Stops at columns that look like one for each person, though no title has a payer's name.
+fn check_for_a_grid(
+    roster: &Roster,
+    layout: &LedgerColumns,
+    people: &People,
+    amounts: &[String],
+) -> Outcome<()> {
+    let columns = roster.columns();
+    let mut suspects = layout.unused(roster);
+    suspects.retain(|&column| {
+        let about = &columns.all[column];
+        about.numbers + about.texts > 0 && could_be_a_person(roster, column)
+    });
+    let Some(&first) = suspects.first() else { return Ok(()) };
+
+    let is_short_name = |&column: &usize| is_short_for_a_name(&columns.all[column].title, people);
+    let has_only_ticks = |&column: &usize| {
+        let mut cells = roster.rows.iter().map(|row| row.cell(column));
+        cells.all(|cell| cell.is_empty() || matches!(cell.text, "x" | "X" | "✓" | "✔" | "0" | "1"))
+    };
+    let is_grid = suspects.len() > 1
+        && (are_amounts(roster, &suspects, amounts)
+            || suspects.iter().all(has_only_ticks)
+            || suspects.iter().filter(|column| is_short_name(column)).count() > 1);
+    if is_grid {
+        let problem = if layout.is_payer_sure {
+            "and others look like a column for each person, but no title has a payer's name; write \
+            each name the same way in both, and give each payer a column"
+        } else {
+            "and others look like a column for each person, and no column is titled as the \
+            payers'; give each expense a row with its payer"
+        };
+        return Err(refuse_column(roster, first, problem, None));
+    }
+
+    let title = &columns.all[layout.amount].title;
+    let is_amount_sure = words::AMOUNT.occur_in(title) || words::COST.occur_in(title);
+    if !layout.is_payer_sure && !is_amount_sure {
+        let cause = format!(
+            "{} is not used; if each column has what one person paid, give each expense a row with \
+            its payer instead",
+            columns.describe(first)
+        );
+        let warning = Diagnostic::warning(cause).in_column(first);
+        roster.table.origin.report(warning.remedy(skip_column(roster, first)));
     }
     Ok(())
 }
