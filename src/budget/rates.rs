@@ -61,6 +61,8 @@ rates! {
     LISTING_SET               60      0      0    0  "set of weights that some voters can reach"
     LISTING_MINIMAL            3      0      0    0  "coalition of a lattice that may be minimal"
     LISTED_MEMBER             40     40      8    3  "member of a coalition that is listed"
+    LISTED_SUM               200     80      0    3  "coalition that is listed, and further rule"
+    LISTED_DIGIT               1      2      0    1  "character of its votes under that rule"
     OWEN_STEP                1.5      0      0    0  "subset or entry that adds to a worth"
     OWEN_SEARCH               50      0      0    0  "subset that is sorted, or sought among those"
     FURTHER_VOTER             50    120      0   10  "voter and further index"

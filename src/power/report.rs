@@ -97,6 +97,11 @@ pub struct CoalitionList {
     pub coalitions: Vec<Coalition>,
     /// How many there are, listed or not, in decimal digits.
     pub count: String,
+    /// Where the query says who must be included: those voters by themselves.
+    pub included: Option<Coalition>,
+    /// Whether they can pass a motion with no one else. Where they have members to spare, the list
+    /// is empty and this is still true.
+    pub included_pass: bool,
 }
 
 /// Voters who vote as one.
@@ -119,6 +124,9 @@ pub struct Coalition {
     pub voters: Vec<u32>,
     /// The sum of their weights, as a decimal.
     pub votes: String,
+    /// The same sum under each further rule: those that are also required, and then those of each
+    /// alternative.
+    pub further_votes: Vec<String>,
 }
 
 /// A position that deserves a name.

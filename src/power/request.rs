@@ -78,6 +78,9 @@ pub struct CoalitionQuery {
     pub most: Option<u32>,
     /// List and count only those that hold all of these voters, as positions counted from 0.
     pub must_include: Vec<u32>,
+    /// List and count only those that hold none of these voters. They still count toward the
+    /// quota, and keep their power.
+    pub must_exclude: Vec<u32>,
 }
 
 /// One threshold over the same voters.

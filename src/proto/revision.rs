@@ -26,6 +26,13 @@ impl Revised for ComputePowerRequest {
         if goal.is_some_and(|goal| goal.search.is_some()) {
             return 3;
         }
+        // An older server excludes nobody, and its list lacks `included` and `further_votes`.
+        if let Some(query) = &self.coalitions {
+            let names_voters = !query.must_include.is_empty() || !query.must_exclude.is_empty();
+            if names_voters || !self.also_required.is_empty() || !self.alternatives.is_empty() {
+                return 3;
+            }
+        }
         let needs_second = goal.is_some_and(|goal| !goal.tolerance.is_empty())
             || goal.is_some_and(|goal| goal.measure() == Measure::AbsoluteRange)
             || self.indices.iter().any(|&index| index > Index::ShapleyShubik.into())

@@ -345,7 +345,8 @@ fn random_power_request(
     }
     if one_in(random, 4) {
         let must_include = (0..random.usize(..2)).map(|_| voter(random)).collect();
-        request.coalitions = Some(CoalitionQuery { most: random.u32(..4), must_include });
+        request.coalitions =
+            Some(CoalitionQuery { most: random.u32(..4), must_include, must_exclude: Vec::new() });
     }
     if random.bool() {
         let quotas = QuotaSearch { lowest: quota(random), highest: quota(random) };

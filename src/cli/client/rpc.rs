@@ -9,8 +9,8 @@ use super::Client;
 use crate::cli::text::is_zero;
 use crate::proto::compute_power_request::Index;
 use crate::proto::{
-    ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest, ComputeRanksResponse, Plan,
-    Revised, SplitPaymentRequest, SplitPaymentResponse, VoterPower,
+    CoalitionList, ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest,
+    ComputeRanksResponse, Plan, Revised, SplitPaymentRequest, SplitPaymentResponse, VoterPower,
 };
 
 /// An error names the part of the reply that is missing or out of place.
@@ -62,14 +62,28 @@ impl Rpc for ComputePowerRequest {
 
         require(reply.coalitions.is_some() == self.coalitions.is_some(), "the coalitions")?;
         if let Some(list) = &reply.coalitions {
-            require(is_decimal(&list.count), "the number of coalitions")?;
-            for coalition in &list.coalitions {
-                require(are_voters(&coalition.voters), "a coalition's members")?;
-                require(is_decimal(&coalition.votes), "a coalition's votes")?;
-            }
+            check_coalitions(list, self)?;
         }
         Ok(())
     }
+}
+
+fn check_coalitions(list: &CoalitionList, request: &ComputePowerRequest) -> Fit {
+    require(is_decimal(&list.count), "the number of coalitions")?;
+    let includes = request.coalitions.as_ref().is_some_and(|query| !query.must_include.is_empty());
+    require(list.included.is_some() == includes, "the voters who must be included")?;
+
+    let alternative_rules: usize = request.alternatives.iter().map(|way| way.rules.len()).sum();
+    let further_rules = request.also_required.len() + alternative_rules;
+    let is_voter = |&voter: &u32| (voter as usize) < request.weights.len();
+    for coalition in list.coalitions.iter().chain(&list.included) {
+        require(coalition.voters.iter().all(is_voter), "a coalition's members")?;
+        require(is_decimal(&coalition.votes), "a coalition's votes")?;
+        let sums = &coalition.further_votes;
+        let has_sums = sums.len() == further_rules && sums.iter().all(|sum| is_decimal(sum));
+        require(has_sums, "a coalition's votes under the further rules")?;
+    }
+    Ok(())
 }
 
 fn has_figures(voter: &VoterPower, request: &ComputePowerRequest, is_estimate: bool) -> bool {
@@ -188,7 +202,7 @@ fn is_decimal(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::proto::{Bloc, Coalition, CoalitionList, CoalitionQuery, Expense, Payout, Transfer};
+    use crate::proto::{Bloc, Coalition, CoalitionQuery, Expense, Payout, Rule, Transfer};
 
     fn texts(texts: &[&str]) -> Vec<String> {
         texts.iter().map(|&text| text.to_owned()).collect()
@@ -200,7 +214,8 @@ mod tests {
             weights: texts(&["1"]),
             blocs: texts(&["a"]),
             indices: vec![Index::Holler.into()],
-            coalitions: Some(CoalitionQuery::default()),
+            also_required: vec![Rule::default()],
+            coalitions: Some(CoalitionQuery { must_include: vec![0], ..Default::default() }),
             ..Default::default()
         };
         let voter = VoterPower {
@@ -209,18 +224,24 @@ mod tests {
             holler: Some(1.0),
             ..Default::default()
         };
-        let coalitions = vec![Coalition { voters: vec![0], votes: "1".into() }];
+        let coalition =
+            Coalition { voters: vec![0], votes: "1".into(), further_votes: texts(&["1"]) };
         let whole = ComputePowerResponse {
             voters: vec![voter.clone()],
             quota: "1".into(),
             winning_coalitions: "1".into(),
             blocs: vec![Bloc { voters: vec![0], power: Some(voter) }],
-            coalitions: Some(CoalitionList { coalitions, count: "1".into() }),
+            coalitions: Some(CoalitionList {
+                coalitions: vec![coalition.clone()],
+                count: "1".into(),
+                included: Some(coalition),
+                included_pass: true,
+            }),
             ..Default::default()
         };
         assert_eq!(request.check(&whole), Ok(()));
 
-        let damages: [fn(&mut ComputePowerResponse); 9] = [
+        let damages: [fn(&mut ComputePowerResponse); 12] = [
             |reply| reply.voters.clear(),
             |reply| reply.voters[0].swings.clear(),
             |reply| reply.voters[0].holler = None,
@@ -230,6 +251,9 @@ mod tests {
             |reply| reply.blocs[0].power = None,
             |reply| reply.coalitions = None,
             |reply| reply.coalitions.as_mut().unwrap().coalitions[0].voters = vec![7],
+            |reply| reply.coalitions.as_mut().unwrap().coalitions[0].further_votes.clear(),
+            |reply| reply.coalitions.as_mut().unwrap().included = None,
+            |reply| reply.coalitions.as_mut().unwrap().included.as_mut().unwrap().voters = vec![7],
         ];
         for (place, damage) in damages.iter().enumerate() {
             let mut reply = whole.clone();

@@ -13,8 +13,23 @@ use crate::power::model::{MOST_WIDE_VOTERS, Threshold};
 
 pub(crate) struct Query {
     pub most: usize,
-    /// For each voter, whether a coalition must hold it.
-    pub is_required: Vec<bool>,
+    /// One for each voter.
+    pub membership: Vec<Membership>,
+}
+
+impl Query {
+    /// The voters whose membership is this, ascending.
+    pub fn voters(&self, membership: Membership) -> impl Iterator<Item = usize> {
+        (0..self.membership.len()).filter(move |&voter| self.membership[voter] == membership)
+    }
+}
+
+/// Whether a voter is to be in the coalitions that are listed and counted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Membership {
+    Optional,
+    Required,
+    Excluded,
 }
 
 #[derive(Default)]
@@ -70,11 +85,13 @@ pub(crate) fn from_lattice(
     query: &Query,
     workers: &Workers,
 ) -> Result<Listing> {
-    let required: Vec<_> = (0..lattice.voters).filter(|&voter| query.is_required[voter]).collect();
+    let required: Vec<_> = query.voters(Membership::Required).collect();
+    let excluded: Vec<_> = query.voters(Membership::Excluded).collect();
     let votes = |members: u64| bits(members).filter_map(|voter| weights.get(voter)).sum::<u128>();
     let inner_votes: [u128; 64] = std::array::from_fn(|inner| votes(inner as u64));
     let by_thread = lattice.fold(workers, Seen::default, |seen, word| {
         let minimal = required.iter().fold(word.minimal(), |all, &voter| all & word.with(voter));
+        let minimal = excluded.iter().fold(minimal, |all, &voter| all & !word.with(voter));
         if minimal == 0 {
             return;
         }
@@ -157,8 +174,11 @@ fn count<N: Count>(rule: &Threshold, query: &Query, workers: &Workers) -> Result
     losing[0] = N::ONE;
     for voter in rule.heaviest_first() {
         workers.check()?;
+        if query.membership[voter] == Membership::Excluded {
+            continue;
+        }
         let weight = losing.len().min(rule.weights[voter] as usize);
-        let is_required = query.is_required[voter];
+        let is_required = query.membership[voter] == Membership::Required;
         // What was counted so far leaves this voter out, so it is void if the voter is required.
         let kept = |count: N| if is_required { N::ZERO } else { count };
         count =
@@ -174,7 +194,7 @@ fn count<N: Count>(rule: &Threshold, query: &Query, workers: &Workers) -> Result
 /// What the voters of at least some weight can add up to.
 struct Reach<'a> {
     weights: &'a [u128],
-    is_required: &'a [bool],
+    membership: &'a [Membership],
     lightest: u128,
     /// By the first voter that may join, and the number who do: their sums, as bits.
     sums: Vec<Vec<BigUint>>,
@@ -192,10 +212,10 @@ impl<'a> Reach<'a> {
         sums[rule.weights.len()][0] = 1u8.into();
         for (voter, &weight) in rule.weights.iter().enumerate().rev() {
             workers.check()?;
-            if !query.is_required[voter] {
+            if query.membership[voter] != Membership::Required {
                 sums[voter] = sums[voter + 1].clone();
             }
-            if weight < lightest {
+            if weight < lightest || query.membership[voter] == Membership::Excluded {
                 continue;
             }
             for size in 1..=size {
@@ -203,7 +223,7 @@ impl<'a> Reach<'a> {
                 sums[voter][size] |= joined;
             }
         }
-        Ok(Self { weights: &rule.weights, is_required: &query.is_required, lightest, sums })
+        Ok(Self { weights: &rule.weights, membership: &query.membership, lightest, sums })
     }
 
     /// Gives `found` each way, in order, to add `size` voters from `first` on who weigh `sum`.
@@ -221,6 +241,7 @@ impl<'a> Reach<'a> {
         }
         for (voter, &weight) in self.weights.iter().enumerate().skip(first) {
             if weight >= self.lightest
+                && self.membership[voter] != Membership::Excluded
                 && let Some(rest) = sum.checked_sub(weight as u64)
                 && self.sums[voter + 1][size - 1].bit(rest)
             {
@@ -230,7 +251,7 @@ impl<'a> Reach<'a> {
                 }
                 members.pop();
             }
-            if self.is_required[voter] {
+            if self.membership[voter] == Membership::Required {
                 break;
             }
         }

@@ -175,10 +175,14 @@ proptest! {
     }
 
     #[test]
-    fn both_engines_list_the_same_coalitions(weights in proptest::collection::vec(1..9u128, 1..12), percent in 0..100u128, required in 0..20usize) {
+    fn both_engines_list_the_same_coalitions(weights in proptest::collection::vec(1..9u128, 1..12), percent in 0..100u128, required in 0..20usize, excluded in 0..20usize) {
         let game = Game::from_rule(1 + weights.iter().sum::<u128>() * percent / 100, &weights);
         let workers = Workers::for_tests();
-        let query = listing::Query { most: 30, is_required: (0..weights.len()).map(|voter| voter == required).collect() };
+        let mut membership = vec![listing::Membership::Optional; 20];
+        membership[required] = listing::Membership::Required;
+        membership[excluded] = listing::Membership::Excluded;
+        membership.truncate(weights.len());
+        let query = listing::Query { most: 30, membership };
         let table = listing::from_table(game.rule(), &query, &workers).unwrap();
         let bits = listing::from_lattice(&Lattice::new(&game.ways, &[], &workers).unwrap(), &weights, &query, &workers).unwrap();
         prop_assert_eq!((table.count, table.coalitions), (bits.count, bits.coalitions));

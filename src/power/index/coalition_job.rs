@@ -6,7 +6,7 @@ use super::{coalitions, deegan_packel, holler, johnston};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::lattice::{self, Lattice};
-use crate::power::engine::listing::{self, Listing, Query};
+use crate::power::engine::listing::{self, Listing, Membership, Query};
 use crate::power::engine::walk;
 use crate::power::model::{Form, Game, Threshold, TrimmedGame};
 use crate::power::report::{Report, Voter};
@@ -47,7 +47,12 @@ impl CoalitionJob {
         let passes = self.indices.len() + usize::from(self.query.is_some());
         let voters = self.trimmed.positions.len() as f64;
         let most = self.query.as_ref().map_or(0, |query| query.most);
-        let listed = rates::LISTED_MEMBER * ((most as f64).min(voters.exp2()) * (voters + 20.0));
+        let coalitions = (most as f64).min(voters.exp2());
+        let mut listed = rates::LISTED_MEMBER * (coalitions * (voters + 20.0));
+        if self.query.is_some() {
+            // Those who must be included are one coalition more.
+            listed = listed + coalitions::further_votes_cost(game) * (coalitions + 1.0);
+        }
         let reply = rates::FURTHER_VOTER * (game.voters() * passes) as f64 + listed;
         if matches!(game.form, Form::Foregone) {
             return vec![(CoalitionEngine::Table, reply)];
@@ -88,8 +93,10 @@ impl CoalitionJob {
         if report.voters.iter().all(|voter| voter.banzhaf.is_none()) {
             // Nobody swings, so nobody has an index.
             if let Some(query) = &self.query {
-                let listing = list_without_swings(query, report);
-                report.coalitions = Some(coalitions::report(listing, trimmed, game));
+                let all_pass = report.power_to_act == 1.0;
+                let listing = list_without_swings(query, all_pass);
+                let list = coalitions::report(listing, query, trimmed, game, |_| all_pass);
+                report.coalitions = Some(list);
             }
             return Ok(());
         }
@@ -105,7 +112,8 @@ impl CoalitionJob {
         }
         if let Some(query) = &self.query {
             let listing = self.list(query, lattice.as_ref(), workers)?;
-            report.coalitions = Some(coalitions::report(listing, trimmed, game));
+            let can_pass = |voters: &[usize]| can_pass(voters, game, lattice.as_ref());
+            report.coalitions = Some(coalitions::report(listing, query, trimmed, game, can_pass));
         }
         Ok(())
     }
@@ -166,9 +174,20 @@ impl CoalitionJob {
     }
 }
 
+/// Whether these voters can pass a motion with no one else.
+fn can_pass(voters: &[usize], game: &Game, lattice: Option<&Lattice>) -> bool {
+    if game.rivals().is_empty() {
+        let meets = |rule: &Threshold| rule.votes(voters) >= rule.quota;
+        return game.ways.iter().any(|way| way.iter().all(meets));
+    }
+    // A game with rivals is not trimmed, so its voters have the same positions in the lattice.
+    let lattice = lattice.expect("only the lattice takes rivals");
+    lattice.wins(voters.iter().map(|voter| 1 << voter).sum())
+}
+
 /// Where every motion passes, the one minimal coalition is the empty one. Where none does, there is none.
-fn list_without_swings(query: &Query, report: &Report) -> Listing {
-    if report.power_to_act == 1.0 && !query.is_required.contains(&true) {
+fn list_without_swings(query: &Query, all_pass: bool) -> Listing {
+    if all_pass && !query.membership.contains(&Membership::Required) {
         Listing { coalitions: vec![Vec::new(); query.most.min(1)], count: 1u8.into() }
     } else {
         Listing::default()

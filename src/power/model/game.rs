@@ -16,6 +16,8 @@ pub(crate) struct Game {
     pub quota: Quota,
     /// The request's own weights are in units of `10^-places`.
     pub places: u32,
+    /// The same for each of [`Self::further_rules`].
+    pub further_places: Vec<u32>,
     /// A motion passes by meeting every rule of any one way. The request's own rule comes first.
     pub ways: Vec<Vec<Threshold>>,
     pub form: Form,
@@ -63,7 +65,8 @@ impl Game {
             vec![vec![Threshold { quota: quota.threshold(total, places), weights: units }]];
 
         check_number_of_rules(request, voters, limits)?;
-        let reader = RuleReader { entries, voters, headcounts: &headcounts, limits };
+        let mut reader =
+            RuleReader { entries, voters, headcounts: &headcounts, limits, places: Vec::new() };
         ways[0].extend(reader.read_all(&request.also_required, "also_required")?);
         for (i, rules) in request.alternatives.iter().enumerate() {
             let field = format!("alternatives[{i}].rules");
@@ -72,15 +75,21 @@ impl Game {
             }
             ways.push(reader.read_all(rules, &field)?);
         }
+        let further_places = reader.places;
 
         let rivals = rivals::masks(&request.rivals, voters)?;
         let form = if rivals.is_empty() { Form::of(&ways) } else { Form::Rivals(rivals) };
-        Ok(Self { quota, places, form, ways, headcounts, entries })
+        Ok(Self { quota, places, further_places, form, ways, headcounts, entries })
     }
 
     /// The request's own rule.
     pub fn rule(&self) -> &Threshold {
         &self.ways[0][0]
+    }
+
+    /// The rules after the request's own, in the request's order.
+    pub fn further_rules(&self) -> impl Iterator<Item = &Threshold> {
+        self.ways.iter().flatten().skip(1)
     }
 
     pub fn voters(&self) -> usize {
@@ -102,6 +111,7 @@ impl Game {
         Self {
             quota: self.quota.clone(),
             places: self.places,
+            further_places: self.further_places.clone(),
             form: Form::of(&ways),
             ways,
             headcounts: Headcounts::default(),
@@ -144,10 +154,12 @@ struct RuleReader<'a> {
     voters: usize,
     headcounts: &'a Headcounts,
     limits: &'a Limits,
+    /// The decimal places of each rule that has been read.
+    places: Vec<u32>,
 }
 
 impl RuleReader<'_> {
-    fn read_all(&self, rules: &[Rule], field: &str) -> Result<Vec<Threshold>> {
+    fn read_all(&mut self, rules: &[Rule], field: &str) -> Result<Vec<Threshold>> {
         rules
             .iter()
             .enumerate()
@@ -155,7 +167,7 @@ impl RuleReader<'_> {
             .collect()
     }
 
-    fn read(&self, rule: &Rule, field: &str) -> Result<Threshold> {
+    fn read(&mut self, rule: &Rule, field: &str) -> Result<Threshold> {
         let quota = Quota::parse(&rule.quota, &format!("{field}.quota"))?;
         let weights_field = format!("{field}.weights");
         one_each_or_none(&weights_field, rule.weights.len(), self.entries)?;
@@ -164,6 +176,7 @@ impl RuleReader<'_> {
         } else {
             scale(&rule.weights, &weights_field, self.headcounts, self.limits)?
         };
+        self.places.push(places);
         Ok(Threshold { quota: quota.threshold(total, places), weights: units })
     }
 }
@@ -186,6 +199,7 @@ impl Game {
         Self {
             quota,
             places: 0,
+            further_places: vec![0; ways.iter().flatten().count() - 1],
             form: Form::of(&ways),
             entries: ways[0][0].weights.len(),
             ways,

@@ -17,6 +17,11 @@ impl Threshold {
         voters
     }
 
+    /// The weight of these voters together.
+    pub fn votes(&self, voters: &[usize]) -> u128 {
+        voters.iter().map(|&voter| self.weights[voter]).sum()
+    }
+
     pub fn total(&self) -> u128 {
         self.weights.iter().sum()
     }

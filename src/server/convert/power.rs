@@ -94,7 +94,11 @@ fn rules(rules: Vec<proto::Rule>) -> Vec<power::Rule> {
 
 fn coalition_query(query: proto::CoalitionQuery) -> power::CoalitionQuery {
     let most = (query.most > 0).then_some(query.most);
-    power::CoalitionQuery { most, must_include: query.must_include }
+    power::CoalitionQuery {
+        most,
+        must_include: query.must_include,
+        must_exclude: query.must_exclude,
+    }
 }
 
 fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
@@ -204,9 +208,17 @@ fn notice(notice: power::Notice) -> proto::Notice {
 }
 
 fn coalition_list(list: power::CoalitionList) -> proto::CoalitionList {
-    let coalition = |power::Coalition { voters, votes }| proto::Coalition { voters, votes };
-    let coalitions = list.coalitions.into_iter().map(coalition).collect();
-    proto::CoalitionList { coalitions, count: list.count }
+    proto::CoalitionList {
+        coalitions: list.coalitions.into_iter().map(coalition).collect(),
+        count: list.count,
+        included: list.included.map(coalition),
+        included_pass: list.included_pass,
+    }
+}
+
+fn coalition(coalition: power::Coalition) -> proto::Coalition {
+    let power::Coalition { voters, votes, further_votes } = coalition;
+    proto::Coalition { voters, votes, further_votes }
 }
 
 fn role(role: Option<power::Role>) -> i32 {

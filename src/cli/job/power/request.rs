@@ -174,5 +174,9 @@ fn coalition_query(options: &Groups, voters: &Voters) -> Outcome<Option<Coalitio
     for name in &options.with {
         must_include.push(voters.position(name, "--with")? as u32);
     }
-    Ok(Some(CoalitionQuery { most: options.most_coalitions.unwrap_or_default(), must_include }))
+    Ok(Some(CoalitionQuery {
+        most: options.most_coalitions.unwrap_or_default(),
+        must_include,
+        must_exclude: Vec::new(),
+    }))
 }
