@@ -70,6 +70,13 @@ fn the_price_of_memory_is_an_upper_bound() {
     check("bitsets", 24, 99, &|request| {
         request.also_required.push(Rule::new(300, numbers(24, 50)))
     });
+    for headcounts in [vec![650, 800], vec![20, 40, 60, 80]] {
+        let classes = headcounts.len() as u64;
+        check("classes", classes, 1 << 50, &|request| {
+            request.also_required.push(Rule::new(">50%", numbers(classes, 50)));
+            request.headcounts = headcounts.clone();
+        });
+    }
     check("quota search", 27, 5000, &searching(Search::Quota(QuotaSearch::default())));
     check("weight search", 12, 500, &searching(Search::Weights(WeightSearch::default())));
     check("counted estimate", 30, 99, &|request| request.method = Method::Estimate);

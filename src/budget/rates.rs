@@ -52,6 +52,15 @@ rates! {
     BITSETS_SET              260      0      0    0  "subset of the other voters"
     BITSETS_RULE              60      0      0    0  "subset of the other voters, and rule"
 
+    CLASSES_START           20e3   8192   4096    0  "game"
+    CLASS_PROFILE             15      2      0    0  "profile"
+    CLASS_NEIGHBOUR            6      0      0    0  "profile and class"
+    CLASS_WEIGHT               2      0      0    0  "weight that is added to find a need"
+    CLASS_PRODUCT             80      0      0    0  "product of two long counts"
+    CLASS_WORD_PAIR          0.3      0      0    0  "pair of words in such a product"
+    CLASS_CHANCE              10      8      0    0  "voter of the last class, and other voter"
+    CLASS_VOTER_WORD          80     48      0    0  "voter, and word of a count"
+
     LATTICE_TABLE             10     16      0    0  "entry of a rule's tables"
     LATTICE_RULE              15      0      0    0  "word of 64 coalitions, and rule"
     LATTICE_VOTER            2.5      0      0    0  "word, voter and pass"

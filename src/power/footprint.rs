@@ -5,7 +5,7 @@
 //! leave out the search for dummies in a reduced game, whose lists have a fixed limit and are
 //! freed at once.
 
-use super::model::MOST_WIDE_VOTERS;
+use super::model::{MOST_VOTERS_IN_CLASSES, MOST_WIDE_VOTERS};
 use super::request::{Request, Search, WeightSearch};
 use crate::budget::Limits;
 
@@ -26,6 +26,9 @@ const BLOC_BYTES: u64 = 640;
 
 /// A voter's tier, and its weight in the plans that a search starts from.
 const TIER_BYTES: u64 = 256;
+
+/// A voter's place in its class, and its weight in the forms that several rules are priced in.
+const CLASS_BYTES: u64 = 64;
 
 /// A voter's weight under one further rule, in one copy of the game.
 const RULE_BYTES: u64 = 16;
@@ -49,12 +52,15 @@ pub(crate) fn bytes_to_build(request: &Request, limits: &Limits) -> u64 {
     if request.shapley_shubik {
         each += ORDERS_BYTES;
     }
+    // With more voters than this, further rules are refused before they are built.
+    if voters <= MOST_VOTERS_IN_CLASSES as u64 {
+        each += CLASS_BYTES + RULE_BYTES * further_rules(request, limits) * copies_of_game(request);
+    }
     if voters > MOST_WIDE_VOTERS as u64 {
-        // Further rules, blocs and weight searches are refused before they are built.
+        // Blocs and weight searches are refused before they are built.
         return each.saturating_mul(voters);
     }
 
-    each += RULE_BYTES * further_rules(request, limits) * copies_of_game(request);
     if !request.blocs.is_empty() {
         each += BLOC_BYTES;
     }

@@ -137,27 +137,71 @@ pub(super) fn grant(
         (Some(Search::Quota(_)), _) => "quota-search",
         (Some(Search::Weights(_)), _) => "weight-search",
         (None, Some(OrderEngine::Quadrature)) => "quadrature",
+        (None, Some(OrderEngine::Classes)) => Engine::Classes.name(),
         (None, Some(OrderEngine::HalvesBySize)) => Engine::HalvesBySize.name(),
         (None, None) => recipe.swings.map_or("estimate", Engine::name),
     };
-    if request.method == Method::Exact && can_be_estimated(request) {
-        let advice = "use the method AUTO for an estimate with bounds, or round the weights";
-        return limits.grant(name, cost, advice).map_err(Error::estimable);
+    if limits.allow(cost) {
+        return limits.grant(name, cost, "");
     }
-    let advice = if !game.rivals().is_empty() {
+
+    let is_estimable = request.method == Method::Exact && can_be_estimated(request);
+    let advice = if is_estimable {
+        "use the method AUTO for an estimate with bounds"
+    } else if !game.rivals().is_empty() {
         "rivals need about 30 voters or fewer; join some into one"
     } else if recipe.coalitions.is_some() {
-        "coalitions and their indices need about 30 voters or fewer, or one rule with weights rounded to a few digits"
+        "for coalitions and their indices, use about 30 voters or fewer"
     } else if game.has_several_rules() {
-        "use fewer voters, or one list of smaller weights beside head counts"
-    } else if request.shapley_shubik {
-        "leave out the Shapley-Shubik index, or round the weights to fewer digits"
+        "use fewer voters, or a few classes of voters who are alike under every rule"
+    } else if request.shapley_shubik && recipe.swings.is_some() {
+        "leave out the Shapley-Shubik index"
     } else if request.search().is_some() || !request.blocs.is_empty() {
-        "use fewer voters, or round the weights to fewer digits"
+        "use fewer voters"
     } else {
         "leave out the smallest voters, or raise the server's limit"
     };
-    limits.grant(name, cost, advice)
+    let mut advice = advice.to_owned();
+    if rounding_helps(game, request, recipe, limits) {
+        advice += ", or round the weights to fewer digits";
+    }
+    let grant = limits.grant(name, cost, &advice);
+    if is_estimable { grant.map_err(Error::estimable) } else { grant }
+}
+
+/// Whether the game would fit the limits with weights of two digits. Only the engines that keep a
+/// table by weight gain from that, and their price is about in proportion to the weights.
+fn rounding_helps(game: &Game, request: &Request, recipe: &Recipe, limits: &Limits) -> bool {
+    const ROUNDED_HEAVIEST: f64 = 99.0;
+
+    let weights = match &game.form {
+        Form::Single(reduced) => &reduced.weights,
+        Form::Sliding(sliding) => &sliding.weights,
+        Form::Foregone | Form::Mixed | Form::Rivals(_) => return false,
+    };
+    let heaviest = weights.iter().max().map_or(0.0, |&weight| weight as f64);
+    if recipe.swings.is_none() || heaviest <= ROUNDED_HEAVIEST {
+        return false;
+    }
+    let fits_rounded =
+        |cost: Cost| limits.allow(&(cost * (ROUNDED_HEAVIEST / heaviest) + banzhaf::cost(game)));
+    let is_table = |engine| matches!(engine, Engine::Table | Engine::TableBySize);
+    if !Engine::offers(game)
+        .into_iter()
+        .any(|(engine, cost)| is_table(engine) && fits_rounded(cost))
+    {
+        return false;
+    }
+
+    let Form::Single(reduced) = &game.form else { return recipe.coalitions.is_none() };
+    let orders_fit = || {
+        let mut offers = OrderEngine::offers(reduced).into_iter();
+        offers.any(|(engine, cost)| engine == OrderEngine::Quadrature && fits_rounded(cost))
+    };
+    // About what the tables for coalitions take within the default limits, at two digits.
+    let most_voters = if request.coalitions.is_some() { 60 } else { 250 };
+    let coalitions_fit = recipe.coalitions.is_none() || weights.len() <= most_voters;
+    coalitions_fit && (!request.shapley_shubik || orders_fit())
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 
 mod access;
 mod books;
+mod chambers;
 mod client;
 mod coalitions;
 mod damaged;

@@ -15,6 +15,14 @@ pub(crate) fn coalitions(voters: usize) -> BigUint {
     BigUint::from(1u8) << voters
 }
 
+/// The ways to choose 0, 1, ... `n` of `n`.
+pub(crate) fn binomials(n: usize) -> impl Iterator<Item = BigUint> {
+    (0..=n).scan(BigUint::from(1u8), move |ways, k| {
+        let next = &*ways * (n - k) / (k + 1);
+        Some(std::mem::replace(ways, next))
+    })
+}
+
 /// The weight of every subset, indexed by its members' bits.
 pub(crate) fn subset_sums(weights: &[u128]) -> Vec<u128> {
     let mut sums = vec![0];

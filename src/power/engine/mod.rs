@@ -1,6 +1,7 @@
 //! The ways to count a game, a file or folder each. They know nothing of indices or reports.
 
 mod by_size;
+mod classes;
 pub(super) mod counts;
 pub(super) mod cumulative;
 pub(super) mod estimate;
@@ -32,25 +33,29 @@ pub(super) enum Engine {
     TableBySize,
     HalvesBySize,
     Lattice,
+    Classes,
 }
 
 impl Engine {
     /// Each engine that takes a game of this form, with its price.
     pub fn offers(game: &Game) -> Vec<(Self, Cost)> {
         let bitsets = || (Self::Bitsets, bitsets::cost(&game.ways));
+        let classes = || (Self::Classes, classes::cost(&game.ways));
         match &game.form {
             Form::Foregone => vec![(Self::Foregone, Cost::default())],
             Form::Single(game) => vec![
                 (Self::Table, weight_table::cost(game)),
                 (Self::Halves, halves::cost(game.weights.len())),
                 (Self::Quarters, quarters::cost(game.weights.len())),
+                (Self::Classes, classes::reduced_cost(game)),
             ],
             Form::Sliding(game) => vec![
                 bitsets(),
                 (Self::TableBySize, size_table::cost(game)),
                 (Self::HalvesBySize, by_size::halves::cost(game.weights.len())),
+                classes(),
             ],
-            Form::Mixed => vec![bitsets()],
+            Form::Mixed => vec![bitsets(), classes()],
             Form::Rivals(_) => vec![(Self::Lattice, lattice::cost(&game.ways, 1))],
         }
     }
@@ -64,6 +69,7 @@ impl Engine {
             Self::Quarters => "quarters",
             Self::Bitsets => "bitsets",
             Self::Lattice => "lattice",
+            Self::Classes => "classes",
             Self::TableBySize => "table-by-size",
             Self::HalvesBySize => "halves-by-size",
         }
@@ -77,6 +83,10 @@ impl Engine {
             (Self::Quarters, Form::Single(game)) => restore(quarters::count(game, workers)?, game),
             (Self::TableBySize, Form::Sliding(game)) => size_table::count(game, workers)?,
             (Self::HalvesBySize, Form::Sliding(game)) => by_size::halves::count(game, workers)?,
+            (Self::Classes, Form::Single(game)) => {
+                restore(classes::count(&classes::ways_of(game), workers)?, game)
+            }
+            (Self::Classes, _) => classes::count(&game.ways, workers)?,
             (Self::Bitsets, _) => bitsets::count(&game.ways, workers)?,
             (Self::Lattice, _) => {
                 Lattice::new(&game.ways, game.rivals(), workers)?.count(workers)?
@@ -105,18 +115,26 @@ fn restore(Counts { swings, winning, .. }: Counts, game: &Reduced) -> Counts {
 pub(super) enum OrderEngine {
     Quadrature,
     HalvesBySize,
+    Classes,
 }
 
 impl OrderEngine {
-    pub fn offers(game: &Reduced) -> [(Self, Cost); 2] {
+    pub fn offers(game: &Reduced) -> [(Self, Cost); 3] {
         let by_size = by_size::halves::cost(game.weights.len());
-        [(Self::Quadrature, quadrature::cost(game)), (Self::HalvesBySize, by_size)]
+        [
+            (Self::Quadrature, quadrature::cost(game)),
+            (Self::HalvesBySize, by_size),
+            (Self::Classes, classes::reduced_cost(game)),
+        ]
     }
 
     /// The share of each voter of the original game.
     pub fn count(self, game: &Reduced, workers: &Workers) -> Result<Vec<f64>> {
         let shares = match self {
             Self::Quadrature => quadrature::integrate(game, workers)?,
+            Self::Classes => {
+                classes::count(&classes::ways_of(game), workers)?.orders.expect("it counts orders")
+            }
             Self::HalvesBySize => {
                 let quotas = vec![game.quota; game.weights.len() + 1];
                 let sliding = Sliding { weights: game.weights.clone(), quotas };

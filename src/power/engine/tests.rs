@@ -147,6 +147,39 @@ fn the_engines_agree_beyond_one_task_of_bitsets() {
 }
 
 #[test]
+fn classes_agree_with_the_definition_under_any_rules() {
+    let mut random = Rng::with_seed(9);
+    for _ in 0..300 {
+        let kinds = random.usize(1..6);
+        let class_of: Vec<_> = (0..random.usize(1..12)).map(|_| random.usize(..kinds)).collect();
+        let mut rule = || {
+            let by_class: Vec<_> = (0..kinds).map(|_| random.u128(..4)).collect();
+            let weights: Vec<_> = class_of.iter().map(|&class| by_class[class]).collect();
+            Threshold { quota: random.u128(..=weights.iter().sum::<u128>() + 1), weights }
+        };
+        let ways = [vec![rule(), rule()], vec![rule(), rule(), rule()]];
+        let meets = |rule: &Threshold, mask| oracle::weigh(&rule.weights, mask) >= rule.quota;
+        let passes = |mask| ways.iter().any(|way| way.iter().all(|rule| meets(rule, mask)));
+        let want = oracle::by_definition(class_of.len(), passes);
+        let got = classes::count(&ways, &Workers::for_tests()).unwrap();
+        assert_eq!((got.swings, got.winning), (want.swings, want.winning), "{ways:?}");
+        assert_close(&got.orders.unwrap(), &want.shapley_shubik);
+    }
+}
+
+#[test]
+fn classes_agree_with_the_table_over_several_tasks_on_any_number_of_threads() {
+    let weights: Vec<u128> = (0..110).map(|voter| [1, 2, 3, 5][voter % 4]).collect();
+    let heads = Threshold { quota: 58, weights: vec![1; 110] };
+    let ways = [vec![Threshold { quota: 160, weights }, heads]];
+    let want = size_table::count(&Sliding::new(&ways).unwrap(), &Workers::for_tests()).unwrap();
+    let got = classes::count(&ways, &Workers::for_tests()).unwrap();
+    assert_eq!(got, classes::count(&ways, &Workers::for_tests().alone()).unwrap());
+    assert_eq!((got.swings, got.winning), (want.swings, want.winning));
+    assert_close(&got.orders.unwrap(), &want.orders.unwrap());
+}
+
+#[test]
 fn the_integral_matches_exact_counts_at_every_width_of_count() {
     let mut random = Rng::with_seed(7);
     for voters in [31, 32, 63, 64, 65, 127, 128, 129, 255, 256] {

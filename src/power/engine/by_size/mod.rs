@@ -7,7 +7,7 @@ pub(crate) mod size_table;
 use num_bigint::BigUint;
 
 use super::halves::Wins;
-use crate::power::engine::counts::{Counts, ratio};
+use crate::power::engine::counts::{Counts, binomials, ratio};
 
 impl Counts {
     /// From the wins of each size, in a game of fewer than 64 voters.
@@ -49,12 +49,4 @@ impl Sizes {
         let (swings, orders) = voters.unzip();
         Counts { swings, winning: self.winning.iter().sum(), orders: Some(orders) }
     }
-}
-
-/// The ways to choose 0, 1, ... `n` of `n`.
-fn binomials(n: usize) -> impl Iterator<Item = BigUint> {
-    (0..=n).scan(BigUint::from(1u8), move |ways, k| {
-        let next = &*ways * (n - k) / (k + 1);
-        Some(std::mem::replace(ways, next))
-    })
 }

@@ -13,9 +13,12 @@ use crate::error::Result;
 use crate::power::engine::counts::Counts;
 use crate::power::engine::cumulative::TableShape;
 use crate::power::engine::width::{self, Count, with_count};
-use crate::power::model::Sliding;
+use crate::power::model::{MOST_WIDE_VOTERS, Sliding};
 
 pub(crate) fn cost(game: &Sliding) -> Cost {
+    if game.weights.len() > MOST_WIDE_VOTERS {
+        return Cost::HOPELESS;
+    }
     let voters = game.weights.len();
     let n = voters as f64;
     let len = row_length(game) as f64;
