@@ -84,6 +84,15 @@ rates! {
     SAMPLING_STEP              1      0      0    0  "table read or voter tried, in a random vote"
     SAMPLING_VOTER          2000    620     72    0  "voter"
 
+    ORDERS_STEP                6      0      0    0  "class at a node and frequency, in an estimate of Shapley-Shubik"
+    ORDERS_SINE                2      0      0    0  "class in the damping at a frequency"
+    ORDERS_FREQUENCY         100     20      0    0  "frequency"
+    ORDERS_NODE             5000   2000      0    0  "node"
+    ORDERS_CLASS            1500    280     48    0  "distinct weight"
+    ORDERS_VOTER              50     80      0   32  "voter"
+    ORDERS_PLACE               5      0      0    0  "place in a random order"
+    ORDERS_SAMPLED_VOTER    2000     48     12    0  "voter, where orders may be drawn"
+
     REPORT_START               0      0      0 1000  "report"
     COUNTED_VOTER            300    440      0   80  "voter in an exact report"
     COUNTED_DIGIT              1      3      0    1  "digit of a voter's swings"

@@ -14,17 +14,16 @@ pub(super) fn check(request: &Request) -> Result<()> {
         check_goal(goal, request)?;
     }
     if request.method == Method::Estimate && !can_be_estimated(request) {
-        let problem = "ESTIMATE cannot serve several rules, rivals, blocs, further indices, \
-            coalitions or a search";
+        let problem = "ESTIMATE cannot serve several rules, rivals, blocs, coalitions, a search, \
+            or any index but SHAPLEY_SHUBIK";
         return Err(Error::invalid("method", problem));
     }
     Ok(())
 }
 
-/// Only the Banzhaf family under one rule, and its audit, can be estimated.
+/// Only the Banzhaf family and Shapley-Shubik under one rule, and an audit, can be estimated.
 pub(super) fn can_be_estimated(request: &Request) -> bool {
-    let has_index =
-        request.shapley_shubik || request.holler || request.deegan_packel || request.johnston;
+    let has_index = request.holler || request.deegan_packel || request.johnston;
     is_one_rule_without_rivals(request)
         && !has_index
         && request.blocs.is_empty()

@@ -41,7 +41,11 @@ impl GameJob {
             let Form::Single(reduced) = &game.form else {
                 unreachable!("only a game with one rule is estimated")
             };
-            return estimate::report(reduced, game.rule(), workers);
+            let mut report = estimate::report(reduced, game.rule(), workers)?;
+            if self.shapley_shubik {
+                estimate::shapley_shubik::add(&mut report.voters, reduced, workers)?;
+            }
+            return Ok(report);
         };
 
         let mut counts = engine.count(game, workers)?;
@@ -62,6 +66,9 @@ impl GameJob {
         {
             job.add_to(&mut report, game, engine, workers)?;
         }
-        Ok(if self.method == Method::Estimate { estimate::from_exact(report) } else { report })
+        if self.method == Method::Estimate {
+            report = estimate::from_exact(report, game.rule());
+        }
+        Ok(report)
     }
 }

@@ -75,22 +75,31 @@ pub(super) fn choose(
     let (engine, mut cost) = limits.cheapest(offers);
     recipe.swings = Some(engine);
 
+    // The engines for every other form of game find Shapley-Shubik along with the swings.
+    if let Form::Single(reduced) = &game.form
+        && request.shapley_shubik
+    {
+        let (engine, ordering) = limits.cheapest(OrderEngine::offers(reduced));
+        recipe.orders = Some(engine);
+        cost = cost.then(ordering);
+        if request.method == Method::Estimate {
+            // Counted figures are given bounds too.
+            cost = cost + rates::ORDERS_VOTER * game.voters() as f64;
+        }
+    }
+
     let fits = limits.allow(&(cost + other_cost));
     let is_estimated = match request.method {
         Method::Exact => false,
         Method::Estimate => !fits || cost.work_ns > QUICKER_THAN_ESTIMATING.as_nanos() as f64,
         Method::Auto => !fits && can_be_estimated(request),
     };
-    // The engines for every other form of game find Shapley-Shubik along with the swings.
-    if let Form::Single(reduced) = &game.form {
-        if is_estimated {
-            recipe.swings = None;
-            cost = estimate::cost(reduced, game.voters());
-        } else if request.shapley_shubik {
-            let (engine, ordering) = limits.cheapest(OrderEngine::offers(reduced));
-            recipe.orders = Some(engine);
-            cost = cost.then(ordering);
-        }
+    if let Form::Single(reduced) = &game.form
+        && is_estimated
+    {
+        recipe.swings = None;
+        recipe.orders = None;
+        cost = estimate::cost(reduced, game.voters(), request.shapley_shubik);
     }
     Ok((recipe, cost + other_cost))
 }

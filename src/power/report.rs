@@ -75,6 +75,8 @@ pub struct Voter {
     pub penrose_bounds: Option<Interval>,
     /// In an estimate: where the true `banzhaf` lies, with the same confidence.
     pub banzhaf_bounds: Option<Interval>,
+    /// In an estimate with Shapley-Shubik: where the true index lies, with the same confidence.
+    pub shapley_shubik_bounds: Option<Interval>,
     /// The minimal winning coalitions that hold this voter, as a share of that count over all
     /// voters. Like the next two, it is set when asked for, if anybody swings.
     pub holler: Option<f64>,

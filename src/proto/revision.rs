@@ -1,6 +1,6 @@
 //! The protocol's revisions. A server ignores the fields of any later than its own.
 
-use super::compute_power_request::Index;
+use super::compute_power_request::{Index, Method};
 use super::fairness_goal::Measure;
 use super::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentRequest};
 
@@ -32,6 +32,10 @@ impl Revised for ComputePowerRequest {
             if names_voters || !self.also_required.is_empty() || !self.alternatives.is_empty() {
                 return 3;
             }
+        }
+        if self.method() == Method::Estimate && self.indices.contains(&Index::ShapleyShubik.into())
+        {
+            return 3;
         }
         let needs_second = goal.is_some_and(|goal| !goal.tolerance.is_empty())
             || goal.is_some_and(|goal| goal.measure() == Measure::AbsoluteRange)

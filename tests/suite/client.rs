@@ -195,6 +195,21 @@ fn an_estimate_says_so_everywhere_and_a_long_list_is_summed_up() {
 }
 
 #[test]
+fn shapley_shubik_is_estimated_with_bounds_where_it_cannot_be_counted() {
+    let holders = hard_game(3000).weights.join("\n");
+    reckon("power --quota 2/3 --shapley-shubik", &holders).assert_fails(2, "--method auto");
+    let table = reckon("power --quota 2/3 --shapley-shubik --method auto", &holders).answer();
+    assert!(table.contains("Shapley-Shubik within"), "{table}");
+
+    let flags = "--quota 3 --weights 2,1,1 --index shapley-shubik --method estimate --format csv";
+    let csv = reckon(&format!("power {flags}"), "").answer();
+    let lines: Vec<_> = csv.lines().collect();
+    assert!(lines[0].ends_with(",banzhaf_high,shapley_shubik_low,shapley_shubik_high"), "{csv}");
+    let bounds: Vec<f64> = lines[1].rsplit(',').take(2).map(|cell| cell.parse().unwrap()).collect();
+    assert!(bounds[1] < 2.0 / 3.0 && 2.0 / 3.0 < bounds[0] && bounds[0] < 0.667, "{csv}");
+}
+
+#[test]
 fn charts_are_drawn_even_of_degenerate_input() {
     for (arguments, input, text) in [
         ("power --quota 9 --weights 0,0", "", "Power against vote share"),

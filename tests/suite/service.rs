@@ -554,8 +554,11 @@ async fn the_manual_lists_every_reason_of_a_notice_and_each_can_happen() {
 #[tokio::test]
 async fn a_refusal_says_whether_an_estimate_could_be_tried() {
     let server = Server::start("");
-    for (indices, estimable) in [(vec![], Some("true")), (vec![Index::ShapleyShubik.into()], None)]
-    {
+    for (indices, estimable) in [
+        (vec![], Some("true")),
+        (vec![Index::ShapleyShubik.into()], Some("true")),
+        (vec![Index::Holler.into()], None),
+    ] {
         let request = ComputePowerRequest { indices, ..hard_game(200) };
         let status = server.client().compute_power(request).await.unwrap_err();
         let metadata = status.get_details_error_info().unwrap().metadata;
@@ -572,6 +575,10 @@ fn a_request_needs_the_revision_that_has_all_of_its_answer() {
     assert_eq!(sample_game().revision(), 1);
     assert_eq!(ComputePowerRequest { headcounts: vec![2], ..sample_game() }.revision(), 2);
     assert_eq!(ComputePowerRequest { fairness, ..sample_game() }.revision(), 3);
+    let indices = vec![Index::ShapleyShubik.into()];
+    let orders = ComputePowerRequest { indices, ..sample_game() };
+    assert_eq!(orders.revision(), 1);
+    assert_eq!(ComputePowerRequest { method: Method::Estimate.into(), ..orders }.revision(), 3);
 
     let split = SplitPaymentRequest::default;
     assert_eq!(split().revision(), 1);

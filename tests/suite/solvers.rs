@@ -295,6 +295,10 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
         ("| Estimate | 1,000,000 voters", 1_000_000, 10u128.pow(12), |request| {
             request.method = Method::Estimate
         }),
+        ("with Shapley-Shubik | 400,000 voters", 400_000, 10u128.pow(12), |request| {
+            request.method = Method::Estimate;
+            request.shapley_shubik = true;
+        }),
     ] {
         let mut random = fastrand::Rng::with_seed(1);
         for (quota, least) in [(">50%", 1), (">50%", top - top / 50), ("2/3", top - top / 50)] {

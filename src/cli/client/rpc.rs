@@ -88,7 +88,10 @@ fn check_coalitions(list: &CoalitionList, request: &ComputePowerRequest) -> Fit 
 
 fn has_figures(voter: &VoterPower, request: &ComputePowerRequest, is_estimate: bool) -> bool {
     if is_estimate {
-        return voter.penrose_bounds.is_some();
+        let has_orders = voter.shapley_shubik.is_some() && voter.shapley_shubik_bounds.is_some();
+        let needs_orders =
+            voter.banzhaf.is_some() && request.indices.contains(&Index::ShapleyShubik.into());
+        return voter.penrose_bounds.is_some() && (has_orders || !needs_orders);
     }
     let has_index = |index| match index {
         Index::Unspecified => true,

@@ -11,7 +11,7 @@ use crate::cli::failure::Outcome;
 use crate::cli::input::TableOptions;
 use crate::cli::render::Format;
 use crate::error::quoted;
-use crate::proto::compute_power_request::Method;
+use crate::proto::compute_power_request::{Index, Method};
 use crate::proto::split_payment_request::Basis;
 
 /// Options, by the names of their flags.
@@ -21,8 +21,9 @@ type Options = &'static [&'static str];
 const TABLE: &str = "a table";
 const SEVERAL_TABLES: &str = "several files";
 
-/// Options of which only one value rules others out.
+/// Options of which only some values rule others out.
 const ESTIMATE: &str = "--method estimate";
+const FURTHER_INDEX: &str = "--index holler, deegan-packel or johnston";
 const PRO_RATA: &str = "--basis contribution";
 
 enum Rule {
@@ -72,7 +73,7 @@ const POWER: &[Rule] = &[
     Excludes(BLOCS, SHARED_ROWS),
     Excludes(COALITIONS, SHARED_ROWS),
     // These are only ever counted.
-    Excludes(&[ESTIMATE], &["--and", "--or", "--never", "--index", "--shapley-shubik"]),
+    Excludes(&[ESTIMATE], &["--and", "--or", "--never", FURTHER_INDEX]),
     Excludes(&[ESTIMATE], SEARCHES),
     Excludes(&[ESTIMATE], BLOCS),
     Excludes(&[ESTIMATE], COALITIONS),
@@ -191,7 +192,9 @@ impl Job {
         };
         match &self.question {
             Question::Power(power) => {
-                options.push((ESTIMATE, power.method == Some(Method::Estimate)))
+                options.push((ESTIMATE, power.method == Some(Method::Estimate)));
+                let is_further = |&index: &Index| index != Index::ShapleyShubik;
+                options.push((FURTHER_INDEX, power.groups.index.iter().any(is_further)));
             }
             Question::Split(split) => {
                 options.push((PRO_RATA, split.basis == Some(Basis::Contribution)))
@@ -367,7 +370,8 @@ mod tests {
             };
             for option in named {
                 let files = [TABLE, SEVERAL_TABLES, "--queries-file", "--chart", "--report"];
-                let others = [ESTIMATE, PRO_RATA, "--sum-by", "--count-by", "--skip-lines"];
+                let others =
+                    [ESTIMATE, FURTHER_INDEX, PRO_RATA, "--sum-by", "--count-by", "--skip-lines"];
                 let is_known = files.contains(&option) || others.contains(&option);
                 assert!(flags.contains(option) || is_known, "{option}");
             }

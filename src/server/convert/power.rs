@@ -251,6 +251,7 @@ fn voter(voter: power::Voter, name: String) -> proto::VoterPower {
         relative_deviation: voter.relative_deviation,
         penrose_bounds: voter.penrose_bounds.map(interval),
         banzhaf_bounds: voter.banzhaf_bounds.map(interval),
+        shapley_shubik_bounds: voter.shapley_shubik_bounds.map(interval),
     }
 }
 

@@ -112,6 +112,9 @@ pub(super) fn add_further_figures<'a>(table: &mut Table<'a>, case: &'a Case) {
         add_bounds(table, &case.reply.voters);
     }
     add_indices(table, case, |i| &case.reply.voters[i]);
+    if case.reply.estimated && case.request.indices.contains(&Index::ShapleyShubik.into()) {
+        add_shapley_shubik_bounds(table, &case.reply.voters);
+    }
     if !case.reply.blocs.is_empty() {
         add_blocs(table, case);
     }
@@ -230,6 +233,15 @@ fn add_bounds<'a>(table: &mut Table<'a>, voters: &'a [VoterPower]) {
         table.add(move |i| range(power(i))).title("Power lies within");
     }
     table.add(move |i| range(chance(i))).title("Chance to decide");
+}
+
+fn add_shapley_shubik_bounds<'a>(table: &mut Table<'a>, voters: &'a [VoterPower]) {
+    let bounds = |i: usize| voters[i].shapley_shubik_bounds;
+    table.add(move |i| Cell::share(bounds(i).map(|bounds| bounds.low))).key("shapley_shubik_low");
+    table.add(move |i| Cell::share(bounds(i).map(|bounds| bounds.high))).key("shapley_shubik_high");
+    if voters.iter().all(|voter| voter.shapley_shubik_bounds.is_some()) {
+        table.add(move |i| range(bounds(i).unwrap_or_default())).title("Shapley-Shubik within");
+    }
 }
 
 /// Rounded outward, so that what is shown still holds.

@@ -2,8 +2,9 @@
 //!
 //! [`spectrum`] gives the estimates, and bounds that always hold. Where those are wide, because
 //! very many coalitions weigh almost exactly the quota, [`sampling`] narrows them.
-//! `docs/estimates.md` has the argument.
+//! `docs/estimates.md` has the argument. [`orders`] does the like for Shapley-Shubik.
 
+pub(crate) mod orders;
 mod sampling;
 mod spectrum;
 mod tilt;
@@ -16,7 +17,12 @@ use crate::power::model::Reduced;
 /// Bounds wider than this are worth sampling for.
 const WIDE: f64 = 0.002;
 
-/// A chance and its bounds, as multiples of [`Chances::log_scale`].
+/// The chance that any bound from random votes fails, and any from random orders. A reply may have
+/// both, so they add up to the 0.1% that it promises.
+const RISK_IN_VOTES: f64 = 0.0009;
+const RISK_IN_ORDERS: f64 = 0.0001;
+
+/// A figure and its bounds.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Bounded {
     pub low: f64,
@@ -39,7 +45,8 @@ pub(crate) fn cost(game: &Reduced) -> Cost {
 
 pub(crate) fn chances(game: &Reduced, workers: &Workers) -> Result<Chances> {
     let mut chances = spectrum::invert(&Tilted::new(game, workers)?, workers)?;
-    chances.keep_order();
+    let certainty = (-chances.log_scale).exp();
+    keep_order(&mut chances.deciding, certainty);
     let scale = chances.log_scale.exp();
     if chances.deciding.iter().any(|chance| (chance.high - chance.low) * scale > WIDE)
         && let Some(sample) = sampling::draw(game, workers)?
@@ -49,26 +56,25 @@ pub(crate) fn chances(game: &Reduced, workers: &Workers) -> Result<Chances> {
             chance.high = chance.high.min(sampled.high / scale);
         }
         chances.failing = sample.failing / scale;
-        chances.keep_order();
+        keep_order(&mut chances.deciding, certainty);
     }
     Ok(chances)
 }
 
-impl Chances {
-    /// A larger weight never has less power, so each bound holds for its neighbours too.
-    fn keep_order(&mut self) {
-        let mut high = (-self.log_scale).exp();
-        for chance in self.deciding.iter_mut().rev() {
-            high = high.min(chance.high);
-            chance.high = high;
-        }
-        let mut low = 0.0f64;
-        let mut point = 0.0f64;
-        for chance in &mut self.deciding {
-            low = low.max(chance.low).min(chance.high);
-            point = point.max(chance.point).max(low).min(chance.high);
-            chance.low = low;
-            chance.point = point;
-        }
+/// A larger weight never has less power, so each bound holds for its neighbours too. No figure is
+/// above `most`.
+fn keep_order(figures: &mut [Bounded], most: f64) {
+    let mut high = most;
+    for figure in figures.iter_mut().rev() {
+        high = high.min(figure.high);
+        figure.high = high;
+    }
+    let mut low = 0.0f64;
+    let mut point = 0.0f64;
+    for figure in figures {
+        low = low.max(figure.low).min(figure.high);
+        point = point.max(figure.point).max(low).min(figure.high);
+        figure.low = low;
+        figure.point = point;
     }
 }

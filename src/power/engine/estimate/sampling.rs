@@ -2,14 +2,11 @@
 
 use fastrand::Rng;
 
-use super::Bounded;
+use super::{Bounded, RISK_IN_VOTES};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::counts::subset_sums;
 use crate::power::model::Reduced;
-
-/// The chance that any of a reply's bounds fails.
-const RISK: f64 = 0.001;
 
 /// With more voters the sample would be too small to help, and no single weight is likely.
 const MOST_VOTERS: usize = 100_000;
@@ -66,7 +63,7 @@ pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> 
     let draws = (batches(voters) * BATCH) as f64;
     let rate =
         |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>() as f64 / draws;
-    let divergence = (2.0 * delegates.len() as f64 / RISK).ln() / draws;
+    let divergence = (2.0 * delegates.len() as f64 / RISK_IN_VOTES).ln() / draws;
     let mut deciding = Vec::with_capacity(delegates.len());
     for class in 0..delegates.len() {
         workers.check()?;
@@ -109,7 +106,7 @@ impl Tally {
 }
 
 /// The chances from which a rate of `seen` is within this Kullback-Leibler divergence.
-fn chernoff(seen: f64, divergence: f64) -> Bounded {
+pub(super) fn chernoff(seen: f64, divergence: f64) -> Bounded {
     let part = |seen: f64, chance: f64| if seen == 0.0 { 0.0 } else { seen * (seen / chance).ln() };
     // Bisects between `seen` and a chance that is too far from it.
     let edge = |mut outside: f64| {

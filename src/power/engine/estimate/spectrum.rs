@@ -34,10 +34,10 @@ const NEGLIGIBLE: f64 = 1e-26;
 const DUST: f64 = 0.1;
 
 /// The noise passes this many standard deviations with a chance below 1e-8.
-const DEVIATIONS: f64 = 6.1;
+pub(super) const DEVIATIONS: f64 = 6.1;
 
 /// Covers those tails, the frequencies left out, the wrapping around, and rounding.
-const SLACK: f64 = 1e-6;
+pub(super) const SLACK: f64 = 1e-6;
 
 /// Factors of single voters to work out, at most, once there are enough frequencies.
 fn work_allowed(classes: usize) -> usize {
@@ -115,7 +115,7 @@ fn blur(waves: Vec<Wave>, rate: f64, noise: f64, margin: f64) -> Blurred {
 }
 
 /// The standard deviation of the noise that damps all later frequencies below e^-21.
-fn noise_for(frequencies: usize, spacing: f64) -> f64 {
+pub(super) fn noise_for(frequencies: usize, spacing: f64) -> f64 {
     6.5 / (frequencies as f64 * spacing)
 }
 

@@ -1,5 +1,7 @@
 //! The Banzhaf family from estimated chances, with their bounds.
 
+pub(crate) mod shapley_shubik;
+
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::estimate::{self, Bounded, Chances};
@@ -22,8 +24,11 @@ const ROUGH_SCALE: f64 = 0.05;
 const ROUGH_SPREAD: f64 = 1.2;
 
 /// `voters` includes those with no weight.
-pub(crate) fn cost(game: &Reduced, voters: usize) -> Cost {
-    let writing = rates::REPORT_START + rates::ESTIMATED_VOTER * voters as f64;
+pub(crate) fn cost(game: &Reduced, voters: usize, with_shapley_shubik: bool) -> Cost {
+    let mut writing = rates::REPORT_START + rates::ESTIMATED_VOTER * voters as f64;
+    if with_shapley_shubik {
+        writing = writing + shapley_shubik::cost(game, voters);
+    }
     estimate::cost(game).then(writing) + rates::SHARED_BYTE * (40.0 * voters as f64)
 }
 
@@ -171,7 +176,8 @@ fn settle_under_a_dictator(voter: &mut Voter) {
 }
 
 /// Presents exact figures as the estimate that was asked for, with only rounding in the bounds.
-pub(crate) fn from_exact(mut report: Report) -> Report {
+pub(crate) fn from_exact(mut report: Report, rule: &Threshold) -> Report {
+    shapley_shubik::bound_exact(&mut report.voters, rule);
     for voter in &mut report.voters {
         let floor = least_upper_bound(voter.role);
         let around = |figure: f64| Interval {
