@@ -83,8 +83,14 @@ impl Ledger {
 
         let mut table = Table::open(source, options, titles)?;
         spliit::refuse_csv(&table)?;
-        if splitwise::is_export(&table.columns) && asked == Asked::default() {
-            return splitwise::read(table);
+        if splitwise::is_export(&table.columns) {
+            if asked == Asked::default() {
+                return splitwise::read(table);
+            }
+            table.origin.warn(
+                "this is laid out like Splitwise's export, but a column is named, so it is not read \
+                 as one; if it is one, name no column",
+            );
         }
 
         let mut layout = LedgerColumns::find(&table, asked)?;
