@@ -15,6 +15,9 @@ pub(super) enum Failure {
     /// Likewise, as a solver found it. Only the job knows which row or option the field came from.
     #[error("{0}")]
     Field(WrongField),
+    /// Likewise, where the job would take more time or memory than the server allows.
+    #[error("{0}")]
+    TooCostly(Box<Diagnostic>),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error("{0}")]

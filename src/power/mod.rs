@@ -30,6 +30,8 @@ use self::fairness::FairnessJob;
 use self::game_job::GameJob;
 use self::index::fewest;
 use self::model::Game;
+#[cfg(feature = "cli")]
+pub(crate) use self::model::Quota;
 use self::plan::Scope;
 pub use self::report::{
     Bloc, Coalition, CoalitionList, Deviation, Interval, Plan, QuotaCurve, QuotaPoint, Report,

@@ -124,9 +124,9 @@ fn wrong_input(status: &Status) -> Failure {
         });
     }
     let mut error = Diagnostic::error(status.message());
-    let metadata = status.get_details_error_info().map(|info| info.metadata).unwrap_or_default();
-    if metadata.contains_key("estimable") {
+    let Some(info) = status.get_details_error_info() else { return error.into() };
+    if info.metadata.contains_key("estimable") {
         error = error.remedy(Remedy::set("--method", "auto").when("an estimate will do"));
     }
-    error.into()
+    if info.reason == "TOO_COSTLY" { Failure::TooCostly(Box::new(error)) } else { error.into() }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::colour::Colour;
+
 /// Across, and then up.
 pub(in crate::cli) type Point = (f64, f64);
 
@@ -29,6 +31,8 @@ pub(in crate::cli) enum Tone {
     Alternative,
     /// One of several that are alike.
     Nth(usize),
+    /// A party's own.
+    Own(Colour),
 }
 
 /// A group of bars for each name, one from each series.
@@ -47,20 +51,26 @@ pub(in crate::cli) struct Series {
 
 /// Rows of pieces laid end to end, and a line across them all.
 pub(in crate::cli) struct Stacks {
+    /// Each piece that any row has.
+    pub pieces: Vec<Piece>,
     pub rows: Vec<Stack>,
+    /// The length of a pale bar behind each row, or zero for none.
+    pub track: f64,
     pub line: f64,
+    pub line_label: String,
 }
 
 pub(in crate::cli) struct Stack {
-    pub pieces: Vec<Piece>,
+    /// Places in [`Stacks::pieces`], from left to right.
+    pub pieces: Vec<usize>,
     pub label: String,
 }
 
 pub(in crate::cli) struct Piece {
     pub name: String,
+    pub figure: String,
     pub share: f64,
-    /// Pieces with the same number have the same colour.
-    pub colour: usize,
+    pub colour: Colour,
 }
 
 pub(in crate::cli) struct Plot {

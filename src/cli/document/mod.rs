@@ -1,6 +1,7 @@
 //! An answer as the views give it and the renderers take it. It knows no reply and no format.
 
 pub(super) mod chart;
+pub(super) mod colour;
 pub(super) mod report;
 mod table;
 

@@ -17,6 +17,7 @@ use super::sample::SAMPLE_ROWS;
 use super::table::{SkipEmpty, Table};
 use super::totals::Total;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::document::colour::Colour;
 use crate::cli::failure::Outcome;
 use crate::decimal::Decimal;
 use crate::error::quoted;
@@ -149,6 +150,29 @@ impl Roster {
         }
         self.table.origin.warn_of_lookalikes(BTreeSet::from_iter(&labels));
         Ok(labels)
+    }
+
+    /// The column's colours. An empty cell leaves the choice to the chart.
+    pub fn colours(&self, column: usize) -> Outcome<Vec<Option<Colour>>> {
+        let mut colours = Vec::new();
+        for row in self.first_rows() {
+            let cell = row.cell(column);
+            let colour = Colour::parse(cell.text);
+            if colour.is_none() && !cell.is_absent() {
+                let text = quoted(cell.text);
+                let cause = format!("{text} is not a colour; write one such as #e3000f or red");
+                return Err(self.table.wrong_cell(row, column, cause));
+            }
+            colours.push(colour);
+        }
+        Ok(colours)
+    }
+
+    /// Whether the column's title or its cells say that it is in percent.
+    pub fn has_percentages(&self, column: usize) -> bool {
+        let title = &self.columns().all[column].title;
+        let has_sign = self.rows.iter().any(|row| row.cell(column).text.ends_with('%'));
+        has_sign || title.contains('%') || words::PERCENT.occur_in(title)
     }
 
     /// Where the entries stand, which is all that need be kept once their columns are read.

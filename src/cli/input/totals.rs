@@ -27,6 +27,18 @@ impl Total {
         total.write()
     }
 
+    /// How one decimal compares with another. What is no decimal counts as nothing.
+    pub fn order(one: &str, other: &str) -> Ordering {
+        if one == other {
+            return Ordering::Equal;
+        }
+        let mut total = Self::default();
+        if let Ok(one) = Decimal::parse(one, "") {
+            total.add(one);
+        }
+        Decimal::parse(other, "").map_or(Ordering::Greater, |other| total.compare(other))
+    }
+
     pub fn add(&mut self, term: Decimal) {
         self.add_times(term, 1);
     }

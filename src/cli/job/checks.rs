@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::power::PowerOptions;
 use super::{Files, Job, Question};
-use crate::cli::diagnostic::{Diagnostic, Diagnostics};
+use crate::cli::diagnostic::{Diagnostic, Diagnostics, Remedy};
 use crate::cli::failure::Outcome;
 use crate::cli::input::TableOptions;
 use crate::cli::render::Format;
@@ -39,7 +39,7 @@ use Rule::{Excludes, Needs, Requires};
 
 const SEARCHES: Options = &["--fairest-quota", "--fairest-weights"];
 const BLOCS: Options = &["--bloc", "--bloc-column"];
-const COALITIONS: Options = &["--coalitions", "--most-coalitions", "--with"];
+const COALITIONS: Options = &["--coalitions", "--most-coalitions", "--with", "--without"];
 /// With these, one row may stand for many voters.
 const SHARED_ROWS: Options = &["--headcounts", "--headcount-column", "--spread"];
 
@@ -50,6 +50,7 @@ const COLUMNS_OF_VOTERS: Options = &[
     "--headcount-column",
     "--compare-column",
     "--bloc-column",
+    "--colour-column",
 ];
 
 const POWER: &[Rule] = &[
@@ -60,12 +61,13 @@ const POWER: &[Rule] = &[
     Excludes(&["--sum-by", "--count-by"], &["--across"]),
     Excludes(&["--count-by"], &["--sum-by", "--weight-column", "--headcount-column"]),
     Needs(&["--title", "--note"], &["--chart", "--report"]),
+    Needs(&["--colour-column"], &["--chart", "--report"]),
+    Needs(&["--colour-column"], COALITIONS),
     Excludes(&["--fairest-quota"], &["--fairest-weights"]),
     Needs(&["--lowest-quota", "--highest-quota"], &["--fairest-quota"]),
     Needs(&["--total-votes", "--within", "--most-votes", "--no-veto"], &["--fairest-weights"]),
     Needs(&["--measure"], SEARCHES),
     Excludes(&["--bloc"], &["--bloc-column"]),
-    Excludes(&["--never"], BLOCS),
     Excludes(&["--set", "--spread"], &["--compare-column"]),
     Excludes(SEARCHES, &["--and", "--or", "--never"]),
     // These need a row for each voter.
@@ -154,9 +156,10 @@ pub(super) fn check(job: &Job, diagnostics: &Diagnostics) -> Outcome<()> {
     match &job.question {
         Question::Power(options) => {
             given.obey(POWER)?;
+            check_blocs_beside_refusals(&given, options)?;
             check_one_for_each_quota(options)?;
             warn_of_namesakes(&options.voters.names, diagnostics);
-            warn_of_what_coalitions_leave_out(&given, job, diagnostics);
+            warn_of_what_coalitions_leave_out(&given, options, job, diagnostics);
             if given.has("--sort") && job.format == Format::Json && !job.files.report {
                 let cause = "has no effect on JSON, where the voters keep their positions";
                 diagnostics.report(Diagnostic::warning(cause).about("--sort"));
@@ -309,13 +312,37 @@ fn warn_of_namesakes(names: &[String], diagnostics: &Diagnostics) {
     }
 }
 
-fn warn_of_what_coalitions_leave_out(given: &Given, job: &Job, diagnostics: &Diagnostics) {
+/// What is more likely meant than a bloc, beside coalitions.
+fn join_instead(options: &PowerOptions) -> Remedy {
+    let join = match options.groups.bloc.first() {
+        Some(members) => Remedy::set("--join", members),
+        None => Remedy::give("--join"),
+    };
+    join.to("make one voter of a bloc's members, in its place")
+}
+
+fn check_blocs_beside_refusals(given: &Given, options: &PowerOptions) -> Outcome<()> {
+    match given.first_of(BLOCS) {
+        Some(option) if given.has("--never") => {
+            let error = Diagnostic::error(format_args!("cannot go with {option}")).about("--never");
+            Err(error.remedy(join_instead(options)).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn warn_of_what_coalitions_leave_out(
+    given: &Given,
+    options: &PowerOptions,
+    job: &Job,
+    diagnostics: &Diagnostics,
+) {
     if given.first_of(COALITIONS).is_none() {
         return;
     }
     if let Some(option) = given.first_of(BLOCS) {
         let cause = "has no part in the list of coalitions, where each voter still acts by itself";
-        diagnostics.report(Diagnostic::warning(cause).about(option));
+        diagnostics.report(Diagnostic::warning(cause).about(option).remedy(join_instead(options)));
     }
     // A report has all the figures.
     if job.format != Format::Csv || job.files.report {

@@ -166,7 +166,7 @@ fn decimal(tokens: &Tokens) -> Outcome<String> {
 /// Puts the line on a refusal of the input. Contest text takes no options, so it gets no remedies.
 fn on_line(failure: Failure, origin: &Origin, line: u64) -> Failure {
     match failure {
-        Failure::Input(error) => origin.wrong_at(line, error.cause),
+        Failure::Input(error) | Failure::TooCostly(error) => origin.wrong_at(line, error.cause),
         Failure::Field(field) => origin.wrong_at(line, field),
         other => other,
     }

@@ -42,7 +42,7 @@ pub fn main() -> ExitCode {
         Err(failure) => {
             output::show(&Diagnostic::error(&failure));
             match failure {
-                Failure::Input(_) | Failure::Field(_) => WRONG_INPUT.into(),
+                Failure::Input(_) | Failure::Field(_) | Failure::TooCostly(_) => WRONG_INPUT.into(),
                 Failure::Output(_) | Failure::Other(_) => ExitCode::FAILURE,
             }
         }

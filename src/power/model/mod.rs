@@ -10,7 +10,7 @@ mod threshold;
 mod trimmed;
 
 pub(super) use self::game::{Form, Game};
-pub(super) use self::quota::Quota;
+pub(crate) use self::quota::Quota;
 pub(super) use self::reduced::{Reduced, common_factor};
 pub(super) use self::rivals::position;
 pub(super) use self::sliding::Sliding;

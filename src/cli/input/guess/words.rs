@@ -50,7 +50,7 @@ pub(crate) const THING: Words = Words("company issuer fund file item category gr
 /// Columns of numbers that label or date a row, and measure nothing.
 pub(crate) const INDEX: Words =
     Words("id index no nr row line rank timestamp ts date epoch unix year code zip unnamed");
-pub(super) const PERCENT: Words = Words("percent percentage pct");
+pub(crate) const PERCENT: Words = Words("percent percentage pct");
 
 pub(super) const BOOLEAN: Words = Words("true false yes no");
 

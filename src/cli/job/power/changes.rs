@@ -1,13 +1,14 @@
-//! What if: `--spread` and `--set`, each of which maps voters to voters.
+//! What if: `--join`, `--round-to`, `--spread` and `--set`, each of which maps voters to voters.
 
 use num_bigint::BigUint;
 
 use super::options::{Assignment, Changes};
 use super::voters::Voters;
+use super::{join, rounding};
 use crate::budget::Limits;
 use crate::cli::diagnostic::{Diagnostic, Diagnostics};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::Total;
+use crate::cli::input::{Places, Total};
 use crate::decimal::{Decimal, Scaled, write_short};
 use crate::error::quoted;
 
@@ -23,10 +24,20 @@ pub(super) struct Changed {
 pub(super) fn apply(
     mut voters: Voters,
     changes: &Changes,
+    mut places: Option<&mut Places>,
     diagnostics: &Diagnostics,
 ) -> Outcome<Changed> {
+    voters.are_percentages |= add_up_to_100(&voters);
+    for list in &changes.join {
+        join::apply(&mut voters, list, places.as_deref_mut())?;
+    }
+    if let Some(unit) = &changes.round_to {
+        rounding::apply(&mut voters, unit, diagnostics)?;
+    }
+
     let mut spread_rows = Vec::new();
     for holding in &changes.spread {
+        let holding = &in_votes(holding, &voters, "--spread")?;
         let row = voters.position(&holding.name, "--spread")?;
         if spread_rows.contains(&row) {
             return Err(refusal("--spread", format!("{} is spread twice", quoted(&holding.name))));
@@ -41,7 +52,14 @@ pub(super) fn apply(
     let earlier = voters.clone();
     let mut set_rows = Vec::new();
     for votes in &changes.set {
+        let votes = &in_votes(votes, &voters, "--set")?;
         let name = quoted(&votes.name);
+        if let Some(whole) = voters.joined_into(&votes.name).filter(|_| !is_change(votes)) {
+            let whole = quoted(whole);
+            let cause =
+                format!("{name} is a part of {whole}; set that, or write a change with + or -");
+            return Err(refusal("--set", cause));
+        }
         let warn = |cause| diagnostics.report(Diagnostic::warning(cause).about("--set"));
         let row = match voters.find(&votes.name, "--set")? {
             Some(row) => row,
@@ -70,6 +88,25 @@ pub(super) fn apply(
 
 fn refusal(option: &str, cause: String) -> Failure {
     Diagnostic::error(cause).about(option).into()
+}
+
+fn add_up_to_100(voters: &Voters) -> bool {
+    // This float only tells what the votes are.
+    let total: f64 = voters.weights[0].iter().filter_map(|it| it.parse::<f64>().ok()).sum();
+    (total - 100.0).abs() <= 0.5 && voters.headcounts.is_empty()
+}
+
+/// Takes the sign off "0.1%", where the votes are percentages themselves.
+fn in_votes(given: &Assignment, voters: &Voters, option: &str) -> Outcome<Assignment> {
+    let Some(number) = given.number.strip_suffix('%') else { return Ok(given.clone()) };
+    if !voters.are_percentages {
+        let cause = format!(
+            "{} is a percentage, and the votes are not; give a number of votes",
+            quoted(&given.number)
+        );
+        return Err(refusal(option, cause));
+    }
+    Ok(Assignment { name: given.name.clone(), number: number.trim().to_owned() })
 }
 
 /// A sign makes the number a change to the votes.
@@ -113,6 +150,9 @@ fn add_voter(voters: &mut Voters, name: String, votes: &str, option: &str) -> Ou
     }
     if !voters.headcounts.is_empty() {
         voters.headcounts.push(1);
+    }
+    if !voters.colours.is_empty() {
+        voters.colours.push(None);
     }
     for list in [&mut voters.populations, &mut voters.blocs] {
         if !list.is_empty() {

@@ -1,11 +1,13 @@
 //! Each voter's power: read the voters, change them as asked, and call once for each quota and plan.
 
 mod changes;
+mod join;
 mod no_veto;
 mod notices;
 mod options;
 mod read;
 mod request;
+mod rounding;
 mod voters;
 
 use self::changes::Changed;
@@ -13,11 +15,11 @@ use self::notices::{Circumstances, heard_in};
 pub(in crate::cli) use self::options::PowerOptions;
 use self::read::Input;
 use super::{Context, locate};
-use crate::cli::diagnostic::Diagnostic;
+use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::document::Answer;
-use crate::cli::failure::Outcome;
+use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Places, Source};
-use crate::cli::view::power::{Call, Calls, Case, Listing, PowerAnswer, ReportExtras};
+use crate::cli::view::power::{Call, Calls, Case, Labels, Listing, PowerAnswer, ReportExtras};
 use crate::power::NoticeReason;
 use crate::proto::ComputePowerRequest;
 
@@ -26,17 +28,21 @@ pub(super) fn answer(
     table: Option<Source>,
     context: &Context,
 ) -> Outcome<Box<dyn Answer>> {
-    let Input { voters, places, titles } = match table {
+    let Input { voters, mut places, titles } = match table {
         Some(source) => read::from_table(options, source, context)?,
         None => read::from_lists(options)?,
     };
-    let voters = changes::apply(voters, &options.changes, context.diagnostics)
+    let voters = changes::apply(voters, &options.changes, places.as_mut(), context.diagnostics)
         .map_err(|failure| locate::on_its_row(failure, places.as_ref(), &[]))?;
 
     let mut inquiry = Inquiry { options, voters, places, context, in_the_finding: Vec::new() };
     let mut cases = Vec::new();
     for place in 0..options.rules.quota.len() {
         cases.push(inquiry.case(place)?);
+    }
+
+    if !options.changes.spread.is_empty() {
+        context.diagnostics.report(doubt_about_holdings(&cases[0]));
     }
 
     let mut warnings = context.diagnostics.warnings();
@@ -55,6 +61,16 @@ pub(super) fn answer(
             warnings,
         }),
     }))
+}
+
+/// Banzhaf power has no limit as a float is spread thinner, where Shapley-Shubik has one.
+fn doubt_about_holdings(case: &Case) -> Diagnostic {
+    let cause = "the Banzhaf power of the large holders depends much on the size of the small \
+        holdings, which is only assumed; the Shapley-Shubik index hardly does";
+    if case.has_shapley_shubik() {
+        return Diagnostic::note(cause);
+    }
+    Diagnostic::warning(cause).remedy(Remedy::give("--shapley-shubik").to("see it"))
 }
 
 /// The calls of one job.
@@ -90,7 +106,11 @@ impl Inquiry<'_> {
         let way_out = no_veto::find(&main, self.context.connection)?;
         let (no_veto, remedy) = way_out.map(|way| (way.call, way.remedy)).unzip();
 
-        let case = Case::new(Calls { main, earlier, compared, no_veto });
+        let labels = Labels {
+            colours: self.voters.now.colours.clone(),
+            rule_titles: self.options.rules.further_titles(),
+        };
+        let case = Case::new(Calls { main, earlier, compared, no_veto }, labels);
         let circumstances = Circumstances {
             case: &case,
             has_other_quotas: self.options.rules.quota.len() > 1,
@@ -116,8 +136,13 @@ impl Inquiry<'_> {
     fn call(&self, request: ComputePowerRequest) -> Outcome<Call> {
         let names = &self.voters.now.names;
         let called = self.context.connection.call(&request);
-        let mut reply =
-            called.map_err(|failure| locate::on_its_row(failure, self.places.as_ref(), names))?;
+        let mut reply = called.map_err(|failure| match failure {
+            Failure::TooCostly(mut error) => {
+                error.remedies.extend(rounding::remedy(&self.voters.now));
+                Failure::TooCostly(error)
+            }
+            other => locate::on_its_row(other, self.places.as_ref(), names),
+        })?;
         for (voter, name) in reply.voters.iter_mut().zip(names) {
             voter.name.clone_from(name);
         }

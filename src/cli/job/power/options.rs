@@ -164,15 +164,19 @@ pub(in crate::cli) struct Groups {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub most_coalitions: Option<u32>,
 
-    /// List only the coalitions that hold this voter
+    /// Say what these voters hold together, and list only the coalitions with them. May be repeated
     #[arg(long, value_name = "NAME", value_parser = trimmed)]
     pub with: Vec<String>,
 
-    /// The first of these will work with none of the others
+    /// List only the coalitions without this voter, which still keeps its power. May be repeated
+    #[arg(long, value_name = "NAME", value_parser = trimmed)]
+    pub without: Vec<String>,
+
+    /// The first of these will work with none of the others. With one name, nobody will work with it
     #[arg(long, value_name = "NAME,NAME...")]
     pub never: Vec<String>,
 
-    /// These vote as one
+    /// These vote as one, and are kept apart to show their power inside the bloc. See also --join
     #[arg(long, value_name = "NAME,NAME...")]
     pub bloc: Vec<String>,
 
@@ -189,6 +193,14 @@ pub(in crate::cli) struct Groups {
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "What if")]
 pub(in crate::cli) struct Changes {
+    /// Make one voter of these, for every other flag too. May be repeated
+    #[arg(long, value_name = "NAME,NAME...")]
+    pub join: Vec<String>,
+
+    /// Round each voter's votes to a multiple of this, which makes a large game quicker to count
+    #[arg(long, value_name = "UNIT", value_parser = trimmed)]
+    pub round_to: Option<String>,
+
     /// Set a voter's votes, or add a voter, and show power before and after. A=+2 or A=-2 is a change
     #[arg(long, value_name = "NAME=WEIGHT", value_parser = assignment)]
     pub set: Vec<Assignment>,
@@ -212,6 +224,10 @@ pub(in crate::cli) struct Showing {
     /// A line under that title: who made it, when, from which source. May be repeated
     #[arg(long, value_name = "TEXT")]
     pub note: Vec<String>,
+
+    /// The column of each party's colour, such as #e3000f or red, for the chart of coalitions
+    #[arg(long, value_name = "COLUMN", alias = "color-column")]
+    pub colour_column: Option<String>,
 
     /// List the largest voters first: by population where there is one, and else by votes
     #[arg(long)]
@@ -252,15 +268,19 @@ impl PowerOptions {
             ("--coalitions", groups.coalitions),
             ("--most-coalitions", groups.most_coalitions.is_some()),
             ("--with", !groups.with.is_empty()),
+            ("--without", !groups.without.is_empty()),
             ("--never", !groups.never.is_empty()),
             ("--bloc", !groups.bloc.is_empty()),
             ("--bloc-column", groups.bloc_column.is_some()),
             ("--index", !groups.index.is_empty()),
+            ("--join", !changes.join.is_empty()),
+            ("--round-to", changes.round_to.is_some()),
             ("--set", !changes.set.is_empty()),
             ("--spread", !changes.spread.is_empty()),
             ("--all", showing.all),
             ("--title", showing.title.is_some()),
             ("--note", !showing.note.is_empty()),
+            ("--colour-column", showing.colour_column.is_some()),
             ("--sort", showing.sort),
         ]
     }
@@ -269,8 +289,16 @@ impl PowerOptions {
 impl Rules {
     /// The titles of the columns that the further rules count.
     pub fn columns(&self) -> impl Iterator<Item = &String> {
-        let clauses = self.and.iter().chain(self.or.iter().flat_map(|way| &way.0));
-        clauses.filter_map(|clause| clause.column.as_ref())
+        self.clauses().filter_map(|clause| clause.column.as_ref())
+    }
+
+    /// What each further rule counts.
+    pub fn further_titles(&self) -> Vec<String> {
+        self.clauses().map(|clause| clause.column.as_deref().unwrap_or(MEMBERS).into()).collect()
+    }
+
+    fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.and.iter().chain(self.or.iter().flat_map(|way| &way.0))
     }
 }
 

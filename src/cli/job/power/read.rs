@@ -77,6 +77,10 @@ pub(super) fn from_table(
     if let Some(column) = layout.blocs {
         voters.blocs = roster.labels(column)?;
     }
+    if let Some(column) = layout.colours {
+        voters.colours = roster.colours(column)?;
+    }
+    voters.are_percentages = roster.has_percentages(layout.weights[0]);
     for (title, column) in layout.of_rules {
         let place = layout.weights.iter().position(|&votes| votes == column);
         let weights = match place {
@@ -109,6 +113,7 @@ fn named_titles(options: &PowerOptions) -> Vec<&str> {
         .chain(&voters.name_column)
         .chain(&voters.population_column)
         .chain(&voters.headcount_column)
+        .chain(&options.showing.colour_column)
         .chain(&options.fairness.compare_column);
     titles.map(String::as_str).collect()
 }
@@ -122,6 +127,7 @@ struct VoterColumns {
     populations: Option<usize>,
     headcounts: Option<usize>,
     blocs: Option<usize>,
+    colours: Option<usize>,
 }
 
 impl VoterColumns {
@@ -133,6 +139,9 @@ impl VoterColumns {
         }
         if let Some(title) = &options.groups.bloc_column {
             layout.blocs = Some(columns.named(title, "--bloc-column")?);
+        }
+        if let Some(title) = &options.showing.colour_column {
+            layout.colours = Some(columns.named(title, "--colour-column")?);
         }
         for title in &options.fairness.compare_column {
             layout.compared.push(columns.named(title, "--compare-column")?);
@@ -172,7 +181,8 @@ impl VoterColumns {
 
     /// All that are spoken for. A further rule may count any column, and so takes none.
     fn columns(&self) -> Vec<usize> {
-        let single = [self.headcounts, self.blocs, self.populations].into_iter().flatten();
+        let single =
+            [self.headcounts, self.blocs, self.colours, self.populations].into_iter().flatten();
         single.chain(self.compared.iter().copied()).chain(self.weights.iter().copied()).collect()
     }
 }

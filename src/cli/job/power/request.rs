@@ -5,6 +5,7 @@ use super::voters::Voters;
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::failure::Outcome;
 use crate::cli::input::Total;
+use crate::cli::text::name_or_position;
 use crate::error::quoted;
 use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::Search;
@@ -141,7 +142,15 @@ fn search(options: &Fairness, voters: &Voters) -> Option<Search> {
 fn rivals(options: &Groups, voters: &Voters) -> Outcome<Vec<Rivals>> {
     let mut rivals = Vec::new();
     for list in &options.never {
-        let group = voters.group(list, "--never")?;
+        let mut group = voters.named_in(list, "--never")?;
+        if voters.is_one_name(list) {
+            let shunned = group[0];
+            group.extend((0..voters.rows()).filter(|&other| other != shunned));
+        }
+        if group.len() < 2 {
+            let cause = format!("{} leaves nobody to be refused", quoted(list));
+            return Err(Diagnostic::error(cause).about("--never").into());
+        }
         let refuses = group[1..].iter().map(|&voter| voter as u32).collect();
         rivals.push(Rivals { voter: group[0] as u32, refuses });
     }
@@ -167,16 +176,34 @@ fn blocs(options: &Groups, voters: &Voters) -> Outcome<Vec<String>> {
 }
 
 fn coalition_query(options: &Groups, voters: &Voters) -> Outcome<Option<CoalitionQuery>> {
-    if !options.coalitions && options.most_coalitions.is_none() && options.with.is_empty() {
+    let names_some = !options.with.is_empty() || !options.without.is_empty();
+    if !options.coalitions && options.most_coalitions.is_none() && !names_some {
         return Ok(None);
     }
-    let mut must_include = Vec::new();
-    for name in &options.with {
-        must_include.push(voters.position(name, "--with")? as u32);
+    let must_include = positions(&options.with, voters, "--with")?;
+    let must_exclude = positions(&options.without, voters, "--without")?;
+    if let Some(&both) = must_exclude.iter().find(|voter| must_include.contains(voter)) {
+        let name = voters.names.get(both as usize).map_or("", String::as_str);
+        let cause = format!("{} is in --with too", quoted(&name_or_position(name, both as usize)));
+        return Err(Diagnostic::error(cause).about("--without").into());
     }
-    Ok(Some(CoalitionQuery {
-        most: options.most_coalitions.unwrap_or_default(),
-        must_include,
-        must_exclude: Vec::new(),
-    }))
+    let most = options.most_coalitions.unwrap_or_default();
+    Ok(Some(CoalitionQuery { most, must_include, must_exclude }))
+}
+
+/// The voters that an option names, each once. It may be repeated, or have commas between names.
+fn positions(lists: &[String], voters: &Voters, option: &str) -> Outcome<Vec<u32>> {
+    let mut positions = Vec::new();
+    for list in lists {
+        let named = match voters.find(list, option)? {
+            Some(voter) => vec![voter],
+            None => voters.named_in(list, option)?,
+        };
+        for voter in named {
+            if !positions.contains(&(voter as u32)) {
+                positions.push(voter as u32);
+            }
+        }
+    }
+    Ok(positions)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::document::colour::Colour;
 use crate::cli::failure::{Failure, Outcome};
 use crate::error::quoted;
 
@@ -22,6 +23,11 @@ pub(super) struct Voters {
     pub populations: Vec<String>,
     pub headcounts: Vec<u32>,
     pub blocs: Vec<String>,
+    pub colours: Vec<Option<Colour>>,
+    /// For each voter that was joined to others, its own name and that of the whole.
+    pub joined: Vec<(String, String)>,
+    /// Whether the votes are percentages, so that an option may write one with its sign.
+    pub are_percentages: bool,
 }
 
 #[derive(Clone)]
@@ -73,6 +79,11 @@ impl Voters {
         if found.is_empty() {
             found = self.all_whose_name(|other| other.to_lowercase() == lower_case);
         }
+        if found.is_empty()
+            && let Some(whole) = self.joined_into(name)
+        {
+            found = self.all_whose_name(|other| other == whole);
+        }
         match found[..] {
             [] => Ok(self.nameless_at(name)),
             [only] => Ok(Some(only)),
@@ -83,6 +94,13 @@ impl Voters {
                 Err(Diagnostic::error(cause).about(option).remedy(remedy).into())
             }
         }
+    }
+
+    /// The name of the voter that one with this name has become a part of.
+    pub fn joined_into(&self, name: &str) -> Option<&str> {
+        let lower_case = name.trim().to_lowercase();
+        let found = self.joined.iter().find(|(part, _)| part.to_lowercase() == lower_case);
+        found.map(|(_, whole)| whole.as_str())
     }
 
     fn all_whose_name(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<usize> {
@@ -114,20 +132,32 @@ impl Voters {
 
     /// Two or more different voters, from names between commas.
     pub fn group(&self, list: &str, option: &str) -> Outcome<Vec<usize>> {
-        let mut group = Vec::new();
-        for name in self.split_names(list) {
-            let voter = self.position(&name, option)?;
-            if group.contains(&voter) {
-                let cause = format!("{} is named twice", quoted(&name));
-                return Err(Diagnostic::error(cause).about(option).into());
-            }
-            group.push(voter);
-        }
+        let group = self.named_in(list, option)?;
         if group.len() < 2 {
-            let cause = "takes two or more names, with commas between";
+            let cause = "takes two or more voters, with commas between their names";
             return Err(Diagnostic::error(cause).about(option).into());
         }
         Ok(group)
+    }
+
+    /// One or more different voters, from names between commas. Parts of a joined voter count once.
+    pub fn named_in(&self, list: &str, option: &str) -> Outcome<Vec<usize>> {
+        let mut group = Vec::new();
+        for name in self.split_names(list) {
+            let voter = self.position(&name, option)?;
+            if !group.contains(&voter) {
+                group.push(voter);
+            } else if self.joined_into(&name).is_none() {
+                let cause = format!("{} is named twice", quoted(&name));
+                return Err(Diagnostic::error(cause).about(option).into());
+            }
+        }
+        Ok(group)
+    }
+
+    /// Whether a list has only one name in it.
+    pub fn is_one_name(&self, list: &str) -> bool {
+        self.split_names(list).len() == 1
     }
 
     /// Splits at commas, except where the longest run of pieces is itself a name: "Korea, South".
@@ -138,7 +168,8 @@ impl Voters {
         while !rest.is_empty() {
             let is_a_name = |&length: &usize| {
                 let joined = rest[..length].join(",");
-                self.names.iter().any(|name| name == joined.trim())
+                let parts = self.joined.iter().map(|(part, _)| part);
+                self.names.iter().chain(parts).any(|name| name == joined.trim())
             };
             let length = (2..=rest.len()).rfind(is_a_name).unwrap_or(1);
             names.push(rest[..length].join(","));

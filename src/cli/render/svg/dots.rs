@@ -43,7 +43,7 @@ pub(super) fn marker(tone: Tone, (x, y): (i32, i32)) -> Polygon<(i32, i32)> {
         Tone::Other => TRIANGLE,
         Tone::Marked => DIAMOND,
         Tone::Alternative => WEDGE,
-        Tone::Present | Tone::Yardstick | Tone::Nth(_) => SQUARE,
+        Tone::Present | Tone::Yardstick | Tone::Nth(_) | Tone::Own(_) => SQUARE,
     };
     let corners: Vec<_> = corners.iter().map(|(right, down)| (x + right, y + down)).collect();
     Polygon::new(corners, colour(tone).filled())

@@ -3,8 +3,10 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Drawn, FONT, LINE_HEIGHT, MARGIN, WIDTH, anchored, colour, dots, text_width};
-use crate::cli::document::chart::{Chart, Figure, Tone};
+use super::{
+    Area, Drawn, FONT, LINE_HEIGHT, MARGIN, NAME_COLUMNS, WIDTH, anchored, colour, dots, text_width,
+};
+use crate::cli::document::chart::{Chart, Figure, Piece, Tone};
 use crate::cli::text::{fitted, printable};
 
 const TITLE_FONT: (&str, u32) = ("sans-serif", 21);
@@ -55,6 +57,7 @@ pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
             } else {
                 let patch = [(x, y - 7), (x + 12, y + 5)];
                 area.draw(&Rectangle::new(patch, colour(entry.tone).filled()))?;
+                area.draw(&Rectangle::new(patch, BLACK.mix(0.25)))?;
             }
             let style = anchored(FONT, HPos::Left);
             area.draw(&Text::new(entry.name.as_str(), (x + PATCH_ROOM, y), style))?;
@@ -87,7 +90,13 @@ fn legend(chart: &Chart) -> Vec<Vec<Entry>> {
         Figure::Plot(plot) => {
             plot.legend.iter().map(|(tone, name)| Entry::new(*tone, name)).collect()
         }
-        Figure::Stacks(_) => Vec::new(),
+        Figure::Stacks(stacks) => {
+            let entry = |piece: &Piece| {
+                let name = fitted(&piece.name, NAME_COLUMNS);
+                Entry::new(Tone::Own(piece.colour), &format!("{name} {}", piece.figure))
+            };
+            stacks.pieces.iter().map(entry).collect()
+        }
     };
     let mut lines: Vec<Vec<Entry>> = Vec::new();
     for entry in entries {

@@ -55,6 +55,7 @@ fn colour(tone: Tone) -> RGBColor {
         Tone::Other => GREEN,
         Tone::Alternative => PURPLE,
         Tone::Nth(nth) => IN_TURN[nth % IN_TURN.len()],
+        Tone::Own(own) => RGBColor(own.red, own.green, own.blue),
     }
 }
 

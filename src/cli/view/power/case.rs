@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 
 use super::plan::{Plan, Which, roughly};
-use crate::cli::text::{listed, name_or_position, percent};
+use super::rules::RuleView;
+use crate::cli::document::colour::Colour;
+use crate::cli::text::{capitalised, listed, name_or_position, percent};
 use crate::power::NoticeReason;
+use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::Measure;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Notice};
 
@@ -35,6 +38,14 @@ pub(in crate::cli) struct Calls {
     pub no_veto: Option<Call>,
 }
 
+/// What the input says of the voters and the rules, and no call does.
+pub(in crate::cli) struct Labels {
+    /// One for each voter, or none.
+    pub colours: Vec<Option<Colour>>,
+    /// What each further rule counts, in the order of the request.
+    pub rule_titles: Vec<String>,
+}
+
 pub(in crate::cli) struct Case {
     /// These two are those of the main call.
     pub(super) request: ComputePowerRequest,
@@ -44,10 +55,12 @@ pub(in crate::cli) struct Case {
     pub(super) plans: Vec<Plan>,
     /// Whether the proposed plan gives a district a veto.
     pub(super) proposes_veto: bool,
+    pub(super) rules: Vec<RuleView>,
+    pub(super) colours: Vec<Option<Colour>>,
 }
 
 impl Case {
-    pub fn new(calls: Calls) -> Self {
+    pub fn new(calls: Calls, labels: Labels) -> Self {
         let main = calls.main;
         let mut plans = Vec::new();
         if let Some(earlier) = &calls.earlier {
@@ -67,6 +80,8 @@ impl Case {
         }
         Self {
             proposes_veto: main.notice(NoticeReason::PlanGivesVeto).is_some(),
+            rules: RuleView::all(&main.request, &main.reply, &labels.rule_titles),
+            colours: labels.colours,
             request: main.request,
             reply: main.reply,
             compared_reply: calls.compared.map(|call| call.reply),
@@ -103,6 +118,16 @@ impl Case {
             (false, true, _) => format!("voters {names}"),
             (false, false, _) => names,
         }
+    }
+
+    /// Likewise, to start a sentence. A name is left as its owner writes it.
+    pub(super) fn as_subject(&self, rows: &[usize]) -> String {
+        let names = self.in_words(rows);
+        if names.starts_with(self.name(rows[0]).as_ref()) { names } else { capitalised(&names) }
+    }
+
+    pub fn has_shapley_shubik(&self) -> bool {
+        self.request.indices.contains(&Index::ShapleyShubik.into())
     }
 
     pub(super) fn members_in(&self, rows: impl IntoIterator<Item = usize>) -> u32 {

@@ -1,12 +1,12 @@
 //! The charts of one quota: who can govern, power against its yardstick, and the quota curve.
 
 use super::plan::{Plan, Which};
-use super::{Case, groups};
+use super::{Case, coalitions, groups, refusals};
 use crate::cli::document::chart::{
-    Axis, Bars, Chart, Figure, Layer, Mark, Piece, Plot, Point, Series, Stack, Stacks, Tone, extent,
+    Axis, Bars, Chart, Figure, Layer, Mark, Plot, Point, Series, Tone, extent,
 };
-use crate::cli::text::{brief, brief_percent, percent, separated, short_count, signed_percent};
-use crate::proto::{Bloc, Coalition, Deviation};
+use crate::cli::text::{brief, brief_percent, percent, separated, signed_percent};
+use crate::proto::{Bloc, Deviation};
 
 /// With more voters than this, the largest get bars, and all of them a dot in a second plot.
 const MOST_BARRED: usize = 32;
@@ -16,8 +16,6 @@ const MOST_BARRED_IN_A_REPORT: usize = 12;
 
 /// The dots that are named at the top, and as many at the bottom.
 const OUTLIERS: usize = 3;
-
-const MOST_COALITIONS: usize = 25;
 
 /// A logarithmic axis cannot show zero, so a fairer quota is drawn at this deviation.
 const LEAST_DEVIATION: f64 = 1e-5;
@@ -35,8 +33,7 @@ pub(super) fn for_report(case: &Case, is_sorted: bool) -> Vec<Chart> {
 }
 
 fn with_voters(case: &Case, mut voters: Vec<usize>, figure: fn(Bars) -> Figure) -> Vec<Chart> {
-    let mut charts = Vec::new();
-    charts.extend(coalitions(case));
+    let mut charts = coalitions::charts(case);
     if !case.reply.blocs.is_empty() {
         charts.push(blocs(case));
     }
@@ -89,10 +86,9 @@ fn by_name(case: &Case, voters: &[usize], figure: fn(Bars) -> Figure) -> Chart {
     let title = format!("{power} {relation} {}", case.yardstick());
     let names = voters.iter().map(|&voter| case.name(voter).into()).collect();
     let label = if is_audit { signed_percent } else { two_places };
-    Chart {
-        captions: vec![title, format!("Quota {}", case.request.quota)],
-        figure: figure(Bars { names, series, label }),
-    }
+    let mut captions = vec![title, format!("Quota {}", case.request.quota)];
+    captions.extend(refusals::in_one_paragraph(case));
+    Chart { captions, figure: figure(Bars { names, series, label }) }
 }
 
 /// Each bloc's power when it votes as one, beside its share of the votes.
@@ -210,33 +206,4 @@ fn quota_curve(case: &Case) -> Option<Chart> {
         vec![(Tone::Present, Layer::Line(points)), (Tone::Marked, Layer::Marks(vec![fairest]))];
     let figure = Figure::Plot(Plot::new(x, y, layers));
     Some(Chart { captions: vec![title], figure })
-}
-
-/// Each coalition's members laid end to end, against the quota.
-fn coalitions(case: &Case) -> Option<Chart> {
-    let list = case.reply.coalitions.as_ref().filter(|list| !list.coalitions.is_empty())?;
-    let plan = case.main();
-    let mut ranks = vec![0; case.rows()];
-    for (rank, voter) in case.largest_first().into_iter().enumerate() {
-        ranks[voter] = rank;
-    }
-    let piece = |voter: usize| Piece {
-        name: case.name(voter).into(),
-        share: plan.vote_share(voter).unwrap_or(0.0),
-        colour: ranks[voter],
-    };
-    let stack = |coalition: &Coalition| {
-        let mut members: Vec<_> = coalition.voters.iter().map(|&voter| voter as usize).collect();
-        members.sort_by_key(|&voter| ranks[voter]);
-        Stack { pieces: members.into_iter().map(piece).collect(), label: coalition.votes.clone() }
-    };
-
-    let rows: Vec<_> = list.coalitions.iter().take(MOST_COALITIONS).map(stack).collect();
-    let captions = vec![
-        format!("Who can govern: {} of {} coalitions", rows.len(), short_count(&list.count)),
-        format!("The line is the quota: {}", plan.votes_needed()),
-    ];
-    // Where only another rule can pass a motion, the quota may be above all the votes.
-    let line = plan.share(&plan.quota).unwrap_or(1.0);
-    Some(Chart { captions, figure: Figure::Stacks(Stacks { rows, line }) })
 }

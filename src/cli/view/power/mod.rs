@@ -2,15 +2,18 @@
 
 mod case;
 mod charts;
+mod coalitions;
 mod groups;
 mod plan;
+mod refusals;
 mod report;
 mod roles;
+mod rules;
 mod summary;
 mod voters;
 mod warnings;
 
-pub(in crate::cli) use self::case::{Call, Calls, Case};
+pub(in crate::cli) use self::case::{Call, Calls, Case, Labels};
 pub(in crate::cli) use self::report::{ColumnTitles, ReportExtras};
 pub(in crate::cli) use self::voters::Listing;
 use crate::cli::document::chart::Chart;
@@ -65,7 +68,10 @@ impl PowerAnswer {
                 last.extend(summary::legend(case));
             }
             blocks.extend(paragraphs.into_iter().map(Block::Sentences));
-            blocks.extend(groups::blocks(case));
+            if !case.reply.blocs.is_empty() {
+                blocks.push(Block::Table(groups::blocs(case)));
+            }
+            blocks.extend(coalitions::blocks(case));
         }
         blocks
     }
@@ -89,7 +95,7 @@ impl PowerAnswer {
     }
 
     fn data_of<'a>(&self, case: &'a Case) -> Table<'a> {
-        if let Some(coalitions) = groups::coalitions(case) {
+        if let Some(coalitions) = coalitions::table(case) {
             return coalitions;
         }
         let mut table = voters::table(case);

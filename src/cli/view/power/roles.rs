@@ -1,8 +1,9 @@
 //! Who has a veto or no say at all under a plan, and how few can decide, in plain sentences.
 
 use super::Case;
-use super::plan::Plan;
-use crate::cli::text::{capitalised, counted};
+use super::plan::{Plan, roughly};
+use crate::cli::input::Total;
+use crate::cli::text::counted;
 use crate::proto::voter_power::Role;
 
 /// The roles that deserve a sentence, the gravest first.
@@ -51,6 +52,7 @@ pub(super) fn of_only_plan(case: &Case) -> Vec<String> {
         let voters = counted(pass as usize, "voter");
         sentences.push(format!("As few as {voters} can pass a motion, and {block} can block one."));
     }
+    sentences.extend(nakamoto(case, plan));
     for role in ROLES {
         let holders = plan.holders(role);
         if !holders.is_empty() {
@@ -60,12 +62,40 @@ pub(super) fn of_only_plan(case: &Case) -> Vec<String> {
     sentences
 }
 
-fn holds(case: &Case, role: Role, holders: &[usize]) -> String {
-    let mut names = case.in_words(holders);
-    // A name is left as its owner writes it.
-    if !names.starts_with(case.name(holders[0]).as_ref()) {
-        names = capitalised(&names);
+/// Names the fewest who can block a motion, who are those with the most votes.
+pub(super) fn nakamoto(case: &Case, plan: &Plan) -> Vec<String> {
+    let Some(fewest @ 1..) = plan.fewest_to_block else { return Vec::new() };
+    let mut rows = Vec::from_iter(0..case.rows());
+    let votes: Vec<f64> = plan.voters.iter().map(|voter| roughly(&voter.votes)).collect();
+    // Digits that a float has lost still tell two holders apart.
+    rows.sort_by(|&one, &other| {
+        let exactly = || Total::order(&plan.voters[other].votes, &plan.voters[one].votes);
+        votes[other].total_cmp(&votes[one]).then_with(exactly)
+    });
+
+    let mut blockers = Vec::new();
+    let mut members = 0;
+    for row in rows {
+        if members >= fewest {
+            break;
+        }
+        members += case.members(row);
+        blockers.push(row);
     }
+    let mut who = case.in_words(&blockers);
+    if members > fewest {
+        who = format!("the largest {fewest} of {who}");
+    }
+    let mut sentences =
+        vec![format!("The Nakamoto coefficient at this quota is {fewest}: {who} can block.")];
+    if matches!(case.quota_as_written(), ">50%" | ">1/2") {
+        sentences.push("Its usual definition, more than half, is that at --quota 50%.".to_owned());
+    }
+    sentences
+}
+
+fn holds(case: &Case, role: Role, holders: &[usize]) -> String {
+    let names = case.as_subject(holders);
     let all = case.members_in(0..case.rows());
     match (role, case.members_in(holders.iter().copied())) {
         (Role::Dictator, _) => format!("{names} is a dictator: it alone decides every motion."),

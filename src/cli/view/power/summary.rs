@@ -1,7 +1,7 @@
 //! What the figures come to, in plain sentences.
 
 use super::plan::{Plan, Which};
-use super::{Case, roles};
+use super::{Case, refusals, roles};
 use crate::cli::document::chart::extent;
 use crate::cli::text::{percent, short_count, signed_percent, significant_percent};
 use crate::proto::fairness_goal::Search;
@@ -12,12 +12,17 @@ pub(super) const ESTIMATES: &str = "These figures are estimates, and not exact c
 pub(super) fn paragraphs(case: &Case) -> Vec<Vec<String>> {
     match &case.plans[..] {
         [_] => vec![of_only_plan(case)],
-        plans => plans.iter().map(|plan| of_named_plan(case, plan)).collect(),
+        plans => {
+            let mut paragraphs: Vec<_> = plans.iter().map(|it| of_named_plan(case, it)).collect();
+            paragraphs[0].splice(..0, refusals::sentences(case));
+            paragraphs
+        }
     }
 }
 
 fn of_only_plan(case: &Case) -> Vec<String> {
-    let mut sentences = vec![passing(case)];
+    let mut sentences = refusals::sentences(case);
+    sentences.push(passing(case));
     if case.reply.estimated {
         sentences.push(ESTIMATES.to_owned());
     }

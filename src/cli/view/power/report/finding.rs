@@ -7,7 +7,7 @@ use crate::cli::document::report::Part;
 use crate::cli::text::{capitalised, listed, percent, separated};
 use crate::cli::view::power::plan::{Plan, Which};
 use crate::cli::view::power::roles::{self, ROLES};
-use crate::cli::view::power::{Case, groups, summary};
+use crate::cli::view::power::{Case, coalitions, refusals, summary};
 use crate::proto::fairness_goal::Search;
 use crate::proto::voter_power::Role;
 
@@ -19,6 +19,10 @@ pub(super) fn parts<'a>(cases: &[Case]) -> Vec<Part<'a>> {
     let mut leads = Vec::new();
     if cases[0].plan(Which::Changed).is_some() {
         leads.push(summary::what_changed(&cases[0]));
+    }
+    leads.extend(refusals::in_one_paragraph(&cases[0]));
+    if let [case] = cases {
+        leads.extend(coalitions::together(case).map(|sentences| sentences.join(" ")));
     }
     if cases[0].goal().is_some() {
         leads.extend(finding.present_unfairness());
@@ -176,7 +180,7 @@ impl Finding<'_> {
                 _ => format!(" Under the {} plan, {sentence}", plan.which.name()),
             };
         }
-        if let Some(count) = groups::count(case) {
+        if let Some(count) = coalitions::count(case) {
             text += &format!(" {count}");
         }
         text

@@ -10,7 +10,7 @@ mod schedule;
 mod tables;
 
 use super::plan::Which;
-use super::{Case, Listing, PowerAnswer, charts, groups, roles, summary};
+use super::{Case, Listing, PowerAnswer, charts, coalitions, groups, roles, summary};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::Table;
 use crate::cli::document::report::{Part, Report, Section};
@@ -79,6 +79,9 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
     for plan in &case.plans {
         let name = format!("The {} plan", plan.which.name());
         let mut sentences = roles::of_named_plan(case, plan, &name);
+        if case.goal().is_none() {
+            sentences.extend(roles::nakamoto(case, plan).into_iter().take(1));
+        }
         if matches!(plan.which, Which::Proposed | Which::NoVeto) {
             sentences.extend(summary::proof(case, plan));
         }
@@ -102,9 +105,10 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
         parts.push(Part::Subheading("The blocs, each voting as one".to_owned()));
         parts.push(Part::Table(groups::blocs(case)));
     }
-    if let Some(table) = groups::coalitions(case) {
+    if let Some(table) = coalitions::table(case) {
         parts.push(Part::Subheading("Who can govern".to_owned()));
-        parts.extend(groups::count(case).map(Part::Paragraph));
+        parts.extend(coalitions::together(case).map(|it| Part::Paragraph(it.join(" "))));
+        parts.extend(coalitions::count(case).map(Part::Paragraph));
         if table.rows > 0 {
             parts.push(Part::Table(table));
         }

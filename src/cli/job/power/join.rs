@@ -1,0 +1,107 @@
+//! `--join`: several voters become one, in the place of the first.
+
+use super::voters::{RuleWeights, Voters};
+use crate::cli::diagnostic::Diagnostic;
+use crate::cli::failure::Outcome;
+use crate::cli::input::{Places, Total};
+use crate::cli::text::name_or_position;
+use crate::decimal::Decimal;
+use crate::error::quoted;
+
+/// Stands between the names of those joined, as in "CDU/CSU".
+const JOINT: &str = "/";
+
+/// Joins the voters that `list` names. `places` follows the rows.
+pub(super) fn apply(voters: &mut Voters, list: &str, places: Option<&mut Places>) -> Outcome<()> {
+    let rows = voters.group(list, "--join")?;
+    // Positions are about to change, so those who go by one keep it as their name.
+    voters.names.resize(voters.rows(), String::new());
+    for (row, name) in voters.names.iter_mut().enumerate() {
+        *name = name_or_position(name, row).into_owned();
+    }
+    let joined = Joined { rows };
+
+    let members = |row: usize| voters.headcounts.get(row).copied().unwrap_or(1);
+    let own_weights = voters.rule_weights.values_mut().filter_map(|weights| match weights {
+        RuleWeights::Own(list) => Some(list),
+        RuleWeights::Votes(_) => None,
+    });
+    let mut lists: Vec<_> =
+        voters.weights.iter_mut().chain(&mut voters.compared).chain(own_weights).collect();
+    let mut sums = Vec::new();
+    for list in &lists {
+        sums.push(joined.sum(list, "weights", members)?);
+    }
+    let population = joined.sum(&voters.populations, "fairness.populations", |_| 1)?;
+    let bloc = joined.bloc(&voters.blocs, list)?;
+
+    for (list, sum) in lists.iter_mut().zip(sums) {
+        joined.replace(list, sum);
+    }
+    joined.replace(&mut voters.populations, population);
+    joined.replace(&mut voters.blocs, bloc);
+    joined.replace(&mut voters.headcounts, 1);
+    let colour = joined.rows.iter().find_map(|&row| *voters.colours.get(row)?);
+    joined.replace(&mut voters.colours, colour);
+    if let Some(places) = places {
+        let line = places.lines[joined.rows[0]];
+        joined.replace(&mut places.lines, line);
+    }
+    rename(voters, &joined);
+    Ok(())
+}
+
+/// Names the joined voter, and lets the name of each part go on standing for it.
+fn rename(voters: &mut Voters, joined: &Joined) {
+    let parts: Vec<String> = joined.rows.iter().map(|&row| voters.names[row].clone()).collect();
+    let whole = parts.join(JOINT);
+    for (_, earlier_whole) in &mut voters.joined {
+        if parts.contains(earlier_whole) {
+            earlier_whole.clone_from(&whole);
+        }
+    }
+    voters.joined.extend(parts.into_iter().map(|part| (part, whole.clone())));
+    joined.replace(&mut voters.names, whole);
+}
+
+struct Joined {
+    /// In the order in which they were named.
+    rows: Vec<usize>,
+}
+
+impl Joined {
+    /// The sum of their entries in the request's list `field`. It is empty if they all are.
+    fn sum(&self, list: &[String], field: &str, times: impl Fn(usize) -> u32) -> Outcome<String> {
+        let mut terms = Vec::new();
+        for &row in &self.rows {
+            let Some(entry) = list.get(row).filter(|entry| !entry.is_empty()) else { continue };
+            Decimal::parse_non_negative(entry, format_args!("{field}[{row}]"))?;
+            terms.push((entry, times(row)));
+        }
+        Ok(Total::of(terms))
+    }
+
+    /// The bloc that any of them is in.
+    fn bloc(&self, blocs: &[String], list: &str) -> Outcome<String> {
+        let mut theirs = self.rows.iter().filter_map(|&row| blocs.get(row));
+        let first = theirs.find(|bloc| !bloc.is_empty()).cloned().unwrap_or_default();
+        if theirs.any(|bloc| !bloc.is_empty() && *bloc != first) {
+            let cause = format!("{} are in different blocs", quoted(list));
+            return Err(Diagnostic::error(cause).about("--join").into());
+        }
+        Ok(first)
+    }
+
+    /// Puts `entry` in the place of the first, and takes the others out. An empty list stays so.
+    fn replace<T>(&self, list: &mut Vec<T>, entry: T) {
+        if list.is_empty() {
+            return;
+        }
+        list[self.rows[0]] = entry;
+        let mut others = self.rows[1..].to_vec();
+        others.sort_unstable();
+        for &row in others.iter().rev() {
+            list.remove(row);
+        }
+    }
+}

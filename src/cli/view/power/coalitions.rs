@@ -1,0 +1,234 @@
+//! The coalitions that can govern, and what some named voters hold together.
+
+use std::borrow::Cow;
+
+use super::rules::RuleView;
+use super::{Case, refusals};
+use crate::cli::document::chart::{Chart, Figure, Piece, Stack, Stacks};
+use crate::cli::document::colour::Colour;
+use crate::cli::document::{Block, Cell, Table};
+use crate::cli::text::{is_zero, listed, separated, short_count};
+use crate::proto::Coalition;
+
+const MOST_DRAWN: usize = 25;
+
+/// All the votes, as a share.
+const WHOLE: f64 = 1.0;
+
+pub(super) fn blocks(case: &Case) -> Vec<Block<'_>> {
+    let mut blocks = Vec::new();
+    if let Some(sentences) = together(case) {
+        blocks.push(Block::Sentences(sentences));
+    }
+    if let Some(table) = table(case)
+        && table.rows > 0
+    {
+        blocks.push(Block::Table(table));
+    }
+    if let Some(sentence) = count(case) {
+        blocks.push(Block::Sentences(vec![sentence]));
+    }
+    blocks
+}
+
+fn names<'a>(case: &'a Case, voters: &[u32]) -> Vec<Cow<'a, str>> {
+    voters.iter().map(|&voter| case.name(voter as usize)).collect()
+}
+
+/// Names with `;` between them. One that could be misread is quoted, as a cell of CSV would be.
+fn semicolon_list(names: Vec<Cow<str>>) -> String {
+    let quote = |name: Cow<str>| {
+        if name.contains(';') || name.starts_with('"') {
+            format!("\"{}\"", name.replace('"', "\"\""))
+        } else {
+            name.into_owned()
+        }
+    };
+    names.into_iter().map(quote).collect::<Vec<_>>().join(";")
+}
+
+/// A coalition's votes under the rule at this place among all the rules.
+fn votes_under(coalition: &Coalition, rule: usize) -> &String {
+    match rule.checked_sub(1) {
+        None => &coalition.votes,
+        Some(further) => &coalition.further_votes[further],
+    }
+}
+
+pub(super) fn table(case: &Case) -> Option<Table<'_>> {
+    let listed = &case.reply.coalitions.as_ref()?.coalitions;
+    let members = |i: usize| names(case, &listed[i].voters);
+
+    let mut table = Table::new(listed.len());
+    table.add(move |i| Cell::Names(semicolon_list(members(i)).into())).key("members");
+    for (place, rule) in case.rules.iter().enumerate() {
+        let suffix = if place == 0 { String::new() } else { format!("_{}", place + 1) };
+        let start = table.columns.len();
+        let votes = move |i: usize| Cell::exact(votes_under(&listed[i], place));
+        table.add(votes).key(format!("votes{suffix}")).title("Votes");
+        let margin = move |i: usize| Cell::exact(rule.margin(votes_under(&listed[i], place)));
+        table.add(margin).key(format!("margin{suffix}")).title("Margin");
+        if case.has_further_rules() {
+            table.head_columns_from(start, &rule.heading());
+        }
+    }
+    table.add(move |i| Cell::Names(members(i).join(" + ").into())).title("Coalition");
+    Some(table)
+}
+
+/// What those who must be included hold by themselves, and whether that is enough.
+pub(super) fn together(case: &Case) -> Option<Vec<String>> {
+    let list = case.reply.coalitions.as_ref()?;
+    let included = list.included.as_ref()?;
+    let voters = &case.request.coalitions.as_ref()?.must_include;
+    let mut who = listed(&names(case, voters));
+    if case.reply.voters.iter().all(|voter| voter.name.is_empty()) {
+        who = format!("{} {who}", if voters.len() == 1 { "Voter" } else { "Voters" });
+    }
+    let (holds, they) = if voters.len() == 1 { ("holds", "it") } else { ("together hold", "they") };
+
+    let mut sentences = Vec::new();
+    for (place, rule) in case.rules.iter().enumerate() {
+        let standing = standing(rule, votes_under(included, place));
+        sentences.push(match place {
+            0 => format!("{who} {holds} {standing}."),
+            _ => format!("By {}: {standing}.", rule.counts),
+        });
+    }
+    sentences.push(if list.included_pass {
+        format!("So {they} can pass a motion with no one else.")
+    } else if let Some(rivals) = refusals::among(case, voters) {
+        format!(
+            "They cannot pass a motion, since {} will not work together.",
+            case.in_words(&rivals)
+        )
+    } else {
+        format!("So {they} cannot pass a motion without others.")
+    });
+    Some(sentences)
+}
+
+/// "413 votes, 97 more than the 316 needed".
+fn standing(rule: &RuleView, votes: &String) -> String {
+    let margin = rule.margin(votes);
+    let against = match margin.strip_prefix('-') {
+        Some(lack) => format!("{lack} short of"),
+        None if is_zero(&margin) => "just".to_owned(),
+        None => format!("{margin} more than"),
+    };
+    let unit = if rule.counts_heads {
+        ""
+    } else if votes == "1" {
+        " vote"
+    } else {
+        " votes"
+    };
+    format!("{votes}{unit}, {against} the {} needed", rule.needed)
+}
+
+/// " with Harbour and without Meadow", or nothing.
+fn restriction(case: &Case) -> String {
+    let Some(query) = &case.request.coalitions else { return String::new() };
+    let mut clauses = Vec::new();
+    if !query.must_include.is_empty() {
+        clauses.push(format!(" with {}", listed(&names(case, &query.must_include))));
+    }
+    if !query.must_exclude.is_empty() {
+        clauses.push(format!(" without {}", listed(&names(case, &query.must_exclude))));
+    }
+    clauses.join(" and")
+}
+
+/// Says how many coalitions there are.
+pub(super) fn count(case: &Case) -> Option<String> {
+    let list = case.reply.coalitions.as_ref()?;
+    if list.included_pass && list.count == "0" {
+        let sentence = "Not all of them are needed, so they are not among the coalitions that need \
+            every member.";
+        return Some(sentence.to_owned());
+    }
+    let mut sentence = format!(
+        "Coalitions{} that pass a motion and need every member: {}.",
+        restriction(case),
+        short_count(&list.count)
+    );
+    let listed = list.coalitions.len();
+    if list.count != listed.to_string() {
+        sentence += &format!(" The smallest {listed} are listed; --most-coalitions lists more.");
+    }
+    Some(sentence)
+}
+
+/// Those who must be included, by themselves, and then the coalitions that are listed.
+pub(super) fn charts(case: &Case) -> Vec<Chart> {
+    let Some(list) = &case.reply.coalitions else { return Vec::new() };
+    let mut charts = Vec::new();
+    if let Some(included) = &list.included {
+        let who = listed(&names(case, &included.voters));
+        let verdict = if list.included_pass { "enough" } else { "not enough" };
+        charts.push(chart(case, format!("{who}: {verdict} to pass a motion"), &[included], WHOLE));
+    }
+
+    let drawn: Vec<&Coalition> = list.coalitions.iter().take(MOST_DRAWN).collect();
+    let mut title = format!("Who can govern{}", restriction(case));
+    if list.count != drawn.len().to_string() {
+        title += &format!(": the smallest {} of {}", drawn.len(), short_count(&list.count));
+    }
+    if !drawn.is_empty() {
+        charts.push(chart(case, title, &drawn, 0.0));
+    }
+    charts
+}
+
+/// Each coalition's members laid end to end, against the quota.
+fn chart(case: &Case, title: String, drawn: &[&Coalition], track: f64) -> Chart {
+    let plan = case.main();
+    let colours = colours(case);
+    let mut parties = case.largest_first();
+    parties.retain(|&voter| drawn.iter().any(|it| it.voters.contains(&(voter as u32))));
+    let piece = |&voter: &usize| Piece {
+        name: case.name(voter).into(),
+        figure: separated(&plan.voters[voter].votes),
+        share: plan.vote_share(voter).unwrap_or(0.0),
+        colour: colours[voter],
+    };
+    let stack = |coalition: &&Coalition| {
+        let is_member = |&place: &usize| coalition.voters.contains(&(parties[place] as u32));
+        let pieces = (0..parties.len()).filter(is_member).collect();
+        Stack { pieces, label: separated(&coalition.votes) }
+    };
+
+    let mut captions = vec![title];
+    captions.extend(refusals::in_one_paragraph(case));
+    let mut line_label =
+        format!("{} of {} needed", separated(&plan.quota), separated(&plan.total_votes));
+    if case.has_further_rules() {
+        line_label += " under the first rule";
+    }
+    let stacks = Stacks {
+        pieces: parties.iter().map(piece).collect(),
+        rows: drawn.iter().map(stack).collect(),
+        // Where only another rule can pass a motion, the quota may be above all the votes.
+        line: plan.share(&plan.quota).unwrap_or(1.0),
+        line_label,
+        track,
+    };
+    Chart { captions, figure: Figure::Stacks(stacks) }
+}
+
+/// A colour for each voter: its own, or else the next that is unlike any party's own.
+fn colours(case: &Case) -> Vec<Colour> {
+    let own = |voter: usize| case.colours.get(voter).copied().flatten();
+    let is_free = |colour: &Colour| !case.colours.iter().flatten().any(|own| own.is_near(*colour));
+    let mut spare: Vec<Colour> = Colour::in_turn().take(case.rows() + 20).filter(is_free).collect();
+    spare.extend(Colour::in_turn().take(case.rows()));
+
+    let mut colours = spare[..case.rows()].to_vec();
+    let mut spare = spare.into_iter();
+    for voter in case.largest_first() {
+        if let Some(colour) = own(voter).or_else(|| spare.next()) {
+            colours[voter] = colour;
+        }
+    }
+    colours
+}
