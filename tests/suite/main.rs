@@ -10,6 +10,7 @@ mod coalitions;
 mod damaged;
 mod distribution;
 mod docs;
+mod election_night;
 mod expenses;
 mod faults;
 mod flags;
