@@ -136,3 +136,10 @@ fn routes(handlers: Handlers, health: Health) -> Routes {
         .add_service(accepting!(reflection().build_v1alpha().expect(valid), NAME_BYTES))
         .prepare()
 }
+
+/// Whether a server with the default limits would take this game. It is only priced, and not solved.
+#[cfg(feature = "cli")]
+pub(crate) fn fits_default_limits(request: crate::proto::ComputePowerRequest) -> bool {
+    let unbuilt = convert::power::Unbuilt::new(request);
+    unbuilt.and_then(|unbuilt| unbuilt.prepare(&crate::budget::Limits::DEFAULT)).is_ok()
+}

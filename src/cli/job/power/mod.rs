@@ -138,7 +138,7 @@ impl Inquiry<'_> {
         let called = self.context.connection.call(&request);
         let mut reply = called.map_err(|failure| match failure {
             Failure::TooCostly(mut error) => {
-                error.remedies.extend(rounding::remedy(&self.voters.now));
+                error.remedies.extend(rounding::remedy(&request));
                 Failure::TooCostly(error)
             }
             other => locate::on_its_row(other, self.places.as_ref(), names),

@@ -7,9 +7,14 @@ use crate::cli::diagnostic::{Diagnostic, Diagnostics, Remedy};
 use crate::cli::failure::Outcome;
 use crate::cli::text::counted;
 use crate::decimal::{Decimal, write_short};
+use crate::proto::ComputePowerRequest;
+use crate::server;
 
-/// The unit that is advised leaves a total of at most this many units, and over a tenth of it.
-const ADVISED_TOTAL: f64 = 1e5;
+/// The totals, as powers of ten, that advice aims for in turn. A larger one is often slow to count.
+const ADVISED_DIGITS: [i32; 4] = [5, 4, 3, 2];
+
+/// Advice must leave the largest voter this many units, or it would be another game altogether.
+const FEWEST_UNITS: f64 = 10.0;
 
 /// Rounds each voter's votes to the nearest multiple of `unit`, and halves upward.
 pub(super) fn apply(voters: &mut Voters, unit: &str, diagnostics: &Diagnostics) -> Outcome<()> {
@@ -48,18 +53,28 @@ fn rounded(number: Decimal, step: Decimal) -> String {
     write_short(steps * step, places)
 }
 
-/// How to round these votes so that a game becomes cheaper, unless they are coarse already.
-pub(super) fn remedy(voters: &Voters) -> Option<Remedy> {
-    let weights = &voters.weights[0];
+/// The finest rounding with which a request that was too costly would fit the default limits.
+pub(super) fn remedy(request: &ComputePowerRequest) -> Option<Remedy> {
+    let weights = request.weights.iter().map(|weight| Decimal::parse(weight, ""));
+    let weights: Vec<Decimal> = weights.collect::<Result<_, _>>().ok()?;
+    let finest = weights.iter().filter(|it| it.digits > 0).map(|it| it.exponent).min()?;
+
     // These floats only choose a unit.
-    let total: f64 = weights.iter().filter_map(|weight| weight.parse::<f64>().ok()).sum();
-    let exponent = (total / ADVISED_TOTAL).log10().ceil() as i32;
-    let decimals = weights.iter().filter_map(|weight| Decimal::parse(weight, "").ok());
-    let finest = decimals.filter(|it| it.digits > 0).map(|it| it.exponent).min()?;
-    if finest >= exponent || voters.has_other_weights() {
-        return None;
+    let sizes = || request.weights.iter().filter_map(|weight| weight.parse::<f64>().ok());
+    let total: f64 = sizes().sum();
+    let largest = sizes().fold(0.0, f64::max);
+    for digits in ADVISED_DIGITS {
+        let exponent = total.log10().ceil() as i32 - digits;
+        if exponent <= finest || largest < FEWEST_UNITS * 10f64.powi(exponent) {
+            continue;
+        }
+        let step = Decimal { negative: false, digits: 1, exponent, written_places: 0 };
+        let weights = weights.iter().map(|&weight| rounded(weight, step)).collect();
+        if server::fits_default_limits(ComputePowerRequest { weights, ..request.clone() }) {
+            return Some(
+                Remedy::set("--round-to", rounded(step, step)).when("rounded votes will do"),
+            );
+        }
     }
-    let unit = BigUint::from(10u8).pow(exponent.max(0).unsigned_abs());
-    let unit = write_short(unit, exponent.min(0).unsigned_abs());
-    Some(Remedy::set("--round-to", unit).when("rounded votes will do"))
+    None
 }

@@ -6,6 +6,7 @@ use crate::cli::document::chart::{
     Axis, Bars, Chart, Figure, Layer, Mark, Plot, Point, Series, Tone, extent,
 };
 use crate::cli::text::{brief, brief_percent, percent, separated, signed_percent};
+use crate::proto::voter_power::Role;
 use crate::proto::{Bloc, Deviation};
 
 /// With more voters than this, the largest get bars, and all of them a dot in a second plot.
@@ -84,11 +85,25 @@ fn by_name(case: &Case, voters: &[usize], figure: fn(Bars) -> Figure) -> Chart {
     let power = if case.reply.estimated { "Estimated power" } else { "Power" };
     let relation = if is_audit { "above or below" } else { "against" };
     let title = format!("{power} {relation} {}", case.yardstick());
-    let names = voters.iter().map(|&voter| case.name(voter).into()).collect();
+    let names = voters.iter().map(|&voter| name_with_role(case, voter)).collect();
     let label = if is_audit { signed_percent } else { two_places };
     let mut captions = vec![title, format!("Quota {}", case.request.quota)];
     captions.extend(refusals::in_one_paragraph(case));
     Chart { captions, figure: figure(Bars { names, series, label }) }
+}
+
+/// Where there are several plans, a role could be that under any, so none is given.
+fn name_with_role(case: &Case, voter: usize) -> String {
+    let role = match &case.plans[..] {
+        [only] => only.voters[voter].role,
+        _ => Role::Unspecified,
+    };
+    match role {
+        Role::Dictator | Role::Veto | Role::Dummy => {
+            format!("{} ({})", case.name(voter), role.as_str_name().to_lowercase())
+        }
+        _ => case.name(voter).into(),
+    }
 }
 
 /// Each bloc's power when it votes as one, beside its share of the votes.

@@ -2,6 +2,7 @@
 
 use crate::budget::Limits;
 use crate::cli::input::Total;
+use crate::cli::text::listed;
 use crate::decimal::{Scaled, write_short};
 use crate::power::Quota;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, Rule};
@@ -10,8 +11,8 @@ pub(super) struct RuleView {
     /// What it counts: "votes", "members", or the title of a column.
     pub counts: String,
     pub counts_heads: bool,
-    /// Whether it belongs to another way to pass.
-    is_alternative: bool,
+    /// Which way to pass it belongs to. The first rule's is 0.
+    way: usize,
     pub needed: String,
 }
 
@@ -25,25 +26,43 @@ impl RuleView {
         let mut rules = vec![Self {
             counts: "votes".to_owned(),
             counts_heads: false,
-            is_alternative: false,
+            way: 0,
             needed: reply.quota.clone(),
         }];
-        let alternatives = request.alternatives.iter().flat_map(|way| &way.rules);
-        let further = request.also_required.iter().chain(alternatives);
-        for (place, (rule, title)) in further.zip(titles).enumerate() {
+        let alternatives = request.alternatives.iter().map(|way| &way.rules);
+        let ways = std::iter::once(&request.also_required).chain(alternatives);
+        let further =
+            ways.enumerate().flat_map(|(way, rules)| rules.iter().map(move |it| (way, it)));
+        for ((way, rule), title) in further.zip(titles) {
             rules.push(Self {
                 counts: title.clone(),
                 counts_heads: rule.weights.is_empty(),
-                is_alternative: place >= request.also_required.len(),
-                needed: votes_needed(rule, request.weights.len()).unwrap_or_default(),
+                way,
+                needed: votes_needed(rule, request).unwrap_or_default(),
             });
         }
         rules
     }
 
+    /// "17 votes and 3 members; or else 24 members".
+    pub fn all_in_words(rules: &[Self]) -> String {
+        let in_words = |way: &[Self]| listed(&Vec::from_iter(way.iter().map(Self::in_words)));
+        let ways: Vec<_> = rules.chunk_by(|one, next| one.way == next.way).map(in_words).collect();
+        ways.join("; or else ")
+    }
+
+    fn in_words(&self) -> String {
+        let plural = if self.needed == "1" { "" } else { "s" };
+        match self.counts.as_str() {
+            _ if self.counts_heads => format!("{} member{plural}", self.needed),
+            "votes" => format!("{} vote{plural}", self.needed),
+            title => format!("{} by {title}", self.needed),
+        }
+    }
+
     /// What stands above its columns: "senate: 35" or "or members: 24".
     pub fn heading(&self) -> String {
-        let or = if self.is_alternative { "or " } else { "" };
+        let or = if self.way > 0 { "or " } else { "" };
         format!("{or}{}: {}", self.counts, self.needed)
     }
 
@@ -54,12 +73,16 @@ impl RuleView {
 }
 
 /// The reply has this only for the first rule, so the library's own code works it out for the others.
-/// Coalitions are listed only where each row is one voter.
-fn votes_needed(rule: &Rule, voters: usize) -> Option<String> {
-    let quota = Quota::parse(&rule.quota, "quota").ok()?;
-    if rule.weights.is_empty() {
-        return Some(quota.units_needed(voters as u128, 0).to_string());
+fn votes_needed(rule: &Rule, request: &ComputePowerRequest) -> Option<String> {
+    let mut votes = Scaled { units: vec![1; request.weights.len()], places: 0, total: 0 };
+    if !rule.weights.is_empty() {
+        votes = Scaled::parse(&rule.weights, "", &Limits::DEFAULT).ok()?;
     }
-    let Scaled { total, places, .. } = Scaled::parse(&rule.weights, "", &Limits::DEFAULT).ok()?;
-    Some(write_short(quota.units_needed(total, places), places))
+    let mut total = 0u128;
+    for (row, units) in votes.units.into_iter().enumerate() {
+        let members = request.headcounts.get(row).copied().unwrap_or(1);
+        total = total.checked_add(units.checked_mul(members.into())?)?;
+    }
+    let quota = Quota::parse(&rule.quota, "quota").ok()?;
+    Some(write_short(quota.units_needed(total, votes.places), votes.places))
 }

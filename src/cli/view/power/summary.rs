@@ -1,6 +1,7 @@
 //! What the figures come to, in plain sentences.
 
 use super::plan::{Plan, Which};
+use super::rules::RuleView;
 use super::{Case, refusals, roles};
 use crate::cli::document::chart::extent;
 use crate::cli::text::{percent, short_count, signed_percent, significant_percent};
@@ -96,6 +97,10 @@ pub(super) fn legend(case: &Case) -> Vec<String> {
     if case.request.headcounts.iter().any(|&count| count > 1) {
         sentences.push("A row's votes, shares and power are those of one of its members.");
     }
+    if case.rules.iter().skip(1).any(|rule| !rule.counts_heads) {
+        sentences
+            .push("Votes and shares are those of the first rule, and power is under them all.");
+    }
     if case.has_outsider() {
         sentences.push(
             "Shares and deviations are among the districts, which are the voters with a population.",
@@ -126,7 +131,7 @@ pub(super) fn chance_to_pass(plan: &Plan) -> String {
 fn passing(case: &Case) -> String {
     let quota = &case.reply.quota;
     let lead = if case.has_further_rules() {
-        format!("The first rule needs {quota} votes. Under all the rules,")
+        format!("A motion needs {}. Under these rules,", RuleView::all_in_words(&case.rules))
     } else {
         format!("A motion needs {quota} votes{};", condition(case))
     };
