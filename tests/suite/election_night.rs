@@ -46,6 +46,8 @@ fn those_named_are_told_what_they_hold_together() {
     );
     assert_says("--with North,Flint", "316 votes, just the 316 needed");
     assert_says("--with North,Flint --never North,Flint", "North and Flint will not work together");
+    assert_says("--with North,Flint,Rose,Fern --never North,Flint", "so only some of them can");
+    assert!(ask("--with North,Flint,Rose --format csv").err.contains("together hold 436 votes"));
     assert_says("--with North,Flint --and senate:35", "By senate: 25 votes, 10 short of the 35");
 }
 
@@ -80,6 +82,7 @@ fn joined_parties_are_one_voter_for_every_flag() {
         assert_eq!(powers(joined), powers(reckon(&flags, &by_hand)), "{flags}");
     }
     assert_says("--join North,South --join South,Skerry", "North/South/Skerry 209");
+    ask("--join North,South --bloc North,South").assert_fails(2, "are joined already");
     ask("--join North,South --set South=50").assert_fails(2, "is a part of \"North/South\"");
     assert!(ask("--bloc North,South --coalitions").err.contains("give --join North,South"));
     ask("--bloc North,South --never Flint").assert_fails(2, "give --join North,South");

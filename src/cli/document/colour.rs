@@ -38,7 +38,7 @@ const NAMED: [(&str, u32); 26] = [
 ];
 
 /// For parties that have none. The first eight stay apart under the common kinds of colour blindness.
-const IN_TURN: [u32; 20] = [
+const PALETTE: [u32; 20] = [
     0x0072b2, 0xd55e00, 0x009e73, 0xe69f00, 0xcc79a7, 0x56b4e9, 0x333333, 0xf0e442, 0x6a3d9a,
     0x8c1c13, 0xa6d854, 0x999999, 0x1b2a6b, 0xf7b6a3, 0x7a5c1e, 0x00505c, 0xc9b6e4, 0xd6186f,
     0x9fe3d4, 0x4f6b1f,
@@ -62,9 +62,9 @@ impl Colour {
         u32::from_str_radix(&digits, 16).ok().map(Self::from_value)
     }
 
-    /// Colours that are easy to tell apart, without end.
-    pub fn in_turn() -> impl Iterator<Item = Self> {
-        IN_TURN.into_iter().cycle().map(Self::from_value)
+    /// Colours that are easy to tell apart.
+    pub fn palette() -> impl Iterator<Item = Self> {
+        PALETTE.into_iter().map(Self::from_value)
     }
 
     fn from_value(value: u32) -> Self {

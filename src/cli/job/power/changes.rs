@@ -29,7 +29,7 @@ pub(super) fn apply(
 ) -> Outcome<Changed> {
     voters.are_percentages |= add_up_to_100(&voters);
     for list in &changes.join {
-        join::apply(&mut voters, list, places.as_deref_mut())?;
+        join::apply(&mut voters, list, places.as_deref_mut(), diagnostics)?;
     }
     if let Some(unit) = &changes.round_to {
         rounding::apply(&mut voters, unit, diagnostics)?;

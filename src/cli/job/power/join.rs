@@ -1,7 +1,7 @@
 //! `--join`: several voters become one, in the place of the first.
 
 use super::voters::{RuleWeights, Voters};
-use crate::cli::diagnostic::Diagnostic;
+use crate::cli::diagnostic::{Diagnostic, Diagnostics};
 use crate::cli::failure::Outcome;
 use crate::cli::input::{Places, Total};
 use crate::cli::text::name_or_position;
@@ -11,9 +11,17 @@ use crate::error::quoted;
 /// Stands between the names of those joined, as in "CDU/CSU".
 const JOINT: &str = "/";
 
-/// Joins the voters that `list` names. `places` follows the rows.
-pub(super) fn apply(voters: &mut Voters, list: &str, places: Option<&mut Places>) -> Outcome<()> {
-    let rows = voters.group(list, "--join")?;
+/// Joins the voters with these `names`. `places` follows the rows.
+pub(super) fn apply(
+    voters: &mut Voters,
+    names: &str,
+    places: Option<&mut Places>,
+    diagnostics: &Diagnostics,
+) -> Outcome<()> {
+    let rows = voters.group(names, "--join")?;
+    for cause in surprises(voters, &rows) {
+        diagnostics.report(Diagnostic::warning(cause).about("--join"));
+    }
     // Positions are about to change, so those who go by one keep it as their name.
     voters.names.resize(voters.rows(), String::new());
     for (row, name) in voters.names.iter_mut().enumerate() {
@@ -33,7 +41,7 @@ pub(super) fn apply(voters: &mut Voters, list: &str, places: Option<&mut Places>
         sums.push(joined.sum(list, "weights", members)?);
     }
     let population = joined.sum(&voters.populations, "fairness.populations", |_| 1)?;
-    let bloc = joined.bloc(&voters.blocs, list)?;
+    let bloc = joined.bloc(&voters.blocs, names)?;
 
     for (list, sum) in lists.iter_mut().zip(sums) {
         joined.replace(list, sum);
@@ -49,6 +57,21 @@ pub(super) fn apply(voters: &mut Voters, list: &str, places: Option<&mut Places>
     }
     rename(voters, &joined);
     Ok(())
+}
+
+/// What joining these rows does that may not be meant.
+fn surprises(voters: &Voters, rows: &[usize]) -> Vec<&'static str> {
+    let mut surprises = Vec::new();
+    if rows.iter().any(|&row| voters.headcounts.get(row).is_some_and(|&members| members > 1)) {
+        surprises.push("all the members of these rows become one voter, with one head");
+    }
+    let populations = || rows.iter().filter_map(|&row| voters.populations.get(row));
+    if populations().any(String::is_empty) && !populations().all(String::is_empty) {
+        surprises.push(
+            "one of these has no population, so its votes are counted for the others' people",
+        );
+    }
+    surprises
 }
 
 /// Names the joined voter, and lets the name of each part go on standing for it.
@@ -82,11 +105,11 @@ impl Joined {
     }
 
     /// The bloc that any of them is in.
-    fn bloc(&self, blocs: &[String], list: &str) -> Outcome<String> {
+    fn bloc(&self, blocs: &[String], names: &str) -> Outcome<String> {
         let mut theirs = self.rows.iter().filter_map(|&row| blocs.get(row));
         let first = theirs.find(|bloc| !bloc.is_empty()).cloned().unwrap_or_default();
         if theirs.any(|bloc| !bloc.is_empty() && *bloc != first) {
-            let cause = format!("{} are in different blocs", quoted(list));
+            let cause = format!("{} are in different blocs", quoted(names));
             return Err(Diagnostic::error(cause).about("--join").into());
         }
         Ok(first)

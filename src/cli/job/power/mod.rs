@@ -19,6 +19,7 @@ use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::document::Answer;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Places, Source};
+use crate::cli::render::Format;
 use crate::cli::view::power::{Call, Calls, Case, Labels, Listing, PowerAnswer, ReportExtras};
 use crate::power::NoticeReason;
 use crate::proto::ComputePowerRequest;
@@ -49,7 +50,8 @@ pub(super) fn answer(
     warnings.retain(|warning| !inquiry.in_the_finding.contains(warning));
     let job = context.job;
     let showing = &options.showing;
-    Ok(Box::new(PowerAnswer {
+    let answer = PowerAnswer {
+        rounded_to: options.changes.round_to.clone(),
         cases,
         listing: Listing { is_whole: showing.all, is_sorted: showing.sort },
         title: showing.title.clone(),
@@ -60,7 +62,13 @@ pub(super) fn answer(
             titles,
             warnings,
         }),
-    }))
+    };
+    if job.format == Format::Csv {
+        for sentences in answer.together() {
+            context.diagnostics.report(Diagnostic::note(sentences));
+        }
+    }
+    Ok(Box::new(answer))
 }
 
 /// Banzhaf power has no limit as a float is spread thinner, where Shapley-Shubik has one.

@@ -133,6 +133,10 @@ impl Voters {
     /// Two or more different voters, from names between commas.
     pub fn group(&self, list: &str, option: &str) -> Outcome<Vec<usize>> {
         let group = self.named_in(list, option)?;
+        if group.len() < 2 && !self.is_one_name(list) {
+            let cause = format!("{} are joined already, and are one voter", quoted(list));
+            return Err(Diagnostic::error(cause).about(option).into());
+        }
         if group.len() < 2 {
             let cause = "takes two or more voters, with commas between their names";
             return Err(Diagnostic::error(cause).about(option).into());

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::plan::Which;
 use super::rules::RuleView;
-use super::{Case, refusals};
+use super::{Case, refusals, summary};
 use crate::cli::document::chart::{Chart, Figure, Piece, Stack, Stacks};
 use crate::cli::document::colour::Colour;
 use crate::cli::document::{Block, Cell, Table};
@@ -12,8 +13,12 @@ use crate::proto::Coalition;
 
 const MOST_DRAWN: usize = 25;
 
-/// All the votes, as a share.
-const WHOLE: f64 = 1.0;
+/// The pale bar that is drawn behind each coalition.
+#[derive(PartialEq)]
+enum Track {
+    None,
+    AllVotes,
+}
 
 pub(super) fn blocks(case: &Case) -> Vec<Block<'_>> {
     let mut blocks = Vec::new();
@@ -81,10 +86,7 @@ pub(super) fn together(case: &Case) -> Option<Vec<String>> {
     let list = case.reply.coalitions.as_ref()?;
     let included = list.included.as_ref()?;
     let voters = &case.request.coalitions.as_ref()?.must_include;
-    let mut who = listed(&names(case, voters));
-    if case.reply.voters.iter().all(|voter| voter.name.is_empty()) {
-        who = format!("{} {who}", if voters.len() == 1 { "Voter" } else { "Voters" });
-    }
+    let who = subject(case, voters);
     let (holds, they) = if voters.len() == 1 { ("holds", "it") } else { ("together hold", "they") };
 
     let mut sentences = Vec::new();
@@ -95,17 +97,30 @@ pub(super) fn together(case: &Case) -> Option<Vec<String>> {
             _ => format!("By {}: {standing}.", rule.counts),
         });
     }
-    sentences.push(if list.included_pass {
-        format!("So {they} can pass a motion with no one else.")
-    } else if let Some(rivals) = refusals::among(case, voters) {
-        format!(
-            "They cannot pass a motion, since {} will not work together.",
-            case.in_words(&rivals)
-        )
-    } else {
-        format!("So {they} cannot pass a motion without others.")
+    sentences.push(match (refusals::among(case, voters), list.included_pass) {
+        (Some(rivals), can_pass) => {
+            let apart = format!("But {} will not work together", case.in_words(&rivals));
+            if can_pass {
+                format!("{apart}, so only some of them can pass a motion.")
+            } else {
+                format!("{apart}, and they cannot pass a motion.")
+            }
+        }
+        (None, true) => format!("So {they} can pass a motion with no one else."),
+        (None, false) => format!("So {they} cannot pass a motion alone."),
     });
     Some(sentences)
+}
+
+/// "North and South", or "Voters 1 and 2".
+fn subject(case: &Case, voters: &[u32]) -> String {
+    let who = listed(&names(case, voters));
+    let goes_by_position = |name: &Cow<str>| name.chars().all(|c| c.is_ascii_digit() || c == '/');
+    match voters {
+        _ if !names(case, voters).iter().all(goes_by_position) => who,
+        [_] => format!("Voter {who}"),
+        _ => format!("Voters {who}"),
+    }
 }
 
 /// "413 votes, 97 more than the 316 needed".
@@ -164,9 +179,13 @@ pub(super) fn charts(case: &Case) -> Vec<Chart> {
     let Some(list) = &case.reply.coalitions else { return Vec::new() };
     let mut charts = Vec::new();
     if let Some(included) = &list.included {
-        let who = listed(&names(case, &included.voters));
-        let verdict = if list.included_pass { "enough" } else { "not enough" };
-        charts.push(chart(case, format!("{who}: {verdict} to pass a motion"), &[included], WHOLE));
+        let verdict = match list.included_pass {
+            _ if refusals::among(case, &included.voters).is_some() => "they will not work together",
+            true => "enough to pass a motion",
+            false => "not enough to pass a motion",
+        };
+        let title = format!("{}: {verdict}", subject(case, &included.voters));
+        charts.push(chart(case, title, &[included], Track::AllVotes));
     }
 
     let drawn: Vec<&Coalition> = list.coalitions.iter().take(MOST_DRAWN).collect();
@@ -175,13 +194,13 @@ pub(super) fn charts(case: &Case) -> Vec<Chart> {
         title += &format!(": the smallest {} of {}", drawn.len(), short_count(&list.count));
     }
     if !drawn.is_empty() {
-        charts.push(chart(case, title, &drawn, 0.0));
+        charts.push(chart(case, title, &drawn, Track::None));
     }
     charts
 }
 
 /// Each coalition's members laid end to end, against the quota.
-fn chart(case: &Case, title: String, drawn: &[&Coalition], track: f64) -> Chart {
+fn chart(case: &Case, title: String, drawn: &[&Coalition], track: Track) -> Chart {
     let plan = case.main();
     let colours = colours(case);
     let mut parties = case.largest_first();
@@ -200,6 +219,12 @@ fn chart(case: &Case, title: String, drawn: &[&Coalition], track: f64) -> Chart 
 
     let mut captions = vec![title];
     captions.extend(refusals::in_one_paragraph(case));
+    if case.plan(Which::Changed).is_some() {
+        captions.push(summary::what_changed(case));
+    }
+    if case.has_further_rules() {
+        captions.push(format!("A motion needs {}.", RuleView::all_in_words(&case.rules)));
+    }
     let mut line_label =
         format!("{} of {} needed", separated(&plan.quota), separated(&plan.total_votes));
     if case.has_further_rules() {
@@ -211,24 +236,26 @@ fn chart(case: &Case, title: String, drawn: &[&Coalition], track: f64) -> Chart 
         // Where only another rule can pass a motion, the quota may be above all the votes.
         line: plan.share(&plan.quota).unwrap_or(1.0),
         line_label,
-        track,
+        track: if track == Track::AllVotes { 1.0 } else { 0.0 },
     };
     Chart { captions, figure: Figure::Stacks(stacks) }
 }
 
 /// A colour for each voter: its own, or else the next that is unlike any party's own.
 fn colours(case: &Case) -> Vec<Colour> {
-    let own = |voter: usize| case.colours.get(voter).copied().flatten();
     let is_free = |colour: &Colour| !case.colours.iter().flatten().any(|own| own.is_near(*colour));
-    let mut spare: Vec<Colour> = Colour::in_turn().take(case.rows() + 20).filter(is_free).collect();
-    spare.extend(Colour::in_turn().take(case.rows()));
+    let mut spare: Vec<Colour> = Colour::palette().filter(is_free).collect();
+    if spare.is_empty() {
+        spare.extend(Colour::palette());
+    }
 
-    let mut colours = spare[..case.rows()].to_vec();
-    let mut spare = spare.into_iter();
+    let mut colours = case.colours.clone();
+    colours.resize(case.rows(), None);
+    let mut spare = spare.into_iter().cycle();
     for voter in case.largest_first() {
-        if let Some(colour) = own(voter).or_else(|| spare.next()) {
-            colours[voter] = colour;
+        if colours[voter].is_none() {
+            colours[voter] = spare.next();
         }
     }
-    colours
+    colours.into_iter().flatten().collect()
 }

@@ -28,6 +28,8 @@ pub(in crate::cli) struct PowerAnswer {
     /// These two head the chart and the report.
     pub title: Option<String>,
     pub notes: Vec<String>,
+    /// The unit to which the votes were rounded, which a chart must own up to.
+    pub rounded_to: Option<String>,
     pub has_charts: bool,
     /// Set where a report is wanted.
     pub report: Option<ReportExtras>,
@@ -47,6 +49,11 @@ impl Answer for PowerAnswer {
 }
 
 impl PowerAnswer {
+    /// What those who must be included hold together, under each quota. CSV has no place for it.
+    pub fn together(&self) -> impl Iterator<Item = String> {
+        self.cases.iter().filter_map(|case| Some(coalitions::together(case)?.join(" ")))
+    }
+
     fn blocks(&self) -> Vec<Block<'_>> {
         let has_several = self.cases.len() > 1;
         let mut blocks = Vec::new();
@@ -126,6 +133,9 @@ impl PowerAnswer {
             captions.insert(0, title.clone());
         }
         captions.splice(1..1, self.notes.iter().cloned());
+        if let Some(unit) = &self.rounded_to {
+            captions.push(format!("The votes are rounded to multiples of {unit}."));
+        }
         charts
     }
 }

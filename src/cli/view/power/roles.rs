@@ -84,7 +84,12 @@ pub(super) fn nakamoto(case: &Case, plan: &Plan) -> Vec<String> {
     }
     let mut who = case.in_words(&blockers);
     if members > fewest {
-        who = format!("the largest {fewest} of {who}");
+        let (&last, whole) = blockers.split_last().expect("someone has members");
+        let needed = case.members(last) - (members - fewest);
+        who = format!("{needed} of {}", case.in_words(&[last]));
+        if !whole.is_empty() {
+            who = format!("{}, with {who},", case.in_words(whole));
+        }
     }
     let mut sentences =
         vec![format!("The Nakamoto coefficient at this quota is {fewest}: {who} can block.")];
