@@ -1,13 +1,14 @@
 //! Calls to a server, remote or in this process, each with a deadline and retries.
 
 mod fault;
+mod interest;
 mod link;
 mod rpc;
 
 use std::any::Any;
 use std::cell::Cell;
-use std::mem::ManuallyDrop;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
@@ -19,6 +20,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use self::fault::Fault;
+pub(super) use self::interest::{Interest, Watcher};
 pub(super) use self::link::Link;
 use self::rpc::Rpc;
 use super::failure::{Failure, Outcome};
@@ -46,15 +48,17 @@ const PAUSES: ExponentialBuilder = ExponentialBuilder::new()
     .with_jitter()
     .without_max_times();
 
+#[derive(Clone)]
 pub(super) struct Connection {
     /// Never shut down, which would wait for a job in this process that has timed out.
-    runtime: ManuallyDrop<Runtime>,
+    runtime: &'static Runtime,
     client: Client,
-    link: Link,
+    link: Arc<Link>,
     authorization: Option<String>,
     health: HealthClient<Channel>,
     contact: Cell<Contact>,
     show_wait: ShowWait,
+    watcher: Watcher,
 }
 
 /// Whether the server has yet to show that it is alive.
@@ -78,14 +82,28 @@ impl Connection {
         let runtime = Runtime::new().map_err(|error| Failure::Other(error.to_string()))?;
         let channel = runtime.block_on(async { link.channel() }).map_err(Failure::input)?;
         Ok(Self {
-            runtime: ManuallyDrop::new(runtime),
+            runtime: Box::leak(Box::new(runtime)),
             health: HealthClient::new(channel.clone()),
             contact: Cell::new(Contact::unheard(&link)),
             client: Client::new(channel).max_decoding_message_size(usize::MAX),
             authorization: link.authorization().map_err(Failure::input)?,
-            link,
+            link: Arc::new(link),
             show_wait,
+            watcher: Watcher::default(),
         })
+    }
+
+    /// The same connection for one job, whose calls are dropped when `interest` is.
+    pub fn while_in(&self, interest: &Interest) -> Self {
+        Self { watcher: interest.watcher(), ..self.clone() }
+    }
+
+    pub fn watcher(&self) -> Watcher {
+        self.watcher.clone()
+    }
+
+    pub fn runtime(&self) -> &'static Runtime {
+        self.runtime
     }
 
     pub fn is_remote(&self) -> bool {
@@ -109,7 +127,12 @@ impl Connection {
             let is_in_time = Instant::now() + pause < self.time_to_give_up(deadline);
             is_in_time.then_some(pause)
         });
-        let outcome = self.runtime.block_on(self.wait_for(tries, deadline));
+        let outcome = self.runtime.block_on(async {
+            tokio::select! {
+                outcome = self.wait_for(tries, deadline) => Ok(outcome),
+                () = self.watcher().left() => Err(Failure::Other("the job was cancelled".into())),
+            }
+        })?;
 
         let is_late = Instant::now() + CLOCK_SLACK.min(timeout / 10) >= deadline;
         match outcome {
