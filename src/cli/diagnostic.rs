@@ -3,6 +3,7 @@
 //! A front end decides how they look. The terminal writes a remedy as a flag.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
@@ -157,17 +158,27 @@ pub(super) fn shell_word(text: &str) -> String {
     shlex::try_quote(&text.replace('\0', "")).unwrap_or_default().into_owned()
 }
 
+/// The columns of the table that was read, and which were taken for what.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Reading {
+    /// Each one's title, and how an option names it.
+    pub columns: Vec<(String, String)>,
+    /// From an option that names a column to the position of the one that was taken.
+    pub taken: BTreeMap<&'static str, usize>,
+}
+
 /// Gathers the notes and warnings of one job. Its clones gather into the same list.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Diagnostics {
     gathered: Rc<RefCell<Vec<Diagnostic>>>,
     listener: Option<fn(&Diagnostic)>,
+    reading: Rc<RefCell<Reading>>,
 }
 
 impl Diagnostics {
     /// `listener` hears of each as it comes, so a doubt need not wait for the end of a long job.
     pub fn with_listener(listener: fn(&Diagnostic)) -> Self {
-        Self { gathered: Rc::default(), listener: Some(listener) }
+        Self { listener: Some(listener), ..Self::default() }
     }
 
     pub fn report(&self, diagnostic: Diagnostic) {
@@ -177,9 +188,20 @@ impl Diagnostics {
         self.gathered.borrow_mut().push(diagnostic);
     }
 
-    #[cfg(test)]
     pub fn all(&self) -> Vec<Diagnostic> {
         self.gathered.borrow().clone()
+    }
+
+    pub fn found_columns(&self, columns: Vec<(String, String)>) {
+        self.reading.borrow_mut().columns = columns;
+    }
+
+    pub fn took_column(&self, option: &'static str, column: usize) {
+        self.reading.borrow_mut().taken.insert(option, column);
+    }
+
+    pub fn reading(&self) -> Reading {
+        self.reading.borrow().clone()
     }
 
     /// Every warning so far.

@@ -1,10 +1,11 @@
-//! The `reckon` client: one function from a job to a document, and a front end around it.
+//! The `reckon` client: one function from a job to a document, and two front ends around it.
 //!
 //! ```text
-//! flags -> job -> read -> request -> RPC -> view -> document -> text, CSV, JSON, SVG, HTML
+//! flags or form -> job -> read -> request -> RPC -> view -> document -> text, CSV, JSON, SVG, HTML
 //! ```
 //!
-//! Only [`terminal`] prints, exits or opens a path. Counts, shares and payouts always come over
+//! Only [`terminal`] prints, exits or opens a path, and [`web`] serves the page.
+//! Counts, shares and payouts always come over
 //! gRPC, if need be from a server inside this process. The one exception is the quantiles of more
 //! values than a message holds, which the library works out here, where the values are.
 
@@ -19,5 +20,6 @@ mod render;
 mod terminal;
 mod text;
 mod view;
+mod web;
 
 pub use self::terminal::main;

@@ -12,6 +12,21 @@ pub(super) use self::table::{Cell, Column, Medium, Summed, Table};
 /// What a job found. It holds the figures, and its document borrows them.
 pub(super) trait Answer {
     fn document(&self) -> Document<'_>;
+
+    /// The plans of a vote, for a front end that lets its user go on from one.
+    fn plans(&self) -> Vec<EditablePlan> {
+        Vec::new()
+    }
+}
+
+/// A plan as a table that the client would read back.
+pub(super) struct EditablePlan {
+    pub label: String,
+    /// Whether a search found it.
+    pub is_proposed: bool,
+    pub quota: String,
+    /// The titles, and then a row for each voter, with its name first and its votes second.
+    pub rows: Vec<Vec<String>>,
 }
 
 pub(super) struct Document<'a> {

@@ -8,6 +8,7 @@ mod across;
 #[cfg(test)]
 mod both_paths;
 mod condition;
+mod excerpt;
 mod format;
 mod guess;
 mod hidden;
@@ -39,6 +40,7 @@ use unicode_normalization::UnicodeNormalization;
 
 pub(super) use self::across::Across;
 pub(super) use self::condition::Condition;
+pub(super) use self::excerpt::rows_on;
 pub(super) use self::format::is_panic_expected;
 pub(super) use self::guess::columns::Wanted;
 pub(super) use self::guess::words;

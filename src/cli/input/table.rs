@@ -79,6 +79,7 @@ impl Table {
             (Some(_), None) => usual_cells,
         };
         let mut columns = Columns::new(origin.clone(), sample.header.as_ref(), &sample.data);
+        columns.announce();
         columns.has_paths = rest.titles().is_some();
         columns.is_access_log = rest.delimiter() == Some(Delimiter::Space)
             && sample.header.is_none()

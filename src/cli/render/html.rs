@@ -61,6 +61,20 @@ pub(in crate::cli) fn write(report: &Report) -> io::Result<String> {
     Ok(page.into_string())
 }
 
+/// One table for a screen, where it may scroll, with at most so many rows.
+pub(in crate::cli) fn on_a_screen(table: &Table, most_rows: usize) -> String {
+    let sheet = Sheet::with_rows(table, most_rows);
+    let columns = Vec::from_iter(0..sheet.titles.len());
+    let is_cut = table.listed_rows().count() > most_rows;
+    let markup = html! {
+        (sheet.panel(&columns))
+        @if is_cut {
+            p.remark { "These are the first " (most_rows) " rows. The CSV has them all." }
+        }
+    };
+    markup.into_string()
+}
+
 fn part(part: &Part) -> io::Result<Markup> {
     Ok(match part {
         Part::Subheading(text) => html! { h3 { (printable(text)) } },
@@ -97,10 +111,14 @@ struct Sheet {
 
 impl Sheet {
     fn new(table: &Table) -> Self {
+        Self::with_rows(table, usize::MAX)
+    }
+
+    fn with_rows(table: &Table, most_rows: usize) -> Self {
         Self {
             headings: table.headings(Medium::Page),
             titles: table.titles(Medium::Page),
-            rows: table.lines(Medium::Page).map(|line| line.cells).collect(),
+            rows: table.lines(Medium::Page).take(most_rows).map(|line| line.cells).collect(),
             footers: table.footers(Medium::Page),
             is_text: table.text_columns(),
         }
@@ -165,7 +183,11 @@ impl Sheet {
             @for cells in lines {
                 tr {
                     @for &column in columns {
-                        td.text[self.is_text[column]].long[self.wraps(column, &cells[column])] { (cells[column]) }
+                        @let cell = &cells[column];
+                        @let is_role = self.titles[column] == "Role" && !cell.is_empty();
+                        td.text[self.is_text[column]].long[self.wraps(column, cell)].role[is_role] {
+                            (cell)
+                        }
                     }
                 }
             }

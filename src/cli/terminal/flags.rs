@@ -14,9 +14,11 @@ use crate::cli::job::rank::options::{COUNTS, VALUES};
 use crate::cli::job::split::SplitOptions;
 use crate::cli::job::split::options::PEOPLE;
 use crate::cli::render::Format;
+use crate::cli::web::WebOptions;
 
 const EXAMPLES: &str = "\
 Examples:
+  reckon web
   reckon power --quota 17 --weights 1,7,3,12,9,1
   reckon rank --values 2,4,6,8,10 --queries 7,5,3,9
   reckon split --contributions 7,13 --payment 100.00
@@ -87,6 +89,9 @@ pub(super) enum Command {
     /// Divide a payment among those who put in more than they used, or settle up
     #[command(after_help = SPLIT_EXAMPLES)]
     Split(SplitFlags),
+
+    /// Open a page in the browser that does all of these, with no flags to learn
+    Web(WebOptions),
 
     /// Print a script of completions for a shell
     #[command(after_help = COMPLETIONS_EXAMPLE)]

@@ -4,6 +4,7 @@ mod contest;
 mod files;
 mod flags;
 mod output;
+mod page;
 mod progress;
 
 use std::io::ErrorKind;
@@ -17,8 +18,9 @@ use self::flags::{Command, Flags};
 use super::client::{Connection, Link};
 use super::diagnostic::{Diagnostic, Diagnostics, shell_word};
 use super::failure::{Failure, Outcome};
+use super::input::TableOptions;
 use super::job::{Job, Question};
-use super::render;
+use super::render::{self, Format};
 
 const WRONG_INPUT: u8 = 2;
 
@@ -72,6 +74,14 @@ fn run(flags: Flags) -> Outcome<()> {
             paths.report = split.report;
             is_contest = split.contest;
             Question::Split(split.options)
+        }
+        Command::Web(options) => {
+            if flags.tables != TableOptions::default() || flags.format != Format::Table {
+                let cause =
+                    "the page chooses its own rows and formats, so it takes no flag for those";
+                return Err(Failure::input(cause));
+            }
+            return page::serve(&options, flags.link);
         }
         Command::Completions { shell } => return print_completions(shell),
     };

@@ -15,6 +15,9 @@ use crate::error::quoted;
 /// A message lists or offers at most this many columns.
 const MOST_LISTED: usize = 12;
 
+/// A front end is told of at most this many.
+const MOST_OFFERED: usize = 200;
+
 /// A column of numbers that a subcommand looks for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Wanted<'a> {
@@ -160,6 +163,13 @@ impl Columns {
         let all = (0..width).map(|position| Column::survey(position, header, &rows)).collect();
         let line = header.or(sample.first()).map_or(1, |row| row.line);
         Self { origin, line, all, counts: None, is_access_log: false, has_paths: false }
+    }
+
+    /// Makes the first columns known, so that a front end can offer them.
+    pub fn announce(&self) {
+        let described = |index: usize| (self.all[index].title.clone(), self.for_a_flag(index));
+        let offered = (0..self.len().min(MOST_OFFERED)).map(described).collect();
+        self.origin.diagnostics.found_columns(offered);
     }
 
     /// Adds the column of counts, which then holds the table's main numbers.
@@ -339,9 +349,10 @@ impl Columns {
     }
 
     /// Remembers that `flag` is the one for this column, which it returns.
-    fn choose(&self, index: Option<usize>, flag: &'static str) -> Option<usize> {
+    pub fn choose(&self, index: Option<usize>, flag: &'static str) -> Option<usize> {
         if let Some(index) = index {
             self.all[index].flag.set(Some(flag));
+            self.origin.diagnostics.took_column(flag, index);
         }
         index
     }

@@ -148,6 +148,7 @@ impl LedgerColumns {
         self.is_payer_sure =
             given.is_some() || titled.is_some() || columns.is_titled_as_names(payer);
         let what = if self.meaning == Amounts::Paid { "payers" } else { "names" };
+        columns.choose(Some(payer), "--name-column");
         roster.table.note_column(what, payer);
         roster.take_names_from(payer);
         if !self.is_payer_sure {

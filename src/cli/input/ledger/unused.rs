@@ -48,6 +48,7 @@ pub(super) fn find_sharers(
     }
 
     if let Some(shared) = layout.shared {
+        columns.choose(Some(shared), "--for-column");
         roster.table.note_column("sharers", shared);
     }
     find_parts(roster, layout)
@@ -106,6 +107,7 @@ fn find_parts(roster: &Roster, layout: &mut LedgerColumns) -> Outcome<()> {
         let error = Diagnostic::error(cause).remedy(Remedy::give("--for-column").to("name it"));
         return Err(roster.table.origin.refuse(error));
     }
+    roster.columns().choose(Some(parts), "--parts-column");
     roster.table.note_column("parts", parts);
     Ok(())
 }

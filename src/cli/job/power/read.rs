@@ -207,7 +207,10 @@ fn guess_weights(
     taken.extend(columns.matching(&[], |column| {
         words::POPULATION.occur_in(&column.title) && !words::WEIGHT.occur_in(&column.title)
     }));
-    let Some(found) = columns.titled_or_only(wanted, &taken)? else { return Ok(populations) };
+    let Some(found) = columns.titled_or_only(wanted, &taken)? else {
+        columns.choose(Some(populations), wanted.flag);
+        return Ok(populations);
+    };
     if columns.titled(wanted, &taken, None)?.is_none() {
         let cause = format!(
             "no column is titled as votes, and {} was taken as the only one left",

@@ -3,6 +3,7 @@
 mod case;
 mod charts;
 mod coalitions;
+mod editable;
 mod groups;
 mod plan;
 mod refusals;
@@ -17,7 +18,7 @@ pub(in crate::cli) use self::case::{Call, Calls, Case, Labels};
 pub(in crate::cli) use self::report::{ColumnTitles, ReportExtras};
 pub(in crate::cli) use self::voters::Listing;
 use crate::cli::document::chart::Chart;
-use crate::cli::document::{Answer, Block, Document, Reply, Table};
+use crate::cli::document::{Answer, Block, Document, EditablePlan, Reply, Table};
 
 const REPLY: &str = "reckon.v1.ComputePowerResponse";
 
@@ -45,6 +46,10 @@ impl Answer for PowerAnswer {
             document.report = Some(report::report(self, extras));
         }
         document
+    }
+
+    fn plans(&self) -> Vec<EditablePlan> {
+        self.editable_plans()
     }
 }
 

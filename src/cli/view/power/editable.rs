@@ -1,0 +1,60 @@
+//! Each plan as a table, so that it can be changed and tried again.
+
+use super::plan::{Plan, Which};
+use super::{Case, PowerAnswer};
+use crate::cli::document::EditablePlan;
+
+/// Nobody edits a longer table by hand.
+const MOST_ROWS: usize = 300;
+
+impl PowerAnswer {
+    /// The plan that was asked about, and then each that a search found.
+    pub(super) fn editable_plans(&self) -> Vec<EditablePlan> {
+        let first = &self.cases[0];
+        if first.rows() > MOST_ROWS {
+            return Vec::new();
+        }
+        let mut plans = vec![editable(first, first.main())];
+        for case in &self.cases {
+            let found = [Which::Proposed, Which::NoVeto].into_iter();
+            plans.extend(found.filter_map(|which| Some(editable(case, case.plan(which)?))));
+        }
+        plans
+    }
+}
+
+fn editable(case: &Case, plan: &Plan) -> EditablePlan {
+    let is_proposed = !case.is_main(plan);
+    let populations = case.goal().map_or(&[][..], |goal| &goal.populations);
+    let headcounts = &case.request.headcounts;
+
+    let mut titles = vec!["Name", "Votes"];
+    let mut rows: Vec<Vec<String>> = (0..case.rows())
+        .map(|row| vec![case.name(row).into_owned(), plan.voters[row].votes.clone()])
+        .collect();
+    let mut add_column = |title, cells: Vec<String>| {
+        if !cells.is_empty() {
+            titles.push(title);
+            for (row, cell) in rows.iter_mut().zip(cells) {
+                row.push(cell);
+            }
+        }
+    };
+    add_column("Population", populations.to_vec());
+    add_column("Members", headcounts.iter().map(u32::to_string).collect());
+    if is_proposed {
+        add_column("Present votes", case.request.weights.clone());
+    }
+    add_column(
+        "Colour",
+        case.colours.iter().map(|it| it.map(|it| it.to_string()).unwrap_or_default()).collect(),
+    );
+
+    rows.insert(0, titles.into_iter().map(String::from).collect());
+    EditablePlan {
+        label: format!("the {} plan for {}", plan.which.name(), case.quota_as_written()),
+        is_proposed,
+        quota: case.quota_as_written().to_owned(),
+        rows,
+    }
+}

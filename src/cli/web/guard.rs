@@ -1,0 +1,65 @@
+//! Keeps other sites from using the page, and the page from loading anything of theirs.
+
+use std::net::{IpAddr, SocketAddr};
+
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use http::header::{self, HeaderMap, HeaderValue};
+use http::uri::Authority;
+use http::{Method, StatusCode};
+
+const HEADERS: [(header::HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-cache"),
+];
+
+pub(super) async fn guard(
+    State(address): State<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let headers = request.headers();
+    let host = text(headers, "host").unwrap_or_default();
+    let is_reading = matches!(*request.method(), Method::GET | Method::HEAD);
+
+    let mut response = if !is_own_host(host, address) {
+        let cause = "This page answers only to localhost and to its numeric address.";
+        (StatusCode::MISDIRECTED_REQUEST, cause).into_response()
+    } else if !is_reading && is_from_another_site(headers, host) {
+        (StatusCode::FORBIDDEN, "This page takes no post from another site.").into_response()
+    } else {
+        next.run(request).await
+    };
+    for (name, value) in HEADERS {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// Another site can point its own name at this machine, but cannot make a browser call it by an
+/// address or by "localhost". The port may be any, since it may be forwarded.
+fn is_own_host(host: &str, address: SocketAddr) -> bool {
+    let Ok(authority) = host.parse::<Authority>() else { return false };
+    let name = authority.host().trim_matches(['[', ']']);
+    match name.parse::<IpAddr>() {
+        Ok(ip) => ip == address.ip() || ip.is_loopback() || address.ip().is_unspecified(),
+        Err(_) => name.eq_ignore_ascii_case("localhost"),
+    }
+}
+
+/// A browser sends at least one of these two headers with a post. Other programs need no guarding.
+fn is_from_another_site(headers: &HeaderMap, host: &str) -> bool {
+    let is_foreign = |name, own: &str| headers.get(name).is_some_and(|value| value != own);
+    is_foreign("sec-fetch-site", "same-origin") || is_foreign("origin", &format!("http://{host}"))
+}
