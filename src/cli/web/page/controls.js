@@ -92,7 +92,7 @@ export class Controls {
    */
   add(setting, isRepeatable) {
     const controls = this.of(setting.option);
-    const box = controls.filter(isTickBox).find((it) => valueOf(it) === setting.value);
+    const box = controls.filter(isTickBox).find((it) => valueOfBox(it) === setting.value);
     const field = controls.find((control) => !isTickBox(control));
     const value = setting.value ?? "";
     if (box) {
@@ -233,7 +233,7 @@ function isTickBox(control) {
  * @param {HTMLInputElement} box
  * @returns {string | null}
  */
-function valueOf(box) {
+function valueOfBox(box) {
   return box.getAttribute("value");
 }
 
@@ -244,7 +244,7 @@ function valueOf(box) {
 function settingsOf(control) {
   const option = control.name;
   if (isTickBox(control)) {
-    return control.checked ? [{ option, value: valueOf(control) }] : [];
+    return control.checked ? [{ option, value: valueOfBox(control) }] : [];
   }
   if (control.type === "hidden") {
     return [{ option, value: null }];
