@@ -21,6 +21,7 @@ mod logs;
 mod memory_budget;
 mod operations;
 mod oracle;
+mod page;
 mod parquet;
 mod plans;
 mod process;
