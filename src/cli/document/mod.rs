@@ -13,6 +13,11 @@ pub(super) use self::table::{Cell, Column, Medium, Summed, Table};
 pub(super) trait Answer {
     fn document(&self) -> Document<'_>;
 
+    /// The few sentences that sum it up, where its document has many.
+    fn finding(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The plans of a vote, for a front end that lets its user go on from one.
     fn plans(&self) -> Vec<EditablePlan> {
         Vec::new()
@@ -25,7 +30,7 @@ pub(super) struct EditablePlan {
     /// Whether a search found it.
     pub is_proposed: bool,
     pub quota: String,
-    /// The titles, and then a row for each voter, with its name first and its votes second.
+    /// The titles, and then a row for each voter, with its name first.
     pub rows: Vec<Vec<String>>,
 }
 

@@ -45,6 +45,7 @@ pub(super) use self::format::is_panic_expected;
 pub(super) use self::guess::columns::Wanted;
 pub(super) use self::guess::words;
 pub(super) use self::layout::Labels;
+pub(super) use self::number::sure_decimal;
 pub(super) use self::options::TableOptions;
 pub(super) use self::places::Places;
 pub(super) use self::roster::Roster;

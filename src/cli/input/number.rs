@@ -131,6 +131,19 @@ impl<'a> Written<'a> {
     }
 }
 
+/// An amount as the protocol writes it, if it can be read in only one way: "$6,000.00", but not "6,000".
+pub(crate) fn sure_decimal(text: &str) -> Option<String> {
+    let (number, evidence) = Written::parse(text)?;
+    if !number.unit.is_empty() && !is_currency(number.unit) {
+        return None;
+    }
+    match evidence {
+        Evidence::Nothing => number.decimal(Mark::Point),
+        Evidence::Only(mark) => number.decimal(mark),
+        Evidence::Ambiguous(_) => None,
+    }
+}
+
 /// From the first digit to the last, with the mark of ".5" or of "5.", but not the point of "Rs.5".
 fn digit_span(cell: &str) -> Option<Range<usize>> {
     let mut start = cell.find(|c: char| c.is_ascii_digit())?;

@@ -131,7 +131,9 @@ fn as_page(answer: &dyn Answer) -> Outcome<Value> {
         json!({ "isProposed": plan.is_proposed, "label": plan.label, "quota": plan.quota, "rows": plan.rows })
     });
     let plans: Value = plans.collect();
-    Ok(json!({ "paragraphs": paragraphs, "charts": charts, "tables": tables, "plans": plans }))
+    Ok(
+        json!({ "finding": paragraph(&answer.finding()), "paragraphs": paragraphs, "charts": charts, "tables": tables, "plans": plans }),
+    )
 }
 
 /// As plain text, a sentence each.

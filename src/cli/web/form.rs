@@ -12,12 +12,14 @@ use serde_json::Value;
 
 use crate::cli::diagnostic::{Diagnostic, shell_word};
 use crate::cli::failure::Outcome;
-use crate::cli::input::TableOptions;
+use crate::cli::input::{self, TableOptions};
 use crate::cli::job::power::PowerOptions;
 use crate::cli::job::rank::RankOptions;
 use crate::cli::job::split::SplitOptions;
 use crate::cli::job::{Files, Job, Question};
 use crate::cli::render::Format;
+
+const AMOUNTS: [&str; 3] = ["--payment", "--cap", "--minimum"];
 
 /// What the answer is wanted as.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,8 +64,9 @@ impl Form {
         let form: Value = serde_json::from_slice(&head).ok()?;
         let mut options = Vec::new();
         for option in form["options"].as_array()? {
-            let value = option["value"].as_str().map(str::to_owned);
-            options.push((option["option"].as_str()?.to_owned(), value));
+            let name = option["option"].as_str()?;
+            let value = option["value"].as_str().map(|value| as_in_a_flag(name, value));
+            options.push((name.to_owned(), value));
         }
         let wanted = match form["wanted"].as_str()? {
             "page" => Wanted::Page,
@@ -84,6 +87,11 @@ impl Form {
     pub fn job(&self) -> Outcome<Job> {
         let mut words = vec!["reckon".to_owned(), self.subcommand.clone()];
         for (option, value) in &self.options {
+            if option == "--queries" && value.as_deref().is_some_and(may_have_thousands) {
+                let cause =
+                    "write a thousand as 1000, and put a space after a comma between numbers";
+                return Err(Diagnostic::error(cause).about(option).into());
+            }
             words.push(match value {
                 Some(value) => format!("{option}={value}"),
                 None => option.clone(),
@@ -131,6 +139,17 @@ impl Form {
         command.build();
         Grammar(command.find_subcommand(&self.subcommand).cloned().unwrap_or_default())
     }
+}
+
+/// People write a sum as "$6,000.00", which a flag would not take.
+fn as_in_a_flag(option: &str, value: &str) -> String {
+    let is_one_number = AMOUNTS.contains(&option);
+    input::sure_decimal(value).filter(|_| is_one_number).unwrap_or_else(|| value.to_owned())
+}
+
+/// Whether a comma in a list of numbers stands just before three digits, as in "1,000".
+fn may_have_thousands(list: &str) -> bool {
+    list.split(',').skip(1).any(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() == 3)
 }
 
 /// The options that a form's subcommand has.

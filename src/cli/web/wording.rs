@@ -88,7 +88,7 @@ fn without_flags(text: &str) -> String {
         plain += &rest[..start];
         // A quote opens the user's own text.
         match name_of(flag).filter(|_| !plain.ends_with('"')) {
-            Some("only rows where") => plain += "the filter",
+            Some(_) if flag == "--where" => plain += "the filter",
             Some(name) => plain += &format!("“{name}”"),
             None => plain += flag,
         }
@@ -113,15 +113,26 @@ pub(super) fn without_advice(sentence: &str) -> Option<String> {
 /// `subject` is what the message is about, unless that is the table.
 pub(super) fn message(subject: Option<&str>, diagnostic: &Diagnostic) -> String {
     let cause = without_flags(diagnostic.cause.trim_end_matches('.'));
-    let lead = match (subject, diagnostic.line) {
-        (Some(subject), _) => {
-            let name = option_in(subject).and_then(name_of);
-            format!("{}: ", name.map_or(subject.to_owned(), capitalised))
+    // Some causes go on from their subject: "has no rows of data".
+    let verbs = ["has ", "holds ", "is ", "cannot go ", "takes ", "must "];
+    let goes_on = verbs.iter().any(|verb| cause.starts_with(verb));
+    let name = subject.and_then(option_in).and_then(name_of);
+
+    let text = match (subject, name, diagnostic.line) {
+        (_, Some(name), _) if cause.starts_with("is needed") => format!("Give {name}"),
+        (_, Some(name), _) if goes_on => format!("“{}” {cause}", capitalised(name)),
+        (_, Some(name), _) => {
+            format!("{}: {}", capitalised(name), cause.trim_start_matches("quantile: "))
         }
-        (None, Some(line)) => format!("Line {line}: "),
-        (None, None) => return printable(&format!("{}.", capitalised(&cause))).into_owned(),
+        (Some(subject), None, _) if subject.starts_with("at ") => {
+            format!("{}: {cause}", capitalised(subject))
+        }
+        (Some(subject), None, _) => format!("{subject}: {cause}"),
+        (None, _, Some(line)) => format!("Line {line}: {cause}"),
+        (None, _, None) if goes_on => format!("The table {cause}"),
+        (None, _, None) => capitalised(&cause),
     };
-    printable(&format!("{lead}{cause}.")).into_owned()
+    printable(&format!("{text}.")).into_owned()
 }
 
 /// What a remedy sets: "Lines left out: 7".
@@ -159,6 +170,11 @@ fn action(remedy: &Remedy) -> String {
         ("--header-line", Some("0"), _) => "read the table with no titles".to_owned(),
         ("--header-line", Some(line), _) => format!("take line {line} for the titles"),
         ("--across", ..) => "read the voters across".to_owned(),
+        (option, Some(column), _)
+            if option.ends_with("column") && column.parse::<u32>().is_ok() =>
+        {
+            format!("take column {column} for {name}")
+        }
         (option, Some(column), _) if option.ends_with("column") => {
             format!("take “{column}” for {name}")
         }

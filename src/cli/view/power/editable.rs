@@ -28,10 +28,8 @@ fn editable(case: &Case, plan: &Plan) -> EditablePlan {
     let populations = case.goal().map_or(&[][..], |goal| &goal.populations);
     let headcounts = &case.request.headcounts;
 
-    let mut titles = vec!["Name", "Votes"];
-    let mut rows: Vec<Vec<String>> = (0..case.rows())
-        .map(|row| vec![case.name(row).into_owned(), plan.voters[row].votes.clone()])
-        .collect();
+    let mut titles = vec!["Name"];
+    let mut rows: Vec<_> = (0..case.rows()).map(|row| vec![case.name(row).into_owned()]).collect();
     let mut add_column = |title, cells: Vec<String>| {
         if !cells.is_empty() {
             titles.push(title);
@@ -42,8 +40,9 @@ fn editable(case: &Case, plan: &Plan) -> EditablePlan {
     };
     add_column("Population", populations.to_vec());
     add_column("Members", headcounts.iter().map(u32::to_string).collect());
+    add_column("Votes", case.request.weights.clone());
     if is_proposed {
-        add_column("Present votes", case.request.weights.clone());
+        add_column("Plan to try", plan.voters.iter().map(|voter| voter.votes.clone()).collect());
     }
     add_column(
         "Colour",

@@ -48,6 +48,14 @@ impl Answer for PowerAnswer {
         document
     }
 
+    fn finding(&self) -> Vec<String> {
+        if self.cases[0].goal().is_some() {
+            report::finding_in_words(&self.cases)
+        } else {
+            Vec::new()
+        }
+    }
+
     fn plans(&self) -> Vec<EditablePlan> {
         self.editable_plans()
     }

@@ -31,6 +31,7 @@ import { button, make } from "./dom.js";
 /**
  * Charts and tables are markup in which the server has escaped users' text. All else is plain text.
  * @typedef {object} Answer
+ * @property {string[]} finding A few sentences that sum up the paragraphs, where those are many.
  * @property {string[][]} paragraphs
  * @property {{ label: string, svg: string }[]} charts
  * @property {string[]} tables
@@ -71,12 +72,19 @@ export function answerParts(answer) {
     make("div", { className: "finding" }, ...sentences.map((it) => make("p", {}, it))),
   );
   const charts = answer.charts.map(({ label, svg }) =>
-    make("figure", { innerHTML: svg, role: "img", ariaLabel: label }),
+    make("figure", { innerHTML: svg, role: "img", ariaLabel: label, tabIndex: 0 }),
   );
   const tables = answer.tables.map((innerHTML) =>
     make("div", { className: "figures", innerHTML, role: "group", ariaLabel: "Figures", tabIndex: 0 }),
   );
-  return [...charts.slice(0, 1), ...paragraphs, ...charts.slice(1), ...tables];
+  if (answer.finding.length === 0) {
+    return [...charts.slice(0, 1), ...paragraphs, ...charts.slice(1), ...tables];
+  }
+  const finding = make("div", { className: "finding" });
+  finding.append(...answer.finding.map((it) => make("p", {}, it)));
+  const more = make("details", {}, make("summary", {}, "More about each plan"), ...paragraphs);
+  const hasProposal = answer.plans.some((plan) => plan.isProposed);
+  return [finding, ...(hasProposal ? [...tables, ...charts] : [...charts, ...tables]), more];
 }
 
 /**

@@ -113,8 +113,24 @@ export class Controls {
   /** @returns {Setting[]} Those that would hold for another table too. */
   apartFromTheTable() {
     const isGeneral = (/** @type {Control} */ control) =>
-      !("columns" in control.dataset) && !["--where", "--join", "--cap", "--minimum"].includes(control.name);
+      !("columns" in control.dataset) && !["--where", "--join"].includes(control.name);
     return this.all().filter(isGeneral).flatMap(settingsOf);
+  }
+
+  /**
+   * Takes away each pick and refusal of a party that the table no longer has.
+   * @param {string[]} cells
+   */
+  dropUnknownParties(cells) {
+    const known = new Set(cells.flatMap((cell) => cell.split(",")).map((piece) => piece.trim()));
+    const isOutdated = (/** @type {Setting} */ { option, value }) =>
+      ["--with", "--never"].includes(option) &&
+      !(value ?? "").split(/[,/]/).every((piece) => known.has(piece.trim())) &&
+      !known.has(value ?? "");
+    if (this.extras.some(isOutdated)) {
+      this.extras = this.extras.filter((extra) => !isOutdated(extra));
+      this.drawExtras();
+    }
   }
 
   showWhatApplies() {

@@ -162,6 +162,22 @@ export class DataPanel {
     this.listener.edited();
   }
 
+  /**
+   * @param {string} lines As a remedy gives them: "7", "2,5" or "9-".
+   * @returns {string[][]} The rows but for those.
+   */
+  without(lines) {
+    const ranges = lines.split(",").map((range) => range.split("-"));
+    const isListed = (/** @type {number} */ line) =>
+      ranges.some(([first, last = first]) => line >= Number(first) && line <= Number(last || line));
+    return this.rows.filter((_, at) => !isListed(at + 1));
+  }
+
+  /** @returns {boolean} Whether there is nothing below the titles. */
+  isBlank() {
+    return this.rows.slice(1).flat().join("") === "";
+  }
+
   /** @param {KeyboardEvent} event */
   moveBetweenRows(event) {
     const place = placeOf(event.target);

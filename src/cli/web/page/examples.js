@@ -73,8 +73,6 @@ export const EXAMPLES = {
     {
       "--payment": "6000.00",
       "--basis": "contribution",
-      "--cap": "3000",
-      "--minimum": "10",
       "--rounding": "largest-remainder",
     },
   ),

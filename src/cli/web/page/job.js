@@ -5,7 +5,7 @@ import { Controls } from "./controls.js";
 import { DataPanel } from "./data.js";
 import { button, download, find, make } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
-import { VERSION, loadFile, loadWork, saveFile, saveWork } from "./store.js";
+import { VERSION, loadFile, loadWork, saveFile, saveWork, whenSavedElsewhere } from "./store.js";
 
 /** @import { Message, Plan, Remedy, Reply } from "./answer.js" */
 /** @import { Setting } from "./store.js" */
@@ -41,7 +41,10 @@ export class Job {
     this.section = section;
     this.controls = new Controls(find(section, "form"), () => this.changed());
     this.data = new DataPanel(find(section, "[data-table]"), section, {
-      edited: () => this.changed(),
+      edited: () => {
+        this.controls.dropUnknownParties(this.data.rows.flat());
+        this.changed();
+      },
       replaced: (table) => this.replaceTable(table, this.controls.apartFromTheTable()),
       refused: (cause) => this.showMessages(failure(cause, true).messages),
     });
@@ -50,6 +53,9 @@ export class Job {
     this.messages = make("div", { className: "messages" });
     this.answer = make("div", { className: "answer" });
     find(section, "[data-answer]").append(this.status, this.messages, this.answer);
+
+    // Work in another tab would otherwise be overwritten by the next change in this one.
+    whenSavedElsewhere(section.id, () => this.open());
   }
 
   async open() {
@@ -90,7 +96,8 @@ export class Job {
    * @param {Setting[]} settings
    */
   replaceTable(table, settings) {
-    if (!this.data.file) {
+    const isWorthKeeping = !this.data.isBlank() && !(this.showsExample() && this.earlierRows);
+    if (!this.data.file && isWorthKeeping) {
       this.earlierRows = this.data.rows;
       this.earlierSettings = this.controls.everything();
     }
@@ -107,6 +114,12 @@ export class Job {
     this.data.cell(0, 0)?.focus();
     this.offerTables([]);
     this.changed();
+  }
+
+  /** @returns {boolean} */
+  showsExample() {
+    const { rows } = EXAMPLES[this.section.id];
+    return !this.data.file && JSON.stringify(this.data.rows) === JSON.stringify(rows);
   }
 
   /** @param {Plan[]} plans */
@@ -134,7 +147,7 @@ export class Job {
     }
     const options = {
       Members: "--headcount-column",
-      "Present votes": "--compare-column",
+      "Plan to try": "--compare-column",
       Colour: "--colour-column",
     };
     for (const [title, option] of Object.entries(options)) {
@@ -154,7 +167,11 @@ export class Job {
 
   /** @param {string} wanted */
   async takeAway(wanted) {
+    const isAnswerDue = this.answer.ariaBusy !== null;
     const reply = await this.post(wanted);
+    if (reply && isAnswerDue) {
+      this.ask();
+    }
     if (reply instanceof Blob) {
       download(reply, DOWNLOADS[wanted].name);
     } else if (reply) {
@@ -170,9 +187,13 @@ export class Job {
     this.asking.abort();
     this.asking = new AbortController();
     const { signal } = this.asking;
+    const options = this.controls.inForce(wanted);
+    if (!this.data.file) {
+      options.push({ option: "--delimiter", value: "tab" });
+    }
     const form = {
       subcommand: this.section.dataset.subcommand,
-      options: this.controls.inForce(wanted),
+      options,
       tableName: this.data.name(),
       wanted,
     };
@@ -231,12 +252,11 @@ export class Job {
       return;
     }
 
-    const parties = answer.plans[0]?.rows.slice(1).map(([name, votes]) => ({ name, votes }));
-    this.controls.offerParties(parties ?? []);
+    const [titles = [], ...voters] = answer.plans[0]?.rows ?? [];
+    const votes = titles.indexOf("Votes");
+    this.controls.offerParties(voters.map((row) => ({ name: row[0], votes: row[votes] })));
     this.offerTables(answer.plans);
 
-    const { rows } = EXAMPLES[this.section.id];
-    const isExample = !this.data.file && JSON.stringify(this.data.rows) === JSON.stringify(rows);
     const aboutExample = "This example is made up. Type over it, paste your own, or open a file.";
     const proposed = answer.plans.filter((plan) => plan.isProposed);
     const edits = proposed.map((plan) => button(`Edit ${plan.label}`, () => this.edit(plan)));
@@ -245,7 +265,7 @@ export class Job {
       .map((wanted) => button(`↓ ${DOWNLOADS[wanted].label}`, () => this.takeAway(wanted)));
     const notes = reply.messages.filter(isPlainNote).map((note) => make("li", {}, note.text));
     this.answer.replaceChildren(
-      make("p", { className: "example", hidden: !isExample }, aboutExample),
+      make("p", { className: "example", hidden: !this.showsExample() }, aboutExample),
       make("div", { className: "tools take-away" }, ...downloads, ...edits),
       ...answerParts(answer),
       make("ul", { className: "notes", ariaLabel: "How the table was read" }, ...notes),
@@ -287,6 +307,13 @@ export class Job {
     control?.closest("details")?.setAttribute("open", "");
     if (needsValue) {
       control?.focus();
+      return;
+    }
+    // The button is about to go, and the focus must not go with it.
+    find(this.section, ".result").focus({ preventScroll: true });
+    // In a grid the number of a line would soon be that of another row.
+    if (option === "--skip-lines" && value && !this.data.file) {
+      this.replaceTable(this.data.without(value), this.controls.everything());
       return;
     }
     this.controls.add({ option, value, label: setting }, isRepeatable);

@@ -46,6 +46,18 @@ export function saveWork(job, work) {
 
 /**
  * @param {string} job
+ * @param {() => void} act
+ */
+export function whenSavedElsewhere(job, act) {
+  window.addEventListener("storage", (event) => {
+    if (event.key === `reckon.${job}`) {
+      act();
+    }
+  });
+}
+
+/**
+ * @param {string} job
  * @returns {Promise<File | null>}
  */
 export async function loadFile(job) {

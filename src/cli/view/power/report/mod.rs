@@ -74,6 +74,15 @@ pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> R
     Report { title, notes: answer.notes.clone(), sections }
 }
 
+/// The paragraphs that open the report, less its small print.
+pub(super) fn finding_in_words(cases: &[Case]) -> Vec<String> {
+    let words = |part| match part {
+        Part::Lead(text) | Part::Alert(text) | Part::Paragraph(text) => Some(text),
+        _ => None,
+    };
+    finding::parts(cases).into_iter().filter_map(words).collect()
+}
+
 fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
     let mut parts = Vec::new();
     for plan in &case.plans {
