@@ -51,7 +51,8 @@ def convert(job: Job) -> Job:
 
 def by_polars(job: Job) -> Job:
     """Scans a file for the answer to one question."""
-    scan = {".csv": pl.scan_csv, ".parquet": pl.scan_parquet, ".jsonl": pl.scan_ndjson}[Path(job["path"]).suffix]
+    scanners = {".csv": pl.scan_csv, ".parquet": pl.scan_parquet, ".jsonl": pl.scan_ndjson}
+    scan = scanners[Path(job["path"]).suffix]
     start = time.perf_counter()
     rows = scan(job["path"])
     ms = pl.col("latency_ms")
@@ -68,7 +69,8 @@ def by_polars(job: Job) -> Job:
 
 def by_duckdb(job: Job) -> Job:
     """Likewise."""
-    read = {".csv": "read_csv", ".parquet": "read_parquet", ".jsonl": "read_ndjson"}[Path(job["path"]).suffix]
+    readers = {".csv": "read_csv", ".parquet": "read_parquet", ".jsonl": "read_ndjson"}
+    read = readers[Path(job["path"]).suffix]
     p99 = f"select quantile_cont(latency_ms, 0.99) from {read}($1)"
     query = {
         "count": f"select count(*) filter (latency_ms <= 300) from {read}($1)",
