@@ -7,6 +7,7 @@ pub(super) mod cumulative;
 pub(super) mod estimate;
 pub(super) mod halves;
 pub(super) mod lattice;
+mod legendre;
 pub(super) mod listing;
 pub(super) mod owen;
 mod quadrature;

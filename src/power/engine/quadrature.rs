@@ -7,11 +7,8 @@
 //!
 //! Time is O(n^2 * total) at most, and memory is eight bytes times the quota on each thread.
 
-use std::num::NonZero;
-
-use gauss_quad::GaussLegendre;
-
 use super::cumulative::{TableShape, combine};
+use super::legendre;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::{Buffer, vectorised};
@@ -105,15 +102,14 @@ fn nodes(game: &Reduced) -> Vec<Node> {
     let total = game.total() as f64;
     let quotas = quotas(game);
 
-    let degree = NonZero::new(game.weights.len().div_ceil(2).next_multiple_of(2));
-    let rule = GaussLegendre::new(degree.expect("a reduced game has a voter"));
+    let rule = legendre::nodes(game.weights.len().div_ceil(2).next_multiple_of(2));
     let node = |&(x, weight): &(f64, f64)| {
         let yes = (1.0 + x) / 2.0;
         let quotas =
             quotas.map(|quota| ((quota as f64 - yes * total).abs() <= reach).then_some(quota));
         (x < 0.0 && quotas != [None; 2]).then_some(Node { yes, weight: weight / 2.0, quotas })
     };
-    rule.as_node_weight_pairs().iter().filter_map(node).collect()
+    rule.iter().filter_map(node).collect()
 }
 
 /// Sets `table[t]` to the chance that the votes in favour weigh at most `t`.

@@ -4,15 +4,12 @@
 //! are chances too. Its Chebyshev coefficient of degree `k` is then at most `2 exp(-k^2 / 2n)`, so
 //! a few times the square root of `n` Gauss-Legendre nodes are enough.
 
-use std::num::NonZero;
-
-use gauss_quad::GaussLegendre;
-
 use super::Scaled;
 use super::series::Series;
 use super::tails::Tails;
 use crate::budget::Workers;
 use crate::error::Result;
+use crate::power::engine::legendre;
 
 /// A node is left out where no voter decides with a greater chance than this.
 const UNLIKELY: f64 = 1e-10;
@@ -47,12 +44,11 @@ impl Quadrature {
         let tails = Tails::new(&game.classes, workers)?;
         let heaviest = game.classes.last().map_or(0.0, |class| class.weight);
         let count = count(game.voters);
-        let rule = GaussLegendre::new(NonZero::new(count).expect("a reduced game has a voter"));
 
         let mut nodes = Vec::new();
         let mut left_out = 0.0;
         let mut reach = heaviest;
-        for &(mean, double_weight) in rule.as_node_weight_pairs() {
+        for (mean, double_weight) in legendre::nodes(count) {
             let yes = f64::midpoint(1.0, mean);
             let weight = double_weight / 2.0;
             // A voter decides only where the whole vote is within its weight of the threshold.
