@@ -46,7 +46,7 @@ pub(crate) fn tokens(file: Option<&Path>) -> Result<Option<Vec<String>>, String>
     if tokens.is_empty() { Err(advice) } else { Ok(Some(tokens)) }
 }
 
-fn is_token(text: &str) -> bool {
+pub(crate) fn is_token(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 

@@ -1,5 +1,6 @@
 //! What a job may spend, what it is expected to spend, its threads, and how it is told to stop.
 
+mod builder;
 mod cancel;
 mod cost;
 mod limits;

@@ -11,6 +11,10 @@ use crate::secrets;
 pub(super) struct Tokens(Vec<String>);
 
 impl Tokens {
+    pub fn new(tokens: Vec<String>) -> Self {
+        Self(tokens)
+    }
+
     pub fn admit(&self, headers: &HeaderMap) -> bool {
         let header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
         let Some((scheme, token)) = header.and_then(|header| header.split_once(' ')) else {

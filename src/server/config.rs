@@ -171,6 +171,19 @@ impl Capacity {
         clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(["reckon"])?)
     }
 
+    pub(super) fn with_limits(self, limits: &Limits) -> Self {
+        Self {
+            max_voters: limits.voters,
+            max_rules: limits.rules,
+            max_contributors: limits.contributors,
+            max_digits: limits.digits,
+            max_work: limits.work.into(),
+            max_memory: ByteSize(limits.memory_bytes),
+            max_reply: ByteSize(limits.reply_bytes),
+            ..self
+        }
+    }
+
     pub(super) fn limits(&self) -> Limits {
         Limits {
             voters: self.max_voters,

@@ -13,6 +13,7 @@
 
 mod access;
 mod admission;
+mod builder;
 mod call;
 mod config;
 mod connection;
@@ -42,6 +43,7 @@ use tonic_health::pb::health_server::HealthServer;
 
 use self::access::Tokens;
 use self::admission::Admission;
+pub use self::builder::ServerBuilder;
 pub(crate) use self::config::Capacity;
 use self::config::{Lifetime, defaults};
 use self::handlers::Handlers;
@@ -55,7 +57,7 @@ use self::tls::Tls;
 use crate::proto::DESCRIPTORS;
 use crate::proto::generated::reckon_service_server::ReckonServiceServer;
 
-/// The three RPCs with health and reflection, under the default limits of `reckon-server`.
+/// The three RPCs with health and reflection, by default under the limits of `reckon-server`.
 ///
 /// Run it on a multi-threaded runtime, where large messages do not hold up small ones.
 pub struct Server {
