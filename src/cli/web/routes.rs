@@ -16,7 +16,7 @@ use super::form::Form;
 use super::guard::guard;
 use crate::cli::client::{Connection, Interest};
 
-/// The most that a form and its table may weigh. page/data.js refuses a larger file before sending it.
+/// A table of 128 MiB, and room for the form. page/data.js refuses a larger file before sending it.
 const MOST_UPLOAD_BYTES: usize = 129 << 20;
 const TOO_LARGE: &str = "That is past the page's limit of 128 MiB. The command line has none.";
 
