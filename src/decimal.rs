@@ -203,6 +203,11 @@ pub(crate) fn parse_list<'a>(
     texts.enumerate().map(parse).collect()
 }
 
+/// Numbers of any type, as the text that a request holds.
+pub(crate) fn texts(numbers: impl IntoIterator<Item: ToString>) -> Vec<String> {
+    numbers.into_iter().map(|number| number.to_string()).collect()
+}
+
 /// Writes `units * 10^-places` with exactly that many places.
 pub(crate) fn write_fixed(units: impl Display, places: u32) -> String {
     if places == 0 {

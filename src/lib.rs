@@ -12,11 +12,13 @@
 //! [`Budget`], and returns an answer or an [`Error`].
 //!
 //! ```
-//! use reckon::{Budget, power};
+//! use reckon::Budget;
+//! use reckon::power::{self, Index, Request, Rule};
 //!
-//! let report = power::compute(&power::Request::new(17, [1, 7, 3, 12, 9, 1]), &Budget::default())?;
-//! let swings: Vec<_> = report.voters.into_iter().filter_map(|voter| voter.swings).collect();
-//! assert_eq!(swings, ["2", "14", "2", "18", "14", "2"]);
+//! let request = Request::new(17, [1, 7, 3, 12, 9, 1]).and(Rule::heads(2)).index(Index::Holler);
+//! let report = power::compute(&request, &Budget::default())?;
+//! let swings: Vec<_> = report.voters.iter().filter_map(|voter| voter.swing_count()).collect();
+//! assert_eq!(swings, [2, 14, 2, 18, 14, 2]);
 //! # Ok::<(), reckon::Error>(())
 //! ```
 
@@ -47,6 +49,10 @@ mod oracle;
 #[cfg(all(doctest, feature = "client"))]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/api.md")]
+struct ApiManual;
 
 pub use budget::{Budget, Cancel, Limits};
 pub use error::{Error, Excess};

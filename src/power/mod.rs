@@ -12,6 +12,7 @@
 //! ```
 
 mod blocs;
+mod builder;
 mod combinations;
 mod engine;
 mod fairness;
@@ -26,6 +27,7 @@ mod request;
 mod warning;
 
 use self::blocs::BlocJob;
+pub use self::builder::Index;
 use self::fairness::FairnessJob;
 use self::game_job::GameJob;
 use self::index::fewest;

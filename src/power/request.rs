@@ -106,7 +106,8 @@ impl Rule {
     }
 }
 
-/// Whether an estimate will do. Only the Banzhaf family under one rule, and its audit, can be estimated.
+/// Whether an estimate will do. Only Banzhaf and Shapley-Shubik under one rule, and an audit, can be
+/// estimated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {

@@ -95,6 +95,41 @@ impl<'a> Request<'a> {
             quantile_method: None,
         }
     }
+
+    /// Says whether to leave out the values that equal a query.
+    #[must_use]
+    pub fn exclude_ties(mut self, yes: bool) -> Self {
+        self.exclude_ties = yes;
+        self
+    }
+
+    /// Says whether to leave NaN values out, instead of refusing them.
+    #[must_use]
+    pub fn skip_nan(mut self, yes: bool) -> Self {
+        self.skip_nan = yes;
+        self
+    }
+
+    /// Asks for percentile ranks of this kind too.
+    #[must_use]
+    pub fn percentile(mut self, kind: Percentile) -> Self {
+        self.percentile = Some(kind);
+        self
+    }
+
+    /// Asks for the value at each of these shares, such as "0.95" or "95%".
+    #[must_use]
+    pub fn quantiles(mut self, shares: &'a [String]) -> Self {
+        self.quantiles = shares;
+        self
+    }
+
+    /// Says where a share falls between two values.
+    #[must_use]
+    pub fn quantile_method(mut self, method: QuantileMethod) -> Self {
+        self.quantile_method = Some(method);
+        self
+    }
 }
 
 /// The answers, in the order of the queries.
@@ -110,6 +145,13 @@ pub struct Ranks {
     /// For each of the request's quantiles: an exact decimal, "inf" or "-inf". A real counts as the
     /// shortest decimal that reads back as it.
     pub quantiles: Vec<String>,
+}
+
+impl Ranks {
+    /// The nearest double to each of [`Self::quantiles`].
+    pub fn rounded_quantiles(&self) -> Vec<f64> {
+        self.quantiles.iter().map(|quantile| quantile.parse().unwrap_or(f64::NAN)).collect()
+    }
 }
 
 /// Counts the values at most each query.

@@ -1,16 +1,19 @@
 //! Divides a payment among those who put in more than they used, or settles up, in integers throughout.
 //!
 //! ```
-//! use reckon::{Budget, split};
+//! use reckon::Budget;
+//! use reckon::split::{self, Basis, Request};
 //!
-//! let request = split::Request::new("100", ["7", "13"]);
+//! let request = Request::new("100.00", [7, 13]).basis(Basis::Contribution).caps(["", "60"]);
 //! let split = split::compute(&request, &Budget::default())?;
-//! assert_eq!((&*split.payouts[0].amount, &*split.payouts[1].amount), ("5", "95"));
+//! assert_eq!(split.payouts[0].amount, "40.00");
+//! assert_eq!(split.payouts[1].amount_in_units(), Some(6000));
 //! # Ok::<(), reckon::Error>(())
 //! ```
 
 mod amounts;
 mod bounds;
+mod builder;
 mod circles;
 mod combinations;
 mod expenses;
@@ -20,6 +23,7 @@ mod rounding;
 mod settlement;
 mod sharing;
 mod transfers;
+mod units;
 
 use ruint::aliases::U384;
 
