@@ -48,10 +48,10 @@ fn lists_with_and_without_voters_follow_the_definition() {
             request.rivals.push(Rivals::new(0, [1]));
         }
         let unasked = solve(&request);
-        let mut query = CoalitionQuery::default();
-        query.most = Some(10_000);
-        query.must_include = included.to_vec();
-        query.must_exclude = excluded.to_vec();
+        let query = CoalitionQuery::default()
+            .most(10_000)
+            .with(included.to_vec())
+            .without(excluded.to_vec());
         request.coalitions = Some(query);
         let report = solve(&request);
         for (voter, unasked) in report.voters.iter().zip(&unasked.voters) {

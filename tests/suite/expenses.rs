@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use fastrand::Rng;
+use reckon::Limits;
 use reckon::proto::{self, Revised, SplitPaymentRequest};
 use reckon::split::{self, Expense, Request};
 use reckon::{Budget, Error};
@@ -13,18 +14,11 @@ use tonic_types::StatusExt;
 use crate::support::{Server, texts};
 
 fn expense(payer: u32, amount: impl ToString, sharers: &[u32], parts: &[&str]) -> Expense {
-    let mut expense = Expense::new(payer, amount);
-    expense.sharers = sharers.to_vec();
-    expense.parts = texts(parts);
-    expense
+    Expense::new(payer, amount).sharers(sharers.to_vec()).parts(parts)
 }
 
 fn ledger(people: usize, expenses: Vec<Expense>) -> Request {
-    let mut request = Request::default();
-    request.settle_up = true;
-    request.names = vec![String::new(); people];
-    request.expenses = expenses;
-    request
+    expenses.into_iter().fold(Request::settle(vec![""; people]), Request::expense)
 }
 
 fn message(request: &Request) -> SplitPaymentRequest {
@@ -65,8 +59,8 @@ fn random_ledger(random: &mut Rng) -> Request {
     }
     let top = [10, 10_000, 10i128.pow(30)][random.usize(..3)];
     for _ in 0..random.usize(1..=20) {
-        let mut expense = Expense::new(random.u32(..people as u32), random.i128(-top..top));
-        expense.sharers = (0..people as u32).collect();
+        let mut expense = Expense::new(random.u32(..people as u32), random.i128(-top..top))
+            .sharers(0..people as u32);
         random.shuffle(&mut expense.sharers);
         expense.sharers.truncate(random.usize(..=people));
         if random.bool() {
@@ -286,8 +280,7 @@ fn expenses_for_everyone_are_priced_once_and_distinct_sums_by_their_sharers() {
 
 #[test]
 fn the_people_of_a_ledger_are_limited_as_contributors_are() {
-    let mut budget = Budget::default();
-    budget.limits.contributors = 2;
+    let budget = Budget::default().limits(Limits::default().contributors(2));
     let error = split::compute(&ledger(3, vec![Expense::new(0, 1)]), &budget).unwrap_err();
     assert!(matches!(error, Error::LimitExceeded { field, .. } if field == "names"));
 }

@@ -17,6 +17,7 @@ mod flags;
 mod json;
 #[cfg(target_os = "linux")]
 mod ledgers;
+mod library;
 mod logs;
 mod memory_budget;
 mod operations;

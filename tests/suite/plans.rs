@@ -2,6 +2,7 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use reckon::Limits;
 use reckon::power::{
     self, Deviation, Goal, Measure, NoticeReason, QuotaSearch, Report, Request, Search,
     WeightSearch,
@@ -21,12 +22,9 @@ fn search(
     measure: Measure,
     search: Search,
 ) -> Result<Report, Error> {
-    let mut request = Request::new(quota, weights);
-    let mut goal = Goal::default();
-    goal.populations = texts(people);
-    goal.measure = Some(measure);
+    let mut goal = Goal::new(people).measure(measure);
     goal.search = Some(search);
-    request.fairness = Some(goal);
+    let request = Request::new(quota, weights).fairness(goal);
     power::compute(&request, &Budget::default())
 }
 
@@ -37,12 +35,11 @@ fn short_search(
     total: u128,
     work_ms: u64,
 ) -> Report {
-    let mut request = Request::new(quota, people);
     let mut goal = Goal::default();
-    let mut budget = Budget::default();
     goal.search = Some(votes(total));
-    budget.limits.work = std::time::Duration::from_millis(work_ms);
-    request.fairness = Some(goal);
+    let budget =
+        Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(work_ms)));
+    let request = Request::new(quota, people).fairness(goal);
     power::compute(&request, &budget).unwrap()
 }
 
@@ -51,15 +48,13 @@ fn votes(total: u128) -> Search {
 }
 
 fn capped(total: u128, cap: Option<u64>) -> Search {
-    let mut search = WeightSearch::default();
-    search.total_votes = Some(total as u64);
+    let mut search = WeightSearch::default().total_votes(total as u64);
     search.most_votes_each = cap;
     Search::Weights(search)
 }
 
 fn without_veto(total: u128, cap: Option<u64>) -> Search {
-    let mut search = WeightSearch::default();
-    search.total_votes = Some(total as u64);
+    let mut search = WeightSearch::default().total_votes(total as u64);
     search.most_votes_each = cap;
     search.no_veto = true;
     Search::Weights(search)
@@ -136,10 +131,8 @@ proptest! {
         prop_assume!(entries.iter().any(|entry| entry.1 > 0));
         let rows = entries.iter().flat_map(|&(weight, people, count)| vec![(weight, people, 1); count as usize]);
         let [folded, repeated] = [entries.clone(), rows.collect()].map(|entries| {
-            let mut request = Request::new(">50%", entries.iter().map(|entry| entry.0));
-            let mut goal = Goal::default();
-            goal.populations = texts(entries.iter().map(|entry| entry.1 * entry.2));
-            request.headcounts = entries.iter().map(|entry| entry.2).collect();
+            let mut goal = Goal::new(entries.iter().map(|entry| entry.1 * entry.2));
+            let mut request = Request::new(">50%", entries.iter().map(|entry| entry.0)).headcounts(entries.iter().map(|entry| entry.2));
             match kind {
                 0 => request.shapley_shubik = true,
                 1 => request.also_required.push(power::Rule::heads(3)),
@@ -254,14 +247,12 @@ fn a_search_without_vetoes_says_why_there_is_none() {
 fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_total() {
     let people = [0.0, 2510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
     let report = |total, tolerance: Option<&str>| {
-        let mut request = Request::new("70%", [9, 1, 1, 1, 1, 1, 1]);
-        let mut goal = Goal::default();
-        let mut budget = Budget::default();
-        goal.populations = texts(people);
+        let mut goal = Goal::new(people);
         goal.search = Some(without_veto(total, None));
         goal.tolerance = tolerance.map(String::from);
-        request.fairness = Some(goal);
-        budget.limits.work = std::time::Duration::from_millis(400);
+        let request = Request::new("70%", [9, 1, 1, 1, 1, 1, 1]).fairness(goal);
+        let budget =
+            Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(400)));
         power::compute(&request, &budget).unwrap()
     };
     let proved: Vec<_> =
@@ -277,12 +268,9 @@ fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_
 #[test]
 fn a_proposed_veto_is_named_by_its_entry_and_a_chairs_is_not() {
     let vetoes = |quota: &str, search| {
-        let mut request = Request::new(quota, [1, 6, 4, 6]);
-        let mut goal = Goal::default();
-        goal.populations = texts(["30", "", "40", "120"]);
+        let mut goal = Goal::new(["30", "", "40", "120"]);
         goal.search = Some(search);
-        request.headcounts = vec![3, 1, 1, 2];
-        request.fairness = Some(goal);
+        let request = Request::new(quota, [1, 6, 4, 6]).headcounts([3, 1, 1, 2]).fairness(goal);
         named(&power::compute(&request, &Budget::default()).unwrap(), NoticeReason::PlanGivesVeto)
     };
     assert_eq!(vetoes("100%", capped(25, Some(6))), [[0, 2, 3]]);
@@ -298,13 +286,11 @@ fn a_proposed_veto_is_named_by_its_entry_and_a_chairs_is_not() {
 #[test]
 fn a_chair_whose_kept_votes_decide_is_named_as_the_cause() {
     for tolerance in [None, Some("5%".to_owned())] {
-        let mut request = Request::new(">50%", [95, 185, 364, 190]);
-        let mut goal = Goal::default();
-        goal.populations = texts(["770", "1281", "2485", ""]);
+        let mut goal = Goal::new(["770", "1281", "2485", ""]);
         goal.search = Some(votes(300));
         goal.tolerance = tolerance;
-        request.headcounts = vec![2, 2, 2, 1];
-        request.fairness = Some(goal);
+        let request =
+            Request::new(">50%", [95, 185, 364, 190]).headcounts([2, 2, 2, 1]).fairness(goal);
         let report = power::compute(&request, &Budget::default()).unwrap();
         assert!(report.plans.is_empty() && report.warnings.len() == 1);
         assert_eq!(named(&report, NoticeReason::NoPlanFound), [[3]]);
@@ -317,11 +303,8 @@ fn a_chair_whose_kept_votes_decide_is_named_as_the_cause() {
 
 #[test]
 fn an_audit_leaves_the_chair_out_and_can_aim_at_square_roots() {
-    let mut request = Request::new(3, [1; 4]);
-    let mut goal = Goal::default();
-    goal.populations = texts(["", "100", "100", "400"]);
-    goal.square_root = true;
-    request.fairness = Some(goal);
+    let goal = Goal::new(["", "100", "100", "400"]).square_root(true);
+    let request = Request::new(3, [1; 4]).fairness(goal);
     let report = power::compute(&request, &Budget::default()).unwrap();
     assert_eq!(
         report.voters.iter().map(|voter| voter.target).collect::<Vec<_>>(),
@@ -347,12 +330,11 @@ fn a_chair_who_decides_alone_gives_warnings_and_no_plan() {
 fn a_huge_total_gets_a_coarser_step_and_a_short_curve() {
     let weights: Vec<u128> =
         hard_game(8).weights.iter().map(|weight| weight.parse().unwrap()).collect();
-    let mut request = Request::new(">50%", &weights);
     let mut goal = Goal::default();
-    let mut budget = Budget::default();
     goal.search = Some(Search::Quota(QuotaSearch::default()));
-    budget.limits.work = std::time::Duration::from_millis(30);
-    request.fairness = Some(goal);
+    let budget =
+        Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(30)));
+    let request = Request::new(">50%", &weights).fairness(goal);
     let report = power::compute(&request, &budget).unwrap();
     let curve = report.quota_curve.unwrap();
     let step = curve.step.parse::<u128>().unwrap();
@@ -379,20 +361,17 @@ fn a_search_over_many_voters_repeats_exactly_and_improves_on_proportion() {
 #[test]
 fn plans_of_many_voters_have_the_figures_of_their_audits() {
     let people: Vec<u128> = (1..=70).map(|rank| 900 / rank).collect();
-    let mut goal = Goal::default();
-    goal.populations = texts(&people);
+    let goal = Goal::new(&people);
     for search in [Search::Quota(QuotaSearch::default()), votes(700)] {
-        let mut request = Request::new("2/3", &people);
-        request.fairness = Some(goal.clone());
+        let mut request = Request::new("2/3", &people).fairness(goal.clone());
         request.fairness.as_mut().unwrap().search = Some(search);
-        let mut budget = Budget::default();
-        budget.limits.work = std::time::Duration::from_millis(400);
+        let budget =
+            Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(400)));
         let plans = power::compute(&request, &budget).unwrap().plans;
         assert!(!plans.is_empty());
 
         for plan in plans {
-            let mut request = Request::new(&plan.quota, &plan.weights);
-            request.fairness = Some(goal.clone());
+            let request = Request::new(&plan.quota, &plan.weights).fairness(goal.clone());
             let audit = power::compute(&request, &budget).unwrap();
             assert_eq!(Some(plan.deviation), audit.deviation);
             assert_eq!(Some(plan.winning_coalitions), audit.winning_coalitions);
@@ -422,13 +401,12 @@ fn a_brief_search_finds_as_few_votes_as_a_long_run_of_annealing() {
         1333.0, 3056.0, 1906.0, 3592.0, 3811.0, 836.0, 725.0, 6761.0, 1413.0, 1320.0, 10377.0,
         2501.0, 6743.0, 2543.0,
     ];
-    let mut request = Request::new(">50%", TOWNS);
     let mut goal = Goal::default();
-    let mut budget = Budget::default();
     goal.search = Some(votes(10_000));
     goal.tolerance = Some("2%".into());
-    request.fairness = Some(goal);
-    budget.limits.work = std::time::Duration::from_secs(4);
+    let request = Request::new(">50%", TOWNS).fairness(goal);
+    let budget =
+        Budget::default().limits(Limits::default().work(std::time::Duration::from_secs(4)));
     let weights = weights_of(&power::compute(&request, &budget).unwrap().plans[0]);
 
     let total = weights.iter().sum::<u128>();
@@ -478,13 +456,12 @@ fn plans_from_counts_that_build_on_each_other_have_their_true_figures() {
 fn the_fewest_votes_within_a_tolerance_are_those_of_trying_every_total() {
     let people = [3510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
     let plan = |quota, total, tolerance: Option<&str>| {
-        let mut request = Request::new(quota, people);
         let mut goal = Goal::default();
-        let mut budget = Budget::default();
         goal.search = Some(votes(total));
         goal.tolerance = tolerance.map(String::from);
-        request.fairness = Some(goal);
-        budget.limits.work = std::time::Duration::from_millis(400);
+        let request = Request::new(quota, people).fairness(goal);
+        let budget =
+            Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(400)));
         power::compute(&request, &budget).map(|report| (report.plans[0].clone(), report.warnings))
     };
     let proved: Vec<_> = (6..=40).map(|total| plan("3/5", total, None).unwrap().0).collect();

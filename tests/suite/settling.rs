@@ -10,8 +10,7 @@ use crate::support::{reckon, texts};
 
 /// Checks that the transfers clear every balance.
 fn settle(balances: &[i64], names: Vec<String>) -> Split {
-    let mut request = Request::default();
-    (request.settle_up, request.balances, request.names) = (true, texts(balances), names);
+    let request = Request::settle_balances(balances).names(names);
     let (split, mut left) =
         (split::compute(&request, &Budget::default()).unwrap(), balances.to_vec());
     for transfer in &split.transfers {

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, BigUint};
 use proptest::collection::vec;
 use proptest::prelude::*;
+use reckon::Limits;
 use reckon::power::{self, Method, Role, Rule};
 use reckon::rank::{self, Numbers, Percentile};
 use reckon::split::{self, Basis, Rounding};
@@ -74,9 +75,7 @@ proptest! {
             (Percentile::Mean, f64::from(below + at_most) / 2.0),
             (Percentile::Rank, if at_most > below { tied_ranks } else { f64::from(at_most) }),
         ] {
-            let mut request = rank::Request::new(Numbers::Integers(&values), Numbers::Integers(std::slice::from_ref(&query)));
-            request.percentile = Some(kind);
-            request.exclude_ties = exclude_ties;
+            let request = rank::Request::new(Numbers::Integers(&values), Numbers::Integers(std::slice::from_ref(&query))).percentile(kind).exclude_ties(exclude_ties);
             let ranks = rank::compute(&request, &Budget::default())?;
             prop_assert_eq!(ranks.counts, [if exclude_ties { below } else { at_most }]);
             prop_assert!((ranks.percentiles[0] - 100.0 * want / values.len() as f64).abs() < 1e-12);
@@ -91,8 +90,7 @@ proptest! {
     ) {
         prop_assume!(used.iter().any(|&portion| portion > 0));
         let sign = if negative { -1 } else { 1 };
-        let mut request = split::Request::new(format!("{}e-2", sign * payment as i128), &given);
-        request.rounding = if largest_remainder { Rounding::LargestRemainder } else { Rounding::Down };
+        let mut request = split::Request::new(format!("{}e-2", sign * payment as i128), &given).rounding(if largest_remainder { Rounding::LargestRemainder } else { Rounding::Down });
         if by_surplus {
             request.portions = texts(&used);
             request.payer_portion = request.portions.pop();
@@ -121,8 +119,7 @@ fn integers_and_reals_are_compared_exactly() {
                      queries: Numbers,
                      (n, m),
                      order: &dyn Fn(usize, usize) -> Ordering| {
-            let mut request = rank::Request::new(values, queries);
-            request.exclude_ties = exclude_ties;
+            let request = rank::Request::new(values, queries).exclude_ties(exclude_ties);
             let want: Vec<_> =
                 (0..m).map(|q| (0..n).filter(|&v| counted(order(v, q))).count() as u32).collect();
             assert_eq!(rank::compute(&request, &Budget::default()).unwrap().counts, want);
@@ -155,10 +152,10 @@ fn nan_values_are_left_out_only_when_asked() {
 #[test]
 fn equal_remainders_go_by_claim_then_name_then_order() {
     let paid = |payment, given: &[u8], names: &[&str]| {
-        let mut request = split::Request::new(payment, given);
-        request.basis = Basis::Contribution;
-        request.rounding = Rounding::LargestRemainder;
-        request.names = texts(names);
+        let request = split::Request::new(payment, given)
+            .basis(Basis::Contribution)
+            .rounding(Rounding::LargestRemainder)
+            .names(names);
         texts(
             split::compute(&request, &Budget::default())
                 .unwrap()
@@ -202,8 +199,7 @@ fn the_security_council_as_weights_and_as_rules() {
 #[test]
 fn only_what_cannot_be_counted_is_estimated_unasked() {
     let run = |voters, method| {
-        let mut request = power::Request::new(">50%", hard_game(voters).weights);
-        request.method = method;
+        let request = power::Request::new(">50%", hard_game(voters).weights).method(method);
         power::compute(&request, &Budget::default())
     };
     assert!(run(200, Method::Exact).unwrap_err().to_string().contains("the method AUTO"));
@@ -233,8 +229,8 @@ fn a_running_job_stops_when_cancelled() {
 
 /// The default budget, for a job that is to be priced and not run.
 fn is_admitted(request: &power::Request, seconds: u64) -> bool {
-    let mut budget = Budget::default();
-    budget.limits.work = std::time::Duration::from_secs(seconds);
+    let budget =
+        Budget::default().limits(Limits::default().work(std::time::Duration::from_secs(seconds)));
     budget.cancel.cancel();
     power::compute(request, &budget) == Err(Error::Cancelled)
 }
@@ -247,10 +243,10 @@ fn light_voters_in_a_huge_table_are_priced_for_the_cache_that_they_miss() {
 
 #[test]
 fn an_estimate_stops_when_its_counted_work_passes_the_limit() {
-    let mut request = power::Request::new("5e9", (0..150_000u64).map(|i| 1_000_000_000 + i * 6661));
-    let mut budget = Budget::default();
-    request.method = Method::Auto;
-    budget.limits.work = std::time::Duration::from_secs(5);
+    let request = power::Request::new("5e9", (0..150_000u64).map(|i| 1_000_000_000 + i * 6661))
+        .method(Method::Auto);
+    let budget =
+        Budget::default().limits(Limits::default().work(std::time::Duration::from_secs(5)));
     assert!(is_admitted(&request, 5));
     assert!(matches!(power::compute(&request, &budget), Err(Error::TooCostly { .. })));
 }
@@ -262,8 +258,7 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
         request.fairness.get_or_insert(Goal::default()).search = Some(search);
     }
     fn handing_out(request: &mut power::Request, votes: u64) {
-        let mut search = WeightSearch::default();
-        search.total_votes = Some(votes);
+        let search = WeightSearch::default().total_votes(votes);
         searching(request, Search::Weights(search));
     }
     const ANY: u128 = 10u128.pow(31);
