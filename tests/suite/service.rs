@@ -126,7 +126,7 @@ async fn a_bad_request_names_its_field() {
         ("weights[1]", power(|request| request.weights[1] = "x".repeat(100_000))),
         ("names", power(|request| request.names = texts(["a"]))),
         ("indices[0]", power(|request| request.indices = vec![7])),
-        ("method", power(|request| (request.method, request.indices) = (2, vec![1]))),
+        ("method", power(|request| (request.method, request.indices) = (2, vec![2]))),
         ("also_required[0].quota", power(|request| request.also_required = vec![Rule::default()])),
         ("alternatives[0].rules", power(|request| request.alternatives = vec![RuleSet::default()])),
         ("fairness.measure", power(|request| goal(request).measure = -1)),
