@@ -125,3 +125,9 @@ async fn an_embedded_server_takes_limits_and_a_token() {
     }
     assert!(Server::builder().token("").build().is_err());
 }
+
+#[test]
+fn a_request_to_split_keeps_the_traits_that_it_was_released_with() {
+    let request = reckon::proto::SplitPaymentRequest::default();
+    assert_eq!(std::collections::HashSet::from([request.clone(), request]).len(), 1);
+}
