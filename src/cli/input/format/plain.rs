@@ -179,22 +179,31 @@ impl Scanner {
     /// Whether the judge of rows would take this one for data, with no doubt.
     #[inline(always)]
     fn is_surely_data(&self, line: Line) -> bool {
-        let Pattern { cells, column, ref name_columns, ref digit_columns, .. } = self.pattern;
+        let Pattern { column, ref name_columns, ref digit_columns, .. } = self.pattern;
         if line.may_be_comment() {
             return false;
         }
-        for other in 0..cells {
-            if other != column && may_be_summary(line.cell(other)) {
+        // Most cells show what they are by their outermost bytes, and need no trimming.
+        let mut start = line.start;
+        for (other, &end) in line.ends.iter().enumerate() {
+            let first = line.text[start];
+            let is_wordless =
+                first == b'/' || first.is_ascii_digit() && line.text[end - 1].is_ascii_digit();
+            if !is_wordless && other != column && may_be_summary(line.cell(other)) {
                 return false;
             }
+            start = end + 1;
         }
         for &id in digit_columns {
-            if !line.cell(id).first().is_none_or(u8::is_ascii_digit) {
+            let is_digits = line.first_byte(id).is_ascii_digit()
+                || line.cell(id).first().is_none_or(u8::is_ascii_digit);
+            if !is_digits {
                 return false;
             }
         }
         for &name in name_columns {
-            if is_surely_filled(line.cell(name)) {
+            let first = line.first_byte(name);
+            if first == b'/' || first.is_ascii_alphanumeric() || is_surely_filled(line.cell(name)) {
                 return true;
             }
         }
@@ -228,6 +237,17 @@ impl<'a> Line<'a, '_> {
         )
     }
 
+    /// With any padding or quote. That of an empty cell is the delimiter or the line's end.
+    #[inline(always)]
+    fn first_byte(self, column: usize) -> u8 {
+        self.text[self.cell_start(column)]
+    }
+
+    #[inline(always)]
+    fn cell_start(self, column: usize) -> usize {
+        column.checked_sub(1).map_or(self.start, |before| self.ends[before] + 1)
+    }
+
     fn is_blank(self) -> bool {
         !(0..self.ends.len()).any(|column| is_surely_filled(self.cell(column)))
     }
@@ -240,7 +260,7 @@ impl<'a> Line<'a, '_> {
     /// Where a cell is, less its padding and its quotes.
     #[inline(always)]
     fn range(self, column: usize) -> Range<usize> {
-        let mut start = column.checked_sub(1).map_or(self.start, |before| self.ends[before] + 1);
+        let mut start = self.cell_start(column);
         let mut end = self.ends[column];
         // The first comparison alone rules out digits and letters.
         let is_padding = |byte: u8| byte <= b'"' && (byte == b'"' || byte.is_ascii_whitespace());

@@ -7,7 +7,7 @@ use std::collections::{HashSet, VecDeque};
 
 use super::doubts::Doubts;
 use super::labels::{
-    hints_at_summary, hints_at_total, is_further_statistic, is_statistic, is_total,
+    hints_at_summary, hints_at_total, is_further_statistic, is_statistic, is_total, may_be_summary,
 };
 use super::summaries::{LARGEST_SMALL_SUM, Sum, TotalRow, Totals};
 use super::words::{self, REMARK};
@@ -99,7 +99,10 @@ impl Rules {
         let is_rating = |text: &str| is_statistic(text) && text != row.label();
         let says_so = others.any(|column| {
             let text = row.cell(column).text;
-            hints_at_summary(text) && !is_rating(text) && !self.is_asked_for(text)
+            may_be_summary(text.as_bytes())
+                && hints_at_summary(text)
+                && !is_rating(text)
+                && !self.is_asked_for(text)
         });
         if has_words_for_digits || says_so || self.is_nameless(row) {
             Verdict::Odd
