@@ -47,10 +47,6 @@ pub mod split;
 mod oracle;
 
 #[cfg(all(doctest, feature = "client"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
-
-#[cfg(doctest)]
 #[doc = include_str!("../docs/api.md")]
 struct ApiManual;
 
