@@ -1,4 +1,4 @@
-//! Every rate that a price uses: what one unit of work costs on the machine in
+//! Every rate that a price uses: what one unit of work costs on the Zen 3 of
 //! `docs/performance.md`. A price is a sum of rates, each times a count.
 //!
 //! To measure a time again, run `cargo bench -- prices`, which sets each engine's price beside the
