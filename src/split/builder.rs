@@ -9,6 +9,12 @@ impl Request {
         Self { settle_up: true, names: texts(names), ..Self::default() }
     }
 
+    /// Settles up from what each paid toward a cost that all share: equally, or by
+    /// [`Self::portions`].
+    pub fn settle_contributions(contributions: impl IntoIterator<Item: ToString>) -> Self {
+        Self { settle_up: true, contributions: texts(contributions), ..Self::default() }
+    }
+
     /// Settles up from what each is owed, which is negative for a debt.
     pub fn settle_balances(balances: impl IntoIterator<Item: ToString>) -> Self {
         Self { settle_up: true, balances: texts(balances), ..Self::default() }
