@@ -3,12 +3,14 @@
 //! This has a crate to itself, since it counts every allocation in the process. The large tables
 //! that are mapped directly are not counted here; `cargo bench -- prices` measures those.
 
+use std::time::Duration;
+
 use peak_alloc::PeakAlloc;
 use reckon::power::{
-    self, CoalitionQuery, Goal, Method, QuotaSearch, Rivals, Rule, Search, WeightSearch,
+    self, CoalitionQuery, Goal, Index, Method, QuotaSearch, Rule, Search, WeightSearch,
 };
 use reckon::rank::{self, Numbers, Percentile};
-use reckon::{Budget, Error, split};
+use reckon::{Budget, Error, Limits, split};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -22,12 +24,8 @@ static ALONE: std::sync::Mutex<()> = std::sync::Mutex::new(());
 mod support;
 
 fn stays_within_its_price<T>(name: &str, job: impl Fn(&Budget) -> Result<T, Error>) {
-    let budget = |memory_bytes| {
-        let mut budget = Budget::default();
-        (budget.limits.memory_bytes, budget.limits.work) =
-            (memory_bytes, std::time::Duration::from_millis(400));
-        budget
-    };
+    let brief = Limits::default().work(Duration::from_millis(400));
+    let budget = |bytes| Budget::default().limits(brief.clone().memory_bytes(bytes));
     // A job that is cancelled from the start is priced, but not run.
     let is_admitted = |&bytes: &u64| {
         let budget = budget(bytes);
@@ -44,120 +42,117 @@ fn stays_within_its_price<T>(name: &str, job: impl Fn(&Budget) -> Result<T, Erro
     assert!(used as u64 <= limit, "{name} used {used} bytes under a limit of {limit}");
 }
 
+fn numbers(count: u64, top: u64) -> impl Iterator<Item = u64> {
+    (0..count).map(move |i| fastrand::Rng::with_seed(i + top).u64(1..=top))
+}
+
 #[test]
-fn the_price_of_memory_is_an_upper_bound() {
+fn the_price_of_memory_for_power_is_an_upper_bound() {
+    const ANY: u64 = 1 << 50;
     let _alone = ALONE.lock();
-    let numbers = |count: u64, top: u64| {
-        (0..count).map(move |i| fastrand::Rng::with_seed(i + top).u64(1..=top))
-    };
-    let check = |name: &str, voters, top, change: &dyn Fn(&mut power::Request)| {
-        let mut request = power::Request::new(">50%", numbers(voters, top));
-        change(&mut request);
+    let game = |voters, top| power::Request::new(">50%", numbers(voters, top));
+    let check = |name: &str, request: power::Request| {
         stays_within_its_price(name, |budget| power::compute(&request, budget));
     };
-    let searching = |search: Search| {
-        let mut goal = Goal::default();
-        goal.search = Some(search);
-        move |request: &mut power::Request| request.fairness = Some(goal.clone())
-    };
-    check("table", 200, 2000, &|_| {});
-    check("long counts", 2000, 2, &|_| {});
-    check("halves", 20, 1 << 50, &|_| {});
-    check("quarters", 42, 1 << 50, &|_| {});
-    check("quadrature", 100, 1000, &|request| request.shapley_shubik = true);
-    check("halves by size", 34, 1 << 50, &|request| request.shapley_shubik = true);
-    check("table by size", 70, 100, &|request| request.also_required.push(Rule::heads(30)));
-    check("bitsets", 24, 99, &|request| {
-        request.also_required.push(Rule::new(300, numbers(24, 50)))
-    });
+
+    check("table", game(200, 2000));
+    check("long counts", game(2000, 2));
+    check("halves", game(20, ANY));
+    check("quarters", game(42, ANY));
+    check("quadrature", game(100, 1000).index(Index::ShapleyShubik));
+    check("halves by size", game(34, ANY).index(Index::ShapleyShubik));
+    check("table by size", game(70, 100).and(Rule::heads(30)));
+    check("bitsets", game(24, 99).and(Rule::new(300, numbers(24, 50))));
     for headcounts in [vec![650, 800], vec![20, 40, 60, 80]] {
         let classes = headcounts.len() as u64;
-        check("classes", classes, 1 << 50, &|request| {
-            request.also_required.push(Rule::new(">50%", numbers(classes, 50)));
-            request.headcounts = headcounts.clone();
-        });
-    }
-    check("quota search", 27, 5000, &searching(Search::Quota(QuotaSearch::default())));
-    check("weight search", 12, 500, &searching(Search::Weights(WeightSearch::default())));
-    check("counted estimate", 30, 99, &|request| request.method = Method::Estimate);
-
-    check("rivals", 22, 1 << 50, &|request| request.rivals.push(Rivals::new(0, [1, 2])));
-    for (name, voters, top) in [("lattice", 22, 1 << 50), ("tables", 50, 30)] {
-        check(&format!("further indices by {name}"), voters, top, &|request| {
-            (request.holler, request.deegan_packel, request.johnston) = (true, true, true)
-        });
-        check(&format!("coalitions by {name}"), voters, top, &|request| {
-            request.coalitions = Some(CoalitionQuery::default())
-        });
-    }
-    for (voters, top, blocs) in [(24, 1 << 50, 4), (60, 100, 3), (60, 100, 30)] {
-        check("blocs", voters, top, &|request| {
-            request.blocs = (0..voters).map(|voter| (voter % blocs).to_string()).collect();
-            request.shapley_shubik = true;
-        });
+        let second_rule = Rule::new(">50%", numbers(classes, 50));
+        check("classes", game(classes, ANY).and(second_rule).headcounts(headcounts));
     }
 
+    let fairest_quota = Goal::default().fairest_quota(QuotaSearch::default());
+    let fairest_weights = Goal::default().fairest_weights(WeightSearch::default());
+    check("quota search", game(27, 5000).fairness(fairest_quota));
+    check("weight search", game(12, 500).fairness(fairest_weights));
+    check("counted estimate", game(30, 99).method(Method::Estimate));
+
+    check("rivals", game(22, ANY).never(0, [1, 2]));
+    for (name, voters, top) in [("lattice", 22, ANY), ("tables", 50, 30)] {
+        let indices = game(voters, top)
+            .index(Index::Holler)
+            .index(Index::DeeganPackel)
+            .index(Index::Johnston);
+        check(&format!("further indices by {name}"), indices);
+        let coalitions = game(voters, top).coalitions(CoalitionQuery::default());
+        check(&format!("coalitions by {name}"), coalitions);
+    }
+    for (voters, top, blocs) in [(24, ANY, 4), (60, 100, 3), (60, 100, 30)] {
+        let labels = (0..voters).map(|voter| voter % blocs);
+        check("blocs", game(voters, top).blocs(labels).index(Index::ShapleyShubik));
+    }
+}
+
+#[test]
+fn the_price_of_memory_for_ranks_is_an_upper_bound() {
+    let _alone = ALONE.lock();
     let values: Vec<i64> = numbers(300_000, 1 << 40).map(|number| number as i64).collect();
+    let first = |count: usize| Numbers::Integers(&values[..count]);
+
     for (name, n, m) in
         [("lookup", 100_000, 200_000), ("tally", 300_000, 50_000), ("partition", 300_000, 200_000)]
     {
-        let mut request =
-            rank::Request::new(Numbers::Integers(&values[..n]), Numbers::Integers(&values[..m]));
-        request.percentile = Some(Percentile::Mean);
+        let request = rank::Request::new(first(n), first(m)).percentile(Percentile::Mean);
         stays_within_its_price(name, |budget| rank::compute(&request, budget));
     }
     for count in [3, 100, 1000] {
         let shares: Vec<_> = (1..=count).map(|i| format!("{}e-3", i * 1000 / count)).collect();
-        let mut request = rank::Request::new(Numbers::Integers(&values), Numbers::Integers(&[]));
-        request.quantiles = &shares;
+        let request = rank::Request::new(first(300_000), first(0)).quantiles(&shares);
         stays_within_its_price("quantiles", |budget| rank::compute(&request, budget));
     }
+}
 
-    let mut request = split::Request::new("1000000.00", numbers(10_000, 1 << 30));
-    request.rounding = split::Rounding::LargestRemainder;
-    stays_within_its_price("split", |budget| split::compute(&request, budget));
-    (request.caps, request.minimum) = (request.contributions.clone(), Some("10.00".into()));
-    stays_within_its_price("caps and a minimum", |budget| split::compute(&request, budget));
+#[test]
+fn the_price_of_memory_for_money_is_an_upper_bound() {
+    let _alone = ALONE.lock();
+    let amounts = |count| numbers(count, 1 << 30);
+    let check = |name: &str, request: split::Request| {
+        stays_within_its_price(name, |budget| split::compute(&request, budget));
+    };
+
+    let payment = split::Request::new("1000000.00", amounts(10_000))
+        .rounding(split::Rounding::LargestRemainder);
+    check("split", payment.clone());
+    check("caps and a minimum", payment.caps(amounts(10_000)).minimum("10.00"));
     for people in [22, 10_000] {
-        let mut request = split::Request::new("", numbers(people, 1 << 30));
-        request.settle_up = true;
-        stays_within_its_price("settle", |budget| split::compute(&request, budget));
+        check("settle", split::Request::settle_contributions(amounts(people)));
     }
     for (name, request) in ledgers() {
-        stays_within_its_price(name, |budget| split::compute(&request, budget));
+        check(name, request);
     }
 }
 
 /// Just past a power of two, a list that grows by doubling wastes the most. A hash table does so
 /// just past seven eighths of one.
 fn ledgers() -> Vec<(&'static str, split::Request)> {
-    let ledger = |people: u32, expenses: u32, change: &dyn Fn(u32, &mut split::Expense)| {
-        let mut request = split::Request::default();
-        request.settle_up = true;
-        request.names = vec![String::new(); people as usize];
+    type Share = fn(u32, split::Expense) -> split::Expense;
+    let ledger = |people: u32, expenses: u32, share: Share| {
+        let mut request = split::Request::settle(vec![""; people as usize]);
         for position in 0..expenses {
-            let mut expense = split::Expense::new(position % people, 1 + position % 9);
-            change(position, &mut expense);
-            request.expenses.push(expense);
+            let expense = split::Expense::new(position % people, 1 + position % 9);
+            request = request.expense(share(position, expense));
         }
         request
     };
-    let own_parts = |position: u32, expense: &mut split::Expense| {
-        expense.sharers = vec![0, 1];
-        expense.parts = vec!["1".into(), position.to_string()];
-    };
-    let long_list = |position: u32, expense: &mut split::Expense| {
-        expense.sharers = (0..=65).filter(|&person| person != position % 66).collect();
-    };
-    let all_parts = |_, expense: &mut split::Expense| {
-        expense.parts = (0..4097).map(|person| (person % 9).to_string()).collect();
-    };
+    let everyone: Share = |_, expense| expense;
+    let own_parts: Share = |position, expense| expense.sharers([0, 1]).parts([1, position]);
+    let long_list: Share =
+        |position, expense| expense.sharers((0..=65).filter(|&person| person != position % 66));
+    let all_parts: Share = |_, expense| expense.parts((0..4097).map(|person| person % 9));
     vec![
-        ("expenses for everyone", ledger(3, 16_385, &|_, _| {})),
-        ("expenses among many", ledger(4097, 4097, &|_, _| {})),
-        ("expenses with their own parts", ledger(3, 7169, &own_parts)),
-        ("expenses with long lists", ledger(66, 2049, &long_list)),
-        ("an expense with many parts", ledger(4097, 1, &all_parts)),
+        ("expenses for everyone", ledger(3, 16_385, everyone)),
+        ("expenses among many", ledger(4097, 4097, everyone)),
+        ("expenses with their own parts", ledger(3, 7169, own_parts)),
+        ("expenses with long lists", ledger(66, 2049, long_list)),
+        ("an expense with many parts", ledger(4097, 1, all_parts)),
     ]
 }
 
@@ -168,7 +163,7 @@ mod building {
     use reckon::proto::{self, ComputePowerRequest, compute_power_request, fairness_goal};
     use tonic_types::StatusExt;
 
-    use super::support::{Server, texts};
+    use super::support::Server;
     use super::*;
 
     /// Has the fields that the shapes below set.
@@ -273,43 +268,36 @@ mod building {
     fn the_lease_for_building_a_job_is_an_upper_bound() {
         let _alone = ALONE.lock();
         let server = Server::start("--intake-memory 512KiB");
-        let check = |name: &str, headcounts: &[u32], change: &dyn Fn(&mut power::Request)| {
-            let mut request = power::Request::new(">50%", [3, 2]);
-            request.headcounts = headcounts.to_vec();
-            change(&mut request);
+        let check = |name: &str, request: power::Request| {
             let leased = leased_bytes(&server, &request);
             let used = used_bytes(&request);
             assert!(used <= leased, "{name} used {used} bytes under a lease of {leased}");
         };
-        let search = |request: &mut power::Request, total_votes, most_votes_each| {
-            let mut search = WeightSearch::default();
-            search.total_votes = total_votes;
-            search.most_votes_each = most_votes_each;
-            request.fairness.get_or_insert_default().search = Some(Search::Weights(search));
-        };
+        let pair =
+            |headcounts: [u32; 2]| power::Request::new(">50%", [3, 2]).headcounts(headcounts);
+        let with_many_rules =
+            |request| std::iter::repeat_n(Rule::heads(9), 63).fold(request, power::Request::and);
 
         // Just past a power of two, a list that grows by doubling wastes the most.
         let many = [1 << 15, 1];
-        check("headcounts", &many, &|_| {});
-        check("an audit", &many, &|request| request.fairness = Some(Goal::default()));
-        check("populations", &many, &|request| {
-            request.fairness.get_or_insert_default().populations = texts([70, 50]);
-        });
-        check("a further index", &many, &|request| request.holler = true);
-        check("Shapley-Shubik", &[4096, 1], &|request| request.shapley_shubik = true);
-        check("rules", &[500, 500], &|request| request.also_required = vec![Rule::heads(9); 63]);
-        check("blocs", &[], &|request| {
-            request.weights = texts((0..1000).map(|voter| 1 + voter % 2));
-            request.blocs = texts((0..1000).map(|voter| voter.max(1)));
-            request.also_required = vec![Rule::heads(9); 63];
-            request.holler = true;
-        });
-        check("a total under a cap", &[3, 2], &|request| {
-            search(request, Some(499_999), Some(100_000));
-        });
-        check("the present total under a cap", &[3, 2], &|request| {
-            request.weights = texts([100_001, 99_998]);
-            search(request, None, Some(100_000));
-        });
+        check("headcounts", pair(many));
+        check("an audit", pair(many).fairness(Goal::default()));
+        check("populations", pair(many).fairness(Goal::new([70, 50])));
+        check("a further index", pair(many).index(Index::Holler));
+        check("Shapley-Shubik", pair([4096, 1]).index(Index::ShapleyShubik));
+        check("rules", with_many_rules(pair([500, 500])));
+
+        let in_blocs = power::Request::new(">50%", (0..1000).map(|voter| 1 + voter % 2))
+            .blocs((0..1000).map(|voter| voter.max(1)))
+            .index(Index::Holler);
+        check("blocs", with_many_rules(in_blocs));
+
+        let capped = WeightSearch::default().most_votes_each(100_000);
+        let given_total = Goal::default().fairest_weights(capped.clone().total_votes(499_999));
+        check("a total under a cap", pair([3, 2]).fairness(given_total));
+        let present_total = power::Request::new(">50%", [100_001, 99_998])
+            .headcounts([3, 2])
+            .fairness(Goal::default().fairest_weights(capped));
+        check("the present total under a cap", present_total);
     }
 }

@@ -78,14 +78,13 @@ fn row<'a, T: Pod>(
 }
 
 pub fn quantiles() {
-    let (mut python, values) = (Python::start(), draw(1, 10_000_000, normal));
-    let (shares, file) = (
-        ["0.5", "0.95", "0.99"].map(String::from),
-        tempfile::NamedTempFile::new().expect("a scratch file"),
-    );
+    let mut python = Python::start();
+    let values = draw(1, 10_000_000, normal);
+    let shares = ["0.5", "0.95", "0.99"].map(String::from);
+    let file = tempfile::NamedTempFile::new().expect("a scratch file");
     std::fs::write(&file, bytemuck::cast_slice(&values)).expect("room for the values");
-    let mut request = rank::Request::new(Numbers::Reals(&values), Numbers::Reals(&[]));
-    request.quantiles = &shares;
+    let request =
+        rank::Request::new(Numbers::Reals(&values), Numbers::Reals(&[])).quantiles(&shares);
     let (ours, ranks) =
         quickest(5, || rank::compute(&request, &Budget::default()).expect("an answer"));
     let run = |python: &mut Python| {

@@ -1,8 +1,7 @@
 //! Classes of like voters, and coalitions with and without named voters, against their definitions.
 
 use fastrand::Rng;
-use reckon::power::{self, CoalitionQuery, Report, Request, Rivals, Rule};
-use reckon::proto::compute_power_request::Index;
+use reckon::power::{self, CoalitionQuery, Index, Report, Request, Rule};
 use reckon::proto::{self, ComputePowerRequest, Revised};
 use reckon::{Budget, Error};
 
@@ -17,10 +16,10 @@ fn solve(request: &Request) -> Report {
 fn chambers(sizes: &[u32], quotas: &[u32]) -> Request {
     let weights = |chamber: usize| (0..sizes.len()).map(move |i| u8::from(i == chamber));
     let mut request = Request::new(quotas[0], weights(0));
-    request.also_required = (1..sizes.len()).map(|i| Rule::new(quotas[i], weights(i))).collect();
-    request.headcounts = sizes.to_vec();
-    request.shapley_shubik = true;
-    request
+    for (chamber, quota) in quotas.iter().enumerate().skip(1) {
+        request = request.and(Rule::new(quota, weights(chamber)));
+    }
+    request.headcounts(sizes.to_vec()).index(Index::ShapleyShubik)
 }
 
 #[test]
@@ -38,21 +37,20 @@ fn lists_with_and_without_voters_follow_the_definition() {
         let (included, rest) = order.split_at(random.usize(..voters));
         let excluded = &rest[..random.usize(..=rest.len().min(2))];
 
-        let mut request = Request::new(quota, &weights);
-        request.holler = true;
+        let mut request = Request::new(quota, &weights).index(Index::Holler);
         if has_rules {
-            request.also_required.push(Rule::heads(2));
-            request.alternatives.push(vec![Rule::new(6, tenths.iter().map(|w| format!("{w}e-1")))]);
+            let other_way = Rule::new(6, tenths.iter().map(|w| format!("{w}e-1")));
+            request = request.and(Rule::heads(2)).or([other_way]);
         }
         if has_rivals {
-            request.rivals.push(Rivals::new(0, [1]));
+            request = request.never(0, [1]);
         }
         let unasked = solve(&request);
         let query = CoalitionQuery::default()
             .most(10_000)
             .with(included.to_vec())
             .without(excluded.to_vec());
-        request.coalitions = Some(query);
+        let request = request.coalitions(query);
         let report = solve(&request);
         for (voter, unasked) in report.voters.iter().zip(&unasked.voters) {
             assert_eq!(voter.swings, unasked.swings);
@@ -121,7 +119,7 @@ async fn the_server_gives_a_president_the_known_index() {
         headcounts: vec![1, 100, 435],
         also_required: vec![rule("51", [0, 1, 0]), rule("218", [0, 0, 1])],
         alternatives: vec![proto::RuleSet { rules: overriding }],
-        indices: vec![Index::ShapleyShubik.into()],
+        indices: vec![proto::compute_power_request::Index::ShapleyShubik.into()],
         ..game("1", [1, 0, 0])
     };
     let server = Server::start("");
@@ -151,8 +149,8 @@ fn repeated_rows_of_huge_weights_count_like_their_small_equivalent() {
     // The odd units of all the voters together are less than one large unit.
     const LARGE: u128 = 10u128.pow(15);
     let small: Vec<u128> = (0..150).map(|voter| [2, 3, 7][voter % 3]).collect();
-    let mut request = Request::new(301 * LARGE, small.iter().map(|weight| weight * LARGE + 1));
-    request.shapley_shubik = true;
+    let request = Request::new(301 * LARGE, small.iter().map(|weight| weight * LARGE + 1))
+        .index(Index::ShapleyShubik);
     let swings = solve(&request).voters.into_iter().map(|voter| voter.swings.unwrap());
     assert_eq!(texts(swings), texts(oracle::swings_by_sum(301, &small)));
 }

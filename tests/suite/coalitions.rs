@@ -3,10 +3,10 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use reckon::Budget;
-use reckon::power::{self, CoalitionQuery, Report, Request, Rivals, Rule};
+use reckon::power::{self, CoalitionQuery, Index, Report, Request, Rule};
 
 use crate::oracle::{self, seeded, weigh};
-use crate::support::{reckon, texts};
+use crate::support::reckon;
 
 const HOUSE: &str = "party,seats\nAmber,41\nCobalt,33\nJade,20\nOchre,14\nRuby,8\nSlate,4\n";
 
@@ -28,12 +28,12 @@ fn games() -> impl Strategy<Value = (u128, Vec<u128>, u32)> {
 }
 
 fn request(quota: u128, weights: &[u128], heads: u32) -> Request {
-    let mut request = Request::new(quota, weights);
-    if heads > 0 {
-        request.also_required.push(Rule::heads(heads));
-    }
-    request.shapley_shubik = true;
-    request
+    let request = Request::new(quota, weights).index(Index::ShapleyShubik);
+    if heads > 0 { request.and(Rule::heads(heads)) } else { request }
+}
+
+fn with_further_indices(request: Request) -> Request {
+    request.index(Index::Holler).index(Index::DeeganPackel).index(Index::Johnston)
 }
 
 proptest! {
@@ -44,16 +44,12 @@ proptest! {
         (quota, weights, heads) in games(), pairs in vec((0..14usize, 0..14usize), 0..2), required in vec(0..14usize, 0..2), most in 1..40u32,
     ) {
         let n = weights.len();
-        let mut request = request(quota, &weights, heads);
-        let mut query = CoalitionQuery::default();
         let pairs: Vec<_> = pairs.iter().map(|(a, b)| (a % n, b % n)).filter(|(a, b)| a != b).collect();
-        query.most = Some(most);
-        query.must_include = required.iter().map(|voter| (voter % n) as u32).collect();
-        request.rivals = pairs.iter().map(|&(a, b)| Rivals::new(a as u32, [b as u32])).collect();
-        request.holler = true;
-        request.deegan_packel = true;
-        request.johnston = true;
-        request.coalitions = Some(query);
+        let query = CoalitionQuery::default().most(most).with(required.iter().map(|voter| (voter % n) as u32));
+        let mut request = with_further_indices(request(quota, &weights, heads)).coalitions(query);
+        for &(a, b) in &pairs {
+            request = request.never(a as u32, [b as u32]);
+        }
         let mut wins = Vec::new();
         for mask in 0..1usize << n {
             let agrees = pairs.iter().all(|(a, b)| mask >> a & mask >> b & 1 == 0);
@@ -96,9 +92,8 @@ proptest! {
 
     #[test]
     fn power_within_blocs_follows_the_definitions((quota, weights, heads) in games(), labels in vec(0..5usize, 14), spread in 1..6usize) {
-        let mut request = request(quota, &weights, heads);
-        request.blocs = texts(labels[..weights.len()].iter().map(|label| label % spread));
-        let report = solve(&request);
+        let labels = labels[..weights.len()].iter().map(|label| label % spread);
+        let report = solve(&request(quota, &weights, heads).blocs(labels));
         let masks: Vec<usize> = report.blocs.iter().map(|bloc| bloc.voters.iter().map(|voter| 1 << voter).sum()).collect();
         let wins = |mask: usize| weigh(&weights, mask) >= quota && mask.count_ones() >= heads;
         let b = masks.len();
@@ -168,9 +163,8 @@ fn wrong_names_and_fields_that_do_not_go_together_are_refused() {
     ] {
         reckon(&format!("power --quota '>50%' {flags}"), HOUSE).assert_fails(2, cause);
     }
-    let mut request = Request::new(2, [1, 1]);
     for refused in [0, 2] {
-        request.rivals = vec![Rivals::new(0, [refused])];
+        let request = Request::new(2, [1, 1]).never(0, [refused]);
         assert!(
             power::compute(&request, &Budget::default())
                 .unwrap_err()
@@ -185,18 +179,12 @@ fn the_sizes_that_the_docs_promise_are_not_refused() {
     let cancelled = Budget::default();
     let mut random = fastrand::Rng::with_seed(1);
     cancelled.cancel.cancel();
-    type Change = fn(&mut Request);
-    let indices: Change = |request| {
-        request.holler = true;
-        request.deegan_packel = true;
-        request.johnston = true;
-    };
-    let list: Change = |request| request.coalitions = Some(CoalitionQuery::default());
-    let blocs: Change = |request| {
-        request.shapley_shubik = true;
-        request.blocs = texts((0..190).map(|i| i % 24));
-    };
-    let rivals: Change = |request| request.rivals.push(Rivals::new(0, [1]));
+    type Change = fn(Request) -> Request;
+    let indices: Change = with_further_indices;
+    let list: Change = |request| request.coalitions(CoalitionQuery::default());
+    let blocs: Change =
+        |request| request.index(Index::ShapleyShubik).blocs((0..190).map(|i| i % 24));
+    let rivals: Change = |request| request.never(0, [1]);
     for (voters, top, change) in [
         (31, 1 << 50, rivals),
         (31, 1 << 50, indices),
@@ -205,8 +193,7 @@ fn the_sizes_that_the_docs_promise_are_not_refused() {
         (60, 100, list),
         (190, 53_000, blocs),
     ] {
-        let mut request = Request::new(">50%", (0..voters).map(|_| random.u64(1..=top)));
-        change(&mut request);
+        let request = change(Request::new(">50%", (0..voters).map(|_| random.u64(1..=top))));
         assert_eq!(
             power::compute(&request, &cancelled),
             Err(reckon::Error::Cancelled),

@@ -52,10 +52,10 @@ fn whole(text: &str) -> i128 {
 /// Few people, names and ratios, so that ties and expenses that are shared alike are common.
 fn random_ledger(random: &mut Rng) -> Request {
     let people = random.usize(1..=5);
-    let mut request = ledger(people, Vec::new());
-    request.names = (0..people).map(|_| ["", "Ida", "Max"][random.usize(..3)].into()).collect();
+    let names = (0..people).map(|_| ["", "Ida", "Max"][random.usize(..3)]);
+    let mut request = Request::settle(names);
     if random.bool() {
-        request.portions = texts((0..people).map(|_| random.u32(1..=3)));
+        request = request.portions((0..people).map(|_| random.u32(1..=3)));
     }
     let top = [10, 10_000, 10i128.pow(30)][random.usize(..3)];
     for _ in 0..random.usize(1..=20) {
@@ -68,9 +68,9 @@ fn random_ledger(random: &mut Rng) -> Request {
             let scale = random.u32(1..=12);
             let mut parts: Vec<_> = (0..count).map(|_| scale * random.u32(..=2)).collect();
             parts[random.usize(..count)] = scale;
-            expense.parts = texts(parts);
+            expense = expense.parts(parts);
         }
-        request.expenses.push(expense);
+        request = request.expense(expense);
     }
     request
 }
@@ -192,10 +192,9 @@ fn expenses_that_are_shared_alike_are_divided_once() {
 
 #[test]
 fn decimals_default_to_the_most_places_written() {
-    let mut request = ledger(2, vec![Expense::new(0, "6"), Expense::new(1, "22.5")]);
+    let request = ledger(2, vec![Expense::new(0, "6"), Expense::new(1, "22.5")]);
     assert_eq!(used(&request), ["14.3", "14.2"]);
-    request.decimals = Some(2);
-    assert_eq!(used(&request), ["14.25", "14.25"]);
+    assert_eq!(used(&request.decimals(2)), ["14.25", "14.25"]);
 }
 
 #[test]
@@ -213,15 +212,12 @@ fn the_largest_amounts_and_parts_are_exact() {
 
 #[test]
 fn contributions_say_what_each_paid_and_used_and_balances_do_not() {
-    let mut request = ledger(2, Vec::new());
-    request.contributions = texts(["9.00", "3"]);
-    request.portions = texts([1, 2]);
+    let request = Request::settle_contributions(["9.00", "3"]).portions([1, 2]);
     let split = split::compute(&request, &Budget::default()).unwrap();
     assert_eq!(split.payouts[1].paid.as_deref(), Some("3.00"));
     assert_eq!(used(&request), ["4.00", "8.00"]);
 
-    let mut request = ledger(2, Vec::new());
-    request.balances = texts([5, -5]);
+    let request = Request::settle_balances([5, -5]);
     let split = split::compute(&request, &Budget::default()).unwrap();
     assert!(split.payouts.iter().all(|payout| payout.paid.is_none() && payout.used.is_none()));
 }
@@ -258,15 +254,14 @@ async fn an_error_names_its_field() {
 
 #[test]
 fn expenses_for_everyone_are_priced_once_and_distinct_sums_by_their_sharers() {
-    let mut budget = Budget::default();
-    budget.limits.work = Duration::from_millis(200);
+    let within = |ms| Budget::default().limits(Limits::default().work(Duration::from_millis(ms)));
     let people = 20_000;
     let for_everyone = ledger(people, vec![Expense::new(0, 1); people]);
-    let split = split::compute(&for_everyone, &budget).unwrap();
+    let split = split::compute(&for_everyone, &within(200)).unwrap();
     assert!(split.payouts.iter().all(|payout| payout.used.as_deref() == Some("1")));
 
     // A job that is cancelled from the start is priced, but not run.
-    budget.limits.work = Duration::from_millis(30);
+    let budget = within(30);
     budget.cancel.cancel();
     let all_but = |person: u32| {
         let sharers: Vec<_> = (0..500).filter(|&other| other != person).collect();

@@ -1,11 +1,12 @@
 //! Audits and the two searches, against trying everything.
 
+use std::time::Duration;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use reckon::Limits;
 use reckon::power::{
-    self, Deviation, Goal, Measure, NoticeReason, QuotaSearch, Report, Request, Search,
-    WeightSearch,
+    self, Deviation, Goal, Measure, NoticeReason, QuotaSearch, Report, Request, WeightSearch,
 };
 use reckon::{Budget, Error};
 
@@ -20,12 +21,14 @@ fn search(
     weights: &[u128],
     people: &[f64],
     measure: Measure,
-    search: Search,
+    search: WeightSearch,
 ) -> Result<Report, Error> {
-    let mut goal = Goal::new(people).measure(measure);
-    goal.search = Some(search);
-    let request = Request::new(quota, weights).fairness(goal);
-    power::compute(&request, &Budget::default())
+    let goal = Goal::new(people).measure(measure).fairest_weights(search);
+    power::compute(&Request::new(quota, weights).fairness(goal), &Budget::default())
+}
+
+fn within(work_ms: u64) -> Budget {
+    Budget::default().limits(Limits::default().work(Duration::from_millis(work_ms)))
 }
 
 /// A search for weights, under a limit on work that keeps it brief.
@@ -35,29 +38,30 @@ fn short_search(
     total: u128,
     work_ms: u64,
 ) -> Report {
-    let mut goal = Goal::default();
-    goal.search = Some(votes(total));
-    let budget =
-        Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(work_ms)));
-    let request = Request::new(quota, people).fairness(goal);
-    power::compute(&request, &budget).unwrap()
+    let goal = Goal::default().fairest_weights(votes(total));
+    power::compute(&Request::new(quota, people).fairness(goal), &within(work_ms)).unwrap()
 }
 
-fn votes(total: u128) -> Search {
-    capped(total, None)
+fn votes(total: u128) -> WeightSearch {
+    WeightSearch::default().total_votes(total as u64)
 }
 
-fn capped(total: u128, cap: Option<u64>) -> Search {
-    let mut search = WeightSearch::default().total_votes(total as u64);
-    search.most_votes_each = cap;
-    Search::Weights(search)
+fn capped(total: u128, cap: Option<u64>) -> WeightSearch {
+    match cap {
+        Some(cap) => votes(total).most_votes_each(cap),
+        None => votes(total),
+    }
 }
 
-fn without_veto(total: u128, cap: Option<u64>) -> Search {
-    let mut search = WeightSearch::default().total_votes(total as u64);
-    search.most_votes_each = cap;
-    search.no_veto = true;
-    Search::Weights(search)
+fn without_veto(total: u128, cap: Option<u64>) -> WeightSearch {
+    capped(total, cap).no_veto(true)
+}
+
+fn tolerating(goal: Goal, tolerance: Option<&str>) -> Goal {
+    match tolerance {
+        Some(tolerance) => goal.tolerance(tolerance),
+        None => goal,
+    }
 }
 
 fn weights_of(plan: &power::Plan) -> Vec<u128> {
@@ -120,7 +124,8 @@ proptest! {
     fn the_fairest_quota_is_the_lowest_of_the_best(weights in vec(1..30u128, 1..8), measure in 0..3usize) {
         let people = weights.iter().map(|&weight| weight as f64).collect::<Vec<_>>();
         let total = weights.iter().sum::<u128>();
-        let report = search(">50%", &weights, &people, MEASURES[measure], Search::Quota(QuotaSearch::default()))?;
+        let goal = Goal::new(&people).measure(MEASURES[measure]).fairest_quota(QuotaSearch::default());
+        let report = power::compute(&Request::new(">50%", &weights).fairness(goal), &Budget::default())?;
         let rounded = |&quota: &u128| (recount(quota, &weights, &people, MEASURES[measure]).unwrap() * 1e11).round() as u64;
         prop_assert_eq!(&report.plans[0].quota, &(total / 2 + 1..=total).min_by_key(rounded).unwrap().to_string());
         prop_assert_eq!(texts(report.quota_curve.unwrap().points.iter().map(|point| &point.quota)), texts(total / 2 + 1..=total));
@@ -134,14 +139,13 @@ proptest! {
             let mut goal = Goal::new(entries.iter().map(|entry| entry.1 * entry.2));
             let mut request = Request::new(">50%", entries.iter().map(|entry| entry.0)).headcounts(entries.iter().map(|entry| entry.2));
             match kind {
-                0 => request.shapley_shubik = true,
-                1 => request.also_required.push(power::Rule::heads(3)),
-                2 => request.method = power::Method::Estimate,
-                3 => goal.search = Some(Search::Quota(QuotaSearch::default())),
-                _ => goal.square_root = true,
+                0 => request = request.index(power::Index::ShapleyShubik),
+                1 => request = request.and(power::Rule::heads(3)),
+                2 => request = request.method(power::Method::Estimate),
+                3 => goal = goal.fairest_quota(QuotaSearch::default()),
+                _ => goal = goal.square_root(true),
             }
-            request.fairness = Some(goal);
-            power::compute(&request, &Budget::default()).unwrap()
+            power::compute(&request.fairness(goal), &Budget::default()).unwrap()
         });
         let spelled = folded.voters.iter().zip(&entries).flat_map(|(voter, entry)| vec![voter.clone(); entry.2 as usize]);
         prop_assert_eq!((spelled.collect::<Vec<_>>(), folded.deviation), (repeated.voters, repeated.deviation));
@@ -247,12 +251,10 @@ fn a_search_without_vetoes_says_why_there_is_none() {
 fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_total() {
     let people = [0.0, 2510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
     let report = |total, tolerance: Option<&str>| {
-        let mut goal = Goal::new(people);
-        goal.search = Some(without_veto(total, None));
-        goal.tolerance = tolerance.map(String::from);
+        let goal =
+            tolerating(Goal::new(people), tolerance).fairest_weights(without_veto(total, None));
         let request = Request::new("70%", [9, 1, 1, 1, 1, 1, 1]).fairness(goal);
-        let budget =
-            Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(400)));
+        let budget = within(400);
         power::compute(&request, &budget).unwrap()
     };
     let proved: Vec<_> =
@@ -267,28 +269,24 @@ fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_
 
 #[test]
 fn a_proposed_veto_is_named_by_its_entry_and_a_chairs_is_not() {
-    let vetoes = |quota: &str, search| {
-        let mut goal = Goal::new(["30", "", "40", "120"]);
-        goal.search = Some(search);
+    let goal = || Goal::new(["30", "", "40", "120"]);
+    let vetoes = |quota: &str, goal| {
         let request = Request::new(quota, [1, 6, 4, 6]).headcounts([3, 1, 1, 2]).fairness(goal);
         named(&power::compute(&request, &Budget::default()).unwrap(), NoticeReason::PlanGivesVeto)
     };
-    assert_eq!(vetoes("100%", capped(25, Some(6))), [[0, 2, 3]]);
+    assert_eq!(vetoes("100%", goal().fairest_weights(capped(25, Some(6)))), [[0, 2, 3]]);
     // With 3 votes for each district, only the chair can block.
-    assert!(vetoes("20", capped(24, Some(3))).is_empty());
+    assert!(vetoes("20", goal().fairest_weights(capped(24, Some(3)))).is_empty());
 
-    let mut only_twenty = QuotaSearch::default();
-    only_twenty.lowest = Some("20".into());
-    only_twenty.highest = Some("20".into());
-    assert_eq!(vetoes(">50%", Search::Quota(only_twenty)), [[3]]);
+    let only_twenty = QuotaSearch::default().lowest(20).highest(20);
+    assert_eq!(vetoes(">50%", goal().fairest_quota(only_twenty)), [[3]]);
 }
 
 #[test]
 fn a_chair_whose_kept_votes_decide_is_named_as_the_cause() {
-    for tolerance in [None, Some("5%".to_owned())] {
-        let mut goal = Goal::new(["770", "1281", "2485", ""]);
-        goal.search = Some(votes(300));
-        goal.tolerance = tolerance;
+    for tolerance in [None, Some("5%")] {
+        let goal = Goal::new(["770", "1281", "2485", ""]).fairest_weights(votes(300));
+        let goal = tolerating(goal, tolerance);
         let request =
             Request::new(">50%", [95, 185, 364, 190]).headcounts([2, 2, 2, 1]).fairness(goal);
         let report = power::compute(&request, &Budget::default()).unwrap();
@@ -330,10 +328,8 @@ fn a_chair_who_decides_alone_gives_warnings_and_no_plan() {
 fn a_huge_total_gets_a_coarser_step_and_a_short_curve() {
     let weights: Vec<u128> =
         hard_game(8).weights.iter().map(|weight| weight.parse().unwrap()).collect();
-    let mut goal = Goal::default();
-    goal.search = Some(Search::Quota(QuotaSearch::default()));
-    let budget =
-        Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(30)));
+    let goal = Goal::default().fairest_quota(QuotaSearch::default());
+    let budget = within(30);
     let request = Request::new(">50%", &weights).fairness(goal);
     let report = power::compute(&request, &budget).unwrap();
     let curve = report.quota_curve.unwrap();
@@ -362,11 +358,11 @@ fn a_search_over_many_voters_repeats_exactly_and_improves_on_proportion() {
 fn plans_of_many_voters_have_the_figures_of_their_audits() {
     let people: Vec<u128> = (1..=70).map(|rank| 900 / rank).collect();
     let goal = Goal::new(&people);
-    for search in [Search::Quota(QuotaSearch::default()), votes(700)] {
-        let mut request = Request::new("2/3", &people).fairness(goal.clone());
-        request.fairness.as_mut().unwrap().search = Some(search);
-        let budget =
-            Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(400)));
+    let fairest_quota = goal.clone().fairest_quota(QuotaSearch::default());
+    let fairest_weights = goal.clone().fairest_weights(votes(700));
+    for search in [fairest_quota, fairest_weights] {
+        let request = Request::new("2/3", &people).fairness(search);
+        let budget = within(400);
         let plans = power::compute(&request, &budget).unwrap().plans;
         assert!(!plans.is_empty());
 
@@ -401,12 +397,9 @@ fn a_brief_search_finds_as_few_votes_as_a_long_run_of_annealing() {
         1333.0, 3056.0, 1906.0, 3592.0, 3811.0, 836.0, 725.0, 6761.0, 1413.0, 1320.0, 10377.0,
         2501.0, 6743.0, 2543.0,
     ];
-    let mut goal = Goal::default();
-    goal.search = Some(votes(10_000));
-    goal.tolerance = Some("2%".into());
+    let goal = Goal::default().fairest_weights(votes(10_000)).tolerance("2%");
     let request = Request::new(">50%", TOWNS).fairness(goal);
-    let budget =
-        Budget::default().limits(Limits::default().work(std::time::Duration::from_secs(4)));
+    let budget = within(4000);
     let weights = weights_of(&power::compute(&request, &budget).unwrap().plans[0]);
 
     let total = weights.iter().sum::<u128>();
@@ -456,12 +449,9 @@ fn plans_from_counts_that_build_on_each_other_have_their_true_figures() {
 fn the_fewest_votes_within_a_tolerance_are_those_of_trying_every_total() {
     let people = [3510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
     let plan = |quota, total, tolerance: Option<&str>| {
-        let mut goal = Goal::default();
-        goal.search = Some(votes(total));
-        goal.tolerance = tolerance.map(String::from);
+        let goal = tolerating(Goal::default(), tolerance).fairest_weights(votes(total));
         let request = Request::new(quota, people).fairness(goal);
-        let budget =
-            Budget::default().limits(Limits::default().work(std::time::Duration::from_millis(400)));
+        let budget = within(400);
         power::compute(&request, &budget).map(|report| (report.plans[0].clone(), report.warnings))
     };
     let proved: Vec<_> = (6..=40).map(|total| plan("3/5", total, None).unwrap().0).collect();

@@ -13,8 +13,9 @@ fn quantiles(
     shares: &[String],
     method: QuantileMethod,
 ) -> Result<Vec<String>, reckon::Error> {
-    let mut request = rank::Request::new(values, Numbers::Integers(&[]));
-    (request.quantiles, request.quantile_method) = (shares, Some(method));
+    let request = rank::Request::new(values, Numbers::Integers(&[]))
+        .quantiles(shares)
+        .quantile_method(method);
     Ok(rank::compute(&request, &Budget::default())?.quantiles)
 }
 

@@ -74,9 +74,8 @@ proptest! {
     #[test]
     fn caps_and_a_minimum_follow_the_definition(people in vec((1..50u64, proptest::option::of(0..200u64)), 1..8), payment in 0..600u64, tenths in 0..600u64) {
         let (claims, caps): (Vec<_>, Vec<_>) = people.into_iter().unzip();
-        let mut request = Request::new(payment, &claims);
-        request.caps = caps.iter().map(|cap| cap.map_or(String::new(), |cap| cap.to_string())).collect();
-        (request.basis, request.minimum) = (Basis::Contribution, Some(format!("{tenths}e-1")));
+        let cap_texts = caps.iter().map(|cap| cap.map_or(String::new(), |cap| cap.to_string()));
+        let request = Request::new(payment, &claims).basis(Basis::Contribution).caps(cap_texts).minimum(format!("{tenths}e-1"));
         let kept: Vec<_> = claims.iter().zip(fill(&claims, &caps, payment)).map(|(&claim, (above, below))| if 10 * above < tenths * below { 0 } else { claim }).collect();
         let wanted: Vec<_> = fill(&kept, &caps, payment).into_iter().map(|(above, below)| above / below).collect();
         let split = split::compute(&request, &Budget::default()).unwrap();

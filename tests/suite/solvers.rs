@@ -90,13 +90,14 @@ proptest! {
     ) {
         prop_assume!(used.iter().any(|&portion| portion > 0));
         let sign = if negative { -1 } else { 1 };
-        let mut request = split::Request::new(format!("{}e-2", sign * payment as i128), &given).rounding(if largest_remainder { Rounding::LargestRemainder } else { Rounding::Down });
-        if by_surplus {
-            request.portions = texts(&used);
-            request.payer_portion = request.portions.pop();
+        let rounding = if largest_remainder { Rounding::LargestRemainder } else { Rounding::Down };
+        let request = split::Request::new(format!("{}e-2", sign * payment as i128), &given).rounding(rounding);
+        let (payers, others) = used.split_last().unwrap();
+        let request = if by_surplus {
+            request.portions(others).payer_portion(payers)
         } else {
-            request.basis = Basis::Contribution;
-        }
+            request.basis(Basis::Contribution)
+        };
         let got = split::compute(&request, &Budget::default());
         let Some(want) = oracle::split(&given, by_surplus.then_some(&used), payment, largest_remainder) else {
             prop_assert_eq!(got, Err(Error::NoClaims));
@@ -136,7 +137,7 @@ fn integers_and_reals_are_compared_exactly() {
 
 #[test]
 fn nan_values_are_left_out_only_when_asked() {
-    let mut request =
+    let request =
         rank::Request::new(Numbers::Reals(&[1.0, f64::NAN, -f64::NAN]), Numbers::Integers(&[5]));
     assert!(
         rank::compute(&request, &Budget::default())
@@ -144,8 +145,7 @@ fn nan_values_are_left_out_only_when_asked() {
             .to_string()
             .starts_with("real_values[1]")
     );
-    request.skip_nan = true;
-    let ranks = rank::compute(&request, &Budget::default()).unwrap();
+    let ranks = rank::compute(&request.skip_nan(true), &Budget::default()).unwrap();
     assert_eq!((ranks.counts, ranks.value_count), (vec![1], 1));
 }
 
@@ -185,12 +185,10 @@ fn shares_hold_where_counts_are_beyond_a_double() {
 #[test]
 fn the_security_council_as_weights_and_as_rules() {
     let seats = |permanent, elected| [[permanent; 5], [elected; 5], [elected; 5]].concat();
-    let mut by_weight = power::Request::new(39, seats(7, 1));
-    let mut by_rules = power::Request::new(5, seats(1, 0));
-    by_rules.also_required.push(Rule::heads(9));
-    by_weight.shapley_shubik = true;
-    by_rules.shapley_shubik = true;
-    for report in [power(&by_weight), power(&by_rules)] {
+    let by_weight = power::Request::new(39, seats(7, 1));
+    let by_rules = power::Request::new(5, seats(1, 0)).and(Rule::heads(9));
+    for request in [by_weight, by_rules] {
+        let report = power(&request.index(power::Index::ShapleyShubik));
         assert_eq!(swings(&report), texts(seats(848, 84)));
         assert!((report.voters[14].shapley_shubik.unwrap() - 4.0 / 2145.0).abs() < 1e-14);
     }
@@ -253,22 +251,22 @@ fn an_estimate_stops_when_its_counted_work_passes_the_limit() {
 
 #[test]
 fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() {
-    use power::{Goal, QuotaSearch, Search, WeightSearch};
-    fn searching(request: &mut power::Request, search: Search) {
-        request.fairness.get_or_insert(Goal::default()).search = Some(search);
-    }
-    fn handing_out(request: &mut power::Request, votes: u64) {
+    use power::{Goal, Index, QuotaSearch, WeightSearch};
+    fn handing_out(request: power::Request, votes: u64) -> power::Request {
         let search = WeightSearch::default().total_votes(votes);
-        searching(request, Search::Weights(search));
+        request.fairness(Goal::default().fairest_weights(search))
     }
     const ANY: u128 = 10u128.pow(31);
-    type Change = fn(&mut power::Request);
-    let exact: Change = |_| {};
-    let orders: Change = |request| request.shapley_shubik = true;
-    let heads: Change = |request| request.also_required.push(Rule::heads("55%"));
-    let lists: Change =
-        |request| request.also_required.push(Rule::new("55%", 0..request.weights.len()));
-    let quotas: Change = |request| searching(request, Search::Quota(QuotaSearch::default()));
+    type Change = fn(power::Request) -> power::Request;
+    let exact: Change = |request| request;
+    let orders: Change = |request| request.index(Index::ShapleyShubik);
+    let heads: Change = |request| request.and(Rule::heads("55%"));
+    let lists: Change = |request| {
+        let voters = request.weights.len();
+        request.and(Rule::new("55%", 0..voters))
+    };
+    let quotas: Change =
+        |request| request.fairness(Goal::default().fairest_quota(QuotaSearch::default()));
     let manual = include_str!("../../docs/api.md");
     let mut wrong = Vec::new();
     for (promise, voters, top, change) in [
@@ -288,18 +286,16 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
         }),
         ("190 voters with 30,000", 190, 9000, |request| handing_out(request, 30_000)),
         ("| Estimate | 1,000,000 voters", 1_000_000, 10u128.pow(12), |request| {
-            request.method = Method::Estimate
+            request.method(Method::Estimate)
         }),
         ("with Shapley-Shubik | 400,000 voters", 400_000, 10u128.pow(12), |request| {
-            request.method = Method::Estimate;
-            request.shapley_shubik = true;
+            request.method(Method::Estimate).index(Index::ShapleyShubik)
         }),
     ] {
         let mut random = fastrand::Rng::with_seed(1);
         for (quota, least) in [(">50%", 1), (">50%", top - top / 50), ("2/3", top - top / 50)] {
-            let mut request =
-                power::Request::new(quota, (0..voters).map(|_| random.u128(least..=top)));
-            change(&mut request);
+            let weights = (0..voters).map(|_| random.u128(least..=top));
+            let request = change(power::Request::new(quota, weights));
             if !manual.contains(promise) || !is_admitted(&request, 60) {
                 wrong.push((promise, quota, least));
             }

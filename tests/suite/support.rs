@@ -135,8 +135,9 @@ impl Server {
         let address = |message: &str| {
             server.logged(|line| line["message"] == message)["address"].as_str().unwrap().to_owned()
         };
-        (server.address, server.metrics_address) =
-            (address("listening"), address("serving metrics"));
+        let listening = address("listening");
+        server.metrics_address = address("serving metrics");
+        server.address = listening;
         server
     }
 
