@@ -78,7 +78,7 @@ impl Index {
         &self,
         queries: &[K],
         counts: &mut [u32],
-        searches: &mut Vec<Search>,
+        searches: &mut Vec<BucketSearch>,
     ) {
         let starts = &self.starts[..];
         let keys = &self.keys[..];
@@ -107,7 +107,7 @@ impl Index {
                 let key = queries[slot].key();
                 *count = starts[buckets[slot] as usize + 1];
                 if keys[*count as usize - 1] > key {
-                    searches.push(Search { slot, key, start, len: *count as usize - start });
+                    searches.push(BucketSearch { slot, key, start, len: *count as usize - start });
                 }
             }
         }
@@ -133,7 +133,7 @@ fn sort_overflowing(mut keys: &mut [u64], edges: &[u32], workers: &Workers) -> R
 }
 
 /// A query in a sorted bucket. The first key above it is among the `len` keys from `start`.
-struct Search {
+struct BucketSearch {
     slot: usize,
     key: u64,
     start: usize,
@@ -141,10 +141,10 @@ struct Search {
 }
 
 /// Halves every search until it is down to one key.
-fn search_together(keys: &[u64], searches: &mut [Search]) {
+fn search_together(keys: &[u64], searches: &mut [BucketSearch]) {
     let longest = searches.iter().map(|search| search.len).max().unwrap_or(1);
     for _ in 0..longest.next_power_of_two().ilog2() {
-        for Search { key, start, len, .. } in &mut *searches {
+        for BucketSearch { key, start, len, .. } in &mut *searches {
             let half = *len / 2;
             let below = keys[*start + half.saturating_sub(1)] <= *key;
             *start = select_unpredictable(below, *start + half, *start);

@@ -62,7 +62,7 @@ fn swings_at_a_majority(weights: &[u128], workers: &Workers) -> Result<Vec<u64>>
 
     let tallies = workers.fold(
         cut_into_pieces(lighter, &sides, most_pairs, workers)?,
-        || Tally::new(&sides, most_pairs),
+        || MarginTally::new(&sides, most_pairs),
         |tally, piece| {
             tally.enter(piece);
             Ok(())
@@ -237,7 +237,7 @@ fn bits_dropped(span: u128, key_bits: u32) -> u32 {
     (u128::BITS - span.leading_zeros()).saturating_sub(key_bits)
 }
 
-struct Tally<'a> {
+struct MarginTally<'a> {
     sides: &'a [Side; 2],
     /// By side, quarter and distinct sum: the margins of the pairs that any one subset with that sum
     /// is in. A pair's margin is how many more subsets of the other side come after it than before.
@@ -246,7 +246,7 @@ struct Tally<'a> {
     spare: Vec<Item>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> MarginTally<'a> {
     fn new(sides: &'a [Side; 2], most_pairs: usize) -> Self {
         let zeros = |side: &Side| [&side.outer, &side.inner].map(|part| vec![0; part.sums.len()]);
         let buffer = || Vec::with_capacity(most_pairs);

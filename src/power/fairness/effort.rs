@@ -45,7 +45,7 @@ const OVERHEAD_STEPS: f64 = 20.0;
 
 /// The totals of votes that a search looks at.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Totals {
+pub(super) enum TotalsTried {
     Exactly,
     /// Any up to the one given, as with a tolerance.
     UpTo,
@@ -61,13 +61,15 @@ pub(super) struct Effort {
 
 impl Effort {
     /// The effort to make for `total` votes, and its price.
-    pub fn new(board: &Board, total: f64, totals: Totals, limits: &Limits) -> (Self, Cost) {
+    pub fn new(board: &Board, total: f64, totals: TotalsTried, limits: &Limits) -> (Self, Cost) {
         let tiers = board.tiers.ascending.len();
         let limit_ns = limits.work.as_nanos() as f64;
         let step_ns = StepPrice::new(board, total / 2.0).typical_ns(board, total);
         let plans = match totals {
-            Totals::Exactly => plans_at_one_total(tiers, total),
-            Totals::UpTo => (plans_at_one_total(tiers, total) + PLANS_TO_START_A_TOTAL) * total,
+            TotalsTried::Exactly => plans_at_one_total(tiers, total),
+            TotalsTried::UpTo => {
+                (plans_at_one_total(tiers, total) + PLANS_TO_START_A_TOTAL) * total
+            }
         };
 
         let affordable_ns = (SEARCH_SHARE * limit_ns).max(SHORT_SEARCH_NS.min(limit_ns / 2.0));
@@ -93,7 +95,7 @@ fn plans_at_one_total(tiers: usize, total: f64) -> f64 {
 }
 
 /// The price of all that a search keeps in memory.
-fn tables_cost(board: &Board, total: f64, totals: Totals, limit_ns: f64) -> Cost {
+fn tables_cost(board: &Board, total: f64, totals: TotalsTried, limit_ns: f64) -> Cost {
     /// What a chain or a shortlist holds beside its tables, for each voter.
     const THREAD_BYTES_PER_VOTER: f64 = 200.0;
     const SHARED_BYTES_PER_VOTER: f64 = 1000.0;
@@ -118,13 +120,13 @@ fn tables_cost(board: &Board, total: f64, totals: Totals, limit_ns: f64) -> Cost
     if Forecast::is_possible(board) {
         // A forecast is fitted with one table and two matrices, and keeps half of a matrix.
         let matrix_bytes = WORD * tiers * (tiers + 10.0);
-        let forecasts = if totals == Totals::UpTo { forecasts::most_kept(total) } else { 1.0 };
+        let forecasts = if totals == TotalsTried::UpTo { forecasts::most_kept(total) } else { 1.0 };
         cost = cost
             + width::table(board.voters, trend::MOST_ENTRIES).holding()
             + rates::THREAD_BYTE * (2.0 * matrix_bytes)
             + rates::SHARED_BYTE * (forecasts * matrix_bytes);
     }
-    if totals == Totals::UpTo {
+    if totals == TotalsTried::UpTo {
         let tried = total.min(limit_ns / LEAST_NS_PER_TOTAL);
         cost = cost + rates::SHARED_BYTE * ((BYTES_PER_TOTAL + 2.0 * WORD * tiers) * tried);
     }

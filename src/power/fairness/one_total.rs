@@ -49,8 +49,14 @@ pub(super) fn fairest(
     workers: &Workers,
 ) -> Result<Found> {
     let votes = board.tiers.total(&starts[0]);
-    let mut search =
-        Search { board, votes, effort, shortlist: Shortlist::EMPTY, annealed_ns: 0.0, workers };
+    let mut search = TotalSearch {
+        board,
+        votes,
+        effort,
+        shortlist: Shortlist::EMPTY,
+        annealed_ns: 0.0,
+        workers,
+    };
 
     search.anneal(Stage::Explore, starts, SHORT_RUN_SHARE * effort.search_ns)?;
     if search.shortlist.best().is_none() {
@@ -79,7 +85,7 @@ enum Outcome {
     Open,
 }
 
-struct Search<'a> {
+struct TotalSearch<'a> {
     board: &'a Board,
     votes: usize,
     effort: Effort,
@@ -88,7 +94,7 @@ struct Search<'a> {
     workers: &'a Workers,
 }
 
-impl Search<'_> {
+impl TotalSearch<'_> {
     fn best(&self) -> f64 {
         self.shortlist.best().unwrap_or(f64::INFINITY)
     }

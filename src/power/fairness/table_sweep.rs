@@ -51,7 +51,7 @@ struct Class {
 
 /// What is known so far of one quota.
 #[derive(Clone, Copy)]
-struct Tally {
+struct QuotaTally {
     swings: f64,
     deviation: Deviation,
 }
@@ -92,7 +92,7 @@ impl<N: Count> TableSweep<N> {
         classes: &[Class],
         task: Task,
         quotas: &[usize],
-        tallies: &mut [Tally],
+        tallies: &mut [QuotaTally],
         workers: &Workers,
     ) -> Result<()> {
         let start = |class: &Class| Division::new(class.weight, self.at_most.len());
@@ -118,7 +118,7 @@ impl<N: Count> TableSweep<N> {
 }
 
 /// Each row has the target shares of a class, and one member's swings for each tally.
-fn add_swings<'a>(rows: impl Iterator<Item = (&'a [f64], &'a [f64])>, tallies: &mut [Tally]) {
+fn add_swings<'a>(rows: impl Iterator<Item = (&'a [f64], &'a [f64])>, tallies: &mut [QuotaTally]) {
     for (shares, row) in rows {
         for (tally, swings) in tallies.iter_mut().zip(row) {
             tally.swings += swings * shares.len() as f64;
@@ -127,7 +127,10 @@ fn add_swings<'a>(rows: impl Iterator<Item = (&'a [f64], &'a [f64])>, tallies: &
 }
 
 /// Takes rows as [`add_swings`] does, once every tally has all of its swings.
-fn add_deviations<'a>(rows: impl Iterator<Item = (&'a [f64], &'a [f64])>, tallies: &mut [Tally]) {
+fn add_deviations<'a>(
+    rows: impl Iterator<Item = (&'a [f64], &'a [f64])>,
+    tallies: &mut [QuotaTally],
+) {
     for (shares, row) in rows {
         for &share in shares {
             for (tally, swings) in tallies.iter_mut().zip(row) {
@@ -203,7 +206,8 @@ impl<N: Count> Sweep for TableSweep<N> {
         };
         let (light, heavy) = classes.split_at(classes.iter().take_while(fits).count());
         let (boundary, heavy) = heavy.split_at(heavy.len().min(1));
-        let mut tallies = vec![Tally { swings: 0.0, deviation: Deviation::EMPTY }; quotas.len()];
+        let mut tallies =
+            vec![QuotaTally { swings: 0.0, deviation: Deviation::EMPTY }; quotas.len()];
         for (group, task) in [
             (heavy, Task::Sum),
             (boundary, Task::Sum),
@@ -217,7 +221,7 @@ impl<N: Count> Sweep for TableSweep<N> {
         let everyone = (self.weights.len() as f64).exp2();
         let trial = |i: usize| {
             let (quota, is_mirrored) = self.fold(grid.quota(i));
-            let Tally { swings, deviation } =
+            let QuotaTally { swings, deviation } =
                 tallies[quotas.partition_point(|&other| other < quota)];
             let lighter = self.at_most[quota - 1].to_float() / everyone;
             Trial {

@@ -2,7 +2,7 @@
 
 use super::board::{Board, Weights};
 use super::counter::PaddedTable;
-use super::effort::{Effort, Totals};
+use super::effort::{Effort, TotalsTried};
 use super::fewest_votes::{self, Fewest};
 use super::one_total::{Found, fairest};
 use super::proposal;
@@ -65,7 +65,7 @@ impl WeightJob {
             most_votes_each: cap,
             no_veto: wanted.no_veto,
         };
-        let totals = if tolerance.is_some() { Totals::UpTo } else { Totals::Exactly };
+        let totals = if tolerance.is_some() { TotalsTried::UpTo } else { TotalsTried::Exactly };
         let (effort, cost) = Effort::new(&board, total as f64, totals, limits);
         limits.check(&cost, ADVICE)?;
 

@@ -9,7 +9,7 @@ use super::doubts::Doubts;
 use super::labels::{
     hints_at_summary, hints_at_total, is_further_statistic, is_statistic, is_total, may_be_summary,
 };
-use super::summaries::{LARGEST_SMALL_SUM, Sum, TotalRow, Totals};
+use super::summaries::{LARGEST_SMALL_SUM, Sections, Sum, TotalRow};
 use super::words::{self, REMARK};
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
@@ -161,7 +161,7 @@ pub(crate) struct Judge {
     /// The labels such as "mean" that several of the first rows have, and so name a series.
     repeated_statistics: HashSet<String>,
     held: VecDeque<(Row, Verdict)>,
-    totals: Totals,
+    sections: Sections,
     doubts: Doubts,
     left_out: usize,
 }
@@ -177,7 +177,7 @@ impl Judge {
             repeated_statistics: repeated.map(str::to_owned).collect(),
             is_total_a_series: totals > first_rows.len() / 2 + 1,
             held: VecDeque::new(),
-            totals: Totals::default(),
+            sections: Sections::default(),
             doubts: Doubts::new(rules.quantity),
             left_out: 0,
             rules,
@@ -202,7 +202,7 @@ impl Judge {
     /// Takes the sum of some plain rows. Returns the data among the rows held, which come before.
     pub fn show_run(&mut self, sum: Sum) -> Outcome<Vec<Row>> {
         let data = self.release(self.held.len())?;
-        self.totals.add_data(sum);
+        self.sections.add_data(sum);
         self.doubts.add_run(sum);
         Ok(data)
     }
@@ -224,7 +224,7 @@ impl Judge {
         if let Some((row, _)) = footer.iter().find(|&&(_, verdict)| verdict == Verdict::Total) {
             self.add_total(row)?;
         }
-        self.totals.finish(&self.rules)?;
+        self.sections.finish(&self.rules)?;
         for (row, _) in &footer {
             self.note_left_out(row);
         }
@@ -253,7 +253,7 @@ impl Judge {
             return Ok(None);
         }
         let figure = self.rules.figure(&row);
-        self.totals.add_data(figure);
+        self.sections.add_data(figure);
         self.doubts.add_row(&row, figure, verdict);
         Ok(Some(row))
     }
@@ -261,7 +261,7 @@ impl Judge {
     fn add_total(&mut self, row: &Row) -> Outcome<()> {
         let text = row.cell(self.rules.column).text.to_owned();
         let total = TotalRow { line: row.line, text, figure: self.rules.figure(row) };
-        self.totals.add_total(total, &self.rules)
+        self.sections.add_total(total, &self.rules)
     }
 
     fn note_left_out(&mut self, row: &Row) {
@@ -308,7 +308,7 @@ impl Judge {
     /// Whether the one row still held is a total, in a table with none that is labelled so.
     fn ends_with_unlabelled_total(&self) -> Outcome<bool> {
         let rules = &self.rules;
-        let Some((last, _)) = self.held.back().filter(|_| !self.totals.has_any()) else {
+        let Some((last, _)) = self.held.back().filter(|_| !self.sections.has_any()) else {
             return Ok(false);
         };
         if let Some(action) = rules.action {
@@ -318,7 +318,7 @@ impl Judge {
             return Ok(false);
         }
         let figure = rules.figure(last);
-        let sum = self.totals.sum_of_data();
+        let sum = self.sections.sum_of_data();
 
         let is_nameless = rules.is_nameless(last);
         let says_so = last.texts().any(hints_at_total);

@@ -60,7 +60,7 @@ pub(super) struct TotalRow {
 /// The totals cut the data into sections. Each must be the sum of the section above it, of that
 /// below it, or of all.
 #[derive(Default)]
-pub(super) struct Totals {
+pub(super) struct Sections {
     has_any: bool,
     earlier_sections: Sum,
     section: Sum,
@@ -70,7 +70,7 @@ pub(super) struct Totals {
     grand_totals: Vec<TotalRow>,
 }
 
-impl Totals {
+impl Sections {
     pub fn has_any(&self) -> bool {
         self.has_any
     }

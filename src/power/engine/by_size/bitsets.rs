@@ -38,7 +38,7 @@ pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Counts
     let voters = ways[0][0].weights.len();
     // The voters fall into three groups: the inner ones, whose subsets are the bits of a set; the
     // middle ones, whose subsets one task tries; and the top ones, whose subsets are the tasks.
-    let layout = Layout::new(voters.min(INNER_VOTERS));
+    let layout = SetLayout::new(voters.min(INNER_VOTERS));
     let middle = (voters - layout.voters).min(INNER_VOTERS);
     let tabulate = |rule| Tabulated::new(rule, &layout, middle);
     let ways: Vec<Vec<_>> = ways.iter().map(|way| way.iter().map(tabulate).collect()).collect();
@@ -73,7 +73,7 @@ pub(crate) fn count(ways: &[Vec<Threshold>], workers: &Workers) -> Result<Counts
 #[inline(always)]
 fn enter_all(
     ways: &[Vec<Tabulated>],
-    layout: &Layout,
+    layout: &SetLayout,
     top: u64,
     middle: usize,
     tally: &mut [Vec<Set>],
@@ -117,7 +117,7 @@ fn merge(set: &mut Set, other: &Set, operation: impl Fn(u64, u64) -> u64) {
 }
 
 /// Where each subset of the inner voters stands in a set.
-struct Layout {
+struct SetLayout {
     voters: usize,
     /// The word and the bit.
     places: Vec<(usize, u64)>,
@@ -125,7 +125,7 @@ struct Layout {
     with_voter: Vec<Set>,
 }
 
-impl Layout {
+impl SetLayout {
     fn new(voters: usize) -> Self {
         let mut places = vec![(0, 0); 1 << voters];
         let mut size_in_word = Vec::new();
@@ -160,7 +160,7 @@ struct Tabulated<'a> {
 }
 
 impl<'a> Tabulated<'a> {
-    fn new(rule: &'a Threshold, layout: &Layout, middle: usize) -> Self {
+    fn new(rule: &'a Threshold, layout: &SetLayout, middle: usize) -> Self {
         let (inner, rest) = rule.weights.split_at(layout.voters);
         let (middle, top_weights) = rest.split_at(middle);
         let mut subsets: Vec<_> = subset_sums(inner).into_iter().zip(&layout.places).collect();

@@ -50,7 +50,7 @@ pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> 
 
     let tallies = workers.fold(
         0..batches(voters),
-        || Tally {
+        || DrawTally {
             votes: vec![0; BATCH * tables.len()],
             decided: vec![0; delegates.len()],
             failed: 0,
@@ -62,7 +62,7 @@ pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> 
     )?;
     let draws = (batches(voters) * BATCH) as f64;
     let rate =
-        |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>() as f64 / draws;
+        |count: &dyn Fn(&DrawTally) -> u64| tallies.iter().map(count).sum::<u64>() as f64 / draws;
     let divergence = (2.0 * delegates.len() as f64 / RISK_IN_VOTES).ln() / draws;
     let mut deciding = Vec::with_capacity(delegates.len());
     for class in 0..delegates.len() {
@@ -72,14 +72,14 @@ pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> 
     Ok(Some(Sample { deciding, failing: rate(&|tally| tally.failed) }))
 }
 
-struct Tally {
+struct DrawTally {
     /// For each eight voters, their votes in every draw of the batch.
     votes: Vec<u8>,
     decided: Vec<u64>,
     failed: u64,
 }
 
-impl Tally {
+impl DrawTally {
     fn draw_batch(&mut self, seed: u64, game: &Reduced, tables: &[Vec<u128>], delegates: &[usize]) {
         Rng::with_seed(seed).fork().fill(&mut self.votes);
         let mut sums = [0; BATCH];

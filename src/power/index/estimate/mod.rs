@@ -35,12 +35,12 @@ pub(crate) fn cost(game: &Reduced, voters: usize, with_shapley_shubik: bool) -> 
 pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Result<Report> {
     let Chances { log_scale, deciding, failing } = estimate::chances(game, workers)?;
     let deciding = game.restore_order(game.for_each_voter(deciding));
-    let totals = Totals::new(&deciding, log_scale.exp(), failing, game.mirrored);
+    let denominators = Denominators::new(&deciding, log_scale.exp(), failing, game.mirrored);
 
     let total_weight = rule.total();
     let mut voters = Vec::with_capacity(deciding.len());
     for (chance, &weight) in deciding.iter().zip(&rule.weights) {
-        voters.push(totals.voter(chance, certain_role(weight, total_weight, rule.quota)));
+        voters.push(denominators.voter(chance, certain_role(weight, total_weight, rule.quota)));
     }
     if voters.iter().any(|voter| voter.role == Some(Role::Dictator)) {
         for voter in &mut voters {
@@ -48,7 +48,7 @@ pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Res
         }
     }
 
-    let power_to_act = totals.power_to_act();
+    let power_to_act = denominators.power_to_act();
     let mut report = Report { voters, power_to_act, estimated: true, ..Report::default() };
     let underflows = |(voter, chance): (&Voter, &Bounded)| {
         voter.penrose == 0.0 && chance.point > NEGLIGIBLE_CHANCE
@@ -56,14 +56,14 @@ pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Res
     if report.voters.iter().zip(&deciding).any(underflows) {
         report.warn(Warning::PenroseUnderflow);
     }
-    if let Some(warning) = totals.doubt_about_power_to_act(&deciding) {
+    if let Some(warning) = denominators.doubt_about_power_to_act(&deciding) {
         report.warn(warning);
     }
     Ok(report)
 }
 
 /// What one voter's chance to decide is measured against.
-struct Totals {
+struct Denominators {
     /// The unit of the engine's chances.
     scale: f64,
     /// The sums over all voters, in that unit.
@@ -76,7 +76,7 @@ struct Totals {
     mirrored: bool,
 }
 
-impl Totals {
+impl Denominators {
     fn new(chances: &[Bounded], scale: f64, mut failing: f64, mirrored: bool) -> Self {
         let mut deciding = Bounded::default();
         for chance in chances {

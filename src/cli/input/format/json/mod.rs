@@ -19,7 +19,7 @@ use crate::cli::input::options::TableOptions;
 /// So many lines are looked at, to tell whether most are objects.
 const TELLING_LINES: usize = 100;
 
-pub(super) enum Layout {
+pub(super) enum JsonShape {
     Lines,
     /// It starts at this byte, below any lines that are skipped.
     Document {
@@ -28,9 +28,9 @@ pub(super) enum Layout {
 }
 
 /// How the text that starts with `head` is laid out, if it is JSON. `is_whole` says that it ends there.
-pub(super) fn layout(head: &[u8], is_whole: bool, options: &TableOptions) -> Option<Layout> {
+pub(super) fn shape(head: &[u8], is_whole: bool, options: &TableOptions) -> Option<JsonShape> {
     if is_document(head, is_whole) {
-        return Some(Layout::Document { start: 0 });
+        return Some(JsonShape::Document { start: 0 });
     }
 
     let mut start = None;
@@ -55,14 +55,14 @@ pub(super) fn layout(head: &[u8], is_whole: bool, options: &TableOptions) -> Opt
     let is_mostly_objects = objects > 0 && 2 * objects >= are_objects.len() - greeting;
 
     if are_objects[0] {
-        Some(Layout::Lines)
+        Some(JsonShape::Lines)
     } else if start > 0 && is_document(rest, is_whole) {
-        Some(Layout::Document { start })
+        Some(JsonShape::Document { start })
     } else if is_mostly_objects && options.delimiter.is_none() && !opens_list_of_objects(rest) {
-        Some(Layout::Lines)
+        Some(JsonShape::Lines)
     } else if opens_object(rest) || opens_list_of_objects(rest) {
         // It is not valid, and the reader of documents will say where.
-        Some(Layout::Document { start })
+        Some(JsonShape::Document { start })
     } else {
         None
     }

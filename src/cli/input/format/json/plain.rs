@@ -30,7 +30,7 @@ impl RunFinder for PlainObjects {
         if block.is_last {
             return;
         }
-        let mut search = Search {
+        let mut search = LineSearch {
             keys: &self.keys,
             pattern: &self.pattern,
             json: Scanner { text: &block.bytes },
@@ -60,7 +60,7 @@ impl RunFinder for PlainObjects {
     }
 }
 
-struct Search<'a> {
+struct LineSearch<'a> {
     keys: &'a Keys,
     pattern: &'a Pattern,
     /// The whole block, so that the scanner can read 16 bytes at once up to the end of a line.
@@ -75,7 +75,7 @@ struct Search<'a> {
     has_numbers_in_strings: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> LineSearch<'a> {
     /// Gives nothing, and adds nothing, if the line needs the careful reader.
     #[inline(always)]
     fn add_if_plain(&mut self, line: Range<usize>) -> Option<()> {

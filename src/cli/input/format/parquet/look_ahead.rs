@@ -8,7 +8,7 @@ use parquet::errors::Result;
 
 use super::file::File;
 use super::guard::guarded;
-use super::plain::{Batch, Search};
+use super::plain::{Batch, RowGroupSearch};
 use crate::budget::workers::cores;
 use crate::cli::input::format::look_ahead::MOST_THREADS;
 use crate::cli::input::format::{Pattern, Run};
@@ -84,7 +84,7 @@ fn search(
 ) -> Result<()> {
     let group = &file.row_groups[row_group];
     let rows = rows.start.max(group.start)..rows.end.min(group.end);
-    let mut search = Search::open(file, row_group, rows, pattern)?;
+    let mut search = RowGroupSearch::open(file, row_group, rows, pattern)?;
     while let Some(batch) = search.next_batch()? {
         if channel.send(batch).is_err() {
             break;

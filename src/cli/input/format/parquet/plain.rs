@@ -28,7 +28,7 @@ pub(super) struct Batch {
     pub end: u64,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct RowGroupSearch<'a> {
     pattern: &'a Pattern,
     /// Those that are left to search.
     rows: Range<u64>,
@@ -45,7 +45,7 @@ pub(super) struct Search<'a> {
     group_places: Vec<Option<u32>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> RowGroupSearch<'a> {
     /// `rows` are within the row group.
     pub fn open(
         file: &File,

@@ -32,14 +32,14 @@ const DAMAGED: &str = "a record is cut short";
 
 /// What is known of a sheet's cells beside their values.
 #[derive(Default)]
-pub(super) struct Layout {
+pub(super) struct SheetStyles {
     pub markup: Markup,
     formats: Vec<NumberFormat>,
     /// The index in `formats` of each cell whose format has percentages.
     styles: HashMap<Place, usize>,
 }
 
-impl Layout {
+impl SheetStyles {
     pub fn read(archive: &mut Archive, workbook: &str, sheet: &str) -> Fallible<Self> {
         let mut layout = Self { formats: formats(archive)?, ..Self::default() };
         let relationship = relationship_of(archive, workbook, sheet)?;

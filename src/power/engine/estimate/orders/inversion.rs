@@ -53,7 +53,7 @@ pub(super) fn integrate(
     workers: &Workers,
 ) -> Result<Vec<Bounded>> {
     let nodes_and_depths = || quadrature.nodes.iter().zip(&schedule.depths);
-    let mut totals = Totals::new(game);
+    let mut totals = BandSums::new(game);
     for (level, bands) in schedule.levels().enumerate().rev() {
         let mut nodes = Vec::new();
         for (node, &depth) in nodes_and_depths().filter(|&(_, &depth)| depth > level) {
@@ -243,14 +243,14 @@ fn product_of_factors(sines: &[f64], cosines: &[f64], mean: f64) -> Complex {
 }
 
 /// The bands' sums, added from the highest band down. The order is fixed, and so is the rounding.
-struct Totals {
+struct BandSums {
     by_class: Vec<Three>,
     half_width: f64,
     /// Where the dust ends in each band so far, and what that band adds to it.
     dust: Vec<(usize, Three<Terms>)>,
 }
 
-impl Totals {
+impl BandSums {
     fn new(game: &Scaled) -> Self {
         Self { by_class: vec![[0.0; 3]; game.classes.len()], half_width: 0.0, dust: Vec::new() }
     }
