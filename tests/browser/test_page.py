@@ -147,6 +147,9 @@ class PageTest(unittest.TestCase):
         self.button("leave out line 3").click()
         expect(self.answer).to_contain_text("A motion needs 44 votes")
         expect(error).to_have_count(0)
+        expect(self.cell("Town, line 3")).to_have_value("Carrow")
+
+        self.button("Back to the earlier table").click()
         expect(self.cell("Votes, line 3")).to_have_value("many")
 
     def test_a_fairer_plan_can_be_edited(self) -> None:
@@ -157,13 +160,14 @@ class PageTest(unittest.TestCase):
 
         self.answer.get_by_role("button", name="Edit").first.click()
         expect(self.answer.locator("pre")).to_contain_text("--compare-column")
-        votes = [int(self.cell(f"Votes, line {line}").input_value()) for line in range(2, 10)]
-        self.assertEqual(sum(votes), 30)
-        self.cell("Votes, line 9").fill("0")
+        plan = [self.cell(f"Plan to try, line {line}").input_value() for line in range(2, 10)]
+        self.assertEqual(sum(map(int, plan)), 30)
+        expect(self.cell("Votes, line 2")).to_have_value("43")
+        self.cell("Plan to try, line 9").fill("0")
         expect(self.answer).to_contain_text("dummy")
 
         self.button("Back to the earlier table").click()
-        expect(self.cell("Votes, line 2")).to_have_value("43")
+        expect(self.cell("Plan to try, line 2")).to_have_count(0)
 
     def test_long_work_can_be_cancelled(self) -> None:
         self.visit("power")
@@ -199,7 +203,8 @@ class PageTest(unittest.TestCase):
 
     def test_a_payment_is_divided_with_its_statement(self) -> None:
         self.visit("payment")
-        self.job.get_by_label("The sum to divide").fill("1470.00")
+        # A tenth of the losses, which sum to 14,712.00.
+        self.job.get_by_label("The sum to divide").fill("1471.20")
         expect(self.figures_of("Brandt")).to_contain_text("420.00")
         self.assertIn("420.00", self.download("Report to print"))
         self.assert_the_command_gives_the_same_csv()
