@@ -13,6 +13,9 @@ use crate::server::Server;
 
 const LIMIT_SECONDS: f64 = 5.0;
 
+/// Below this, the work taken is too coarse a figure to set beside a price.
+const LEAST_TELLING_SECONDS: f64 = 0.3;
+
 /// What is asked, beside the swings.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Kind {
@@ -51,10 +54,15 @@ pub fn worst_ratios() {
     let server = Server::with_flags(&["--max-work", &format!("{LIMIT_SECONDS}s")]);
     header(&["Request", "Games", "Worst work over the limit", "Worst work over the price"]);
     for kind in KINDS {
-        let (mut games, mut to_limit, mut to_price) = (0, 0.0f64, 0.0f64);
+        let mut games = 0;
+        let mut to_limit = 0.0f64;
+        let mut to_price = 0.0f64;
         for (taken, price) in (0..12).filter_map(|seed| largest(&server, kind, seed)) {
-            (games, to_limit) = (games + 1, to_limit.max(taken / LIMIT_SECONDS));
-            to_price = to_price.max(if taken > 0.3 { taken / price } else { 0.0 });
+            games += 1;
+            to_limit = to_limit.max(taken / LIMIT_SECONDS);
+            if taken > LEAST_TELLING_SECONDS {
+                to_price = to_price.max(taken / price);
+            }
         }
         println!("| {kind:?} | {games} | {to_limit:.2} | {to_price:.2} |");
     }
@@ -83,9 +91,11 @@ fn request(kind: Kind, seed: u64, size: f64) -> ComputePowerRequest {
         _ if is_few => (20.0 + 44.0 * size, 1e15),
         _ => (10.0 * 100f64.powf(random.f64()), 10.0 * 1e8f64.powf(size)),
     };
-    let (shape, whales) = (seed % 4, random.usize(2..6));
-    let quota = [">50%", "2/3", "99%", "0.01%"]
-        [if kind == Kind::Estimate { random.usize(..4) } else { random.usize(..2) }];
+    let shape = seed % 4;
+    let whales = random.usize(2..6);
+    let quotas: &[&str] =
+        if kind == Kind::Estimate { &[">50%", "2/3", "99%", "0.01%"] } else { &[">50%", "2/3"] };
+    let quota = quotas[random.usize(..quotas.len())];
     let weight = |i: usize| match shape {
         0 => top * random.f64(),
         1 => top * (1.0 - random.f64() / 50.0),

@@ -6,7 +6,7 @@ use crate::inputs::texts;
 use crate::{compared, header, quickest, time};
 
 /// The Electoral College of 2024: each number of electors, and the states that have it.
-const COLLEGE: [(u32, usize); 19] = [
+const COLLEGE: [(u32, usize); 20] = [
     (3, 7),
     (4, 7),
     (5, 2),
@@ -26,6 +26,7 @@ const COLLEGE: [(u32, usize); 19] = [
     (28, 1),
     (30, 1),
     (40, 1),
+    (54, 1),
 ];
 
 fn reckon(flags: &str) -> Output {
@@ -40,11 +41,12 @@ fn reckon(flags: &str) -> Output {
 
 pub fn whole_commands() {
     header(&["Command", "Reckon", "EPIC", "Ratio"]);
-    let (mut random, folder) =
-        (fastrand::Rng::with_seed(1), tempfile::tempdir().expect("a scratch folder"));
+    let mut random = fastrand::Rng::with_seed(1);
+    let folder = tempfile::tempdir().expect("a scratch folder");
     let people: Vec<_> =
         (0..18).map(|_| (700.0 * 15f64.powf(random.f64())).round().to_string()).collect();
-    let (people, report) = (people.join(","), folder.path().join("plan.html"));
+    let people = people.join(",");
+    let report = folder.path().join("plan.html");
     let quotas = "--quota >50% --quota 3/5 --quota 2/3 --quota 3/4";
     let flags = format!(
         "--weights {people} --populations {people} {quotas} --fairest-weights --within 2% --report {}",
@@ -64,11 +66,8 @@ pub fn whole_commands() {
         time(quickest(1, || reckon(&flags)).0)
     );
 
-    let states: Vec<u128> = COLLEGE
-        .iter()
-        .chain(&[(54, 1)])
-        .flat_map(|&(votes, states)| vec![votes.into(); states])
-        .collect();
+    let states: Vec<u128> =
+        COLLEGE.iter().flat_map(|&(votes, states)| vec![votes.into(); states]).collect();
     let file = folder.path().join("college.csv");
     std::fs::write(&file, texts(&states).join("\n")).expect("room for the input");
     for (index, code) in [("holler", "PG"), ("deegan-packel", "DP"), ("johnston", "J")] {
@@ -84,7 +83,8 @@ pub fn whole_commands() {
                     .expect("BENCH_EPIC runs")
             };
             let (seconds, theirs) = quickest(9, run);
-            let (ours, theirs) = (last_figures(&output), last_figures(&theirs));
+            let ours = last_figures(&output);
+            let theirs = last_figures(&theirs);
             assert!(
                 ours.len() == states.len()
                     && ours.iter().all(|a| theirs.iter().any(|b| (a - b).abs() < 1e-6)),

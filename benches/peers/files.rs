@@ -84,8 +84,8 @@ fn write_log(path: &Path, is_wide: bool) -> std::io::Result<()> {
     writeln!(out, "{}latency_ms", if is_wide { "timestamp,endpoint,status," } else { "" })?;
     for row in 0..ROWS {
         if is_wide {
-            let (path, status) =
-                (paths[random.usize(..8)], [200, 200, 404, 500][random.usize(..4)]);
+            let path = paths[random.usize(..8)];
+            let status = [200, 200, 404, 500][random.usize(..4)];
             write!(out, "{},/api/v1/{path},{status},", 1_767_000_000_000 + 7 * row)?;
         }
         writeln!(out, "{:?}", (100.0 * (4.5 + 0.9 * normal(&mut random)).exp()).round() / 100.0)?;
@@ -109,7 +109,8 @@ pub fn watch_client(subcommand: &str, path: &Path, flags: &str) -> (String, f64)
     let mut command = Command::new(env!("CARGO_BIN_EXE_reckon"));
     command.arg(subcommand).arg(path).args(flags.split(' '));
     command.stdout(output.reopen().expect("the scratch file")).stderr(Stdio::null());
-    let (mut client, mut peak) = (command.spawn().expect("the client starts"), f64::NAN);
+    let mut client = command.spawn().expect("the client starts");
+    let mut peak = f64::NAN;
     while client.try_wait().expect("the client is ours").is_none() {
         peak = peak_mib(client.id()).unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(4));

@@ -77,15 +77,20 @@ fn bandwidth() {
     header(&["Buffer on each core", "Read and written back, all cores"]);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     for mebibytes in [1, 10, 256] {
-        let (mut buffers, passes) = (vec![vec![1u64; mebibytes << 17]; cores], 2048 / mebibytes);
+        let mut buffers = vec![vec![1u64; mebibytes << 17]; cores];
+        let passes = 2048 / mebibytes;
         let sweep = |buffer: &mut Vec<u64>| {
             for _ in 0..passes {
-                std::hint::black_box(&mut *buffer).iter_mut().for_each(|word| *word += 1);
+                for word in std::hint::black_box(&mut *buffer) {
+                    *word += 1;
+                }
             }
         };
         let (seconds, ()) = quickest(3, || {
             std::thread::scope(|scope| {
-                buffers.iter_mut().for_each(|buffer| drop(scope.spawn(|| sweep(buffer))))
+                for buffer in &mut buffers {
+                    scope.spawn(|| sweep(buffer));
+                }
             });
         });
         let bytes = ((mebibytes << 20) * passes * cores) as f64;

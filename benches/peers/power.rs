@@ -21,7 +21,8 @@ pub fn beside_peers() {
                runs,
                peer: &str,
                check: &dyn Fn(&ComputePowerResponse) -> Option<f64>| {
-        let (server, request) = (Server::start(), majority(weights));
+        let server = Server::start();
+        let request = majority(weights);
         let (ours, reply) = quickest(runs, || server.power(&request));
         println!(
             "| {name} | {peer} | {} | {:.0} MiB |",
@@ -34,9 +35,10 @@ pub fn beside_peers() {
         ("190 voters like the IMF's", inputs::fund()),
         ("1,000 voters, weights to 1,000", uniform(1000, 1000)),
     ];
-    tables.extend(std::env::var_os("BENCH_TABLE").map(|path| {
-        ("BENCH_TABLE", last_column(&std::fs::read_to_string(path).expect("BENCH_TABLE")))
-    }));
+    if let Some(path) = std::env::var_os("BENCH_TABLE") {
+        let table = std::fs::read_to_string(path).expect("BENCH_TABLE");
+        tables.push(("BENCH_TABLE", last_column(&table)));
+    }
     for (name, weights) in tables {
         row(name, &weights, 9, "EPIC", &|reply| epic(&weights, reply));
     }
@@ -89,10 +91,9 @@ fn power_bdd(weights: &[u128], ours: &ComputePowerResponse) -> Option<f64> {
         weights.iter().map(|&weight| weight as u64).zip(&ours.voters).collect();
     voters.sort_by_key(|&(weight, _)| std::cmp::Reverse(weight));
     let weights: Vec<_> = voters.iter().map(|(weight, _)| weight).collect();
-    let (mut python, job) = (
-        Python::start()?,
-        json!({"kind": "banzhaf", "quota": ours.quota.parse::<u64>().ok(), "weights": weights}),
-    );
+    let mut python = Python::start()?;
+    let job =
+        json!({"kind": "banzhaf", "quota": ours.quota.parse::<u64>().ok(), "weights": weights});
     let (seconds, result) = (0..3).map(|_| python.run(&job)).min_by(|a, b| a.0.total_cmp(&b.0))?;
     let chances: Vec<f64> = serde_json::from_value(result["chances"].clone()).expect("chances");
     let all: f64 = chances.iter().sum();
@@ -134,10 +135,8 @@ pub fn prices() {
         fairness: Some(FairnessGoal { search: Some(search), ..Default::default() }),
         ..majority(weights)
     };
-    let (quotas, votes) = (
-        || Search::QuotaSearch(QuotaSearch::default()),
-        || Search::WeightSearch(WeightSearch { total_votes: 10_000, ..Default::default() }),
-    );
+    let quotas = || Search::QuotaSearch(QuotaSearch::default());
+    let votes = || Search::WeightSearch(WeightSearch { total_votes: 10_000, ..Default::default() });
     let huge = |voters| uniform(voters, 10u128.pow(15));
     let nearly_equal = |voters| {
         uniform(voters, 1000).iter().map(|extra| 10u128.pow(20) + extra).collect::<Vec<_>>()
@@ -189,10 +188,10 @@ pub fn prices() {
         let (seconds, _) = timed(|| server.power(&request));
         let call = server.last_call();
         let priced = |field: &str| call[field].as_f64().unwrap_or(f64::NAN);
-        let (engine, work) =
-            (call["engine"].as_str().unwrap_or_default(), time(priced("priced_micros") / 1e6));
-        let (memory, taken) =
-            (priced("priced_bytes") / 1024.0 / 1024.0, server.peak_mib() - idle_mib);
+        let engine = call["engine"].as_str().unwrap_or_default();
+        let work = time(priced("priced_micros") / 1e6);
+        let memory = priced("priced_bytes") / 1024.0 / 1024.0;
+        let taken = server.peak_mib() - idle_mib;
         println!(
             "| {name} | {engine} | {} | {work} | {} | {memory:.0} MiB | {taken:.0} MiB |",
             time(seconds),

@@ -36,7 +36,8 @@ pub fn beside_numpy() {
         for (name, shape) in REALS {
             row(name, &draw(1, size, shape), &draw(2, size, shape), Numbers::Reals, &mut python);
         }
-        let (mut values, mut queries) = (draw(1, size, UNIFORM.1), draw(2, size, UNIFORM.1));
+        let mut values = draw(1, size, UNIFORM.1);
+        let mut queries = draw(2, size, UNIFORM.1);
         for (n, m) in [(size, 10), (size, size / 50), (size / 50, size), (100, size)] {
             row("lopsided", &values[..n], &queries[..m], Numbers::Integers, &mut python);
         }
@@ -47,7 +48,8 @@ pub fn beside_numpy() {
         row("sorted", &values, &queries, Numbers::Integers, &mut python);
     }
 
-    let (server, request) = (Server::start(), inputs::ranks(3_000_000));
+    let server = Server::start();
+    let request = inputs::ranks(3_000_000);
     let (ours, reply) = quickest(7, || server.ranks(&request));
     let theirs = python
         .as_mut()
@@ -65,14 +67,16 @@ fn row<'a, T: Pod>(
     let (rounds, runs) = if values.len().max(queries.len()) > 1_000_000 { (1, 3) } else { (8, 8) };
     let request = rank::Request::new(side(values), side(queries));
     // The two take turns, so that a slow spell falls on both.
-    let (mut ours, mut theirs) = (f64::INFINITY, None::<f64>);
+    let mut ours = f64::INFINITY;
+    let mut theirs: Option<f64> = None;
     for _ in 0..rounds {
         let (seconds, ranks) =
             quickest(runs, || rank::compute(&request, &Budget::default()).expect("an answer"));
         ours = ours.min(seconds);
-        let seconds =
-            python.as_mut().map(|python| python.ranks(values, queries, runs, &ranks.counts));
-        theirs = seconds.into_iter().chain(theirs).reduce(f64::min);
+        if let Some(python) = python {
+            let seconds = python.ranks(values, queries, runs, &ranks.counts);
+            theirs = Some(theirs.map_or(seconds, |least| least.min(seconds)));
+        }
     }
     println!("| {name} | {} | {} | {} |", values.len(), queries.len(), compared(ours, theirs));
 }
@@ -90,13 +94,11 @@ pub fn quantiles() {
     let run = |python: &mut Python| {
         let (seconds, result) =
             python.run(&serde_json::json!({"kind": "quantiles", "values": file.path()}));
-        let is_close = |(i, ours): (usize, &String)| {
-            ours.parse()
-                .ok()
-                .zip(result["answers"][i].as_f64())
-                .is_some_and(|(a, b): (f64, f64)| (a - b).abs() < 1e-9)
-        };
-        assert!(ranks.quantiles.iter().enumerate().all(is_close), "NumPy differs");
+        for (i, ours) in ranks.quantiles.iter().enumerate() {
+            let ours: f64 = ours.parse().expect("a number");
+            let theirs = result["answers"][i].as_f64().expect("an answer");
+            assert!((ours - theirs).abs() < 1e-9, "NumPy differs");
+        }
         seconds
     };
     let theirs = (0..5).filter_map(|_| python.as_mut().map(run)).reduce(f64::min);

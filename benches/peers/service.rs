@@ -78,7 +78,8 @@ pub fn growth() {
     let server = Server::start();
     header(&["Whole RPC", "Size", "Time", "At ten times the size", "Growth"]);
     let row = |name: &str, size: usize, run: &dyn Fn(usize) -> f64| {
-        let (small, large) = (run(size), run(10 * size));
+        let small = run(size);
+        let large = run(10 * size);
         println!("| {name} | {size} | {} | {} | {:.1}x |", time(small), time(large), large / small);
     };
     let power = |request: ComputePowerRequest| quickest(3, || server.power(&request)).0;
@@ -122,15 +123,15 @@ pub fn stream() {
         let file = tempfile::NamedTempFile::new().expect("a scratch file");
         let mut writer = BufWriter::new(file.as_file());
         // Multiplying by a prime shuffles the numbers below `count`.
-        let value = |i: u64| {
-            Some(i * 7919 % count).filter(|&value| !is_tied || value >= count / 10 * 9).unwrap_or(0)
-        };
-        (0..count)
-            .try_for_each(|i| writeln!(writer, "{}", value(i)))
-            .and_then(|()| writer.flush())
-            .expect("room");
+        for i in 0..count {
+            let shuffled = i * 7919 % count;
+            let value = if is_tied && shuffled < count / 10 * 9 { 0 } else { shuffled };
+            writeln!(writer, "{value}").expect("room for the file");
+        }
+        writer.flush().expect("room for the file");
 
-        let (n, kind) = (count as f64, if is_tied { ", 90% of them one value" } else { "" });
+        let n = count as f64;
+        let kind = if is_tied { ", 90% of them one value" } else { "" };
         let (at_most, median) = if is_tied { (0.9 * n, 0.0) } else { (5e6, n / 2.0 - 0.5) };
         for (flags, wanted) in [
             ("--queries 4999999", vec![at_most]),
