@@ -1,57 +1,16 @@
 //! Long tables with oddities planted anywhere give the same numbers and the same diagnostics,
 //! whether plain rows go by in runs or not, and whether they come from a file or a pipe.
 
-use std::io::{Cursor, Seek, Write};
-
 use fastrand::Rng;
-use indexmap::IndexMap;
 
 use super::condition::Condition;
-use super::measurements::{self, RowLabels, Sink, Skip};
+use super::gathered::{Gathered, source};
+use super::measurements::{self, Skip};
 use super::options::Action;
 use super::*;
-use crate::cli::failure::Outcome;
-use crate::cli::number::{Number, Numbers};
 
 /// Enough to fill more than one block.
 const ROWS: usize = 24_000;
-
-/// The numbers of each group. A sink that needs lines is given no runs.
-#[derive(Default)]
-struct Gathered<const IS_CAREFUL: bool> {
-    groups: IndexMap<String, Vec<String>>,
-    in_runs: usize,
-}
-
-impl<const IS_CAREFUL: bool> Gathered<IS_CAREFUL> {
-    fn add(&mut self, labels: &[&str], number: Number) {
-        self.groups.entry(labels.join("|")).or_default().push(format!("{number:?}"));
-    }
-}
-
-impl<const IS_CAREFUL: bool> Sink for Gathered<IS_CAREFUL> {
-    const NEEDS_LINES: bool = IS_CAREFUL;
-
-    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
-        self.add(&[], number);
-        Ok(())
-    }
-
-    fn row(&mut self, _: u64, labels: &RowLabels, number: Option<Number>) -> Outcome<()> {
-        if let Some(number) = number {
-            self.add(&labels.groups, number);
-        }
-        Ok(())
-    }
-
-    fn group(&mut self, labels: &[&str], numbers: &Numbers) -> Outcome<()> {
-        self.in_runs += numbers.len();
-        for number in numbers.iter() {
-            self.add(labels, number);
-        }
-        Ok(())
-    }
-}
 
 struct Case {
     table: String,
@@ -147,14 +106,7 @@ impl Case {
     fn read<const IS_CAREFUL: bool>(&self, is_piped: bool) -> (String, usize) {
         let diagnostics = Diagnostics::default();
         let origin = Origin::new("log", &diagnostics);
-        let source = if is_piped {
-            Source::stream(origin, Cursor::new(self.table.clone()))
-        } else {
-            let mut file = tempfile::tempfile().unwrap();
-            file.write_all(self.table.as_bytes()).unwrap();
-            file.rewind().unwrap();
-            Source::file(origin, file)
-        };
+        let source = source(origin, self.table.as_bytes(), is_piped);
         let wanted = Wanted::new("values", "--column", None, words::VALUE);
         let labels = Labels { groups: &self.groups, ..Labels::default() };
         let mut sink = Gathered::<IS_CAREFUL>::default();
@@ -173,13 +125,7 @@ impl Case {
         // A row's notes come when it is let go, which is later where no run follows it.
         let mut said: Vec<_> = diagnostics.all().iter().map(Diagnostic::to_string).collect();
         said.sort();
-        for (label, numbers) in &mut sink.groups {
-            numbers.sort_unstable();
-            let digest = numbers.concat().bytes().fold(0u64, |digest, byte| {
-                digest.wrapping_mul(1_000_003).wrapping_add(byte.into())
-            });
-            said.push(format!("{label}: {} numbers, {digest}", numbers.len()));
-        }
+        said.extend(sink.digests());
         (said.join("\n"), sink.in_runs)
     }
 }

@@ -10,6 +10,8 @@ mod both_paths;
 mod condition;
 mod excerpt;
 mod format;
+#[cfg(test)]
+mod gathered;
 mod guess;
 mod hidden;
 mod kept;

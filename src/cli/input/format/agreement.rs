@@ -1,9 +1,6 @@
 //! The fast paths of JSON lines and Parquet give the careful reader's answer and diagnostics, from a
 //! file and from a pipe, on long tables with oddities planted anywhere.
 
-use std::collections::BTreeMap;
-use std::io::{Cursor, Seek, Write};
-
 use clap::Parser;
 use fastrand::Rng;
 use parquet::basic::Compression;
@@ -14,11 +11,10 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
 use crate::cli::diagnostic::Diagnostics;
-use crate::cli::failure::Outcome;
+use crate::cli::input::gathered::{Gathered, source};
 use crate::cli::input::layout::Labels;
-use crate::cli::input::measurements::{self, RowLabels, Sink, Skip};
-use crate::cli::input::{Origin, Source, TableOptions, Wanted, words};
-use crate::cli::number::{Number, Numbers};
+use crate::cli::input::measurements::{self, Skip};
+use crate::cli::input::{Origin, TableOptions, Wanted, words};
 
 /// A row as text. An empty cell is null.
 #[derive(Clone)]
@@ -101,7 +97,9 @@ fn json_lines(requests: &[Request], random: &mut Rng) -> Vec<u8> {
 
     let mut text = String::new();
     for (place, Request { host, path, status, ms }) in requests.iter().enumerate() {
-        let (host, path, status) = (string(host), string(path), number(status));
+        let host = string(host);
+        let path = string(path);
+        let status = number(status);
         let ms = if has_quoted_numbers { string(ms) } else { number(ms) };
         let line = format!(
             r#"{{"host":{host},"path":{path},"status":{status},"ms":{ms},"more":{{"pad":"{padding}"}}}}"#
@@ -187,88 +185,37 @@ fn write_column(column: &mut ColumnWriter, texts: &[&str], scale: f64) {
     written.unwrap();
 }
 
-/// One that needs lines gets every row from the careful reader.
-#[derive(Default)]
-struct Gathered<const NEEDS_LINES: bool> {
-    /// In the order of their first numbers.
-    groups: Vec<String>,
-    /// How often each group, by its place, has each number.
-    counts: BTreeMap<(usize, bool, u64), usize>,
-    in_runs: usize,
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    table: TableOptions,
 }
 
-impl<const NEEDS_LINES: bool> Gathered<NEEDS_LINES> {
-    fn add(&mut self, labels: &[&str], number: Number) {
-        let labels = labels.join("|");
-        let group = self.groups.iter().position(|known| *known == labels).unwrap_or_else(|| {
-            self.groups.push(labels);
-            self.groups.len() - 1
-        });
-        let is_real = matches!(number, Number::Real(_));
-        *self.counts.entry((group, is_real, number.roughly().to_bits())).or_default() += 1;
-    }
-
-    /// The error if there is one, and every note and warning.
-    fn read(&mut self, bytes: &[u8], is_pipe: bool, (flags, groups): (&str, &[&str])) -> Outline {
-        #[derive(Parser)]
-        struct Flags {
-            #[command(flatten)]
-            table: TableOptions,
-        }
-        let options =
-            Flags::parse_from(["reckon"].into_iter().chain(flags.split_whitespace())).table;
-        let groups: Vec<_> = groups.iter().map(|&title| title.to_owned()).collect();
-        let labels = Labels { groups: &groups, ..Labels::default() };
-        let wanted = Wanted::new("values", "--column", Some("ms"), words::VALUE);
-
-        let diagnostics = Diagnostics::default();
-        let source = source(Origin::new("t", &diagnostics), bytes, is_pipe);
-        let outcome =
-            measurements::read([Ok(source)], &options, wanted, labels, Skip::Nothing, self);
-        Outline {
-            error: outcome.err().map(|error| error.to_string()),
-            said: format!("{diagnostics:?}"),
-        }
-    }
-}
-
+/// The error if there is one, and every note and warning.
 #[derive(Debug, PartialEq)]
 struct Outline {
     error: Option<String>,
     said: String,
 }
 
-impl<const NEEDS_LINES: bool> Sink for Gathered<NEEDS_LINES> {
-    const NEEDS_LINES: bool = NEEDS_LINES;
+fn read<const IS_CAREFUL: bool>(
+    bytes: &[u8],
+    is_pipe: bool,
+    (flags, groups): (&str, &[&str]),
+    sink: &mut Gathered<IS_CAREFUL>,
+) -> Outline {
+    let options = Flags::parse_from(["reckon"].into_iter().chain(flags.split_whitespace())).table;
+    let groups: Vec<_> = groups.iter().map(|&title| title.to_owned()).collect();
+    let labels = Labels { groups: &groups, ..Labels::default() };
+    let wanted = Wanted::new("values", "--column", Some("ms"), words::VALUE);
 
-    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
-        self.add(&[], number);
-        Ok(())
+    let diagnostics = Diagnostics::default();
+    let source = source(Origin::new("t", &diagnostics), bytes, is_pipe);
+    let outcome = measurements::read([Ok(source)], &options, wanted, labels, Skip::Nothing, sink);
+    Outline {
+        error: outcome.err().map(|error| error.to_string()),
+        said: format!("{diagnostics:?}"),
     }
-
-    fn row(&mut self, _: u64, labels: &RowLabels, number: Option<Number>) -> Outcome<()> {
-        if let Some(number) = number {
-            self.add(&labels.groups, number);
-        }
-        Ok(())
-    }
-
-    fn group(&mut self, labels: &[&str], numbers: &Numbers) -> Outcome<()> {
-        self.in_runs += numbers.len();
-        for number in numbers.iter() {
-            self.add(labels, number);
-        }
-        Ok(())
-    }
-}
-
-fn source(origin: Origin, bytes: &[u8], is_pipe: bool) -> Source {
-    if is_pipe {
-        return Source::stream(origin, Cursor::new(bytes.to_vec()));
-    }
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(bytes).and_then(|()| file.rewind()).unwrap();
-    Source::file(origin, file)
 }
 
 /// `RECKON_SEEDS` asks for a longer run.
@@ -279,14 +226,13 @@ fn paths_agree(seeds: u64, table: impl Fn(u64, &mut Rng) -> Vec<u8>) {
         let bytes = table(seed, &mut Rng::with_seed(seed));
         let question = QUESTIONS[seed as usize % QUESTIONS.len()];
         let mut careful = Gathered::<true>::default();
-        let want = careful.read(&bytes, false, question);
+        let want = read(&bytes, false, question, &mut careful);
 
         for is_pipe in [false, true] {
             let mut fast = Gathered::<false>::default();
-            assert_eq!(fast.read(&bytes, is_pipe, question), want, "seed {seed}");
+            assert_eq!(read(&bytes, is_pipe, question, &mut fast), want, "seed {seed}");
             if want.error.is_none() {
-                assert_eq!(fast.groups, careful.groups, "seed {seed}");
-                assert!(fast.counts == careful.counts, "seed {seed}");
+                assert_eq!(fast.digests(), careful.digests(), "seed {seed}");
                 read_in_runs += u64::from(fast.in_runs > 0);
             }
         }
