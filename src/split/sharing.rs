@@ -1,5 +1,7 @@
 //! Who shared an expense and in what ratios, in one form for every way of writing it.
 
+use num_integer::Integer;
+
 use super::Expense;
 use crate::budget::Limits;
 use crate::decimal::Scaled;
@@ -105,18 +107,11 @@ pub(super) fn check_person(
 
 /// Divides the numbers by their greatest common divisor.
 fn in_lowest_terms(mut numbers: Vec<u128>) -> Vec<u128> {
-    let divisor = numbers.iter().fold(0, |divisor, &number| gcd(number, divisor));
+    let divisor = numbers.iter().fold(0, |divisor, number| number.gcd(&divisor));
     if divisor > 1 {
         for number in &mut numbers {
             *number /= divisor;
         }
     }
     numbers
-}
-
-fn gcd(mut a: u128, mut b: u128) -> u128 {
-    while b > 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
