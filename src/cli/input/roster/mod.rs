@@ -2,18 +2,18 @@
 //!
 //! Each person is an *entry*. That is one row, or with `--sum-by` all the rows of one name.
 
+mod repeats;
+
 use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::guess::columns::{Column, Columns};
+use super::guess::columns::Columns;
 use super::guess::judge::{Judge, Quantity};
 use super::guess::words;
 use super::places::Places;
 use super::row::Row;
-use super::sample::SAMPLE_ROWS;
 use super::table::{SkipEmpty, Table};
 use super::totals::Total;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
@@ -44,13 +44,6 @@ enum Blanks {
     Refused,
 }
 
-/// A row whose name an earlier row has too.
-struct Repeat<'a> {
-    name: &'a str,
-    first_line: u64,
-    line: u64,
-}
-
 impl Roster {
     /// `main` is the column that a total row would add up. Names are sought in none of `numeric`.
     pub fn read(
@@ -61,7 +54,7 @@ impl Roster {
     ) -> Outcome<Self> {
         let roster = Self::with_names(table, main, numeric, name_flag)?;
         if let Some(column) = roster.name_column.filter(|_| roster.entries.is_none()) {
-            roster.warn_of_repeats(column, &roster.repeats(), name_flag.is_none());
+            roster.warn_of_repeats(column, name_flag.is_none());
         }
         Ok(roster)
     }
@@ -223,86 +216,6 @@ impl Roster {
         self.entries = Some(entries);
         self.table.origin.warn_of_lookalikes(&self.names);
         Ok(())
-    }
-
-    fn repeats(&self) -> Vec<Repeat<'_>> {
-        let mut first_lines = HashMap::with_capacity(self.names.len());
-        let mut repeats = Vec::new();
-        for (name, row) in self.names.iter().zip(&self.rows) {
-            let first_line = *first_lines.entry(name).or_insert(row.line);
-            if first_line != row.line && !name.is_empty() {
-                repeats.push(Repeat { name, first_line, line: row.line });
-            }
-        }
-        repeats
-    }
-
-    fn warn_of_repeats(&self, column: usize, repeats: &[Repeat], is_guessed: bool) {
-        let Some(&Repeat { name, first_line, line }) = repeats.first() else { return };
-        let columns = self.columns();
-        let others = repeats.len() - 1;
-        let more = if others > 0 { format!(" (and {others} more)") } else { String::new() };
-        let cause = format!(
-            "duplicate name {} on lines {first_line} and {line}{more}; each row counts by itself",
-            quoted(name)
-        );
-        let mut warning = Diagnostic::warning(cause).at_line(line).in_column(column);
-
-        let tells_rows_apart = |other: &Column| {
-            other.could_be_names() && other.distinct == other.texts + other.numbers
-        };
-        if let Some(&other) = columns.matching(&[column], tells_rows_apart).first()
-            && is_guessed
-        {
-            let rename = Remedy::set("--name-column", columns.for_a_flag(other));
-            warning = warning.remedy(rename.when("the names are there"));
-        }
-        if columns.all[column].could_be_names() || !is_guessed {
-            let title = columns.for_a_flag(column);
-            warning = warning.remedy(Remedy::set("--sum-by", &title).when("they are one"));
-            if !words::WEIGHT.occur_in(&columns.all[self.main].title)
-                && !words::AMOUNT.occur_in(&columns.all[self.main].title)
-            {
-                let count = Remedy::set("--count-by", title).when("each row counts as 1");
-                warning = warning.remedy(count);
-            }
-        } else if warning.remedies.is_empty() {
-            warning = warning.remedy(Remedy::give("--name-column").to("take other names"));
-        }
-        self.table.origin.report(warning);
-    }
-
-    /// In a list of payments, names that were guessed may be the things bought, with the people in
-    /// a column that repeats.
-    pub fn warn_of_other_names(&self) {
-        let columns = self.columns();
-        let Some(column) = self.name_column else { return };
-        if self.entries.is_some() || columns.is_titled_as_names(column) {
-            return;
-        }
-        let sampled = self.rows.len().min(SAMPLE_ROWS);
-        let repeats = |other: &Column| {
-            other.could_be_names()
-                && !words::THING.occur_in(&other.title)
-                && (2..other.texts.min(sampled)).contains(&other.distinct)
-        };
-        let Some(&other) = columns.matching(&[column], repeats).first() else { return };
-        if !self.repeats().is_empty() {
-            return;
-        }
-
-        let cause = format!(
-            "the names are taken from {}, and {} repeats",
-            columns.describe(column),
-            columns.describe(other)
-        );
-        let add_up = Remedy::set("--sum-by", columns.for_a_flag(other)).when("that has the people");
-        let confirm = Remedy::set("--name-column", columns.for_a_flag(column));
-        let warning = Diagnostic::warning(cause)
-            .in_column(other)
-            .remedy(add_up)
-            .remedy(confirm.when("the names are right"));
-        self.table.origin.report(warning);
     }
 
     fn read_column(&self, column: usize, what: &str, blanks: Blanks) -> Outcome<Vec<String>> {
