@@ -15,7 +15,9 @@
 //! use reckon::Budget;
 //! use reckon::power::{self, Index, Request, Rule};
 //!
-//! let request = Request::new(17, [1, 7, 3, 12, 9, 1]).and(Rule::heads(2)).index(Index::Holler);
+//! let request = Request::new(17, [1, 7, 3, 12, 9, 1])
+//!     .also_required(Rule::heads(2))
+//!     .index(Index::Holler);
 //! let report = power::compute(&request, &Budget::default())?;
 //! let swings: Vec<_> = report.voters.iter().filter_map(|voter| voter.swing_count()).collect();
 //! assert_eq!(swings, [2, 14, 2, 18, 14, 2]);

@@ -61,12 +61,12 @@ fn the_price_of_memory_for_power_is_an_upper_bound() {
     check("quarters", game(42, ANY));
     check("quadrature", game(100, 1000).index(Index::ShapleyShubik));
     check("halves by size", game(34, ANY).index(Index::ShapleyShubik));
-    check("table by size", game(70, 100).and(Rule::heads(30)));
-    check("bitsets", game(24, 99).and(Rule::new(300, numbers(24, 50))));
+    check("table by size", game(70, 100).also_required(Rule::heads(30)));
+    check("bitsets", game(24, 99).also_required(Rule::new(300, numbers(24, 50))));
     for headcounts in [vec![650, 800], vec![20, 40, 60, 80]] {
         let classes = headcounts.len() as u64;
         let second_rule = Rule::new(">50%", numbers(classes, 50));
-        check("classes", game(classes, ANY).and(second_rule).headcounts(headcounts));
+        check("classes", game(classes, ANY).also_required(second_rule).headcounts(headcounts));
     }
 
     let fairest_quota = Goal::default().fairest_quota(QuotaSearch::default());
@@ -275,8 +275,9 @@ mod building {
         };
         let pair =
             |headcounts: [u32; 2]| power::Request::new(">50%", [3, 2]).headcounts(headcounts);
-        let with_many_rules =
-            |request| std::iter::repeat_n(Rule::heads(9), 63).fold(request, power::Request::and);
+        let with_many_rules = |request| {
+            std::iter::repeat_n(Rule::heads(9), 63).fold(request, power::Request::also_required)
+        };
 
         // Just past a power of two, a list that grows by doubling wastes the most.
         let many = [1 << 15, 1];

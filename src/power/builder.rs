@@ -32,16 +32,28 @@ impl Request {
         self
     }
 
-    /// Adds a rule that a motion must meet too.
+    /// Adds a rule that a motion must meet beside the first. It has no bearing on an alternative.
     #[must_use]
-    pub fn and(mut self, rule: Rule) -> Self {
+    pub fn also_required(mut self, rule: Rule) -> Self {
         self.also_required.push(rule);
         self
     }
 
-    /// Adds another way to pass: meeting all of these rules.
+    /// Adds another way to pass: meeting all of these rules, whatever the others say.
+    ///
+    /// ```
+    /// use reckon::Budget;
+    /// use reckon::power::{self, Request, Rule};
+    ///
+    /// // A motion needs 7 votes and three members, or else both of the last two.
+    /// let request = Request::new(7, [4, 3, 2, 1])
+    ///     .also_required(Rule::heads(3))
+    ///     .alternative([Rule::new(2, [0, 0, 1, 1])]);
+    /// assert_eq!(power::compute(&request, &Budget::default())?.winning_count(), Some(6));
+    /// # Ok::<(), reckon::Error>(())
+    /// ```
     #[must_use]
-    pub fn or(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
+    pub fn alternative(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
         self.alternatives.push(rules.into_iter().collect());
         self
     }

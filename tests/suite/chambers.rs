@@ -17,7 +17,7 @@ fn chambers(sizes: &[u32], quotas: &[u32]) -> Request {
     let weights = |chamber: usize| (0..sizes.len()).map(move |i| u8::from(i == chamber));
     let mut request = Request::new(quotas[0], weights(0));
     for (chamber, quota) in quotas.iter().enumerate().skip(1) {
-        request = request.and(Rule::new(quota, weights(chamber)));
+        request = request.also_required(Rule::new(quota, weights(chamber)));
     }
     request.headcounts(sizes.to_vec()).index(Index::ShapleyShubik)
 }
@@ -40,7 +40,7 @@ fn lists_with_and_without_voters_follow_the_definition() {
         let mut request = Request::new(quota, &weights).index(Index::Holler);
         if has_rules {
             let other_way = Rule::new(6, tenths.iter().map(|w| format!("{w}e-1")));
-            request = request.and(Rule::heads(2)).or([other_way]);
+            request = request.also_required(Rule::heads(2)).alternative([other_way]);
         }
         if has_rivals {
             request = request.never(0, [1]);
@@ -179,8 +179,7 @@ fn rounding_is_advised_only_where_it_helps() {
 #[test]
 fn the_sizes_in_the_docs_fit_the_default_limits() {
     for sizes in [&[100; 5][..], &[1000; 3]] {
-        let mut request = chambers(sizes, &vec![51; sizes.len()]);
-        request.also_required.push(Rule::heads(">50%"));
+        let request = chambers(sizes, &vec![51; sizes.len()]).also_required(Rule::heads(">50%"));
         // A job that is cancelled from the start is priced, but not run.
         let budget = Budget::default();
         budget.cancel.cancel();

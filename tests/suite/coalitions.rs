@@ -29,7 +29,7 @@ fn games() -> impl Strategy<Value = (u128, Vec<u128>, u32)> {
 
 fn request(quota: u128, weights: &[u128], heads: u32) -> Request {
     let request = Request::new(quota, weights).index(Index::ShapleyShubik);
-    if heads > 0 { request.and(Rule::heads(heads)) } else { request }
+    if heads > 0 { request.also_required(Rule::heads(heads)) } else { request }
 }
 
 fn with_further_indices(request: Request) -> Request {

@@ -24,8 +24,13 @@ fn a_game_is_built_by_methods_that_chain() {
     let request =
         indices.into_iter().fold(power::Request::new(6, [4, 3, 2, 1]), |it, index| it.index(index));
     let query = CoalitionQuery::default().with([0]).without([1]).most(5);
-    let report =
-        solve(&request.and(Rule::heads(2)).or([Rule::heads(4)]).never(0, [3]).coalitions(query));
+    let report = solve(
+        &request
+            .also_required(Rule::heads(2))
+            .alternative([Rule::heads(4)])
+            .never(0, [3])
+            .coalitions(query),
+    );
     let first = &report.voters[0];
     assert!(
         [first.shapley_shubik, first.holler, first.deegan_packel, first.johnston]

@@ -140,7 +140,7 @@ proptest! {
             let mut request = Request::new(">50%", entries.iter().map(|entry| entry.0)).headcounts(entries.iter().map(|entry| entry.2));
             match kind {
                 0 => request = request.index(power::Index::ShapleyShubik),
-                1 => request = request.and(power::Rule::heads(3)),
+                1 => request = request.also_required(power::Rule::heads(3)),
                 2 => request = request.method(power::Method::Estimate),
                 3 => goal = goal.fairest_quota(QuotaSearch::default()),
                 _ => goal = goal.square_root(true),

@@ -186,7 +186,7 @@ fn shares_hold_where_counts_are_beyond_a_double() {
 fn the_security_council_as_weights_and_as_rules() {
     let seats = |permanent, elected| [[permanent; 5], [elected; 5], [elected; 5]].concat();
     let by_weight = power::Request::new(39, seats(7, 1));
-    let by_rules = power::Request::new(5, seats(1, 0)).and(Rule::heads(9));
+    let by_rules = power::Request::new(5, seats(1, 0)).also_required(Rule::heads(9));
     for request in [by_weight, by_rules] {
         let report = power(&request.index(power::Index::ShapleyShubik));
         assert_eq!(swings(&report), texts(seats(848, 84)));
@@ -260,10 +260,10 @@ fn all_that_the_docs_say_fits_is_admitted_even_with_every_weight_near_its_top() 
     type Change = fn(power::Request) -> power::Request;
     let exact: Change = |request| request;
     let orders: Change = |request| request.index(Index::ShapleyShubik);
-    let heads: Change = |request| request.and(Rule::heads("55%"));
+    let heads: Change = |request| request.also_required(Rule::heads("55%"));
     let lists: Change = |request| {
         let voters = request.weights.len();
-        request.and(Rule::new("55%", 0..voters))
+        request.also_required(Rule::new("55%", 0..voters))
     };
     let quotas: Change =
         |request| request.fairness(Goal::default().fairest_quota(QuotaSearch::default()));
