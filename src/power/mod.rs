@@ -6,7 +6,7 @@
 //!
 //! let request = power::Request::new(">50%", [31, 31, 28, 21, 2, 2]);
 //! let report = power::compute(&request, &Budget::default())?;
-//! assert_eq!(report.voters[2].swings.as_deref(), Some("16"));
+//! assert_eq!(report.voters[2].swing_count(), Some(16));
 //! assert_eq!(report.voters[3].role, Some(Role::Dummy));
 //! # Ok::<(), reckon::Error>(())
 //! ```
@@ -16,6 +16,7 @@ mod builder;
 mod combinations;
 mod engine;
 mod fairness;
+mod figures;
 #[cfg(feature = "server")]
 pub(crate) mod footprint;
 mod game_job;

@@ -224,31 +224,3 @@ pub struct QuotaPoint {
     /// The share of all ways to vote that pass a motion.
     pub power_to_act: f64,
 }
-
-impl Report {
-    /// [`Self::winning_coalitions`] as a number. There is none in an estimate, or past 128 bits.
-    pub fn winning_count(&self) -> Option<u128> {
-        self.winning_coalitions.as_ref()?.parse().ok()
-    }
-}
-
-impl Voter {
-    /// [`Self::swings`] as a number. There is none in an estimate, or past 128 bits.
-    pub fn swing_count(&self) -> Option<u128> {
-        self.swings.as_ref()?.parse().ok()
-    }
-}
-
-impl CoalitionList {
-    /// [`Self::count`] as a number. There is none past 128 bits.
-    pub fn coalition_count(&self) -> Option<u128> {
-        self.count.parse().ok()
-    }
-}
-
-impl Plan {
-    /// [`Self::weights`] as numbers. There are none unless all are whole.
-    pub fn whole_weights(&self) -> Option<Vec<u128>> {
-        self.weights.iter().map(|weight| weight.parse().ok()).collect()
-    }
-}

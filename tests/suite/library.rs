@@ -62,6 +62,33 @@ fn so_is_a_search() {
 }
 
 #[test]
+fn votes_and_counts_are_read_as_numbers() {
+    let board = || power::Request::new(">50%", ["4.0", "3", "2", "1"]);
+    let report =
+        solve(&board().also_required(Rule::heads(2)).coalitions(CoalitionQuery::default()));
+    assert_eq!(report.whole_quota(), Some(6));
+    let first = &report.coalitions.unwrap().coalitions[0];
+    assert_eq!(first.whole_votes(), Some(6));
+    assert_eq!(first.whole_further_votes(), Some(vec![2]));
+
+    let report = solve(&board().fairness(Goal::default().fairest_quota(QuotaSearch::default())));
+    let plan = &report.plans[0];
+    assert_eq!(plan.whole_quota(), Some(6));
+    assert_eq!(plan.swing_counts(), Some(vec![5, 3, 3, 1]));
+    assert_eq!(plan.winning_count(), Some(7));
+    let curve = report.quota_curve.unwrap();
+    assert_eq!(curve.whole_step(), Some(1));
+    assert_eq!(curve.points[1].whole_quota(), Some(7));
+}
+
+#[test]
+fn a_figure_that_is_no_whole_number_of_128_bits_is_not_rounded() {
+    assert_eq!(solve(&power::Request::new("1.5", ["0.5", "1", "1"])).whole_quota(), None);
+    let crowd = solve(&power::Request::new(">50%", [1; 200]));
+    assert_eq!((crowd.winning_count(), crowd.voters[0].swing_count()), (None, None));
+}
+
+#[test]
 fn amounts_are_read_in_their_smallest_unit() {
     let compute = |request| split::compute(&request, &Budget::default()).unwrap();
     let trip = split::Request::settle(["Ida", "Max"])
