@@ -151,14 +151,14 @@ impl Goal {
         self
     }
 
-    /// Keeps the weights, and searches for the fairest quota.
+    /// Keeps the weights, and searches for the fairest quota. This replaces any earlier search.
     #[must_use]
     pub fn fairest_quota(mut self, search: QuotaSearch) -> Self {
         self.search = Some(Search::Quota(search));
         self
     }
 
-    /// Keeps the quota as written, and searches for fairer weights.
+    /// Keeps the quota as written, and searches for fairer weights. This replaces any earlier search.
     #[must_use]
     pub fn fairest_weights(mut self, search: WeightSearch) -> Self {
         self.search = Some(Search::Weights(search));

@@ -1,5 +1,7 @@
 //! What [`compute`](super::compute) is asked.
 
+use crate::decimal::texts;
+
 /// A weighted voting body, and what to work out about it.
 ///
 /// Numbers are decimal strings such as "12", "0.25" or "1.5e18", and are read exactly.
@@ -43,6 +45,8 @@ pub struct Request {
 
 impl Request {
     /// Asks for the exact power of each voter under one rule.
+    ///
+    /// Write a share as text, such as `"2/3"` or `">50%"`. A quota of `0.5` is half a vote.
     pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
         let Rule { quota, weights } = Rule::new(quota, weights);
         Self { quota, weights, ..Self::default() }
@@ -71,6 +75,17 @@ impl Rivals {
 }
 
 /// Asks for the minimal winning coalitions: those that pass a motion, and would not if any one member left.
+///
+/// ```
+/// use reckon::Budget;
+/// use reckon::power::{self, CoalitionQuery, Request};
+///
+/// let without_the_largest = CoalitionQuery::default().without([0]);
+/// let request = Request::new(">50%", [4, 3, 2, 1]).coalitions(without_the_largest);
+/// let list = power::compute(&request, &Budget::default())?.coalitions.unwrap();
+/// assert_eq!(list.coalitions[0].voters, [1, 2, 3]);
+/// # Ok::<(), reckon::Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CoalitionQuery {
@@ -96,8 +111,7 @@ pub struct Rule {
 impl Rule {
     /// A rule with one weight for each voter.
     pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
-        let weights = weights.into_iter().map(|weight| weight.to_string()).collect();
-        Self { quota: quota.to_string(), weights }
+        Self { quota: quota.to_string(), weights: texts(weights) }
     }
 
     /// A rule that counts heads.
@@ -121,6 +135,19 @@ pub enum Method {
 }
 
 /// The share of power that each voter ought to have. The default audits against the weights.
+///
+/// ```
+/// use reckon::Budget;
+/// use reckon::power::{self, Goal, Request, WeightSearch};
+///
+/// let search = WeightSearch::default().total_votes(10).no_veto(true);
+/// let goal = Goal::new([4000, 3000, 2000, 1000]).fairest_weights(search);
+/// let request = Request::new(">50%", [1, 1, 1, 1]).fairness(goal);
+/// let fairest = &power::compute(&request, &Budget::default())?.plans[0];
+/// assert_eq!(fairest.whole_weights(), Some(vec![4, 3, 2, 1]));
+/// assert_eq!(fairest.whole_quota(), Some(6));
+/// # Ok::<(), reckon::Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Goal {

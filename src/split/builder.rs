@@ -85,7 +85,7 @@ impl Request {
 }
 
 impl Expense {
-    /// Says who shared it, as positions counted from 0.
+    /// Says who shared it, as positions counted from 0. With none, everyone did.
     #[must_use]
     pub fn sharers(mut self, sharers: impl IntoIterator<Item = u32>) -> Self {
         self.sharers = sharers.into_iter().collect();

@@ -31,6 +31,7 @@ use self::combinations::check_fields_go_together;
 use self::payouts::Payouts;
 use self::settlement::Settlement;
 use crate::budget::{Budget, Grant, Limits, Workers};
+use crate::decimal::texts;
 use crate::error::Result;
 
 /// Holds a contribution times a portion times a payment, each of them below 10^38.
@@ -83,9 +84,14 @@ pub struct Request {
 
 impl Request {
     /// Divides `payment` by surplus, rounding down.
+    ///
+    /// Write money as text. `"100.00"` is paid out in cents, and the float `100.00` in whole units.
     pub fn new(payment: impl ToString, contributions: impl IntoIterator<Item: ToString>) -> Self {
-        let contributions = contributions.into_iter().map(|amount| amount.to_string()).collect();
-        Self { contributions, payment: payment.to_string(), ..Self::default() }
+        Self {
+            contributions: texts(contributions),
+            payment: payment.to_string(),
+            ..Self::default()
+        }
     }
 }
 
@@ -93,19 +99,14 @@ impl Request {
 /// repayment is an expense whose only sharer is the one repaid.
 ///
 /// ```
-/// use reckon::{Budget, split};
+/// use reckon::Budget;
+/// use reckon::split::{self, Expense, Request};
 ///
-/// let mut room = split::Expense::new(0, "90.00");
-/// room.sharers = vec![0, 1];
-/// room.parts = vec!["2".into(), "1".into()];
-///
-/// let mut request = split::Request::default();
-/// request.settle_up = true;
-/// request.names = vec!["Ida".into(), "Max".into()];
-/// request.expenses = vec![room];
+/// let room = Expense::new(0, "90.00").sharers([0, 1]).parts([2, 1]);
+/// let request = Request::settle(["Ida", "Max"]).expense(room);
 ///
 /// let ida = &split::compute(&request, &Budget::default())?.payouts[0];
-/// assert_eq!(ida.used.as_deref(), Some("60.00"));
+/// assert_eq!(ida.used_in_units(), Some(6000));
 /// assert_eq!(ida.amount, "30.00");
 /// # Ok::<(), reckon::Error>(())
 /// ```
@@ -124,7 +125,7 @@ pub struct Expense {
 }
 
 impl Expense {
-    /// An expense that everyone shared.
+    /// An expense that everyone shared. Write the amount as text, such as `"0.30"`, and not as a float.
     pub fn new(payer: u32, amount: impl ToString) -> Self {
         Self { payer, amount: amount.to_string(), ..Self::default() }
     }
