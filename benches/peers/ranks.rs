@@ -87,15 +87,13 @@ pub fn quantiles() {
     let shares = ["0.5", "0.95", "0.99"].map(String::from);
     let file = tempfile::NamedTempFile::new().expect("a scratch file");
     std::fs::write(&file, bytemuck::cast_slice(&values)).expect("room for the values");
-    let request =
-        rank::Request::new(Numbers::Reals(&values), Numbers::Reals(&[])).quantiles(&shares);
+    let request = rank::Request::quantiles_of(Numbers::Reals(&values), &shares);
     let (ours, ranks) =
         quickest(5, || rank::compute(&request, &Budget::default()).expect("an answer"));
     let run = |python: &mut Python| {
         let (seconds, result) =
             python.run(&serde_json::json!({"kind": "quantiles", "values": file.path()}));
-        for (i, ours) in ranks.quantiles.iter().enumerate() {
-            let ours: f64 = ours.parse().expect("a number");
+        for (i, ours) in ranks.rounded_quantiles().into_iter().enumerate() {
             let theirs = result["answers"][i].as_f64().expect("an answer");
             assert!((ours - theirs).abs() < 1e-9, "NumPy differs");
         }

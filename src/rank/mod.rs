@@ -96,6 +96,21 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Asks only for the value at each of these shares.
+    ///
+    /// ```
+    /// use reckon::Budget;
+    /// use reckon::rank::{self, Numbers, Request};
+    ///
+    /// let shares = ["50%", "0.75"].map(String::from);
+    /// let request = Request::quantiles_of(Numbers::Integers(&[2, 4, 6, 8]), &shares);
+    /// assert_eq!(rank::compute(&request, &Budget::default())?.rounded_quantiles(), [5.0, 6.5]);
+    /// # Ok::<(), reckon::Error>(())
+    /// ```
+    pub fn quantiles_of(values: Numbers<'a>, shares: &'a [String]) -> Self {
+        Self::new(values, Numbers::Integers(&[])).quantiles(shares)
+    }
+
     /// Says whether to leave out the values that equal a query.
     #[must_use]
     pub fn exclude_ties(mut self, yes: bool) -> Self {

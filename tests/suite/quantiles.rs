@@ -13,9 +13,7 @@ fn quantiles(
     shares: &[String],
     method: QuantileMethod,
 ) -> Result<Vec<String>, reckon::Error> {
-    let request = rank::Request::new(values, Numbers::Integers(&[]))
-        .quantiles(shares)
-        .quantile_method(method);
+    let request = rank::Request::quantiles_of(values, shares).quantile_method(method);
     Ok(rank::compute(&request, &Budget::default())?.quantiles)
 }
 
