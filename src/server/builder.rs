@@ -16,14 +16,27 @@ pub struct ServerBuilder {
 }
 
 impl Server {
-    /// For a server with other limits than the default ones, or with a token.
+    /// For a server with other limits than the default ones, or with a token. The caller below
+    /// needs `tonic` 0.14 as a dependency of its own.
     ///
     /// ```
     /// use reckon::Limits;
+    /// use reckon::proto::{ComputeRanksRequest, ReckonServiceClient};
     /// use reckon::server::Server;
     ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
     /// let server = Server::builder().limits(Limits::default().voters(500)).token("secret").build()?;
-    /// # Ok::<(), reckon::Error>(())
+    /// let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+    /// let url = format!("http://{}", listener.local_addr()?);
+    /// let shutdown = std::future::pending();
+    /// tokio::spawn(server.serve(listener, shutdown));
+    ///
+    /// let message = ComputeRanksRequest { values: vec![2, 4], queries: vec![3], ..Default::default() };
+    /// let mut request = tonic::Request::new(message);
+    /// request.metadata_mut().insert("authorization", "Bearer secret".parse()?);
+    /// let mut client = ReckonServiceClient::connect(url).await?;
+    /// assert_eq!(client.compute_ranks(request).await?.get_ref().counts, [1]);
+    /// # Ok(()) }
     /// ```
     pub fn builder() -> ServerBuilder {
         ServerBuilder::default()
@@ -47,14 +60,18 @@ impl ServerBuilder {
     ///
     /// # Errors
     ///
-    /// When a token is not printable ASCII without spaces, or the limits cannot be served.
+    /// When a token is empty or is not printable ASCII without spaces, or when the system refuses
+    /// the server its threads.
     pub fn build(self) -> Result<Server> {
+        if self.tokens.iter().any(String::is_empty) {
+            return Err(Error::invalid("token", "is empty"));
+        }
         if !self.tokens.iter().all(|token| is_token(token)) {
             return Err(Error::invalid("token", "must be printable ASCII, with no spaces"));
         }
         let tokens = if self.tokens.is_empty() { None } else { Some(Tokens::new(self.tokens)) };
         let capacity = defaults::<Capacity>().with_limits(&self.limits);
         Server::new(&capacity, defaults(), tokens)
-            .map_err(|problem| Error::invalid("limits", problem))
+            .map_err(|problem| Error::invalid("server", problem))
     }
 }

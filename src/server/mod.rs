@@ -34,6 +34,7 @@ mod telemetry;
 mod tls;
 mod transport;
 
+use std::fmt;
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -66,6 +67,13 @@ pub struct Server {
     transport: tonic::transport::Server,
     tls: Option<Tls>,
     lifetime: Lifetime,
+}
+
+/// It shows no field, since one holds the tokens.
+impl fmt::Debug for Server {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Server").finish_non_exhaustive()
+    }
 }
 
 impl Default for Server {

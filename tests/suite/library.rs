@@ -155,7 +155,9 @@ async fn an_embedded_server_takes_limits_and_a_token() {
         let reply = client.clone().compute_power(request).await;
         assert_eq!(reply.err().map_or(Code::Ok, |status| status.code()), code);
     }
-    assert!(Server::builder().token("").build().is_err());
+    let refusal = |token| Server::builder().token(token).build().unwrap_err().to_string();
+    assert_eq!(refusal(""), "token: is empty");
+    assert!(refusal("two words").contains("no spaces"));
 }
 
 #[test]
