@@ -163,11 +163,13 @@ class PageTest(unittest.TestCase):
         plan = [self.cell(f"Plan to try, line {line}").input_value() for line in range(2, 10)]
         self.assertEqual(sum(map(int, plan)), 30)
         expect(self.cell("Votes, line 2")).to_have_value("43")
+        expect(self.figures_of("Holt")).not_to_contain_text("-100.00%")
         self.cell("Plan to try, line 9").fill("0")
-        expect(self.answer).to_contain_text("dummy")
+        expect(self.figures_of("Holt")).to_contain_text("-100.00%")
 
         self.button("Back to the earlier table").click()
         expect(self.cell("Plan to try, line 2")).to_have_count(0)
+        expect(self.cell("Votes, line 2")).to_have_value("43")
 
     def test_long_work_can_be_cancelled(self) -> None:
         self.visit("power")
