@@ -20,7 +20,7 @@ mod spaced;
 mod workbook;
 
 use self::delimited::Delimited;
-use self::json::{Document, JsonLines, JsonShape};
+use self::json::{Document, Framing, JsonLines};
 use self::named::Named;
 pub(crate) use self::panics::is_panic_expected;
 use self::parquet::Parquet;
@@ -99,9 +99,9 @@ pub(super) fn open(
 
 fn open_text(mut text: Source, options: &TableOptions, named: &Named) -> Outcome<Box<dyn Rows>> {
     let head = text.peek(HEAD_BYTES)?;
-    match json::shape(&head, (head.len() as u64) < HEAD_BYTES, options) {
-        Some(JsonShape::Lines) => return Ok(Box::new(JsonLines::open(text, options, named))),
-        Some(JsonShape::Document { start }) => {
+    match json::framing(&head, (head.len() as u64) < HEAD_BYTES, options) {
+        Some(Framing::Lines) => return Ok(Box::new(JsonLines::open(text, options, named))),
+        Some(Framing::Document { start }) => {
             return Ok(Box::new(Document::open(text, start, named)?));
         }
         None => {}

@@ -19,7 +19,7 @@ use crate::cli::input::options::TableOptions;
 /// So many lines are looked at, to tell whether most are objects.
 const TELLING_LINES: usize = 100;
 
-pub(super) enum JsonShape {
+pub(super) enum Framing {
     Lines,
     /// It starts at this byte, below any lines that are skipped.
     Document {
@@ -28,9 +28,9 @@ pub(super) enum JsonShape {
 }
 
 /// How the text that starts with `head` is laid out, if it is JSON. `is_whole` says that it ends there.
-pub(super) fn shape(head: &[u8], is_whole: bool, options: &TableOptions) -> Option<JsonShape> {
+pub(super) fn framing(head: &[u8], is_whole: bool, options: &TableOptions) -> Option<Framing> {
     if is_document(head, is_whole) {
-        return Some(JsonShape::Document { start: 0 });
+        return Some(Framing::Document { start: 0 });
     }
 
     let mut start = None;
@@ -55,14 +55,14 @@ pub(super) fn shape(head: &[u8], is_whole: bool, options: &TableOptions) -> Opti
     let is_mostly_objects = objects > 0 && 2 * objects >= are_objects.len() - greeting;
 
     if are_objects[0] {
-        Some(JsonShape::Lines)
+        Some(Framing::Lines)
     } else if start > 0 && is_document(rest, is_whole) {
-        Some(JsonShape::Document { start })
+        Some(Framing::Document { start })
     } else if is_mostly_objects && options.delimiter.is_none() && !opens_list_of_objects(rest) {
-        Some(JsonShape::Lines)
+        Some(Framing::Lines)
     } else if opens_object(rest) || opens_list_of_objects(rest) {
         // It is not valid, and the reader of documents will say where.
-        Some(JsonShape::Document { start })
+        Some(Framing::Document { start })
     } else {
         None
     }

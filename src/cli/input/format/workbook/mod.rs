@@ -104,9 +104,9 @@ impl<'a> Book<'a> {
                 sheet.push_xlsx_cells(reader, name)?;
             }
             Self::Xlsb(reader, archive, main) => {
-                let styles = xlsb::SheetStyles::read(archive, main, name)?;
-                sheet.push_xlsb_cells(reader, name, &styles)?;
-                sheet.markup = styles.markup;
+                let details = xlsb::SheetDetails::read(archive, main, name)?;
+                sheet.push_xlsb_cells(reader, name, &details)?;
+                sheet.markup = details.markup;
             }
             Self::Ods(reader, markups) => {
                 sheet.markup = markups.remove(name).unwrap_or_default();
@@ -202,13 +202,13 @@ impl Sheet {
         &mut self,
         book: &mut Xlsb<Bytes>,
         name: &str,
-        styles: &xlsb::SheetStyles,
+        details: &xlsb::SheetDetails,
     ) -> Fallible<()> {
         let mut reader = book.worksheet_cells_reader(name)?;
         while let Some(cell) = reader.next_cell()? {
             let place = cell.get_position().into();
             let value = Data::from(cell.get_value().clone());
-            let is_percent = cells::is_percent(&value, styles.format_at(place));
+            let is_percent = cells::is_percent(&value, details.format_at(place));
             self.push(place, value, is_percent)?;
         }
         Ok(())

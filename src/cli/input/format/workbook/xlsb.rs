@@ -32,16 +32,16 @@ const DAMAGED: &str = "a record is cut short";
 
 /// What is known of a sheet's cells beside their values.
 #[derive(Default)]
-pub(super) struct SheetStyles {
+pub(super) struct SheetDetails {
     pub markup: Markup,
     formats: Vec<NumberFormat>,
     /// The index in `formats` of each cell whose format has percentages.
     styles: HashMap<Place, usize>,
 }
 
-impl SheetStyles {
+impl SheetDetails {
     pub fn read(archive: &mut Archive, workbook: &str, sheet: &str) -> Fallible<Self> {
-        let mut layout = Self { formats: formats(archive)?, ..Self::default() };
+        let mut details = Self { formats: formats(archive)?, ..Self::default() };
         let relationship = relationship_of(archive, workbook, sheet)?;
         let part = archive.related_part(workbook, relationship)?;
 
@@ -51,30 +51,30 @@ impl SheetStyles {
                 ROW => {
                     place = Place { row: record.u32_at(0)?, column: 0 };
                     if record.u16_at(10)? & ROW_IS_HIDDEN != 0 {
-                        layout.markup.hidden_rows.push(place.row..place.row.saturating_add(1));
+                        details.markup.hidden_rows.push(place.row..place.row.saturating_add(1));
                     }
                 }
                 FIRST_CELL..=LAST_CELL => {
                     place.column = record.u32_at(0)?;
-                    layout.add_cell(&mut place, record.u32_at(4)?);
+                    details.add_cell(&mut place, record.u32_at(4)?);
                 }
                 FIRST_SHORT_CELL..=LAST_SHORT_CELL => {
-                    layout.add_cell(&mut place, record.u32_at(0)?)
+                    details.add_cell(&mut place, record.u32_at(0)?)
                 }
                 COLUMNS if record.u16_at(16)? & COLUMNS_ARE_HIDDEN != 0 => {
                     let columns = record.u32_at(0)?..record.u32_at(4)?.saturating_add(1);
-                    layout.markup.hidden_columns.push(columns);
+                    details.markup.hidden_columns.push(columns);
                 }
                 MERGED_CELLS => {
                     let first = Place { row: record.u32_at(0)?, column: record.u32_at(8)? };
                     let last = Place { row: record.u32_at(4)?, column: record.u32_at(12)? };
-                    layout.markup.merged.push(Area { first, last });
+                    details.markup.merged.push(Area { first, last });
                 }
                 _ => {}
             }
             Ok(())
         })?;
-        Ok(layout)
+        Ok(details)
     }
 
     pub fn format_at(&self, place: Place) -> Option<&NumberFormat> {
