@@ -181,7 +181,8 @@ fn an_estimate_says_so_everywhere_and_a_long_list_is_summed_up() {
     let ask = |flags: &str| {
         reckon(&format!("power --quota 2/3 --method auto {flags}"), &holders).answer()
     };
-    let (table, all) = (ask(""), ask("--all"));
+    let table = ask("");
+    let all = ask("--all");
     assert!(
         table.contains("estimates")
             && table.contains("the other 280")

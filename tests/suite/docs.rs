@@ -8,7 +8,8 @@ use crate::support::{Run, client_command};
 #[test]
 fn the_commands_in_the_docs_print_what_they_show() {
     // In a copy, since some commands draw charts.
-    let (root, copy) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let copy = tempfile::tempdir().unwrap();
     fs::create_dir(copy.path().join("docs")).unwrap();
     let docs = fs::read_dir(root.join("docs"))
         .unwrap()

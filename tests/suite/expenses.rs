@@ -1,7 +1,6 @@
 //! Settling up from expenses, against a plain oracle, in the library and through a socket.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use fastrand::Rng;
 use reckon::Limits;
@@ -11,7 +10,7 @@ use reckon::{Budget, Error};
 use tonic::Code;
 use tonic_types::StatusExt;
 
-use crate::support::{Server, texts};
+use crate::support::{Server, texts, within_ms};
 
 fn expense(payer: u32, amount: impl ToString, sharers: &[u32], parts: &[&str]) -> Expense {
     Expense::new(payer, amount).sharers(sharers.to_vec()).parts(parts)
@@ -254,14 +253,13 @@ async fn an_error_names_its_field() {
 
 #[test]
 fn expenses_for_everyone_are_priced_once_and_distinct_sums_by_their_sharers() {
-    let within = |ms| Budget::default().limits(Limits::default().work(Duration::from_millis(ms)));
     let people = 20_000;
     let for_everyone = ledger(people, vec![Expense::new(0, 1); people]);
-    let split = split::compute(&for_everyone, &within(200)).unwrap();
+    let split = split::compute(&for_everyone, &within_ms(200)).unwrap();
     assert!(split.payouts.iter().all(|payout| payout.used.as_deref() == Some("1")));
 
     // A job that is cancelled from the start is priced, but not run.
-    let budget = within(30);
+    let budget = within_ms(30);
     budget.cancel.cancel();
     let all_but = |person: u32| {
         let sharers: Vec<_> = (0..500).filter(|&other| other != person).collect();

@@ -43,7 +43,8 @@ pub struct Power {
 pub fn by_definition(voters: usize, passes: impl Fn(usize) -> bool) -> Power {
     let factorial = |n: usize| (1..=n as u64).product::<u64>();
     let wins: Vec<bool> = (0..1 << voters).map(passes).collect();
-    let (mut swings, mut orders) = (vec![0u64; voters], vec![0; voters]);
+    let mut swings = vec![0u64; voters];
+    let mut orders = vec![0; voters];
     for mask in (0..1usize << voters).filter(|&mask| !wins[mask]) {
         let before = mask.count_ones() as usize;
         for i in (0..voters).filter(|i| wins[mask | 1 << i]) {
@@ -81,8 +82,8 @@ pub fn deviation(swings: &[BigUint], populations: &[f64]) -> Option<[f64; 3]> {
     let float = |count: &BigUint| count.to_string().parse::<f64>().unwrap();
     let districts =
         || swings.iter().map(float).zip(populations).filter(|&(_, &people)| people > 0.0);
-    let (all, everyone) =
-        (districts().map(|(s, _)| s).sum::<f64>(), populations.iter().sum::<f64>());
+    let all = districts().map(|(s, _)| s).sum::<f64>();
+    let everyone = populations.iter().sum::<f64>();
     let relative = || districts().map(|(s, people)| s / all / (people / everyone) - 1.0);
     let absolute = districts().map(|(s, people)| (s / all - people / everyone).abs()).sum();
     (all > 0.0).then(|| {

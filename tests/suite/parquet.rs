@@ -22,7 +22,8 @@ fn file(fields: &str, columns: &[&[i64]], metadata: Option<KeyValue>) -> Vec<u8>
     for (about, &values) in schema.columns().iter().zip(columns) {
         let present = vec![about.max_def_level(); values.len()];
         let row_starts = vec![0; values.len()];
-        let (present, row_starts) = (Some(&present[..]), Some(&row_starts[..]));
+        let present = Some(&present[..]);
+        let row_starts = Some(&row_starts[..]);
         let mut column = group.next_column().unwrap().unwrap();
         match column.untyped() {
             ColumnWriter::Int64ColumnWriter(typed) => {

@@ -1,17 +1,14 @@
 //! Audits and the two searches, against trying everything.
 
-use std::time::Duration;
-
 use proptest::collection::vec;
 use proptest::prelude::*;
-use reckon::Limits;
 use reckon::power::{
     self, Deviation, Goal, Measure, NoticeReason, QuotaSearch, Report, Request, WeightSearch,
 };
 use reckon::{Budget, Error};
 
 use crate::oracle::{self, seeded};
-use crate::support::{hard_game, texts};
+use crate::support::{hard_game, texts, within_ms};
 
 const MEASURES: [Measure; 3] =
     [Measure::WorstRelative, Measure::RelativeRange, Measure::TotalAbsolute];
@@ -27,10 +24,6 @@ fn search(
     power::compute(&Request::new(quota, weights).fairness(goal), &Budget::default())
 }
 
-fn within(work_ms: u64) -> Budget {
-    Budget::default().limits(Limits::default().work(Duration::from_millis(work_ms)))
-}
-
 /// A search for weights, under a limit on work that keeps it brief.
 fn short_search(
     quota: &str,
@@ -39,7 +32,7 @@ fn short_search(
     work_ms: u64,
 ) -> Report {
     let goal = Goal::default().fairest_weights(votes(total));
-    power::compute(&Request::new(quota, people).fairness(goal), &within(work_ms)).unwrap()
+    power::compute(&Request::new(quota, people).fairness(goal), &within_ms(work_ms)).unwrap()
 }
 
 fn votes(total: u128) -> WeightSearch {
@@ -254,7 +247,7 @@ fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_
         let goal =
             tolerating(Goal::new(people), tolerance).fairest_weights(without_veto(total, None));
         let request = Request::new("70%", [9, 1, 1, 1, 1, 1, 1]).fairness(goal);
-        let budget = within(400);
+        let budget = within_ms(400);
         power::compute(&request, &budget).unwrap()
     };
     let proved: Vec<_> =
@@ -329,7 +322,7 @@ fn a_huge_total_gets_a_coarser_step_and_a_short_curve() {
     let weights: Vec<u128> =
         hard_game(8).weights.iter().map(|weight| weight.parse().unwrap()).collect();
     let goal = Goal::default().fairest_quota(QuotaSearch::default());
-    let budget = within(30);
+    let budget = within_ms(30);
     let request = Request::new(">50%", &weights).fairness(goal);
     let report = power::compute(&request, &budget).unwrap();
     let curve = report.quota_curve.unwrap();
@@ -362,7 +355,7 @@ fn plans_of_many_voters_have_the_figures_of_their_audits() {
     let fairest_weights = goal.clone().fairest_weights(votes(700));
     for search in [fairest_quota, fairest_weights] {
         let request = Request::new("2/3", &people).fairness(search);
-        let budget = within(400);
+        let budget = within_ms(400);
         let plans = power::compute(&request, &budget).unwrap().plans;
         assert!(!plans.is_empty());
 
@@ -399,7 +392,7 @@ fn a_brief_search_finds_as_few_votes_as_a_long_run_of_annealing() {
     ];
     let goal = Goal::default().fairest_weights(votes(10_000)).tolerance("2%");
     let request = Request::new(">50%", TOWNS).fairness(goal);
-    let budget = within(4000);
+    let budget = within_ms(4000);
     let weights = weights_of(&power::compute(&request, &budget).unwrap().plans[0]);
 
     let total = weights.iter().sum::<u128>();
@@ -451,7 +444,7 @@ fn the_fewest_votes_within_a_tolerance_are_those_of_trying_every_total() {
     let plan = |quota, total, tolerance: Option<&str>| {
         let goal = tolerating(Goal::default(), tolerance).fairest_weights(votes(total));
         let request = Request::new(quota, people).fairness(goal);
-        let budget = within(400);
+        let budget = within_ms(400);
         power::compute(&request, &budget).map(|report| (report.plans[0].clone(), report.warnings))
     };
     let proved: Vec<_> = (6..=40).map(|total| plan("3/5", total, None).unwrap().0).collect();

@@ -30,8 +30,10 @@ proptest! {
         use QuantileMethod::*;
         let mut sorted = values.clone();
         sorted.sort();
-        let (at, place) = (|i: usize| i128::from(sorted[i]), share * (sorted.len() - 1));
-        let (lower, higher) = (at(place / 1000), at(place.div_ceil(1000)));
+        let at = |i: usize| i128::from(sorted[i]);
+        let place = share * (sorted.len() - 1);
+        let lower = at(place / 1000);
+        let higher = at(place.div_ceil(1000));
         for (method, wanted) in [
             (Linear, 1000 * lower + (higher - lower) * (place % 1000) as i128),
             (InvertedCdf, 1000 * at((share * sorted.len()).div_ceil(1000).max(1) - 1)),
@@ -58,9 +60,11 @@ fn reals_count_as_their_shortest_decimals() {
 
 #[test]
 fn groups_of_a_long_file_get_the_quantiles_of_their_own_values_in_order_of_first_appearance() {
-    let (mut random, labels, shares) =
-        (fastrand::Rng::with_seed(1), ["/z", "/ä", "/a"], texts(["0", "50%", "0.999"]));
-    let (mut log, mut values) = ("path,ms\n".to_owned(), [const { Vec::new() }; 3]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let labels = ["/z", "/ä", "/a"];
+    let shares = texts(["0", "50%", "0.999"]);
+    let mut log = "path,ms\n".to_owned();
+    let mut values = [const { Vec::new() }; 3];
     for row in 0..400_000 {
         let group = if row % 5000 == 1 {
             1

@@ -34,7 +34,8 @@ fn start_proxy_logging_to(log: Stdio, front: &str, replicas: [&Server; 2]) -> Pr
 #[ignore = "needs haproxy; .ci/run installs it and runs this"]
 async fn refusals_of_large_requests_arrive_as_themselves_and_a_caller_who_leaves_stops_its_job() {
     let flags = "--intake-memory 64MiB --max-ranks-message 19MiB --receive-timeout 10m";
-    let (server, front) = (Server::start_with(flags, &[("RECKON_TOKEN", "t")]), free_address());
+    let server = Server::start_with(flags, &[("RECKON_TOKEN", "t")]);
+    let front = free_address();
     let _proxy = start_proxy(&front, [&server; 2]);
     let client = |address: &str, token: &'static str| {
         let channel = Endpoint::new(format!("http://{address}")).unwrap().connect_lazy();
@@ -50,7 +51,8 @@ async fn refusals_of_large_requests_arrive_as_themselves_and_a_caller_who_leaves
     assert_eq!(refusal("Bearer t", 4_000_000).await.code(), Code::OutOfRange);
 
     // While it runs, this job's request leaves too little of the intake for the next.
-    let (mut caller, names) = (client(&front, "Bearer t"), vec!["x".repeat(50_000); 60]);
+    let mut caller = client(&front, "Bearer t");
+    let names = vec!["x".repeat(50_000); 60];
     let call = tokio::spawn(async move {
         caller.compute_power(ComputePowerRequest { names, ..hard_game(60) }).await
     });
@@ -64,13 +66,15 @@ async fn refusals_of_large_requests_arrive_as_themselves_and_a_caller_who_leaves
 #[test]
 #[ignore = "needs haproxy; .ci/run installs it and runs this"]
 fn no_call_fails_or_is_wrong_while_replicas_restart() {
-    let (mut replicas, front) = ([Server::start(""), Server::start("")], free_address());
+    let mut replicas = [Server::start(""), Server::start("")];
+    let front = free_address();
     let _proxy = start_proxy(&front, [&replicas[0], &replicas[1]]);
 
     // Long enough that every restart finds calls in flight.
     let games = format!("17 1 7 3 12 9 1\n>50% {}\n", hard_game(36).weights.join(" ")).repeat(5);
     let want = reckon("power --contest", &games).answer();
-    let (done, start) = (AtomicBool::new(false), Instant::now());
+    let done = AtomicBool::new(false);
+    let start = Instant::now();
     let load = || {
         while !done.load(Ordering::Relaxed) && start.elapsed() < Duration::from_secs(120) {
             assert_eq!(

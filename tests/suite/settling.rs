@@ -11,14 +11,12 @@ use crate::support::{reckon, texts};
 /// Checks that the transfers clear every balance.
 fn settle(balances: &[i64], names: Vec<String>) -> Split {
     let request = Request::settle_balances(balances).names(names);
-    let (split, mut left) =
-        (split::compute(&request, &Budget::default()).unwrap(), balances.to_vec());
+    let split = split::compute(&request, &Budget::default()).unwrap();
+    let mut left = balances.to_vec();
     for transfer in &split.transfers {
-        let (sender, receiver, amount) = (
-            transfer.sender as usize,
-            transfer.receiver as usize,
-            transfer.amount.parse::<i64>().unwrap(),
-        );
+        let sender = transfer.sender as usize;
+        let receiver = transfer.receiver as usize;
+        let amount = transfer.amount.parse::<i64>().unwrap();
         assert!(amount > 0 && balances[sender] < 0 && balances[receiver] > 0);
         (left[sender], left[receiver]) = (left[sender] + amount, left[receiver] - amount);
     }
@@ -31,8 +29,8 @@ fn fill(claims: &[u64], caps: &[Option<u64>], payment: u64) -> Vec<(u64, u64)> {
     let mut capped = vec![0; claims.len()];
     let mut open: Vec<_> = (0..claims.len()).filter(|&i| claims[i] > 0).collect();
     loop {
-        let (rest, all) =
-            (payment - capped.iter().sum::<u64>(), open.iter().map(|&i| claims[i]).sum::<u64>());
+        let rest = payment - capped.iter().sum::<u64>();
+        let all = open.iter().map(|&i| claims[i]).sum::<u64>();
         let full: Vec<_> = open
             .extract_if(.., |&mut i| caps[i].is_some_and(|cap| claims[i] * rest >= cap * all))
             .collect();
@@ -51,7 +49,8 @@ proptest! {
     #[test]
     fn transfers_are_the_fewest_in_any_order_of_the_rows(mut balances in vec(-12..12i64, 0..12)) {
         balances.push(-balances.iter().sum::<i64>());
-        let (n, mut circles) = (balances.len(), vec![0]);
+        let n = balances.len();
+        let mut circles = vec![0];
         for mask in 1..1usize << n {
             let members = || (0..n).filter(|i| mask >> i & 1 == 1);
             circles.push(members().map(|i| circles[mask ^ 1 << i]).max().unwrap() + usize::from(members().map(|i| balances[i]).sum::<i64>() == 0));

@@ -5,14 +5,13 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, BigUint};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use reckon::Limits;
 use reckon::power::{self, Method, Role, Rule};
 use reckon::rank::{self, Numbers, Percentile};
 use reckon::split::{self, Basis, Rounding};
 use reckon::{Budget, Error};
 
 use crate::oracle::{self, seeded};
-use crate::support::{hard_game, texts};
+use crate::support::{hard_game, texts, within_ms};
 
 fn power(request: &power::Request) -> power::Report {
     power::compute(request, &Budget::default()).unwrap()
@@ -127,7 +126,8 @@ fn integers_and_reals_are_compared_exactly() {
         };
         let whole = Numbers::Integers(&integers);
         let real = Numbers::Reals(&reals);
-        let (i, r) = (integers.len(), reals.len());
+        let i = integers.len();
+        let r = reals.len();
         check(whole, whole, (i, i), &|v, q| integers[v].cmp(&integers[q]));
         check(real, real, (r, r), &|v, q| reals[v].partial_cmp(&reals[q]).unwrap());
         check(whole, real, (i, r), &|v, q| compare_exactly(integers[v], reals[q]));
@@ -227,8 +227,7 @@ fn a_running_job_stops_when_cancelled() {
 
 /// The default budget, for a job that is to be priced and not run.
 fn is_admitted(request: &power::Request, seconds: u64) -> bool {
-    let budget =
-        Budget::default().limits(Limits::default().work(std::time::Duration::from_secs(seconds)));
+    let budget = within_ms(1000 * seconds);
     budget.cancel.cancel();
     power::compute(request, &budget) == Err(Error::Cancelled)
 }
@@ -243,8 +242,7 @@ fn light_voters_in_a_huge_table_are_priced_for_the_cache_that_they_miss() {
 fn an_estimate_stops_when_its_counted_work_passes_the_limit() {
     let request = power::Request::new("5e9", (0..150_000u64).map(|i| 1_000_000_000 + i * 6661))
         .method(Method::Auto);
-    let budget =
-        Budget::default().limits(Limits::default().work(std::time::Duration::from_secs(5)));
+    let budget = within_ms(5000);
     assert!(is_admitted(&request, 5));
     assert!(matches!(power::compute(&request, &budget), Err(Error::TooCostly { .. })));
 }

@@ -6,6 +6,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use reckon::proto::{ComputePowerRequest, ReckonServiceClient};
+use reckon::{Budget, Limits};
 use tempfile::NamedTempFile;
 use tonic::transport::{Channel, Endpoint};
 
@@ -159,8 +160,8 @@ impl Server {
 
     pub fn shows_such(&self, what: &str, wanted: impl Fn(&str) -> bool) {
         eventually(what, || {
-            let (mut socket, mut page) =
-                (TcpStream::connect(&self.metrics_address).unwrap(), String::new());
+            let mut socket = TcpStream::connect(&self.metrics_address).unwrap();
+            let mut page = String::new();
             socket
                 .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
                 .and_then(|()| socket.read_to_string(&mut page))
@@ -191,6 +192,11 @@ impl Server {
 /// A loopback address that nothing listens on.
 pub fn free_address() -> String {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
+/// The default budget, with another limit on work.
+pub fn within_ms(work_ms: u64) -> Budget {
+    Budget::default().limits(Limits::default().work(Duration::from_millis(work_ms)))
 }
 
 pub fn texts(items: impl IntoIterator<Item: ToString>) -> Vec<String> {
