@@ -134,8 +134,6 @@ fn extend<A: Arithmetic>(
 pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, T) -> T) {
     // Going down a block at a time, with all reads before the write, is right for any shift.
     let Some(len) = table.len().checked_sub(shift) else { return };
-    // Blocks that start on a cache line are read and written in one piece.
-    let aligned = len.saturating_sub(table.as_ptr_range().end.addr() % 64 / size_of::<T>());
     let cells = Cell::from_mut(table).as_slice_of_cells();
     let upper = &cells[shift..];
     let lower = &cells[..len];
@@ -144,6 +142,14 @@ pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
             a.set(merge(a.get(), b.get()));
         }
     };
+    // Blocks are for vector lanes, which a wider count does not fit.
+    if size_of::<T>() > size_of::<u64>() {
+        one_by_one(upper, lower);
+        return;
+    }
+
+    // Blocks that start on a cache line are read and written in one piece.
+    let aligned = len.saturating_sub(cells.as_ptr_range().end.addr() % 64 / size_of::<T>());
     one_by_one(&upper[aligned..], &lower[aligned..]);
     let (upper_rest, upper) = upper[..aligned].as_rchunks::<BLOCK>();
     let (lower_rest, lower) = lower[..aligned].as_rchunks::<BLOCK>();
