@@ -1,4 +1,4 @@
-//! What the kernels take from the hardware: vector instructions and large pages.
+//! What the kernels take from the hardware: vector instructions, bit masks and large pages.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
@@ -18,6 +18,16 @@ pub(crate) fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
         _ => Arch::new(),
     });
     ARCH.dispatch(kernel)
+}
+
+/// The positions of the bits that are set.
+#[inline(always)]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
 }
 
 const PAGE_BYTES: usize = 2 << 20;

@@ -56,16 +56,6 @@ fn leading(number: &BigUint) -> (f64, f64) {
     (top as f64, below as f64)
 }
 
-/// The positions of the bits that are set.
-#[inline(always)]
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
-}
-
 /// For each `k` below `voters`: the share of voting orders in which a voter follows just `k` given others.
 pub(crate) fn order_shares(voters: usize) -> Vec<f64> {
     let mut shares = Vec::with_capacity(voters);

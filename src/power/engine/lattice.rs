@@ -5,9 +5,10 @@
 
 use num_bigint::BigUint;
 
-use super::counts::{Counts, bits, order_shares, subset_sums};
+use super::counts::{Counts, order_shares, subset_sums};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
+use crate::machine::bits;
 use crate::machine::{Buffer, vectorised};
 use crate::power::model::Threshold;
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use num_bigint::BigUint;
 
-use super::counts::bits;
 use super::lattice::Lattice;
 use super::width::{self, Count, with_count};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
+use crate::machine::bits;
 use crate::power::model::{MOST_WIDE_VOTERS, Threshold};
 
 pub(crate) struct Query {

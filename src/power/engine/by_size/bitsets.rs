@@ -8,8 +8,8 @@
 
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::machine::vectorised;
-use crate::power::engine::counts::{Counts, bits, subset_sums};
+use crate::machine::{bits, vectorised};
+use crate::power::engine::counts::{Counts, subset_sums};
 use crate::power::engine::halves::Wins;
 use crate::power::model::Threshold;
 
