@@ -8,6 +8,7 @@ use std::cmp::Ordering;
 
 use crate::budget::Workers;
 use crate::error::{Error, Result};
+use crate::machine::{bits, vectorised};
 
 /// The most values in the sample from which brackets are set.
 const SAMPLE: usize = 1 << 15;
@@ -17,6 +18,9 @@ const MOST_BRACKETS: usize = 12;
 
 /// The values that are sifted between two looks at the cancel flag.
 const SIFTED_AT_ONCE: usize = 1 << 16;
+
+/// The values that are compared together, with a bit for each in one mask.
+const MASK_BITS: usize = u64::BITS as usize;
 
 /// Never NaN.
 pub(crate) trait Value: Copy + PartialOrd + Send + Sync {
@@ -103,32 +107,43 @@ pub(crate) struct Bracket<T> {
 impl<T: Value> Bracket<T> {
     /// Takes in some more of the values.
     pub fn sift(&mut self, values: &[T]) {
-        const BATCH: usize = 256;
         let Span { low, high } = self.span;
-        let mut counts = self.counts;
-        let mut near = [low; BATCH];
-        for values in values.chunks(BATCH) {
-            // With no branch, since half of the values may lie on either side.
-            let mut found = 0;
-            for &value in values {
-                near[found % BATCH] = value;
-                counts.below += usize::from(value < low);
-                found += usize::from((low <= value) & (value <= high));
-            }
-            for &value in &near[..found] {
-                if value == low {
-                    counts.at_low += 1;
-                } else if value == high {
-                    counts.at_high += 1;
-                } else {
-                    if self.is_at_stride(counts.inside) {
-                        self.keep(value, counts.inside);
+        let (blocks, rest) = values.as_chunks::<MASK_BITS>();
+        vectorised(
+            #[inline(always)]
+            || {
+                for block in blocks {
+                    let below = mask_of(block, |value| value < low);
+                    let above = mask_of(block, |value| value > high);
+                    self.counts.below += below.count_ones() as usize;
+                    for place in bits(!(below | above)) {
+                        self.take_near(block[place]);
                     }
-                    counts.inside += 1;
                 }
+            },
+        );
+        for &value in rest {
+            if value < low {
+                self.counts.below += 1;
+            } else if value <= high {
+                self.take_near(value);
             }
         }
-        self.counts = counts;
+    }
+
+    /// Takes in a value that is in the span.
+    #[inline(always)]
+    fn take_near(&mut self, value: T) {
+        if value == self.span.low {
+            self.counts.at_low += 1;
+        } else if value == self.span.high {
+            self.counts.at_high += 1;
+        } else {
+            if self.is_at_stride(self.counts.inside) {
+                self.keep(value, self.counts.inside);
+            }
+            self.counts.inside += 1;
+        }
     }
 
     fn is_at_stride(&self, place: usize) -> bool {
@@ -144,6 +159,16 @@ impl<T: Value> Bracket<T> {
             self.kept.push(value);
         }
     }
+}
+
+/// A bit for each value that passes `test`. With no branch, this compiles to vector comparisons.
+#[inline(always)]
+fn mask_of<T: Copy>(block: &[T; MASK_BITS], test: impl Fn(T) -> bool) -> u64 {
+    let mut mask = 0;
+    for (place, &value) in block.iter().enumerate() {
+        mask |= u64::from(test(value)) << place;
+    }
+    mask
 }
 
 fn sorted_sample<T: Value>(values: &[T]) -> Vec<T> {
