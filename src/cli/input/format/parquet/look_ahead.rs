@@ -16,6 +16,9 @@ use crate::cli::input::format::{Pattern, Run};
 /// How far a thread may get into a row group that the caller has not yet reached.
 const BATCHES_AHEAD: usize = 64;
 
+/// So many more row groups than threads may wait, so that no thread idles while the caller pauses.
+const SPARE_ROW_GROUPS: usize = 4;
+
 /// As for blocks of text, each row group has a channel of its own, and these are queued in order.
 struct Feed {
     row_groups: Range<usize>,
@@ -32,7 +35,7 @@ impl Runs {
         let first = file.row_groups.partition_point(|group| group.end <= rows.start);
         let row_groups = first..file.row_groups.partition_point(|group| group.start < rows.end);
         let threads = cores().min(MOST_THREADS).min(row_groups.len());
-        let (queue, channels) = mpsc::sync_channel(threads);
+        let (queue, channels) = mpsc::sync_channel(threads + SPARE_ROW_GROUPS);
         let feed = Arc::new(Mutex::new(Feed { row_groups, queue }));
         for _ in 0..threads {
             let feed = Arc::clone(&feed);
