@@ -5,7 +5,7 @@ use std::ops::{Add, Mul};
 /// The price of a job. These are floats because a hopeless game overflows any integer.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Cost {
-    /// Expected processor time, on the machine in `docs/performance.md`.
+    /// Expected processor time, on the machine that the rates are set for.
     pub work_ns: f64,
     /// An upper bound on the memory that the threads share.
     pub shared_bytes: f64,

@@ -1,10 +1,7 @@
-//! Every rate that a price uses: what one unit of work costs on the Zen 3 of
-//! `docs/performance.md`. A price is a sum of rates, each times a count.
+//! Every rate that a price uses: what one unit of work costs on an AMD EPYC (Zen 3).
+//! A price is a sum of rates, each times a count.
 //!
-//! To measure a time again, run `cargo bench -- prices`, which sets each engine's price beside the
-//! work that it took. Where they part, `perf record` that game: a loop's share of the time, over
-//! the count that its rate is multiplied by, is the new rate. Bytes are upper bounds that follow
-//! from the types, and `tests/memory.rs` holds the engines to them.
+//! `rates.md`, beside this file, says how to set a rate, and how near the prices come.
 
 use super::Cost;
 
