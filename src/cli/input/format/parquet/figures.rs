@@ -80,7 +80,35 @@ fn of_text(kind: Kind, value: Value, mark: Mark, text: &mut String) -> Figure {
 /// The values of the last decimal places of doubles, added up: 0.01 for 1.25, and 0.1 for 7.0. This
 /// is how far a total may be from their sum, so places past the eighth hardly count and are left out.
 pub(super) fn last_places(reals: &[f64]) -> f64 {
-    sum_of(reals, last_place)
+    let mut sum = 0.0;
+    let mut counted = 0;
+    for power in [1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8] {
+        let whole = count_whole(reals, power);
+        if whole > counted {
+            sum += (whole - counted) as f64 / power;
+            counted = whole;
+        }
+        if counted == reals.len() {
+            break;
+        }
+    }
+    sum
+}
+
+/// How many of the doubles are whole numbers once multiplied by `power`.
+fn count_whole(reals: &[f64], power: f64) -> usize {
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut count = 0;
+            for real in reals {
+                let scaled = real.abs() * power;
+                let fraction = (scaled - scaled.round_ties_even()).abs();
+                count += usize::from(fraction <= scaled * f64::EPSILON);
+            }
+            count
+        },
+    )
 }
 
 /// Adds up a term for each number, several at once.
@@ -102,17 +130,6 @@ pub(super) fn sum_of<T: Copy>(numbers: &[T], term: impl Fn(T) -> f64) -> f64 {
     )
 }
 
-#[inline(always)]
-fn last_place(real: f64) -> f64 {
-    let mut last_place = 0.0;
-    for power in [1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1] {
-        let scaled = real.abs() * power;
-        let is_whole = (scaled - scaled.round_ties_even()).abs() <= scaled * f64::EPSILON;
-        last_place = if is_whole { 1.0 / power } else { last_place };
-    }
-    last_place
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -122,5 +139,11 @@ mod tests {
         for (real, want) in [(7.0, 0.1), (-1.25, 0.01), (1234.567, 0.001), (1.0 / 3.0, 0.0)] {
             assert_eq!(last_places(&[real]), want, "{real}");
         }
+    }
+
+    #[test]
+    fn each_double_adds_its_own_last_place() {
+        let sum = last_places(&[7.0, -1.25, 0.5, 1.0 / 3.0, 1234.567]);
+        assert!((sum - 0.211).abs() < 1e-12, "{sum}");
     }
 }
