@@ -156,8 +156,9 @@ impl Store {
                 none.insert(BufWriter::with_capacity(WRITE_BUFFER_BYTES, tempfile::tempfile()?))
             }
         };
+        let is_one_group = self.groups.len() == 1;
         for group in self.groups.values_mut() {
-            let numbers = std::mem::take(&mut group.held);
+            let mut numbers = std::mem::take(&mut group.held);
             let piece = SpooledPiece {
                 start: self.spooled_bytes,
                 integers: numbers.integers.len() as u64,
@@ -167,6 +168,11 @@ impl Store {
                 self.spooled_bytes += group.last_piece.write_next(&numbers, spool)?;
                 group.last_piece = piece;
                 group.add_to_sample(&numbers);
+            }
+            // A lone group fills the same buffer again. If many kept theirs, memory would have no bound.
+            if is_one_group {
+                numbers.clear();
+                group.held = numbers;
             }
         }
         self.held = 0;
