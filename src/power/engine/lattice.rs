@@ -8,8 +8,7 @@ use num_bigint::BigUint;
 use super::counts::{Counts, order_shares, subset_sums};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::machine::bits;
-use crate::machine::{Buffer, vectorised};
+use crate::machine::{Buffer, bits, vectorised};
 use crate::power::model::Threshold;
 
 /// The voters whose subsets are the 64 bits of a word. The others are "outer" voters.

@@ -17,7 +17,7 @@ use super::digits;
 use super::look_ahead::RunFinder;
 use super::run::{OpenRun, Pattern, Run};
 use crate::cli::input::guess::labels::may_be_summary;
-use crate::machine::vectorised;
+use crate::machine::{bits, vectorised};
 
 /// Finds the rows of delimited text that fit a pattern.
 #[derive(Debug, Clone)]
@@ -104,14 +104,11 @@ impl Scanner {
         let mut at = start;
         let mut cells = 0;
         loop {
-            let Window { mut delimiters, stops } = self.window(text.get(at..)?);
+            let Window { delimiters, stops } = self.window(text.get(at..)?);
             let before_first_stop = stops.wrapping_sub(1) & !stops;
-            delimiters &= before_first_stop;
-            while delimiters != 0 {
-                *ends.get_mut(cells)? = at + delimiters.trailing_zeros() as usize;
+            for place in bits(delimiters & before_first_stop) {
+                *ends.get_mut(cells)? = at + place;
                 cells += 1;
-                // Clears the lowest bit.
-                delimiters &= delimiters - 1;
             }
 
             // On to the first stop, or past the window if it has none.
@@ -147,9 +144,9 @@ impl Scanner {
         let mut stops = 0;
         for &lane in bytes.as_chunks::<16>().0.iter().rev() {
             let equal_to = |byte| u8x16::new(lane).cmp_eq(u8x16::splat(byte));
-            let bits = |found: u8x16| bytemuck::cast::<_, i8x16>(found).move_mask() as u64;
-            delimiters = delimiters << 16 | bits(equal_to(self.delimiter));
-            stops = stops << 16 | bits(equal_to(b'"') | equal_to(b'\n'));
+            let mask = |found: u8x16| bytemuck::cast::<_, i8x16>(found).move_mask() as u64;
+            delimiters = delimiters << 16 | mask(equal_to(self.delimiter));
+            stops = stops << 16 | mask(equal_to(b'"') | equal_to(b'\n'));
         }
         Window { delimiters, stops }
     }
