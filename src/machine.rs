@@ -20,6 +20,11 @@ pub(crate) fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
     ARCH.dispatch(kernel)
 }
 
+/// Whether one lane of a vector holds a `T`.
+pub(crate) const fn fits_a_lane<T>() -> bool {
+    size_of::<T>() <= size_of::<u64>()
+}
+
 /// The positions of the bits that are set.
 #[inline(always)]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {

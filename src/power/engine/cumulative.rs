@@ -13,7 +13,7 @@ use std::cell::Cell;
 
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::machine::{Buffer, vectorised};
+use crate::machine::{Buffer, fits_a_lane, vectorised};
 
 /// A way to add and subtract counts: in full, or modulo some number.
 pub(crate) trait Arithmetic: Copy {
@@ -132,7 +132,6 @@ fn extend<A: Arithmetic>(
 /// reading the old entries.
 #[inline(always)]
 pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, T) -> T) {
-    // Going down a block at a time, with all reads before the write, is right for any shift.
     let Some(len) = table.len().checked_sub(shift) else { return };
     let cells = Cell::from_mut(table).as_slice_of_cells();
     let upper = &cells[shift..];
@@ -142,8 +141,8 @@ pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
             a.set(merge(a.get(), b.get()));
         }
     };
-    // Blocks are for vector lanes, which a wider count does not fit.
-    if size_of::<T>() > size_of::<u64>() {
+    // Blocks only pay where they become vector code.
+    if !fits_a_lane::<T>() {
         one_by_one(upper, lower);
         return;
     }
@@ -153,6 +152,7 @@ pub(crate) fn combine<T: Copy>(table: &mut [T], shift: usize, merge: impl Fn(T, 
     one_by_one(&upper[aligned..], &lower[aligned..]);
     let (upper_rest, upper) = upper[..aligned].as_rchunks::<BLOCK>();
     let (lower_rest, lower) = lower[..aligned].as_rchunks::<BLOCK>();
+    // Going down a block at a time, with all reads before the write, is right for any shift.
     for (upper, lower) in upper.iter().zip(lower).rev() {
         let mut merged = [upper[0].get(); BLOCK];
         for (entry, (a, b)) in merged.iter_mut().zip(upper.iter().zip(lower)) {

@@ -9,7 +9,7 @@ use ruint::Uint;
 use super::counts::{Counts, coalitions};
 use super::cumulative::{self, Arithmetic, TableShape};
 use crate::budget::{Cost, rates};
-use crate::machine::vectorised;
+use crate::machine::{fits_a_lane, vectorised};
 
 pub(crate) trait Count:
     Copy + Send + Sync + Add<Output = Self> + Sub<Output = Self>
@@ -75,7 +75,7 @@ pub(crate) use with_count;
 /// Runs `kernel` as vector code if an `N` fits a lane. Carries between lanes are slower than plain ones.
 #[inline(always)]
 pub(crate) fn in_lanes<N: Count, R>(kernel: impl FnOnce() -> R) -> R {
-    if size_of::<N>() <= size_of::<u64>() { vectorised(kernel) } else { kernel() }
+    if fits_a_lane::<N>() { vectorised(kernel) } else { kernel() }
 }
 
 /// The size of the type that [`with_count`] picks.
