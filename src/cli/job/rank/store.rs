@@ -51,10 +51,10 @@ pub(super) struct Group {
 }
 
 impl Group {
-    fn add_to_sample(&mut self, numbers: &Numbers) {
+    fn sample_held(&mut self) {
         let stride = FIRST_STRIDE << self.thinnings;
-        let integers = numbers.integers.chunks_exact(stride).map(|run| Number::Integer(run[0]));
-        let reals = numbers.reals.chunks_exact(stride).map(|run| Number::Real(run[0]));
+        let integers = self.held.integers.chunks_exact(stride).map(|run| Number::Integer(run[0]));
+        let reals = self.held.reals.chunks_exact(stride).map(|run| Number::Real(run[0]));
         self.sample.extend(integers.chain(reals));
         if self.sample.len() > MOST_SAMPLED {
             self.sample = self.sample.iter().copied().step_by(2).collect();
@@ -158,21 +158,21 @@ impl Store {
         };
         let is_one_group = self.groups.len() == 1;
         for group in self.groups.values_mut() {
-            let mut numbers = std::mem::take(&mut group.held);
             let piece = SpooledPiece {
                 start: self.spooled_bytes,
-                integers: numbers.integers.len() as u64,
-                reals: numbers.reals.len() as u64,
+                integers: group.held.integers.len() as u64,
+                reals: group.held.reals.len() as u64,
             };
             if !piece.is_empty() {
-                self.spooled_bytes += group.last_piece.write_next(&numbers, spool)?;
+                self.spooled_bytes += group.last_piece.write_next(&group.held, spool)?;
                 group.last_piece = piece;
-                group.add_to_sample(&numbers);
+                group.sample_held();
             }
-            // A lone group fills the same buffer again. If many kept theirs, memory would have no bound.
+            // Only a lone group keeps its buffer, since each of many could grow one to the full size.
             if is_one_group {
-                numbers.clear();
-                group.held = numbers;
+                group.held.clear();
+            } else {
+                group.held = Numbers::default();
             }
         }
         self.held = 0;
