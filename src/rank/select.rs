@@ -115,9 +115,10 @@ impl<T: Value> Bracket<T> {
                 for block in blocks {
                     let below = mask_of(block, |value| value < low);
                     let above = mask_of(block, |value| value > high);
+                    let in_span = !(below | above);
                     self.counts.below += below.count_ones() as usize;
-                    for place in bits(!(below | above)) {
-                        self.take_near(block[place]);
+                    for place in bits(in_span) {
+                        self.take_in_span(block[place]);
                     }
                 }
             },
@@ -126,14 +127,13 @@ impl<T: Value> Bracket<T> {
             if value < low {
                 self.counts.below += 1;
             } else if value <= high {
-                self.take_near(value);
+                self.take_in_span(value);
             }
         }
     }
 
-    /// Takes in a value that is in the span.
     #[inline(always)]
-    fn take_near(&mut self, value: T) {
+    fn take_in_span(&mut self, value: T) {
         if value == self.span.low {
             self.counts.at_low += 1;
         } else if value == self.span.high {

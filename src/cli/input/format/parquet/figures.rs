@@ -82,6 +82,7 @@ fn of_text(kind: Kind, value: Value, mark: Mark, text: &mut String) -> Figure {
 pub(super) fn last_places(reals: &[f64]) -> f64 {
     let mut sum = 0.0;
     let mut counted = 0;
+    // A double's last place is 1 / `power` for the first power that makes it whole.
     for power in [1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8] {
         let whole = count_whole(reals, power);
         if whole > counted {

@@ -16,7 +16,8 @@ use crate::cli::input::format::{Pattern, Run};
 /// How far a thread may get into a row group that the caller has not yet reached.
 const BATCHES_AHEAD: usize = 64;
 
-/// So many more row groups than threads may wait, so that no thread idles while the caller pauses.
+/// The queue holds a row group for each thread, and this many more. The spare ones keep the threads
+/// busy while the caller pauses.
 const SPARE_ROW_GROUPS: usize = 4;
 
 /// As for blocks of text, each row group has a channel of its own, and these are queued in order.
