@@ -19,6 +19,7 @@ mod number;
 mod render;
 mod terminal;
 mod text;
+mod total;
 mod view;
 mod web;
 

@@ -22,11 +22,9 @@ use tonic_health::pb::health_client::HealthClient;
 use self::fault::Fault;
 pub(super) use self::interest::{Interest, Watcher};
 pub(super) use self::link::Link;
-use self::rpc::Rpc;
+use self::rpc::{Client, Rpc};
 use super::failure::{Failure, Outcome};
-use crate::proto::{REVISION_HEADER, ReckonServiceClient};
-
-type Client = ReckonServiceClient<Channel>;
+use crate::proto::REVISION_HEADER;
 
 /// Shows that a call has taken this long and goes on, until what it returns is dropped.
 type ShowWait = fn(Duration) -> Box<dyn Any>;

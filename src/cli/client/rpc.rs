@@ -3,15 +3,18 @@
 //! Protobuf reads a missing field as zero or empty. So without these checks a reply cut short, or
 //! one from another service, would be shown as an answer.
 
+use tonic::transport::Channel;
 use tonic::{Request, Response, Status};
 
-use super::Client;
 use crate::cli::text::is_zero;
 use crate::proto::compute_power_request::Index;
 use crate::proto::{
     CoalitionList, ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest,
-    ComputeRanksResponse, Plan, Revised, SplitPaymentRequest, SplitPaymentResponse, VoterPower,
+    ComputeRanksResponse, Plan, ReckonServiceClient, Revised, SplitPaymentRequest,
+    SplitPaymentResponse, VoterPower,
 };
+
+pub(super) type Client = ReckonServiceClient<Channel>;
 
 /// An error names the part of the reply that is missing or out of place.
 type Fit = Result<(), &'static str>;

@@ -1,10 +1,10 @@
 //! Voters that stand across the columns of one row, as parties do in a table of elections.
 
+use super::Total;
 use super::guess::{labels, words};
 use super::places::Places;
 use super::row::Row;
 use super::table::{SkipEmpty, Table};
-use super::totals::Total;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::text::{counted, listed};

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::fmt::{self, Display};
 
+use super::Total;
 use super::format::digits;
 use super::guess::style::Style;
 use super::moment::{Moment, is_other_date};
 use super::options::Mark;
 use super::row::Row;
-use super::totals::Total;
 use crate::cli::failure::Outcome;
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number};
 use crate::decimal::Decimal;

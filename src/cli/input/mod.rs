@@ -32,7 +32,6 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod tokens;
-mod totals;
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -54,9 +53,9 @@ pub(super) use self::roster::Roster;
 pub(super) use self::source::Source;
 pub(super) use self::table::Table;
 pub(super) use self::tokens::Tokens;
-pub(super) use self::totals::Total;
 use super::diagnostic::{Diagnostic, Diagnostics};
 use super::failure::Failure;
+pub(super) use super::total::Total;
 use crate::error::quoted;
 
 /// Where input came from, which every diagnostic about it names.

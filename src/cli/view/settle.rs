@@ -1,17 +1,12 @@
 //! Shows who pays whom.
 
-use std::borrow::Cow;
+mod answer;
 
-use super::split::{REPLY, sum_of};
-use super::statement::{Statement, settlement};
+pub(in crate::cli) use self::answer::SettleAnswer;
+use super::split::REPLY;
+use super::statement::settlement;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
-use crate::cli::text::{counted, name_or_position};
-use crate::proto::SplitPaymentResponse;
-
-pub(in crate::cli) struct SettleAnswer {
-    pub reply: SplitPaymentResponse,
-    pub statement: Option<Statement>,
-}
+use crate::cli::text::counted;
 
 impl Answer for SettleAnswer {
     fn document(&self) -> Document<'_> {
@@ -23,31 +18,6 @@ impl Answer for SettleAnswer {
 }
 
 impl SettleAnswer {
-    pub(super) fn name(&self, person: u32) -> Cow<'_, str> {
-        let person = person as usize;
-        name_or_position(&self.reply.payouts[person].name, person)
-    }
-
-    /// There is none where the balances were given.
-    pub(super) fn has_spending(&self) -> bool {
-        self.reply.payouts.iter().any(|payout| !payout.paid.is_empty())
-    }
-
-    pub(super) fn people(&self) -> Table<'_> {
-        let payouts = &self.reply.payouts;
-        let mut table = Table::new(payouts.len());
-        table.add(|i| Cell::Text(self.name(i as u32))).title("Name").footer("Total");
-        if self.has_spending() {
-            let paid = sum_of(payouts.iter().map(|payout| &payout.paid));
-            let used = sum_of(payouts.iter().map(|payout| &payout.used));
-            table.add(|i| Cell::exact(&payouts[i].paid)).title("Paid").footer(paid);
-            table.add(|i| Cell::exact(&payouts[i].used)).title("Used").footer(used);
-        }
-        let owed = sum_of(payouts.iter().map(|payout| &payout.amount));
-        table.add(|i| Cell::exact(&payouts[i].amount)).title("Is owed").footer(owed);
-        table
-    }
-
     fn transfers(&self) -> Table<'_> {
         let transfers = &self.reply.transfers;
         let mut table = Table::new(transfers.len());

@@ -1,42 +1,20 @@
 //! Shows how a payment is divided.
 
-use super::statement::{Statement, payment};
+mod answer;
+
+pub(super) use self::answer::sum_of;
+pub(in crate::cli) use self::answer::{Kept, SplitAnswer, Titles};
+use super::statement::payment;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
-use crate::cli::input::Total;
 use crate::cli::text::{is_zero, name_or_position};
+use crate::proto::Payout;
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::Basis;
-use crate::proto::{Payout, SplitPaymentRequest, SplitPaymentResponse};
 
 pub(super) const REPLY: &str = "reckon.v1.SplitPaymentResponse";
 
 const OTHER_WAYS: &str = "If everyone is listed, --settle says who pays whom; \
     --basis contribution pays in plain proportion.";
-
-pub(in crate::cli) struct SplitAnswer {
-    pub request: SplitPaymentRequest,
-    pub reply: SplitPaymentResponse,
-    pub kept: Vec<Kept>,
-    pub titles: Titles,
-    /// The cap for everyone, which is already part of the request's caps.
-    pub common_cap: Option<String>,
-    pub statement: Option<Statement>,
-}
-
-/// What the input calls its columns, where it does.
-#[derive(Default)]
-pub(in crate::cli) struct Titles {
-    pub names: Option<String>,
-    pub contributions: Option<String>,
-    pub caps: Option<String>,
-}
-
-/// A column of the input that is copied into the answer.
-pub(in crate::cli) struct Kept {
-    pub title: String,
-    /// One for each person.
-    pub cells: Vec<String>,
-}
 
 impl Answer for SplitAnswer {
     fn document(&self) -> Document<'_> {
@@ -70,10 +48,6 @@ impl SplitAnswer {
             table.add_kept(&kept.title, |i| &kept.cells[i]);
         }
         table
-    }
-
-    pub(super) fn paid_out(&self) -> String {
-        sum_of(self.reply.payouts.iter().map(|payout| &payout.amount))
     }
 
     fn table_with_totals(&self) -> Table<'_> {
@@ -125,11 +99,6 @@ impl SplitAnswer {
         );
         vec![sharers, OTHER_WAYS.to_owned()]
     }
-}
-
-/// The exact sum, with as many decimal places as any of the amounts has.
-pub(super) fn sum_of<'a>(amounts: impl IntoIterator<Item = &'a String>) -> String {
-    Total::of(amounts.into_iter().map(|amount| (amount, 1)))
 }
 
 fn bound_name(bound: Bound) -> &'static str {

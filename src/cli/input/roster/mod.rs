@@ -9,13 +9,13 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::Total;
 use super::guess::columns::Columns;
 use super::guess::judge::{Judge, Quantity};
 use super::guess::words;
 use super::places::Places;
 use super::row::Row;
 use super::table::{SkipEmpty, Table};
-use super::totals::Total;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::document::colour::Colour;
 use crate::cli::failure::Outcome;

@@ -17,9 +17,9 @@ use super::{Context, Sources, Tables};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::Answer;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::measurements::{Described, Sink};
+use crate::cli::input::measurements::Sink;
 use crate::cli::number::{Number, Numbers};
-use crate::cli::view::rank::{MOST_CURVES, RankAnswer, Ranked, Reservoir};
+use crate::cli::view::rank::{Described, MOST_CURVES, RankAnswer, Ranked, Reservoir};
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::percentile::Ties;
 

@@ -3,10 +3,11 @@
 use super::RankOptions;
 use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::failure::Outcome;
-use crate::cli::input::measurements::{self, Described, RowLabels, Sink, Skip};
+use crate::cli::input::measurements::{self, RowLabels, Sink, Skip};
 use crate::cli::input::{Labels, Source, Wanted, words};
 use crate::cli::job::{Job, Tables};
 use crate::cli::number::Number;
+use crate::cli::view::rank::Described;
 
 pub(super) fn queries(
     options: &RankOptions,
@@ -51,7 +52,13 @@ pub(super) fn values(
         has_names: options.each,
         name: options.name_column.as_deref(),
     };
-    measurements::read(tables, &job.tables, wanted, labels, skip, sink)
+    let columns = measurements::read(tables, &job.tables, wanted, labels, skip, sink)?;
+    Ok(Described {
+        value_header: columns.titles.values,
+        group_headers: columns.titles.groups,
+        kept_headers: columns.titles.kept,
+        unit: columns.unit,
+    })
 }
 
 fn listed_values(options: &RankOptions, sink: &mut impl Sink) -> Outcome<()> {

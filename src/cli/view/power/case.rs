@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::call::Call;
 use super::plan::{Plan, Which, roughly};
 use super::rules::RuleView;
 use crate::cli::document::colour::Colour;
@@ -9,22 +10,10 @@ use crate::cli::text::{capitalised, listed, name_or_position, percent};
 use crate::power::NoticeReason;
 use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::Measure;
-use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal, Notice};
+use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal};
 
 /// A sentence names this many voters, and counts the rest.
 const MOST_NAMED: usize = 6;
-
-/// A request with its reply.
-pub(in crate::cli) struct Call {
-    pub request: ComputePowerRequest,
-    pub reply: ComputePowerResponse,
-}
-
-impl Call {
-    pub fn notice(&self, reason: NoticeReason) -> Option<&Notice> {
-        self.reply.notices.iter().find(|notice| notice.reason == reason.as_str())
-    }
-}
 
 /// The calls for one quota.
 pub(in crate::cli) struct Calls {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Case, voters};
 use crate::cli::document::{Cell, Table};
-use crate::cli::input::Total;
+use crate::cli::total::Total;
 use crate::proto::{Bloc, VoterPower};
 
 pub(super) fn bloc_power(bloc: &Bloc) -> &VoterPower {

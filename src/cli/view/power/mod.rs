@@ -1,5 +1,7 @@
 //! Shows each voter's power, under one quota or several.
 
+mod answer;
+mod call;
 mod case;
 mod charts;
 mod coalitions;
@@ -14,27 +16,14 @@ mod summary;
 mod voters;
 mod warnings;
 
-pub(in crate::cli) use self::case::{Call, Calls, Case, Labels};
-pub(in crate::cli) use self::report::{ColumnTitles, ReportExtras};
+pub(in crate::cli) use self::answer::{ColumnTitles, PowerAnswer, ReportExtras};
+pub(in crate::cli) use self::call::Call;
+pub(in crate::cli) use self::case::{Calls, Case, Labels};
 pub(in crate::cli) use self::voters::Listing;
 use crate::cli::document::chart::Chart;
 use crate::cli::document::{Answer, Block, Document, EditablePlan, Reply, Table};
 
 const REPLY: &str = "reckon.v1.ComputePowerResponse";
-
-pub(in crate::cli) struct PowerAnswer {
-    /// One for each quota, and at least one.
-    pub cases: Vec<Case>,
-    pub listing: Listing,
-    /// These two head the chart and the report.
-    pub title: Option<String>,
-    pub notes: Vec<String>,
-    /// The unit to which the votes were rounded, which a chart must own up to.
-    pub rounded_to: Option<String>,
-    pub has_charts: bool,
-    /// Set where a report is wanted.
-    pub report: Option<ReportExtras>,
-}
 
 impl Answer for PowerAnswer {
     fn document(&self) -> Document<'_> {

@@ -2,8 +2,8 @@
 
 use super::Call;
 use crate::cli::document::chart::Tone;
-use crate::cli::input::Total;
 use crate::cli::text::percent;
+use crate::cli::total::Total;
 use crate::power::NoticeReason;
 use crate::proto::voter_power::Role;
 use crate::proto::{Deviation, VoterPower};

@@ -2,8 +2,8 @@
 
 use super::Case;
 use super::plan::{Plan, roughly};
-use crate::cli::input::Total;
 use crate::cli::text::counted;
+use crate::cli::total::Total;
 use crate::proto::voter_power::Role;
 
 /// The roles that deserve a sentence, the gravest first.

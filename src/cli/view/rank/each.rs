@@ -1,8 +1,7 @@
 //! Every row with its own rank.
 
-use super::{Ranked, add_group_columns, count_title};
+use super::{Described, Ranked, add_group_columns, count_title};
 use crate::cli::document::{Answer, Block, Cell, Document, Table};
-use crate::cli::input::measurements::Described;
 use crate::cli::number::Number;
 use crate::cli::text::name_or_position;
 use crate::proto::ComputeRanksResponse;
@@ -45,9 +44,9 @@ impl EachAnswer {
     fn table(&self) -> Table<'_> {
         let entries = &self.entries;
         let mut table = Table::new(entries.len());
-        let titles = &self.described.titles;
+        let Described { group_headers, kept_headers, .. } = &self.described;
         let copied = |row: usize, place: usize| &*entries[row].copied[place];
-        add_group_columns(&mut table, &titles.groups, copied);
+        add_group_columns(&mut table, group_headers, copied);
         table.add(|i| Cell::Text(name_or_position(&entries[i].name, i))).key("name").title("Name");
         let value = |i: usize| entries[i].value.map_or(Cell::Absent, Cell::exact);
         table.add(value).key("value").title("Value");
@@ -57,7 +56,7 @@ impl EachAnswer {
         table.add(self.figure(|reply, _| Cell::exact(reply.value_count))).title("Of");
         let percentile = self.figure(|reply, place| Cell::Real(reply.percentiles[place]));
         table.add(percentile).key("percentile").title("Percentile");
-        for (place, title) in (titles.groups.len()..).zip(&titles.kept) {
+        for (place, title) in (group_headers.len()..).zip(kept_headers) {
             table.add_kept(title, move |row| copied(row, place));
         }
         table

@@ -1,5 +1,6 @@
 //! Shows counts and quantiles, of all the values or of each group.
 
+mod answer;
 mod chart;
 pub(in crate::cli) mod each;
 mod rounding;
@@ -7,45 +8,15 @@ mod sample;
 mod scale;
 mod units;
 
+pub(in crate::cli) use self::answer::{Described, RankAnswer, Ranked};
 pub(in crate::cli) use self::chart::MOST_CURVES;
-use self::rounding::Rounding;
 pub(in crate::cli) use self::sample::Reservoir;
-use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
-use crate::cli::input::measurements::Described;
-use crate::cli::number::Number;
+use crate::cli::document::{Answer, Block, Cell, Document, Table};
 use crate::cli::text::counted;
-use crate::proto::ComputeRanksResponse;
-use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::percentile::Ties;
 
 /// Up to this many quantiles, people get a row for each group.
 const MOST_ACROSS: usize = 12;
-
-/// The figures of all the values, or of one group.
-pub(in crate::cli) struct Ranked {
-    /// One for each column that makes the groups.
-    pub labels: Vec<String>,
-    pub reply: ComputeRanksResponse,
-    /// Where its curve is to be drawn.
-    pub sample: Option<Reservoir>,
-}
-
-impl Ranked {
-    /// The share of the values that a query counts.
-    fn share(&self, query: usize) -> f64 {
-        f64::from(self.reply.counts[query]) / f64::from(self.reply.value_count.max(1))
-    }
-
-    /// The labels as one text, if it is a group.
-    fn label(&self) -> Option<String> {
-        if self.labels.is_empty() { None } else { Some(self.labels.join(", ")) }
-    }
-
-    fn as_reply(&self) -> Reply<'_> {
-        let reply = Reply::new("reckon.v1.ComputeRanksResponse", self.label(), &self.reply);
-        if self.labels.len() > 1 { Reply { labels: &self.labels, ..reply } } else { reply }
-    }
-}
 
 /// Adds a column for each that makes the groups. `label` takes a row, and the place of a column.
 fn add_group_columns<'a>(
@@ -65,16 +36,6 @@ fn count_title(ties: Ties) -> &'static str {
         Ties::Included => "At most",
         Ties::Excluded => "Below",
     }
-}
-
-pub(in crate::cli) struct RankAnswer {
-    pub described: Described,
-    pub queries: Vec<Number>,
-    pub ties: Ties,
-    pub shares: Vec<String>,
-    pub method: QuantileMethod,
-    /// At least one.
-    pub groups: Vec<Ranked>,
 }
 
 impl Answer for RankAnswer {
@@ -102,16 +63,6 @@ impl Answer for RankAnswer {
 }
 
 impl RankAnswer {
-    fn is_grouped(&self) -> bool {
-        !self.described.titles.groups.is_empty()
-    }
-
-    fn rounding(&self) -> Rounding {
-        Rounding::of(
-            self.groups.iter().flat_map(|group| &group.reply.quantiles).map(String::as_str),
-        )
-    }
-
     fn sentences(&self) -> Vec<String> {
         let values = self.groups.iter().map(|group| group.reply.value_count as usize).sum();
         let mut counted_over = format!("Of {}", counted(values, "value"));
@@ -135,7 +86,7 @@ impl RankAnswer {
     fn table(&self, each: usize) -> Table<'_> {
         let mut table = Table::new(self.groups.len() * each);
         let label = move |row: usize, place: usize| self.groups[row / each].labels[place].as_str();
-        add_group_columns(&mut table, &self.described.titles.groups, label);
+        add_group_columns(&mut table, &self.described.group_headers, label);
         table
     }
 

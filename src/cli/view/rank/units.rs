@@ -7,7 +7,7 @@ use super::RankAnswer;
 impl RankAnswer {
     /// "latency (ms)", with `otherwise` for a column that has no title.
     pub(super) fn measure_title(&self, otherwise: &str) -> String {
-        let title = &self.described.titles.values;
+        let title = &self.described.value_header;
         self.title_with_unit(if title.is_empty() { otherwise } else { title })
     }
 

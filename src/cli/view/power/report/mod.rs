@@ -9,9 +9,9 @@ mod key_figures;
 mod schedule;
 mod tables;
 
+use super::answer::{ColumnTitles, PowerAnswer, ReportExtras};
 use super::plan::Which;
-use super::{Case, Listing, PowerAnswer, charts, coalitions, groups, roles, summary};
-use crate::cli::diagnostic::Diagnostic;
+use super::{Case, Listing, charts, coalitions, groups, roles, summary};
 use crate::cli::document::Table;
 use crate::cli::document::report::{Part, Report, Section};
 
@@ -20,23 +20,6 @@ const MOST_ROWS_TO_REPEAT: usize = 40;
 
 /// The members of such a body who are shown again under each quota.
 const LARGEST: usize = 15;
-
-/// What a report needs besides the figures.
-pub(in crate::cli) struct ReportExtras {
-    /// The command line that makes it again.
-    pub command: String,
-    pub titles: ColumnTitles,
-    /// What the reader must know, and the finding does not say.
-    pub warnings: Vec<Diagnostic>,
-}
-
-/// What the input calls its columns, where it does.
-#[derive(Clone, Default)]
-pub(in crate::cli) struct ColumnTitles {
-    pub names: Option<String>,
-    pub votes: Option<String>,
-    pub populations: Option<String>,
-}
 
 /// What every section is written from.
 #[derive(Clone, Copy)]

@@ -47,11 +47,11 @@ impl Total {
         Self { units: -&self.units, places: self.places }
     }
 
-    pub(super) fn is_zero(&self) -> bool {
+    pub fn is_zero(&self) -> bool {
         self.units.sign() == Sign::NoSign
     }
 
-    pub(super) fn equals(&self, number: Decimal) -> bool {
+    pub fn equals(&self, number: Decimal) -> bool {
         self.compare(number).is_eq()
     }
 
