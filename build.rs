@@ -13,8 +13,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     tonic_prost_build::configure()
         .codec_path("crate::proto::codec::Codec")
-        // It was released with these traits, which prost leaves off a message with a list of others.
-        .message_attribute(".reckon.v1.SplitPaymentRequest", "#[derive(Eq, Hash)]")
         .emit_rerun_if_changed(false)
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())

@@ -4,7 +4,6 @@
 //! with `..Default::default()`, and each `match` with a wildcard arm.
 
 mod codec;
-mod revision;
 
 #[allow(missing_docs, clippy::all, reason = "generated code")]
 pub(crate) mod generated {
@@ -12,7 +11,6 @@ pub(crate) mod generated {
 }
 
 use self::codec::{List, Packed};
-pub use self::revision::{REVISION, REVISION_HEADER, Revised};
 pub use generated::reckon_service_client::ReckonServiceClient;
 pub use generated::{
     Bloc, Coalition, CoalitionList, CoalitionQuery, ComputePowerRequest, ComputePowerResponse,
@@ -21,6 +19,15 @@ pub use generated::{
     SplitPaymentResponse, Transfer, VoterPower, WeightSearch, compute_power_request,
     compute_ranks_request, fairness_goal, payout, split_payment_request, voter_power,
 };
+
+/// The revision of the protocol that this crate speaks.
+///
+/// A server ignores fields that are newer than itself, so do not use the reply of one whose
+/// revision is lower than this.
+pub const REVISION: u32 = 4;
+
+/// The header of a reply that has the server's [`REVISION`]. A server that sends none speaks 1.
+pub const REVISION_HEADER: &str = "reckon-revision";
 
 /// The encoded `FileDescriptorSet`, comments included.
 #[cfg(feature = "server")]

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use reckon::power::{self, CoalitionQuery, Index, Report, Request, Rule};
-use reckon::proto::{self, ComputePowerRequest, Revised};
+use reckon::proto::{self, ComputePowerRequest};
 use reckon::{Budget, Error};
 
 use crate::oracle::{self, weigh};
@@ -98,7 +98,6 @@ async fn the_server_totals_those_included_and_refuses_a_voter_in_both_lists() {
         coalitions: Some(proto::CoalitionQuery { most: 0, must_include: vec![1, 2], must_exclude }),
         ..game("6", [4, 3, 2, 1])
     };
-    assert_eq!(asking(vec![3]).revision(), 3);
     let reply = server.client().compute_power(asking(vec![3])).await.unwrap().into_inner();
     let list = reply.coalitions.unwrap();
     let included = list.included.unwrap();

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 use reckon::Limits;
-use reckon::proto::{self, Revised, SplitPaymentRequest};
+use reckon::proto::{self, SplitPaymentRequest};
 use reckon::split::{self, Expense, Request};
 use reckon::{Budget, Error};
 use tonic::Code;
@@ -162,7 +162,6 @@ async fn the_server_agrees_with_the_oracle_and_its_transfers_clear_every_balance
     let mut random = Rng::with_seed(2);
     for _ in 0..100 {
         let request = random_ledger(&mut random);
-        assert_eq!(message(&request).revision(), 3);
         let reply = client.split_payment(message(&request)).await.unwrap().into_inner();
         let spending = reply.payouts.iter().map(|each| (whole(&each.paid), whole(&each.used)));
         assert_eq!(Vec::from_iter(spending), oracle(&request), "{request:?}");

@@ -7,8 +7,8 @@ use std::time::Duration;
 use http_body_util::{BodyExt, Full};
 use prost::Message;
 use reckon::proto::{
-    ComputePowerRequest, ComputeRanksRequest, ComputeRanksResponse, ReckonServiceClient,
-    SplitPaymentRequest,
+    ComputePowerRequest, ComputeRanksRequest, ComputeRanksResponse, REVISION, REVISION_HEADER,
+    ReckonServiceClient, SplitPaymentRequest,
 };
 use tonic::codec::CompressionEncoding;
 use tonic::transport::Endpoint;
@@ -253,31 +253,43 @@ fn the_client_tells_the_servers_timeout_from_its_own() {
     run.assert_fails(1, "gave up: the request took too long to arrive");
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn the_client_refuses_an_old_servers_answer_to_a_new_request() {
-    let server = Server::start("");
-    assert_eq!(
-        server
-            .client()
-            .compute_power(sample_game())
-            .await
-            .unwrap()
-            .metadata()
-            .get("reckon-revision")
-            .unwrap(),
-        "3"
-    );
-
-    // This stands for an older server: the same answers, without the header.
-    let channel = server.channel();
+/// The address of a proxy that gives the server's answers under another revision, or under none.
+async fn claiming_revision(server: &Server, revision: Option<u32>) -> String {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let ask = format!("power --quota 2 --weights 1,2 --server {}", listener.local_addr().unwrap());
-    let older = channel.map_response(|mut response: http::Response<tonic::body::Body>| {
-        response.headers_mut().remove("reckon-revision");
+    let address = listener.local_addr().unwrap().to_string();
+    let relabel = move |mut response: http::Response<tonic::body::Body>| {
+        match revision {
+            Some(revision) => response.headers_mut().insert(REVISION_HEADER, revision.into()),
+            None => response.headers_mut().remove(REVISION_HEADER),
+        };
         response
-    });
+    };
+    let proxy = server.channel().map_response(relabel);
     let incoming = tonic::transport::server::TcpIncoming::from(listener);
-    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(older, incoming));
-    assert!(reckon(&ask, "").answer().contains("Swings"));
-    reckon(&format!("{ask} --fairest-quota"), "").assert_fails(1, "is too old");
+    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(proxy, incoming));
+    address
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_client_refuses_the_answer_of_a_server_with_a_lower_revision() {
+    let server = Server::start("");
+    let reply = server.client().compute_power(sample_game()).await.unwrap();
+    assert_eq!(reply.metadata().get("reckon-revision").unwrap(), "4");
+
+    let jobs = [
+        "power --quota 2 --weights 1,2",
+        "rank --values 1,2 --queries 1",
+        "split --payment 10 --contributions 1,5",
+    ];
+    for revision in [None, Some(REVISION - 1), Some(REVISION), Some(REVISION + 1)] {
+        let address = claiming_revision(&server, revision).await;
+        for job in jobs {
+            let run = reckon(&format!("{job} --server {address}"), "");
+            if revision < Some(REVISION) {
+                run.assert_fails(1, "is too old");
+            } else {
+                assert_eq!(run.answer(), reckon(job, "").answer());
+            }
+        }
+    }
 }

@@ -159,9 +159,3 @@ async fn an_embedded_server_takes_limits_and_a_token() {
     assert_eq!(refusal(""), "token: is empty");
     assert!(refusal("two words").contains("no spaces"));
 }
-
-#[test]
-fn a_request_to_split_keeps_the_traits_that_it_was_released_with() {
-    let request = reckon::proto::SplitPaymentRequest::default();
-    assert_eq!(std::collections::HashSet::from([request.clone(), request]).len(), 1);
-}

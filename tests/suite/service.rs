@@ -568,25 +568,6 @@ async fn a_refusal_says_whether_an_estimate_could_be_tried() {
     }
 }
 
-#[test]
-fn a_request_needs_the_revision_that_has_all_of_its_answer() {
-    let search = Some(Search::QuotaSearch(QuotaSearch::default()));
-    let fairness = Some(FairnessGoal { search, ..Default::default() });
-    assert_eq!(sample_game().revision(), 1);
-    assert_eq!(ComputePowerRequest { headcounts: vec![2], ..sample_game() }.revision(), 2);
-    assert_eq!(ComputePowerRequest { fairness, ..sample_game() }.revision(), 3);
-    let indices = vec![Index::ShapleyShubik.into()];
-    let orders = ComputePowerRequest { indices, ..sample_game() };
-    assert_eq!(orders.revision(), 1);
-    assert_eq!(ComputePowerRequest { method: Method::Estimate.into(), ..orders }.revision(), 3);
-
-    let split = SplitPaymentRequest::default;
-    assert_eq!(split().revision(), 1);
-    assert_eq!(SplitPaymentRequest { settle_up: true, ..split() }.revision(), 2);
-    assert_eq!(SplitPaymentRequest { caps: texts([5]), ..split() }.revision(), 3);
-    assert_eq!(SplitPaymentRequest { minimum: "1".into(), ..split() }.revision(), 3);
-}
-
 #[tokio::test]
 async fn random_and_damaged_requests_get_an_answer_or_a_clean_refusal() {
     let server = Server::start("--max-work 10ms");

@@ -24,7 +24,7 @@ pub(super) use self::interest::{Interest, Watcher};
 pub(super) use self::link::Link;
 use self::rpc::{Client, Rpc};
 use super::failure::{Failure, Outcome};
-use crate::proto::REVISION_HEADER;
+use crate::proto::{REVISION, REVISION_HEADER};
 
 /// Shows that a call has taken this long and goes on, until what it returns is dropped.
 type ShowWait = fn(Duration) -> Box<dyn Any>;
@@ -198,16 +198,15 @@ impl Connection {
         Ok(())
     }
 
-    /// The reply, if its server understood the whole request and has answered all of it.
+    /// The reply, if its server is no older than this client and has answered the whole request.
     fn accept<M: Rpc>(&self, message: &M, response: Response<M::Reply>) -> Outcome<M::Reply> {
         let server = self.server();
         let header = response.metadata().get(REVISION_HEADER).and_then(|value| value.to_str().ok());
         let theirs: u32 = header.and_then(|text| text.parse().ok()).unwrap_or(1);
-        let needed = message.revision();
-        if theirs < needed {
+        if theirs < REVISION {
             return Err(Failure::Other(format!(
                 "{server} is too old: it speaks revision {theirs} of the protocol, and this needs \
-                 {needed}; upgrade it, or leave out --server"
+                 {REVISION}; upgrade it, or leave out --server"
             )));
         }
         let reply = response.into_inner();

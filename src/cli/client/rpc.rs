@@ -10,8 +10,8 @@ use crate::cli::text::is_zero;
 use crate::proto::compute_power_request::Index;
 use crate::proto::{
     CoalitionList, ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest,
-    ComputeRanksResponse, Plan, ReckonServiceClient, Revised, SplitPaymentRequest,
-    SplitPaymentResponse, VoterPower,
+    ComputeRanksResponse, Plan, ReckonServiceClient, SplitPaymentRequest, SplitPaymentResponse,
+    VoterPower,
 };
 
 pub(super) type Client = ReckonServiceClient<Channel>;
@@ -20,7 +20,7 @@ pub(super) type Client = ReckonServiceClient<Channel>;
 type Fit = Result<(), &'static str>;
 
 /// The request of one of the service's methods.
-pub(in crate::cli) trait Rpc: Clone + Revised {
+pub(in crate::cli) trait Rpc: Clone {
     type Reply;
 
     async fn send(
@@ -50,6 +50,7 @@ impl Rpc for ComputePowerRequest {
         require(reply.voters.iter().all(is_whole), "a voter's figures")?;
         require(is_decimal(&reply.quota), "the quota")?;
         require(reply.estimated || is_decimal(&reply.winning_coalitions), "the ways to pass")?;
+        require(reply.notices.len() == reply.warnings.len(), "the notices")?;
         require(reply.notices.iter().all(|notice| are_voters(&notice.voters)), "a notice")?;
 
         let is_search = self.fairness.as_ref().is_some_and(|goal| goal.search.is_some());
@@ -247,11 +248,12 @@ mod tests {
         };
         assert_eq!(request.check(&whole), Ok(()));
 
-        let damages: [fn(&mut ComputePowerResponse); 12] = [
+        let damages: [fn(&mut ComputePowerResponse); 13] = [
             |reply| reply.voters.clear(),
             |reply| reply.voters[0].swings.clear(),
             |reply| reply.voters[0].holler = None,
             |reply| reply.quota.clear(),
+            |reply| reply.warnings.push("a warning with no notice".into()),
             |reply| reply.plans.push(Plan::default()),
             |reply| reply.blocs[0].voters = vec![1],
             |reply| reply.blocs[0].power = None,

@@ -8,14 +8,13 @@ use crate::proto::{ComputePowerResponse, Notice};
 /// One of the server's warnings, in its own words.
 pub(super) struct Heard {
     sentence: String,
-    /// A server before revision 3 sends none, which leaves this empty.
     notice: Notice,
     /// Which plan it is about, if not the main call's.
     plan: Option<&'static str>,
 }
 
 pub(super) fn heard_in(reply: &ComputePowerResponse, plan: Option<&'static str>) -> Vec<Heard> {
-    let notices = reply.notices.iter().cloned().chain(std::iter::repeat_with(Notice::default));
+    let notices = reply.notices.iter().cloned();
     let heard =
         |(sentence, notice): (&String, _)| Heard { sentence: sentence.clone(), notice, plan };
     reply.warnings.iter().zip(notices).map(heard).collect()
