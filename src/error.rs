@@ -16,6 +16,8 @@ pub enum Error {
         field: String,
         /// What is wrong with it.
         problem: String,
+        /// The other field, where this one is refused because of how that one is set: `rivals`.
+        conflicts_with: Option<String>,
     },
     /// Nobody is owed any part of a payment, so there is nothing to divide it by.
     #[error("contributions: nobody has a claim, so there is nothing to divide the payment by")]
@@ -76,7 +78,20 @@ impl Error {
     }
 
     pub(crate) fn invalid(field: impl Display, problem: impl Display) -> Self {
-        Self::Invalid { field: field.to_string(), problem: problem.to_string() }
+        Self::Invalid {
+            field: field.to_string(),
+            problem: problem.to_string(),
+            conflicts_with: None,
+        }
+    }
+
+    /// Refuses `field` because of how `other` is set.
+    pub(crate) fn conflict(field: &str, other: &str, problem: impl Display) -> Self {
+        Self::Invalid {
+            field: field.to_owned(),
+            problem: problem.to_string(),
+            conflicts_with: Some(other.to_owned()),
+        }
     }
 
     pub(crate) fn too_many_voters(problem: String, most: usize, voters: usize) -> Self {

@@ -40,7 +40,7 @@ impl From<crate::Error> for Failure {
     fn from(error: crate::Error) -> Self {
         use crate::Error::{Invalid, LimitExceeded};
         match error {
-            Invalid { field, problem } | LimitExceeded { field, problem, .. } => {
+            Invalid { field, problem, .. } | LimitExceeded { field, problem, .. } => {
                 Self::Field(WrongField { path: field, problem })
             }
             other => Self::input(other),

@@ -8,33 +8,59 @@ use crate::error::{Error, Result};
 pub(super) fn check(request: &Request) -> Result<()> {
     check_headcounts(request)?;
     if !request.blocs.is_empty() && !request.rivals.is_empty() {
-        return Err(Error::invalid("blocs", "cannot go with rivals"));
+        return Err(Error::conflict("blocs", "rivals", "cannot go with rivals"));
     }
     if let Some(goal) = &request.fairness {
         check_goal(goal, request)?;
     }
-    if request.method == Method::Estimate && !can_be_estimated(request) {
+    if request.method == Method::Estimate
+        && let Some(other) = exact_only_field(request)
+    {
         let problem = "ESTIMATE cannot serve several rules, rivals, blocs, coalitions, a search, \
             or any index but SHAPLEY_SHUBIK";
-        return Err(Error::invalid("method", problem));
+        return Err(Error::conflict("method", other, problem));
     }
     Ok(())
 }
 
 /// Only the Banzhaf family and Shapley-Shubik under one rule, and an audit, can be estimated.
 pub(super) fn can_be_estimated(request: &Request) -> bool {
-    let has_index = request.holler || request.deegan_packel || request.johnston;
-    is_one_rule_without_rivals(request)
-        && !has_index
-        && request.blocs.is_empty()
-        && request.coalitions.is_none()
-        && request.search().is_none()
+    exact_only_field(request).is_none()
 }
 
-fn is_one_rule_without_rivals(request: &Request) -> bool {
-    request.also_required.is_empty()
-        && request.alternatives.is_empty()
-        && request.rivals.iter().all(|rivals| rivals.refuses.is_empty())
+/// The first field that is set and rules out an estimate.
+fn exact_only_field(request: &Request) -> Option<&'static str> {
+    if let Some(field) = field_beyond_one_rule(request) {
+        Some(field)
+    } else if request.holler || request.deegan_packel || request.johnston {
+        Some("indices")
+    } else if !request.blocs.is_empty() {
+        Some("blocs")
+    } else if request.coalitions.is_some() {
+        Some("coalitions")
+    } else {
+        request.search().map(search_field)
+    }
+}
+
+/// The first field that makes passing depend on more than the main quota.
+fn field_beyond_one_rule(request: &Request) -> Option<&'static str> {
+    if !request.also_required.is_empty() {
+        Some("also_required")
+    } else if !request.alternatives.is_empty() {
+        Some("alternatives")
+    } else if request.rivals.iter().any(|rivals| !rivals.refuses.is_empty()) {
+        Some("rivals")
+    } else {
+        None
+    }
+}
+
+fn search_field(search: &Search) -> &'static str {
+    match search {
+        Search::Quota(_) => "fairness.quota_search",
+        Search::Weights(_) => "fairness.weight_search",
+    }
 }
 
 /// An entry that stands for several voters cannot go with a field that names single voters.
@@ -47,27 +73,35 @@ fn check_headcounts(request: &Request) -> Result<()> {
     } else if !request.blocs.is_empty() {
         "blocs"
     } else if request.coalitions.is_some() {
-        "a list of coalitions"
+        "coalitions"
     } else {
         return Ok(());
     };
     let problem = format!("cannot go with {other}; give each member a row");
-    Err(Error::invalid("headcounts", problem))
+    Err(Error::conflict("headcounts", other, problem))
 }
 
 fn check_goal(goal: &Goal, request: &Request) -> Result<()> {
-    if goal.search.is_some() && !is_one_rule_without_rivals(request) {
-        return Err(Error::invalid("fairness", "a search needs a single rule and no rivals"));
+    if let Some(search) = &goal.search
+        && let Some(other) = field_beyond_one_rule(request)
+    {
+        let problem = "a search needs a single rule and no rivals";
+        return Err(Error::conflict(search_field(search), other, problem));
     }
     if goal.tolerance.is_none() {
         return Ok(());
     }
-    if !matches!(goal.search, Some(Search::Weights(_))) {
-        return Err(Error::invalid("fairness.tolerance", "needs a weight search"));
+    let problem = "needs a weight search";
+    match &goal.search {
+        Some(Search::Weights(_)) => {}
+        Some(other) => {
+            return Err(Error::conflict("fairness.tolerance", search_field(other), problem));
+        }
+        None => return Err(Error::invalid("fairness.tolerance", problem)),
     }
     if !Quota::parse(&request.quota, "quota")?.is_share {
         let problem = "changes the total, so the quota must be a share such as \">50%\" or \"2/3\"";
-        return Err(Error::invalid("fairness.tolerance", problem));
+        return Err(Error::conflict("fairness.tolerance", "quota", problem));
     }
     Ok(())
 }

@@ -73,8 +73,11 @@ impl From<Refusal> for Status {
         let mut metadata = HashMap::new();
         let mut headers = MetadataMap::new();
         match &refusal {
-            Refusal::Solver(Error::Invalid { field, problem }) => {
+            Refusal::Solver(Error::Invalid { field, problem, conflicts_with }) => {
                 details.add_bad_request_violation(field, problem);
+                if let Some(other) = conflicts_with {
+                    metadata.insert("conflicts_with".into(), other.clone());
+                }
             }
             Refusal::Solver(Error::LimitExceeded { field, problem, excess }) => {
                 details.add_bad_request_violation(field, problem);

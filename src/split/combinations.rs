@@ -20,26 +20,39 @@ pub(super) fn check_fields_go_together(request: &Request) -> Result<()> {
             ("caps", !request.caps.is_empty()),
             ("minimum", request.minimum.is_some()),
         ];
-        refuse_any(&about_a_payment, "does not go with settling up; leave it unset")?;
-    } else {
-        refuse_any(&[balances, expenses], "are only for settling up")?;
+        refuse_any(&about_a_payment, "settle_up", "does not go with settling up; leave it unset")?;
+    } else if let Some(field) = first_set(&[balances, expenses]) {
+        return Err(Error::invalid(field, "are only for settling up"));
     }
     if !request.expenses.is_empty() {
-        refuse_any(&[contributions, balances], "do not go with expenses; leave them unset")?;
+        refuse_any(
+            &[contributions, balances],
+            "expenses",
+            "do not go with expenses; leave them unset",
+        )?;
     }
     if !request.balances.is_empty() {
-        refuse_any(&[contributions, portions], "do not go with balances; leave them unset")?;
+        refuse_any(
+            &[contributions, portions],
+            "balances",
+            "do not go with balances; leave them unset",
+        )?;
     }
     if request.basis == Basis::Contribution {
-        refuse_any(&[portions, payer_portion], "applies only when the basis is SURPLUS")?;
+        refuse_any(&[portions, payer_portion], "basis", "applies only when the basis is SURPLUS")?;
     }
     Ok(())
 }
 
-/// Each field comes with whether it is set.
-fn refuse_any(fields: &[(&str, bool)], problem: &str) -> Result<()> {
-    match fields.iter().find(|(_, is_set)| *is_set) {
-        Some((field, _)) => Err(Error::invalid(field, problem)),
+/// Refuses the first of `fields` that is set, as a conflict with `other`.
+fn refuse_any(fields: &[(&str, bool)], other: &str, problem: &str) -> Result<()> {
+    match first_set(fields) {
+        Some(field) => Err(Error::conflict(field, other, problem)),
         None => Ok(()),
     }
+}
+
+/// Each field comes with whether it is set.
+fn first_set<'a>(fields: &[(&'a str, bool)]) -> Option<&'a str> {
+    fields.iter().find(|(_, is_set)| *is_set).map(|&(field, _)| field)
 }

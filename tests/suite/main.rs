@@ -7,6 +7,7 @@ mod books;
 mod chambers;
 mod client;
 mod coalitions;
+mod conflicts;
 mod damaged;
 mod distribution;
 mod docs;
