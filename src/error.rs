@@ -69,6 +69,15 @@ impl Excess {
 }
 
 impl Error {
+    /// What is wrong, without the field.
+    #[cfg(feature = "cli")]
+    pub(crate) fn problem(&self) -> String {
+        match self {
+            Self::Invalid { problem, .. } | Self::LimitExceeded { problem, .. } => problem.clone(),
+            other => other.to_string(),
+        }
+    }
+
     /// Marks a job that is too costly as one that could be estimated instead.
     pub(crate) fn estimable(mut self) -> Self {
         if let Self::TooCostly { excess, .. } = &mut self {

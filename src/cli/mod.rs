@@ -10,12 +10,14 @@
 //! values than a message holds, which the library works out here, where the values are.
 
 mod client;
-mod diagnostic;
+
 mod document;
-mod failure;
+
 mod input;
 mod job;
+mod message;
 mod number;
+mod options;
 mod render;
 mod terminal;
 mod text;

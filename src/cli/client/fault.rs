@@ -4,16 +4,15 @@ use std::error::Error;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
 
-use tonic::{Code, Status};
-use tonic_types::StatusExt;
+use tonic::Status;
+use tonic_types::{ErrorInfo, StatusExt};
 
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, WrongField};
+use crate::cli::message::{Code, Failure, Message, Suggestion, WrongField};
+use crate::cli::options::Opt;
 use crate::error::with_causes;
 
-const UNTRUSTED: &str = "Give its authority with --ca-cert. A self-signed certificate needs \
-    `openssl req -x509 -addext basicConstraints=critical,CA:FALSE -addext subjectAltName=DNS:HOST`";
-const TLS: &str = "If it wants a client certificate, give one that it trusts with --client-cert";
+const SELF_SIGNED: &str =
+    "openssl req -x509 -addext basicConstraints=critical,CA:FALSE -addext subjectAltName=DNS:HOST";
 
 pub(super) enum Fault {
     /// The server answered.
@@ -74,7 +73,7 @@ impl Fault {
             Self::Refused(status) => {
                 let advised = status.get_details_retry_info().and_then(|info| info.retry_delay);
                 match status.code() {
-                    Code::Unavailable => Some(advised.unwrap_or_default()),
+                    tonic::Code::Unavailable => Some(advised.unwrap_or_default()),
                     _ => advised,
                 }
             }
@@ -86,47 +85,69 @@ impl Fault {
     }
 
     pub fn explain(self, server: &str) -> Failure {
-        Failure::Other(match self {
-            Self::NothingListens => format!(
-                "nothing is listening at {server}; start reckon-server there, or leave out --server"
-            ),
-            Self::Silent => {
-                format!("{server} takes connections, but does not answer; --timeout waits longer")
+        let certificate =
+            Suggestion::option(Opt::ClientCert).when("the server wants a client certificate");
+        let unreachable = |text: String| Message::error(Code::ServerUnreachable, text);
+        let tls_failed =
+            |cause| Message::error(Code::TlsFailed, format!("TLS with {server} failed: {cause}"));
+        Failure::other(match self {
+            Self::NothingListens => {
+                unreachable(format!("nothing is listening at {server}; start reckon-server there"))
             }
-            Self::Untrusted(cause) => format!("TLS with {server} failed: {cause}. {UNTRUSTED}"),
-            Self::Tls(cause) => format!("TLS with {server} failed: {cause}. {TLS}"),
+            Self::Silent => unreachable(format!("{server} takes connections, but does not answer"))
+                .suggest(Suggestion::option(Opt::Timeout).to("wait longer")),
+            Self::Untrusted(cause) => tls_failed(cause)
+                .suggest(Suggestion::option(Opt::CaCert).to("trust its certificate authority"))
+                .suggest(
+                    Suggestion::run(SELF_SIGNED)
+                        .to("make a self-signed certificate that is accepted"),
+                ),
+            Self::Tls(cause) => tls_failed(cause).suggest(certificate),
             Self::Dropped(cause) if server.starts_with("https://") => {
-                format!("{server} closed the connection: {cause}. {TLS}")
+                tls_failed(format!("it closed the connection: {cause}")).suggest(certificate)
             }
-            Self::Dropped(cause) | Self::Unreached(cause) => {
-                format!("cannot reach {server} (check the address, and http or https): {cause}")
-            }
-            Self::Refused(status) => match status.code() {
-                Code::Unauthenticated => {
-                    format!("{server} wants a valid token; give --token-file or RECKON_TOKEN")
-                }
-                Code::DeadlineExceeded => format!("{server} gave up: {}", status.message()),
-                Code::Unavailable => format!("{server} is unavailable: {}", status.message()),
-                Code::InvalidArgument | Code::OutOfRange => return wrong_input(&status),
-                _ => status.message().to_owned(),
-            },
+            Self::Dropped(cause) | Self::Unreached(cause) => unreachable(format!(
+                "cannot reach {server} (check the address, and http or https): {cause}"
+            )),
+            Self::Refused(status) => return refusal(&status, server),
         })
     }
 }
 
+fn refusal(status: &Status, server: &str) -> Failure {
+    let cause = status.message();
+    Failure::other(match status.code() {
+        tonic::Code::InvalidArgument | tonic::Code::OutOfRange => return wrong_input(status),
+        tonic::Code::Unauthenticated => {
+            Message::error(Code::BadToken, format!("{server} wants a valid token")).suggest(
+                Suggestion::option(Opt::TokenFile).to("send one that is not in RECKON_TOKEN"),
+            )
+        }
+        tonic::Code::DeadlineExceeded => {
+            Message::error(Code::DeadlineExceeded, format!("{server} gave up: {cause}"))
+        }
+        tonic::Code::Unavailable => {
+            Message::error(Code::ServerUnreachable, format!("{server} is unavailable: {cause}"))
+        }
+        _ => Message::error(Code::ServerFailed, cause),
+    })
+}
+
 /// The server's own sentence, with what its details say of the field and the way out.
 fn wrong_input(status: &Status) -> Failure {
+    let mut info = status.get_details_error_info().unwrap_or_else(|| ErrorInfo::new("", "", []));
     let violations = status.get_details_bad_request().map(|details| details.field_violations);
     if let Some(violation) = violations.unwrap_or_default().into_iter().next() {
         return Failure::Field(WrongField {
             path: violation.field,
             problem: violation.description,
+            conflicts_with: info.metadata.remove("conflicts_with"),
         });
     }
-    let mut error = Diagnostic::error(status.message());
-    let Some(info) = status.get_details_error_info() else { return error.into() };
+    let code = if info.reason == "TOO_COSTLY" { Code::TooCostly } else { Code::InvalidRequest };
+    let mut error = Message::error(code, status.message());
     if info.metadata.contains_key("estimable") {
-        error = error.remedy(Remedy::set("--method", "auto").when("an estimate will do"));
+        error = error.suggest(Suggestion::set(Opt::Method, "auto").to("allow an estimate"));
     }
-    if info.reason == "TOO_COSTLY" { Failure::TooCostly(Box::new(error)) } else { error.into() }
+    error.into()
 }

@@ -21,9 +21,10 @@ use tonic_health::pb::health_client::HealthClient;
 
 use self::fault::Fault;
 pub(super) use self::interest::{Interest, Watcher};
-pub(super) use self::link::Link;
+use self::link::Link;
 use self::rpc::{Client, Rpc};
-use super::failure::{Failure, Outcome};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Opt, Options};
 use crate::proto::{REVISION, REVISION_HEADER};
 
 /// Shows that a call has taken this long and goes on, until what it returns is dropped.
@@ -75,16 +76,21 @@ impl Contact {
     }
 }
 
+fn failure(code: Code, text: impl std::fmt::Display) -> Failure {
+    Failure::other(Message::error(code, text))
+}
+
 impl Connection {
-    pub fn new(link: Link, show_wait: ShowWait) -> Outcome<Self> {
-        let runtime = Runtime::new().map_err(|error| Failure::Other(error.to_string()))?;
-        let channel = runtime.block_on(async { link.channel() }).map_err(Failure::input)?;
+    pub fn new(options: &Options, show_wait: ShowWait) -> Outcome<Self> {
+        let link = Link::new(options)?;
+        let runtime = Runtime::new().map_err(|error| failure(Code::ServerFailed, error))?;
+        let channel = runtime.block_on(async { link.channel() })?;
         Ok(Self {
             runtime: Box::leak(Box::new(runtime)),
             health: HealthClient::new(channel.clone()),
             contact: Cell::new(Contact::unheard(&link)),
             client: Client::new(channel).max_decoding_message_size(usize::MAX),
-            authorization: link.authorization().map_err(Failure::input)?,
+            authorization: link.authorization()?,
             link: Arc::new(link),
             show_wait,
             watcher: Watcher::default(),
@@ -128,7 +134,7 @@ impl Connection {
         let outcome = self.runtime.block_on(async {
             tokio::select! {
                 outcome = self.wait_for(tries, deadline) => Ok(outcome),
-                () = self.watcher().left() => Err(Failure::Other("the job was cancelled".into())),
+                () = self.watcher().left() => Err(failure(Code::Cancelled, "the job was cancelled")),
             }
         })?;
 
@@ -138,8 +144,13 @@ impl Connection {
             Some(Err(fault)) if !is_late => Err(fault.explain(self.server())),
             _ => {
                 let waited = humantime::format_duration(timeout);
-                let problem = format!("deadline exceeded: no answer within {waited}");
-                Err(Failure::Other(format!("{problem}; raise --timeout")))
+                let error = Message::error(
+                    Code::DeadlineExceeded,
+                    format!("there was no answer within {waited}"),
+                );
+                Err(Failure::other(
+                    error.suggest(Suggestion::option(Opt::Timeout).to("wait longer")),
+                ))
             }
         }
     }
@@ -204,16 +215,22 @@ impl Connection {
         let header = response.metadata().get(REVISION_HEADER).and_then(|value| value.to_str().ok());
         let theirs: u32 = header.and_then(|text| text.parse().ok()).unwrap_or(1);
         if theirs < REVISION {
-            return Err(Failure::Other(format!(
-                "{server} is too old: it speaks revision {theirs} of the protocol, and this needs \
-                 {REVISION}; upgrade it, or leave out --server"
-            )));
+            return Err(failure(
+                Code::ServerTooOld,
+                format!(
+                    "{server} is too old: it speaks revision {theirs} of the protocol, and this needs \
+                 {REVISION}; upgrade it"
+                ),
+            ));
         }
         let reply = response.into_inner();
         if let Err(part) = message.check(&reply) {
-            return Err(Failure::Other(format!(
-                "{server} sent a reply that does not fit the request, in {part}; it is not shown"
-            )));
+            return Err(failure(
+                Code::InvalidReply,
+                format!(
+                    "{server} sent a reply that does not fit the request, in {part}; it is not shown"
+                ),
+            ));
         }
         Ok(reply)
     }

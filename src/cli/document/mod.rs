@@ -8,6 +8,7 @@ mod table;
 use self::chart::Chart;
 use self::report::Report;
 pub(super) use self::table::{Cell, Column, Medium, Summed, Table};
+use crate::cli::message::Message;
 
 /// What a job found. It holds the figures, and its document borrows them.
 pub(super) trait Answer {
@@ -56,6 +57,8 @@ pub(super) enum Block<'a> {
     Table(Table<'a>),
     /// A sentence a line.
     Sentences(Vec<String>),
+    /// A sentence that suggests options.
+    Advice(Message),
 }
 
 /// A message of the protocol.

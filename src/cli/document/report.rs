@@ -2,7 +2,7 @@
 
 use super::Table;
 use super::chart::Chart;
-use crate::cli::diagnostic::Diagnostic;
+use crate::cli::message::Message;
 use crate::cli::text::capitalised;
 
 pub(in crate::cli) struct Report<'a> {
@@ -25,7 +25,7 @@ impl<'a> Section<'a> {
     }
 
     /// There is none without a warning.
-    pub fn of_warnings(warnings: &[Diagnostic]) -> Option<Self> {
+    pub fn of_warnings(warnings: &[Message]) -> Option<Self> {
         let alerts: Vec<_> = warnings.iter().map(without_remedies).map(Part::Alert).collect();
         (!alerts.is_empty()).then(|| Self::new("Warnings", alerts))
     }
@@ -36,14 +36,11 @@ impl<'a> Section<'a> {
 }
 
 /// The report's reader has no flags to give.
-fn without_remedies(warning: &Diagnostic) -> String {
-    let bare = Diagnostic { remedies: Vec::new(), ..warning.clone() };
-    let mut text = bare.to_string();
-    // A subject may be a file's name, or a voter's, which must stay as it is written.
-    if bare.subject.is_none() {
-        text = capitalised(&text);
-    }
-    format!("{}.", text.trim_end_matches('.'))
+fn without_remedies(warning: &Message) -> String {
+    let text = warning.to_string();
+    // It may start with a file's name, or a voter's, which must stay as it is written.
+    let has_place = warning.file.is_some() || warning.context.is_some();
+    format!("{}.", if has_place { text } else { capitalised(&text) })
 }
 
 pub(in crate::cli) enum Part<'a> {

@@ -5,8 +5,8 @@ use super::guess::{labels, words};
 use super::places::Places;
 use super::row::Row;
 use super::table::{SkipEmpty, Table};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::{counted, listed};
 use crate::decimal::Decimal;
 use crate::error::quoted;
@@ -25,7 +25,9 @@ impl Across {
         let settled: Vec<usize> = table.selection.columns().collect();
         let candidates = table.columns.matching(&settled, |it| it.numbers > 0 && !it.is_index);
         let Some(&last) = candidates.last() else {
-            return Err(table.origin.wrong("has no columns of numbers to be the voters"));
+            return Err(table
+                .origin
+                .wrong(Code::WhichColumn, "has no columns of numbers to be the voters"));
         };
         let row = chosen_row(&mut table, last)?;
 
@@ -42,8 +44,10 @@ impl Across {
             }
             if title.is_empty() {
                 let cause = format!("column {} has no title to name its voter", column + 1);
-                let remedy = Remedy::give("--header-line").to("say where the names are");
-                return Err(table.origin.refuse(Diagnostic::error(cause).remedy(remedy)));
+                let remedy = Suggestion::option(Opt::HeaderLine).to("say where the names are");
+                return Err(table
+                    .origin
+                    .refuse(Message::error(Code::WhichHeader, cause).suggest(remedy)));
             }
             if row.cell(column).is_absent() {
                 continue;
@@ -98,7 +102,7 @@ fn chosen_row(table: &mut Table, column: usize) -> Outcome<Row> {
         return Err(several_rows(first, second, table));
     }
     table.selection.finish()?;
-    rows.pop().ok_or_else(|| table.origin.wrong("has no rows of data"))
+    rows.pop().ok_or_else(|| table.origin.wrong(Code::NoRows, "has no rows of data"))
 }
 
 fn several_rows(first: &Row, second: &Row, table: &Table) -> Failure {
@@ -106,7 +110,7 @@ fn several_rows(first: &Row, second: &Row, table: &Table) -> Failure {
         "the voters are the columns of one row, and both line {} and line {} have numbers",
         first.line, second.line
     );
-    let mut error = Diagnostic::error(cause);
+    let mut error = Message::error(Code::WhichColumn, cause);
     let tells_apart = |&column: &usize| {
         let about = &table.columns.all[column];
         let is_label = about.is_index || about.is_mostly_text();
@@ -114,24 +118,28 @@ fn several_rows(first: &Row, second: &Row, table: &Table) -> Failure {
     };
     if let Some(column) = (0..table.columns.len()).find(tells_apart) {
         let condition = format!("{}={}", table.columns.for_a_flag(column), first.cell(column).text);
-        error = error.remedy(Remedy::set("--where", condition).to("choose the first"));
+        error = error.suggest(Suggestion::set(Opt::Where, condition).to("choose the first"));
     } else {
-        let rest = Remedy::set("--skip-lines", format_args!("{}-", second.line));
-        error = error.remedy(rest.to("choose the first"));
+        let rest = Suggestion::set(Opt::SkipLines, format_args!("{}-", second.line));
+        error = error.suggest(rest.to("choose the first"));
     }
     table.origin.refuse(error)
 }
 
 /// The remedy that makes a column no voter, since one in a condition never is.
-fn leave_out(column: usize, row: &Row, table: &Table) -> Remedy {
+fn leave_out(column: usize, row: &Row, table: &Table) -> Suggestion {
     let condition = format!("{}={}", table.columns.for_a_flag(column), row.cell(column).text);
-    Remedy::set("--where", condition).when("it is no voter")
+    Suggestion::set(Opt::Where, condition).when("it is no voter")
 }
 
 /// Refuses a percentage among seats, such as the turnout.
 fn check_one_unit(voters: &[Figure], row: &Row, table: &Table) -> Outcome<()> {
     let Some(usual) = voters.get(voters.len() / 2) else {
-        return Err(table.origin.wrong_at(row.line, "no voter has a number in this row"));
+        return Err(table.origin.wrong_at(
+            Code::MissingNumber,
+            row.line,
+            "no voter has a number in this row",
+        ));
     };
     let Some(odd) = voters.iter().find(|voter| voter.unit != usual.unit) else { return Ok(()) };
     let cause = format!(
@@ -139,8 +147,8 @@ fn check_one_unit(voters: &[Figure], row: &Row, table: &Table) -> Outcome<()> {
         table.columns.describe(odd.column),
         table.columns.describe(usual.column)
     );
-    let error = Diagnostic::error(cause).at_line(row.line).in_column(odd.column);
-    Err(table.origin.refuse(error.remedy(leave_out(odd.column, row, table))))
+    let error = Message::error(Code::MixedUnits, cause).at_line(row.line).in_column(odd.column);
+    Err(table.origin.refuse(error.suggest(leave_out(odd.column, row, table))))
 }
 
 /// Warns where the voters do not add up to the row's total, or one of them looks like no voter.
@@ -171,8 +179,9 @@ fn warn_of_totals(voters: &[Figure], totals: &[Figure], row: &Row, table: &Table
             continue;
         };
         let cause = format!("{} {doubt}, and was counted", table.columns.describe(voter.column));
-        let warning = Diagnostic::warning(cause).at_line(row.line).in_column(voter.column);
-        table.origin.report(warning.remedy(leave_out(voter.column, row, table)));
+        let warning =
+            Message::warning(Code::SumOfRows, cause).at_line(row.line).in_column(voter.column);
+        table.origin.report(warning.suggest(leave_out(voter.column, row, table)));
     }
 
     if let Some(total) = totals.first() {
@@ -182,7 +191,9 @@ fn warn_of_totals(voters: &[Figure], totals: &[Figure], row: &Row, table: &Table
             table.columns.describe(total.column),
             total.decimal
         );
-        table.origin.report(Diagnostic::warning(cause).at_line(row.line).in_column(total.column));
+        table.origin.report(
+            Message::warning(Code::TotalMismatch, cause).at_line(row.line).in_column(total.column),
+        );
     }
 }
 
@@ -203,5 +214,5 @@ fn note_columns(voters: &[Figure], row: &Row, table: &Table) {
     if !titles.is_empty() {
         note += &format!(", and not {}", listed(&titles));
     }
-    table.origin.note(note);
+    table.origin.note(Code::ColumnUsed, note);
 }

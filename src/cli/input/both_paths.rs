@@ -1,20 +1,20 @@
-//! Long tables with oddities planted anywhere give the same numbers and the same diagnostics,
+//! Long tables with oddities planted anywhere give the same numbers and the same log,
 //! whether plain rows go by in runs or not, and whether they come from a file or a pipe.
 
 use fastrand::Rng;
 
-use super::condition::Condition;
 use super::gathered::{Gathered, source};
 use super::measurements::{self, Skip};
-use super::options::Action;
 use super::*;
+use crate::cli::message::{Log, Message};
+use crate::cli::options::{Action, Condition, Opt, Options};
 
 /// Enough to fill more than one block.
 const ROWS: usize = 24_000;
 
 struct Case {
     table: String,
-    options: TableOptions,
+    options: Options,
     groups: Vec<String>,
 }
 
@@ -85,7 +85,7 @@ impl Case {
             lines.push("Source: the gateway".to_owned());
         }
 
-        let mut options = TableOptions::default();
+        let mut options = Options::default();
         for condition in ["path=/a", "note!=y", "note!=z", "ms<5000", "ms>=-20.5"] {
             if random.u8(..5) == 0 {
                 options.conditions.push(Condition::parse(condition).unwrap());
@@ -104,10 +104,10 @@ impl Case {
 
     /// All that the user is told, and how many of the numbers came in runs.
     fn read<const IS_CAREFUL: bool>(&self, is_piped: bool) -> (String, usize) {
-        let diagnostics = Diagnostics::default();
-        let origin = Origin::new("log", &diagnostics);
+        let log = Log::default();
+        let origin = Origin::new("log", &log);
         let source = source(origin, self.table.as_bytes(), is_piped);
-        let wanted = Wanted::new("values", "--column", None, words::VALUE);
+        let wanted = Wanted::new("values", Opt::Column, None, words::VALUE);
         let labels = Labels { groups: &self.groups, ..Labels::default() };
         let mut sink = Gathered::<IS_CAREFUL>::default();
         let outcome = measurements::read(
@@ -123,7 +123,7 @@ impl Case {
         }
 
         // A row's notes come when it is let go, which is later where no run follows it.
-        let mut said: Vec<_> = diagnostics.all().iter().map(Diagnostic::to_string).collect();
+        let mut said: Vec<_> = log.all().iter().map(Message::to_string).collect();
         said.sort();
         said.extend(sink.digests());
         (said.join("\n"), sink.in_runs)

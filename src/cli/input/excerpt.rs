@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::row::Row;
-use super::{Source, TableOptions, format};
+use super::{Source, format};
+use crate::cli::options::Options;
 use crate::cli::text::fitted;
 
 const MOST_CELLS: usize = 20;
@@ -13,7 +14,7 @@ const WIDEST_CELL: usize = 60;
 pub(crate) fn rows_on(
     lines: &[u64],
     source: Source,
-    options: &TableOptions,
+    options: &Options,
 ) -> BTreeMap<u64, Vec<String>> {
     let mut found = BTreeMap::new();
     let Ok(mut rows) = format::open(source, options, &[]) else { return found };

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::measurements::{RowLabels, Sink};
 use super::{Origin, Source};
-use crate::cli::failure::Outcome;
+use crate::cli::message::Outcome;
 use crate::cli::number::{Number, Numbers};
 
 pub(super) fn source(origin: Origin, bytes: &[u8], is_pipe: bool) -> Source {

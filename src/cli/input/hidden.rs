@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::format::Markup;
 use super::options::skip_lines;
 use super::table::Table;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::message::{Code, Message, Suggestion};
 
 impl Table {
     /// `data` are the lines from the first row of data to the last, and `columns` those in use.
@@ -37,9 +37,10 @@ impl Table {
             .filter(|&line| self.is_read(line, data))
             .peekable();
         let Some(&first) = lines.peek() else { return };
-        let warning = Diagnostic::warning("this row is hidden, and is read like any other")
-            .at_line(first)
-            .remedy(skip_lines(lines).to("leave such rows out"));
+        let warning =
+            Message::warning(Code::HiddenRows, "this row is hidden, and is read like any other")
+                .at_line(first)
+                .suggest(skip_lines(lines).to("leave such rows out"));
         self.origin.report(warning);
     }
 
@@ -48,9 +49,9 @@ impl Table {
             return;
         }
         let cause = format!("{} is hidden, and is read", self.columns.describe(column));
-        let mut warning = Diagnostic::warning(cause).in_column(column);
+        let mut warning = Message::warning(Code::HiddenRows, cause).in_column(column);
         if let Some(flag) = self.columns.flag_of(column) {
-            warning = warning.remedy(Remedy::give(flag).to("name another"));
+            warning = warning.suggest(Suggestion::option(flag).to("name another"));
         }
         self.origin.report(warning);
     }
@@ -69,10 +70,10 @@ impl Table {
             self.columns.describe(column)
         );
         let skip = skip_lines(area.first.line()..=area.last.line().max(area.first.line()));
-        let warning = Diagnostic::warning(cause)
+        let warning = Message::warning(Code::HiddenRows, cause)
             .at_line(area.first.line())
             .in_column(column)
-            .remedy(skip.when("they are no data"));
+            .suggest(skip.when("they are no data"));
         self.origin.report(warning);
     }
 }

@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashMapExt};
 use super::guess::columns::{Column, Columns};
 use super::roster::Roster;
 use super::table::Table;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::error::quoted;
 
 impl Roster {
@@ -58,9 +58,10 @@ impl Roster {
                 quoted(name),
                 row.line
             );
-            let skip = Remedy::set("--skip-lines", row.line).when("it was entered twice");
-            let warning = Diagnostic::warning(cause).at_line(row.line).in_column(column);
-            self.table.origin.report(warning.remedy(skip));
+            let skip = Suggestion::set(Opt::SkipLines, row.line).when("it was entered twice");
+            let warning =
+                Message::warning(Code::RepeatedName, cause).at_line(row.line).in_column(column);
+            self.table.origin.report(warning.suggest(skip));
             return;
         }
     }

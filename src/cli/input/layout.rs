@@ -1,10 +1,10 @@
 //! Which columns of a table of measurements are read, and the same columns in the tables after it.
 
 use super::guess::columns::Wanted;
-use super::options::TableOptions;
 use super::source::Source;
 use super::table::Table;
-use crate::cli::failure::Outcome;
+use crate::cli::message::Outcome;
+use crate::cli::options::{Opt, Options};
 
 /// Groups the rows by their file, unless the table has a column with this title.
 pub(super) const FILE: &str = "file";
@@ -54,7 +54,7 @@ impl Layout {
     /// Opens a table and finds its columns: by the flags, or by their titles in an `earlier` table.
     pub fn open(
         source: Source,
-        options: &TableOptions,
+        options: &Options,
         wanted: Wanted,
         labels: Labels,
         earlier: Option<&Titles>,
@@ -78,14 +78,14 @@ impl Layout {
         if titles.values.is_empty() {
             return Self::find(source, &options, wanted, labels);
         }
-        let flag = "the column of values in the first file";
-        let wanted = Wanted { given: Some(&titles.values), flag, ..wanted };
+
+        let wanted = Wanted { given: Some(&titles.values), ..wanted };
         Self::find(source, &options, wanted, labels)
     }
 
     fn find(
         source: Source,
-        options: &TableOptions,
+        options: &Options,
         wanted: Wanted,
         labels: Labels,
     ) -> Outcome<(Table, Self)> {
@@ -99,12 +99,12 @@ impl Layout {
             if given.eq_ignore_ascii_case(FILE) && columns.with_title(given).is_empty() {
                 groups.push(Grouping::File);
             } else {
-                groups.push(Grouping::Column(columns.named(given, "--by")?));
+                groups.push(Grouping::Column(columns.named(given, Opt::By)?));
             }
         }
         let mut kept = Vec::new();
         for given in labels.kept {
-            kept.push(columns.named(given, "--keep")?);
+            kept.push(columns.named(given, Opt::Keep)?);
         }
         let file = table.origin.to_string();
         let mut layout = Self { column: 0, groups, name: None, kept, file };

@@ -10,15 +10,15 @@ use super::guess::series;
 use super::guess::style::Style;
 use super::layout::{Labels, Layout, Titles};
 use super::number::{Evidence, is_currency};
-use super::options::{Delimiter, TableOptions};
 use super::roster::Roster;
 use super::row::{Cell, Row, Stored};
 use super::sample::{SAMPLE_BYTES, SAMPLE_ROWS};
 use super::selection::Tally;
 use super::source::Source;
 use super::table::{SkipEmpty, Step, Table};
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Code, Outcome};
 use crate::cli::number::{Number, Numbers};
+use crate::cli::options::{Delimiter, Options};
 use crate::error::quoted;
 
 /// The most rows that the decimal mark is decided from. A later cell that contradicts it is an error.
@@ -100,7 +100,7 @@ impl Sink for Vec<(u64, Number)> {
 /// columns that were found in the first, by their titles.
 pub(crate) fn read(
     sources: impl IntoIterator<Item = Outcome<Source>>,
-    options: &TableOptions,
+    options: &Options,
     wanted: Wanted,
     labels: Labels,
     skip: Skip,
@@ -131,7 +131,7 @@ pub(crate) fn read(
         tally.add(&reader.table.selection.tally);
 
         if let Some(first) = earlier.filter(|first| first.names_other_values_than(&titles)) {
-            reader.table.origin.warn(format_args!(
+            reader.table.origin.warn(Code::MixedUnits, format_args!(
                 "its values are titled {}, and those of the first file {}; all are taken to be in \
                 one unit",
                 quoted(&titles.values),
@@ -157,7 +157,8 @@ fn give_sums(roster: &Roster, layout: &Layout, what: &str, sink: &mut impl Sink)
         texts[column] = roster.labels(column)?;
     }
     for (place, (sum, name)) in sums.iter().zip(&roster.names).enumerate() {
-        let number = Number::parse(sum).map_err(|cause| roster.table.origin.wrong(cause))?;
+        let number = Number::parse(sum)
+            .map_err(|cause| roster.table.origin.wrong(Code::InvalidValue, cause))?;
         let text_in = |column: usize| texts[column][place].as_str();
         let labels = RowLabels {
             groups: layout.group_labels(layout.group_columns().into_iter().map(text_in)),
@@ -211,18 +212,22 @@ impl<S: Sink> Reader<'_, S> {
     /// Refuses a table whose numbers are in another unit than those of the first.
     fn check_same_unit(&self, first: &Described) -> Outcome<()> {
         match (first.unit.as_deref(), self.style.unit()) {
-            (Some(earlier), Some(unit)) if earlier != unit => {
-                Err(self.table.origin.wrong(format_args!(
+            (Some(earlier), Some(unit)) if earlier != unit => Err(self.table.origin.wrong(
+                Code::MixedUnits,
+                format_args!(
                     "its numbers are in {}, and those of the first file in {}",
                     quoted(unit),
                     quoted(earlier)
-                )))
-            }
+                ),
+            )),
             (Some(unit), None) | (None, Some(unit)) if !is_currency(unit) => {
-                self.table.origin.warn(format_args!(
-                    "only some of the files say {}, and all are taken to be in that unit",
-                    quoted(unit)
-                ));
+                self.table.origin.warn(
+                    Code::MixedUnits,
+                    format_args!(
+                        "only some of the files say {}, and all are taken to be in that unit",
+                        quoted(unit)
+                    ),
+                );
                 Ok(())
             }
             _ => Ok(()),
@@ -326,7 +331,9 @@ impl<S: Sink> Reader<'_, S> {
         let number = match self.style.read(row)? {
             Some(decimal) => {
                 let parsed = parse_number(&decimal, cell.stored);
-                Some(parsed.map_err(|cause| self.table.wrong_cell(row, column, cause))?)
+                Some(parsed.map_err(|cause| {
+                    self.table.wrong_cell(Code::InvalidValue, row, column, cause)
+                })?)
             }
             None if self.skip.covers(cell) => {
                 self.table.selection.skip_absent(row.line);

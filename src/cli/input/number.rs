@@ -1,8 +1,7 @@
 //! One cell as a number: "$1,200.50", "1.200,50 €", "(35)", "31%", "2.8e+03".
 
+use crate::cli::options::Mark;
 use std::ops::Range;
-
-use super::options::Mark;
 
 const CURRENCY_SIGNS: &str = "$€£¥￥₹₩₽₺₪₫₴₦₱฿¢";
 const CURRENCY_WORDS: &[&str] = &[

@@ -4,10 +4,9 @@ use super::Origin;
 use super::format::Rows;
 use super::guess::header::{self, Start};
 use super::guess::words;
-use super::options::TableOptions;
 use super::row::{Row, Stored};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::{Opt, Options};
 use crate::cli::text::counted;
 
 /// The rows from which the header and the columns are worked out.
@@ -28,7 +27,7 @@ impl Sample {
     /// `named` are the columns that the user named.
     pub fn read(
         source: &mut dyn Rows,
-        options: &TableOptions,
+        options: &Options,
         named: &[&str],
         origin: &Origin,
     ) -> Outcome<Self> {
@@ -66,8 +65,10 @@ impl Sample {
         let mut data = rows.split_off(first);
         if let Some(last) = rows.last() {
             let skipped = counted(rows.len(), "row");
-            origin
-                .note(format_args!("skipped {skipped} above the table, up to line {}", last.line));
+            origin.note(
+                Code::RowsSkipped,
+                format_args!("skipped {skipped} above the table, up to line {}", last.line),
+            );
         }
         let header = match start {
             Start::Header(_) => Some(data.remove(0)),
@@ -81,9 +82,15 @@ impl Sample {
         if !self.data.is_empty() {
             return Ok(());
         }
-        let Some(header) = &self.header else { return Err(origin.wrong("holds no table")) };
+        let Some(header) = &self.header else {
+            return Err(origin.wrong(Code::NoRows, "holds no table"));
+        };
         if header.span() > 1 && !header.cells().any(|cell| words::VALUE.occur_in(cell.text)) {
-            return Err(origin.wrong_at(header.line, "there is a header, and no rows below it"));
+            return Err(origin.wrong_at(
+                Code::NoRows,
+                header.line,
+                "there is a header, and no rows below it",
+            ));
         }
         Ok(())
     }
@@ -94,7 +101,10 @@ impl Sample {
             && header::is_units(&self.data[0], header)
         {
             let units = self.data.remove(0);
-            origin.note(format_args!("skipped line {}, a row of units", units.line));
+            origin.note(
+                Code::RowsSkipped,
+                format_args!("skipped line {}, a row of units", units.line),
+            );
         }
     }
 
@@ -118,11 +128,7 @@ impl Sample {
 }
 
 /// Reads on to a line that is not to be skipped, if any is left.
-pub(super) fn next_row(
-    source: &mut dyn Rows,
-    row: &mut Row,
-    options: &TableOptions,
-) -> Outcome<bool> {
+pub(super) fn next_row(source: &mut dyn Rows, row: &mut Row, options: &Options) -> Outcome<bool> {
     while source.read(row)? && !options.skips_all_from(row.line) {
         if !options.skips(row.line..=row.line) {
             return Ok(true);
@@ -134,13 +140,13 @@ pub(super) fn next_row(
 pub(super) fn check_width(row: &Row, origin: &Origin) -> Outcome<()> {
     if row.len() > MOST_COLUMNS {
         let cause = format!("this row has {} cells, and the limit is {MOST_COLUMNS}", row.len());
-        return Err(origin.wrong_at(row.line, cause));
+        return Err(origin.wrong_at(Code::TooLarge, row.line, cause));
     }
     Ok(())
 }
 
 /// At least two rows, where there are that many, since one alone may be a list of numbers.
-fn first_rows(source: &mut dyn Rows, options: &TableOptions, origin: &Origin) -> Outcome<Vec<Row>> {
+fn first_rows(source: &mut dyn Rows, options: &Options, origin: &Origin) -> Outcome<Vec<Row>> {
     let mut rows: Vec<Row> = Vec::new();
     let mut row = Row::default();
     let mut bytes = 0;
@@ -173,11 +179,12 @@ fn header_of(titles: &[String]) -> Row {
 
 fn place_of_header(rows: &[Row], line: u64, origin: &Origin) -> Outcome<usize> {
     rows.iter().position(|row| row.line == line).ok_or_else(|| {
-        let error = Diagnostic::error(
+        let error = Message::error(
+            Code::WhichHeader,
             "this line is given as the header, but is blank, skipped or too far down",
         )
         .at_line(line)
-        .remedy(Remedy::give("--header-line").to("name another"));
+        .suggest(Suggestion::option(Opt::HeaderLine).to("name another"));
         origin.refuse(error)
     })
 }
@@ -203,7 +210,7 @@ fn as_a_column(line: &Row, origin: &Origin) -> Option<Vec<Row>> {
         if row_of(&joined, Stored::Text).has_number() {
             if column.len() > 2 {
                 let cause = "read as one number with its thousands set apart; for several, put commas between them";
-                origin.warn_at(line.line, cause);
+                origin.warn_at(Code::ReadAs, line.line, cause);
             }
             return None;
         }

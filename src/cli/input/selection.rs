@@ -1,13 +1,12 @@
 //! Which rows the flags leave in, and an account of those that they left out.
 
 use super::Origin;
-use super::condition::{Condition, Relation, Test, Verdict};
+use super::condition::{Test, Verdict};
 use super::format::Run;
 use super::guess::{labels, words};
-use super::options::Action;
 use super::row::Row;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::{Action, Condition, Opt, Relation};
 use crate::cli::text::counted;
 use crate::error::quoted;
 
@@ -77,12 +76,14 @@ impl Tally {
         if let Some(example) = &self.example
             && self.met == 0
         {
-            return Err(origin.wrong(format_args!("no row meets --where; {example}")));
+            return Err(
+                origin.wrong(Code::NoMatch, format_args!("no row matches the filter; {example}"))
+            );
         }
         for (condition, &was_failed) in conditions.into_iter().zip(&self.was_failed) {
             let Condition { column, relation, value } = condition;
             if *relation == Relation::Unequal && !was_failed && !value.is_empty() {
-                origin.warn(format_args!(
+                origin.warn(Code::NoEffect, format_args!(
                     "no row has {} in column {}, so that condition left nothing out; values are \
                     compared as they are written",
                     quoted(value),
@@ -154,7 +155,7 @@ impl Selection {
                 Verdict::Incomparable(reason) => {
                     let condition = quoted(&test.condition.to_string());
                     let cause = format!("{condition} cannot be told: {} is {reason}", quoted(text));
-                    doubt = Some(Diagnostic::error(cause).in_column(test.column));
+                    doubt = Some(Message::error(Code::NotComparable, cause).in_column(test.column));
                 }
             }
         }
@@ -167,7 +168,8 @@ impl Selection {
         }
         // If no row has been compared yet, the fault is more likely the condition's.
         if self.tally.met + self.tally.unmet > 0 {
-            error = error.remedy(Remedy::set("--skip-lines", row.line).when("this row is no data"));
+            error = error
+                .suggest(Suggestion::set(Opt::SkipLines, row.line).when("this row is no data"));
         }
         Err(self.origin.refuse(error.at_line(row.line)))
     }
@@ -188,11 +190,14 @@ impl Selection {
         if rest.starts_with([' ', '#']) || !row.cell(column).is_number() {
             return Ok(true);
         }
-        let error = Diagnostic::error(format_args!("{} may be a name or a comment", quoted(first)))
-            .at_line(row.line)
-            .in_column(0)
-            .remedy(Remedy::set("--hash-rows", "keep").to("count such rows"))
-            .remedy(Remedy::set("--hash-rows", "skip").to("leave them out"));
+        let error = Message::error(
+            Code::CommentOrData,
+            format_args!("{} may be a name or a comment", quoted(first)),
+        )
+        .at_line(row.line)
+        .in_column(0)
+        .suggest(Suggestion::set(Opt::HashRows, "keep").to("count such rows"))
+        .suggest(Suggestion::set(Opt::HashRows, "skip").to("leave them out"));
         Err(self.origin.refuse(error))
     }
 
@@ -233,12 +238,15 @@ impl Selection {
         let more = if self.absences.count > LISTED_LINES as u64 { ", ..." } else { "" };
         let which = format!("with no number (line {}{more})", lines.join(", "));
         self.note_skipped(self.absences.count, &which);
-        self.note_skipped(self.tally.unmet, "by --where");
+        self.note_skipped(self.tally.unmet, "that the filter leaves out");
     }
 
     fn note_skipped(&self, count: u64, which: &str) {
         if count > 0 {
-            self.origin.note(format_args!("skipped {} {which}", counted(count as usize, "row")));
+            self.origin.note(
+                Code::RowsSkipped,
+                format_args!("skipped {} {which}", counted(count as usize, "row")),
+            );
         }
     }
 }

@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Origin;
 use super::packing::{self, Gzip};
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Code, Outcome};
 
 /// The most that is held of a file that cannot be streamed, once unpacked.
 pub(crate) const MOST_WHOLE_BYTES: u64 = 1 << 30;
@@ -43,7 +43,11 @@ impl Source {
     /// The first bytes, which are still there to be read afterwards.
     pub(crate) fn peek(&mut self, most: u64) -> Outcome<Vec<u8>> {
         let mut head = Vec::new();
-        self.bytes.by_ref().take(most).read_to_end(&mut head).map_err(|e| self.origin.wrong(e))?;
+        self.bytes
+            .by_ref()
+            .take(most)
+            .read_to_end(&mut head)
+            .map_err(|e| self.origin.wrong(Code::CannotRead, e))?;
         let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
         self.bytes = Box::new(Cursor::new(head.clone()).chain(rest));
         Ok(head)
@@ -59,13 +63,14 @@ impl Source {
             // A frame of zstd, or one of its skippable frames.
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
                 let decoder = zstd::Decoder::new(self.bytes);
-                self.bytes = Box::new(decoder.map_err(|error| self.origin.wrong(error))?);
+                self.bytes =
+                    Box::new(decoder.map_err(|error| self.origin.wrong(Code::CannotRead, error))?);
                 self.file = None;
             }
             _ => {}
         }
         match packing::known_by_signature(&self.peek(packing::SIGNATURE_BYTES)?) {
-            Some(cause) => Err(self.origin.wrong(cause)),
+            Some(cause) => Err(self.origin.wrong(Code::UnsupportedFormat, cause)),
             None => Ok(self),
         }
     }
@@ -73,15 +78,19 @@ impl Source {
     /// For a format that cannot be read from front to back.
     pub(crate) fn read_whole(self) -> Outcome<Vec<u8>> {
         let too_large = || {
-            self.origin
-                .wrong("has to be read whole, and is past the limit of 1 GiB; save it as CSV")
+            self.origin.wrong(
+                Code::TooLarge,
+                "has to be read whole, and is past the limit of 1 GiB; save it as CSV",
+            )
         };
         if self.size.is_some_and(|size| size > MOST_WHOLE_BYTES) {
             return Err(too_large());
         }
         let mut bytes = Vec::new();
         let mut limited = self.bytes.take(MOST_WHOLE_BYTES + 1);
-        limited.read_to_end(&mut bytes).map_err(|error| self.origin.wrong(error))?;
+        limited
+            .read_to_end(&mut bytes)
+            .map_err(|error| self.origin.wrong(Code::CannotRead, error))?;
         if bytes.len() as u64 > MOST_WHOLE_BYTES {
             return Err(too_large());
         }
@@ -99,12 +108,12 @@ impl Source {
 
         let head = self.peek(ENCODING_BYTES)?;
         if let Some(cause) = packing::known_by_noise(&head, &self.origin.to_string()) {
-            return Err(self.origin.wrong(cause));
+            return Err(self.origin.wrong(Code::UnsupportedFormat, cause));
         }
         if let Some(at) = head.iter().position(|&byte| byte == 0) {
             let line = 1 + head[..at].iter().filter(|&&byte| byte == b'\n').count() as u64;
             let problem = "there is a NUL byte, so this is damaged text or a format that is not read; save it as CSV";
-            return Err(self.origin.wrong_at(line, problem));
+            return Err(self.origin.wrong_at(Code::UnsupportedFormat, line, problem));
         }
         Ok(self)
     }

@@ -3,19 +3,19 @@
 use std::fmt::Display;
 
 use super::Origin;
-use super::condition::{Relation, Test};
+use super::condition::Test;
 use super::format::{self, Pattern, Rows};
 use super::guess::columns::Columns;
 use super::guess::judge::{self, Quantity, Rules};
 use super::guess::labels;
 use super::guess::style::Style;
-use super::options::{Action, Delimiter, FIRST_TABLE_ONLY, TableOptions};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Action, Delimiter, Opt, Options, Relation};
+
 use super::row::{Content, Row, Stored};
 use super::sample::{self, MOST_COLUMNS, Sample};
 use super::selection::Selection;
 use super::source::Source;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::error::quoted;
 
 pub(crate) struct Table {
@@ -23,7 +23,7 @@ pub(crate) struct Table {
     pub columns: Columns,
     /// A column in which an empty cell has a meaning, and so casts no doubt on its row.
     pub may_be_empty: Option<usize>,
-    pub(super) options: TableOptions,
+    pub(super) options: Options,
     /// The column of `--count-by`.
     counted: Option<usize>,
     /// The most cells that a row may fill. More is a sign of a delimiter inside a cell.
@@ -54,22 +54,18 @@ pub(super) enum SkipEmpty {
 
 impl Table {
     /// Reads up to the first row of data. `titles` are the columns that the user named.
-    pub fn open(mut source: Source, options: &TableOptions, titles: &[&str]) -> Outcome<Self> {
-        if options.is_second_table {
-            source.origin.unusable_options = FIRST_TABLE_ONLY;
-        }
+    pub fn open(source: Source, options: &Options, titles: &[&str]) -> Outcome<Self> {
         let origin = source.origin.clone();
         let mut titles = titles.to_vec();
         titles.extend(options.count_by.as_deref());
         let mut rest = format::open(source, options, &titles)?;
         let sample = Sample::read(&mut *rest, options, &titles, &origin)?;
         if options.decimal_mark.is_some()
-            && !options.is_second_table
+            && !origin.is_second_table
             && sample.has_only_stored_numbers()
         {
-            origin.warn(
-                "its numbers are not stored as text, so --decimal-mark has no effect on them",
-            );
+            let text = "it has no effect, since the numbers are not stored as text";
+            origin.report(Message::warning(Code::NoEffect, text).about(Opt::DecimalMark));
         }
 
         let usual_cells = sample.usual_cells();
@@ -87,7 +83,7 @@ impl Table {
 
         let mut tests = Vec::new();
         for condition in &options.conditions {
-            let column = columns.named(&condition.column, "--where")?;
+            let column = columns.named(&condition.column, Opt::Where)?;
             let style = style_of(column, &columns, &*rest, options, &origin);
             tests.push(Test::new(column, condition.clone(), style, &sample.data)?);
         }
@@ -98,7 +94,7 @@ impl Table {
             Selection::new(origin.clone(), tests, options.hash_rows, sample.header)
         };
 
-        let counted = options.count_by.as_ref().map(|given| columns.named(given, "--count-by"));
+        let counted = options.count_by.as_ref().map(|given| columns.named(given, Opt::CountBy));
         let counted = counted.transpose()?;
         if counted.is_some() {
             columns.add_counts();
@@ -167,13 +163,12 @@ impl Table {
     /// it too.
     pub(super) fn summed_column(&self, name_flag: Option<&str>) -> Outcome<Option<usize>> {
         let (summed, flag) = match (self.counted, &self.options.sum_by) {
-            (Some(counted), _) => (counted, "--count-by"),
-            (None, Some(given)) => (self.columns.named(given, "--sum-by")?, "--sum-by"),
+            (Some(counted), _) => (counted, Opt::CountBy),
+            (None, Some(given)) => (self.columns.named(given, Opt::SumBy)?, Opt::SumBy),
             (None, None) => return Ok(None),
         };
         if name_flag.is_some() && self.columns.names(name_flag, &[])? != Some(summed) {
-            let cause = format!("{flag} names the rows, so leave --name-column out");
-            return Err(self.origin.wrong(cause));
+            return Err(Message::conflict(Opt::NameColumn, flag).into());
         }
         Ok(Some(summed))
     }
@@ -270,7 +265,7 @@ impl Table {
             row.len(),
             self.most_cells
         );
-        Err(self.refuse_row(row, Diagnostic::error(cause)))
+        Err(self.refuse_row(row, Message::error(Code::RowLength, cause)))
     }
 
     /// Refuses rows that name two currencies in `column`.
@@ -288,10 +283,10 @@ impl Table {
             quoted(other.cell(column).text)
         );
         let condition = format!("{}={first}", self.columns.for_a_flag(column));
-        let error = Diagnostic::error(cause)
+        let error = Message::error(Code::MixedCurrencies, cause)
             .at_line(other.line)
             .in_column(column)
-            .remedy(Remedy::set("--where", condition).to("settle one at a time"));
+            .suggest(Suggestion::set(Opt::Where, condition).to("settle one at a time"));
         Err(self.origin.refuse(error))
     }
 
@@ -303,7 +298,7 @@ impl Table {
             }
             _ => format!("the {what} are in {}", self.columns.describe(column)),
         };
-        self.origin.report(Diagnostic::note(cause).in_column(column));
+        self.origin.report(Message::note(Code::ColumnUsed, cause).in_column(column));
     }
 
     /// Says why a row has no number in `column`.
@@ -311,46 +306,60 @@ impl Table {
         let cell = row.cell(column);
         let text = quoted(cell.text);
         let described = self.columns.describe(column);
-        let not_a_number = Diagnostic::error(format_args!("{text} in {described} is not a number"));
-        let skip_line = Remedy::set("--skip-lines", row.line).when("this row is no data");
+        let not_a_number =
+            Message::error(Code::NotANumber, format_args!("{text} in {described} is not a number"));
+        let skip_line = Suggestion::set(Opt::SkipLines, row.line).when("this row is no data");
         let if_absent = match checked {
-            SkipEmpty::Checks => Remedy::give("--skip-empty").to("leave such rows out"),
+            SkipEmpty::Checks => Suggestion::option(Opt::SkipEmpty).to("leave such rows out"),
             SkipEmpty::Ignores => skip_line.clone(),
         };
 
         let error = match cell.stored {
-            Stored::Uncalculated => Diagnostic::error(format_args!(
-                "{described} has a formula with no saved result; open the workbook, recalculate it and save it"
-            )),
-            Stored::Date => {
-                Diagnostic::error(format_args!("{text} in {described} is a date, and not a number"))
-            }
+            Stored::Uncalculated => Message::error(
+                Code::MissingNumber,
+                format_args!(
+                    "{described} has a formula with no saved result; open the workbook, recalculate it and save it"
+                ),
+            ),
+            Stored::Date => Message::error(
+                Code::NotANumber,
+                format_args!("{text} in {described} is a date, and not a number"),
+            ),
             _ if cell.is_empty() => {
-                Diagnostic::error(format_args!("{described} is empty")).remedy(if_absent)
+                Message::error(Code::MissingNumber, format_args!("{described} is empty"))
+                    .suggest(if_absent)
             }
-            _ if cell.is_absent() => not_a_number.remedy(if_absent),
-            _ if cell.text.contains('"') => {
-                Diagnostic::error(format_args!("{text} in {described} has a stray quote"))
-            }
-            _ if row.line == 1 && self.rest.titles().is_none() => not_a_number
-                .remedy(Remedy::set("--header-line", 1).when("this line is a header or a title")),
-            _ => not_a_number.remedy(skip_line),
+            _ if cell.is_absent() => not_a_number.suggest(if_absent),
+            _ if cell.text.contains('"') => Message::error(
+                Code::StrayQuote,
+                format_args!("{text} in {described} has a stray quote"),
+            ),
+            _ if row.line == 1 && self.rest.titles().is_none() => not_a_number.suggest(
+                Suggestion::set(Opt::HeaderLine, 1).when("this line is a header or a title"),
+            ),
+            _ => not_a_number.suggest(skip_line),
         };
         self.refuse_row(row, error.in_column(column))
     }
 
     /// Stops at one cell, for a cause that has no remedy among the options.
-    pub(super) fn wrong_cell(&self, row: &Row, column: usize, cause: impl Display) -> Failure {
-        self.origin.refuse(Diagnostic::error(cause).at_line(row.line).in_column(column))
+    pub(super) fn wrong_cell(
+        &self,
+        code: Code,
+        row: &Row,
+        column: usize,
+        cause: impl Display,
+    ) -> Failure {
+        self.origin.refuse(Message::error(code, cause).at_line(row.line).in_column(column))
     }
 
     /// Words alone below a blank row are more likely the start of something else than a slip.
-    fn refuse_row(&self, row: &Row, mut error: Diagnostic) -> Failure {
+    fn refuse_row(&self, row: &Row, mut error: Message) -> Failure {
         let is_words =
             row.filled().all(|cell| cell.content() == Content::Text && !cell.is_absent());
         if row.after_gap && is_words {
-            let skip_rest = Remedy::set("--skip-lines", format_args!("{}-", row.line));
-            error = error.remedy(skip_rest.when("a second table starts here"));
+            let skip_rest = Suggestion::set(Opt::SkipLines, format_args!("{}-", row.line));
+            error = error.suggest(skip_rest.when("a second table starts here"));
         }
         self.origin.refuse(error.at_line(row.line))
     }
@@ -360,7 +369,7 @@ fn style_of(
     column: usize,
     columns: &Columns,
     rows: &dyn Rows,
-    options: &TableOptions,
+    options: &Options,
     origin: &Origin,
 ) -> Style {
     let delimiter = rows.delimiter().unwrap_or(Delimiter::None);

@@ -13,9 +13,9 @@ use crate::decimal::{Decimal, write_fixed};
 use crate::oracle::seeded;
 
 const WEIGHTS: Wanted =
-    Wanted { what: "weights", flag: "--weight-column", given: None, words: words::WEIGHT };
+    Wanted { what: "weights", flag: Opt::WeightColumn, given: None, words: words::WEIGHT };
 const VALUES: Wanted =
-    Wanted { what: "values", flag: "--column", given: None, words: words::VALUE };
+    Wanted { what: "values", flag: Opt::Column, given: None, words: words::VALUE };
 
 fn source(bytes: impl Into<Vec<u8>>) -> Source {
     Source {
@@ -26,14 +26,14 @@ fn source(bytes: impl Into<Vec<u8>>) -> Source {
     }
 }
 
-fn read(bytes: impl Into<Vec<u8>>, options: &TableOptions) -> Outcome<(Vec<String>, Vec<String>)> {
+fn read(bytes: impl Into<Vec<u8>>, options: &Options) -> Outcome<(Vec<String>, Vec<String>)> {
     let table = Table::open(source(bytes), options, &[])?;
     let column = table.columns.required(WEIGHTS, &[])?;
     let roster = Roster::read(table, column, &[column], None)?;
     Ok((roster.names.clone(), roster.decimals(column, "weights")?))
 }
 
-fn weights(bytes: impl Into<Vec<u8>>, options: &TableOptions) -> String {
+fn weights(bytes: impl Into<Vec<u8>>, options: &Options) -> String {
     read(bytes, options)
         .map_or_else(|failure| failure.to_string(), |(_, weights)| weights.join(" "))
 }
@@ -42,7 +42,7 @@ fn values(text: &str, skip: Skip) -> Outcome<Vec<Number>> {
     let mut values = Vec::new();
     measurements::read(
         [Ok(source(text))],
-        &TableOptions::default(),
+        &Options::default(),
         VALUES,
         Default::default(),
         skip,
@@ -148,7 +148,7 @@ proptest! {
         let names: Vec<_> = (0..cents.len()).map(|i| format!("{} {i}", random.choice(stems).unwrap())).collect();
         let saved = save(&names, &cents, &mut random);
         let shown = String::from_utf8_lossy(&saved).replace('\0', "");
-        let (read_names, decimals) = read(saved, &TableOptions::default()).map_err(|why| TestCaseError::fail(format!("{why}: {shown:?}")))?;
+        let (read_names, decimals) = read(saved, &Options::default()).map_err(|why| TestCaseError::fail(format!("{why}: {shown:?}")))?;
         let read_cents: Vec<_> = decimals.iter().map(|text| Decimal::parse(text, "").unwrap().in_units(2).unwrap()).collect();
         prop_assert_eq!((read_names, read_cents), (names, cents), "{:?}", shown);
     }
@@ -159,7 +159,7 @@ proptest! {
         "(PK\x03\x04)?([-0-9,.;\t\r\n\"# %$(')eé·]|votes|name|Total|sep=){0,40}".prop_map(String::into_bytes),
     ]) {
         let as_values = values(&String::from_utf8_lossy(&bytes), Skip::Absent).err();
-        for failure in read(bytes, &TableOptions::default()).err().into_iter().chain(as_values) {
+        for failure in read(bytes, &Options::default()).err().into_iter().chain(as_values) {
             prop_assert!(matches!(failure, Failure::Input(_)) && failure.to_string().starts_with('t'));
         }
     }
@@ -206,7 +206,7 @@ fn tables_with_one_reading() {
         ("votes\n1,234\n56", "1234 56"),
         ("12,5\n250\n99,99", "12.5 250 99.99"),
     ] {
-        assert_eq!(weights(table, &TableOptions::default()), want, "{table:?}");
+        assert_eq!(weights(table, &Options::default()), want, "{table:?}");
     }
 }
 
@@ -238,38 +238,38 @@ fn a_bad_row_is_an_error_on_its_own_line() {
         ("name,votes\nA,5\nB\0,4", 3),
         ("votes\n5\n4\nthree", 4),
     ] {
-        let message = weights(table, &TableOptions::default());
+        let message = weights(table, &Options::default());
         assert!(message.starts_with(&format!("t, line {line}: ")), "{table:?}: {message}");
     }
 }
 
 #[test]
 fn a_doubt_names_the_flag_that_settles_it() {
-    let none = TableOptions::default;
-    let mark = |mark| TableOptions { decimal_mark: Some(mark), ..none() };
-    let total = |action| TableOptions { total_row: Some(action), ..none() };
+    let none = Options::default;
+    let mark = |mark| Options { decimal_mark: Some(mark), ..none() };
+    let total = |action| Options { total_row: Some(action), ..none() };
     for (table, flag, options, want) in [
-        ("name;votes\nA;1.234\nB;5", "--decimal-mark", mark(Mark::Comma), "1234 5"),
-        ("name;votes\nA;1,234\nB;5", "--decimal-mark", mark(Mark::Comma), "1.234 5"),
-        ("name\tvotes\nA\t6.945\nB\t652", "--decimal-mark", mark(Mark::Point), "6.945 652"),
+        ("name;votes\nA;1.234\nB;5", Opt::DecimalMark, mark(Mark::Comma), "1234 5"),
+        ("name;votes\nA;1,234\nB;5", Opt::DecimalMark, mark(Mark::Comma), "1.234 5"),
+        ("name\tvotes\nA\t6.945\nB\t652", Opt::DecimalMark, mark(Mark::Point), "6.945 652"),
         (
             "1,5\n2,5",
-            "--delimiter",
-            TableOptions { delimiter: Some(Delimiter::None), ..none() },
+            Opt::Delimiter,
+            Options { delimiter: Some(Delimiter::None), ..none() },
             "1.5 2.5",
         ),
-        ("name,votes\nA,5\nB,4\nTotal,12", "--total-row", total(Action::Keep), "5 4 12"),
-        ("A,31\nB,28\nC,21\nD,2\nNassau,82", "--total-row", total(Action::Skip), "31 28 21 2"),
+        ("name,votes\nA,5\nB,4\nTotal,12", Opt::TotalRow, total(Action::Keep), "5 4 12"),
+        ("A,31\nB,28\nC,21\nD,2\nNassau,82", Opt::TotalRow, total(Action::Skip), "31 28 21 2"),
         (
             "name,votes\nA,5\n#B,4",
-            "--hash-rows",
-            TableOptions { hash_rows: Some(Action::Keep), ..none() },
+            Opt::HashRows,
+            Options { hash_rows: Some(Action::Keep), ..none() },
             "5 4",
         ),
         (
             "x,1\ny,2\nname,votes\nA,5",
-            "--header-line",
-            TableOptions { header_line: Some(3), ..none() },
+            Opt::HeaderLine,
+            Options { header_line: Some(3), ..none() },
             "5",
         ),
     ] {
@@ -323,7 +323,7 @@ fn a_workbook_gives_numbers_as_its_user_sees_them() -> Result<(), rust_xlsxwrite
 
     let bytes = book.save_to_buffer()?;
     let from = |sheet: Option<&str>| {
-        let options = TableOptions {
+        let options = Options {
             sheet: sheet.map(str::to_owned),
             decimal_mark: Some(Mark::Comma),
             ..Default::default()
@@ -332,6 +332,6 @@ fn a_workbook_gives_numbers_as_its_user_sees_them() -> Result<(), rust_xlsxwrite
     };
     assert_eq!(from(Some("plain")), "0.3 1.234 9007199254740991");
     assert_eq!(from(Some("Shares")), "7 29.5");
-    assert!(from(None).contains("--sheet"));
+    assert!(from(None).contains(Opt::Sheet));
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::Origin;
 use super::source::{Source, decode};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::message::{Code, Failure, Outcome};
 
 const BLOCK_BYTES: u64 = 1 << 16;
 
@@ -39,7 +39,7 @@ impl Tokens {
                 self.line = line;
                 return Ok(true);
             }
-            if !self.read_block().map_err(|error| self.origin.wrong(error))? {
+            if !self.read_block().map_err(|error| self.origin.wrong(Code::CannotRead, error))? {
                 return Ok(false);
             }
         }
@@ -51,7 +51,7 @@ impl Tokens {
 
     /// A problem on the line of the latest word.
     pub fn wrong(&self, problem: impl Display) -> Failure {
-        self.origin.wrong_at(self.line, problem)
+        self.origin.wrong_at(Code::InvalidContest, self.line, problem)
     }
 
     fn read_block(&mut self) -> io::Result<bool> {

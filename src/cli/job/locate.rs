@@ -1,8 +1,9 @@
 //! From a field that the server refused back to the row or the option that it came from.
 
-use crate::cli::diagnostic::Diagnostic;
-use crate::cli::failure::Failure;
+use super::checks;
 use crate::cli::input::Places;
+use crate::cli::message::{Code, Failure, Message};
+use crate::cli::options::{Opt, Options};
 use crate::error::quoted;
 
 /// The lists that a table's columns fill, each with the word for one entry.
@@ -14,42 +15,12 @@ const COLUMNS: [(&str, &str); 5] = [
     ("caps", "cap"),
 ];
 
-/// The fields that an option fills. The option is named even where it was left at its default.
-const SETTINGS: [(&str, &str); 19] = [
-    ("quota", "--quota"),
-    ("also_required", "--and"),
-    ("alternatives", "--or"),
-    ("method", "--method"),
-    ("rivals", "--never"),
-    ("coalitions.most", "--most-coalitions"),
-    ("fairness.measure", "--measure"),
-    ("fairness.tolerance", "--within"),
-    ("fairness.quota_search.lowest", "--lowest-quota"),
-    ("fairness.quota_search.highest", "--highest-quota"),
-    ("fairness.weight_search.total_votes", "--total-votes"),
-    ("fairness.weight_search.most_votes_each", "--most-votes"),
-    ("fairness.weight_search.no_veto", "--no-veto"),
-    ("quantiles", "--quantiles"),
-    ("payment", "--payment"),
-    ("caps", "--cap"),
-    ("minimum", "--minimum"),
-    ("decimals", "--decimals"),
-    ("payer_portion", "--payer-portion"),
-];
-
-/// The lists that may come from an option, or from elsewhere.
-const LISTS: [(&str, &str); 6] = [
-    ("weights", "--weights"),
-    ("headcounts", "--headcounts"),
-    ("headcounts", "--headcount-column"),
-    ("fairness.populations", "--populations"),
-    ("contributions", "--contributions"),
-    ("portions", "--portions"),
-];
-
 /// Where the people came from a table, puts a refusal of `weights[3]` on that row's line.
 pub(super) fn on_its_row(failure: Failure, places: Option<&Places>, names: &[String]) -> Failure {
     let (Failure::Field(field), Some(places)) = (&failure, places) else { return failure };
+    if field.conflicts_with.is_some() {
+        return failure;
+    }
     let (path, entry) = field.list_and_entry();
     let list = path.rsplit('.').next().unwrap_or(path);
     let Some((_, noun)) = COLUMNS.iter().find(|&&(column, _)| column == list) else {
@@ -57,28 +28,43 @@ pub(super) fn on_its_row(failure: Failure, places: Option<&Places>, names: &[Str
     };
     let problem = &field.problem;
     let Some(entry) = entry.filter(|&entry| entry < places.lines.len()) else {
-        return places.origin.wrong(format_args!("{list}: {problem}"));
+        return places.origin.wrong(Code::InvalidValue, format_args!("{list}: {problem}"));
     };
     let cause = match names.get(entry) {
         Some(name) => format!("the {noun} of {}: {problem}", quoted(name)),
         None => format!("the {noun}: {problem}"),
     };
-    places.origin.wrong_at(places.lines[entry], cause)
+    places.origin.wrong_at(Code::InvalidValue, places.lines[entry], cause)
 }
 
-/// Puts a refusal of a field on the option that filled it. `given` are the options that are set.
-pub(super) fn on_its_option(failure: Failure, given: &[&str]) -> Failure {
+/// Puts a refusal of a field on the option that filled it.
+pub(super) fn on_its_option(failure: Failure, options: &Options) -> Failure {
     let Failure::Field(field) = &failure else { return failure };
-    let (list, entry) = field.list_and_entry();
-    // A part of a rule, such as `also_required[0].quota`, belongs to the option of the whole list.
-    let outermost = field.path.split('[').next().unwrap_or_default();
-    let setting = SETTINGS.iter().find(|&&(path, _)| path == outermost);
-    let given_list = LISTS.iter().find(|&&(path, option)| path == list && given.contains(&option));
-
-    let subject = match (setting, given_list, entry) {
-        (_, Some((_, option)), Some(entry)) => format!("{option}, entry {}", entry + 1),
-        (Some((_, option)), ..) | (_, Some((_, option)), _) => (*option).to_owned(),
-        (None, None, _) => list.rsplit('.').next().unwrap_or(list).to_owned(),
+    let Some(option) = source_of(&field.path, options) else { return failure };
+    if let Some(other) = field.conflicts_with.as_ref().and_then(|path| source_of(path, options)) {
+        let mut error = Message::conflict(option, other);
+        if matches!((option, other), (Opt::Bloc | Opt::BlocColumn, Opt::Never)) {
+            error = error.suggest(checks::join(options));
+        }
+        return error.into();
+    }
+    let error = match field.list_and_entry() {
+        (_, Some(entry)) if option.declaration().is_list() => {
+            Message::invalid(option, format_args!("entry {}: {}", entry + 1, field.problem))
+        }
+        _ => Message::invalid(option, &field.problem),
     };
-    Diagnostic::error(&field.problem).about(subject).into()
+    error.into()
+}
+
+/// A part of a field, such as `also_required[0].quota`, belongs to the option of the whole.
+fn source_of(path: &str, options: &Options) -> Option<Opt> {
+    let field = path.split('[').next().unwrap_or(path);
+    let fills = |option: &Opt| option.declaration().fields.contains(&field);
+    // An option that was left at its default is named too, unless a table stands in for it.
+    let is_column = COLUMNS.iter().any(|&(list, _)| list == field);
+    let has_default = |option: &Opt| !option.declaration().is_list() && !is_column;
+    let unset = || Opt::ALL.iter().copied().filter(has_default).find(fills);
+    // The client's own checks call the field by its flag.
+    Opt::with_flag(field).or_else(|| options.given().find(fills)).or_else(unset)
 }

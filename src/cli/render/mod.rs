@@ -9,16 +9,8 @@ mod terminal;
 
 use std::io::{self, Write};
 
-use clap::ValueEnum;
-
 use super::document::Document;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
-    Table,
-    Json,
-    Csv,
-}
+use crate::cli::options::Format;
 
 pub(super) fn write(document: &Document, format: Format, out: &mut dyn Write) -> io::Result<()> {
     match format {

@@ -17,12 +17,21 @@ const COLUMN_GAP: &str = "  ";
 
 pub(super) fn write(blocks: &[Block], out: &mut dyn Write) -> io::Result<()> {
     for (place, block) in blocks.iter().enumerate() {
-        if place > 0 {
+        let continues_paragraph = place > 0
+            && matches!(block, Block::Advice(_))
+            && !matches!(blocks[place - 1], Block::Table(_));
+        if place > 0 && !continues_paragraph {
             writeln!(out)?;
         }
         match block {
             Block::Table(table) => write_table(table, out)?,
             Block::Sentences(sentences) => write_sentences(sentences, out)?,
+            Block::Advice(message) => {
+                write_sentences(&[format!("{}.", message.text)], out)?;
+                for suggestion in &message.suggestions {
+                    writeln!(out, "  {}", printable(&suggestion.to_string()))?;
+                }
+            }
         }
     }
     Ok(())

@@ -4,12 +4,12 @@ use std::fmt::Display;
 
 use super::output;
 use crate::cli::client::Connection;
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::Sink;
 use crate::cli::input::{Origin, Source, Tokens};
-use crate::cli::job::Question;
-use crate::cli::job::rank::{Counter, RankOptions};
+use crate::cli::job::rank::Counter;
+use crate::cli::message::{Code, Failure, Outcome};
 use crate::cli::number::{Number, Numbers};
+use crate::cli::options::{Options, Subcommand};
 use crate::decimal::Decimal;
 use crate::error::quoted;
 use crate::proto::{ComputePowerRequest, SplitPaymentRequest};
@@ -23,12 +23,12 @@ const MOST_QUERIES: usize = 4 * VALUES_IN_A_PIECE;
 const PAYMENT: &str = "100";
 
 /// Nothing is printed until all the input has been answered.
-pub(super) fn run(question: &Question, source: Source, connection: &Connection) -> Outcome<()> {
+pub(super) fn run(options: &Options, source: Source, connection: &Connection) -> Outcome<()> {
     let mut tokens = Tokens::new(source)?;
-    match question {
-        Question::Power(_) => print(&swings(&mut tokens, connection)?),
-        Question::Rank(options) => print(&[counts(&mut tokens, options, connection)?]),
-        Question::Split(_) => print(&[payouts(&mut tokens, connection)?]),
+    match options.subcommand {
+        Subcommand::Power => print(&swings(&mut tokens, connection)?),
+        Subcommand::Rank => print(&[counts(&mut tokens, options, connection)?]),
+        _ => print(&[payouts(&mut tokens, connection)?]),
     }
 }
 
@@ -50,7 +50,7 @@ fn swings(tokens: &mut Tokens, connection: &Connection) -> Outcome<Vec<Vec<Strin
                 "too few numbers: {} stands alone, and a game is a quota and its weights",
                 quoted(&quota)
             );
-            return Err(tokens.origin.wrong_at(line, cause));
+            return Err(tokens.origin.wrong_at(Code::InvalidContest, line, cause));
         }
         let called = connection.call(&ComputePowerRequest { quota, weights, ..Default::default() });
         let reply = called.map_err(|failure| on_line(failure, &tokens.origin, line))?;
@@ -60,11 +60,7 @@ fn swings(tokens: &mut Tokens, connection: &Connection) -> Outcome<Vec<Vec<Strin
 }
 
 /// `n m`, then `n` values, then `m` queries.
-fn counts(
-    tokens: &mut Tokens,
-    options: &RankOptions,
-    connection: &Connection,
-) -> Outcome<Vec<u32>> {
+fn counts(tokens: &mut Tokens, options: &Options, connection: &Connection) -> Outcome<Vec<u32>> {
     let mut values = List::announced(tokens, "values")?;
     let mut queries = List::announced(tokens, "queries")?;
     let mut pieces = Vec::new();
@@ -166,8 +162,12 @@ fn decimal(tokens: &Tokens) -> Outcome<String> {
 /// Puts the line on a refusal of the input. Contest text takes no options, so it gets no remedies.
 fn on_line(failure: Failure, origin: &Origin, line: u64) -> Failure {
     match failure {
-        Failure::Input(error) | Failure::TooCostly(error) => origin.wrong_at(line, error.cause),
-        Failure::Field(field) => origin.wrong_at(line, field),
+        Failure::Input(error) => origin.wrong_at(error.code, line, error.text),
+        Failure::Field(field) => origin.wrong_at(
+            Code::InvalidValue,
+            line,
+            format_args!("{}: {}", field.path, field.problem),
+        ),
         other => other,
     }
 }

@@ -8,101 +8,81 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::progress;
-use crate::cli::diagnostic::{Diagnostic, Diagnostics};
 use crate::cli::document::Document;
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Origin, Source};
-use crate::cli::job::{Files, Sources};
+use crate::cli::job::Sources;
+use crate::cli::message::{Code, Failure, Log, Message, Outcome};
+use crate::cli::options::{Opt, Options};
 use crate::cli::render::{html, svg};
 
 /// As the path of an input.
 const STANDARD_INPUT: &str = "-";
 
-#[derive(Default)]
-pub(super) struct Paths {
-    /// With none, the table is on standard input.
-    pub tables: Vec<PathBuf>,
-    pub queries: Option<PathBuf>,
-    pub chart: Option<PathBuf>,
-    pub report: Option<PathBuf>,
+/// With no path, the table is on standard input.
+fn table_paths(options: &Options) -> Vec<PathBuf> {
+    let paths: Vec<_> = options.file.iter().chain(&options.files).cloned().collect();
+    if paths.is_empty() { vec![STANDARD_INPUT.into()] } else { paths }
 }
 
-impl Paths {
-    pub fn given(&self) -> Files {
-        Files {
-            tables: self.tables.len(),
-            queries: self.queries.is_some(),
-            chart: self.chart.is_some(),
-            report: self.report.is_some(),
+pub(super) fn open_first(options: &Options, log: &Log) -> Outcome<Source> {
+    open(&table_paths(options)[0], log)
+}
+
+pub(super) fn open_all(options: &Options, log: &Log) -> Outcome<Sources> {
+    let tables = if options.reads_table() { table_paths(options) } else { Vec::new() };
+    let queries = options.queries_file.as_deref();
+    if tables.iter().any(|path| is_standard_input(path)) && queries.is_some_and(is_standard_input) {
+        let cause = "the values and the queries cannot both come from standard input";
+        return Err(Message::invalid(Opt::QueriesFile, cause).into());
+    }
+    for output in [&options.chart, &options.report].into_iter().flatten() {
+        for input in tables.iter().map(PathBuf::as_path).chain(queries) {
+            refuse_to_overwrite(input, output)?;
         }
     }
+    refuse_repeats(&tables)?;
 
-    fn tables(&self) -> Vec<PathBuf> {
-        if self.tables.is_empty() { vec![STANDARD_INPUT.into()] } else { self.tables.clone() }
+    let queries = queries.map(|path| open(path, log)).transpose()?;
+    let log = log.clone();
+    let is_one_of_several = tables.len() > 1;
+    let sources = tables.into_iter().map(move |path| {
+        let source = with_progress(open(&path, &log)?);
+        Ok(if is_one_of_several { source.one_of_several() } else { source })
+    });
+    Ok(Sources { tables: Box::new(sources), queries })
+}
+
+/// Writes the chart and the report. One that fails does not keep the other from being written.
+pub(super) fn save_all(options: &Options, document: &Document) -> Outcome<()> {
+    let drawn = match &options.chart {
+        Some(path) => save(path, svg::draw(&document.charts)),
+        None => Ok(()),
+    };
+    if let (Some(path), Some(report)) = (&options.report, &document.report) {
+        save(path, html::write(report))?;
     }
-
-    pub fn open_table(&self, diagnostics: &Diagnostics) -> Outcome<Source> {
-        open(&self.tables()[0], diagnostics)
-    }
-
-    pub fn open(&self, reads_table: bool, diagnostics: &Diagnostics) -> Outcome<Sources> {
-        let tables = if reads_table { self.tables() } else { Vec::new() };
-        let queries = self.queries.as_deref();
-        if tables.iter().any(|path| is_standard_input(path))
-            && queries.is_some_and(is_standard_input)
-        {
-            let cause = "the values and the queries cannot both come from standard input";
-            return Err(Failure::input(cause));
-        }
-        for output in [&self.chart, &self.report].into_iter().flatten() {
-            for input in tables.iter().map(PathBuf::as_path).chain(queries) {
-                refuse_to_overwrite(input, output)?;
-            }
-        }
-        refuse_repeats(&tables)?;
-
-        let queries = queries.map(|path| open(path, diagnostics)).transpose()?;
-        let diagnostics = diagnostics.clone();
-        let is_one_of_several = tables.len() > 1;
-        let sources = tables.into_iter().map(move |path| {
-            let source = open(&path, &diagnostics)?;
-            Ok(if is_one_of_several { source.one_of_several() } else { source })
-        });
-        Ok(Sources { tables: Box::new(sources), queries })
-    }
-
-    /// Writes the chart and the report. One that fails does not keep the other from being written.
-    pub fn save(&self, document: &Document) -> Outcome<()> {
-        let drawn = match &self.chart {
-            Some(path) => save(path, svg::draw(&document.charts)),
-            None => Ok(()),
-        };
-        if let (Some(path), Some(report)) = (&self.report, &document.report) {
-            save(path, html::write(report))?;
-        }
-        drawn
-    }
+    drawn
 }
 
 fn is_standard_input(path: &Path) -> bool {
     path == Path::new(STANDARD_INPUT)
 }
 
-fn open(path: &Path, diagnostics: &Diagnostics) -> Outcome<Source> {
+fn open(path: &Path, log: &Log) -> Outcome<Source> {
     if is_standard_input(path) {
         if io::stdin().is_terminal() {
-            let note = "reading from the terminal until Ctrl-D; see --help for other ways";
-            diagnostics.report(Diagnostic::note(note));
+            let note = "no file was given, so the table is read from the terminal until Ctrl-D";
+            log.report(Message::note(Code::DefaultUsed, note));
         }
-        return Ok(Source::stream(Origin::new("standard input", diagnostics), io::stdin()));
+        return Ok(Source::stream(Origin::new("standard input", log), io::stdin()));
     }
-    let origin = Origin::new(path.display(), diagnostics);
-    let file = File::open(path).map_err(|error| origin.wrong(error))?;
+    let origin = Origin::new(path.display(), log);
+    let file = File::open(path).map_err(|error| origin.wrong(Code::CannotRead, error))?;
     Ok(Source::file(origin, file))
 }
 
 /// Shows how far the reading has come, unless someone may be typing this in.
-pub(super) fn with_progress(source: Source) -> Source {
+fn with_progress(source: Source) -> Source {
     if source.size.is_none() && io::stdin().is_terminal() {
         return source;
     }
@@ -114,7 +94,10 @@ fn refuse_repeats(tables: &[PathBuf]) -> Outcome<()> {
     let mut seen = HashSet::new();
     for path in tables {
         if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
-            return Err(Failure::input(format_args!("{} is given twice", path.display())));
+            return Err(Failure::input(
+                Code::InvalidOption,
+                format_args!("{} is given twice", path.display()),
+            ));
         }
     }
     Ok(())
@@ -126,7 +109,7 @@ fn refuse_to_overwrite(input: &Path, output: &Path) -> Outcome<()> {
     let read = if is_standard_input(input) { Handle::stdin().ok() } else { handle_of(input) };
     if read == Some(written) {
         let cause = format!("{} is the input itself; write to another file", output.display());
-        return Err(Failure::input(cause));
+        return Err(Failure::input(Code::InvalidOption, cause));
     }
     Ok(())
 }
@@ -138,5 +121,10 @@ fn handle_of(path: &Path) -> Option<Handle> {
 
 fn save(path: &Path, text: io::Result<String>) -> Outcome<()> {
     let saved = text.and_then(|text| std::fs::write(path, text));
-    saved.map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
+    saved.map_err(|error| {
+        Failure::other(Message::error(
+            Code::CannotWrite,
+            format!("cannot write {}: {error}", path.display()),
+        ))
+    })
 }

@@ -1,35 +1,29 @@
-//! The command line as a front end: it makes a job of the flags, opens the files, and prints.
+//! The command line as a front end: it parses the flags, opens the files, and prints.
 
 mod contest;
 mod files;
-mod flags;
 mod output;
 mod page;
 mod progress;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::{Arg, Command, value_parser};
 use clap_complete::Shell;
 
-use self::files::Paths;
-use self::flags::{Command, Flags};
-use super::client::{Connection, Link};
-use super::diagnostic::{Diagnostic, Diagnostics, shell_word};
-use super::failure::{Failure, Outcome};
-use super::input::TableOptions;
-use super::job::{Job, Question};
-use super::render::{self, Format};
+use super::client::Connection;
+use super::{job, render};
+use crate::cli::message::{Failure, Log, Outcome, usage_error};
+use crate::cli::options::{self, Subcommand};
 
 const WRONG_INPUT: u8 = 2;
 
+const COMPLETIONS_EXAMPLE: &str = "\
+Example:
+  reckon completions bash > ~/.local/share/bash-completion/completions/reckon";
+
 /// Runs `reckon`. This is for the binary, and no part of the library's interface.
 pub fn main() -> ExitCode {
-    let matches = Flags::command().get_matches();
-    let mut flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    flags.link.drop_unused_variables(&matches);
-
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !super::input::is_panic_expected() {
@@ -37,104 +31,54 @@ pub fn main() -> ExitCode {
         }
     }));
 
-    match run(flags) {
-        Ok(()) => ExitCode::SUCCESS,
-        // The reader has all that it wanted, as with `| head`.
-        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Err(failure) => {
-            output::show(&Diagnostic::error(&failure));
-            match failure {
-                Failure::Input(_) | Failure::Field(_) | Failure::TooCostly(_) => WRONG_INPUT.into(),
-                Failure::Output(_) | Failure::Other(_) => ExitCode::FAILURE,
-            }
-        }
-    }
+    let Err(failure) = run() else { return ExitCode::SUCCESS };
+    let status = match failure {
+        Failure::OutputClosed => return ExitCode::SUCCESS,
+        Failure::Other(_) => ExitCode::FAILURE,
+        Failure::Input(_) | Failure::Field(_) => WRONG_INPUT.into(),
+    };
+    output::show(&failure.into_message());
+    status
 }
 
-fn run(flags: Flags) -> Outcome<()> {
-    let mut paths = Paths::default();
-    let is_contest;
-    let question = match flags.command {
-        Command::Power(power) => {
-            paths.tables.extend(power.file);
-            paths.chart = power.chart;
-            paths.report = power.report;
-            is_contest = power.contest;
-            Question::Power(power.options)
-        }
-        Command::Rank(rank) => {
-            paths.tables = rank.files;
-            paths.queries = rank.queries_file;
-            paths.chart = rank.chart;
-            is_contest = rank.contest;
-            Question::Rank(rank.options)
-        }
-        Command::Split(split) => {
-            paths.tables.extend(split.file);
-            paths.report = split.report;
-            is_contest = split.contest;
-            Question::Split(split.options)
-        }
-        Command::Web(options) => {
-            if flags.tables != TableOptions::default() || flags.format != Format::Table {
-                let cause =
-                    "the page chooses its own rows and formats, so it takes no flag for those";
-                return Err(Failure::input(cause));
-            }
-            return page::serve(&options, flags.link);
-        }
-        Command::Completions { shell } => return print_completions(shell),
-    };
-    let job = Job {
-        question,
-        tables: flags.tables,
-        files: paths.given(),
-        format: flags.format,
-        command: command_line(),
-    };
-    if is_contest {
-        run_contest(&job, &paths, flags.link)
-    } else {
-        run_job(job, &paths, flags.link)
-    }
+fn command() -> Command {
+    let completions = Command::new("completions")
+        .about("Print a script of completions for a shell")
+        .after_help(COMPLETIONS_EXAMPLE)
+        .arg(Arg::new("SHELL").required(true).value_parser(value_parser!(Shell)));
+    options::command().subcommand(completions)
 }
 
-fn run_job(job: Job, paths: &Paths, link: Link) -> Outcome<()> {
-    let diagnostics = Diagnostics::with_listener(output::show);
-    let format = job.format;
-    let reads_table = job.reads_table();
-    let may_be_long = matches!(job.question, Question::Rank(_));
-    let job = job.check(&diagnostics)?;
+fn run() -> Outcome<()> {
+    let matches = command().try_get_matches();
+    let matches = matches.map_err(|error| usage_error(&error).unwrap_or_else(|| error.exit()))?;
+    let (name, matches) = matches.subcommand().expect("a subcommand is required");
+    let Ok(subcommand) = name.parse() else {
+        return print_completions(*matches.get_one("SHELL").expect("it is required"));
+    };
 
-    let connection = Connection::new(link, progress::spinner)?;
-    let mut sources = paths.open(reads_table, &diagnostics)?;
-    if may_be_long {
-        sources.tables = Box::new(sources.tables.map(|source| source.map(files::with_progress)));
+    let options = options::parse(subcommand, matches);
+    let log = Log::with_listener(output::show);
+    job::check(&options, &log)?;
+    if subcommand == Subcommand::Web {
+        return page::serve(&options, &log);
     }
-    let answer = job.answer(sources, &connection, &diagnostics)?;
+    let connection = Connection::new(&options, progress::spinner)?;
+    if options.contest {
+        return contest::run(&options, files::open_first(&options, &log)?, &connection);
+    }
+    let answer = job::answer(&options, files::open_all(&options, &log)?, &connection, &log)?;
 
     // The answer is printed even where a file cannot be written.
     let document = answer.document();
-    let saved = paths.save(&document);
+    let saved = files::save_all(&options, &document);
+    let format = options.format.unwrap_or_default();
     let printed = output::print(|out| render::write(&document, format, out));
     saved.and(printed)
 }
 
-fn run_contest(job: &Job, paths: &Paths, link: Link) -> Outcome<()> {
-    let diagnostics = Diagnostics::with_listener(output::show);
-    job.check_for_contest(&diagnostics)?;
-    let connection = Connection::new(link, progress::spinner)?;
-    contest::run(&job.question, paths.open_table(&diagnostics)?, &connection)
-}
-
-fn command_line() -> String {
-    let mut words = vec!["reckon".to_owned()];
-    words.extend(std::env::args_os().skip(1).map(|word| shell_word(&word.to_string_lossy())));
-    words.join(" ")
-}
-
 fn print_completions(shell: Shell) -> Outcome<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Flags::command(), "reckon", &mut script);
+    clap_complete::generate(shell, &mut command(), "reckon", &mut script);
     output::print(|out| out.write_all(&script))
 }

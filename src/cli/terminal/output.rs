@@ -1,12 +1,11 @@
-//! Answers on standard output, and diagnostics on standard error.
+//! Answers on standard output, and log on standard error.
 
 use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 
 use super::progress;
-use crate::cli::diagnostic::{Diagnostic, Severity};
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Message, Outcome, Severity};
 use crate::cli::text::printable;
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -17,13 +16,21 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Out
     Ok(out.flush()?)
 }
 
-pub(super) fn show(diagnostic: &Diagnostic) {
-    let (label, style) = match diagnostic.severity {
-        Severity::Note => ("note", Style::new().dimmed()),
-        Severity::Warning => ("warning", AnsiColor::Yellow.on_default().bold()),
-        Severity::Error => ("error", AnsiColor::Red.on_default().bold()),
+/// The cause on one line, and each suggestion on a line below it.
+pub(super) fn show(message: &Message) {
+    let dimmed = Style::new().dimmed();
+    let style = match message.severity {
+        Severity::Note => dimmed,
+        Severity::Warning => AnsiColor::Yellow.on_default().bold(),
+        Severity::Error => AnsiColor::Red.on_default().bold(),
     };
-    let line = format!("{style}{label}:{style:#} {}\n", printable(&diagnostic.to_string()));
+    let Message { severity, code, .. } = message;
+    let cause = message.to_string();
+    let mut text =
+        format!("{style}{severity}:{style:#} {} {dimmed}[{code}]{dimmed:#}\n", printable(&cause));
+    for suggestion in &message.suggestions {
+        text += &format!("  {}\n", printable(&suggestion.to_string()));
+    }
     // With nowhere to say that standard error is full or closed, the run goes on without it.
-    progress::suspended(|| _ = anstream::stderr().write_all(line.as_bytes()));
+    progress::suspended(|| _ = anstream::stderr().write_all(text.as_bytes()));
 }

@@ -6,11 +6,23 @@ pub(in crate::cli) use self::answer::SettleAnswer;
 use super::split::REPLY;
 use super::statement::settlement;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::counted;
 
 impl Answer for SettleAnswer {
     fn document(&self) -> Document<'_> {
-        let blocks = vec![Block::Table(self.people()), Block::Sentences(self.sentences())];
+        let mut blocks = vec![Block::Table(self.people()), Block::Sentences(self.sentences())];
+        let is_in_whole_units = !self.reply.leftover.contains('.');
+        if is_in_whole_units && self.has_spending() {
+            let advice = Message::note(
+                Code::DefaultUsed,
+                "What each used is in whole units, as the amounts are",
+            );
+            blocks.push(Block::Advice(
+                advice.suggest(Suggestion::set(Opt::Decimals, 2).to("settle in cents")),
+            ));
+        }
         let replies = vec![Reply::new(REPLY, None, &self.reply)];
         let report = self.statement.as_ref().map(|statement| settlement::report(self, statement));
         Document { report, ..Document::new(blocks, self.transfers(), replies) }
@@ -42,13 +54,6 @@ impl SettleAnswer {
         } else {
             format!("That is {transfers}. Fewer may be possible.")
         });
-
-        let is_in_whole_units = !self.reply.leftover.contains('.');
-        if is_in_whole_units && self.has_spending() {
-            let remark =
-                "What each used is in whole units, as the amounts are; --decimals 2 gives cents.";
-            sentences.push(remark.to_owned());
-        }
         sentences
     }
 }

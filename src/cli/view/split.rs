@@ -6,6 +6,8 @@ pub(super) use self::answer::sum_of;
 pub(in crate::cli) use self::answer::{Kept, SplitAnswer, Titles};
 use super::statement::payment;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::{is_zero, name_or_position};
 use crate::proto::Payout;
 use crate::proto::payout::Bound;
@@ -13,14 +15,11 @@ use crate::proto::split_payment_request::Basis;
 
 pub(super) const REPLY: &str = "reckon.v1.SplitPaymentResponse";
 
-const OTHER_WAYS: &str = "If everyone is listed, --settle says who pays whom; \
-    --basis contribution pays in plain proportion.";
-
 impl Answer for SplitAnswer {
     fn document(&self) -> Document<'_> {
-        let mut sentences = vec![self.leftover()];
-        sentences.extend(self.assumptions());
-        let blocks = vec![Block::Table(self.table_with_totals()), Block::Sentences(sentences)];
+        let mut blocks =
+            vec![Block::Table(self.table_with_totals()), Block::Advice(self.leftover())];
+        blocks.extend(self.assumption().map(Block::Advice));
         let replies = vec![Reply::new(REPLY, None, &self.reply)];
         let report = self.statement.as_ref().map(|statement| payment::report(self, statement));
         Document { report, ..Document::new(blocks, self.table(), replies) }
@@ -64,40 +63,42 @@ impl SplitAnswer {
         table
     }
 
-    fn leftover(&self) -> String {
+    fn leftover(&self) -> Message {
         let leftover = &self.reply.leftover;
         let could_get_more =
             |payout: &Payout| payout.bound() == Bound::Unspecified && payout.share > 0.0;
+        let note = |text: &str| Message::note(Code::LeftOver, text);
         if is_zero(leftover) {
-            "Nothing is left over.".to_owned()
+            note("Nothing is left over")
         } else if self.reply.payouts.iter().any(could_get_more) {
-            format!("{leftover} is left over; --rounding largest-remainder hands it out.")
+            let hand_out = Suggestion::set(Opt::Rounding, "largest-remainder").to("hand it out");
+            note(&format!("{leftover} is left over")).suggest(hand_out)
         } else {
-            format!(
-                "{leftover} is left over, since everyone with a claim is capped or below the minimum."
-            )
+            note(&format!(
+                "{leftover} is left over, since everyone with a claim is capped or below the minimum"
+            ))
         }
     }
 
-    /// What the default basis takes for granted.
-    fn assumptions(&self) -> Vec<String> {
+    /// What paying by surplus takes for granted.
+    fn assumption(&self) -> Option<Message> {
         if self.request.basis() == Basis::Contribution {
-            return Vec::new();
+            return None;
         }
         let listed = self.request.contributions.len();
         let portion = &self.request.payer_portion;
         if !portion.is_empty() {
-            return vec![format!(
-                "This takes the pool to be shared by the {listed} listed, and a payer whose \
-                 portion is {portion}."
-            )];
+            let text = format!(
+                "The pool is taken to be shared by the {listed} listed, and a payer whose portion is {portion}"
+            );
+            return Some(Message::note(Code::DefaultUsed, text));
         }
-        let sharers = format!(
-            "This takes {} people to have shared the pool: the {listed} listed, and a payer who \
-             is not.",
+        let text = format!(
+            "The pool is taken to be shared by {} people: the {listed} listed, and a payer who is not",
             listed + 1
         );
-        vec![sharers, OTHER_WAYS.to_owned()]
+        let pro_rata = Suggestion::set(Opt::Basis, "contribution").to("pay in plain proportion");
+        Some(Message::note(Code::DefaultUsed, text).suggest(pro_rata))
     }
 }
 

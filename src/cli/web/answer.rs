@@ -6,15 +6,15 @@ use std::io::{self, Cursor, Read};
 use bytes::Bytes;
 use serde_json::{Value, json};
 
-use super::form::{Arity, Form, Grammar, Wanted};
-use super::wording;
+use super::form::{Form, Wanted};
+use super::messages;
 use crate::cli::client::{Connection, Watcher};
-use crate::cli::diagnostic::{Diagnostic, Diagnostics, Remedy, Severity};
 use crate::cli::document::{Answer, Block, Document};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{self, Origin, Source};
-use crate::cli::job::{Job, Sources};
-use crate::cli::render::{self, Format, html, svg};
+use crate::cli::job::{self, Sources};
+use crate::cli::message::{Code, Failure, Log, Message, Outcome, Severity};
+use crate::cli::options::{Format, Options};
+use crate::cli::render::{self, html, svg};
 use crate::cli::text::printable;
 
 /// A table on the page shows no more rows. The CSV has them all.
@@ -36,9 +36,12 @@ impl Reply {
 
 /// A file where one is wanted and can be made, and otherwise JSON for the page's script.
 pub(super) fn reply(form: &Form, connection: &Connection) -> Reply {
-    let diagnostics = Diagnostics::default();
-    let answer = form.job().and_then(|job| run(job, form, connection, &diagnostics));
-    let mut shown = json!({ "command": form.command() });
+    let log = Log::default();
+    let mut shown = json!({ "command": "" });
+    let answer = form.options().and_then(|options| {
+        shown["command"] = options.command_line().into();
+        run(&options, form, connection, &log)
+    });
     let written = answer.and_then(|answer| match form.wanted {
         Wanted::Page => {
             shown["answer"] = as_page(&*answer)?;
@@ -47,37 +50,37 @@ pub(super) fn reply(form: &Form, connection: &Connection) -> Reply {
         wanted => Ok(Some(as_file(&answer.document(), wanted)?)),
     });
 
-    let mut said = diagnostics.all();
+    let mut said = log.all();
     match written {
         Ok(Some(file)) => return file,
         Ok(None) => {}
-        Err(Failure::Input(error) | Failure::TooCostly(error)) => said.push(*error),
-        Err(other) => said.push(Diagnostic::error(other)),
+        Err(failure) => said.push(failure.into_message()),
     }
     shown["messages"] = messages(&said, form, connection);
-    let reading = diagnostics.reading();
+    let reading = log.reading();
     let columns =
         reading.columns.iter().map(|(title, value)| json!({ "title": title, "value": value }));
     shown["columns"] = columns.collect();
-    shown["taken"] = json!(reading.taken);
+    shown["taken"] =
+        reading.taken.iter().map(|(option, &column)| (option.to_string(), column)).collect();
     Reply::json(&shown)
 }
 
 fn run(
-    job: Job,
+    options: &Options,
     form: &Form,
     connection: &Connection,
-    diagnostics: &Diagnostics,
+    log: &Log,
 ) -> Outcome<Box<dyn Answer>> {
-    let job = job.check(diagnostics)?;
-    let table = source(form, connection, diagnostics);
+    job::check(options, log)?;
+    let table = source(form, connection, log);
     let sources = Sources { tables: Box::new(std::iter::once(Ok(table))), queries: None };
-    job.answer(sources, connection, diagnostics)
+    job::answer(options, sources, connection, log)
 }
 
-fn source(form: &Form, connection: &Connection, diagnostics: &Diagnostics) -> Source {
+fn source(form: &Form, connection: &Connection, log: &Log) -> Source {
     let upload = Upload { bytes: Cursor::new(form.table.clone()), watcher: connection.watcher() };
-    Source::stream(Origin::new(&form.table_name, diagnostics), upload)
+    Source::stream(Origin::new(&form.table_name, log), upload)
 }
 
 /// The table, which can be read only while someone waits for the answer.
@@ -106,7 +109,7 @@ fn as_file(document: &Document, wanted: Wanted) -> Outcome<Reply> {
             render::write(document, Format::Csv, &mut csv)?;
             ("text/csv", csv)
         }
-        _ => return Err(Failure::input("this job has no such file")),
+        _ => return Err(Failure::input(Code::InvalidRequest, "this job has no such file")),
     };
     Ok(Reply { content_type, body })
 }
@@ -115,10 +118,12 @@ fn as_file(document: &Document, wanted: Wanted) -> Outcome<Reply> {
 fn as_page(answer: &dyn Answer) -> Outcome<Value> {
     let document = answer.document();
     let mut paragraphs = Vec::new();
+    let mut advice = Vec::new();
     let mut tables = Vec::new();
     for block in &document.blocks {
         match block {
             Block::Sentences(sentences) => paragraphs.push(paragraph(sentences)),
+            Block::Advice(message) => advice.push(messages::to_json(message, None)),
             Block::Table(table) => tables.push(html::on_a_screen(table, MOST_ROWS)),
         }
     }
@@ -132,14 +137,13 @@ fn as_page(answer: &dyn Answer) -> Outcome<Value> {
     });
     let plans: Value = plans.collect();
     Ok(
-        json!({ "finding": paragraph(&answer.finding()), "paragraphs": paragraphs, "charts": charts, "tables": tables, "plans": plans }),
+        json!({ "finding": paragraph(&answer.finding()), "paragraphs": paragraphs, "advice": advice, "charts": charts, "tables": tables, "plans": plans }),
     )
 }
 
 /// As plain text, a sentence each.
 fn paragraph(sentences: &[String]) -> Vec<String> {
-    let plain = sentences.iter().filter_map(|sentence| wording::without_advice(sentence));
-    let mut plain: Vec<String> = plain.map(|sentence| printable(&sentence).into_owned()).collect();
+    let mut plain: Vec<_> = sentences.iter().map(|it| printable(it).into_owned()).collect();
     if plain.len() > MOST_SENTENCES {
         let more = format!("… and {} more, which are in the CSV.", plain.len() - MOST_SENTENCES);
         plain.splice(MOST_SENTENCES - 1..plain.len() - 1, [more]);
@@ -147,56 +151,24 @@ fn paragraph(sentences: &[String]) -> Vec<String> {
     plain
 }
 
-fn messages(said: &[Diagnostic], form: &Form, connection: &Connection) -> Value {
-    let grammar = form.grammar();
+fn messages(said: &[Message], form: &Form, connection: &Connection) -> Value {
     let rows = rows_in_doubt(said, form, connection);
-    let message = |diagnostic: &Diagnostic| {
-        let subject = diagnostic.subject.as_deref().filter(|&subject| subject != form.table_name);
-        let option = subject.and_then(wording::option_in);
-        let remedies = diagnostic.remedies.iter().filter_map(|remedy| button(remedy, &grammar));
-        json!({
-            "severity": match diagnostic.severity {
-                Severity::Note => "note",
-                Severity::Warning => "warning",
-                Severity::Error => "error",
-            },
-            "text": wording::message(subject, diagnostic),
-            "option": option,
-            "isAboutTable": diagnostic.subject.as_ref() == Some(&form.table_name),
-            "line": diagnostic.line,
-            "column": diagnostic.column,
-            "row": diagnostic.line.and_then(|line| rows.get(&line)),
-            "remedies": remedies.collect::<Value>(),
-        })
-    };
-    said.iter().map(message).collect()
+    let row_of = |message: &Message| rows.get(&message.line?);
+    said.iter().map(|message| messages::to_json(message, row_of(message))).collect()
 }
 
 /// The cells of each row that a warning or an error is about. The table is read again for them.
 fn rows_in_doubt(
-    said: &[Diagnostic],
+    said: &[Message],
     form: &Form,
     connection: &Connection,
 ) -> BTreeMap<u64, Vec<String>> {
-    let doubts = said.iter().filter(|diagnostic| diagnostic.severity != Severity::Note);
-    let lines: Vec<u64> = doubts.filter_map(|diagnostic| diagnostic.line).collect();
-    match form.job() {
-        Ok(job) if !lines.is_empty() => {
-            input::rows_on(&lines, source(form, connection, &Diagnostics::default()), &job.tables)
+    let doubts = said.iter().filter(|message| message.severity != Severity::Note);
+    let lines: Vec<u64> = doubts.filter_map(|message| message.line).collect();
+    match form.options() {
+        Ok(options) if !lines.is_empty() => {
+            input::rows_on(&lines, source(form, connection, &Log::default()), &options)
         }
         _ => BTreeMap::new(),
     }
-}
-
-/// Gives nothing for an option that the form does not have.
-fn button(remedy: &Remedy, grammar: &Grammar) -> Option<Value> {
-    let arity = grammar.arity(remedy.option)?;
-    Some(json!({
-        "option": remedy.option,
-        "value": remedy.value,
-        "needsValue": arity != Arity::Switch && remedy.value.is_none(),
-        "isRepeatable": arity == Arity::Repeated,
-        "label": wording::button(remedy),
-        "setting": wording::setting(remedy),
-    }))
 }

@@ -5,32 +5,19 @@
 mod answer;
 mod form;
 mod guard;
+mod messages;
 mod routes;
-mod wording;
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
-use clap::Args;
-
 use super::client::Connection;
-use super::diagnostic::{Diagnostic, Diagnostics, Remedy};
-use super::failure::{Failure, Outcome};
+use crate::cli::message::{Code, Failure, Log, Message, Outcome, Suggestion};
+use crate::cli::options::{Opt, Options};
 
 /// A browser keeps its work for each address, so the port is the same every time.
 const DEFAULT_ADDRESS: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 8137);
-
-#[derive(Debug, Args)]
-pub(super) struct WebOptions {
-    /// Where to serve the page. Port 0 is any that is free
-    #[arg(long, value_name = "ADDRESS", default_value_t = DEFAULT_ADDRESS)]
-    listen: SocketAddr,
-
-    /// Only print the address, and open no browser
-    #[arg(long)]
-    pub no_open: bool,
-}
 
 /// The page, ready to be served.
 pub(super) struct Site {
@@ -39,8 +26,8 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub fn bind(options: &WebOptions, diagnostics: &Diagnostics) -> Outcome<Self> {
-        let asked = options.listen;
+    pub fn bind(options: &Options, log: &Log) -> Outcome<Self> {
+        let asked = options.listen.unwrap_or(DEFAULT_ADDRESS);
         let refusal = |error: std::io::Error| {
             let cause = match error.kind() {
                 ErrorKind::AddrInUse => format!(
@@ -48,8 +35,8 @@ impl Site {
                 ),
                 _ => format!("cannot listen at {asked}: {error}"),
             };
-            let any_port = Remedy::set("--listen", "127.0.0.1:0").to("take any free port");
-            Failure::Other(Diagnostic::error(cause).remedy(any_port).to_string())
+            let any_port = Suggestion::set(Opt::Listen, "127.0.0.1:0").to("take any free port");
+            Failure::other(Message::error(Code::CannotListen, cause).suggest(any_port))
         };
         let listener = TcpListener::bind(asked).map_err(refusal)?;
         listener.set_nonblocking(true).map_err(refusal)?;
@@ -58,7 +45,7 @@ impl Site {
         if !address.ip().is_loopback() {
             let cause = "the page has no login and no TLS, so anyone who can reach this address can \
                 use it, and can read what others send to it";
-            diagnostics.report(Diagnostic::warning(cause));
+            log.report(Message::warning(Code::Serving, cause));
         }
         Ok(Self { listener, address })
     }
@@ -84,6 +71,8 @@ impl Site {
             });
             axum::serve(listener, router).await
         });
-        served.map_err(|error| Failure::Other(format!("the page stopped: {error}")))
+        served.map_err(|error| {
+            Failure::other(Message::error(Code::CannotListen, format!("the page stopped: {error}")))
+        })
     }
 }

@@ -14,6 +14,7 @@ use tokio::sync::Semaphore;
 use super::answer::{self, Reply};
 use super::form::Form;
 use super::guard::guard;
+use super::messages;
 use crate::cli::client::{Connection, Interest};
 
 /// A table of 128 MiB, and room for the form. page/data.js refuses a larger file before sending it.
@@ -49,7 +50,9 @@ struct Shared {
 }
 
 pub(super) fn router(address: SocketAddr, connection: Connection) -> Router {
-    let mut router = Router::new().route("/answer", post(answer));
+    let labels = ([(header::CONTENT_TYPE, "application/json")], messages::labels().to_string());
+    let mut router =
+        Router::new().route("/answer", post(answer)).route("/labels.json", get(labels));
     for (path, content_type, text) in FILES {
         router = router.route(path, get(([(header::CONTENT_TYPE, content_type)], text)));
     }

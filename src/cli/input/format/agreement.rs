@@ -1,4 +1,4 @@
-//! The fast paths of JSON lines and Parquet give the careful reader's answer and diagnostics, from a
+//! The fast paths of JSON lines and Parquet give the careful reader's answer and log, from a
 //! file and from a pipe, on long tables with oddities planted anywhere.
 
 use clap::Parser;
@@ -10,11 +10,12 @@ use parquet::file::properties::{WriterProperties, WriterVersion};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
-use crate::cli::diagnostic::Diagnostics;
 use crate::cli::input::gathered::{Gathered, source};
 use crate::cli::input::layout::Labels;
 use crate::cli::input::measurements::{self, Skip};
-use crate::cli::input::{Origin, TableOptions, Wanted, words};
+use crate::cli::input::{Origin, Wanted, words};
+use crate::cli::message::Log;
+use crate::cli::options::{Opt, Options};
 
 /// A row as text. An empty cell is null.
 #[derive(Clone)]
@@ -31,9 +32,9 @@ const NUMBER_FIELDS: [&str; 5] =
 
 /// Each is the flags of the table, and the columns that group it.
 const QUESTIONS: [(&str, &[&str]); 8] = [
-    ("--skip-empty", &[]),
+    (Opt::SkipEmpty, &[]),
     ("", &[]),
-    ("--skip-empty", &["path"]),
+    (Opt::SkipEmpty, &["path"]),
     ("--skip-empty --where status=200", &["host", "status"]),
     ("--skip-empty --where ms>=30.5 --where host!=été", &[]),
     ("--skip-empty --where status<500 --skip-lines 1500-1510,4000-", &["host"]),
@@ -188,7 +189,7 @@ fn write_column(column: &mut ColumnWriter, texts: &[&str], scale: f64) {
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
-    table: TableOptions,
+    table: Options,
 }
 
 /// The error if there is one, and every note and warning.
@@ -207,15 +208,12 @@ fn read<const IS_CAREFUL: bool>(
     let options = Flags::parse_from(["reckon"].into_iter().chain(flags.split_whitespace())).table;
     let groups: Vec<_> = groups.iter().map(|&title| title.to_owned()).collect();
     let labels = Labels { groups: &groups, ..Labels::default() };
-    let wanted = Wanted::new("values", "--column", Some("ms"), words::VALUE);
+    let wanted = Wanted::new("values", Opt::Column, Some("ms"), words::VALUE);
 
-    let diagnostics = Diagnostics::default();
-    let source = source(Origin::new("t", &diagnostics), bytes, is_pipe);
+    let log = Log::default();
+    let source = source(Origin::new("t", &log), bytes, is_pipe);
     let outcome = measurements::read([Ok(source)], &options, wanted, labels, Skip::Nothing, sink);
-    Outline {
-        error: outcome.err().map(|error| error.to_string()),
-        said: format!("{diagnostics:?}"),
-    }
+    Outline { error: outcome.err().map(|error| error.to_string()), said: format!("{log:?}") }
 }
 
 /// `RECKON_SEEDS` asks for a longer run.

@@ -8,18 +8,17 @@ use super::look_ahead::{self, BlockStream, RunFinder};
 use super::plain::{BlockWithRuns, Scanner};
 use super::record::{BadQuote, RecordReader};
 use super::run::{Pattern, Run};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
-use crate::cli::input::options::{Delimiter, TableOptions};
 use crate::cli::input::row::{Cell, Row, Stored};
 use crate::cli::input::source::decode;
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Delimiter, Opt, Options};
 use crate::cli::text::counted;
 
 pub(super) struct Delimited {
     origin: Origin,
     delimiter: Delimiter,
-    options: TableOptions,
+    options: Options,
     blocks: BlockStream,
     block: BlockWithRuns,
     /// Where in the block the next record starts.
@@ -38,7 +37,7 @@ impl Delimited {
     pub fn new(
         text: impl Read + Send + 'static,
         delimiter: Delimiter,
-        options: TableOptions,
+        options: Options,
         origin: Origin,
     ) -> Self {
         Self {
@@ -59,7 +58,8 @@ impl Delimited {
     /// Moves on to the next block, if there is one, keeping what is left of this one.
     fn next_block(&mut self) -> Outcome<bool> {
         let Some(next) = self.blocks.next() else { return Ok(false) };
-        let mut next = next.map_err(|error| self.origin.wrong_at(self.line, error))?;
+        let mut next =
+            next.map_err(|error| self.origin.wrong_at(Code::CannotRead, self.line, error))?;
         next.prepend(&self.block.bytes[self.at..]);
         self.block = next;
         self.at = 0;
@@ -107,29 +107,33 @@ impl Delimited {
                 "a quote opens, and runs over other rows to a quote that does not close it"
             }
         };
-        self.origin.wrong_at(self.line, format_args!("{cause}; remove it, or double it"))
+        self.origin.wrong_at(
+            Code::StrayQuote,
+            self.line,
+            format_args!("{cause}; remove it, or double it"),
+        )
     }
 
     /// A warning if quotes may have hidden data in `row`, which is the `raw` text of so many `lines`.
-    fn doubt_about_quotes(&self, row: &Row, raw: &[u8], lines: u64) -> Option<Diagnostic> {
+    fn doubt_about_quotes(&self, row: &Row, raw: &[u8], lines: u64) -> Option<Message> {
         if lines > 1
             && let Some(column) = row.cells().position(|cell| self.holds_rows(cell.text))
         {
             let cause = "a quoted cell holds what look like other rows; if its quotes are stray, \
                 remove them";
-            let skip = Remedy::set("--skip-lines", row.line).when("none of it is data");
-            return Some(Diagnostic::warning(cause).in_column(column).remedy(skip));
+            let skip = Suggestion::set(Opt::SkipLines, row.line).when("none of it is data");
+            return Some(Message::warning(Code::StrayQuote, cause).in_column(column).suggest(skip));
         }
         if self.widest == 1 && raw.trim_ascii() == b"\"\"" && !self.options.skip_empty {
             let cause = "skipped an empty value, and any others like it";
-            let skip = Remedy::give("--skip-empty").to("do so without a warning");
-            return Some(Diagnostic::warning(cause).in_column(0).remedy(skip));
+            let skip = Suggestion::option(Opt::SkipEmpty).to("do so without a warning");
+            return Some(Message::warning(Code::MissingNumber, cause).in_column(0).suggest(skip));
         }
         None
     }
 
     /// Between spaces an empty cell leaves no trace, and those after it move to the left.
-    fn doubt_about_gaps(&mut self, row: &Row) -> Option<Diagnostic> {
+    fn doubt_about_gaps(&mut self, row: &Row) -> Option<Message> {
         if self.delimiter != Delimiter::Space
             || row.len() == self.spaced_cells
             || row.starts_with_hash()
@@ -146,8 +150,8 @@ impl Delimited {
             "this row has {} where the one above has {above}, so they may be in the wrong columns",
             counted(row.len(), "cell")
         );
-        let skip = Remedy::set("--skip-lines", row.line).to("leave it out");
-        Some(Diagnostic::warning(cause).remedy(skip))
+        let skip = Suggestion::set(Opt::SkipLines, row.line).to("leave it out");
+        Some(Message::warning(Code::RowLength, cause).suggest(skip))
     }
 
     /// Whether a line of a cell, other than its last, has a number after a delimiter.

@@ -4,11 +4,11 @@ use std::io::Cursor;
 
 use super::delimited::Delimited;
 use super::{Rows, logs};
-use crate::cli::failure::Outcome;
 use crate::cli::input::Origin;
-use crate::cli::input::options::{Delimiter, Mark, TableOptions};
 use crate::cli::input::row::Row;
 use crate::cli::input::source::decode;
+use crate::cli::message::Outcome;
+use crate::cli::options::{Delimiter, Mark, Options};
 
 /// From the least likely to turn up by chance to the most.
 const CANDIDATES: [Delimiter; 4] =
@@ -27,7 +27,7 @@ struct Score {
 }
 
 /// The delimiter that was asked for, or else the one that `head` shows. Refuses a log that has none.
-pub(super) fn choose(head: &[u8], options: &TableOptions, origin: &Origin) -> Outcome<Delimiter> {
+pub(super) fn choose(head: &[u8], options: &Options, origin: &Origin) -> Outcome<Delimiter> {
     if let Some(asked) = options.delimiter {
         return Ok(asked);
     }
@@ -47,7 +47,7 @@ pub(super) fn choose(head: &[u8], options: &TableOptions, origin: &Origin) -> Ou
     }
 }
 
-fn detect(head: &[u8], options: &TableOptions) -> Delimiter {
+fn detect(head: &[u8], options: &Options) -> Delimiter {
     if let Some(declared) = declared(head) {
         return declared;
     }
@@ -72,7 +72,7 @@ fn declared(head: &[u8]) -> Option<Delimiter> {
 /// the table is read in earnest.
 fn trial_rows(head: &[u8], delimiter: Delimiter) -> Vec<Row> {
     let text = Cursor::new(head.to_vec());
-    let mut reader = Delimited::new(text, delimiter, TableOptions::default(), Origin::muted(""));
+    let mut reader = Delimited::new(text, delimiter, Options::default(), Origin::muted(""));
     let mut rows = Vec::new();
     let mut row = Row::default();
     while rows.len() < TRIAL_ROWS && matches!(reader.read(&mut row), Ok(true)) {

@@ -2,16 +2,16 @@
 //! and other cells between spaces, logfmt and LTSV.
 
 use super::spaced;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::input::guess::words::VALUE;
-use crate::cli::input::options::Delimiter;
 use crate::cli::input::row::{Cell, Row, Stored};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::{Delimiter, Opt};
 
 /// A key and its value.
 type Pair<'a> = (&'a str, &'a str);
 
 /// Why `lines` are no table, if they are none. `rows` are what `delimiter` makes of them.
-pub(super) fn refusal(lines: &[&str], rows: &[Row], delimiter: Delimiter) -> Option<Diagnostic> {
+pub(super) fn refusal(lines: &[&str], rows: &[Row], delimiter: Delimiter) -> Option<Message> {
     let in_most_lines = |test: &dyn Fn(&str) -> bool| {
         is_most(lines.iter().filter(|line| test(line)).count(), lines)
     };
@@ -30,32 +30,41 @@ pub(super) fn refusal(lines: &[&str], rows: &[Row], delimiter: Delimiter) -> Opt
 
     if in_most_lines(&|line| !ltsv_pairs(line).is_empty()) {
         let key = likely_key(lines.iter().flat_map(|line| ltsv_pairs(line)));
-        return Some(Diagnostic::error(format_args!(
-            "is LTSV, with label:value pairs, which is not read; take one label's values in a pipe: \
+        return Some(Message::error(
+            Code::UnsupportedFormat,
+            format_args!(
+                "is LTSV, with label:value pairs, which is not read; take one label's values in a pipe: \
              tr '\\t' '\\n' < FILE | sed -n 's/^{key}://p' | reckon ..."
-        )));
+            ),
+        ));
     }
     if in_most_lines(&|line| !logfmt_pairs(line).is_empty()) {
         let key = likely_key(lines.iter().flat_map(|line| logfmt_pairs(line)));
-        return Some(Diagnostic::error(format_args!(
-            "is logfmt, with key=value pairs, which is not read; take one key's values in a pipe: \
+        return Some(Message::error(
+            Code::UnsupportedFormat,
+            format_args!(
+                "is logfmt, with key=value pairs, which is not read; take one key's values in a pipe: \
              sed -nE 's/^(.* )?{key}=([^ ]*).*/\\2/p' FILE | reckon ..."
-        )));
+            ),
+        ));
     }
 
     if !in_most_lines(&has_number_between_spaces) {
         return None;
     }
-    let use_spaces = Remedy::set("--delimiter", "space");
+    let use_spaces = Suggestion::set(Opt::Delimiter, "space");
     if in_most_lines(&is_request) {
         let cause = "looks like an access log, with spaces between its cells";
-        return Some(Diagnostic::error(cause).remedy(use_spaces));
+        return Some(Message::error(Code::WhichDelimiter, cause).suggest(use_spaces));
     }
     // A lone line of numbers is a list.
     if with_number == 0 && !is_split && lines.len() > 1 {
-        let error = Diagnostic::error("no line is a number, and spaces seem to part the cells");
-        let keep_lines = Remedy::set("--delimiter", "none").when("each line is one cell");
-        return Some(error.remedy(use_spaces).remedy(keep_lines));
+        let error = Message::error(
+            Code::WhichDelimiter,
+            "no line is a number, and spaces seem to part the cells",
+        );
+        let keep_lines = Suggestion::set(Opt::Delimiter, "none").when("each line is one cell");
+        return Some(error.suggest(use_spaces).suggest(keep_lines));
     }
     None
 }

@@ -27,10 +27,10 @@ use self::parquet::Parquet;
 pub(super) use self::run::{Pattern, Run};
 pub(super) use self::workbook::Markup;
 use self::workbook::Sheet;
-use super::options::{Delimiter, TableOptions};
 use super::row::Row;
 use super::source::Source;
-use crate::cli::failure::Outcome;
+use crate::cli::message::Outcome;
+use crate::cli::options::{Delimiter, Opt, Options};
 
 /// How much text is looked at to tell JSON from delimited text, and to find the delimiter.
 const HEAD_BYTES: u64 = 1 << 18;
@@ -66,17 +66,13 @@ pub(super) trait Rows {
 }
 
 /// Tells the format by the first bytes. `titles` are the columns that the user named.
-pub(super) fn open(
-    source: Source,
-    options: &TableOptions,
-    titles: &[&str],
-) -> Outcome<Box<dyn Rows>> {
+pub(super) fn open(source: Source, options: &Options, titles: &[&str]) -> Outcome<Box<dyn Rows>> {
     let origin = source.origin.clone();
     let mut source = source.unpacked()?;
     let signature = source.peek(4)?;
     let is_workbook = workbook::SIGNATURES.contains(&&signature[..]);
-    if options.sheet.is_some() && !is_workbook && !options.is_second_table {
-        origin.does_not_apply("is no workbook", "--sheet")?;
+    if options.sheet.is_some() && !is_workbook && !origin.is_second_table {
+        origin.does_not_apply("is no workbook", Opt::Sheet)?;
     }
 
     let named = Named::new(titles, options);
@@ -89,15 +85,15 @@ pub(super) fn open(
     };
 
     if options.header_line.is_some() && rows.titles().is_some() {
-        origin.does_not_apply("names its own columns", "--header-line")?;
+        origin.does_not_apply("names its own columns", Opt::HeaderLine)?;
     }
     if options.delimiter.is_some() && rows.delimiter().is_none() {
-        origin.does_not_apply("is not delimited text", "--delimiter")?;
+        origin.does_not_apply("is not delimited text", Opt::Delimiter)?;
     }
     Ok(rows)
 }
 
-fn open_text(mut text: Source, options: &TableOptions, named: &Named) -> Outcome<Box<dyn Rows>> {
+fn open_text(mut text: Source, options: &Options, named: &Named) -> Outcome<Box<dyn Rows>> {
     let head = text.peek(HEAD_BYTES)?;
     match json::framing(&head, (head.len() as u64) < HEAD_BYTES, options) {
         Some(Framing::Lines) => return Ok(Box::new(JsonLines::open(text, options, named))),

@@ -1,7 +1,7 @@
 //! The columns that the user named, for the formats whose columns depend on what is asked for.
 
 use crate::cli::input::layout::FILE;
-use crate::cli::input::options::TableOptions;
+use crate::cli::options::Options;
 
 /// Titles in lower case, since a flag may give one in any case.
 pub(crate) struct Named(Vec<String>);
@@ -9,7 +9,7 @@ pub(crate) struct Named(Vec<String>);
 impl Named {
     /// `titles` are those that the subcommand's own flags give. A position is no title, and the
     /// built-in column need not be looked for.
-    pub fn new(titles: &[&str], options: &TableOptions) -> Self {
+    pub fn new(titles: &[&str], options: &Options) -> Self {
         let in_conditions = options.conditions.iter().map(|condition| condition.column.as_str());
         let summed = options.sum_by.as_deref().into_iter().chain(options.count_by.as_deref());
         let all = titles.iter().copied().chain(in_conditions).chain(summed).map(folded);

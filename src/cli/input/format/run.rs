@@ -10,9 +10,9 @@ use indexmap::IndexMap;
 
 use crate::cli::input::condition::PlainTest;
 use crate::cli::input::guess::summaries::Sum;
-use crate::cli::input::options::Mark;
 use crate::cli::input::selection::Absences;
 use crate::cli::number::{Number, Numbers};
+use crate::cli::options::Mark;
 
 /// A shorter run takes more memory than its rows, and is left to the careful reader.
 pub(super) const FEWEST_LINES: u64 = 16;

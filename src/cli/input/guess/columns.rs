@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::words::{self, BOOLEAN, INDEX, NAME, PERCENT, THING, Words};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::number::is_measure;
 use crate::cli::input::row::{Content, Row};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::error::quoted;
 
 /// A message lists or offers at most this many columns.
@@ -23,19 +23,14 @@ const MOST_OFFERED: usize = 200;
 pub(crate) struct Wanted<'a> {
     /// What the numbers are, in the plural.
     pub what: &'static str,
-    pub flag: &'static str,
+    pub flag: Opt,
     /// The flag's value: a title, or a position counted from 1.
     pub given: Option<&'a str>,
     pub words: Words,
 }
 
 impl<'a> Wanted<'a> {
-    pub fn new(
-        what: &'static str,
-        flag: &'static str,
-        given: Option<&'a str>,
-        words: Words,
-    ) -> Self {
+    pub fn new(what: &'static str, flag: Opt, given: Option<&'a str>, words: Words) -> Self {
         Self { what, flag, given, words }
     }
 }
@@ -55,7 +50,7 @@ pub(crate) struct Column {
     /// Whether its numbers label or date the rows, and measure nothing.
     pub is_index: bool,
     /// Once the column is chosen: the flag that would choose another in its place.
-    flag: Cell<Option<&'static str>>,
+    flag: Cell<Option<Opt>>,
 }
 
 impl Column {
@@ -169,7 +164,7 @@ impl Columns {
     pub fn announce(&self) {
         let described = |index: usize| (self.all[index].title.clone(), self.for_a_flag(index));
         let offered = (0..self.len().min(MOST_OFFERED)).map(described).collect();
-        self.origin.diagnostics.found_columns(offered);
+        self.origin.log.found_columns(offered);
     }
 
     /// Adds the column of counts, which then holds the table's main numbers.
@@ -201,7 +196,7 @@ impl Columns {
     }
 
     /// The flag that would choose another column in place of this one.
-    pub fn flag_of(&self, index: usize) -> Option<&'static str> {
+    pub fn flag_of(&self, index: usize) -> Option<Opt> {
         self.all[index].flag.get()
     }
 
@@ -211,7 +206,7 @@ impl Columns {
     }
 
     /// The column that a flag names, by its title or else by its position.
-    pub fn named(&self, given: &str, flag: &str) -> Outcome<usize> {
+    pub fn named(&self, given: &str, flag: Opt) -> Outcome<usize> {
         let position =
             given.trim().parse().ok().filter(|position| (1..=self.len()).contains(position));
         let problem = match (&self.with_title(given.trim())[..], position) {
@@ -220,7 +215,9 @@ impl Columns {
             ([], None) => format!("is not among {}", self.list_all()),
             _ => "is the title of several columns; give its position, counted from 1".to_owned(),
         };
-        Err(self.origin.wrong_at(self.line, format_args!("{flag}: {} {problem}", quoted(given))))
+        let error =
+            Message::error(Code::UnknownColumn, format_args!("{} {problem}", quoted(given)));
+        Err(self.origin.refuse(error.at_line(self.line).about(flag)))
     }
 
     /// The column that the flag names, or whose title has a known word. Of several, it is the one
@@ -284,25 +281,27 @@ impl Columns {
     }
 
     pub fn missing(&self, wanted: Wanted) -> Failure {
-        let mut error =
-            Diagnostic::error(format_args!("found no {} in {}", wanted.what, self.list_all()))
-                .at_line(self.line)
-                .remedy(Remedy::give(wanted.flag).to("name their column"));
+        let mut error = Message::error(
+            Code::WhichColumn,
+            format_args!("found no {} in {}", wanted.what, self.list_all()),
+        )
+        .at_line(self.line)
+        .suggest(Suggestion::option(wanted.flag).to("name their column"));
         let repeating = self.matching(&[], |column| {
             column.could_be_names() && (2..column.texts).contains(&column.distinct)
         });
         if let Some(&column) = repeating.first()
             && wanted.words == words::WEIGHT
         {
-            let count = Remedy::set("--count-by", self.for_a_flag(column));
-            error = error.remedy(count.when("each row is one seat"));
+            let count = Suggestion::set(Opt::CountBy, self.for_a_flag(column));
+            error = error.suggest(count.when("each row is one seat"));
         }
         self.origin.refuse(error)
     }
 
     /// The column of names: the one named, or titled so, or the first with text.
     pub fn names(&self, given: Option<&str>, taken: &[usize]) -> Outcome<Option<usize>> {
-        const FLAG: &str = "--name-column";
+        const FLAG: Opt = Opt::NameColumn;
         if let Some(given) = given {
             return Ok(self.choose(Some(self.named(given, FLAG)?), FLAG));
         }
@@ -349,10 +348,10 @@ impl Columns {
     }
 
     /// Remembers that `flag` is the one for this column, which it returns.
-    pub fn choose(&self, index: Option<usize>, flag: &'static str) -> Option<usize> {
+    pub fn choose(&self, index: Option<usize>, flag: Opt) -> Option<usize> {
         if let Some(index) = index {
             self.all[index].flag.set(Some(flag));
-            self.origin.diagnostics.took_column(flag, index);
+            self.origin.log.took_column(flag, index);
         }
         index
     }
@@ -366,23 +365,23 @@ impl Columns {
         let (nested, outer): (Vec<usize>, Vec<usize>) = found.iter().partition(|it| is_nested(it));
         if let [only] = outer[..] {
             let cause = format!("{cause}, and the one that is not nested was taken");
-            let take = |index| Remedy::set(wanted.flag, self.for_a_flag(index));
-            let doubt = Diagnostic::warning(cause).in_column(only);
-            self.origin.report(doubt.remedy(take(only).to("confirm it")).remedy(take(nested[0])));
+            let take = |index| Suggestion::set(wanted.flag, self.for_a_flag(index));
+            let doubt = Message::warning(Code::WhichColumn, cause).in_column(only);
+            self.origin.report(doubt.suggest(take(only).to("confirm it")).suggest(take(nested[0])));
             return Ok(self.choose(Some(only), wanted.flag));
         }
-        let mut error = Diagnostic::error(cause).at_line(self.line);
+        let mut error = Message::error(Code::WhichColumn, cause).at_line(self.line);
         for &index in found.iter().take(MOST_LISTED) {
-            error = error.remedy(Remedy::set(wanted.flag, self.for_a_flag(index)));
+            error = error.suggest(Suggestion::set(wanted.flag, self.for_a_flag(index)));
         }
         if wanted.words == words::WEIGHT {
-            error = error.remedy(Remedy::give("--across").when("each column is a voter"));
+            error = error.suggest(Suggestion::option(Opt::Across).when("each column is a voter"));
         }
         let are_bare_numbers =
             self.all.iter().all(|column| column.title.is_empty() && column.texts == 0);
         if are_bare_numbers {
-            error =
-                error.remedy(Remedy::set("--delimiter", "none").when("each line is one number"));
+            error = error
+                .suggest(Suggestion::set(Opt::Delimiter, "none").when("each line is one number"));
         }
         Err(self.origin.refuse(error))
     }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::judge::{Quantity, Rules, Verdict};
 use super::summaries::Sum;
 use super::sums;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::input::options::{MOST_LISTED_LINES, skip_lines};
 use crate::cli::input::row::{Content, Row};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 
 /// Only this many of the first rows are compared with each other.
 const FIRST_MEASUREMENTS: usize = 1000;
@@ -136,11 +137,14 @@ impl Doubts {
 fn warn_of(rows: &[&Row], doubt: &str, rules: &Rules) {
     let Some(first) = rows.first() else { return };
     let lines = rows.iter().map(|row| row.line);
-    let warning = Diagnostic::warning(format_args!("{} {doubt}, and was counted", first.quoted()))
-        .at_line(first.line)
-        .in_column(rules.column)
-        .remedy(skip_lines(lines).when("it is no data"))
-        .remedy(Remedy::set("--total-row", "keep").when("it is data"));
+    let warning = Message::warning(
+        Code::SumOfRows,
+        format_args!("{} {doubt}, and was counted", first.quoted()),
+    )
+    .at_line(first.line)
+    .in_column(rules.column)
+    .suggest(skip_lines(lines).when("it is no data"))
+    .suggest(Suggestion::set(Opt::TotalRow, "keep").when("it is data"));
     rules.origin.report(warning);
 }
 

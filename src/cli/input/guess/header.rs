@@ -1,11 +1,11 @@
 //! Finds the header, and where the data starts, among a table's first rows.
 
 use super::words::{self, NAME, is_sure_title};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
 use crate::cli::input::Origin;
 use crate::cli::input::number::{is_currency, is_measure};
 use crate::cli::input::row::{Cell, Content, Row};
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 
 /// A header is looked for in this many rows.
 const SEARCHED_ROWS: usize = 50;
@@ -177,10 +177,12 @@ impl<'a> Top<'a> {
         if like_data <= tolerated || is_summary {
             return Ok(());
         }
-        let error =
-            Diagnostic::error("this looks like a header, but the rows above it look like data")
-                .at_line(header.line)
-                .remedy(Remedy::set("--header-line", header.line).when("it is one"));
+        let error = Message::error(
+            Code::WhichHeader,
+            "this looks like a header, but the rows above it look like data",
+        )
+        .at_line(header.line)
+        .suggest(Suggestion::set(Opt::HeaderLine, header.line).when("it is one"));
         Err(origin.refuse(error))
     }
 
@@ -246,11 +248,11 @@ fn check_first_is_data(first: &Row, rest: &[Row], origin: &Origin) -> Outcome<()
     if !has_number_titles(first) || rest.is_empty() || rest.iter().any(has_number_titles) {
         return Ok(());
     }
-    let with_remedies = |doubt: Diagnostic| {
+    let with_remedies = |doubt: Message| {
         doubt
             .at_line(first.line)
-            .remedy(Remedy::set("--header-line", first.line).when("it is a header"))
-            .remedy(Remedy::set("--header-line", 0).when("it is data"))
+            .suggest(Suggestion::set(Opt::HeaderLine, first.line).when("it is a header"))
+            .suggest(Suggestion::set(Opt::HeaderLine, 0).when("it is data"))
     };
     let cause = "this row may be data, or a header of numbers";
 
@@ -258,8 +260,8 @@ fn check_first_is_data(first: &Row, rest: &[Row], origin: &Origin) -> Outcome<()
     let has_word =
         first.texts().any(|text| text.len() > 3 && !text.contains(|c: char| c.is_ascii_digit()));
     if has_word && first.cells().any(|cell| is_year(cell.text)) {
-        return Err(origin.refuse(with_remedies(Diagnostic::error(cause))));
+        return Err(origin.refuse(with_remedies(Message::error(Code::WhichHeader, cause))));
     }
-    origin.report(with_remedies(Diagnostic::warning(cause)));
+    origin.report(with_remedies(Message::warning(Code::WhichHeader, cause)));
     Ok(())
 }

@@ -11,11 +11,10 @@ use super::labels::{
 };
 use super::summaries::{LARGEST_SMALL_SUM, Sections, Sum, TotalRow};
 use super::words::{self, REMARK};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
-use crate::cli::input::options::{Action, Mark};
 use crate::cli::input::row::{Content, Row};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Action, Mark, Opt};
 use crate::cli::text::counted;
 use crate::error::quoted;
 
@@ -145,11 +144,11 @@ impl Rules {
 
     /// Stops at a row that may be a total, or data.
     pub(super) fn doubt(&self, line: u64, cell: &str, problem: &str) -> Failure {
-        let error = Diagnostic::error(format_args!("{} {problem}", quoted(cell)))
+        let error = Message::error(Code::TotalMismatch, format_args!("{} {problem}", quoted(cell)))
             .at_line(line)
             .in_column(self.column)
-            .remedy(Remedy::set("--total-row", "skip").to("leave it out"))
-            .remedy(Remedy::set("--total-row", "keep").to("count it"));
+            .suggest(Suggestion::set(Opt::TotalRow, "skip").to("leave it out"))
+            .suggest(Suggestion::set(Opt::TotalRow, "keep").to("count it"));
         self.origin.refuse(error)
     }
 }
@@ -230,7 +229,9 @@ impl Judge {
         }
         if self.left_out > MOST_NOTES {
             let more = counted(self.left_out - MOST_NOTES, "more row");
-            self.rules.origin.note(format_args!("skipped {more} of totals or remarks"));
+            self.rules
+                .origin
+                .note(Code::RowsSkipped, format_args!("skipped {more} of totals or remarks"));
         }
         self.doubts.warn(&self.rules);
         Ok(data)
@@ -268,7 +269,7 @@ impl Judge {
         self.left_out += 1;
         if self.left_out <= MOST_NOTES {
             let note = format!("skipped line {}, a total or a remark: {}", row.line, row.quoted());
-            self.rules.origin.note(note);
+            self.rules.origin.note(Code::RowsSkipped, note);
         }
     }
 

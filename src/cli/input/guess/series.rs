@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 use super::columns::Columns;
 use super::judge::Rules;
 use super::words::{ANY_NUMBER, SERIES};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::input::row::Row;
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 
 /// How many distinct values a column may have, to be taken for the names of series.
 const SERIES_COUNTS: RangeInclusive<usize> = 2..=50;
@@ -42,11 +43,16 @@ pub(crate) fn report(rows: &[Row], rules: &Rules, columns: &Columns, settled: &[
         series.count,
         columns.describe(series.column)
     );
-    let said = if series.are_unlike { Diagnostic::warning(cause) } else { Diagnostic::note(cause) };
+    let said = if series.are_unlike {
+        Message::warning(Code::MixedSeries, cause)
+    } else {
+        Message::note(Code::MixedSeries, cause)
+    };
     let title = columns.for_a_flag(series.column);
-    let pick = Remedy::set("--where", format_args!("{title}={}", series.example)).to("pick one");
-    let each = Remedy::set("--by", title).to("answer for each");
-    rules.origin.report(said.in_column(series.column).remedy(pick).remedy(each));
+    let pick =
+        Suggestion::set(Opt::Where, format_args!("{title}={}", series.example)).to("pick one");
+    let each = Suggestion::set(Opt::By, title).to("answer for each");
+    rules.origin.report(said.in_column(series.column).suggest(pick).suggest(each));
 }
 
 fn series_in<'a>(

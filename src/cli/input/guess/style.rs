@@ -1,11 +1,10 @@
 //! The number style of one column: its decimal mark, decided once, and its one unit.
 
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::number::{Evidence, Written, is_currency};
-use crate::cli::input::options::{Delimiter, Mark};
 use crate::cli::input::row::Row;
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Delimiter, Mark, Opt};
 use crate::error::quoted;
 
 pub(crate) struct Style {
@@ -143,7 +142,7 @@ impl Style {
             {
                 let cause =
                     format!("in {}, {} is read as {decimal}", self.described, quoted(cell.text));
-                self.origin.report(Diagnostic::note(cause).in_column(self.column));
+                self.origin.report(Message::note(Code::ReadAs, cause).in_column(self.column));
             }
             return;
         }
@@ -189,8 +188,8 @@ impl Style {
                 row,
                 &format!("may have a decimal {} or a thousands separator", separator.name()),
             )
-            .remedy(Remedy::set("--decimal-mark", Mark::Point.name()))
-            .remedy(Remedy::set("--decimal-mark", Mark::Comma.name()));
+            .suggest(Suggestion::set(Opt::DecimalMark, Mark::Point.name()))
+            .suggest(Suggestion::set(Opt::DecimalMark, Mark::Comma.name()));
         self.origin.refuse(error)
     }
 
@@ -204,16 +203,17 @@ impl Style {
         let mut error = self.error(row, &problem);
         if !self.decision.as_ref().is_some_and(|decision| decision.is_proved) {
             let other = mark.other().name();
-            error = error.remedy(
-                Remedy::set("--decimal-mark", other).when(format_args!("its mark is a {other}")),
+            error = error.suggest(
+                Suggestion::set(Opt::DecimalMark, other)
+                    .when(format_args!("its mark is a {other}")),
             );
         }
         self.origin.refuse(error)
     }
 
-    fn error(&self, row: &Row, problem: &str) -> Diagnostic {
+    fn error(&self, row: &Row, problem: &str) -> Message {
         let cell = quoted(row.cell(self.column).text);
         let cause = format!("{cell} in {} {problem}", self.described);
-        Diagnostic::error(cause).at_line(row.line).in_column(self.column)
+        Message::error(Code::DecimalSeparator, cause).at_line(row.line).in_column(self.column)
     }
 }

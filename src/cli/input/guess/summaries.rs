@@ -1,7 +1,7 @@
 //! Checks each row that is labelled as a total against the data that it should add up.
 
 use super::judge::Rules;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::message::{Failure, Outcome};
 
 /// This many totals may wait to be compared with the sum of the whole table.
 const MOST_GRAND_TOTALS: usize = 32;

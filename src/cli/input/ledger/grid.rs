@@ -10,13 +10,13 @@ use super::layout::LedgerColumns;
 use super::lists::without_common_sign;
 use super::people::People;
 use super::{Shares, add_up_to, is_one_digit, refuse_column};
-use crate::cli::failure::Outcome;
 use crate::cli::input::Roster;
 use crate::cli::input::guess::words;
 use crate::cli::input::number::Evidence;
-use crate::cli::input::options::Mark;
 use crate::cli::input::row::{Cell, Row};
 use crate::cli::input::table::SkipEmpty;
+use crate::cli::message::{Code, Outcome};
+use crate::cli::options::Mark;
 use crate::cli::text::listed;
 
 /// Titles are searched for the names of this many people.
@@ -218,11 +218,15 @@ impl Grid {
         }
 
         let names: Vec<&str> = self.columns.iter().map(|(_, name)| name.as_str()).collect();
-        table.origin.note(format_args!("the shares are in a column each for {}", listed(&names)));
+        table.origin.note(
+            Code::ReadAs,
+            format_args!("the shares are in a column each for {}", listed(&names)),
+        );
         if let Some(line) = first_blank_line {
-            table
-                .origin
-                .note(format_args!("a row with no shares, as on line {line}, is everyone's"));
+            table.origin.note(
+                Code::ReadAs,
+                format_args!("a row with no shares, as on line {line}, is everyone's"),
+            );
         }
         Ok(())
     }
@@ -238,7 +242,12 @@ impl Grid {
         let wrong = |cause: &str| {
             let first = self.columns[0].0;
             let from = roster.columns().describe(first);
-            roster.table.wrong_cell(row, first, format_args!("from {from} on, {cause}"))
+            roster.table.wrong_cell(
+                Code::InvalidParts,
+                row,
+                first,
+                format_args!("from {from} on, {cause}"),
+            )
         };
         let is_marked = |&(column, _): &(usize, String)| mark_in(row.cell(column)) == Some(true);
         let is_number = |&(column, _): &(usize, String)| mark_in(row.cell(column)).is_none();

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use super::Asked;
 use super::people::{is_list, loose_items};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
 use crate::cli::input::guess::columns::Wanted;
 use crate::cli::input::guess::words;
 use crate::cli::input::sample::SAMPLE_ROWS;
 use crate::cli::input::{Roster, Table};
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 
 /// What the amounts of a table are.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,21 +43,21 @@ impl LedgerColumns {
         let columns = &table.columns;
         let named =
             |given: Option<&str>, flag| given.map(|given| columns.named(given, flag)).transpose();
-        let shared = named(asked.shared, "--for-column")?;
-        let parts = named(asked.parts, "--parts-column")?;
-        let balance = named(asked.balance, "--balance-column")?;
+        let shared = named(asked.shared, Opt::ForColumn)?;
+        let parts = named(asked.parts, Opt::PartsColumn)?;
+        let balance = named(asked.balance, Opt::BalanceColumn)?;
         let mut skipped = Vec::new();
         for given in asked.skipped {
-            skipped.push(columns.named(given, "--skip-column")?);
+            skipped.push(columns.named(given, Opt::SkipColumn)?);
         }
 
         let mut taken: Vec<usize> =
             shared.into_iter().chain(parts).chain(skipped.clone()).collect();
-        let portions = Wanted::new("portions", "--portion-column", asked.portion, words::PORTION);
+        let portions = Wanted::new("portions", Opt::PortionColumn, asked.portion, words::PORTION);
         let portion = columns.titled(portions, &taken, None)?;
         taken.extend(portion);
 
-        let paid = Wanted::new("amounts", "--contribution-column", asked.paid, words::AMOUNT);
+        let paid = Wanted::new("amounts", Opt::ContributionColumn, asked.paid, words::AMOUNT);
         let amount = match balance {
             Some(column) => column,
             None => find_amounts(table, paid, &taken)?,
@@ -99,10 +99,10 @@ impl LedgerColumns {
             columns.describe(column),
             columns.describe(self.amount)
         );
-        let mut warning = Diagnostic::warning(cause).in_column(column);
+        let mut warning = Message::warning(Code::UnusedColumn, cause).in_column(column);
         if may_be_paid {
-            let as_paid = Remedy::set("--contribution-column", columns.for_a_flag(self.amount));
-            warning = warning.remedy(as_paid.when("those are amounts paid"));
+            let as_paid = Suggestion::set(Opt::ContributionColumn, columns.for_a_flag(self.amount));
+            warning = warning.suggest(as_paid.when("those are amounts paid"));
         }
         table.origin.report(warning);
     }
@@ -148,7 +148,7 @@ impl LedgerColumns {
         self.is_payer_sure =
             given.is_some() || titled.is_some() || columns.is_titled_as_names(payer);
         let what = if self.meaning == Amounts::Paid { "payers" } else { "names" };
-        columns.choose(Some(payer), "--name-column");
+        columns.choose(Some(payer), Opt::NameColumn);
         roster.table.note_column(what, payer);
         roster.take_names_from(payer);
         if !self.is_payer_sure {

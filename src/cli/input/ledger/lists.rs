@@ -4,12 +4,12 @@
 use super::Shares;
 use super::layout::LedgerColumns;
 use super::people::{People, loose_items};
-use crate::cli::failure::Outcome;
 use crate::cli::input::Roster;
 use crate::cli::input::guess::words;
 use crate::cli::input::number::{Evidence, Written};
-use crate::cli::input::options::Mark;
 use crate::cli::input::row::Row;
+use crate::cli::message::{Code, Outcome};
+use crate::cli::options::Mark;
 use crate::cli::text::counted;
 use crate::error::quoted;
 
@@ -48,13 +48,13 @@ impl<'a> Lists<'a> {
         }
         let mut all = Vec::new();
         for row in &roster.rows {
-            let mut shares = lists
-                .shares(row.cell(column).text)
-                .map_err(|cause| roster.table.wrong_cell(row, column, cause))?;
+            let mut shares = lists.shares(row.cell(column).text).map_err(|cause| {
+                roster.table.wrong_cell(Code::InvalidSharers, row, column, cause)
+            })?;
             if let Some(parts) = layout.parts {
-                lists
-                    .add_parts(row, parts, &mut shares)
-                    .map_err(|cause| roster.table.wrong_cell(row, parts, cause))?;
+                lists.add_parts(row, parts, &mut shares).map_err(|cause| {
+                    roster.table.wrong_cell(Code::InvalidParts, row, parts, cause)
+                })?;
             }
             all.push(shares);
         }
@@ -73,7 +73,7 @@ impl<'a> Lists<'a> {
         if let Some(word) = newcomers.iter().find(|name| is_small(name))
             && are_payers_capitalised
         {
-            roster.table.origin.warn(format_args!(
+            roster.table.origin.warn(Code::InvalidSharers, format_args!(
                 "{} in {described} does not look like a name, and is taken for a person; leave the \
                 cell empty for everyone",
                 quoted(word)
@@ -87,7 +87,7 @@ impl<'a> Lists<'a> {
         roster
             .table
             .origin
-            .note(format_args!("{}{others} shared, and paid nothing", quoted(first)));
+            .note(Code::ReadAs, format_args!("{}{others} shared, and paid nothing", quoted(first)));
     }
 
     fn shares(&mut self, cell: &str) -> Result<Shares, String> {

@@ -2,12 +2,12 @@
 
 use super::layout::LedgerColumns;
 use super::skip_column;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
 use crate::cli::input::Roster;
-use crate::cli::input::condition::{Condition, Test, Verdict};
+use crate::cli::input::condition::{Test, Verdict};
 use crate::cli::input::guess::words::{self, Words};
 use crate::cli::input::row::{Cell, Content, Stored};
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::{Condition, Opt};
 use crate::error::quoted;
 use crate::proto::Expense;
 
@@ -37,7 +37,7 @@ pub(super) fn negate(
     let table = &roster.table;
     let mut is_negated = vec![false; amounts.len()];
     for condition in conditions {
-        let column = table.columns.named(&condition.column, "--negate")?;
+        let column = table.columns.named(&condition.column, Opt::Negate)?;
         let mut test = Test::new(column, condition.clone(), table.style(column), &roster.rows)?;
         let mut is_ever_met = false;
         for (row, is_negated) in roster.rows.iter().zip(&mut is_negated) {
@@ -48,14 +48,17 @@ pub(super) fn negate(
                 }
                 Verdict::Failed => {}
                 Verdict::Incomparable(reason) => {
-                    let cause = format!("--negate: {} is {reason}", quoted(row.cell(column).text));
-                    return Err(table.wrong_cell(row, column, cause));
+                    let cause = format!("{} is {reason}", quoted(row.cell(column).text));
+                    return Err(table.wrong_cell(Code::NotComparable, row, column, cause));
                 }
             }
         }
         if !is_ever_met {
             let condition = quoted(&condition.to_string());
-            table.origin.warn(format_args!("no row meets {condition}, so no sign is reversed"));
+            table.origin.warn(
+                Code::NoEffect,
+                format_args!("no row meets {condition}, so no sign is reversed"),
+            );
         }
     }
 
@@ -147,7 +150,7 @@ fn is_date(text: &str) -> bool {
     Cell { text, stored: Stored::Text }.content() == Content::Date
 }
 
-fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks) -> Diagnostic {
+fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks) -> Message {
     let columns = roster.columns();
     let title = columns.for_a_flag(column);
     let meaning = match kind {
@@ -166,10 +169,10 @@ fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks
         cause += "; a repayment counts rightly with the one repaid as its only sharer";
     }
 
-    let mut warning = Diagnostic::warning(cause).in_column(column);
+    let mut warning = Message::warning(Code::UnusedColumn, cause).in_column(column);
     if kind == Kind::Income {
-        let negate = Remedy::set("--negate", format_args!("{title}={cell}"));
-        warning = warning.remedy(negate.when("the payer received it for the group"));
+        let negate = Suggestion::set(Opt::Negate, format_args!("{title}={cell}"));
+        warning = warning.suggest(negate.when("the payer received it for the group"));
     }
     let others = if marks.by_title.is_some() && marks.has_empty_cells && is_date(cell) {
         format!("{title}=")
@@ -177,8 +180,8 @@ fn warning(roster: &Roster, column: usize, cell: &str, kind: Kind, marks: &Marks
         format!("{title}!={cell}")
     };
     warning
-        .remedy(Remedy::set("--where", others).when("such rows do not count"))
-        .remedy(skip_column(roster, column))
+        .suggest(Suggestion::set(Opt::Where, others).when("such rows do not count"))
+        .suggest(skip_column(roster, column))
 }
 
 /// A bank writes what was spent with a minus sign, which would turn every transfer round.
@@ -193,6 +196,9 @@ fn warn_of_signs(roster: &Roster, column: usize, expenses: &[Expense]) {
         columns.describe(column)
     );
     let every_row = format!("{}!=", columns.for_a_flag(column));
-    let negate = Remedy::set("--negate", every_row).when("they are what was spent");
-    roster.table.origin.report(Diagnostic::warning(cause).in_column(column).remedy(negate));
+    let negate = Suggestion::set(Opt::Negate, every_row).when("they are what was spent");
+    roster
+        .table
+        .origin
+        .report(Message::warning(Code::NegativeAmounts, cause).in_column(column).suggest(negate));
 }

@@ -17,12 +17,12 @@ use self::grid::Grid;
 use self::layout::{Amounts, LedgerColumns};
 use self::lists::Lists;
 use self::people::People;
-use super::condition::Condition;
 use super::guess::words;
 use super::row::{Row, Stored};
-use super::{Places, Roster, Source, Table, TableOptions, Total};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
+use super::{Places, Roster, Source, Table, Total};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::READING_TABLES;
+use crate::cli::options::{Condition, Opt, Options};
 use crate::decimal::Decimal;
 use crate::proto::Expense;
 
@@ -65,18 +65,15 @@ struct Shares {
 
 impl Ledger {
     /// `titles` are all the columns that the user named.
-    pub fn read(
-        source: Source,
-        options: &TableOptions,
-        asked: Asked,
-        titles: &[&str],
-    ) -> Outcome<Self> {
+    pub fn read(source: Source, options: &Options, asked: Asked, titles: &[&str]) -> Outcome<Self> {
         let mut source = source.unpacked()?;
         if spliit::is_export(&mut source)? {
-            if asked != Asked::default() || *options != TableOptions::default() {
+            if asked != Asked::default()
+                || options.given().any(|it| it.declaration().section == READING_TABLES)
+            {
                 let cause = "is an export from Spliit, which is read whole; give no flag that \
                     picks its rows or columns";
-                return Err(source.origin.wrong(cause));
+                return Err(source.origin.wrong(Code::OptionConflict, cause));
             }
             return spliit::read(source);
         }
@@ -87,7 +84,7 @@ impl Ledger {
             if asked == Asked::default() {
                 return splitwise::read(table);
             }
-            table.origin.warn(
+            table.origin.warn(Code::UnusedColumn,
                 "this is laid out like Splitwise's export, but a column is named, so it is not read \
                  as one; if it is one, name no column",
             );
@@ -118,16 +115,18 @@ impl Ledger {
 
     fn of_balances(roster: &Roster, layout: &LedgerColumns, asked: Asked) -> Outcome<Self> {
         if !asked.negated.is_empty() || !asked.skipped.is_empty() {
-            let cause = "holds balances, so --negate and --skip-column do not apply";
-            return Err(roster.table.origin.wrong(cause));
+            let cause =
+                "the table holds balances, so no sign can be reversed and no column left out";
+            return Err(roster.table.origin.wrong(Code::OptionConflict, cause));
         }
         let amounts = amounts(roster, layout.amount, "balances")?;
         let (people, owners) = People::of_payers(roster)?;
 
         let mut balances = vec![Total::default(); people.len()];
         for ((row, amount), owner) in roster.rows.iter().zip(&amounts).zip(owners) {
-            let amount = Decimal::parse(amount, "the amount")
-                .map_err(|error| roster.table.wrong_cell(row, layout.amount, error))?;
+            let amount = Decimal::parse(amount, "the amount").map_err(|error| {
+                roster.table.wrong_cell(Code::InvalidValue, row, layout.amount, error)
+            })?;
             balances[owner as usize].add(amount);
         }
         let balances = balances.iter().map(Total::write).collect();
@@ -194,7 +193,10 @@ fn add_payers_to_their_partners(
         }
     }
     let described = roster.columns().describe(column);
-    roster.table.origin.note(format_args!("each payer shares too, with those in {described}"));
+    roster
+        .table
+        .origin
+        .note(Code::ReadAs, format_args!("each payer shares too, with those in {described}"));
 }
 
 /// The column's numbers. A stored 40.0 is a whole amount, and not one in tenths.
@@ -228,15 +230,18 @@ fn portions_of_people(
             Some(earlier) if are_equal(earlier, &portion) => {}
             Some(_) => {
                 let cause = "this portion differs from that in an earlier row of the same name";
-                return Err(roster.table.wrong_cell(row, column, cause));
+                return Err(roster.table.wrong_cell(Code::InvalidValue, row, column, cause));
             }
         }
     }
     if people.len() > portions.len() {
-        roster.table.origin.note(format_args!(
-            "those who paid nothing, such as {}, have no row to give a portion, and count as 1",
-            people.quoted(portions.len() as u32)
-        ));
+        roster.table.origin.note(
+            Code::ReadAs,
+            format_args!(
+                "those who paid nothing, such as {}, have no row to give a portion, and count as 1",
+                people.quoted(portions.len() as u32)
+            ),
+        );
     }
     portions.resize(people.len(), "1".to_owned());
     Ok(portions)
@@ -286,20 +291,25 @@ fn warn_of_parts_that_miss_the_amount(roster: &Roster, expenses: &[Expense]) {
             divided in proportion to them",
             expense.amount
         );
-        roster.table.origin.warn_at(row.line, cause);
+        roster.table.origin.warn_at(Code::InvalidParts, row.line, cause);
     }
 }
 
 /// Stops at a column that bears on the shares and cannot be used as it is.
-fn refuse_column(roster: &Roster, column: usize, problem: &str, remedy: Option<Remedy>) -> Failure {
+fn refuse_column(
+    roster: &Roster,
+    column: usize,
+    problem: &str,
+    remedy: Option<Suggestion>,
+) -> Failure {
     let columns = roster.columns();
     let cause = format!("{} {problem}", columns.describe(column));
-    let mut error = Diagnostic::error(cause).in_column(column);
-    error.remedies.extend(remedy);
-    roster.table.origin.refuse(error.remedy(skip_column(roster, column)))
+    let mut error = Message::error(Code::UnusedColumn, cause).in_column(column);
+    error.suggestions.extend(remedy);
+    roster.table.origin.refuse(error.suggest(skip_column(roster, column)))
 }
 
-fn skip_column(roster: &Roster, column: usize) -> Remedy {
+fn skip_column(roster: &Roster, column: usize) -> Suggestion {
     let title = roster.columns().for_a_flag(column);
-    Remedy::set("--skip-column", title).when("it has no bearing on who owes what")
+    Suggestion::set(Opt::SkipColumn, title).when("it has no bearing on who owes what")
 }

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::cli::failure::Outcome;
 use crate::cli::input::{Origin, Roster};
+use crate::cli::message::{Code, Outcome};
 use crate::error::quoted;
 
 /// People are numbered as they first appear, the payers first.
@@ -28,7 +28,7 @@ impl People {
         for (row, name) in roster.rows.iter().zip(&roster.names) {
             if name.is_empty() {
                 let cause = "the name is empty, so nobody paid this";
-                return Err(roster.table.wrong_cell(row, column, cause));
+                return Err(roster.table.wrong_cell(Code::UnnamedRow, row, column, cause));
             }
             payers.push(people.add(name));
         }
@@ -39,7 +39,7 @@ impl People {
                     quoted(name),
                     roster.columns().describe(column)
                 );
-                return Err(roster.table.wrong_cell(row, column, cause));
+                return Err(roster.table.wrong_cell(Code::JointPayer, row, column, cause));
             }
         }
         Ok((people, payers))

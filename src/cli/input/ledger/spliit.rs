@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Ledger;
-use crate::cli::diagnostic::Diagnostic;
-use crate::cli::failure::Outcome;
 use crate::cli::input::{Source, Table};
+use crate::cli::message::{Code, Message, Outcome};
 use crate::decimal::write_fixed;
 use crate::proto::Expense;
 
@@ -29,11 +28,13 @@ pub(super) fn is_export(source: &mut Source) -> Outcome<bool> {
 
 pub(super) fn read(source: Source) -> Outcome<Ledger> {
     let origin = source.origin.clone();
-    let wrong = |cause: String| origin.wrong(format_args!("as an export from Spliit: {cause}"));
+    let wrong = |cause: String| {
+        origin.wrong(Code::DamagedFile, format_args!("as an export from Spliit: {cause}"))
+    };
     let bytes = source.into_text()?.read_whole()?;
     let group: Value = serde_json::from_slice(&bytes).map_err(|error| wrong(error.to_string()))?;
     let ledger = ledger_of(&group).map_err(wrong)?;
-    origin.note("read as an export from Spliit");
+    origin.note(Code::ReadAs, "read as an export from Spliit");
     Ok(ledger)
 }
 
@@ -105,5 +106,5 @@ pub(super) fn refuse_csv(table: &Table) -> Outcome<()> {
         group as JSON instead, which is read as it is",
         table.columns.describe(column)
     );
-    Err(table.origin.refuse(Diagnostic::error(cause).in_column(column)))
+    Err(table.origin.refuse(Message::error(Code::UnsupportedFormat, cause).in_column(column)))
 }

@@ -6,12 +6,12 @@
 
 use super::Ledger;
 use super::layout::is_titled_as_payers;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
 use crate::cli::input::guess::columns::{Column, Columns};
 use crate::cli::input::row::Row;
 use crate::cli::input::table::{SkipEmpty, Step};
 use crate::cli::input::{Table, Total};
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::decimal::Decimal;
 
 const CATEGORY: usize = 2;
@@ -46,22 +46,29 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
             "this is laid out like Splitwise's export, but the people's cells add up to {} and not to zero",
             sum.write()
         );
-        let as_ledger = Remedy::give("--contribution-column").when("it is a ledger");
-        return Err(table
-            .origin
-            .refuse(Diagnostic::error(cause).at_line(row.line).remedy(as_ledger)));
+        let as_ledger = Suggestion::option(Opt::ContributionColumn).when("it is a ledger");
+        return Err(table.origin.refuse(
+            Message::error(Code::TotalMismatch, cause).at_line(row.line).suggest(as_ledger),
+        ));
     }
-    table.origin.note("read as an export from Splitwise, with a column for each person");
+    table
+        .origin
+        .note(Code::ReadAs, "read as an export from Splitwise, with a column for each person");
     warn_of_idle_options(&table);
     Ok(ledger)
 }
 
 fn warn_of_idle_options(table: &Table) {
     if table.options.sum_by.is_some() {
-        table.origin.warn("each person has a column, so --sum-by has no effect");
+        table
+            .origin
+            .warn(Code::NoEffect, "each person has a column, so there are no rows to add up");
     }
     if table.options.total_row.is_some() {
-        table.origin.warn("the export says which row is the total, so --total-row has no effect");
+        table.origin.warn(
+            Code::NoEffect,
+            "the export says which row is the total, so no option is needed for that",
+        );
     }
 }
 
@@ -100,17 +107,17 @@ fn read_rows(table: &mut Table) -> Outcome<Export> {
         } else if is_total(&row) && row.cell(CATEGORY).is_empty() {
             let cause =
                 "this row has neither a cost nor a category, as the total has, and is not last";
-            let skip = Remedy::set("--skip-lines", row.line).when("it is a total");
-            return Err(table
-                .origin
-                .refuse(Diagnostic::error(cause).at_line(row.line).remedy(skip)));
+            let skip = Suggestion::set(Opt::SkipLines, row.line).when("it is a total");
+            return Err(table.origin.refuse(
+                Message::error(Code::TotalMismatch, cause).at_line(row.line).suggest(skip),
+            ));
         } else {
             rows.push(row);
         }
     }
     table.selection.finish()?;
     if rows.is_empty() {
-        return Err(table.origin.wrong("has no rows of data"));
+        return Err(table.origin.wrong(Code::NoRows, "has no rows of data"));
     }
 
     let has_every_row = !table.options.leaves_rows_out() && !table.selection.has_skipped_absent();
@@ -135,7 +142,8 @@ fn balance(
     let mut amount_in = |row: &Row| {
         let text =
             style.read(row)?.ok_or_else(|| table.no_number(row, person, SkipEmpty::Checks))?;
-        Decimal::parse(&text, "the amount").map_err(|error| table.wrong_cell(row, person, error))
+        Decimal::parse(&text, "the amount")
+            .map_err(|error| table.wrong_cell(Code::InvalidValue, row, person, error))
     };
 
     let mut balance = Total::default();
@@ -152,7 +160,7 @@ fn balance(
             table.columns.describe(person),
             balance.write()
         );
-        return Err(table.wrong_cell(total, person, cause));
+        return Err(table.wrong_cell(Code::TotalMismatch, total, person, cause));
     }
     Ok(balance)
 }

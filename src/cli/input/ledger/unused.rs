@@ -8,12 +8,12 @@ use super::layout::LedgerColumns;
 use super::lists::numbers_in;
 use super::people::{People, loose_items};
 use super::{refuse_column, skip_column};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
 use crate::cli::input::Roster;
 use crate::cli::input::guess::words;
 use crate::cli::input::number::Written;
 use crate::cli::input::row::Row;
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 
 /// Takes the columns that say who shared, and by which parts, where no flag names them.
 pub(super) fn find_sharers(
@@ -25,7 +25,7 @@ pub(super) fn find_sharers(
     for column in layout.unused(roster) {
         let title = &columns.all[column].title;
         let is_titled = words::SHARERS.occur_in(title) && !words::EXCEPT.occur_in(title);
-        let use_it = Remedy::set("--for-column", columns.for_a_flag(column));
+        let use_it = Suggestion::set(Opt::ForColumn, columns.for_a_flag(column));
         let use_it = Some(use_it.when("it says who shared")).filter(|_| layout.shared.is_none());
 
         if !holds_names(roster, layout, column, payers, is_titled) {
@@ -35,7 +35,10 @@ pub(super) fn find_sharers(
             }
         } else if words::AUTHOR.occur_in(title) {
             let described = columns.describe(column);
-            roster.table.origin.note(format_args!("{described} has names, and is not used"));
+            roster
+                .table
+                .origin
+                .note(Code::UnusedColumn, format_args!("{described} has names, and is not used"));
         } else if words::EXCEPT.occur_in(title) {
             let problem = "seems to say who did not share, which is not read; list who did instead";
             return Err(refuse_column(roster, column, problem, None));
@@ -48,7 +51,7 @@ pub(super) fn find_sharers(
     }
 
     if let Some(shared) = layout.shared {
-        columns.choose(Some(shared), "--for-column");
+        columns.choose(Some(shared), Opt::ForColumn);
         roster.table.note_column("sharers", shared);
     }
     find_parts(roster, layout)
@@ -93,7 +96,7 @@ fn find_parts(roster: &Roster, layout: &mut LedgerColumns) -> Outcome<()> {
         if is_sure && fits_sharers && layout.parts.is_none() {
             layout.parts = Some(column);
         } else if is_sure || fits_sharers {
-            let use_it = Remedy::set("--parts-column", roster.columns().for_a_flag(column));
+            let use_it = Suggestion::set(Opt::PartsColumn, roster.columns().for_a_flag(column));
             let can_be_used = layout.shared.is_some() && layout.parts.is_none();
             let use_it = Some(use_it.when("they are the sharers' parts")).filter(|_| can_be_used);
             let problem = "has several numbers for an expense, and is not used";
@@ -104,10 +107,11 @@ fn find_parts(roster: &Roster, layout: &mut LedgerColumns) -> Outcome<()> {
     let Some(parts) = layout.parts else { return Ok(()) };
     if layout.shared.is_none() {
         let cause = "there are parts, and no column says whose they are";
-        let error = Diagnostic::error(cause).remedy(Remedy::give("--for-column").to("name it"));
+        let error = Message::error(Code::WhichColumn, cause)
+            .suggest(Suggestion::option(Opt::ForColumn).to("name it"));
         return Err(roster.table.origin.refuse(error));
     }
-    roster.columns().choose(Some(parts), "--parts-column");
+    roster.columns().choose(Some(parts), Opt::PartsColumn);
     roster.table.note_column("parts", parts);
     Ok(())
 }
@@ -156,7 +160,7 @@ pub(super) fn check(
     for column in numeric {
         let is_titled = words::PARTS.occur_in(&columns.all[column].title);
         if is_titled && layout.portion.is_none() && differs_by_payer(roster, column, payers) {
-            let use_it = Remedy::set("--portion-column", columns.for_a_flag(column));
+            let use_it = Suggestion::set(Opt::PortionColumn, columns.for_a_flag(column));
             let use_it = use_it.when("it says how much each payer used");
             warn_of(roster, column, "has a number for each person, and is not used", use_it);
         }
@@ -207,8 +211,8 @@ fn check_for_a_grid(
             its payer instead",
             columns.describe(first)
         );
-        let warning = Diagnostic::warning(cause).in_column(first);
-        roster.table.origin.report(warning.remedy(skip_column(roster, first)));
+        let warning = Message::warning(Code::UnusedColumn, cause).in_column(first);
+        roster.table.origin.report(warning.suggest(skip_column(roster, first)));
     }
     Ok(())
 }
@@ -225,8 +229,8 @@ fn differs_by_payer(roster: &Roster, column: usize, payers: &[u32]) -> bool {
     values.values().any(|&text| text != roster.rows[0].cell(column).text)
 }
 
-fn warn_of(roster: &Roster, column: usize, problem: &str, use_it: Remedy) {
+fn warn_of(roster: &Roster, column: usize, problem: &str, use_it: Suggestion) {
     let cause = format!("{} {problem}", roster.columns().describe(column));
-    let warning = Diagnostic::warning(cause).in_column(column).remedy(use_it);
-    roster.table.origin.report(warning.remedy(skip_column(roster, column)));
+    let warning = Message::warning(Code::UnusedColumn, cause).in_column(column).suggest(use_it);
+    roster.table.origin.report(warning.suggest(skip_column(roster, column)));
 }

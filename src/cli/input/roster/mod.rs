@@ -16,9 +16,9 @@ use super::guess::words;
 use super::places::Places;
 use super::row::Row;
 use super::table::{SkipEmpty, Table};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::document::colour::Colour;
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::decimal::Decimal;
 use crate::error::quoted;
 
@@ -115,7 +115,7 @@ impl Roster {
             let Some(headcount) = parse_headcount(text) else {
                 let cause =
                     format!("the headcount {} is not a whole number of at least 1", quoted(text));
-                return Err(self.table.wrong_cell(row, column, cause));
+                return Err(self.table.wrong_cell(Code::InvalidValue, row, column, cause));
             };
             headcounts.push(headcount);
         }
@@ -137,7 +137,7 @@ impl Roster {
                         quoted(label),
                         quoted(earlier)
                     );
-                    return Err(self.table.wrong_cell(row, column, cause));
+                    return Err(self.table.wrong_cell(Code::InvalidValue, row, column, cause));
                 }
             }
         }
@@ -154,7 +154,7 @@ impl Roster {
             if colour.is_none() && !cell.is_absent() {
                 let text = quoted(cell.text);
                 let cause = format!("{text} is not a colour; write one such as #e3000f or red");
-                return Err(self.table.wrong_cell(row, column, cause));
+                return Err(self.table.wrong_cell(Code::InvalidValue, row, column, cause));
             }
             colours.push(colour);
         }
@@ -202,9 +202,11 @@ impl Roster {
                     "{} is empty, so this row has no name to be added up under; fill it in",
                     self.columns().describe(column)
                 );
-                let skip = Remedy::set("--skip-lines", row.line).when("it is no data");
-                let error =
-                    Diagnostic::error(cause).at_line(row.line).in_column(column).remedy(skip);
+                let skip = Suggestion::set(Opt::SkipLines, row.line).when("it is no data");
+                let error = Message::error(Code::UnnamedRow, cause)
+                    .at_line(row.line)
+                    .in_column(column)
+                    .suggest(skip);
                 return Err(self.table.origin.refuse(error));
             }
             let slot = names.entry(cell.text.nfc().collect());
@@ -239,9 +241,10 @@ impl Roster {
         table.note_column(what, column);
         if style.unit() == Some("%") {
             let sum: f64 = decimals.iter().filter_map(|decimal| decimal.parse::<f64>().ok()).sum();
-            table.origin.note(format_args!(
-                "the {what} are percentages, read as points that add up to {sum:.2}"
-            ));
+            table.origin.note(
+                Code::ReadAs,
+                format_args!("the {what} are percentages, read as points that add up to {sum:.2}"),
+            );
         }
 
         if self.entries.is_some() { self.add_up(&decimals, column, what) } else { Ok(decimals) }
@@ -252,8 +255,9 @@ impl Roster {
         let mut totals = vec![Total::default(); self.names.len()];
         for (place, (decimal, row)) in decimals.iter().zip(&self.rows).enumerate() {
             if !decimal.is_empty() {
-                let term = Decimal::parse(decimal, what)
-                    .map_err(|error| self.table.wrong_cell(row, column, error))?;
+                let term = Decimal::parse(decimal, what).map_err(|error| {
+                    self.table.wrong_cell(Code::InvalidValue, row, column, error)
+                })?;
                 totals[self.entry(place)].add(term);
             }
         }
@@ -290,7 +294,7 @@ fn read_data(table: &mut Table, main: usize, used: &[usize]) -> Outcome<Vec<Row>
     table.selection.finish()?;
 
     if rows.is_empty() {
-        return Err(table.origin.wrong("has no rows of data"));
+        return Err(table.origin.wrong(Code::NoRows, "has no rows of data"));
     }
     Ok(rows)
 }
@@ -302,7 +306,11 @@ fn read_selected(table: &mut Table, main: usize) -> Outcome<Vec<Row>> {
     while table.read(&mut row, main)? {
         bytes += row.bytes();
         if bytes > MOST_BYTES {
-            return Err(table.origin.wrong_at(row.line, "the table is past the limit of 1 GiB"));
+            return Err(table.origin.wrong_at(
+                Code::TooLarge,
+                row.line,
+                "the table is past the limit of 1 GiB",
+            ));
         }
         rows.push(row.clone());
     }

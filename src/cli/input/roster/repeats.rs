@@ -3,10 +3,11 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::Roster;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::input::guess::columns::Column;
 use crate::cli::input::guess::words;
 use crate::cli::input::sample::SAMPLE_ROWS;
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::error::quoted;
 
 /// A row whose name an earlier row has too.
@@ -39,7 +40,8 @@ impl Roster {
             "duplicate name {} on lines {first_line} and {line}{more}; each row counts by itself",
             quoted(name)
         );
-        let mut warning = Diagnostic::warning(cause).at_line(line).in_column(column);
+        let mut warning =
+            Message::warning(Code::RepeatedName, cause).at_line(line).in_column(column);
 
         let tells_rows_apart = |other: &Column| {
             other.could_be_names() && other.distinct == other.texts + other.numbers
@@ -47,20 +49,20 @@ impl Roster {
         if let Some(&other) = columns.matching(&[column], tells_rows_apart).first()
             && is_guessed
         {
-            let rename = Remedy::set("--name-column", columns.for_a_flag(other));
-            warning = warning.remedy(rename.when("the names are there"));
+            let rename = Suggestion::set(Opt::NameColumn, columns.for_a_flag(other));
+            warning = warning.suggest(rename.when("the names are there"));
         }
         if columns.all[column].could_be_names() || !is_guessed {
             let title = columns.for_a_flag(column);
-            warning = warning.remedy(Remedy::set("--sum-by", &title).when("they are one"));
+            warning = warning.suggest(Suggestion::set(Opt::SumBy, &title).when("they are one"));
             if !words::WEIGHT.occur_in(&columns.all[self.main].title)
                 && !words::AMOUNT.occur_in(&columns.all[self.main].title)
             {
-                let count = Remedy::set("--count-by", title).when("each row counts as 1");
-                warning = warning.remedy(count);
+                let count = Suggestion::set(Opt::CountBy, title).when("each row counts as 1");
+                warning = warning.suggest(count);
             }
-        } else if warning.remedies.is_empty() {
-            warning = warning.remedy(Remedy::give("--name-column").to("take other names"));
+        } else if warning.suggestions.is_empty() {
+            warning = warning.suggest(Suggestion::option(Opt::NameColumn).to("take other names"));
         }
         self.table.origin.report(warning);
     }
@@ -89,12 +91,13 @@ impl Roster {
             columns.describe(column),
             columns.describe(other)
         );
-        let add_up = Remedy::set("--sum-by", columns.for_a_flag(other)).when("that has the people");
-        let confirm = Remedy::set("--name-column", columns.for_a_flag(column));
-        let warning = Diagnostic::warning(cause)
+        let add_up =
+            Suggestion::set(Opt::SumBy, columns.for_a_flag(other)).when("that has the people");
+        let confirm = Suggestion::set(Opt::NameColumn, columns.for_a_flag(column));
+        let warning = Message::warning(Code::WhichColumn, cause)
             .in_column(other)
-            .remedy(add_up)
-            .remedy(confirm.when("the names are right"));
+            .suggest(add_up)
+            .suggest(confirm.when("the names are right"));
         self.table.origin.report(warning);
     }
 }

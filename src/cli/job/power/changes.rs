@@ -2,13 +2,12 @@
 
 use num_bigint::BigUint;
 
-use super::options::{Assignment, Changes};
 use super::voters::Voters;
 use super::{join, rounding};
 use crate::budget::Limits;
-use crate::cli::diagnostic::{Diagnostic, Diagnostics};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Places, Total};
+use crate::cli::message::{Code, Failure, Log, Message, Outcome};
+use crate::cli::options::{Assignment, Opt, Options};
 use crate::decimal::{Decimal, Scaled, write_short};
 use crate::error::quoted;
 
@@ -23,24 +22,24 @@ pub(super) struct Changed {
 
 pub(super) fn apply(
     mut voters: Voters,
-    changes: &Changes,
+    changes: &Options,
     mut places: Option<&mut Places>,
-    diagnostics: &Diagnostics,
+    log: &Log,
 ) -> Outcome<Changed> {
     voters.are_percentages |= add_up_to_100(&voters);
     for list in &changes.join {
-        join::apply(&mut voters, list, places.as_deref_mut(), diagnostics)?;
+        join::apply(&mut voters, list, places.as_deref_mut(), log)?;
     }
     if let Some(unit) = &changes.round_to {
-        rounding::apply(&mut voters, unit, diagnostics)?;
+        rounding::apply(&mut voters, unit, log)?;
     }
 
     let mut spread_rows = Vec::new();
     for holding in &changes.spread {
-        let holding = &in_votes(holding, &voters, "--spread")?;
-        let row = voters.position(&holding.name, "--spread")?;
+        let holding = &in_votes(holding, &voters, Opt::Spread)?;
+        let row = voters.position(&holding.name, Opt::Spread)?;
         if spread_rows.contains(&row) {
-            return Err(refusal("--spread", format!("{} is spread twice", quoted(&holding.name))));
+            return Err(refusal(Opt::Spread, format!("{} is spread twice", quoted(&holding.name))));
         }
         voters = spread(voters, row, holding)?;
         spread_rows.push(row);
@@ -52,20 +51,20 @@ pub(super) fn apply(
     let earlier = voters.clone();
     let mut set_rows = Vec::new();
     for votes in &changes.set {
-        let votes = &in_votes(votes, &voters, "--set")?;
+        let votes = &in_votes(votes, &voters, Opt::Set)?;
         let name = quoted(&votes.name);
         if let Some(whole) = voters.joined_into(&votes.name).filter(|_| !is_change(votes)) {
             let whole = quoted(whole);
             let cause =
                 format!("{name} is a part of {whole}; set that, or write a change with + or -");
-            return Err(refusal("--set", cause));
+            return Err(refusal(Opt::Set, cause));
         }
-        let warn = |cause| diagnostics.report(Diagnostic::warning(cause).about("--set"));
-        let row = match voters.find(&votes.name, "--set")? {
+        let warn = |cause| log.report(Message::warning(Code::VotersChanged, cause).about(Opt::Set));
+        let row = match voters.find(&votes.name, Opt::Set)? {
             Some(row) => row,
-            None if is_change(votes) => return Err(voters.no_such_voter(&votes.name, "--set")),
+            None if is_change(votes) => return Err(voters.no_such_voter(&votes.name, Opt::Set)),
             None => {
-                let added = add_voter(&mut voters, votes.name.clone(), "0", "--set")?;
+                let added = add_voter(&mut voters, votes.name.clone(), "0", Opt::Set)?;
                 warn(format!("no voter is called {name}, so one is added"));
                 added
             }
@@ -75,7 +74,7 @@ pub(super) fn apply(
                 "{name} is spread among many holders, so it has no one figure to set; \
                  change its votes in the input"
             );
-            return Err(refusal("--set", cause));
+            return Err(refusal(Opt::Set, cause));
         }
         if set_rows.contains(&row) && !is_change(votes) {
             warn(format!("{name} is set more than once, and only the last figure counts"));
@@ -86,8 +85,8 @@ pub(super) fn apply(
     Ok(Changed { now: voters, earlier: Some(earlier) })
 }
 
-fn refusal(option: &str, cause: String) -> Failure {
-    Diagnostic::error(cause).about(option).into()
+fn refusal(option: Opt, cause: String) -> Failure {
+    Message::invalid(option, cause).into()
 }
 
 fn add_up_to_100(voters: &Voters) -> bool {
@@ -97,7 +96,7 @@ fn add_up_to_100(voters: &Voters) -> bool {
 }
 
 /// Takes the sign off "0.1%", where the votes are percentages themselves.
-fn in_votes(given: &Assignment, voters: &Voters, option: &str) -> Outcome<Assignment> {
+fn in_votes(given: &Assignment, voters: &Voters, option: Opt) -> Outcome<Assignment> {
     let Some(number) = given.number.strip_suffix('%') else { return Ok(given.clone()) };
     if !voters.are_percentages {
         let cause = format!(
@@ -115,7 +114,7 @@ fn is_change(votes: &Assignment) -> bool {
 }
 
 fn set(mut voters: Voters, row: usize, votes: &Assignment) -> Outcome<Voters> {
-    let number = Decimal::parse(&votes.number, "--set")?;
+    let number = Decimal::parse(&votes.number, Opt::Set)?;
     for weights in &mut voters.weights {
         if !is_change(votes) {
             weights[row].clone_from(&votes.number);
@@ -129,7 +128,7 @@ fn set(mut voters: Voters, row: usize, votes: &Assignment) -> Outcome<Voters> {
             let name = quoted(&votes.name);
             let cause =
                 format!("{name} has {}, so {} leaves less than none", weights[row], votes.number);
-            return Err(refusal("--set", cause));
+            return Err(refusal(Opt::Set, cause));
         }
         weights[row] = sum;
     }
@@ -137,9 +136,9 @@ fn set(mut voters: Voters, row: usize, votes: &Assignment) -> Outcome<Voters> {
 }
 
 /// Adds a last row, of one voter with no district and no bloc, and returns its position.
-fn add_voter(voters: &mut Voters, name: String, votes: &str, option: &str) -> Outcome<usize> {
+fn add_voter(voters: &mut Voters, name: String, votes: &str, option: Opt) -> Outcome<usize> {
     if voters.has_other_weights() {
-        let cause = format!("{} is new, and has no weight under --and or --or", quoted(&name));
+        let cause = format!("{} is new, and has no weight under the further rules", quoted(&name));
         return Err(refusal(option, cause));
     }
     let row = voters.rows();
@@ -171,18 +170,19 @@ fn spread(mut voters: Voters, row: usize, holding: &Assignment) -> Outcome<Voter
         !voters.has_other_weights() && voters.weights.iter().all(|list| list[row] == votes);
     if voters.headcounts[row] > 1 || !has_one_weight {
         let cause = format!("{name} must be one voter, with one weight under every rule and quota");
-        return Err(refusal("--spread", cause));
+        return Err(refusal(Opt::Spread, cause));
     }
 
     let all = Decimal::parse_non_negative(&votes, format_args!("weights[{row}]"))?;
-    let each = Decimal::parse_non_negative(&holding.number, "--spread")?;
-    let Scaled { units, places, .. } = Scaled::new(&[all, each], "--spread", &Limits::DEFAULT)?;
+    let each = Decimal::parse_non_negative(&holding.number, Opt::Spread)?;
+    let Scaled { units, places, .. } =
+        Scaled::new(&[all, each], Opt::Spread.declaration().flag, &Limits::DEFAULT)?;
     let [all_units, units_each] = units[..] else { unreachable!("two were scaled") };
     let holders = all_units.checked_div(units_each).and_then(|count| u32::try_from(count).ok());
     let Some(holders @ 1..) = holders else {
         let each = &holding.number;
         let cause = format!("{name} has {votes}, which cannot be spread in holdings of {each}");
-        return Err(refusal("--spread", cause));
+        return Err(refusal(Opt::Spread, cause));
     };
     voters.headcounts[row] = holders;
     for weights in &mut voters.weights {
@@ -192,7 +192,7 @@ fn spread(mut voters: Voters, row: usize, holding: &Assignment) -> Outcome<Voter
     let units_left = all_units % units_each;
     if units_left > 0 {
         let name = format!("{} (the rest)", holding.name);
-        let rest = add_voter(&mut voters, name, &write_short(units_left, places), "--spread")?;
+        let rest = add_voter(&mut voters, name, &write_short(units_left, places), Opt::Spread)?;
         move_people(&mut voters.populations, row, rest, units_left, all_units)?;
     }
     Ok(voters)

@@ -1,9 +1,9 @@
 //! `--join`: several voters become one, in the place of the first.
 
 use super::voters::{RuleWeights, Voters};
-use crate::cli::diagnostic::{Diagnostic, Diagnostics};
-use crate::cli::failure::Outcome;
 use crate::cli::input::{Places, Total};
+use crate::cli::message::{Code, Log, Message, Outcome};
+use crate::cli::options::Opt;
 use crate::cli::text::name_or_position;
 use crate::decimal::Decimal;
 use crate::error::quoted;
@@ -16,11 +16,11 @@ pub(super) fn apply(
     voters: &mut Voters,
     names: &str,
     places: Option<&mut Places>,
-    diagnostics: &Diagnostics,
+    log: &Log,
 ) -> Outcome<()> {
-    let rows = voters.group(names, "--join")?;
+    let rows = voters.group(names, Opt::Join)?;
     for cause in surprises(voters, &rows) {
-        diagnostics.report(Diagnostic::warning(cause).about("--join"));
+        log.report(Message::warning(Code::VotersChanged, cause).about(Opt::Join));
     }
     // Positions are about to change, so those who go by one keep it as their name.
     voters.names.resize(voters.rows(), String::new());
@@ -110,7 +110,7 @@ impl Joined {
         let first = theirs.find(|bloc| !bloc.is_empty()).cloned().unwrap_or_default();
         if theirs.any(|bloc| !bloc.is_empty() && *bloc != first) {
             let cause = format!("{} are in different blocs", quoted(names));
-            return Err(Diagnostic::error(cause).about("--join").into());
+            return Err(Message::invalid(Opt::Join, cause).into());
         }
         Ok(first)
     }

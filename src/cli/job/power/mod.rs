@@ -4,7 +4,7 @@ mod changes;
 mod join;
 mod no_veto;
 mod notices;
-mod options;
+
 mod read;
 mod request;
 mod rounding;
@@ -12,83 +12,94 @@ mod voters;
 
 use self::changes::Changed;
 use self::notices::{Circumstances, heard_in};
-pub(in crate::cli) use self::options::PowerOptions;
+use crate::cli::message::{Code, Failure, Log, Message, Outcome, Suggestion};
+use crate::cli::options::{Format, MAJORITY, Opt, Options};
+
 use self::read::Input;
 use super::{Context, locate};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::document::Answer;
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Places, Source};
-use crate::cli::render::Format;
 use crate::cli::view::power::{Call, Calls, Case, Labels, Listing, PowerAnswer, ReportExtras};
 use crate::power::NoticeReason;
 use crate::proto::ComputePowerRequest;
 
 pub(super) fn answer(
-    options: &PowerOptions,
+    options: &Options,
     table: Option<Source>,
     context: &Context,
 ) -> Outcome<Box<dyn Answer>> {
+    let options = &with_a_quota(options, context.log);
     let Input { voters, mut places, titles } = match table {
         Some(source) => read::from_table(options, source, context)?,
         None => read::from_lists(options)?,
     };
-    let voters = changes::apply(voters, &options.changes, places.as_mut(), context.diagnostics)
+    let voters = changes::apply(voters, options, places.as_mut(), context.log)
         .map_err(|failure| locate::on_its_row(failure, places.as_ref(), &[]))?;
 
     let mut inquiry = Inquiry { options, voters, places, context, in_the_finding: Vec::new() };
     let mut cases = Vec::new();
-    for place in 0..options.rules.quota.len() {
+    for place in 0..options.quota.len() {
         cases.push(inquiry.case(place)?);
     }
 
-    if !options.changes.spread.is_empty() {
-        context.diagnostics.report(doubt_about_holdings(&cases[0]));
+    if !options.spread.is_empty() {
+        context.log.report(doubt_about_holdings(&cases[0]));
     }
 
-    let mut warnings = context.diagnostics.warnings();
+    let mut warnings = context.log.warnings();
     warnings.retain(|warning| !inquiry.in_the_finding.contains(warning));
-    let job = context.job;
-    let showing = &options.showing;
+
     let answer = PowerAnswer {
-        rounded_to: options.changes.round_to.clone(),
+        rounded_to: options.round_to.clone(),
         cases,
-        listing: Listing { is_whole: showing.all, is_sorted: showing.sort },
-        title: showing.title.clone(),
-        notes: showing.note.clone(),
-        has_charts: job.files.chart,
-        report: job.files.report.then(|| ReportExtras {
-            command: job.command.clone(),
+        listing: Listing { is_whole: options.all, is_sorted: options.sort },
+        title: options.title.clone(),
+        notes: options.note.clone(),
+        has_charts: options.chart.is_some(),
+        report: options.report.is_some().then(|| ReportExtras {
+            command: options.command_line(),
             titles,
             warnings,
         }),
     };
-    if job.format == Format::Csv {
+    if options.format == Some(Format::Csv) {
         for sentences in answer.together() {
-            context.diagnostics.report(Diagnostic::note(sentences));
+            context.log.report(Message::note(Code::VotesTogether, sentences));
         }
     }
     Ok(Box::new(answer))
 }
 
+fn with_a_quota(options: &Options, log: &Log) -> Options {
+    let mut options = options.clone();
+    if options.quota.is_empty() {
+        options.quota.push(MAJORITY.to_owned());
+        let text = "no quota was given, so a motion needs more than half of the votes";
+        let other = Suggestion::option(Opt::Quota).to("set another quota");
+        log.report(Message::note(Code::DefaultUsed, text).suggest(other));
+    }
+    options
+}
+
 /// Banzhaf power has no limit as a float is spread thinner, where Shapley-Shubik has one.
-fn doubt_about_holdings(case: &Case) -> Diagnostic {
+fn doubt_about_holdings(case: &Case) -> Message {
     let cause = "the Banzhaf power of the large holders depends much on the size of the small \
         holdings, which is only assumed; the Shapley-Shubik index hardly does";
     if case.has_shapley_shubik() {
-        return Diagnostic::note(cause);
+        return Message::note(Code::SpreadAssumed, cause);
     }
-    Diagnostic::warning(cause).remedy(Remedy::give("--shapley-shubik").to("see it"))
+    Message::warning(Code::SpreadAssumed, cause)
+        .suggest(Suggestion::option(Opt::ShapleyShubik).to("show the Shapley-Shubik index"))
 }
 
 /// The calls of one job.
 struct Inquiry<'a> {
-    options: &'a PowerOptions,
+    options: &'a Options,
     voters: Changed,
     places: Option<Places>,
     context: &'a Context<'a>,
     /// The warnings that a report's finding gives in its own words.
-    in_the_finding: Vec<Diagnostic>,
+    in_the_finding: Vec<Message>,
 }
 
 impl Inquiry<'_> {
@@ -116,13 +127,13 @@ impl Inquiry<'_> {
 
         let labels = Labels {
             colours: self.voters.now.colours.clone(),
-            rule_titles: self.options.rules.further_titles(),
+            rule_titles: self.options.rule_names(),
         };
         let case = Case::new(Calls { main, earlier, compared, no_veto }, labels);
         let circumstances = Circumstances {
             case: &case,
-            has_other_quotas: self.options.rules.quota.len() > 1,
-            total_votes: self.options.fairness.total_votes,
+            has_other_quotas: self.options.quota.len() > 1,
+            total_votes: self.options.total_votes,
             no_veto: remedy,
         };
         for each in heard {
@@ -130,13 +141,13 @@ impl Inquiry<'_> {
             if each.is(NoticeReason::PlanGivesVeto) || each.is(NoticeReason::ToleranceNotMet) {
                 self.in_the_finding.push(warning.clone());
             }
-            self.context.diagnostics.report(warning);
+            self.context.log.report(warning);
         }
         for mut warning in case.warnings() {
             if circumstances.has_other_quotas {
-                warning = warning.about(format_args!("at {}", case.quota_as_written()));
+                warning = warning.in_context(format_args!("at {}", case.quota_as_written()));
             }
-            self.context.diagnostics.report(warning);
+            self.context.log.report(warning);
         }
         Ok(case)
     }
@@ -145,9 +156,9 @@ impl Inquiry<'_> {
         let names = &self.voters.now.names;
         let called = self.context.connection.call(&request);
         let mut reply = called.map_err(|failure| match failure {
-            Failure::TooCostly(mut error) => {
-                error.remedies.extend(rounding::remedy(&request));
-                Failure::TooCostly(error)
+            Failure::Input(mut error) if error.code == Code::TooCostly => {
+                error.suggestions.extend(rounding::remedy(&request));
+                Failure::Input(error)
             }
             other => locate::on_its_row(other, self.places.as_ref(), names),
         })?;

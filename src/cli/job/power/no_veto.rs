@@ -4,8 +4,8 @@ use num_bigint::BigUint;
 
 use crate::budget::Limits;
 use crate::cli::client::Connection;
-use crate::cli::diagnostic::Remedy;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::message::{Failure, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::view::power::Call;
 use crate::decimal::{Scaled, write_short};
 use crate::power::NoticeReason;
@@ -16,7 +16,7 @@ pub(super) struct WayOut {
     /// The same search, among the plans with no veto.
     pub call: Call,
     /// The option that asks for that search alone.
-    pub remedy: Remedy,
+    pub remedy: Suggestion,
 }
 
 /// Nothing where no veto is proposed, or where every plan gives one.
@@ -37,11 +37,11 @@ pub(super) fn find(first: &Call, connection: &Connection) -> Outcome<Option<WayO
     let remedy = match search {
         Search::WeightSearch(weights) => {
             weights.no_veto = true;
-            Remedy::give("--no-veto")
+            Suggestion::option(Opt::NoVeto)
         }
         Search::QuotaSearch(quotas) => {
             quotas.highest = highest_quota_with_no_veto(first)?;
-            Remedy::set("--highest-quota", &quotas.highest)
+            Suggestion::set(Opt::HighestQuota, &quotas.highest)
         }
     };
     match connection.call(&request) {

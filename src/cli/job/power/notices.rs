@@ -1,6 +1,7 @@
 //! The server's warnings, each with whom it is about and the options that answer it.
 
-use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::view::power::Case;
 use crate::power::NoticeReason;
 use crate::proto::{ComputePowerResponse, Notice};
@@ -26,7 +27,7 @@ pub(super) struct Circumstances<'a> {
     pub has_other_quotas: bool,
     pub total_votes: Option<u64>,
     /// How to avoid a proposed veto, where that can be done.
-    pub no_veto: Option<Remedy>,
+    pub no_veto: Option<Suggestion>,
 }
 
 impl Heard {
@@ -34,7 +35,12 @@ impl Heard {
         self.notice.reason == reason.as_str()
     }
 
-    pub fn as_warning(&self, circumstances: &Circumstances) -> Diagnostic {
+    /// A newer server may give a reason that this client does not know.
+    fn code(&self) -> Code {
+        self.notice.reason.to_lowercase().replace('_', "-").parse().unwrap_or(Code::ServerNotice)
+    }
+
+    pub fn as_warning(&self, circumstances: &Circumstances) -> Message {
         let case = circumstances.case;
         let voters: Vec<_> = self.notice.voters.iter().map(|&voter| voter as usize).collect();
         let mut about = Vec::new();
@@ -48,22 +54,22 @@ impl Heard {
             about.push(case.in_words(&voters));
         }
 
-        let mut warning = Diagnostic::warning(&self.sentence);
+        let mut warning = Message::warning(self.code(), self.sentence.trim_end_matches('.'));
         if !about.is_empty() {
-            warning = warning.about(about.join(", "));
+            warning = warning.in_context(about.join(", "));
         }
-        warning.remedies = self.remedies(&voters, circumstances);
+        warning.suggestions = self.remedies(&voters, circumstances);
         warning
     }
 
-    fn remedies(&self, voters: &[usize], circumstances: &Circumstances) -> Vec<Remedy> {
+    fn remedies(&self, voters: &[usize], circumstances: &Circumstances) -> Vec<Suggestion> {
         if self.is(NoticeReason::PlanGivesVeto) {
             return Vec::from_iter(circumstances.no_veto.clone());
         }
         if self.is(NoticeReason::ToleranceNotMet) {
             return vec![
-                Remedy::give("--total-votes").to("raise the ceiling"),
-                Remedy::give("--within").when("a larger deviation will do"),
+                Suggestion::option(Opt::TotalVotes).to("allow more votes"),
+                Suggestion::option(Opt::Within).to("accept a larger deviation"),
             ];
         }
         // The voters are then those with no population, whose kept votes are in the way.

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::options::{PowerOptions, VoterOptions};
 use super::voters::{RuleWeights, Voters};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::{Across, Places, Roster, Source, Table, Wanted, words};
 use crate::cli::job::Context;
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Opt, Options};
 use crate::cli::view::power::ColumnTitles;
 use crate::error::{one_each_or_none, quoted};
 
@@ -18,13 +17,16 @@ pub(super) struct Input {
     pub titles: ColumnTitles,
 }
 
-pub(super) fn from_lists(options: &PowerOptions) -> Outcome<Input> {
-    let VoterOptions { weights, names, populations, headcounts, .. } = &options.voters;
-    one_each_or_none("--names", names.len(), weights.len())?;
-    one_each_or_none("--populations", populations.len(), weights.len())?;
-    one_each_or_none("--headcounts", headcounts.len(), weights.len())?;
-    if let Some(title) = options.rules.columns().next() {
-        return Err(Failure::input(format_args!("the column {} needs a table", quoted(title))));
+pub(super) fn from_lists(options: &Options) -> Outcome<Input> {
+    let Options { weights, names, populations, headcounts, .. } = options;
+    one_each_or_none(Opt::Names, names.len(), weights.len())?;
+    one_each_or_none(Opt::Populations, populations.len(), weights.len())?;
+    one_each_or_none(Opt::Headcounts, headcounts.len(), weights.len())?;
+    if let Some(title) = options.rule_columns().next() {
+        return Err(Failure::input(
+            Code::UnknownColumn,
+            format_args!("the column {} needs a table", quoted(title)),
+        ));
     }
     let voters = Voters {
         names: names.clone(),
@@ -36,13 +38,9 @@ pub(super) fn from_lists(options: &PowerOptions) -> Outcome<Input> {
     Ok(Input { voters, places: None, titles: ColumnTitles::default() })
 }
 
-pub(super) fn from_table(
-    options: &PowerOptions,
-    source: Source,
-    context: &Context,
-) -> Outcome<Input> {
-    let mut table = Table::open(source, &context.job.tables, &named_titles(options))?;
-    if options.voters.across {
+pub(super) fn from_table(options: &Options, source: Source, context: &Context) -> Outcome<Input> {
+    let mut table = Table::open(source, options, &options.named_columns())?;
+    if options.across {
         return from_columns(options, table);
     }
     let layout = VoterColumns::find(&table, options)?;
@@ -51,7 +49,7 @@ pub(super) fn from_table(
     }
     // A voter with no district, such as a chair, has no population.
     table.may_be_empty = layout.populations;
-    let name_column = options.voters.name_column.as_deref();
+    let name_column = options.name_column.as_deref();
     let roster = Roster::read(table, layout.weights[0], &layout.columns(), name_column)?;
 
     let titles = layout.titles(&roster);
@@ -67,7 +65,7 @@ pub(super) fn from_table(
         if layout.populations == Some(column) && layout.headcounts.is_some() {
             weights = votes_of_one_member(&weights, &voters.headcounts)?;
             let note = "a member's votes are the row's population over its members, rounded";
-            context.diagnostics.report(Diagnostic::note(note));
+            context.log.report(Message::note(Code::ReadAs, note));
         }
         voters.weights.push(weights);
     }
@@ -94,28 +92,14 @@ pub(super) fn from_table(
     Ok(Input { voters, places, titles })
 }
 
-fn from_columns(options: &PowerOptions, table: Table) -> Outcome<Input> {
-    if let Some(title) = options.rules.columns().next() {
+fn from_columns(options: &Options, table: Table) -> Outcome<Input> {
+    if let Some(title) = options.rule_columns().next() {
         let cause = format!("each column is a voter, so {} cannot be a rule's", quoted(title));
-        return Err(Diagnostic::error(cause).about("--across").into());
+        return Err(Message::invalid(Opt::Across, cause).into());
     }
     let Across { names, weights, places } = Across::read(table)?;
     let voters = Voters { names, weights: vec![weights], ..Voters::default() };
     Ok(Input { voters, places: Some(places), titles: ColumnTitles::default() })
-}
-
-/// The titles that help to find the header.
-fn named_titles(options: &PowerOptions) -> Vec<&str> {
-    let voters = &options.voters;
-    let titles = voters
-        .weight_column
-        .iter()
-        .chain(&voters.name_column)
-        .chain(&voters.population_column)
-        .chain(&voters.headcount_column)
-        .chain(&options.showing.colour_column)
-        .chain(&options.fairness.compare_column);
-    titles.map(String::as_str).collect()
 }
 
 /// Which columns of a table hold what.
@@ -131,31 +115,34 @@ struct VoterColumns {
 }
 
 impl VoterColumns {
-    fn find(table: &Table, options: &PowerOptions) -> Outcome<Self> {
+    fn find(table: &Table, options: &Options) -> Outcome<Self> {
         let columns = &table.columns;
         let mut layout = Self::default();
-        if let Some(title) = &options.voters.headcount_column {
-            layout.headcounts = Some(columns.named(title, "--headcount-column")?);
+        if let Some(title) = &options.headcount_column {
+            layout.headcounts = Some(columns.named(title, Opt::HeadcountColumn)?);
         }
-        if let Some(title) = &options.groups.bloc_column {
-            layout.blocs = Some(columns.named(title, "--bloc-column")?);
+        if let Some(title) = &options.bloc_column {
+            layout.blocs = Some(columns.named(title, Opt::BlocColumn)?);
         }
-        if let Some(title) = &options.showing.colour_column {
-            layout.colours = Some(columns.named(title, "--colour-column")?);
+        if let Some(title) = &options.colour_column {
+            layout.colours = Some(columns.named(title, Opt::ColourColumn)?);
         }
-        for title in &options.fairness.compare_column {
-            layout.compared.push(columns.named(title, "--compare-column")?);
+        for title in &options.compare_column {
+            layout.compared.push(columns.named(title, Opt::CompareColumn)?);
         }
-        for title in options.rules.columns() {
-            layout.of_rules.insert(title.clone(), columns.named(title, "--and or --or")?);
+        for title in options.rule_columns() {
+            layout.of_rules.insert(
+                title.clone(),
+                columns.named(title, if options.and.is_empty() { Opt::Or } else { Opt::And })?,
+            );
         }
 
         let taken = layout.columns();
-        for title in &options.voters.weight_column {
-            layout.weights.push(columns.named(title, "--weight-column")?);
+        for title in &options.weight_column {
+            layout.weights.push(columns.named(title, Opt::WeightColumn)?);
         }
-        let given = options.voters.population_column.as_deref();
-        let wanted = Wanted::new("populations", "--population-column", given, words::POPULATION);
+        let given = options.population_column.as_deref();
+        let wanted = Wanted::new("populations", Opt::PopulationColumn, given, words::POPULATION);
         layout.populations = columns.titled(wanted, &taken, layout.weights.first().copied())?;
         if layout.weights.is_empty() {
             layout.weights.push(guess_weights(table, layout.populations, taken)?);
@@ -197,7 +184,7 @@ fn guess_weights(
     if let Some(counts) = columns.counts {
         return Ok(counts);
     }
-    let wanted = Wanted::new("weights", "--weight-column", None, words::WEIGHT);
+    let wanted = Wanted::new("weights", Opt::WeightColumn, None, words::WEIGHT);
     let Some(populations) = populations else {
         return columns.titled_or_only(wanted, &taken)?.ok_or_else(|| columns.missing(wanted));
     };
@@ -216,11 +203,11 @@ fn guess_weights(
             "no column is titled as votes, and {} was taken as the only one left",
             columns.describe(found)
         );
-        let take = |column| Remedy::set("--weight-column", columns.for_a_flag(column));
-        let doubt = Diagnostic::warning(cause)
+        let take = |column| Suggestion::set(Opt::WeightColumn, columns.for_a_flag(column));
+        let doubt = Message::warning(Code::WhichColumn, cause)
             .in_column(found)
-            .remedy(take(found).to("confirm it"))
-            .remedy(take(populations).to("take the populations"));
+            .suggest(take(found).to("confirm it"))
+            .suggest(take(populations).to("take the populations"));
         table.origin.report(doubt);
     }
     Ok(found)
@@ -237,9 +224,11 @@ fn warn_of_headcounts(table: &Table, layout: &VoterColumns) {
     if let Some(&column) = found.first() {
         let cause =
             format!("{} is not used, so each row is one voter", table.columns.describe(column));
-        let remedy = Remedy::set("--headcount-column", table.columns.for_a_flag(column))
+        let remedy = Suggestion::set(Opt::HeadcountColumn, table.columns.for_a_flag(column))
             .when("it counts members who each hold the row's votes");
-        table.origin.report(Diagnostic::warning(cause).in_column(column).remedy(remedy));
+        table
+            .origin
+            .report(Message::warning(Code::UnusedColumn, cause).in_column(column).suggest(remedy));
     }
 }
 
@@ -249,7 +238,9 @@ fn votes_of_one_member(populations: &[String], headcounts: &[u32]) -> Outcome<Ve
     for (population, &members) in populations.iter().zip(headcounts) {
         let Ok(people) = population.parse::<u64>() else {
             let cause = "populations that are not whole cannot stand in for votes";
-            return Err(Diagnostic::error(cause).remedy(Remedy::give("--weight-column")).into());
+            return Err(Message::error(Code::WhichColumn, cause)
+                .suggest(Suggestion::option(Opt::WeightColumn))
+                .into());
         };
         let members = u128::from(members);
         votes.push(((u128::from(people) + members / 2) / members).to_string());

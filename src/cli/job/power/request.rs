@@ -1,10 +1,9 @@
 //! From the options and the voters to a request.
 
-use super::options::{Clause, Fairness, Groups, PowerOptions};
 use super::voters::Voters;
-use crate::cli::diagnostic::Diagnostic;
-use crate::cli::failure::Outcome;
 use crate::cli::input::Total;
+use crate::cli::message::{Message, Outcome};
+use crate::cli::options::{Clause, Opt, Options};
 use crate::cli::text::name_or_position;
 use crate::error::quoted;
 use crate::proto::compute_power_request::Index;
@@ -21,20 +20,19 @@ const LOWEST_CEILING: u64 = 10_000;
 /// All that is asked under the quota at this place. Names would only use up the message's limit,
 /// so it has none.
 pub(super) fn main(
-    options: &PowerOptions,
+    options: &Options,
     voters: &Voters,
     place: usize,
 ) -> Outcome<ComputePowerRequest> {
-    let groups = &options.groups;
-    let mut indices: Vec<i32> = groups.index.iter().map(|&index| index.into()).collect();
+    let mut indices: Vec<i32> = options.index.iter().map(|&index| index.into()).collect();
     if options.shapley_shubik {
         indices.push(Index::ShapleyShubik.into());
     }
     Ok(ComputePowerRequest {
         indices,
-        rivals: rivals(groups, voters)?,
-        blocs: blocs(groups, voters)?,
-        coalitions: coalition_query(groups, voters)?,
+        rivals: rivals(options, voters)?,
+        blocs: blocs(options, voters)?,
+        coalitions: coalition_query(options, voters)?,
         ..game(options, voters, place)
     })
 }
@@ -42,7 +40,7 @@ pub(super) fn main(
 /// An audit of the voters as they were before a change. Rivalries among them hold as they do in
 /// the `main` request.
 pub(super) fn earlier(
-    options: &PowerOptions,
+    options: &Options,
     voters: &Voters,
     place: usize,
     main: &ComputePowerRequest,
@@ -80,7 +78,7 @@ fn votes_of_each_row(request: &ComputePowerRequest) -> Vec<String> {
 }
 
 /// The voters, their rules, and what they are measured against.
-fn game(options: &PowerOptions, voters: &Voters, place: usize) -> ComputePowerRequest {
+fn game(options: &Options, voters: &Voters, place: usize) -> ComputePowerRequest {
     let rule = |clause: &Clause| Rule {
         quota: clause.quota.clone(),
         weights: match &clause.column {
@@ -90,18 +88,18 @@ fn game(options: &PowerOptions, voters: &Voters, place: usize) -> ComputePowerRe
     };
     let rules = |clauses: &[Clause]| clauses.iter().map(rule).collect();
     ComputePowerRequest {
-        quota: options.rules.quota[place].clone(),
+        quota: options.quota[place].clone(),
         weights: voters.weights_at(place).to_vec(),
         headcounts: voters.headcounts.clone(),
-        also_required: rules(&options.rules.and),
-        alternatives: options.rules.or.iter().map(|way| RuleSet { rules: rules(&way.0) }).collect(),
+        also_required: rules(&options.and),
+        alternatives: options.or.iter().map(|way| RuleSet { rules: rules(&way.0) }).collect(),
         method: options.method.unwrap_or_default().into(),
-        fairness: goal(&options.fairness, voters),
+        fairness: goal(options, voters),
         ..Default::default()
     }
 }
 
-fn goal(options: &Fairness, voters: &Voters) -> Option<FairnessGoal> {
+fn goal(options: &Options, voters: &Voters) -> Option<FairnessGoal> {
     let search = search(options, voters);
     let is_asked_for = options.audit || options.square_root || search.is_some();
     if !is_asked_for && voters.populations.is_empty() {
@@ -116,7 +114,7 @@ fn goal(options: &Fairness, voters: &Voters) -> Option<FairnessGoal> {
     })
 }
 
-fn search(options: &Fairness, voters: &Voters) -> Option<Search> {
+fn search(options: &Options, voters: &Voters) -> Option<Search> {
     if options.fairest_quota {
         return Some(Search::QuotaSearch(QuotaSearch {
             lowest: options.lowest_quota.clone().unwrap_or_default(),
@@ -139,17 +137,17 @@ fn search(options: &Fairness, voters: &Voters) -> Option<Search> {
     }))
 }
 
-fn rivals(options: &Groups, voters: &Voters) -> Outcome<Vec<Rivals>> {
+fn rivals(options: &Options, voters: &Voters) -> Outcome<Vec<Rivals>> {
     let mut rivals = Vec::new();
     for list in &options.never {
-        let mut group = voters.named_in(list, "--never")?;
+        let mut group = voters.named_in(list, Opt::Never)?;
         if voters.is_one_name(list) {
             let shunned = group[0];
             group.extend((0..voters.rows()).filter(|&other| other != shunned));
         }
         if group.len() < 2 {
             let cause = format!("{} leaves nobody to be refused", quoted(list));
-            return Err(Diagnostic::error(cause).about("--never").into());
+            return Err(Message::invalid(Opt::Never, cause).into());
         }
         let refuses = group[1..].iter().map(|&voter| voter as u32).collect();
         rivals.push(Rivals { voter: group[0] as u32, refuses });
@@ -158,16 +156,16 @@ fn rivals(options: &Groups, voters: &Voters) -> Outcome<Vec<Rivals>> {
 }
 
 /// A bloc that `--bloc` lists has that list for its label.
-fn blocs(options: &Groups, voters: &Voters) -> Outcome<Vec<String>> {
+fn blocs(options: &Options, voters: &Voters) -> Outcome<Vec<String>> {
     if options.bloc.is_empty() {
         return Ok(voters.blocs.clone());
     }
     let mut labels = vec![String::new(); voters.rows()];
     for list in &options.bloc {
-        for member in voters.group(list, "--bloc")? {
+        for member in voters.group(list, Opt::Bloc)? {
             if !labels[member].is_empty() {
                 let cause = format!("a member of {} is in another bloc too", quoted(list));
-                return Err(Diagnostic::error(cause).about("--bloc").into());
+                return Err(Message::invalid(Opt::Bloc, cause).into());
             }
             labels[member].clone_from(list);
         }
@@ -175,24 +173,27 @@ fn blocs(options: &Groups, voters: &Voters) -> Outcome<Vec<String>> {
     Ok(labels)
 }
 
-fn coalition_query(options: &Groups, voters: &Voters) -> Outcome<Option<CoalitionQuery>> {
+fn coalition_query(options: &Options, voters: &Voters) -> Outcome<Option<CoalitionQuery>> {
     let names_some = !options.with.is_empty() || !options.without.is_empty();
     if !options.coalitions && options.most_coalitions.is_none() && !names_some {
         return Ok(None);
     }
-    let must_include = positions(&options.with, voters, "--with")?;
-    let must_exclude = positions(&options.without, voters, "--without")?;
+    let must_include = positions(&options.with, voters, Opt::With)?;
+    let must_exclude = positions(&options.without, voters, Opt::Without)?;
     if let Some(&both) = must_exclude.iter().find(|voter| must_include.contains(voter)) {
         let name = voters.names.get(both as usize).map_or("", String::as_str);
-        let cause = format!("{} is in --with too", quoted(&name_or_position(name, both as usize)));
-        return Err(Diagnostic::error(cause).about("--without").into());
+        let cause = format!(
+            "{} is picked and left out at once",
+            quoted(&name_or_position(name, both as usize))
+        );
+        return Err(Message::invalid(Opt::Without, cause).into());
     }
     let most = options.most_coalitions.unwrap_or_default();
     Ok(Some(CoalitionQuery { most, must_include, must_exclude }))
 }
 
 /// The voters that an option names, each once. It may be repeated, or have commas between names.
-fn positions(lists: &[String], voters: &Voters, option: &str) -> Outcome<Vec<u32>> {
+fn positions(lists: &[String], voters: &Voters, option: Opt) -> Outcome<Vec<u32>> {
     let mut positions = Vec::new();
     for list in lists {
         let named = match voters.find(list, option)? {

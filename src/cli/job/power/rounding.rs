@@ -3,8 +3,8 @@
 use num_bigint::BigUint;
 
 use super::voters::Voters;
-use crate::cli::diagnostic::{Diagnostic, Diagnostics, Remedy};
-use crate::cli::failure::Outcome;
+use crate::cli::message::{Code, Log, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::counted;
 use crate::decimal::{Decimal, write_short};
 use crate::proto::ComputePowerRequest;
@@ -17,10 +17,10 @@ const ADVISED_DIGITS: [i32; 4] = [5, 4, 3, 2];
 const FEWEST_UNITS: f64 = 10.0;
 
 /// Rounds each voter's votes to the nearest multiple of `unit`, and halves upward.
-pub(super) fn apply(voters: &mut Voters, unit: &str, diagnostics: &Diagnostics) -> Outcome<()> {
-    let step = Decimal::parse_non_negative(unit, "--round-to")?;
+pub(super) fn apply(voters: &mut Voters, unit: &str, log: &Log) -> Outcome<()> {
+    let step = Decimal::parse_non_negative(unit, Opt::RoundTo)?;
     if step.digits == 0 {
-        return Err(Diagnostic::error("must be more than zero").about("--round-to").into());
+        return Err(Message::invalid(Opt::RoundTo, "the unit must be more than zero").into());
     }
     let mut wiped_out = 0;
     for weights in &mut voters.weights {
@@ -39,7 +39,7 @@ pub(super) fn apply(voters: &mut Voters, unit: &str, diagnostics: &Diagnostics) 
     if wiped_out > 0 {
         cause += &format!("; that leaves {} with none", counted(wiped_out, "voter"));
     }
-    diagnostics.report(Diagnostic::warning(cause));
+    log.report(Message::warning(Code::VotesRounded, cause));
     Ok(())
 }
 
@@ -54,7 +54,7 @@ fn rounded(number: Decimal, step: Decimal) -> String {
 }
 
 /// The finest rounding with which a request that was too costly would fit the default limits.
-pub(super) fn remedy(request: &ComputePowerRequest) -> Option<Remedy> {
+pub(super) fn remedy(request: &ComputePowerRequest) -> Option<Suggestion> {
     let weights = request.weights.iter().map(|weight| Decimal::parse(weight, ""));
     let weights: Vec<Decimal> = weights.collect::<Result<_, _>>().ok()?;
     let finest = weights.iter().filter(|it| it.digits > 0).map(|it| it.exponent).min()?;
@@ -72,7 +72,8 @@ pub(super) fn remedy(request: &ComputePowerRequest) -> Option<Remedy> {
         let weights = weights.iter().map(|&weight| rounded(weight, step)).collect();
         if server::fits_default_limits(ComputePowerRequest { weights, ..request.clone() }) {
             return Some(
-                Remedy::set("--round-to", rounded(step, step)).when("rounded votes will do"),
+                Suggestion::set(Opt::RoundTo, rounded(step, step))
+                    .to(format_args!("round the votes to multiples of {}", rounded(step, step))),
             );
         }
     }

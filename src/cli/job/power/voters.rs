@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::document::colour::Colour;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::error::quoted;
 
 /// An error lists this many of the names that there are.
@@ -72,7 +72,7 @@ impl Voters {
     }
 
     /// The voter of this name, in any case. Voters without names go by their positions from 1.
-    pub fn find(&self, name: &str, option: &str) -> Outcome<Option<usize>> {
+    pub fn find(&self, name: &str, option: Opt) -> Outcome<Option<usize>> {
         let name = name.trim();
         let lower_case = name.to_lowercase();
         let mut found = self.all_whose_name(|other| other == name);
@@ -90,8 +90,8 @@ impl Voters {
             _ => {
                 let cause = format!("several voters are called {}", quoted(name));
                 let remedy =
-                    Remedy::give("--sum-by").when("they are rows of one holder in a table");
-                Err(Diagnostic::error(cause).about(option).remedy(remedy).into())
+                    Suggestion::option(Opt::SumBy).when("they are rows of one holder in a table");
+                Err(Message::invalid(option, cause).suggest(remedy).into())
             }
         }
     }
@@ -114,11 +114,11 @@ impl Voters {
     }
 
     /// Like [`Self::find`], where there must be such a voter.
-    pub fn position(&self, name: &str, option: &str) -> Outcome<usize> {
+    pub fn position(&self, name: &str, option: Opt) -> Outcome<usize> {
         self.find(name, option)?.ok_or_else(|| self.no_such_voter(name, option))
     }
 
-    pub fn no_such_voter(&self, name: &str, option: &str) -> Failure {
+    pub fn no_such_voter(&self, name: &str, option: Opt) -> Failure {
         let shown = self.names.iter().take(MOST_NAMES_SHOWN).map(|name| quoted(name));
         let shown = shown.collect::<Vec<_>>().join(", ");
         let hint = match self.names.len() {
@@ -127,25 +127,25 @@ impl Voters {
             _ => format!("there are {shown}, ..."),
         };
         let cause = format!("no voter is called {}; {hint}", quoted(name.trim()));
-        Diagnostic::error(cause).about(option).into()
+        Message::error(Code::UnknownVoter, cause).about(option).into()
     }
 
     /// Two or more different voters, from names between commas.
-    pub fn group(&self, list: &str, option: &str) -> Outcome<Vec<usize>> {
+    pub fn group(&self, list: &str, option: Opt) -> Outcome<Vec<usize>> {
         let group = self.named_in(list, option)?;
         if group.len() < 2 && !self.is_one_name(list) {
             let cause = format!("{} are joined already, and are one voter", quoted(list));
-            return Err(Diagnostic::error(cause).about(option).into());
+            return Err(Message::invalid(option, cause).into());
         }
         if group.len() < 2 {
-            let cause = "takes two or more voters, with commas between their names";
-            return Err(Diagnostic::error(cause).about(option).into());
+            let cause = "name two or more voters, with commas between them";
+            return Err(Message::invalid(option, cause).into());
         }
         Ok(group)
     }
 
     /// One or more different voters, from names between commas. Parts of a joined voter count once.
-    pub fn named_in(&self, list: &str, option: &str) -> Outcome<Vec<usize>> {
+    pub fn named_in(&self, list: &str, option: Opt) -> Outcome<Vec<usize>> {
         let mut group = Vec::new();
         for name in self.split_names(list) {
             let voter = self.position(&name, option)?;
@@ -153,7 +153,7 @@ impl Voters {
                 group.push(voter);
             } else if self.joined_into(&name).is_none() {
                 let cause = format!("{} is named twice", quoted(&name));
-                return Err(Diagnostic::error(cause).about(option).into());
+                return Err(Message::invalid(option, cause).into());
             }
         }
         Ok(group)

@@ -1,10 +1,10 @@
 //! Sends values to the server a batch at a time, and adds the counts up.
 
-use super::RankOptions;
 use crate::cli::client::Connection;
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::Sink;
+use crate::cli::message::{Code, Failure, Outcome};
 use crate::cli::number::{Number, Numbers};
+use crate::cli::options::Options;
 use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
 use crate::rank::Percentile;
 use crate::rank::percentile::{Counts, Ties};
@@ -37,11 +37,14 @@ struct QueryBatch {
 }
 
 pub(super) fn too_many_values() -> Failure {
-    Failure::input(format_args!("more than {} values cannot be counted in 32 bits", u32::MAX))
+    Failure::input(
+        Code::TooLarge,
+        format_args!("more than {} values cannot be counted in 32 bits", u32::MAX),
+    )
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(connection: &'a Connection, queries: &[Number], options: &RankOptions) -> Self {
+    pub fn new(connection: &'a Connection, queries: &[Number], options: &Options) -> Self {
         let batch_size = options.batch_size();
         let (integers, reals): (Vec<_>, Vec<_>) =
             (0..queries.len()).partition(|&i| matches!(queries[i], Number::Integer(_)));
@@ -52,7 +55,7 @@ impl<'a> Counter<'a> {
         Self {
             connection,
             ties: Ties::excluded_if(options.exclude_ties),
-            percentile: options.percentile(),
+            percentile: options.percentile.or(options.each.then_some(Percentile::Weak)),
             batch_size,
             queries: integers
                 .chunks(batch_size)
@@ -80,7 +83,7 @@ impl<'a> Counter<'a> {
     /// The reply that one call with all the values would have had.
     pub fn finish(mut self) -> Outcome<ComputeRanksResponse> {
         if self.percentile.is_some() && self.value_count == 0 {
-            return Err(Failure::input("--percentile needs at least one value"));
+            return Err(Failure::input(Code::NoRows, "a percentile rank needs at least one value"));
         }
         self.flush()?;
         let percentiles = match self.percentile {

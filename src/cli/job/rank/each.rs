@@ -2,12 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::{Counter, RankOptions, read};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
+use super::{Counter, read};
 use crate::cli::input::measurements::{RowLabels, Sink};
 use crate::cli::job::{Context, Tables};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::number::Number;
+use crate::cli::options::{Opt, Options};
 use crate::cli::view::rank::Ranked;
 use crate::cli::view::rank::each::{EachAnswer, Entry, QuerySlot};
 use crate::rank::percentile::Ties;
@@ -15,13 +15,9 @@ use crate::rank::percentile::Ties;
 /// The rows are held in memory, in about 1 GiB at this many.
 const MOST_ROWS: usize = 10_000_000;
 
-pub(super) fn answer(
-    options: &RankOptions,
-    tables: Tables,
-    context: &Context,
-) -> Outcome<EachAnswer> {
+pub(super) fn answer(options: &Options, tables: Tables, context: &Context) -> Outcome<EachAnswer> {
     let mut entries = Vec::<Entry>::new();
-    let described = read::values(options, tables, context.job, &mut entries)?;
+    let described = read::values(options, tables, &mut entries)?;
 
     let mut values_by_group = IndexMap::<&[Box<str>], Vec<Number>>::new();
     for entry in &mut entries {
@@ -33,7 +29,7 @@ pub(super) fn answer(
         values.push(value);
     }
     if values_by_group.is_empty() {
-        return Err(Failure::input("--each needs at least one value"));
+        return Err(Failure::input(Code::NoRows, "there are no values to rank"));
     }
 
     let mut groups = Vec::new();
@@ -58,8 +54,11 @@ impl Sink for Vec<Entry> {
     fn row(&mut self, _: u64, labels: &RowLabels, value: Option<Number>) -> Outcome<()> {
         if self.len() == MOST_ROWS {
             let cause = format!("there are more rows than the limit of {MOST_ROWS}");
-            let remedy = Remedy::give("--where").to("pick some");
-            return Err(Diagnostic::error(cause).about("--each").remedy(remedy).into());
+            let remedy = Suggestion::option(Opt::Where).to("pick some");
+            return Err(Message::error(Code::TooLarge, cause)
+                .about(Opt::Each)
+                .suggest(remedy)
+                .into());
         }
         let copied = labels.groups.iter().chain(&labels.kept).map(|&text| text.into()).collect();
         self.push(Entry { copied, name: labels.name.into(), value, query: None });

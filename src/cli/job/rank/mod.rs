@@ -2,7 +2,7 @@
 
 mod counter;
 mod each;
-pub(in crate::cli) mod options;
+
 mod quantiles;
 mod read;
 mod store;
@@ -10,15 +10,15 @@ mod store;
 use std::cmp::Reverse;
 
 pub(in crate::cli) use self::counter::Counter;
-pub(in crate::cli) use self::options::RankOptions;
+
 use self::quantiles::Quantiles;
 use self::store::Store;
 use super::{Context, Sources, Tables};
-use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::Answer;
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::Sink;
+use crate::cli::message::{Code, Failure, Message, Outcome};
 use crate::cli::number::{Number, Numbers};
+use crate::cli::options::Options;
 use crate::cli::view::rank::{Described, MOST_CURVES, RankAnswer, Ranked, Reservoir};
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::percentile::Ties;
@@ -27,7 +27,7 @@ use crate::rank::percentile::Ties;
 const SUMMARY: [&str; 8] = ["0%", "25%", "50%", "75%", "90%", "95%", "99%", "100%"];
 
 pub(super) fn answer(
-    options: &RankOptions,
+    options: &Options,
     sources: Sources,
     context: &Context,
 ) -> Outcome<Box<dyn Answer>> {
@@ -38,7 +38,7 @@ pub(super) fn answer(
     if shares.is_empty() && options.queries.is_empty() && sources.queries.is_none() {
         shares = SUMMARY.map(String::from).to_vec();
     }
-    let queries = read::queries(options, sources.queries, context.job)?;
+    let queries = read::queries(options, sources.queries)?;
     let method = options.quantile_method.unwrap_or(QuantileMethod::Linear);
 
     let (described, groups) = if shares.is_empty() && options.by.is_empty() {
@@ -51,7 +51,7 @@ pub(super) fn answer(
             batch_size: options.batch_size(),
         };
         let mut store = Store::default();
-        let described = read::values(options, sources.tables, context.job, &mut store)?;
+        let described = read::values(options, sources.tables, &mut store)?;
         store.finish()?;
         (described, rank_each_group(options, &store, &queries, &quantiles, context)?)
     };
@@ -61,20 +61,20 @@ pub(super) fn answer(
 
 /// Counts alone need the values only once, so none are kept.
 fn count_as_read(
-    options: &RankOptions,
+    options: &Options,
     tables: Tables,
     queries: &[Number],
     context: &Context,
 ) -> Outcome<(Described, Vec<Ranked>)> {
     let counter = Counter::new(context.connection, queries, options);
-    let mut sink = Sampled { counter, sample: context.job.files.chart.then(Reservoir::new) };
-    let described = read::values(options, tables, context.job, &mut sink)?;
+    let mut sink = Sampled { counter, sample: options.chart.is_some().then(Reservoir::new) };
+    let described = read::values(options, tables, &mut sink)?;
     let all = Ranked { labels: Vec::new(), reply: sink.counter.finish()?, sample: sink.sample };
     Ok((described, vec![all]))
 }
 
 fn rank_each_group(
-    options: &RankOptions,
+    options: &Options,
     store: &Store,
     queries: &[Number],
     quantiles: &Quantiles,
@@ -82,17 +82,17 @@ fn rank_each_group(
 ) -> Outcome<Vec<Ranked>> {
     if store.groups().len() == 0 {
         let cause = "there are no values, and quantiles and groups need at least one";
-        return Err(Failure::input(cause));
+        return Err(Failure::input(Code::NoRows, cause));
     }
     let has_quantiles = !quantiles.shares.is_empty();
     let all_are_sent = store.groups().all(|(_, group)| quantiles.are_sent(group));
     if has_quantiles && !all_are_sent && context.connection.is_remote() {
         let note = "quantiles of values that one message cannot hold are worked out here, \
             and not by the server";
-        context.diagnostics.report(Diagnostic::note(note));
+        context.log.report(Message::note(Code::ComputedLocally, note));
     }
 
-    let drawn = if context.job.files.chart { largest_groups(store) } else { Vec::new() };
+    let drawn = if options.chart.is_some() { largest_groups(store) } else { Vec::new() };
     let mut groups = Vec::new();
     for (labels, group) in store.groups() {
         let counter = Counter::new(context.connection, queries, options);

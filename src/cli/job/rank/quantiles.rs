@@ -5,8 +5,9 @@
 
 use super::store::{Group, Store};
 use crate::cli::client::Connection;
-use crate::cli::failure::Outcome;
+use crate::cli::message::Outcome;
 use crate::cli::number::{Number, Numbers};
+use crate::cli::options::Opt;
 use crate::proto::ComputeRanksRequest;
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::quantile::{Share, quantiles};
@@ -61,7 +62,7 @@ impl Quantiles<'_> {
     fn in_passes<T: Exact>(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
         let mut shares = Vec::new();
         for share in self.shares {
-            shares.push(Share::parse(share, "--quantiles")?);
+            shares.push(Share::parse(share, Opt::Quantiles)?);
         }
         let never_cancelled = || Ok(());
         let pass = |brackets: &mut [Bracket<T>]| {

@@ -1,25 +1,23 @@
 //! The values and the queries, from tables or from lists in options.
 
-use super::RankOptions;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
 use crate::cli::input::measurements::{self, RowLabels, Sink, Skip};
 use crate::cli::input::{Labels, Source, Wanted, words};
-use crate::cli::job::{Job, Tables};
+use crate::cli::job::Tables;
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::number::Number;
+use crate::cli::options::{Opt, Options};
 use crate::cli::view::rank::Described;
 
-pub(super) fn queries(
-    options: &RankOptions,
-    table: Option<Source>,
-    job: &Job,
-) -> Outcome<Vec<Number>> {
+pub(super) fn queries(options: &Options, table: Option<Source>) -> Outcome<Vec<Number>> {
     let Some(source) = table else { return Ok(options.queries.clone()) };
     let given = options.query_column.as_deref();
-    let wanted = Wanted::new("queries", "--query-column", given, words::QUERY);
+    let wanted = Wanted::new("queries", Opt::QueryColumn, given, words::QUERY);
     // Where there are two tables, the options that choose rows are about that of the values.
-    let tables =
-        if job.reads_table() { job.tables.for_a_second_table() } else { job.tables.clone() };
+    let (source, tables) = if options.reads_table() {
+        (source.second_table(), options.for_a_second_table())
+    } else {
+        (source, options.clone())
+    };
 
     // The column of queries may be shorter than another beside it, so empty cells are skipped.
     let mut queries = Vec::new();
@@ -35,16 +33,16 @@ pub(super) fn queries(
 }
 
 pub(super) fn values(
-    options: &RankOptions,
+    options: &Options,
     tables: Tables,
-    job: &Job,
+
     sink: &mut impl Sink,
 ) -> Outcome<Described> {
-    if !job.reads_table() {
+    if !options.reads_table() {
         listed_values(options, sink)?;
         return Ok(Described::default());
     }
-    let wanted = Wanted::new("values", "--column", options.column.as_deref(), words::VALUE);
+    let wanted = Wanted::new("values", Opt::Column, options.column.as_deref(), words::VALUE);
     let skip = if options.skip_nan { Skip::Absent } else { Skip::Nothing };
     let labels = Labels {
         groups: &options.by,
@@ -52,7 +50,7 @@ pub(super) fn values(
         has_names: options.each,
         name: options.name_column.as_deref(),
     };
-    let columns = measurements::read(tables, &job.tables, wanted, labels, skip, sink)?;
+    let columns = measurements::read(tables, options, wanted, labels, skip, sink)?;
     Ok(Described {
         value_header: columns.titles.values,
         group_headers: columns.titles.groups,
@@ -61,13 +59,14 @@ pub(super) fn values(
     })
 }
 
-fn listed_values(options: &RankOptions, sink: &mut impl Sink) -> Outcome<()> {
+fn listed_values(options: &Options, sink: &mut impl Sink) -> Outcome<()> {
     for (entry, &value) in (1..).zip(&options.values) {
         let is_nan = value.roughly().is_nan();
         if is_nan && !options.skip_nan {
-            let error = Diagnostic::error(format_args!("entry {entry} is NaN")).about("--values");
+            let error = Message::error(Code::NotANumber, format_args!("entry {entry} is NaN"))
+                .about(Opt::Values);
             return Err(error
-                .remedy(Remedy::give("--skip-nan").to("leave such values out"))
+                .suggest(Suggestion::option(Opt::SkipNan).to("leave such values out"))
                 .into());
         }
         sink.row(entry, &RowLabels::default(), if is_nan { None } else { Some(value) })?;

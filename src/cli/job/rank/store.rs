@@ -10,10 +10,10 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use indexmap::{Equivalent, IndexMap};
 
 use super::counter::too_many_values;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::measurements::{RowLabels, Sink};
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number, Numbers};
+use crate::cli::options::Opt;
 
 const MOST_GROUPS: usize = 100_000;
 
@@ -104,8 +104,11 @@ impl SpooledPiece {
 }
 
 fn no_room(error: io::Error) -> Failure {
-    Failure::Other(format!(
-        "cannot keep the values in a temporary file: {error}; TMPDIR may name a folder with more room"
+    Failure::other(Message::error(
+        Code::CannotWrite,
+        format!(
+            "cannot keep the values in a temporary file: {error}; TMPDIR may name a folder with more room"
+        ),
     ))
 }
 
@@ -113,8 +116,8 @@ fn too_many_groups() -> Failure {
     let cause = format!(
         "there are more groups than the limit of {MOST_GROUPS}; group by a column with fewer values"
     );
-    let remedy = Remedy::give("--where").to("pick some rows");
-    Diagnostic::error(cause).about("--by").remedy(remedy).into()
+    let remedy = Suggestion::option(Opt::Where).to("pick some rows");
+    Message::error(Code::TooLarge, cause).about(Opt::By).suggest(remedy).into()
 }
 
 impl Store {

@@ -1,8 +1,8 @@
 //! Warnings that a payment may not be divided as it was meant.
 
-use super::SplitOptions;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
 use crate::cli::input::{Table, words};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::{Opt, Options};
 use crate::cli::text::{is_zero, name_or_position};
 use crate::cli::view::claims::Claims;
 use crate::cli::view::split::SplitAnswer;
@@ -13,7 +13,7 @@ use crate::error::quoted;
 const MOST_RIVALS: usize = 4;
 
 /// Where the job looks like a fund, and the default basis leaves someone with a claim unpaid.
-pub(super) fn about_the_basis(options: &SplitOptions, answer: &SplitAnswer) -> Option<Diagnostic> {
+pub(super) fn about_the_basis(options: &Options, answer: &SplitAnswer) -> Option<Message> {
     let SplitAnswer { request, reply, titles, .. } = answer;
     // Portions mean something only where a surplus is paid for.
     let has_portions = !request.portions.is_empty() || options.payer_portion.is_some();
@@ -42,9 +42,10 @@ pub(super) fn about_the_basis(options: &SplitOptions, answer: &SplitAnswer) -> O
     let cause = format!(
         "{who} nothing, since by default only what each put in beyond an equal share counts"
     );
-    let pro_rata = Remedy::set("--basis", "contribution").to("pay every claim in proportion");
-    let confirm = Remedy::set("--basis", "surplus").when("that is meant");
-    Some(Diagnostic::warning(cause).remedy(pro_rata).remedy(confirm))
+    let pro_rata = Suggestion::set(Opt::Basis, "contribution").to("pay every claim in proportion");
+    let confirm =
+        Suggestion::set(Opt::Basis, "surplus").to("pay by what each put in beyond their share");
+    Some(Message::warning(Code::WhichBasis, cause).suggest(pro_rata).suggest(confirm))
 }
 
 /// Where the `chosen` column was guessed, and another could as well hold the claims.
@@ -56,7 +57,7 @@ pub(super) fn about_the_column(
     chosen: usize,
     never: &[usize],
     spoken_for: &[usize],
-) -> Option<Diagnostic> {
+) -> Option<Message> {
     let columns = &table.columns;
     let title = &columns.all[chosen].title;
     let is_paid_out = words::PAID_OUT.occur_in(title);
@@ -81,10 +82,11 @@ pub(super) fn about_the_column(
         columns.describe(chosen),
         columns.describe(first)
     );
-    let choose = |column: usize| Remedy::set("--contribution-column", columns.for_a_flag(column));
-    let mut warning = Diagnostic::warning(cause).in_column(first);
+    let choose =
+        |column: usize| Suggestion::set(Opt::ContributionColumn, columns.for_a_flag(column));
+    let mut warning = Message::warning(Code::WhichColumn, cause).in_column(first);
     for &rival in rivals.iter().take(MOST_RIVALS) {
-        warning = warning.remedy(choose(rival));
+        warning = warning.suggest(choose(rival));
     }
-    Some(warning.remedy(choose(chosen).when("the choice is right")))
+    Some(warning.suggest(choose(chosen).when("the choice is right")))
 }

@@ -1,11 +1,10 @@
 //! A payment, divided among those with a claim.
 
-use super::{SplitOptions, doubts};
-use crate::cli::diagnostic::Diagnostic;
-use crate::cli::failure::Outcome;
+use super::doubts;
 use crate::cli::input::{Places, Roster, Table, Total, Wanted, words};
 use crate::cli::job::{Context, locate};
-use crate::cli::render::Format;
+use crate::cli::message::{Code, Message, Outcome};
+use crate::cli::options::{Format, Opt, Options};
 use crate::cli::text::is_zero;
 use crate::cli::view::split::{Kept, SplitAnswer, Titles};
 use crate::decimal::Decimal;
@@ -25,7 +24,7 @@ struct People {
 }
 
 pub(super) fn answer(
-    options: &SplitOptions,
+    options: &Options,
     table: Option<Table>,
     context: &Context,
 ) -> Outcome<SplitAnswer> {
@@ -60,8 +59,10 @@ pub(super) fn answer(
         payout.name = name;
     }
     // CSV has no place for this.
-    if context.job.format == Format::Csv && !is_zero(&reply.leftover) {
-        context.diagnostics.report(Diagnostic::note(format!("{} is left over", reply.leftover)));
+    if options.format == Some(Format::Csv) && !is_zero(&reply.leftover) {
+        context
+            .log
+            .report(Message::note(Code::LeftOver, format!("{} is left over", reply.leftover)));
     }
     let mut answer = SplitAnswer {
         request,
@@ -72,16 +73,16 @@ pub(super) fn answer(
         statement: None,
     };
     if let Some(warning) = doubts::about_the_basis(options, &answer) {
-        context.diagnostics.report(warning);
+        context.log.report(warning);
     }
-    answer.statement = options.statement(context);
+    answer.statement = context.statement();
     Ok(answer)
 }
 
 /// Puts `cap` in place of each cap that is higher, or empty.
 fn lower_caps(caps: &mut [String], cap: &str) -> Outcome<()> {
     let mut common = Total::default();
-    common.add(Decimal::parse_non_negative(cap, "--cap")?);
+    common.add(Decimal::parse_non_negative(cap, Opt::Cap)?);
     for own in caps {
         // One that cannot be read stays, and is refused with its line.
         let is_higher = Decimal::parse(own, "").is_ok_and(|own| common.compare(own).is_lt());
@@ -92,7 +93,7 @@ fn lower_caps(caps: &mut [String], cap: &str) -> Outcome<()> {
     Ok(())
 }
 
-fn from_lists(options: &SplitOptions) -> People {
+fn from_lists(options: &Options) -> People {
     People {
         names: options.names.clone(),
         contributions: options.contributions.clone(),
@@ -104,16 +105,16 @@ fn from_lists(options: &SplitOptions) -> People {
     }
 }
 
-fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
+fn from_table(options: &Options, mut table: Table) -> Outcome<People> {
     let mut kept_columns = Vec::new();
     for title in &options.keep {
-        kept_columns.push(table.columns.named(title, "--keep")?);
+        kept_columns.push(table.columns.named(title, Opt::Keep)?);
     }
     let given = options.portion_column.as_deref();
-    let wanted = Wanted::new("portions", "--portion-column", given, words::PORTION);
+    let wanted = Wanted::new("portions", Opt::PortionColumn, given, words::PORTION);
     let portion_column = table.columns.titled(wanted, &[], None)?;
     let cap_column = match &options.cap_column {
-        Some(title) => Some(table.columns.named(title, "--cap-column")?),
+        Some(title) => Some(table.columns.named(title, Opt::CapColumn)?),
         None => None,
     };
     let column = contribution_column(options, &table, portion_column, cap_column, &kept_columns)?;
@@ -143,7 +144,10 @@ fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
     let is_pro_rata = options.basis == Some(Basis::Contribution);
     let portions = match portion_column {
         Some(_) if is_pro_rata && options.portion_column.is_none() => {
-            origin.note("the table's portions do not apply to --basis contribution");
+            origin.note(
+                Code::UnusedColumn,
+                "the table's portions do not apply when every claim is paid in proportion",
+            );
             Vec::new()
         }
         Some(column) => roster.decimals(column, "portions")?,
@@ -168,14 +172,14 @@ fn from_table(options: &SplitOptions, mut table: Table) -> Outcome<People> {
 
 /// The caps may be the contributions themselves: by their title, or where no other column is left.
 fn contribution_column(
-    options: &SplitOptions,
+    options: &Options,
     table: &Table,
     portions: Option<usize>,
     caps: Option<usize>,
     kept: &[usize],
 ) -> Outcome<usize> {
     let given = options.contribution_column.as_deref();
-    let wanted = Wanted::new("contributions", "--contribution-column", given, words::AMOUNT);
+    let wanted = Wanted::new("contributions", Opt::ContributionColumn, given, words::AMOUNT);
     let mut taken = [portions.as_slice(), kept].concat();
     // Where two titles fit, leaving the caps out below may settle it.
     if let Ok(Some(column)) = table.columns.titled(wanted, &taken, None) {

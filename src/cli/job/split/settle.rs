@@ -1,11 +1,10 @@
 //! Settling up: each expense is divided among those who shared it, and the balances are cleared.
 
-use super::SplitOptions;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::ledger::{Asked, Ledger};
 use crate::cli::input::{Places, Source};
 use crate::cli::job::Context;
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Opt, Options};
 use crate::cli::text::{counted, name_or_position};
 use crate::cli::view::settle::SettleAnswer;
 use crate::decimal::Decimal;
@@ -16,14 +15,12 @@ use crate::proto::{Expense, SplitPaymentRequest};
 const CENTS: u32 = 2;
 
 pub(super) fn answer(
-    options: &SplitOptions,
+    options: &Options,
     source: Option<Source>,
     context: &Context,
 ) -> Outcome<SettleAnswer> {
     let ledger = match source {
-        Some(source) => {
-            Ledger::read(source, &context.job.tables, asked(options), &options.named_titles())?
-        }
+        Some(source) => Ledger::read(source, options, asked(options), &options.named_columns())?,
         None => ledger_from_lists(options)?,
     };
     let decimals = decimal_places(&ledger, options.decimals)?;
@@ -40,10 +37,10 @@ pub(super) fn answer(
     };
     let called = context.connection.call(&request);
     let reply = called.map_err(|failure| on_its_row(failure, ledger.places.as_ref()))?;
-    Ok(SettleAnswer { reply, statement: options.statement(context) })
+    Ok(SettleAnswer { reply, statement: context.statement() })
 }
 
-fn asked(options: &SplitOptions) -> Asked<'_> {
+fn asked(options: &Options) -> Asked<'_> {
     Asked {
         name: options.name_column.as_deref(),
         paid: options.contribution_column.as_deref(),
@@ -57,10 +54,10 @@ fn asked(options: &SplitOptions) -> Asked<'_> {
 }
 
 /// Everyone shared all that was put in.
-fn ledger_from_lists(options: &SplitOptions) -> Outcome<Ledger> {
+fn ledger_from_lists(options: &Options) -> Outcome<Ledger> {
     let mut expenses = Vec::new();
     for (payer, amount) in (0..).zip(&options.contributions) {
-        Decimal::parse(amount, "--contributions")?;
+        Decimal::parse(amount, Opt::Contributions)?;
         expenses.push(Expense { payer, amount: amount.clone(), ..Expense::default() });
     }
     let mut names = options.names.clone();
@@ -85,8 +82,11 @@ fn decimal_places(ledger: &Ledger, asked: Option<u32>) -> Outcome<u32> {
         Some(asked) if asked >= needed => Ok(asked),
         Some(_) => {
             let cause = format!("the amounts need {}", counted(needed as usize, "decimal place"));
-            let remedy = Remedy::set("--decimals", needed);
-            Err(Diagnostic::error(cause).about("--decimals").remedy(remedy).into())
+            let remedy = Suggestion::set(Opt::Decimals, needed);
+            Err(Message::error(Code::InvalidOption, cause)
+                .about(Opt::Decimals)
+                .suggest(remedy)
+                .into())
         }
     }
 }
@@ -97,7 +97,7 @@ fn on_its_row(failure: Failure, places: Option<&Places>) -> Failure {
     let inside = field.path.strip_prefix("expenses[").and_then(|rest| rest.split_once(']'));
     let line = inside.and_then(|(entry, _)| places.lines.get(entry.parse::<usize>().ok()?));
     match line {
-        Some(&line) => places.origin.wrong_at(line, &field.problem),
+        Some(&line) => places.origin.wrong_at(Code::InvalidValue, line, &field.problem),
         None => failure,
     }
 }
@@ -111,21 +111,25 @@ fn check_portions(ledger: &Ledger) -> Outcome<()> {
     let mut uses_some = Vec::new();
     for (person, portion) in ledger.portions.iter().enumerate() {
         let field = format_args!("the portion of {}", name(person));
-        let portion = Decimal::parse_non_negative(portion, field).map_err(Failure::input)?;
+        let portion = Decimal::parse_non_negative(portion, field)
+            .map_err(|error| Failure::input(Code::InvalidValue, error))?;
         uses_some.push(portion.digits > 0);
     }
     if uses_some.is_empty() {
         return Ok(());
     }
     if !uses_some.contains(&true) {
-        return Err(Failure::input("the portions are all zero; someone must have used some"));
+        return Err(Failure::input(
+            Code::InvalidValue,
+            "the portions are all zero; someone must have used some",
+        ));
     }
     for Expense { sharers, parts, .. } in &ledger.expenses {
         let goes_by_portions = parts.is_empty() && !sharers.is_empty();
         if goes_by_portions && sharers.iter().all(|&person| !uses_some[person as usize]) {
             let names: Vec<_> = sharers.iter().map(|&person| name(person as usize)).collect();
             let cause = format!("an expense is for {} alone, with no portion", names.join(" and "));
-            return Err(Failure::input(cause));
+            return Err(Failure::input(Code::InvalidValue, cause));
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::voters::Listing;
-use crate::cli::diagnostic::Diagnostic;
+use crate::cli::message::Message;
 
 pub(in crate::cli) struct PowerAnswer {
     /// One for each quota, and at least one.
@@ -24,7 +24,7 @@ pub(in crate::cli) struct ReportExtras {
     pub command: String,
     pub titles: ColumnTitles,
     /// What the reader must know, and the finding does not say.
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Message>,
 }
 
 /// What the input calls its columns, where it does.

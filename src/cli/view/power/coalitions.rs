@@ -8,8 +8,11 @@ use super::{Case, refusals, summary};
 use crate::cli::document::chart::{Chart, Figure, Piece, Stack, Stacks};
 use crate::cli::document::colour::Colour;
 use crate::cli::document::{Block, Cell, Table};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::{is_zero, listed, separated, short_count};
 use crate::proto::Coalition;
+use crate::proto::CoalitionList;
 
 const MOST_DRAWN: usize = 25;
 
@@ -31,9 +34,20 @@ pub(super) fn blocks(case: &Case) -> Vec<Block<'_>> {
         blocks.push(Block::Table(table));
     }
     if let Some(sentence) = count(case) {
-        blocks.push(Block::Sentences(vec![sentence]));
+        if case.reply.coalitions.as_ref().is_some_and(is_cut) {
+            let advice = Message::note(Code::ListCut, sentence.trim_end_matches('.'));
+            blocks.push(Block::Advice(
+                advice.suggest(Suggestion::option(Opt::MostCoalitions).to("list more")),
+            ));
+        } else {
+            blocks.push(Block::Sentences(vec![sentence]));
+        }
     }
     blocks
+}
+
+fn is_cut(list: &CoalitionList) -> bool {
+    list.count != list.coalitions.len().to_string()
 }
 
 fn names<'a>(case: &'a Case, voters: &[u32]) -> Vec<Cow<'a, str>> {
@@ -167,9 +181,9 @@ pub(super) fn count(case: &Case) -> Option<String> {
         restriction(case),
         short_count(&list.count)
     );
-    let listed = list.coalitions.len();
-    if list.count != listed.to_string() {
-        sentence += &format!(" The smallest {listed} are listed; --most-coalitions lists more.");
+    if is_cut(list) {
+        let listed = list.coalitions.len();
+        sentence += &format!(" The smallest {listed} are listed.");
     }
     Some(sentence)
 }

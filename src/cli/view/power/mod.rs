@@ -88,7 +88,7 @@ impl PowerAnswer {
     /// A table of voters, cut to a length that people can read.
     fn readable<'a>(&self, case: &Case, mut table: Table<'a>) -> Vec<Block<'a>> {
         match self.listing.arrange_and_cut(case, &mut table) {
-            Some(remark) => vec![Block::Table(table), Block::Sentences(vec![remark])],
+            Some(remark) => vec![Block::Table(table), Block::Advice(remark)],
             None => vec![Block::Table(table)],
         }
     }

@@ -91,12 +91,7 @@ pub(super) fn nakamoto(case: &Case, plan: &Plan) -> Vec<String> {
             who = format!("{}, with {who},", case.in_words(whole));
         }
     }
-    let mut sentences =
-        vec![format!("The Nakamoto coefficient at this quota is {fewest}: {who} can block.")];
-    if matches!(case.quota_as_written(), ">50%" | ">1/2") {
-        sentences.push("Its usual definition, more than half, is that at --quota 50%.".to_owned());
-    }
-    sentences
+    vec![format!("The Nakamoto coefficient at this quota is {fewest}: {who} can block.")]
 }
 
 fn holds(case: &Case, role: Role, holders: &[usize]) -> String {

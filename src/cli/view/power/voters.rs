@@ -3,6 +3,8 @@
 use super::Case;
 use super::plan::{Plan, Which, role_name};
 use crate::cli::document::{Cell, Column, Summed, Table};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::significant_percent;
 use crate::proto::compute_power_request::Index;
 use crate::proto::voter_power::Role;
@@ -57,7 +59,7 @@ impl Listing {
     }
 
     /// Likewise, and cuts a long table to its largest voters. Returns a remark if it does.
-    pub(super) fn arrange_and_cut(self, case: &Case, table: &mut Table) -> Option<String> {
+    pub(super) fn arrange_and_cut(self, case: &Case, table: &mut Table) -> Option<Message> {
         let rows = table.rows;
         let most_rows = if case.reply.estimated { MOST_ESTIMATED_ROWS } else { MOST_ROWS };
         if self.is_whole || rows <= most_rows {
@@ -68,7 +70,11 @@ impl Listing {
         table.summed_up = listed.split_off(LARGEST);
         table.places = places_for(case, listed.iter().copied());
         table.listed = Some(listed);
-        Some(format!("These are the largest {LARGEST} of {rows} voters; --all lists them all."))
+        let text = format!("These are the largest {LARGEST} of {rows} voters");
+        Some(
+            Message::note(Code::ListCut, text)
+                .suggest(Suggestion::option(Opt::All).to("list them all")),
+        )
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::Case;
 use super::plan::{Plan, Which, roughly};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::percent;
 use crate::proto::fairness_goal::Search;
 use crate::proto::voter_power::Role;
@@ -11,7 +12,7 @@ use crate::proto::voter_power::Role;
 const NOTABLE_CHANGE: f64 = 1.5;
 
 impl Case {
-    pub fn warnings(&self) -> Vec<Diagnostic> {
+    pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = Vec::from_iter(self.shifted_quota());
         warnings.extend(self.lowered_total());
         for plan in
@@ -44,7 +45,7 @@ impl Case {
         left_over < f64::from(self.members_in(0..self.rows()))
     }
 
-    fn lowered_total(&self) -> Option<Diagnostic> {
+    fn lowered_total(&self) -> Option<Message> {
         let asked = self.total_asked_for()?;
         let proposed = self.plan(Which::Proposed)?;
         let total = &proposed.total_votes;
@@ -56,27 +57,34 @@ impl Case {
              to the limits: equal votes for equal populations, and any cap or ban on vetoes"
         );
         let is_slight = self.has_total_asked_for(proposed);
-        Some(if is_slight { Diagnostic::note(cause) } else { Diagnostic::warning(cause) })
+        Some(if is_slight {
+            Message::note(Code::TotalLowered, cause)
+        } else {
+            Message::warning(Code::TotalLowered, cause)
+        })
     }
 
     /// A quota in votes is another share of the compared plan's total.
-    fn shifted_quota(&self) -> Option<Diagnostic> {
+    fn shifted_quota(&self) -> Option<Message> {
         let present = self.present();
         let compared = self.plan(Which::Compared)?;
         let is_share = self.request.quota.contains(['%', '/']);
         if is_share || present.share(&present.quota) == compared.share(&compared.quota) {
             return None;
         }
-        Some(Diagnostic::warning(format_args!(
-            "the quota is {} in one plan and {} in the other; write it as a share to keep it the same",
-            present.votes_needed(),
-            compared.votes_needed()
-        )))
+        Some(Message::warning(
+            Code::QuotaShareChanges,
+            format_args!(
+                "the quota is {} in one plan and {} in the other; write it as a share to keep it the same",
+                present.votes_needed(),
+                compared.votes_needed()
+            ),
+        ))
     }
 
     /// The votes that a voter with no population keeps give it a veto under `plan`, or are a very
     /// different part of that plan's total.
-    fn kept_votes(&self, row: usize, plan: &Plan) -> Option<Diagnostic> {
+    fn kept_votes(&self, row: usize, plan: &Plan) -> Option<Message> {
         let standing = &plan.voters[row];
         let before = self.present().vote_share(row)?;
         let after = plan.vote_share(row)?;
@@ -105,15 +113,15 @@ impl Case {
         let remedy = if has_asked_total && has_shifted {
             self.keep_share(row, roughly(&plan.total_votes))
         } else {
-            Remedy::give("--set").to("change its votes")
+            Suggestion::option(Opt::Set).to("change its votes")
         };
-        Some(Diagnostic::warning(cause).remedy(remedy))
+        Some(Message::warning(Code::VotesKept, cause).suggest(remedy))
     }
 
     /// Gives a voter about the part of a new total that it has of the present one.
-    pub fn keep_share(&self, row: usize, new_total: f64) -> Remedy {
+    pub fn keep_share(&self, row: usize, new_total: f64) -> Suggestion {
         let share = self.present().vote_share(row).unwrap_or(0.0);
         let votes = (share * new_total).round().max(1.0);
-        Remedy::set("--set", format_args!("{}={votes}", self.name(row))).to("keep its share")
+        Suggestion::set(Opt::Set, format_args!("{}={votes}", self.name(row))).to("keep its share")
     }
 }

@@ -12,6 +12,8 @@ pub(in crate::cli) use self::answer::{Described, RankAnswer, Ranked};
 pub(in crate::cli) use self::chart::MOST_CURVES;
 pub(in crate::cli) use self::sample::Reservoir;
 use crate::cli::document::{Answer, Block, Cell, Document, Table};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
 use crate::cli::text::counted;
 use crate::rank::percentile::Ties;
 
@@ -51,6 +53,12 @@ impl Answer for RankAnswer {
             blocks.push(Block::Table(table));
         }
         blocks.push(Block::Sentences(self.sentences()));
+        if self.rounding().is_lossy {
+            let advice = Message::note(Code::ShownRounded, "They are shown rounded");
+            blocks.push(Block::Advice(
+                advice.suggest(Suggestion::set(Opt::Format, "csv").to("see every digit")),
+            ));
+        }
 
         let data = if has_quantiles { self.quantiles() } else { self.counts() };
         let replies = self.groups.iter().map(Ranked::as_reply).collect();
@@ -72,12 +80,7 @@ impl RankAnswer {
         let mut sentences = vec![counted_over + "."];
         if !self.shares.is_empty() {
             let method = self.method.as_str_name().to_lowercase().replace('_', "-");
-            sentences.push(format!(
-                "The quantiles are exact, by the {method} method; --quantile-method has others."
-            ));
-            if self.rounding().is_lossy {
-                sentences.push("They are shown rounded; --format csv has every digit.".to_owned());
-            }
+            sentences.push(format!("The quantiles are exact, by the {method} method."));
         }
         sentences
     }

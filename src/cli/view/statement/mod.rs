@@ -5,8 +5,8 @@
 pub(super) mod payment;
 pub(super) mod settlement;
 
-use crate::cli::diagnostic::Diagnostic;
 use crate::cli::document::report::{Part, Report, Section};
+use crate::cli::message::Message;
 use crate::cli::text::separated;
 
 /// What a statement needs besides the figures.
@@ -15,7 +15,7 @@ pub(in crate::cli) struct Statement {
     pub notes: Vec<String>,
     /// The command line that makes it again.
     pub command: String,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Message>,
 }
 
 /// What differs between the two kinds of statement.

@@ -17,6 +17,7 @@ import { button, make } from "./dom.js";
 /**
  * @typedef {object} Message
  * @property {"note" | "warning" | "error"} severity
+ * @property {string} code
  * @property {string} text
  * @property {string | null} option The option that it is about.
  * @property {boolean} isAboutTable
@@ -33,6 +34,7 @@ import { button, make } from "./dom.js";
  * @typedef {object} Answer
  * @property {string[]} finding A few sentences that sum up the paragraphs, where those are many.
  * @property {string[][]} paragraphs
+ * @property {Message[]} advice Sentences of the answer that suggest an option.
  * @property {{ label: string, svg: string }[]} charts
  * @property {string[]} tables
  * @property {Plan[]} plans
@@ -56,7 +58,7 @@ import { button, make } from "./dom.js";
 export function failure(text, isAboutTable = false) {
   const where = { option: null, isAboutTable, line: null, column: null, row: null };
   return {
-    messages: [{ severity: "error", text, remedies: [], ...where }],
+    messages: [{ severity: "error", code: "server-failed", text, remedies: [], ...where }],
     columns: [],
     taken: {},
     command: "",
@@ -65,12 +67,14 @@ export function failure(text, isAboutTable = false) {
 
 /**
  * @param {Answer} answer
+ * @param {(remedy: Remedy) => void} take
  * @returns {HTMLElement[]}
  */
-export function answerParts(answer) {
+export function answerParts(answer, take) {
   const paragraphs = answer.paragraphs.map((sentences) =>
     make("div", { className: "finding" }, ...sentences.map((it) => make("p", {}, it))),
   );
+  paragraphs.push(...answer.advice.map((message) => messageBox(message, take)));
   const charts = answer.charts.map(({ label, svg }) =>
     make("figure", { innerHTML: svg, role: "img", ariaLabel: label, tabIndex: 0 }),
   );

@@ -267,7 +267,7 @@ export class Job {
     this.answer.replaceChildren(
       make("p", { className: "example", hidden: !this.showsExample() }, aboutExample),
       make("div", { className: "tools take-away" }, ...downloads, ...edits),
-      ...answerParts(answer),
+      ...answerParts(answer, (remedy) => this.take(remedy)),
       make("ul", { className: "notes", ariaLabel: "How the table was read" }, ...notes),
       make("p", { className: "hint" }, "The same from a terminal, with the table saved:"),
       make("pre", {}, reply.command),

@@ -5,6 +5,13 @@ import { Job } from "./job.js";
 
 const sections = [...document.querySelectorAll("section")];
 
+/** @type {Record<string, string>} */
+const labels = await (await fetch("/labels.json")).json();
+for (const label of document.querySelectorAll("[data-label]")) {
+  const option = label.closest("label")?.querySelector("[name]")?.getAttribute("name");
+  label.textContent = labels[option ?? ""];
+}
+
 /** @type {Set<HTMLElement>} */
 const opened = new Set();
 

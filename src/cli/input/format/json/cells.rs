@@ -8,6 +8,7 @@ use super::scan::Scanner;
 use crate::cli::input::Origin;
 use crate::cli::input::row::{Row, Stored};
 use crate::cli::input::source::decode;
+use crate::cli::message::Code;
 use crate::error::quoted;
 
 /// At most so many repeated keys get a warning each.
@@ -45,7 +46,7 @@ impl ObjectReader {
                 let cause = format!(
                     "the key {key} has two values in one object; here and below, the last is taken"
                 );
-                self.origin.warn_at(row.line, cause);
+                self.origin.warn_at(Code::RepeatedKey, row.line, cause);
             }
         }
         Some(())

@@ -8,12 +8,12 @@ use super::cells::{ObjectReader, push_cell};
 use super::keys::Keys;
 use super::scan::{MOST_DEPTH, Scanner};
 use super::shape::Shape;
-use crate::cli::failure::Outcome;
 use crate::cli::input::Origin;
 use crate::cli::input::format::{Named, Rows};
 use crate::cli::input::row::Row;
 use crate::cli::input::sample::SAMPLE_ROWS;
 use crate::cli::input::source::Source;
+use crate::cli::message::{Code, Outcome};
 use crate::cli::text::counted;
 use crate::error::quoted;
 
@@ -39,7 +39,8 @@ impl Document {
         let text = source.read_whole()?;
         let json = Scanner { text: &text };
         let values = top_values(json, start, &origin)?;
-        let shape = Shape::of(json, values, named).map_err(|cause| origin.wrong(cause))?;
+        let shape = Shape::of(json, values, named)
+            .map_err(|cause| origin.wrong(Code::UnsupportedFormat, cause))?;
         let mut document = Self {
             origin,
             text,
@@ -61,20 +62,21 @@ impl Document {
             Shape::List { path, entries } => (path, entries),
             Shape::Map(entries) => {
                 let names = counted(entries.len(), "name");
-                self.origin.note(format_args!("read as a map of {names} to numbers"));
+                self.origin.note(Code::ReadAs, format_args!("read as a map of {names} to numbers"));
                 self.titles = vec!["name".to_owned(), "value".to_owned()];
                 return Ok(());
             }
         };
         if let Some(path) = path {
-            self.origin.note(format_args!("the rows are in the list {}", quoted(path)));
+            self.origin
+                .note(Code::ReadAs, format_args!("the rows are in the list {}", quoted(path)));
         }
 
         match entries.first().map(|first| json.byte(first.start)) {
             Some(b'[') => {
                 let cause = "its rows are lists, which is not read; \
                     `jq -r '.[] | @csv'` turns a list of lists into a table";
-                return Err(self.origin.wrong(cause));
+                return Err(self.origin.wrong(Code::UnsupportedFormat, cause));
             }
             Some(b'{') => {
                 let objects = ObjectReader::new(self.origin.clone(), keys_of(json, entries, named));
@@ -143,7 +145,11 @@ fn top_values(json: Scanner, start: usize, origin: &Origin) -> Outcome<Vec<Range
             let (cause, line) = super::fault(&json.text[at..])
                 .unwrap_or_else(|| (format!("it is nested past the limit of {MOST_DEPTH}"), 1));
             let line = line_feeds(&json.text[..at]) + line;
-            return Err(origin.wrong_at(line, format_args!("this JSON cannot be read: {cause}")));
+            return Err(origin.wrong_at(
+                Code::DamagedFile,
+                line,
+                format_args!("this JSON cannot be read: {cause}"),
+            ));
         };
         values.push(at..end);
         at = json.after_spaces(end);

@@ -8,20 +8,19 @@ use super::cells::ObjectReader;
 use super::plain::PlainObjects;
 use super::scan::Scanner;
 use super::survey::survey;
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::format::blocks::Blocks;
 use crate::cli::input::format::look_ahead::{self, BlockStream, RunFinder};
 use crate::cli::input::format::plain::BlockWithRuns;
 use crate::cli::input::format::{Named, Pattern, Rows, Run};
-use crate::cli::input::options::TableOptions;
 use crate::cli::input::row::Row;
 use crate::cli::input::source::Source;
+use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::{Opt, Options};
 
 pub(crate) struct JsonLines {
     origin: Origin,
-    options: TableOptions,
+    options: Options,
     objects: ObjectReader,
     blocks: BlockStream,
     block: BlockWithRuns,
@@ -32,11 +31,7 @@ pub(crate) struct JsonLines {
 }
 
 impl JsonLines {
-    pub fn open(
-        Source { origin, bytes, .. }: Source,
-        options: &TableOptions,
-        named: &Named,
-    ) -> Self {
+    pub fn open(Source { origin, bytes, .. }: Source, options: &Options, named: &Named) -> Self {
         let mut blocks = Blocks::new(bytes);
         let (keys, surveyed) = survey(&mut blocks, options, named, &origin);
         let blocks = surveyed.into_iter().chain(blocks);
@@ -57,7 +52,8 @@ impl JsonLines {
             let rest = &self.block.bytes[self.at..];
             if rest.is_empty() {
                 let Some(next) = self.blocks.next() else { return Ok(None) };
-                self.block = next.map_err(|error| self.origin.wrong_at(self.line, error))?;
+                self.block =
+                    next.map_err(|error| self.origin.wrong_at(Code::CannotRead, self.line, error))?;
                 self.at = 0;
                 continue;
             }
@@ -78,8 +74,8 @@ impl JsonLines {
             "this is not one JSON object on a line of its own{fault}; \
             `jq -cR 'fromjson? | objects'` keeps only the lines that are"
         );
-        let skip = Remedy::set("--skip-lines", line).when("this line is no data");
-        self.origin.refuse(Diagnostic::error(cause).at_line(line).remedy(skip))
+        let skip = Suggestion::set(Opt::SkipLines, line).when("this line is no data");
+        self.origin.refuse(Message::error(Code::DamagedFile, cause).at_line(line).suggest(skip))
     }
 }
 

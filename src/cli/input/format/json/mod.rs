@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 pub(super) use self::document::Document;
 pub(super) use self::lines::JsonLines;
 use self::scan::Scanner;
-use crate::cli::input::options::TableOptions;
+use crate::cli::options::Options;
 
 /// So many lines are looked at, to tell whether most are objects.
 const TELLING_LINES: usize = 100;
@@ -28,7 +28,7 @@ pub(super) enum Framing {
 }
 
 /// How the text that starts with `head` is laid out, if it is JSON. `is_whole` says that it ends there.
-pub(super) fn framing(head: &[u8], is_whole: bool, options: &TableOptions) -> Option<Framing> {
+pub(super) fn framing(head: &[u8], is_whole: bool, options: &Options) -> Option<Framing> {
     if is_document(head, is_whole) {
         return Some(Framing::Document { start: 0 });
     }

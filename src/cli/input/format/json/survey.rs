@@ -7,8 +7,9 @@ use super::scan::Scanner;
 use crate::cli::input::Origin;
 use crate::cli::input::format::Named;
 use crate::cli::input::format::blocks::Block;
-use crate::cli::input::options::TableOptions;
 use crate::cli::input::sample::SAMPLE_ROWS;
+use crate::cli::message::Code;
+use crate::cli::options::Options;
 use crate::error::quoted;
 
 /// The most text that is searched for keys. It is held meanwhile, since a pipe cannot be read twice.
@@ -18,7 +19,7 @@ const MOST_BYTES: usize = 32 << 20;
 /// it read.
 pub(super) fn survey(
     blocks: &mut impl Iterator<Item = io::Result<Block>>,
-    options: &TableOptions,
+    options: &Options,
     named: &Named,
     origin: &Origin,
 ) -> (Keys, Vec<io::Result<Block>>) {
@@ -46,7 +47,7 @@ pub(super) fn survey(
         }
         if held_bytes >= MOST_BYTES {
             if let Some(key) = lacking.first() {
-                origin.note(format_args!(
+                origin.note(Code::ReadAs, format_args!(
                     "no object up to line {} has the key {}, and it is not looked for further down; \
                     `jq -c 'select(.KEY != null)'` keeps the lines that have it",
                     survey.lines,
@@ -61,7 +62,7 @@ pub(super) fn survey(
 
 struct Survey<'a> {
     keys: Keys,
-    options: &'a TableOptions,
+    options: &'a Options,
     named: &'a Named,
     /// How many lines have been seen.
     lines: u64,

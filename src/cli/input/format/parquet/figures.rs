@@ -3,9 +3,9 @@
 use super::kind::Kind;
 use super::values::Value;
 use crate::cli::input::format::digits;
-use crate::cli::input::options::Mark;
 use crate::cli::input::row::Stored;
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number};
+use crate::cli::options::Mark;
 use crate::machine::vectorised;
 
 /// Ten to any power up to this is exact as a double.

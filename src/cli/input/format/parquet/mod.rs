@@ -26,12 +26,12 @@ use self::look_ahead::Runs;
 use self::schema::Collection;
 use self::storage::Storage;
 use super::{Named, Pattern, Rows, Run};
-use crate::cli::diagnostic::shell_word;
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Origin;
 use crate::cli::input::guess::judge::FOOTER_ROWS;
 use crate::cli::input::row::Row;
 use crate::cli::input::source::Source;
+use crate::cli::message::{Code, Failure, Outcome};
+use crate::cli::options::shell_word;
 use crate::error::quoted;
 
 pub(super) const SIGNATURE: &[u8] = b"PAR1";
@@ -65,7 +65,7 @@ impl Parquet {
         if let Some(compression) = file.unread_compression() {
             let pipe = through_duckdb("*");
             let cause = format!("is Parquet packed with {compression}, which is not read; {pipe}");
-            return Err(origin.wrong(cause));
+            return Err(origin.wrong(Code::UnsupportedFormat, cause));
         }
 
         let titles: Vec<_> = file.schema.columns.iter().map(|it| it.title.clone()).collect();
@@ -136,7 +136,10 @@ fn unreadable(origin: &Origin, error: ParquetError) -> Failure {
         ParquetError::General(cause) | ParquetError::EOF(cause) => cause,
         other => other.to_string(),
     };
-    origin.wrong(format_args!("is not a readable Parquet file, and may be damaged: {cause}"))
+    origin.wrong(
+        Code::DamagedFile,
+        format_args!("is not a readable Parquet file, and may be damaged: {cause}"),
+    )
 }
 
 /// Refuses a list or a map that is asked for, or is all that there is. Of the others it gives notice.
@@ -156,10 +159,13 @@ fn check_collections(
         left_out.push(quoted(&title));
     }
     if titles.is_empty() {
-        return Err(origin.wrong("holds no table"));
+        return Err(origin.wrong(Code::NoRows, "holds no table"));
     }
     if !left_out.is_empty() {
-        origin.note(format_args!("lists and maps are not read: {}", left_out.join(", ")));
+        origin.note(
+            Code::UnusedColumn,
+            format_args!("lists and maps are not read: {}", left_out.join(", ")),
+        );
     }
     Ok(())
 }
@@ -171,8 +177,10 @@ fn refuse_collection(collection: &Collection, origin: &Origin) -> Failure {
     let (what, entries) =
         if collection.is_map { ("map", format!("map_values({path})")) } else { ("list", path) };
     let pipe = through_duckdb(&format!("unnest({entries}, recursive := true)"));
-    origin
-        .wrong(format_args!("column {title} holds a {what} in each row, and not one value; {pipe}"))
+    origin.wrong(
+        Code::UnsupportedFormat,
+        format_args!("column {title} holds a {what} in each row, and not one value; {pipe}"),
+    )
 }
 
 fn sql_name(name: &str) -> String {

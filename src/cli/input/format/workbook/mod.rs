@@ -20,10 +20,10 @@ pub(crate) use self::markup::Markup;
 use self::markup::{Area, Place};
 use self::percent::NumberFormat;
 use super::{Rows, panics};
-use crate::cli::diagnostic::{Diagnostic, Remedy};
-use crate::cli::failure::Outcome;
 use crate::cli::input::row::{Row, Stored};
 use crate::cli::input::source::Source;
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::error::quoted;
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -140,8 +140,9 @@ impl Sheet {
     pub fn open(source: Source, wanted: Option<&str>) -> Outcome<Self> {
         let origin = source.origin.clone();
         let bytes = source.read_whole()?;
-        let unreadable =
-            |error| origin.wrong(format_args!("cannot be read as a workbook: {error}"));
+        let unreadable = |error| {
+            origin.wrong(Code::DamagedFile, format_args!("cannot be read as a workbook: {error}"))
+        };
         let mut book = guarded(|| Book::open(&bytes)).map_err(unreadable)?;
         let all = book.sheets().to_vec();
 
@@ -169,10 +170,13 @@ impl Sheet {
             return Err(origin.refuse(ask_for_sheet(&cause, &all)));
         };
         if all.len() > 1 {
-            origin.note(format_args!("reading the sheet {}", quoted(name)));
+            origin.note(Code::ReadAs, format_args!("reading the sheet {}", quoted(name)));
         }
         if matches!(book, Book::Xls(_)) {
-            origin.note("in an .xls, hidden rows are read like any other, and 31% is read as 0.31");
+            origin.note(
+                Code::ReadAs,
+                "in an .xls, hidden rows are read like any other, and 31% is read as 0.31",
+            );
         }
         Ok(sheet)
     }
@@ -284,10 +288,10 @@ fn is_candidate(sheet: &calamine::Sheet, wanted: Option<&str>) -> bool {
     is_meant && sheet.typ == SheetType::WorkSheet
 }
 
-fn ask_for_sheet(cause: &str, sheets: &[calamine::Sheet]) -> Diagnostic {
-    let mut error = Diagnostic::error(cause);
+fn ask_for_sheet(cause: &str, sheets: &[calamine::Sheet]) -> Message {
+    let mut error = Message::error(Code::WhichSheet, cause);
     for sheet in sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
-        error = error.remedy(Remedy::set("--sheet", &sheet.name));
+        error = error.suggest(Suggestion::set(Opt::Sheet, &sheet.name));
     }
     error
 }

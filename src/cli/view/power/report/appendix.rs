@@ -27,7 +27,7 @@ const LIMITS_ON_VOTES: &str = "Every district gets at least one vote, equal popu
     plan is said to be proved, a fairer one may exist.";
 const LAW: &str = "Nothing here says what any law requires or allows.";
 
-const TOO_LARGE: &str = "With --format csv the command lists every member's power and swings.";
+const TOO_LARGE: &str = "The CSV output of that command lists every member's power and swings.";
 
 pub(super) fn section<'a>(subject: Subject<'a>, command: &str) -> Section<'a> {
     let mut parts = vec![Part::Subheading("Method and limits".to_owned())];

@@ -121,7 +121,8 @@ impl Subject<'_> {
 
     /// A table of voters in the report's order, and how to read it.
     fn listed<'t>(self, case: &Case, mut table: Table<'t>) -> Vec<Part<'t>> {
-        let mut remarks = Vec::from_iter(self.listing.arrange_and_cut(case, &mut table));
+        let cut = self.listing.arrange_and_cut(case, &mut table);
+        let mut remarks = Vec::from_iter(cut.map(|cut| cut.text + "."));
         if case.request.headcounts.iter().any(|&members| members > 1) {
             remarks.push(
                 "Where a row has several members, its votes and shares are those of each."

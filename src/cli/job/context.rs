@@ -1,0 +1,36 @@
+//! What the steps of a job work with.
+
+use crate::cli::client::Connection;
+use crate::cli::input::Source;
+use crate::cli::message::{Log, Outcome};
+use crate::cli::options::Options;
+use crate::cli::view::statement::Statement;
+
+/// The tables that a job reads. Where they come from is the front end's business.
+pub(in crate::cli) struct Sources {
+    /// There is at least one wherever [`Options::reads_table`] says so.
+    pub tables: Tables,
+    pub queries: Option<Source>,
+}
+
+/// Each is opened when its turn comes, since there may be thousands.
+pub(in crate::cli) type Tables = Box<dyn Iterator<Item = Outcome<Source>>>;
+
+pub(super) struct Context<'a> {
+    pub options: &'a Options,
+    pub connection: &'a Connection,
+    pub log: &'a Log,
+}
+
+impl Context<'_> {
+    /// What a statement needs, if one is asked for. It has the warnings given so far.
+    pub fn statement(&self) -> Option<Statement> {
+        let options = self.options;
+        options.report.is_some().then(|| Statement {
+            title: options.title.clone(),
+            notes: options.note.clone(),
+            command: options.command_line(),
+            warnings: self.log.warnings(),
+        })
+    }
+}
