@@ -53,9 +53,11 @@ fn tls_needs_a_trusted_certificate() {
     let strangers = Keys::new();
     let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key"));
     assert_eq!(ask("https", &server, &keys.flags("--ca-cert @ca")).answer(), "1 1\n");
-    ask("https", &server, &strangers.flags("--ca-cert @ca")).assert_fails(1, "CA:FALSE");
-    ask("http", &server, "").assert_fails(1, "http or https");
-    ask("http", &server, &keys.flags("--ca-cert @ca")).assert_fails(2, "https://");
+    ask("https", &server, &strangers.flags("--ca-cert @ca"))
+        .assert_fails(1, "tls-failed, CA:FALSE");
+    ask("http", &server, "").assert_fails(1, "server-unreachable");
+    ask("http", &server, &keys.flags("--ca-cert @ca"))
+        .assert_fails(2, "invalid-option, --server, https://");
 }
 
 #[test]
@@ -69,9 +71,10 @@ fn a_client_certificate_can_be_required() {
         keys.flags("--ca-cert @ca ") + &holder.flags("--client-cert @cert --client-key @key")
     };
     assert_eq!(ask("https", &server, &as_holder_of(&callers)).answer(), "1 1\n");
-    ask("https", &server, &as_holder_of(&keys)).assert_fails(1, "--client-cert");
+    ask("https", &server, &as_holder_of(&keys)).assert_fails(1, "tls-failed, --client-cert");
     for _ in 0..10 {
-        ask("https", &server, &keys.flags("--ca-cert @ca")).assert_fails(1, "--client-cert");
+        ask("https", &server, &keys.flags("--ca-cert @ca"))
+            .assert_fails(1, "tls-failed, --client-cert");
     }
 }
 
@@ -105,7 +108,7 @@ fn a_refusal_whose_alert_is_lost_still_names_the_client_certificate() {
         relay.incoming().try_for_each(|client| relay_the_handshake(client?, &target))
     });
     let command = format!("power --contest --server https://{address} --ca-cert @ca");
-    reckon(&keys.flags(&command), "2 1 1").assert_fails(1, "--client-cert");
+    reckon(&keys.flags(&command), "2 1 1").assert_fails(1, "tls-failed, --client-cert");
 }
 
 #[tokio::test]
@@ -124,7 +127,7 @@ async fn a_token_guards_all_but_health_and_is_never_logged() {
         assert_eq!(with_token("open-sesame").answer(), "1 1\n");
         assert_eq!(ask("http", &server, &from_file).answer(), "1 1\n");
         for wrong in ["open-sesam", "open-sesamE", "open-sesame2"] {
-            with_token(wrong).assert_fails(1, "valid token");
+            with_token(wrong).assert_fails(1, "bad-token");
         }
         assert_eq!(
             server.client().compute_power(sample_game()).await.unwrap_err().code(),
@@ -150,13 +153,13 @@ fn any_of_several_tokens_admits_a_call_and_a_client_sends_only_one() {
     };
     assert_eq!(with_token("old-secret").answer(), "1 1\n");
     assert_eq!(with_token("new-secret").answer(), "1 1\n");
-    with_token("old-secretnew-secret").assert_fails(1, "valid token");
-    ask("http", &server, &from_file).assert_fails(2, "must hold one token");
+    with_token("old-secretnew-secret").assert_fails(1, "bad-token");
+    ask("http", &server, &from_file).assert_fails(2, "invalid-option");
 
     // A file with no token must not leave the server open.
     for text in ["\n\n", "one\ntwo words\n"] {
         let run = Run::of(server_command().env("RECKON_TOKEN", text), "");
-        run.assert_fails(1, "must hold one token a line");
+        run.assert_fails_with_text(1, "must hold one token a line");
     }
 }
 
@@ -165,7 +168,8 @@ fn failed_handshakes_are_logged_with_their_cause_but_not_every_one_and_no_probe(
     let keys = Keys::new();
     let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key --tls-client-ca @ca"));
     drop(TcpStream::connect(&server.address).unwrap());
-    ask("https", &server, &keys.flags("--ca-cert @ca")).assert_fails(1, "--client-cert");
+    ask("https", &server, &keys.flags("--ca-cert @ca"))
+        .assert_fails(1, "tls-failed, --client-cert");
     let first = server.logged(|line| line["message"] == "a TLS handshake failed");
     assert!(first["error"].as_str().unwrap().contains("no certificates"), "{first}");
     assert!(first["peer"].as_str().unwrap().starts_with("127.0.0.1:"), "{first}");
@@ -190,5 +194,5 @@ fn a_token_file_may_open_with_a_byte_order_mark_and_a_bad_line_is_named() {
     assert_eq!(ask("http", &server, &from_file).answer(), "1 1\n");
 
     let run = Run::of(server_command().env("RECKON_TOKEN", "one\n\n# the old one"), "");
-    run.assert_fails(1, "line 3 is not one");
+    run.assert_fails_with_text(1, "line 3 is not one");
 }

@@ -44,41 +44,37 @@ fn contest_samples_in_process_and_remote() {
 #[test]
 fn wrong_input_exits_2_with_the_line_and_the_cause() {
     for (arguments, input, message) in [
-        ("power --contest", "2 1 1\n\n3 1 two", "line 3: \"two\" is not"),
-        ("power --contest", "2 1 1\nhalf 1 1", "line 2: quota"),
-        ("power --contest", "2", "line 1: too few"),
-        ("rank --contest", "2 1\n1 2", "line 2: too few"),
-        ("rank --contest", "1 1\n1\n2\n3", "line 4: too many"),
-        ("rank --contest", "1 1\nnan 2", "line 2: \"nan\" is not"),
-        ("split --contest", "x", "line 1: \"x\" is not a count"),
-        ("split --contest", "2\n0 0", "line 2: contributions: nobody has a claim"),
-        (
-            "power --quota 2",
-            "name,votes\n\nA,1\nBee,-2",
-            "line 4: the weight of \"Bee\": \"-2\" is negative",
-        ),
-        ("power --quota 2", "name,votes,pop\nA,1,-5", "line 2: the population of \"A\""),
-        ("power --quota 2", "town,2010,2020\nA,5,6\nB,4,3", "--weight-column"),
-        ("power --quota 2 --and area:50%", "name,votes\nA,5", "\"area\" is not among"),
-        ("power --quota 2 no-such.csv", "", "no-such.csv"),
+        ("power --contest", "2 1 1\n\n3 1 two", "invalid-contest, line 3, two"),
+        ("power --contest", "2 1 1\nhalf 1 1", "invalid-value, line 2"),
+        ("power --contest", "2", "invalid-contest, line 1"),
+        ("rank --contest", "2 1\n1 2", "invalid-contest, line 2"),
+        ("rank --contest", "1 1\n1\n2\n3", "invalid-contest, line 4"),
+        ("rank --contest", "1 1\nnan 2", "invalid-contest, line 2, nan"),
+        ("split --contest", "x", "invalid-contest, line 1"),
+        ("split --contest", "2\n0 0", "invalid-request, line 2"),
+        ("power --quota 2", "name,votes\n\nA,1\nBee,-2", "invalid-value, line 4, Bee, -2"),
+        ("power --quota 2", "name,votes,pop\nA,1,-5", "invalid-value, line 2"),
+        ("power --quota 2", "town,2010,2020\nA,5,6\nB,4,3", "which-column, --weight-column"),
+        ("power --quota 2 --and area:50%", "name,votes\nA,5", "unknown-column, area"),
+        ("power --quota 2 no-such.csv", "", "cannot-read, no-such.csv"),
         (
             "power --quota 2 --weights 3,2,1 --fairest-weights --total-votes 2",
             "",
-            "--total-votes: 2 votes",
+            "invalid-option, --total-votes",
         ),
         (
             "split --contributions 1 --payment 1.5 --decimals 0",
             "",
-            "--payment: \"1.5\" has more decimal places than the payouts, which have 0",
+            "invalid-option, --payment, 1.5",
         ),
         (
             "power --quota 1 --weights 0,0 --populations 1,1 --fairest-quota",
             "",
-            "weights: are all zero",
+            "invalid-option, --weights",
         ),
-        ("power --quota 2 --weights -1,2", "", "--weights, entry 1: \"-1\" is negative"),
-        ("rank --queries 1", "ms\n1\nNaN", "line 3: \"NaN\" in column \"ms\" is not a number"),
-        ("split --payment 5", "who,paid,portion\nA,1,1\nB,1,-1", "line 3: the portion of \"B\""),
+        ("power --quota 2 --weights -1,2", "", "invalid-option, --weights, -1"),
+        ("rank --queries 1", "ms\n1\nNaN", "not-a-number, line 3, NaN, ms"),
+        ("split --payment 5", "who,paid,portion\nA,1,1\nB,1,-1", "invalid-value, line 3"),
     ] {
         reckon(arguments, input).assert_fails(2, message);
     }
@@ -102,12 +98,8 @@ fn a_flag_that_would_have_no_effect_is_refused() {
         ),
     ] {
         let run = reckon(arguments, "2 1 1");
-        // The usage that follows the cause names every flag that was given.
-        let cause = run.err.split("Usage:").next().unwrap();
-        assert!(
-            run.status == 2 && run.out.is_empty() && cause.contains(flag),
-            "{arguments}: {run:?}"
-        );
+        let is_named = run.messages().iter().any(|message| message.has(flag));
+        assert!(run.status == 2 && run.out.is_empty() && is_named, "{arguments}: {run:?}");
     }
 }
 
@@ -177,7 +169,7 @@ fn names_stay_text_in_every_output() {
 #[test]
 fn an_estimate_says_so_everywhere_and_a_long_list_is_summed_up() {
     let holders = hard_game(300).weights.join("\n");
-    reckon("power --quota 2/3", &holders).assert_fails(2, "--method auto");
+    reckon("power --quota 2/3", &holders).assert_fails(2, "too-costly, --method auto");
     let ask = |flags: &str| {
         reckon(&format!("power --quota 2/3 --method auto {flags}"), &holders).answer()
     };
@@ -198,7 +190,8 @@ fn an_estimate_says_so_everywhere_and_a_long_list_is_summed_up() {
 #[test]
 fn shapley_shubik_is_estimated_with_bounds_where_it_cannot_be_counted() {
     let holders = hard_game(3000).weights.join("\n");
-    reckon("power --quota 2/3 --shapley-shubik", &holders).assert_fails(2, "--method auto");
+    reckon("power --quota 2/3 --shapley-shubik", &holders)
+        .assert_fails(2, "too-costly, --method auto");
     let table = reckon("power --quota 2/3 --shapley-shubik --method auto", &holders).answer();
     assert!(table.contains("Shapley-Shubik within"), "{table}");
 
@@ -299,9 +292,9 @@ fn a_closed_pipe_is_no_error() {
 #[test]
 fn a_timeout_and_a_missing_server_are_said_plainly() {
     reckon("power --quota '>50%' --timeout 0.2", hard_game(60).weights.join("\n"))
-        .assert_fails(1, "deadline exceeded");
+        .assert_fails(1, "deadline-exceeded");
     reckon(&format!("power --contest --server {}", free_address()), "2 1 1")
-        .assert_fails(1, "nothing is listening");
+        .assert_fails(1, "server-unreachable");
 }
 
 #[test]
@@ -341,10 +334,7 @@ fn a_chart_is_never_written_over_the_input() {
             .stdin(std::fs::File::open(&table).unwrap())
             .output()
             .unwrap();
-        assert!(
-            String::from_utf8_lossy(&output.stderr).contains("is the input itself"),
-            "{output:?}"
-        );
+        assert!(String::from_utf8_lossy(&output.stderr).contains("[invalid-option]"), "{output:?}");
         assert_eq!(std::fs::read_to_string(&table).unwrap(), "5\n4\n");
     }
 }
@@ -356,5 +346,6 @@ fn a_local_run_needs_no_standard_error_and_no_credentials() {
     let mut command = client_command("power --quota 9 --weights 1,1 --format csv");
     let output = command.env("RECKON_TOKEN_FILE", "no-such-file").stderr(closed).output().unwrap();
     assert!(output.status.success() && output.stdout.starts_with(b"name,"), "{output:?}");
-    reckon("power --contest --token-file t", "").assert_fails(2, "needs a --server");
+    reckon("power --contest --token-file t", "")
+        .assert_fails(2, "missing-option, --server, --token-file");
 }

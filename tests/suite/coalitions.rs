@@ -152,14 +152,17 @@ fn a_spread_row_and_a_change_act_as_the_rows_written_out() {
 #[test]
 fn wrong_names_and_fields_that_do_not_go_together_are_refused() {
     for (flags, cause) in [
-        ("--never Amber,Teal", "Teal"),
-        ("--never Amber,Amber", "named twice"),
-        ("--with Teal", "Teal"),
-        ("--bloc Amber,Jade --bloc Jade,Ruby", "another bloc"),
-        ("--spread Ruby=9", "cannot be spread"),
-        ("--coalitions --method estimate", "--method estimate: cannot go with"),
-        ("--never Amber,Jade --fairest-quota", "cannot go with --never"),
-        ("--coalitions --weight-column seats --headcount-column seats", "with --headcount-column"),
+        ("--never Amber,Teal", "unknown-voter, Teal"),
+        ("--never Amber,Amber", "invalid-option, --never"),
+        ("--with Teal", "unknown-voter, Teal"),
+        ("--bloc Amber,Jade --bloc Jade,Ruby", "invalid-option, --bloc"),
+        ("--spread Ruby=9", "invalid-option, --spread"),
+        ("--coalitions --method estimate", "option-conflict, --method"),
+        ("--never Amber,Jade --fairest-quota", "option-conflict, --never, --fairest-quota"),
+        (
+            "--coalitions --weight-column seats --headcount-column seats",
+            "option-conflict, --headcount-column",
+        ),
     ] {
         reckon(&format!("power --quota '>50%' {flags}"), HOUSE).assert_fails(2, cause);
     }

@@ -2,6 +2,7 @@
 
 use tempfile::TempDir;
 
+use crate::messages::Level;
 use crate::support::{Run, client_command, reckon};
 
 const PARLIAMENT: &str = "party,seats,senate,colour
@@ -47,7 +48,7 @@ fn those_named_are_told_what_they_hold_together() {
     assert_says("--with North,Flint", "316 votes, just the 316 needed");
     assert_says("--with North,Flint --never North,Flint", "North and Flint will not work together");
     assert_says("--with North,Flint,Rose,Fern --never North,Flint", "so only some of them can");
-    assert!(ask("--with North,Flint,Rose --format csv").err.contains("together hold 436 votes"));
+    assert!(ask("--with North,Flint,Rose --format csv").says(Level::Note, "votes-together, 436"));
     assert_says("--with North,Flint --and senate:35", "By senate: 25 votes, 10 short of the 35");
 }
 
@@ -59,7 +60,7 @@ fn a_party_can_be_left_out_or_shunned() {
     assert_eq!(listed("--never Flint"), without);
     assert_says("--never Flint", "Nobody will work with Flint.");
     assert_says("--never Rose,Flint,Poppy", "Rose will not work with Flint or Poppy.");
-    ask("--with Rose --without rose").assert_fails(2, "is in --with too");
+    ask("--with Rose --without rose").assert_fails(2, "invalid-option, --with, --without");
 }
 
 #[test]
@@ -82,10 +83,10 @@ fn joined_parties_are_one_voter_for_every_flag() {
         assert_eq!(powers(joined), powers(reckon(&flags, &by_hand)), "{flags}");
     }
     assert_says("--join North,South --join South,Skerry", "North/South/Skerry 209");
-    ask("--join North,South --bloc North,South").assert_fails(2, "are joined already");
-    ask("--join North,South --set South=50").assert_fails(2, "is a part of \"North/South\"");
-    assert!(ask("--bloc North,South --coalitions").err.contains("give --join North,South"));
-    ask("--bloc North,South --never Flint").assert_fails(2, "give --join North,South");
+    ask("--join North,South --bloc North,South").assert_fails(2, "invalid-option, --bloc");
+    ask("--join North,South --set South=50").assert_fails(2, "invalid-option, --set, North/South");
+    assert!(ask("--bloc North,South --coalitions").suggests("--join North,South"));
+    ask("--bloc North,South --never Flint").assert_fails(2, "option-conflict, --join North,South");
 }
 
 #[test]
@@ -113,7 +114,8 @@ fn the_chart_and_the_report_have_the_colours_and_the_refusals() {
         }
     }
     let forged = PARLIAMENT.replace("red", "red' onload='x");
-    Run::of(client_command(flags).current_dir(&folder), forged).assert_fails(2, "line 5");
+    Run::of(client_command(flags).current_dir(&folder), forged)
+        .assert_fails(2, "invalid-value, line 5");
 }
 
 #[test]
@@ -129,10 +131,10 @@ fn the_fewest_who_can_block_are_named() {
 fn a_spread_points_to_the_steadier_index_and_takes_a_percentage() {
     let holders = "holder,stake\nFamily,26%\nFloat,74%\n";
     let run = |flags: &str| reckon(&format!("power --quota '>50%' --format csv {flags}"), holders);
-    assert!(run("--spread Float=1").err.contains("give --shapley-shubik"));
-    assert!(!run("--spread Float=1 --shapley-shubik").err.contains("warning"));
+    run("--spread Float=1").assert_warns("spread-assumed, --shapley-shubik");
+    run("--spread Float=1 --shapley-shubik").assert_quiet();
     assert_eq!(run("--spread Float=1%").answer(), run("--spread Float=1").answer());
-    ask("--spread North=1%").assert_fails(2, "the votes are not");
+    ask("--spread North=1%").assert_fails(2, "invalid-option, --spread");
 }
 
 #[test]
@@ -141,9 +143,9 @@ fn the_advice_to_round_can_be_followed() {
     let stakes: String = (0..70).map(|_| format!("{}\n", random.u64(1..10u64.pow(15)))).collect();
     let flags = "power --quota '>50%' --index holler";
     let refusal = reckon(flags, &stakes);
-    refusal.assert_fails(2, "give --round-to 1000000000000");
+    refusal.assert_fails(2, "too-costly, --round-to 1000000000000");
     let run = reckon(&format!("{flags} --round-to 1000000000000"), &stakes);
-    assert!(run.status == 0 && run.err.contains("the votes are rounded"), "{run:?}");
+    run.assert_warns("votes-rounded");
 
     let csv = reckon("power --quota 50% --weights 1.25,1.24,0.1 --round-to 0.5 --format csv", "");
     let weights: Vec<_> = csv.out.lines().filter_map(|line| line.split(',').nth(1)).collect();

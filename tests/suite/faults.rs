@@ -237,9 +237,9 @@ fn the_client_leaves_a_server_that_says_nothing() {
             "2 1 1",
         )
     };
-    ask("").assert_fails(1, "does not answer");
+    ask("").assert_fails(1, "server-unreachable");
     for _ in 0..5 {
-        ask("--timeout 0.1").assert_fails(1, "deadline exceeded");
+        ask("--timeout 0.1").assert_fails(1, "deadline-exceeded");
     }
 }
 
@@ -250,7 +250,7 @@ fn the_client_tells_the_servers_timeout_from_its_own() {
         &format!("rank --queries 1 --server {}", slow_link(&server, [12, 0])),
         "7\n".repeat(400_000),
     );
-    run.assert_fails(1, "gave up: the request took too long to arrive");
+    run.assert_fails(1, "deadline-exceeded, too long to arrive");
 }
 
 /// The address of a proxy that gives the server's answers under another revision, or under none.
@@ -286,7 +286,7 @@ async fn the_client_refuses_the_answer_of_a_server_with_a_lower_revision() {
         for job in jobs {
             let run = reckon(&format!("{job} --server {address}"), "");
             if revision < Some(REVISION) {
-                run.assert_fails(1, "is too old");
+                run.assert_fails(1, "server-too-old");
             } else {
                 assert_eq!(run.answer(), reckon(job, "").answer());
             }

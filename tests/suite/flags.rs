@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use crate::messages::Level;
 use crate::support::{Run, Server, client_command, reckon};
 
 /// A flag may rightly change nothing for one table, as a minimum does that everyone reaches. So
@@ -90,7 +91,7 @@ fn check_mixes(command: &str, flags: &[&str], tables: [&str; 2], mixes: usize) {
         let whole = run(&mix, tables[0]);
         assert!(matches!(whole.status, 0 | 2), "{mix:?}: {whole:?}");
         if whole.status == 2 {
-            assert!(whole.out.is_empty() && whole.err.contains("error: "), "{mix:?}: {whole:?}");
+            assert!(whole.out.is_empty() && whole.has(Level::Error), "{mix:?}: {whole:?}");
             continue;
         }
         answered += 1;
@@ -98,8 +99,10 @@ fn check_mixes(command: &str, flags: &[&str], tables: [&str; 2], mixes: usize) {
         for (place, flag) in mix.iter().enumerate() {
             let others = [&mix[..place], &mix[place + 1..]].concat();
             let name = flag.split(' ').next().unwrap();
-            let is_warned_of =
-                whole.err.lines().any(|line| line.starts_with("warning") && line.contains(name));
+            let is_warned_of = whole
+                .messages()
+                .iter()
+                .any(|message| message.level == Level::Warning && message.has(name));
             let has_effect =
                 run(&others, tables[0]) != whole || run(&others, tables[1]) != run(&mix, tables[1]);
             assert!(has_effect || is_warned_of, "{flag} is ignored in {mix:?} as {format}");
@@ -138,13 +141,14 @@ fn random_mixes_of_split_flags() {
 fn lists_of_other_lengths_are_refused_before_anything_uses_them() {
     for flags in ["--set C=5", "--bloc A,C", "--spread C=1", "--never A,C", "--with C", ""] {
         let run = reckon(&format!("power --quota 2 --weights 1,2 --names A,B,C {flags}"), "");
-        run.assert_fails(2, "--names: has 3 entries");
+        run.assert_fails(2, "invalid-option, --names");
     }
     for list in ["--headcounts", "--populations"] {
         reckon(&format!("power --quota 2 --weights 1,2 {list} 2 --set D=1"), "")
-            .assert_fails(2, list);
+            .assert_fails(2, &format!("invalid-option, {list}"));
     }
-    reckon("split --contributions 1,2 --names A --payment 1", "").assert_fails(2, "--names");
+    reckon("split --contributions 1,2 --names A --payment 1", "")
+        .assert_fails(2, "invalid-option, --names");
 }
 
 #[test]
@@ -184,9 +188,9 @@ fn a_sign_makes_a_setting_a_change() {
     let csv = run("--set A=+1 --set B=-0.5 --set C=3").answer();
     assert_eq!(column(&csv, "weight"), ["27", "25.5", "3"]);
     assert_eq!(column(&csv, "earlier_weight"), ["26", "26", "22"]);
-    run("--set C=-23").assert_fails(2, "less than none");
-    run("--set D=+1").assert_fails(2, "no voter is called \"D\"");
-    assert!(run("--set A=1 --set a=2").err.contains("set more than once"));
+    run("--set C=-23").assert_fails(2, "invalid-option, --set");
+    run("--set D=+1").assert_fails(2, "unknown-voter, --set");
+    run("--set A=1 --set a=2").assert_warns("voters-changed, --set");
 }
 
 #[test]
@@ -200,7 +204,7 @@ fn a_spread_row_shares_its_population_and_cannot_be_set() {
     assert_eq!(populations("300,200,520"), ["300", "200", "500", "20"]);
     assert_eq!(populations("300,200,1000"), ["300", "200", "961.5385", "38.4615"]);
     assert_eq!(populations("300,200,"), ["300", "200", "", ""]);
-    run("--set Float=40").assert_fails(2, "is spread among many holders");
+    run("--set Float=40").assert_fails(2, "invalid-option, --set");
     assert_eq!(column(&run("--set A=+1").answer(), "headcount"), ["1", "1", "10", "1"]);
 }
 
@@ -224,7 +228,7 @@ fn blocs_are_drawn_and_a_list_of_coalitions_says_that_it_ignores_them() {
     let folder = tempfile::tempdir().unwrap();
     let arguments = "power --quota 2/3 --weight-column votes --bloc B,C --coalitions --chart a.svg";
     let run = Run::of(client_command(arguments).current_dir(&folder), TOWNS[0]);
-    assert!(run.err.contains("warning: --bloc: has no part in the list"), "{run:?}");
+    run.assert_warns("no-effect, --bloc");
     let svg = std::fs::read_to_string(folder.path().join("a.svg")).unwrap();
     assert!(svg.contains("Power of the blocs") && svg.contains("B,C"));
 }
@@ -254,7 +258,7 @@ fn quantiles_that_no_message_holds_are_worked_out_here_and_said_to_be() {
         reckon(&format!("rank --values 5,1,4,2 --quantiles 50% --format csv {flags}"), "")
     };
     let local = run(3);
-    assert!(local.err.contains("worked out here") && !server.log().contains("ComputeRanks"));
+    assert!(local.says(Level::Note, "computed-locally") && !server.log().contains("ComputeRanks"));
     let sent = run(4);
     assert_eq!(sent.err, "");
     assert_eq!([local.answer(), sent.answer()], ["quantile,value\n50%,3\n"; 2]);
@@ -271,29 +275,32 @@ fn a_further_rule_on_the_votes_follows_a_change_to_them() {
 fn an_error_names_what_the_user_gave() {
     let ledger = "name,paid,portion,for\nA,5.50,1,\nB,20,0,B\n";
     for (arguments, cause) in [
-        ("split --contributions 5,20 --settle --portions 1,x", "the portion of \"2\": \"x\""),
-        ("split --contributions 5,20 --settle --portions 0,0", "the portions are all zero"),
-        ("split --settle --for-column for", "for \"B\" alone, with no portion"),
-        ("split --settle --decimals 0", "--decimals: the amounts need 1 decimal place"),
-        ("split --contributions 5 --payment 9 --cap 1.5", "error: --cap: \"1.5\""),
-        ("split --payment 9 --basis contribution --portion-column portion", "--portion-column: "),
-        ("rank --values inf,-inf --quantiles 50%", "error: --quantiles: "),
-        ("power --quota 1 --weights 0,0 --audit", "error: populations: "),
-        ("power --quota 1 --weights 1 --method estimate --index holler", "with --index"),
-        ("power --quota 1 --weights 9 --spread 1=3 --spread 1=1", "is spread twice"),
+        ("split --contributions 5,20 --settle --portions 1,x", "invalid-value"),
+        ("split --contributions 5,20 --settle --portions 0,0", "invalid-value"),
+        ("split --settle --for-column for", "invalid-value"),
+        ("split --settle --decimals 0", "invalid-option, --decimals"),
+        ("split --contributions 5 --payment 9 --cap 1.5", "invalid-option, --cap, 1.5"),
+        (
+            "split --payment 9 --basis contribution --portion-column portion",
+            "option-conflict, --portion-column",
+        ),
+        ("rank --values inf,-inf --quantiles 50%", "invalid-option, --quantiles"),
+        ("power --quota 1 --weights 0,0 --audit", "invalid-value"),
+        (
+            "power --quota 1 --weights 1 --method estimate --index holler",
+            "option-conflict, --index, --method",
+        ),
+        ("power --quota 1 --weights 9 --spread 1=3 --spread 1=1", "invalid-option, --spread"),
     ] {
         reckon(arguments, ledger).assert_fails(2, cause);
     }
     let namesakes = reckon("split --contributions 5,20 --settle --names A,A", "");
-    assert!(namesakes.err.contains("warning: --names: \"A\" is given twice"));
+    namesakes.assert_warns("repeated-name, --names");
 }
 
 #[test]
 fn naming_a_column_of_a_splitwise_export_is_warned_of() {
     let export = "Date,Description,Category,Cost,Currency,A,B\n2031-04-02,Ferry,General,10.00,EUR,5.00,-5.00\n";
     let run = reckon("split --settle --contribution-column Cost", export);
-    assert!(
-        run.err.contains("warning: standard input: this is laid out like Splitwise"),
-        "{run:?}"
-    );
+    assert!(run.says(Level::Warning, "unused-column, Splitwise"), "{run:?}");
 }

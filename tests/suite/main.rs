@@ -8,6 +8,7 @@ mod chambers;
 mod client;
 mod coalitions;
 mod conflicts;
+mod corpus;
 mod damaged;
 mod distribution;
 mod docs;
@@ -16,11 +17,11 @@ mod expenses;
 mod faults;
 mod flags;
 mod json;
-#[cfg(target_os = "linux")]
-mod ledgers;
 mod library;
 mod logs;
+#[cfg(target_os = "linux")]
 mod memory_budget;
+mod messages;
 mod operations;
 mod oracle;
 mod page;

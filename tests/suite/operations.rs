@@ -211,8 +211,8 @@ async fn the_log_describes_each_call_and_holds_nothing_that_was_sent() {
 fn settings_that_cannot_work_stop_the_server_with_the_cause() {
     let taken = Server::start("");
     let run = |flags: &[&str]| Run::of(server_command().args(flags), "");
-    run(&["--listen", &taken.address]).assert_fails(1, "cannot listen on");
-    run(&["--job-memory", "1MiB"]).assert_fails(1, "--max-memory");
-    run(&["--token-file", "no-such-file"]).assert_fails(1, "no-such-file");
-    run(&["--tls-cert", "only.pem"]).assert_fails(2, "--tls-key");
+    run(&["--listen", &taken.address]).assert_fails_with_text(1, "cannot listen on");
+    run(&["--job-memory", "1MiB"]).assert_fails_with_text(1, "--max-memory");
+    run(&["--token-file", "no-such-file"]).assert_fails_with_text(1, "no-such-file");
+    run(&["--tls-cert", "only.pem"]).assert_fails_with_text(2, "--tls-key");
 }

@@ -234,9 +234,9 @@ fn a_taken_port_says_what_to_do() {
     let holder = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = holder.local_addr().unwrap();
     let run = reckon(&format!("web --no-open --listen {address}"), "");
-    run.assert_fails(1, &format!("{address} is taken"));
+    run.assert_fails(1, &format!("cannot-listen, {address}"));
     // Every other test here follows this remedy.
-    run.assert_fails(1, "--listen 127.0.0.1:0");
+    run.assert_fails(1, "cannot-listen, --listen 127.0.0.1:0");
 }
 
 #[test]
@@ -255,8 +255,7 @@ fn an_option_that_names_a_path_or_a_server_is_refused() {
         (&format!("power --quota=6 --server=http://{}", server.address), BOARD),
     ] {
         let reply = page.ask(words, table);
-        let cause = error_in(&reply)["text"].as_str().unwrap();
-        assert!(cause.contains("unexpected argument"), "{words}: {cause}");
+        assert_eq!(error_in(&reply)["code"], "unknown-option", "{words}");
     }
     assert_eq!(fs::read_dir(&page.folder).unwrap().count(), 1);
     assert!(!server.log().contains("ComputePower"));
@@ -304,10 +303,11 @@ fn each_job_gives_the_same_files_as_the_command_that_it_shows() {
 fn a_doubt_comes_with_its_row_and_a_remedy_that_works() {
     let page = Page::start("");
     let clean = page.file("csv", "power --quota=6", BOARD);
-    for votes in ["many", ""] {
+    for (votes, code) in [("many", "not-a-number"), ("", "missing-number")] {
         let table = BOARD.replace("Birch", &format!("Elm,700,{votes}\nBirch"));
         let reply = page.ask("power --quota=6", &table);
         let error = error_in(&reply);
+        assert_eq!(error["code"], code);
         assert_eq!(error["line"], 3);
         assert_eq!(error["column"], 2);
         assert_eq!(error["row"], json!(["Elm", "700", votes]));

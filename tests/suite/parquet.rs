@@ -73,9 +73,9 @@ fn each_column_is_found_among_structs_lists_and_repeated_titles() {
     {
         assert!(largest(flags, &bytes).answer().ends_with(&format!(",{want}\n")), "{flags}");
     }
-    largest("--column x", &bytes).assert_fails(2, "is the title of several columns");
+    largest("--column x", &bytes).assert_fails(2, "unknown-column");
     for flags in ["--column samples", "--by Samples", "--where samples=2"] {
-        largest(flags, &bytes).assert_fails(2, "\"samples\" holds a list in each row");
+        largest(flags, &bytes).assert_fails(2, "unsupported-format, samples");
     }
 }
 
@@ -93,7 +93,10 @@ fn a_duration_keeps_its_unit() {
         [("", "latency (µs)"), ("--column latency", "latency (µs)"), ("--column a.b", "a.b (ns)")]
     {
         let run = largest(flags, &bytes);
-        assert!(run.status == 0 && run.err.contains(title), "{run:?}");
+        assert!(
+            run.status == 0 && run.messages().iter().any(|message| message.has(title)),
+            "{run:?}"
+        );
     }
 }
 
@@ -104,7 +107,7 @@ fn a_wrong_checksum_is_refused() {
     assert!(largest("", &bytes).answer().ends_with(",777777\n"));
     let value = bytes.windows(8).position(|eight| eight == 777_777i64.to_le_bytes()).unwrap();
     bytes[value] ^= 1;
-    largest("", &bytes).assert_fails(2, "checksum");
+    largest("", &bytes).assert_fails(2, "damaged-file, checksum");
 }
 
 #[test]

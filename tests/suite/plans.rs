@@ -505,8 +505,9 @@ fn one_command_gives_a_plan_for_each_quota_and_a_report_in_which_names_stay_text
 #[test]
 fn an_unused_column_of_members_is_warned_of_and_wrong_flags_are_refused() {
     let run = |flags: &str| crate::support::reckon(&format!("power --quota 2/3 {flags}"), WARDS);
-    assert!(run("").err.contains("give --headcount-column aldermen"));
-    run("--fairest-weights --within 5").assert_fails(2, "5%");
-    run("--weight-column votes --weight-column theirs").assert_fails(2, "once for each quota");
-    run("--report plan.csv").assert_fails(2, "must end in .html");
+    assert!(run("").suggests("--headcount-column aldermen"));
+    run("--fairest-weights --within 5").assert_fails(2, "invalid-option, --within, 5%");
+    run("--weight-column votes --weight-column theirs")
+        .assert_fails(2, "invalid-option, --weight-column");
+    run("--report plan.csv").assert_fails(2, "invalid-option, --report");
 }

@@ -104,7 +104,8 @@ fn long_integers_among_reals_are_not_rounded() {
     )
     .answer();
     assert_eq!(csv, "quantile,value\n25%,4503599627370496.25\n75%,9007199254740992.5\n");
-    reckon("rank --values 1 --quantiles 95", "").assert_fails(2, "write 95%");
+    reckon("rank --values 1 --quantiles 95", "")
+        .assert_fails(2, "invalid-option, --quantiles, 95%");
 }
 
 #[test]

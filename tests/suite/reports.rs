@@ -54,12 +54,11 @@ fn proposed_weights(csv: &str) -> Vec<String> {
 #[test]
 fn a_proposed_veto_is_warned_of_and_stands_beside_the_plan_that_its_remedy_gives() {
     let plain = report(&format!("{SEARCH} --format csv"), BOARD);
-    let warning = plain.run.err.lines().find(|line| line.starts_with("warning")).unwrap();
-    assert!(warning.contains("Ashford") && warning.contains("give --no-veto"), "{warning}");
+    plain.run.assert_warns("plan-gives-veto, Ashford, --no-veto");
     assert!(plain.section("Finding").contains("The proposed plan gives Ashford a veto"));
 
     let remedied = report(&format!("{SEARCH} --no-veto --format csv"), BOARD);
-    assert!(!remedied.run.err.contains("warning"), "{:?}", remedied.run);
+    remedied.run.assert_quiet();
     let schedule = rows(plain.section("The schedule to adopt"));
     let column = |place: usize| schedule[..6].iter().map(|row| row[place]).collect::<Vec<_>>();
     assert_eq!(column(1), proposed_weights(&plain.run.out));
@@ -71,15 +70,16 @@ fn a_proposed_veto_is_warned_of_and_stands_beside_the_plan_that_its_remedy_gives
 fn a_fairest_quota_that_gives_a_veto_has_a_way_out_too() {
     let flags = "--weights 4,3,2,1 --populations 1,1,1,1 --quota 6 --fairest-quota";
     let first = report(flags, "");
-    assert!(first.run.err.contains("give --highest-quota 6 to"), "{:?}", first.run);
+    first.run.assert_warns("plan-gives-veto, --highest-quota 6");
     assert!(first.said().contains("The no-veto plan needs 6 of 10 votes"));
-    assert!(!report(&format!("{flags} --highest-quota 6"), "").run.err.contains("warning"));
+    report(&format!("{flags} --highest-quota 6"), "").run.assert_quiet();
 }
 
 #[test]
 fn no_way_out_is_offered_where_there_is_none() {
     let unanimity = report("--quota 100% --fairest-weights", BOARD);
-    assert!(unanimity.run.err.contains("veto") && !unanimity.run.err.contains("--no-veto"));
+    unanimity.run.assert_warns("plan-gives-veto");
+    assert!(!unanimity.run.suggests("--no-veto"));
     for text in [&unanimity.said(), unanimity.section("Finding")] {
         assert!(text.contains("Every plan within the same limits gives a veto."), "{text}");
     }
@@ -117,17 +117,15 @@ fn a_chair_is_no_doubtful_row_and_is_said_to_keep_its_votes() {
     let run = |flags: &str| {
         report(&format!("--quota '>50%' --headcount-column aldermen {flags}"), WARDS).run
     };
-    assert!(!run("").err.contains("warning"));
-    for (total, remedy) in [(300, "--set President=44"), (500, "--set President=73")] {
+    run("").assert_quiet();
+    for (total, code, remedy) in
+        [(300, "no-plan-found", "--set President=44"), (500, "votes-kept", "--set President=73")]
+    {
         let search = format!("--fairest-weights --total-votes {total}");
-        let err = run(&search).err;
-        assert!(err.contains("President") && err.contains("no population keep"), "{err}");
-        assert!(err.contains(&format!("give {remedy} to")), "{err}");
+        run(&search).assert_warns(&format!("{code}, President, {remedy}"));
         let remedied = run(&format!("{search} {remedy}"));
-        assert!(
-            remedied.out.contains("The proposed plan") && !remedied.err.contains("warning"),
-            "{remedied:?}"
-        );
+        remedied.assert_quiet();
+        assert!(remedied.out.contains("The proposed plan"), "{remedied:?}");
     }
 }
 
@@ -165,12 +163,7 @@ fn a_large_body_is_listed_once_with_its_veto_up_front() {
 fn a_chair_that_a_plan_leaves_with_a_veto_is_warned_of() {
     let flags = "--quota 3/4 --headcount-column aldermen --fairest-weights --total-votes 200";
     let chosen = report(&format!("{flags} --set President=60"), WARDS);
-    assert!(
-        chosen.run.err.contains("leaves President with 30.00% of all votes"),
-        "{:?}",
-        chosen.run
-    );
-    assert!(chosen.run.err.contains("and with a veto"));
+    chosen.run.assert_warns("votes-kept, President, 30.00%, veto");
     let finding = chosen.section("Finding");
     assert!(finding.contains("the present one with 60 votes for President, in place of 190"));
     assert!(finding.contains("The proposed plan gives President a veto"));
@@ -179,7 +172,7 @@ fn a_chair_that_a_plan_leaves_with_a_veto_is_warned_of() {
 #[test]
 fn a_lower_total_and_a_quota_with_no_plan_are_said() {
     let capped = report("--quota 2/3 --fairest-weights --total-votes 100 --most-votes 10", BOARD);
-    assert!(capped.run.err.contains("has 60 votes and not 100"), "{:?}", capped.run);
+    capped.run.assert_warns("total-lowered, 60, 100");
 
     let flags = "--quota '>50%' --quota 3/4 --headcount-column aldermen --fairest-weights";
     let outvoted = report(&format!("{flags} --total-votes 300"), WARDS);

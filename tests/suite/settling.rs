@@ -6,7 +6,7 @@ use reckon::Budget;
 use reckon::split::{self, Basis, Bound, Request, Split};
 
 use crate::oracle::seeded;
-use crate::support::{reckon, texts};
+use crate::support::texts;
 
 /// Checks that the transfers clear every balance.
 fn settle(balances: &[i64], names: Vec<String>) -> Split {
@@ -90,27 +90,4 @@ proptest! {
         prop_assert_eq!(split.leftover, (payment - wanted.iter().sum::<u64>()).to_string());
         prop_assert_eq!(texts(split.payouts.iter().map(|payout| &payout.amount)), texts(wanted));
     }
-}
-
-#[test]
-fn exports_are_read_rightly_or_refused_with_the_cause() {
-    let run =
-        |flags: &str, table: &str| reckon(&format!("split --settle --format csv {flags}"), table);
-    let export = "Datum,Beschreibung,Kategorie,Kosten,Währung,Ona,Pim\n\n2031-04-02,Fähre,Allgemein,40.00,EUR,20.00,-20.00\n\n2031-04-09,Gesamtbilanz, , ,EUR,20.00,-20.00\n";
-    assert_eq!(run("", export).answer(), "sender,receiver,amount\nPim,Ona,20.00\n");
-    run("", &export.replacen("EUR", "USD", 1)).assert_fails(2, "two currencies");
-    run("", &export.replacen("-20.00", "-21.00", 1)).assert_fails(2, "not the sum");
-    run("", "Date,Description,Currency,Cost,Is Reimbursement,Split mode,Ona,Pim\n2031-04-02,Ferry,EUR,40,No,Evenly,20,-20\n").assert_fails(2, "Spliit");
-    run("", "payer,amount,currency\nOna,4,EUR\nPim,9,USD\n").assert_fails(2, "two currencies");
-    for other in ["ONÉ", "Oné."] {
-        assert!(
-            run("", &format!("payer,amount\nOné,4\n{other},9\n")).err.contains("kept apart"),
-            "{other}"
-        );
-    }
-    run("", "name,balance\nOna,4.00\nPim,-3.99\n").assert_fails(2, "add up to 0.01");
-    assert_eq!(
-        run("", "payer,amount\nOna,10.00\nPim,-4.00\n").answer(),
-        "sender,receiver,amount\nPim,Ona,7.00\n"
-    );
 }

@@ -22,7 +22,7 @@ fn as_csv(arguments: &str, table: &str) -> Run {
 #[track_caller]
 fn quietly(arguments: &str, table: &str) -> Run {
     let run = as_csv(arguments, table);
-    assert!(run.status == 0 && !run.err.contains("warning"), "{arguments}: {run:?}");
+    run.assert_quiet();
     run
 }
 
@@ -57,7 +57,8 @@ fn the_lower_of_two_caps_holds() {
     assert_eq!(column(&run, "amount"), ["9007199254740992", "9007199254740993"]);
 
     let negative = "name,amount,most\nA,1,-9\n";
-    reckon(&format!("{PRO_RATA} --cap 5 --cap-column most"), negative).assert_fails(2, "line 2");
+    reckon(&format!("{PRO_RATA} --cap 5 --cap-column most"), negative)
+        .assert_fails(2, "invalid-value, line 2");
 }
 
 #[test]
@@ -74,7 +75,7 @@ fn a_kept_column_is_neither_the_names_nor_the_amounts() {
 fn namesakes_whom_nothing_kept_tells_apart_are_warned_of() {
     let table = "id,name,amount\nK1,Lee,30\nK2,Kim,10\nK1,Lee,30\n";
     let arguments = format!("{PRO_RATA} --keep id");
-    assert_says(&as_csv(&arguments, table).err, &["duplicate name \"Lee\"", "--skip-lines 4"]);
+    as_csv(&arguments, table).assert_warns("repeated-name, Lee, --skip-lines 4");
     let run = quietly(&format!("{arguments} --skip-lines 4"), table);
     assert_eq!(column(&run, "amount"), ["75", "25"]);
     let run = quietly(&format!("{arguments} --sum-by name"), table);
@@ -83,10 +84,12 @@ fn namesakes_whom_nothing_kept_tells_apart_are_warned_of() {
 
 #[test]
 fn flags_that_would_do_nothing_are_refused() {
-    reckon("split --settle --keep id", CLAIMS).assert_fails(2, "--keep: cannot go with --settle");
-    reckon("split --contributions 1 --payment 1 --keep id", "").assert_fails(2, "--keep");
-    reckon("split --payment 1 --title T", CLAIMS).assert_fails(2, "without --report");
-    reckon("split --payment 1 --keep nope", CLAIMS).assert_fails(2, "--keep: \"nope\"");
+    reckon("split --settle --keep id", CLAIMS).assert_fails(2, "option-conflict, --keep, --settle");
+    reckon("split --contributions 1 --payment 1 --keep id", "")
+        .assert_fails(2, "option-conflict, --keep");
+    reckon("split --payment 1 --title T", CLAIMS)
+        .assert_fails(2, "missing-option, --report, --title");
+    reckon("split --payment 1 --keep nope", CLAIMS).assert_fails(2, "unknown-column, --keep, nope");
 }
 
 #[test]
@@ -96,8 +99,8 @@ fn the_default_basis_is_doubted_where_a_fund_leaves_a_claim_unpaid() {
         [("--cap 90", plain), ("--minimum 1", plain), ("", "name,loss\nA,80\nB,20\n")]
     {
         let arguments = format!("split --payment 100 {flags}");
-        let phrases = ["\"B\" has a claim", "give --basis contribution", "give --basis surplus"];
-        assert_says(&as_csv(&arguments, table).err, &phrases);
+        as_csv(&arguments, table)
+            .assert_warns("which-basis, \"B\", --basis contribution, --basis surplus");
         let run = quietly(&format!("{arguments} --basis contribution"), table);
         assert_eq!(column(&run, "amount"), ["80", "20"]);
         let run = quietly(&format!("{arguments} --basis surplus"), table);
@@ -112,8 +115,12 @@ fn the_default_basis_is_doubted_where_a_fund_leaves_a_claim_unpaid() {
 fn another_column_that_could_hold_the_claims_is_named() {
     let table = "Creditor,Allowed claim,Already paid\nA,300,10\nB,100,40\n";
     let remedy = "--contribution-column 'Allowed claim'";
-    assert_says(&as_csv(PRO_RATA, table).err, &[remedy, "--contribution-column 'Already paid'"]);
-    assert_says(&as_csv(&format!("{PRO_RATA} --cap-column 2"), table).err, &[remedy]);
+    let run = as_csv(PRO_RATA, table);
+    assert!(
+        run.suggests(remedy) && run.suggests("--contribution-column 'Already paid'"),
+        "{run:?}"
+    );
+    assert!(as_csv(&format!("{PRO_RATA} --cap-column 2"), table).suggests(remedy));
     for flags in [remedy, "--keep 'Already paid'"] {
         assert_eq!(column(&quietly(&format!("{PRO_RATA} {flags}"), table), "amount"), ["75", "25"]);
     }

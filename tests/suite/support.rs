@@ -10,6 +10,8 @@ use reckon::{Budget, Limits};
 use tempfile::NamedTempFile;
 use tonic::transport::{Channel, Endpoint};
 
+use crate::messages::{self, Level, Message};
+
 /// Far more than anything here takes. It turns a hang into a failure, and times nothing.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -74,12 +76,47 @@ impl Run {
         self.out
     }
 
+    pub fn messages(&self) -> Vec<Message> {
+        messages::parse(&self.err)
+    }
+
+    /// Whether any message fits the pattern. See [`Message::matches`].
+    pub fn says(&self, level: Level, pattern: &str) -> bool {
+        self.messages().iter().any(|message| message.level == level && message.matches(pattern))
+    }
+
+    pub fn has(&self, level: Level) -> bool {
+        self.messages().iter().any(|message| message.level == level)
+    }
+
+    pub fn suggests(&self, flag: &str) -> bool {
+        self.messages().iter().flat_map(Message::flags).any(|flags| flags.contains(flag))
+    }
+
+    /// Checks for no answer, and an error that fits the pattern.
     #[track_caller]
-    pub fn assert_fails(&self, status: i32, needle: &str) {
-        assert!(
-            self.status == status && self.out.is_empty() && self.err.contains(needle),
-            "{needle}: {self:?}"
-        );
+    pub fn assert_fails(&self, status: i32, pattern: &str) {
+        let has_failed = self.status == status && self.out.is_empty();
+        assert!(has_failed && self.says(Level::Error, pattern), "{pattern}: {self:?}");
+    }
+
+    /// For the errors of `reckon-server`, which have no codes.
+    #[track_caller]
+    pub fn assert_fails_with_text(&self, status: i32, text: &str) {
+        let has_failed = self.status == status && self.out.is_empty();
+        assert!(has_failed && self.err.contains(text), "{text}: {self:?}");
+    }
+
+    /// Checks for an answer, and a warning that fits the pattern.
+    #[track_caller]
+    pub fn assert_warns(&self, pattern: &str) {
+        assert!(self.status == 0 && self.says(Level::Warning, pattern), "{pattern}: {self:?}");
+    }
+
+    /// Checks for an answer with no warning.
+    #[track_caller]
+    pub fn assert_quiet(&self) {
+        assert!(self.status == 0 && !self.has(Level::Warning), "{self:?}");
     }
 }
 

@@ -8,7 +8,7 @@ const POWER: &str = "power --quota '>50%' --format csv";
 #[track_caller]
 fn weights(book: Vec<u8>) -> String {
     let run = reckon(POWER, book);
-    assert!(!run.err.contains("warning"), "{run:?}");
+    run.assert_quiet();
     let out = run.answer();
     Vec::from_iter(out.lines().skip(1).map(|line| line.split(',').nth(1).unwrap())).join(" ")
 }
@@ -48,13 +48,13 @@ fn a_formula_with_an_empty_result_is_not_one_with_no_result() {
         ods("", "", &[&five, &five, &cell])
     };
     assert_eq!(weights(with_formula("<text:p/>")), "5 5");
-    reckon(POWER, with_formula("")).assert_fails(2, "formula with no saved result");
+    reckon(POWER, with_formula("")).assert_fails(2, "damaged-file");
 }
 
 #[test]
 fn a_hidden_row_in_an_xlsb_is_warned_of() {
     let run = reckon(POWER, xlsb(Some("0"), &[5.0, 4.0, 2.0], Some(2)));
-    assert!(run.status == 0 && run.err.contains("line 3: this row is hidden"), "{run:?}");
+    run.assert_warns("hidden-rows, line 3");
 }
 
 #[test]
@@ -71,6 +71,21 @@ fn the_main_part_is_the_one_that_the_package_names() {
         part("word/document.xml", "<document/>"),
     ];
     for archive in [&letter[..], &[part("board.csv", "5\n4\n")]] {
-        reckon(POWER, zipped(archive)).assert_fails(2, "it is a zip archive, but no .xlsx");
+        reckon(POWER, zipped(archive)).assert_fails(2, "damaged-file");
+    }
+}
+
+#[test]
+fn a_ledgers_number_format_sets_its_decimals() {
+    for (format, want) in [("0", "B,A,3"), ("#,##0.00 €", "B,A,3.50")] {
+        let format = rust_xlsxwriter::Format::new().set_num_format(format);
+        let mut book = rust_xlsxwriter::Workbook::new();
+        let sheet = book.add_worksheet();
+        sheet.write_column(0, 0, ["Name", "A", "B"]).unwrap().write(0, 1, "Paid").unwrap();
+        for (row, amount) in [(1, 9), (2, 2)] {
+            sheet.write_with_format(row, 1, amount, &format).unwrap();
+        }
+        let run = reckon("split --settle --format csv", book.save_to_buffer().unwrap());
+        assert_eq!(run.answer(), format!("sender,receiver,amount\n{want}\n"));
     }
 }
