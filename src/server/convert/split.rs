@@ -28,7 +28,8 @@ fn request(message: SplitPaymentRequest) -> Result<split::Request> {
     // The solver cannot tell these from their defaults.
     for (field, value) in [("basis", message.basis), ("rounding", message.rounding)] {
         if message.settle_up && value != 0 {
-            return Err(Error::invalid(field, "does not go with settling up; leave it unset"));
+            let problem = "does not go with settling up; leave it unset";
+            return Err(Error::conflict(field, "settle_up", problem));
         }
     }
     Ok(split::Request {
