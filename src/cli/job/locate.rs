@@ -43,6 +43,12 @@ pub(super) fn on_its_option(failure: Failure, options: &Options) -> Failure {
     let Some(option) = source_of(&field.path, options) else { return failure };
     if let Some(other) = field.conflicts_with.as_ref().and_then(|path| source_of(path, options)) {
         let mut error = Message::conflict(option, other);
+        // The library refuses only some of the choices of such an option.
+        if option.declaration().has_choices() {
+            error.text = format!("with this value {}", error.text);
+        } else if other.declaration().has_choices() {
+            error.text += " this value of";
+        }
         if matches!((option, other), (Opt::Bloc | Opt::BlocColumn, Opt::Never)) {
             error = error.suggest(checks::join(options));
         }

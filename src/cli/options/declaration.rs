@@ -155,6 +155,10 @@ impl<Id: Copy> Declaration<Id> {
         self.arg.get_value_names().is_some_and(|names| names == ["COLUMN"])
     }
 
+    pub fn has_choices(&self) -> bool {
+        self.arity != Arity::Switch && !self.arg.get_possible_values().is_empty()
+    }
+
     pub(super) fn arg(&self) -> Arg {
         let arg = self.arg.clone();
         if self.is_positional() {
