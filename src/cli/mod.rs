@@ -13,6 +13,7 @@ mod client;
 
 mod document;
 
+mod format;
 mod input;
 mod job;
 mod message;

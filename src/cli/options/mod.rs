@@ -12,4 +12,6 @@ pub(super) use self::command::{command, parse, shell_word};
 pub(super) use self::condition::{Condition, Relation};
 pub(super) use self::declaration::{Arity, Subcommand};
 pub(super) use self::list::{Opt, Options, READING_TABLES};
-pub(super) use self::values::{Action, Assignment, Clause, Delimiter, Format, MAJORITY, Mark};
+pub(super) use self::values::{
+    Action, Assignment, Clause, Delimiter, Format, Lines, MAJORITY, Mark,
+};

@@ -93,6 +93,22 @@ pub(in crate::cli) enum Action {
     Keep,
 }
 
+/// Some lines of a file, counted from 1.
+#[derive(Debug, Clone, Default)]
+pub(in crate::cli) struct Lines(pub Vec<RangeInclusive<u64>>);
+
+impl Lines {
+    #[inline]
+    pub fn contains(&self, line: u64) -> bool {
+        self.0.iter().any(|lines| lines.contains(&line))
+    }
+
+    /// The first line of a range that has no end, such as `22-`.
+    pub fn all_from(&self) -> Option<u64> {
+        self.0.iter().filter(|lines| *lines.end() == u64::MAX).map(|lines| *lines.start()).min()
+    }
+}
+
 /// One `COLUMN:QUOTA`.
 #[derive(Debug, Clone)]
 pub(in crate::cli) struct Clause {

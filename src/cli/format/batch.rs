@@ -1,0 +1,171 @@
+//! Some rows of cells, as every format gives them.
+
+use std::ops::Range;
+
+/// What the file itself says that a field is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::cli) enum Stored {
+    /// As someone wrote it, so it may be a number in any style.
+    Text,
+    /// A number with a decimal point and no separators. A unit may follow it: "31%", "12.5 s".
+    Number,
+    /// A date or a time, in ISO 8601.
+    Date,
+    /// A list of values, as a JSON array.
+    List,
+    /// A formula whose result was not saved.
+    Uncalculated,
+    /// A JSON key that has two values in one object.
+    Repeated,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::cli) enum Value<'a> {
+    /// The bytes may have spaces around them, and may not be valid UTF-8.
+    Written(&'a [u8], Stored),
+    Integer(i64),
+    Real(f64),
+}
+
+impl Value<'_> {
+    pub const EMPTY: Self = Self::Written(b"", Stored::Text);
+}
+
+/// A column of binary numbers with no gaps, one for each row of its batch.
+#[derive(Clone, Copy)]
+pub(in crate::cli) enum Array<'a> {
+    Integers(&'a [i64]),
+    Reals(&'a [f64]),
+}
+
+#[derive(Clone, Copy)]
+struct Field {
+    /// Positions in the batch's `input`, and past its end in the batch's `copied`.
+    start: u32,
+    end: u32,
+    stored: Stored,
+}
+
+/// Rows on consecutive lines, or a line for each row.
+enum Lines {
+    From(u64),
+    Each(Vec<u64>),
+}
+
+/// A format adds the fields of each row from left to right, and then ends the row. It may leave
+/// a column empty that was not asked for. A batch holds less than 4 GiB of text.
+pub(in crate::cli) struct Batch<'a> {
+    input: &'a [u8],
+    /// The text of the fields that do not stand in the input as they are.
+    copied: Vec<u8>,
+    fields: Vec<Field>,
+    /// Where the fields of each row end.
+    row_ends: Vec<u32>,
+    lines: Lines,
+    rows: usize,
+    /// By column. An array takes the place of its column's fields.
+    arrays: Vec<Option<Array<'a>>>,
+}
+
+impl<'a> Batch<'a> {
+    /// `input` is the text that the fields may refer to.
+    pub(super) fn new(input: &'a [u8]) -> Self {
+        Self {
+            input,
+            copied: Vec::new(),
+            // A field seldom takes fewer bytes than this, or a row than that.
+            fields: Vec::with_capacity(input.len() / 6),
+            row_ends: Vec::with_capacity(input.len() / 16),
+            lines: Lines::Each(Vec::with_capacity(input.len() / 16)),
+            rows: 0,
+            arrays: Vec::new(),
+        }
+    }
+
+    /// Rows on consecutive lines. If the arrays are all that is wanted, no field need be added.
+    pub(super) fn of_arrays(first_line: u64, rows: usize, arrays: Vec<Option<Array<'a>>>) -> Self {
+        Self { lines: Lines::From(first_line), rows, arrays, ..Self::new(&[]) }
+    }
+
+    /// Adds a field that stands in the input.
+    #[inline(always)]
+    pub(super) fn push(&mut self, range: Range<usize>, stored: Stored) {
+        self.fields.push(Field { start: range.start as u32, end: range.end as u32, stored });
+    }
+
+    /// Adds a field with a copy of `text`.
+    pub(super) fn push_copy(&mut self, text: &[u8], stored: Stored) {
+        let start = self.input.len() + self.copied.len();
+        self.copied.extend_from_slice(text);
+        self.push(start..start + text.len(), stored);
+    }
+
+    /// `line` is where the row starts, counted from 1.
+    #[inline(always)]
+    pub(super) fn end_row(&mut self, line: u64) {
+        self.row_ends.push(self.fields.len() as u32);
+        if let Lines::Each(lines) = &mut self.lines {
+            lines.push(line);
+            self.rows += 1;
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> Record<'_> {
+        let start = index.checked_sub(1).and_then(|previous| self.row_ends.get(previous));
+        let start = start.map_or(0, |&start| start as usize);
+        let fields =
+            self.row_ends.get(index).map_or(&[][..], |&end| &self.fields[start..end as usize]);
+        Record { batch: self, index, fields }
+    }
+
+    pub fn array(&self, column: usize) -> Option<Array<'a>> {
+        *self.arrays.get(column)?
+    }
+}
+
+/// One row of a batch.
+#[derive(Clone, Copy)]
+pub(in crate::cli) struct Record<'a> {
+    batch: &'a Batch<'a>,
+    index: usize,
+    fields: &'a [Field],
+}
+
+impl<'a> Record<'a> {
+    #[inline(always)]
+    pub fn line(self) -> u64 {
+        match &self.batch.lines {
+            Lines::From(first) => first + self.index as u64,
+            Lines::Each(lines) => lines[self.index],
+        }
+    }
+
+    #[inline(always)]
+    pub fn width(self) -> usize {
+        self.fields.len().max(self.batch.arrays.len())
+    }
+
+    /// A value past the end of the row is empty.
+    #[inline(always)]
+    pub fn value(self, column: usize) -> Value<'a> {
+        let Batch { input, copied, .. } = self.batch;
+        match (self.batch.array(column), self.fields.get(column)) {
+            (Some(Array::Integers(integers)), _) => Value::Integer(integers[self.index]),
+            (Some(Array::Reals(reals)), _) => Value::Real(reals[self.index]),
+            (None, Some(&Field { start, end, stored })) => {
+                let (start, end) = (start as usize, end as usize);
+                let text = match input.get(start..end) {
+                    Some(text) => text,
+                    None => &copied[start - input.len()..end - input.len()],
+                };
+                Value::Written(text, stored)
+            }
+            (None, None) => Value::EMPTY,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! From bytes to batches of cells. A format knows nothing of headers, totals or what a column is for.
+
+#![allow(dead_code, unused_imports)]
+
+mod batch;
+mod blocks;
+mod contents;
+pub(super) mod delimited;
+mod memory;
+mod panics;
+mod source;
+mod spaced;
+
+pub(super) use self::batch::{Array, Batch, Record, Stored, Value};
+pub(super) use self::contents::{Chunk, Chunks, Contents, Hidden, Kind, MAX_COLUMNS, Wanted};
+pub(super) use self::memory::{Memory, Pool};
+pub(super) use self::panics::is_panic_expected;
+pub(super) use self::source::{Source, cannot_read};
