@@ -38,6 +38,16 @@ pub(in crate::cli) enum Array<'a> {
     Reals(&'a [f64]),
 }
 
+/// A column that a format has decoded apart from the others.
+pub(super) trait Cells: Sync {
+    fn value(&self, row: usize) -> Value<'_>;
+
+    /// The same values, if they are binary numbers with no gaps.
+    fn array(&self) -> Option<Array<'_>> {
+        None
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Field {
     /// Positions in the batch's `input`, and past its end in the batch's `copied`.
@@ -63,8 +73,8 @@ pub(in crate::cli) struct Batch<'a> {
     row_ends: Vec<u32>,
     lines: Lines,
     rows: usize,
-    /// By column. An array takes the place of its column's fields.
-    arrays: Vec<Option<Array<'a>>>,
+    /// These take the place of fields. A column that was not asked for has none.
+    columns: Vec<Option<&'a dyn Cells>>,
 }
 
 impl<'a> Batch<'a> {
@@ -78,13 +88,17 @@ impl<'a> Batch<'a> {
             row_ends: Vec::with_capacity(input.len() / 16),
             lines: Lines::Each(Vec::with_capacity(input.len() / 16)),
             rows: 0,
-            arrays: Vec::new(),
+            columns: Vec::new(),
         }
     }
 
-    /// Rows on consecutive lines. If the arrays are all that is wanted, no field need be added.
-    pub(super) fn of_arrays(first_line: u64, rows: usize, arrays: Vec<Option<Array<'a>>>) -> Self {
-        Self { lines: Lines::From(first_line), rows, arrays, ..Self::new(&[]) }
+    /// Rows on consecutive lines. No field is added to them.
+    pub(super) fn of_columns(
+        first_line: u64,
+        rows: usize,
+        columns: Vec<Option<&'a dyn Cells>>,
+    ) -> Self {
+        Self { lines: Lines::From(first_line), rows, columns, ..Self::new(&[]) }
     }
 
     /// Adds a field that stands in the input.
@@ -124,7 +138,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn array(&self, column: usize) -> Option<Array<'a>> {
-        *self.arrays.get(column)?
+        self.columns.get(column).copied()??.array()
     }
 }
 
@@ -147,17 +161,15 @@ impl<'a> Record<'a> {
 
     #[inline(always)]
     pub fn width(self) -> usize {
-        self.fields.len().max(self.batch.arrays.len())
+        self.fields.len().max(self.batch.columns.len())
     }
 
     /// A value past the end of the row is empty.
     #[inline(always)]
     pub fn value(self, column: usize) -> Value<'a> {
-        let Batch { input, copied, .. } = self.batch;
-        match (self.batch.array(column), self.fields.get(column)) {
-            (Some(Array::Integers(integers)), _) => Value::Integer(integers[self.index]),
-            (Some(Array::Reals(reals)), _) => Value::Real(reals[self.index]),
-            (None, Some(&Field { start, end, stored })) => {
+        let Batch { input, copied, columns, .. } = self.batch;
+        match self.fields.get(column) {
+            Some(&Field { start, end, stored }) => {
                 let (start, end) = (start as usize, end as usize);
                 let text = match input.get(start..end) {
                     Some(text) => text,
@@ -165,7 +177,10 @@ impl<'a> Record<'a> {
                 };
                 Value::Written(text, stored)
             }
-            (None, None) => Value::EMPTY,
+            None => match columns.get(column) {
+                Some(Some(cells)) => cells.value(self.index),
+                _ => Value::EMPTY,
+            },
         }
     }
 }

@@ -8,6 +8,7 @@ mod contents;
 pub(super) mod delimited;
 mod memory;
 mod panics;
+mod parquet;
 mod source;
 mod spaced;
 
