@@ -90,9 +90,16 @@ impl Chunk for RowGroup {
 
         for start in (0..rows).step_by(step) {
             let length = step.min(self.rows - start);
-            let read = |reader: &mut ColumnReader| reader.read(length);
-            let mut arrays: Vec<_> = guarded(|| readers.iter_mut().map(read).collect())?;
             let end = rows.min(start + length);
+            let mut arrays = Vec::with_capacity(readers.len());
+            for mut reader in std::mem::take(&mut readers) {
+                let array = guarded(|| reader.read(length))?;
+                // A wide file's sample need not hold a page of every column. Text refers to its page.
+                if end < rows || text_bytes(&array) > 0 {
+                    readers.push(reader);
+                }
+                arrays.push(array);
+            }
             let mut row = start;
             let mut count = end - row;
             while row < end {
