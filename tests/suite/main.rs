@@ -32,6 +32,7 @@ mod quantiles;
 mod replicas;
 mod reports;
 mod rows;
+mod saving;
 mod service;
 mod settling;
 mod solvers;

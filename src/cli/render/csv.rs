@@ -19,7 +19,7 @@ pub(super) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     columns.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
 
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(columns.iter().map(|(key, _)| key)).map_err(io_error)?;
+    writer.write_record(columns.iter().map(|(key, _)| defused(key))).map_err(io_error)?;
     for row in table.listed_rows() {
         let fields = columns.iter().map(|(_, cell)| field(cell(row)));
         writer.write_record(fields).map_err(io_error)?;
@@ -35,13 +35,15 @@ fn io_error(error: csv::Error) -> io::Error {
     }
 }
 
+fn defused(text: &str) -> String {
+    let text = printable(text);
+    let is_formula = text.trim_start().starts_with(FORMULA_SIGNS);
+    if is_formula { format!("'{text}") } else { text.into() }
+}
+
 fn field(cell: Cell) -> String {
     match cell {
-        Cell::Text(text) | Cell::Names(text) => {
-            let text = printable(&text);
-            let is_formula = text.trim_start().starts_with(FORMULA_SIGNS);
-            if is_formula { format!("'{text}") } else { text.into() }
-        }
+        Cell::Text(text) | Cell::Names(text) => defused(&text),
         Cell::Exact(number) => number.into(),
         Cell::Count(digits) => digits.to_owned(),
         // The fewest digits that read back as the same double.

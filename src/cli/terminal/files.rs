@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
@@ -58,8 +58,14 @@ pub(super) fn save_all(options: &Options, document: &Document) -> Outcome<()> {
         Some(path) => save(path, svg::draw(&document.charts)),
         None => Ok(()),
     };
-    if let (Some(path), Some(report)) = (&options.report, &document.report) {
-        save(path, html::write(report))?;
+    if let (Some(path), Some(report)) = (&options.report, &document.report)
+        && let Err(failure) = save(path, html::write(report))
+    {
+        // The caller shows only the failure that is returned.
+        if let Err(earlier) = drawn {
+            super::output::show(&earlier.into_message());
+        }
+        return Err(failure);
     }
     drawn
 }
@@ -120,11 +126,41 @@ fn handle_of(path: &Path) -> Option<Handle> {
 }
 
 fn save(path: &Path, text: io::Result<String>) -> Outcome<()> {
-    let saved = text.and_then(|text| std::fs::write(path, text));
+    let saved = text.and_then(|text| replace(path, &text));
     saved.map_err(|error| {
         Failure::other(Message::error(
             Code::CannotWrite,
             format!("cannot write {}: {error}", path.display()),
         ))
     })
+}
+
+/// Writes a temporary file beside the target and renames it, so that a failure leaves the old one.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let existing = match path.metadata() {
+        // A device or a pipe cannot be replaced.
+        Ok(metadata) if !metadata.is_file() => return std::fs::write(path, text),
+        // A rename alone would replace a read-only file too.
+        Ok(_) => Some(File::options().write(true).open(path)?.metadata()?),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    // A link's target need not exist yet. A loop of links has failed above.
+    let mut target = std::path::absolute(path)?;
+    while let Ok(next) = target.read_link() {
+        target.pop();
+        target.push(next);
+    }
+
+    let folder = target.parent().unwrap_or(&target);
+    // The crate's own way of creating a file would let only its owner read it.
+    let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let file = temporary.as_file_mut();
+    if let Some(existing) = existing {
+        file.set_permissions(existing.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.sync_all()?;
+    temporary.persist(&target)?;
+    Ok(())
 }
