@@ -23,6 +23,11 @@ static ALONE: std::sync::Mutex<()> = std::sync::Mutex::new(());
 #[expect(dead_code, reason = "only the server is started here")]
 mod support;
 
+#[cfg(feature = "cli")]
+#[path = "suite/messages.rs"]
+#[allow(dead_code, reason = "only `support` refers to it")]
+mod messages;
+
 fn stays_within_its_price<T>(name: &str, job: impl Fn(&Budget) -> Result<T, Error>) {
     let brief = Limits::default().work(Duration::from_millis(400));
     let budget = |bytes| Budget::default().limits(brief.clone().memory_bytes(bytes));
@@ -103,6 +108,9 @@ fn the_price_of_memory_for_ranks_is_an_upper_bound() {
         let request = rank::Request::new(first(n), first(m)).percentile(Percentile::Mean);
         stays_within_its_price(name, |budget| rank::compute(&request, budget));
     }
+    let counts = vec![10_000; 100_000];
+    let request = rank::Request::new(first(100_000), first(1000)).value_counts(&counts);
+    stays_within_its_price("histogram", |budget| rank::compute(&request, budget));
     for count in [3, 100, 1000] {
         let shares: Vec<_> = (1..=count).map(|i| format!("{}e-3", i * 1000 / count)).collect();
         let request = rank::Request::new(first(300_000), first(0)).quantiles(&shares);

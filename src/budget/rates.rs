@@ -110,6 +110,8 @@ rates! {
 
     RANK_COMPARISON         0.2      0      0    0  "value compared with a query"
     RANK_NUMBER                6      0      0    0  "value or query"
+    SORTED_ENTRY               2      0      0    0  "value with a count, and halving of such values in their sort"
+    SEARCHED_ENTRY             8      0      0    0  "query or position, and halving of the values with counts"
     SELECTED_VALUE             4      0      0    0  "value, and halving of the positions sought"
     QUANTILE                6000   2000      0  750  "quantile, of the longest decimals"
     SPLIT_CONTRIBUTOR        300    200      0   20  "contributor"

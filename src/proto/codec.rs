@@ -1,19 +1,24 @@
 //! The codec of the generated stubs: prost's, with a short cut for long lists of numbers.
 //!
 //! prost handles a packed list one number at a time. For ComputeRanks that takes as long as the
-//! counting, so the lists that open a message are copied whole, and prost does the rest.
+//! counting, so such lists are copied whole, and prost does the rest.
 
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use bytes::{Buf, BufMut};
-use prost::encoding::{WireType, decode_key, decode_varint, encode_key, encode_varint};
+use prost::encoding::{
+    DecodeContext, WireType, decode_key, decode_varint, encode_key, encode_varint,
+};
 use prost::{DecodeError, Message};
 use tonic::Status;
 use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 
 /// The wire is little-endian, so only such a machine can copy numbers as they are.
 const CAN_COPY: bool = cfg!(target_endian = "little");
+
+/// No list has a higher field number.
+const MAX_LIST_FIELD: u32 = 15;
 
 #[derive(Default)]
 pub(crate) struct Codec<Sent, Received>(PhantomData<(Sent, Received)>);
@@ -54,9 +59,9 @@ impl<Sent, Received: Packed> Decoder for Codec<Sent, Received> {
     }
 }
 
-/// A message whose first fields may be packed lists of fixed-width numbers.
+/// A message whose fields may be packed lists of fixed-width numbers.
 pub(crate) trait Packed: Message + Default + 'static {
-    /// The list with this field number. Lists must be numbered from 1, with no gap.
+    /// The list with this field number.
     fn list(&mut self, _field: u32) -> Option<&mut dyn List> {
         None
     }
@@ -90,8 +95,8 @@ impl<T: Pod> List for Vec<T> {
 }
 
 fn encode(mut message: impl Packed, buffer: &mut impl BufMut) {
-    let mut field = 1;
-    while CAN_COPY && let Some(list) = message.list(field) {
+    for field in 1..=MAX_LIST_FIELD {
+        let Some(list) = message.list(field).filter(|_| CAN_COPY) else { continue };
         let bytes = list.as_bytes();
         if !bytes.is_empty() {
             encode_key(field, WireType::LengthDelimited, buffer);
@@ -100,20 +105,20 @@ fn encode(mut message: impl Packed, buffer: &mut impl BufMut) {
         }
         // Or prost would write it again.
         list.discard();
-        field += 1;
     }
     message.encode_raw(buffer);
 }
 
 fn decode<M: Packed>(mut bytes: &[u8]) -> Result<M, DecodeError> {
     let mut message = M::default();
-    while CAN_COPY
-        && !bytes.is_empty()
-        && let Some(rest) = take_list(&mut message, bytes)
-    {
-        bytes = rest;
+    while !bytes.is_empty() {
+        if CAN_COPY && let Some(rest) = take_list(&mut message, bytes) {
+            bytes = rest;
+        } else {
+            let (field, wire_type) = decode_key(&mut bytes)?;
+            message.merge_field(field, wire_type, &mut bytes, DecodeContext::default())?;
+        }
     }
-    message.merge(bytes)?;
     Ok(message)
 }
 
@@ -137,7 +142,7 @@ mod tests {
     fn random_fields(random: &mut Rng) -> Vec<u8> {
         let mut bytes = Vec::new();
         for _ in 0..random.usize(..6) {
-            let key = random.u8(1..9) << 3;
+            let key = random.u8(1..11) << 3;
             let (head, len) = match random.u8(..12) {
                 0 => (vec![key | WireType::Varint as u8, 1], 0),
                 1 => (vec![key | WireType::SixtyFourBit as u8], 8),
@@ -167,7 +172,9 @@ mod tests {
             if let Ok(message) = M::decode(&bytes[..]) {
                 let mut encoded = Vec::new();
                 encode(message, &mut encoded);
-                assert_eq!(Ok(encoded), want, "{bytes:?}");
+                // The lists come first, so the order of the fields may differ from prost's.
+                let in_order = M::decode(&encoded[..]).map(|message| message.encode_to_vec());
+                assert_eq!(in_order, want, "{bytes:?}");
                 decoded += 1;
             }
         }

@@ -46,6 +46,7 @@ impl Packed for ComputeRanksRequest {
             2 => Some(&mut self.queries),
             3 => Some(&mut self.real_values),
             4 => Some(&mut self.real_queries),
+            10 => Some(&mut self.value_counts),
             _ => None,
         }
     }

@@ -9,6 +9,7 @@
 //! ```
 
 mod group;
+mod histogram;
 mod index;
 mod job;
 mod key;
@@ -67,6 +68,9 @@ impl Numbers<'_> {
 pub struct Request<'a> {
     /// The numbers to count. NaN is refused, unless `skip_nan` is set.
     pub values: Numbers<'a>,
+    /// How many times each value occurs: one entry for each value, or none for once each. A count
+    /// may be zero, and the counts may add up to at most `u32::MAX`.
+    pub value_counts: &'a [u32],
     /// The numbers to count up to. NaN is refused.
     pub queries: Numbers<'a>,
     /// Count the values below each query, leaving out those equal to it.
@@ -87,6 +91,7 @@ impl<'a> Request<'a> {
     pub fn new(values: Numbers<'a>, queries: Numbers<'a>) -> Self {
         Self {
             values,
+            value_counts: &[],
             queries,
             exclude_ties: false,
             skip_nan: false,
@@ -109,6 +114,23 @@ impl<'a> Request<'a> {
     /// ```
     pub fn quantiles_of(values: Numbers<'a>, shares: &'a [String]) -> Self {
         Self::new(values, Numbers::Integers(&[])).quantiles(shares)
+    }
+
+    /// Says how many times each value occurs. The cost does not depend on the counts.
+    ///
+    /// ```
+    /// use reckon::Budget;
+    /// use reckon::rank::{self, Numbers, Request};
+    ///
+    /// let request = Request::new(Numbers::Integers(&[10, 20]), Numbers::Integers(&[15]));
+    /// let ranks = rank::compute(&request.value_counts(&[900, 100]), &Budget::default())?;
+    /// assert_eq!((ranks.counts[0], ranks.value_count), (900, 1000));
+    /// # Ok::<(), reckon::Error>(())
+    /// ```
+    #[must_use]
+    pub fn value_counts(mut self, counts: &'a [u32]) -> Self {
+        self.value_counts = counts;
+        self
     }
 
     /// Says whether to leave out the values that equal a query.

@@ -85,6 +85,26 @@ async fn each_rpc_answers_its_sample_plain_and_compressed() {
 }
 
 #[tokio::test]
+async fn values_may_come_with_counts() {
+    let server = Server::start("");
+    let ranks = async |value_counts| {
+        let request = ComputeRanksRequest {
+            values: vec![20, 10],
+            value_counts,
+            queries: vec![10, 20],
+            quantiles: texts(["0", "1"]),
+            ..Default::default()
+        };
+        server.client().compute_ranks(request).await
+    };
+    let reply = ranks(vec![1, u32::MAX - 1]).await.unwrap().into_inner();
+    assert_eq!((reply.counts, reply.value_count), (vec![u32::MAX - 1, u32::MAX], u32::MAX));
+    assert_eq!(reply.quantiles, ["10", "20"]);
+    assert_eq!(ranks(vec![1, u32::MAX]).await.unwrap_err().code(), Code::OutOfRange);
+    assert_eq!(ranks(vec![1]).await.unwrap_err().code(), Code::InvalidArgument);
+}
+
+#[tokio::test]
 async fn an_embedded_server_serves_until_told_to_stop() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
@@ -283,6 +303,9 @@ fn random_request(random: &mut Rng) -> (&'static str, Vec<u8>) {
                 percentile: random.i32(0..6),
                 quantiles: list(random, false),
                 quantile_method: random.i32(0..8),
+                value_counts: (0..random.usize(..2) * count)
+                    .map(|_| random.u32(..) >> random.u32(..32))
+                    .collect(),
             };
             ("ComputeRanks", request.encode_to_vec())
         }

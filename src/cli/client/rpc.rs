@@ -137,11 +137,15 @@ impl Rpc for ComputeRanksRequest {
 
     /// The client sends no NaN, so every value is counted.
     fn check(&self, reply: &ComputeRanksResponse) -> Fit {
-        let values = self.values.len() + self.real_values.len();
+        let values = if self.value_counts.is_empty() {
+            (self.values.len() + self.real_values.len()) as u64
+        } else {
+            self.value_counts.iter().copied().map(u64::from).sum()
+        };
         let queries = self.queries.len() + self.real_queries.len();
         let is_value = |text: &String| is_decimal(text) || text == "inf" || text == "-inf";
 
-        require(reply.value_count as usize == values, "the number of values")?;
+        require(u64::from(reply.value_count) == values, "the number of values")?;
         require(reply.counts.len() == queries, "the counts")?;
         require(reply.counts.iter().all(|&count| count <= reply.value_count), "a count")?;
         require(reply.quantiles.len() == self.quantiles.len(), "the quantiles")?;
@@ -281,6 +285,17 @@ mod tests {
         assert_eq!(check(vec![], 2), Err("the counts"));
         assert_eq!(check(vec![3], 2), Err("a count"));
         assert_eq!(check(vec![0], 0), Err("the number of values"));
+
+        let request = ComputeRanksRequest { value_counts: vec![4, 3], ..request };
+        let check = |value_count| {
+            request.check(&ComputeRanksResponse {
+                counts: vec![1],
+                value_count,
+                ..Default::default()
+            })
+        };
+        assert_eq!(check(7), Ok(()));
+        assert_eq!(check(2), Err("the number of values"));
     }
 
     #[test]

@@ -25,6 +25,7 @@ pub(in crate::server) fn prepare(
 fn request(message: &ComputeRanksRequest) -> Result<rank::Request<'_>> {
     Ok(rank::Request {
         values: side(&message.values, &message.real_values, "values")?,
+        value_counts: &message.value_counts,
         queries: side(&message.queries, &message.real_queries, "queries")?,
         exclude_ties: message.exclude_ties,
         skip_nan: message.skip_nan,
