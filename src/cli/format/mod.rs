@@ -6,11 +6,15 @@ mod batch;
 mod blocks;
 mod contents;
 pub(super) mod delimited;
+mod json;
 mod memory;
+mod numeric;
 mod panics;
 mod parquet;
 mod source;
 mod spaced;
+#[cfg(test)]
+mod testing;
 
 pub(super) use self::batch::{Array, Batch, Record, Stored, Value};
 pub(super) use self::contents::{Chunk, Chunks, Contents, Hidden, Kind, MAX_COLUMNS, Wanted};
