@@ -1,5 +1,6 @@
 //! What every format gives: chunks that decode to batches, and a few facts about the file.
 
+use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
 use super::batch::Batch;
@@ -38,7 +39,7 @@ pub(in crate::cli) struct Contents {
 
 pub(in crate::cli) enum Kind {
     Delimited(Delimiter),
-    Sheet(Hidden),
+    Sheet(Markup),
     /// JSON and Parquet, which name their columns apart from their rows.
     Records {
         names: Vec<String>,
@@ -47,14 +48,16 @@ pub(in crate::cli) enum Kind {
     Map,
 }
 
-/// What a sheet hides, counted from 0, ascending.
+/// What a sheet hides, and how it shows its numbers. Rows and columns count from 0, ascending.
 #[derive(Debug, Clone, Default)]
-pub(in crate::cli) struct Hidden {
+pub(in crate::cli) struct Markup {
     pub rows: Vec<Range<u32>>,
     pub columns: Vec<Range<u32>>,
+    /// By column, the most decimal places that its formats show, of those with a fixed count.
+    pub shown_places: BTreeMap<u32, u32>,
 }
 
-impl Hidden {
+impl Markup {
     pub fn has_line(&self, line: u64) -> bool {
         let next = self.rows.partition_point(|rows| u64::from(rows.end) < line);
         self.rows.get(next).is_some_and(|rows| u64::from(rows.start) < line)

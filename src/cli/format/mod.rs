@@ -15,9 +15,10 @@ mod source;
 mod spaced;
 #[cfg(test)]
 mod testing;
+mod workbook;
 
 pub(super) use self::batch::{Array, Batch, Record, Stored, Value};
-pub(super) use self::contents::{Chunk, Chunks, Contents, Hidden, Kind, MAX_COLUMNS, Wanted};
+pub(super) use self::contents::{Chunk, Chunks, Contents, Kind, MAX_COLUMNS, Markup, Wanted};
 pub(super) use self::memory::{Memory, Pool};
 pub(super) use self::panics::is_panic_expected;
 pub(super) use self::source::{Source, cannot_read};
