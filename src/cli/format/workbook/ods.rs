@@ -218,13 +218,13 @@ impl OpenSheet {
     }
 
     fn next_rows(&mut self, element: Attributes) {
-        let repeats = element.number("number-rows-repeated").unwrap_or(1);
+        let repeats = element.number("number-rows-repeated").unwrap_or(1).max(1);
         self.rows = self.rows.end..self.rows.end.saturating_add(repeats);
         self.columns = 0..0;
     }
 
     fn next_columns(&mut self, element: Attributes) {
-        let repeats = element.number("number-columns-repeated").unwrap_or(1);
+        let repeats = element.number("number-columns-repeated").unwrap_or(1).max(1);
         self.columns = self.columns.end..self.columns.end.saturating_add(repeats);
     }
 

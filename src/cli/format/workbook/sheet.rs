@@ -102,7 +102,7 @@ impl Sheet {
     }
 
     /// Repeats merged text and dates in the rows below, unless those are blank. A number is not
-    /// repeated, since it would be counted twice.
+    /// repeated, even if it is stored as text, since it would be counted twice.
     fn fill_merged(&mut self, merged: &[Area]) -> Outcome<()> {
         let filled = self.cells.len();
         let lines: Vec<u32> = self.rows(0..filled).map(|row| row[0].place.row).collect();
@@ -110,7 +110,7 @@ impl Sheet {
             let found = self.cells[..filled].binary_search_by_key(&area.first, |cell| cell.place);
             let Ok(index) = found else { continue };
             let first = self.cells[index].clone();
-            if first.stored == Stored::Number {
+            if self.is_number(&first) {
                 continue;
             }
             let below = &lines[lines.partition_point(|&row| row <= area.first.row)..];
@@ -122,9 +122,14 @@ impl Sheet {
     }
 
     pub fn has_number(&self) -> bool {
-        let holds_number =
-            |cell: &Cell| cell.stored == Stored::Text && looks_numeric(self.text_of(cell));
-        self.cells.iter().any(|cell| cell.stored == Stored::Number || holds_number(cell))
+        self.cells.iter().any(|cell| self.is_number(cell))
+    }
+
+    fn is_number(&self, cell: &Cell) -> bool {
+        match cell.stored {
+            Stored::Text => looks_numeric(self.text_of(cell)),
+            stored => stored == Stored::Number,
+        }
     }
 
     fn text_of(&self, cell: &Cell) -> &str {
