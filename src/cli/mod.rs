@@ -11,15 +11,17 @@
 
 mod client;
 
+mod detect;
 mod document;
 
 mod format;
-mod input;
 mod job;
+mod ledger;
 mod message;
 mod number;
 mod options;
 mod render;
+mod table;
 mod terminal;
 mod text;
 mod total;

@@ -53,6 +53,11 @@ impl Number {
     }
 }
 
+/// A decimal as a number of things.
+pub(in crate::cli) fn parse_count(decimal: &str) -> Option<u32> {
+    Decimal::parse_non_negative(decimal, "").ok()?.in_units(0)?.try_into().ok()
+}
+
 fn whole_value(text: &str) -> Option<i64> {
     let decimal = Decimal::parse(text, "").ok()?;
     let magnitude = i128::try_from(decimal.in_units(0)?).ok()?;

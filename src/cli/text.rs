@@ -68,6 +68,11 @@ pub(super) fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+pub(super) fn uncapitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}
+
 /// A decimal with commas between its thousands. Any other text is left as it is.
 pub(super) fn separated(decimal: &str) -> String {
     let unsigned = decimal.strip_prefix('-').unwrap_or(decimal);

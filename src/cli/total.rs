@@ -51,10 +51,6 @@ impl Total {
         self.units.sign() == Sign::NoSign
     }
 
-    pub fn equals(&self, number: Decimal) -> bool {
-        self.compare(number).is_eq()
-    }
-
     pub fn compare(&self, number: Decimal) -> Ordering {
         let mut excess_of_number = self.negated();
         excess_of_number.add(number);

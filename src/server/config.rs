@@ -184,7 +184,7 @@ impl Capacity {
         }
     }
 
-    pub(super) fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> Limits {
         Limits {
             voters: self.max_voters,
             rules: self.max_rules,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 
+use crate::Limits;
 use crate::cli::message::{Code, Failure, Message, Outcome};
 use crate::cli::options::{Opt, Options};
 use crate::error::{quoted, with_causes};
@@ -66,6 +67,11 @@ impl Link {
             .into());
         }
         self.remote(url, is_secure)
+    }
+
+    /// Those of the server in this process. A remote one has its own.
+    pub(super) fn limits(&self) -> Option<Limits> {
+        Some(Capacity::from_environment().ok().filter(|_| self.server.is_none())?.limits())
     }
 
     fn in_process() -> Result<Channel, String> {

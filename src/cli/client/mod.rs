@@ -23,6 +23,7 @@ use self::fault::Fault;
 pub(super) use self::interest::{Interest, Watcher};
 use self::link::Link;
 use self::rpc::{Client, Rpc};
+use crate::Limits;
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Options};
 use crate::proto::{REVISION, REVISION_HEADER};
@@ -108,6 +109,11 @@ impl Connection {
 
     pub fn runtime(&self) -> &'static Runtime {
         self.runtime
+    }
+
+    /// The server's limits, where they are known.
+    pub fn limits(&self) -> Option<Limits> {
+        self.link.limits()
     }
 
     pub fn is_remote(&self) -> bool {

@@ -27,7 +27,11 @@ pub(in crate::cli) enum Value<'a> {
     Real(f64),
 }
 
-impl Value<'_> {
+impl<'a> Value<'a> {
+    pub fn text(text: &'a str) -> Self {
+        Self::Written(text.as_bytes(), Stored::Text)
+    }
+
     pub const EMPTY: Self = Self::Written(b"", Stored::Text);
 }
 

@@ -4,7 +4,7 @@
 //! field that goes on after its closing quote is text with its quotes, as a nickname is.
 
 use memchr::{memchr, memrchr};
-use wide::{CmpEq, i8x16, u8x16};
+use wide::{i8x16, u8x16};
 
 use super::batch::{Batch, Stored};
 use super::blocks::{Block, Blocks, line_breaks, whole_lines};

@@ -1,7 +1,7 @@
 //! What the steps of a job work with.
 
 use crate::cli::client::Connection;
-use crate::cli::input::Source;
+use crate::cli::format::Source;
 use crate::cli::message::{Log, Outcome};
 use crate::cli::options::Options;
 use crate::cli::view::statement::Statement;

@@ -1,9 +1,9 @@
 //! From a field that the server refused back to the row or the option that it came from.
 
 use super::checks;
-use crate::cli::input::Places;
 use crate::cli::message::{Code, Failure, Message};
 use crate::cli::options::{Opt, Options};
+use crate::cli::table::Places;
 use crate::error::quoted;
 
 /// The lists that a table's columns fill, each with the word for one entry.
@@ -28,7 +28,10 @@ pub(super) fn on_its_row(failure: Failure, places: Option<&Places>, names: &[Str
     };
     let problem = &field.problem;
     let Some(entry) = entry.filter(|&entry| entry < places.lines.len()) else {
-        return places.origin.wrong(Code::InvalidValue, format_args!("{list}: {problem}"));
+        return places
+            .origin
+            .complete(Message::error(Code::InvalidValue, format_args!("the {list}: {problem}")))
+            .into();
     };
     let cause = match names.get(entry) {
         Some(name) => format!("the {noun} of {}: {problem}", quoted(name)),

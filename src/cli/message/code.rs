@@ -13,7 +13,9 @@ pub(in crate::cli) enum Severity {
 
 /// Unlike a message's text, its code stays the same from release to release. It is shown in
 /// kebab case, so renaming a variant breaks users' scripts. docs/messages.md explains each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::EnumIter,
+)]
 #[strum(serialize_all = "kebab-case")]
 pub(in crate::cli) enum Code {
     // Options
@@ -30,6 +32,7 @@ pub(in crate::cli) enum Code {
     UnsupportedFormat,
     DamagedFile,
     TooLarge,
+    WhichEncoding,
     StrayQuote,
     RepeatedKey,
     ReadAs,
@@ -44,6 +47,7 @@ pub(in crate::cli) enum Code {
     UnusedColumn,
     ColumnUsed,
     MixedSeries,
+    MissingHolders,
 
     // Rows
     NoRows,
@@ -57,6 +61,7 @@ pub(in crate::cli) enum Code {
     SimilarNames,
     RowsSkipped,
     NoMatch,
+    FilterCase,
     NotComparable,
 
     // Cells

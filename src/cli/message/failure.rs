@@ -14,6 +14,8 @@ pub(in crate::cli) enum Failure {
     Input(Box<Message>),
     /// Likewise, as a solver found it. Only the job knows which row or option the field came from.
     Field(WrongField),
+    /// The input raises questions, which are in the log already.
+    Reported,
     /// The reader of the output has all that it wanted, as with `| head`.
     OutputClosed,
     /// The input is not at fault.
@@ -29,13 +31,14 @@ impl Failure {
         Self::Other(Box::new(error))
     }
 
-    pub fn into_message(self) -> Message {
+    /// The error that is still to be shown, if any.
+    pub fn into_message(self) -> Option<Message> {
         match self {
-            Self::Input(error) | Self::Other(error) => *error,
+            Self::Input(error) | Self::Other(error) => Some(*error),
             Self::Field(field) => {
-                Message::error(Code::InvalidValue, field.problem).in_context(field.path)
+                Some(Message::error(Code::InvalidValue, field.problem).in_context(field.path))
             }
-            Self::OutputClosed => Message::error(Code::CannotWrite, "the output was closed"),
+            Self::Reported | Self::OutputClosed => None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The messages of one job.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -21,6 +21,7 @@ pub(in crate::cli) struct Reading {
 #[derive(Debug, Clone, Default)]
 pub(in crate::cli) struct Log {
     gathered: Rc<RefCell<Vec<Message>>>,
+    has_errors: Rc<Cell<bool>>,
     listener: Option<fn(&Message)>,
     reading: Rc<RefCell<Reading>>,
 }
@@ -34,6 +35,9 @@ impl Log {
     pub fn report(&self, message: Message) {
         if let Some(listener) = self.listener {
             listener(&message);
+        }
+        if message.severity == Severity::Error {
+            self.has_errors.set(true);
         }
         self.gathered.borrow_mut().push(message);
     }
@@ -52,6 +56,10 @@ impl Log {
 
     pub fn reading(&self) -> Reading {
         self.reading.borrow().clone()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.has_errors.get()
     }
 
     /// Every warning so far.

@@ -19,7 +19,7 @@ pub(in crate::cli) fn usage_error(error: &clap::Error) -> Option<Message> {
         let mut message = Message::error(Code::UnknownOption, text);
         if let Some(similar) = context(ContextKind::SuggestedArg).and_then(|it| Opt::with_flag(&it))
         {
-            message = message.suggest(Suggestion::option(similar).when("it is misspelled"));
+            message = message.suggest(Suggestion::option(similar).when("that is what you meant"));
         }
         return Some(message);
     }

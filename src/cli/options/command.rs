@@ -124,7 +124,7 @@ impl Options {
 }
 
 /// The text as one word of a command line, in quotes only where a shell needs them.
-pub(in crate::cli) fn shell_word(text: &str) -> String {
+fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_.,:/=%+@".contains(c);
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();

@@ -3,8 +3,6 @@
 use std::cmp::Ordering;
 use std::fmt::{self, Display};
 
-use crate::decimal::Decimal;
-
 #[derive(Debug, Clone, PartialEq)]
 pub(in crate::cli) struct Condition {
     pub column: String,
@@ -71,11 +69,6 @@ impl Condition {
             return Ok(Self { column: column.trim().into(), relation, value: value.trim().into() });
         }
         Err(ADVICE)
-    }
-
-    /// The value, if cells are to be compared with it as numbers.
-    pub fn bound(&self) -> Option<Decimal> {
-        Decimal::parse(&self.value, "").ok().filter(|_| self.relation.is_ordered())
     }
 }
 

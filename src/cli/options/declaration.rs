@@ -5,7 +5,7 @@ use std::any::TypeId;
 use clap::builder::ValueParser;
 use clap::{Arg, ArgAction, ArgMatches};
 
-const COMMON_OPTIONS: &str = "Common options";
+const COMMON_OPTIONS: &str = "Options";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -242,6 +242,12 @@ macro_rules! declare_options {
         }
 
         impl Options {
+            pub(super) fn unset(&mut self, option: Opt) {
+                match option {
+                    $($(Opt::$id => self.$field = Default::default(),)+)+
+                }
+            }
+
             /// Takes one option's value from what clap has parsed.
             pub(super) fn take(&mut self, option: Opt, matches: &clap::ArgMatches) {
                 let flag = option.declaration().flag;

@@ -110,7 +110,7 @@ declare_options! {
         Headcounts(headcounts: Vec<u32>) = flag("--headcounts").takes_list(value_parser!(u32))
             .fills(&["headcounts"]).needs(&[Weights]);
 
-        /// The column of votes. Use it once, or once for each quota
+        /// The column of votes, by its header or its position
         WeightColumn(weight_column: Vec<String>) = flag("--weight-column").takes("COLUMN", text)
             .common().label("Votes or seats").excludes(&[Weights, Across, CountBy]);
 
@@ -258,6 +258,11 @@ declare_options! {
         By(by: Vec<String>) = flag("--by").takes("COLUMN", text).common()
             .label("Groups").excludes(&[Values]);
 
+        /// The column that says how many times each value occurs
+        CountColumn(count_column: Option<String>) = flag("--count-column").takes("COLUMN", text)
+            .label("How often each occurs").fills(&["value_counts"])
+            .excludes(&[Values, Each, SumBy, CountBy, BatchSize]);
+
         /// Leave out values that are NaN, n/a or empty, instead of refusing them
         SkipNan(skip_nan: bool) = flag("--skip-nan");
 
@@ -337,10 +342,6 @@ declare_options! {
         PartsColumn(parts_column: Option<String>) = flag("--parts-column").takes("COLUMN", text)
             .label("Their parts").needs(&[Settle]).excludes(&[Contributions, BalanceColumn]);
 
-        /// A column that has no bearing on who owes what. May be repeated
-        SkipColumn(skip_column: Vec<String>) = flag("--skip-column").takes("COLUMN", text)
-            .label("Column left out").needs(&[Settle]).excludes(&[Contributions, BalanceColumn]);
-
         /// Reverse the sign of the amount in the rows that match, such as income. May be repeated
         Negate(negate: Vec<Condition>) = flag("--negate").takes("COLUMN=VALUE", Condition::parse)
             .label("Reverse the sign where")
@@ -401,6 +402,10 @@ declare_options! {
         SkipLines(skip_lines: Vec<RangeInclusive<u64>>) = flag("--skip-lines")
             .takes_list(line_range).label("Lines left out");
 
+        /// A column that has no bearing on the answer. May be repeated
+        SkipColumn(skip_column: Vec<String>) = flag("--skip-column").takes("COLUMN", text)
+            .label("Column left out");
+
         /// Leave out the rows that have no number: an empty cell, NA, ":" or "-"
         SkipEmpty(skip_empty: bool) = flag("--skip-empty").label("Leave out rows with no number");
 
@@ -431,6 +436,20 @@ declare_options! {
         /// What to do with rows that start with #
         HashRows(hash_rows: Option<Action>) = flag("--hash-rows")
             .takes("ACTION", value_parser!(Action)).label("Rows that start with #");
+
+        /// What to do with the hidden rows of a workbook
+        HiddenRows(hidden_rows: Option<Action>) = flag("--hidden-rows")
+            .takes("ACTION", value_parser!(Action)).label("Hidden rows");
+
+        /// Rows with the same name are different people. --sum-by is the other reading
+        RepeatedNames(repeated_names: Option<String>) = flag("--repeated-names")
+            .takes("ACTION", ["keep"]).only(&[Power, Split]).label("Rows with the same name")
+            .excludes(&[SumBy, CountBy, Across, Settle]);
+
+        /// The encoding of a text file, such as windows-1252 [default: UTF-8, or what its byte
+        /// order mark says]
+        Encoding(encoding: Option<&'static encoding_rs::Encoding>) = flag("--encoding")
+            .takes("NAME", values::encoding).label("Encoding");
 
         /// The sheet of a workbook
         Sheet(sheet: Option<String>) = flag("--sheet").takes("NAME", text).label("Sheet");

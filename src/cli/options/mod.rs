@@ -8,7 +8,7 @@ mod list;
 mod queries;
 mod values;
 
-pub(super) use self::command::{command, parse, shell_word};
+pub(super) use self::command::{command, parse};
 pub(super) use self::condition::{Condition, Relation};
 pub(super) use self::declaration::{Arity, Subcommand};
 pub(super) use self::list::{Opt, Options, READING_TABLES};

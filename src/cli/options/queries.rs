@@ -1,6 +1,6 @@
 //! What several options say together.
 
-use super::list::Options;
+use super::list::{Opt, Options};
 use super::values::{Clause, MEMBERS};
 
 const DEFAULT_BATCH_SIZE: usize = 1_000_000;
@@ -14,7 +14,19 @@ impl Options {
     /// The columns that the options name, which help to find a table's header.
     pub fn named_columns(&self) -> Vec<&str> {
         let named = self.given.iter().filter(|(option, _)| option.declaration().names_a_column());
-        named.filter_map(|(_, value)| value.as_deref()).collect()
+        let conditions = self.conditions.iter().chain(&self.negate).map(|it| &it.column);
+        // The columns of a later table are named by what was found in the first.
+        let others = conditions.chain(self.rule_columns()).chain(&self.column).map(String::as_str);
+        named.filter_map(|(_, value)| value.as_deref()).chain(others).collect()
+    }
+
+    /// The same, with these options unset.
+    pub fn without(mut self, options: &[Opt]) -> Self {
+        self.given.retain(|(option, _)| !options.contains(option));
+        for &option in options {
+            self.unset(option);
+        }
+        self
     }
 
     pub fn batch_size(&self) -> usize {

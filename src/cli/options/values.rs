@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use encoding_rs::Encoding;
 
 use crate::cli::number::Number;
 use crate::rank::Percentile;
@@ -239,6 +240,11 @@ pub(super) fn timeout(text: &str) -> Result<Duration, String> {
         Some(timeout) if !timeout.is_zero() && timeout <= YEAR => Ok(timeout),
         _ => Err("use a time above zero and within a year, such as 30, 1.5 or 2m".to_owned()),
     }
+}
+
+pub(super) fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("use a name such as windows-1252, iso-8859-2, shift_jis or utf-16le")
 }
 
 /// Takes a file name with this ending only, so that a slip such as `--chart board.csv` overwrites

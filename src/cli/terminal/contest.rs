@@ -3,13 +3,14 @@
 use std::fmt::Display;
 
 use super::output;
+use super::tokens::Tokens;
 use crate::cli::client::Connection;
-use crate::cli::input::measurements::Sink;
-use crate::cli::input::{Origin, Source, Tokens};
+use crate::cli::format::Source;
 use crate::cli::job::rank::Counter;
-use crate::cli::message::{Code, Failure, Outcome};
+use crate::cli::message::{Code, Failure, Log, Outcome};
 use crate::cli::number::{Number, Numbers};
 use crate::cli::options::{Options, Subcommand};
+use crate::cli::table::Origin;
 use crate::decimal::Decimal;
 use crate::error::quoted;
 use crate::proto::{ComputePowerRequest, SplitPaymentRequest};
@@ -23,8 +24,13 @@ const MOST_QUERIES: usize = 4 * VALUES_IN_A_PIECE;
 const PAYMENT: &str = "100";
 
 /// Nothing is printed until all the input has been answered.
-pub(super) fn run(options: &Options, source: Source, connection: &Connection) -> Outcome<()> {
-    let mut tokens = Tokens::new(source)?;
+pub(super) fn run(
+    options: &Options,
+    source: Source,
+    connection: &Connection,
+    log: &Log,
+) -> Outcome<()> {
+    let mut tokens = Tokens::new(source, log);
     match options.subcommand {
         Subcommand::Power => print(&swings(&mut tokens, connection)?),
         Subcommand::Rank => print(&[counts(&mut tokens, options, connection)?]),
@@ -73,7 +79,7 @@ fn counts(tokens: &mut Tokens, options: &Options, connection: &Connection) -> Ou
         let batch = queries.take(options.batch_size().min(MOST_QUERIES), tokens, number)?;
         let mut counter = Counter::new(connection, &batch, options);
         for piece in &pieces {
-            counter.many(piece)?;
+            counter.add(piece)?;
         }
         counts.extend(counter.finish()?.counts);
     }

@@ -9,7 +9,7 @@ use same_file::Handle;
 
 use super::progress;
 use crate::cli::document::Document;
-use crate::cli::input::{Origin, Source};
+use crate::cli::format::{Memory, Source};
 use crate::cli::job::Sources;
 use crate::cli::message::{Code, Failure, Log, Message, Outcome};
 use crate::cli::options::{Opt, Options};
@@ -25,7 +25,7 @@ fn table_paths(options: &Options) -> Vec<PathBuf> {
 }
 
 pub(super) fn open_first(options: &Options, log: &Log) -> Outcome<Source> {
-    open(&table_paths(options)[0], log)
+    open(&table_paths(options)[0], &Memory::default(), log)
 }
 
 pub(super) fn open_all(options: &Options, log: &Log) -> Outcome<Sources> {
@@ -42,13 +42,10 @@ pub(super) fn open_all(options: &Options, log: &Log) -> Outcome<Sources> {
     }
     refuse_repeats(&tables)?;
 
-    let queries = queries.map(|path| open(path, log)).transpose()?;
+    let memory = Memory::default();
+    let queries = queries.map(|path| open(path, &memory, log)).transpose()?;
     let log = log.clone();
-    let is_one_of_several = tables.len() > 1;
-    let sources = tables.into_iter().map(move |path| {
-        let source = with_progress(open(&path, &log)?);
-        Ok(if is_one_of_several { source.one_of_several() } else { source })
-    });
+    let sources = tables.into_iter().map(move |path| open(&path, &memory, &log).map(with_progress));
     Ok(Sources { tables: Box::new(sources), queries })
 }
 
@@ -62,8 +59,8 @@ pub(super) fn save_all(options: &Options, document: &Document) -> Outcome<()> {
         && let Err(failure) = save(path, html::write(report))
     {
         // The caller shows only the failure that is returned.
-        if let Err(earlier) = drawn {
-            super::output::show(&earlier.into_message());
+        if let Err(Some(earlier)) = drawn.map_err(Failure::into_message) {
+            super::output::show(&earlier);
         }
         return Err(failure);
     }
@@ -74,25 +71,31 @@ fn is_standard_input(path: &Path) -> bool {
     path == Path::new(STANDARD_INPUT)
 }
 
-fn open(path: &Path, log: &Log) -> Outcome<Source> {
+fn open(path: &Path, memory: &Memory, log: &Log) -> Outcome<Source> {
     if is_standard_input(path) {
         if io::stdin().is_terminal() {
             let note = "no file was given, so the table is read from the terminal until Ctrl-D";
             log.report(Message::note(Code::DefaultUsed, note));
         }
-        return Ok(Source::stream(Origin::new("standard input", log), io::stdin()));
+        return Ok(Source::stream("standard input".to_owned(), io::stdin(), memory));
     }
-    let origin = Origin::new(path.display(), log);
-    let file = File::open(path).map_err(|error| origin.wrong(Code::CannotRead, error))?;
-    Ok(Source::file(origin, file))
+    let name = path.display().to_string();
+    match File::open(path) {
+        Ok(file) => Ok(Source::file(name, file, memory)),
+        Err(error) => Err(Failure::input(
+            Code::CannotRead,
+            format_args!("cannot open {name}: {}", error.kind()),
+        )),
+    }
 }
 
 /// Shows how far the reading has come, unless someone may be typing this in.
-fn with_progress(source: Source) -> Source {
+fn with_progress(mut source: Source) -> Source {
     if source.size.is_none() && io::stdin().is_terminal() {
         return source;
     }
-    Source { bytes: Box::new(progress::bar(source.size).wrap_read(source.bytes)), ..source }
+    source.bytes = Box::new(progress::bar(source.size).wrap_read(source.bytes));
+    source
 }
 
 /// Patterns that overlap, as `*.csv a*` do, would count a file twice.

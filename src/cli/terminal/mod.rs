@@ -5,6 +5,7 @@ mod files;
 mod output;
 mod page;
 mod progress;
+mod tokens;
 
 use std::process::ExitCode;
 
@@ -26,7 +27,7 @@ Example:
 pub fn main() -> ExitCode {
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !super::input::is_panic_expected() {
+        if !super::format::is_panic_expected() {
             print_panic(panic);
         }
     }));
@@ -35,9 +36,11 @@ pub fn main() -> ExitCode {
     let status = match failure {
         Failure::OutputClosed => return ExitCode::SUCCESS,
         Failure::Other(_) => ExitCode::FAILURE,
-        Failure::Input(_) | Failure::Field(_) => WRONG_INPUT.into(),
+        Failure::Input(_) | Failure::Field(_) | Failure::Reported => WRONG_INPUT.into(),
     };
-    output::show(&failure.into_message());
+    if let Some(error) = failure.into_message() {
+        output::show(&error);
+    }
     status
 }
 
@@ -65,7 +68,7 @@ fn run() -> Outcome<()> {
     }
     let connection = Connection::new(&options, progress::spinner)?;
     if options.contest {
-        return contest::run(&options, files::open_first(&options, &log)?, &connection);
+        return contest::run(&options, files::open_first(&options, &log)?, &connection, &log);
     }
     let answer = job::answer(&options, files::open_all(&options, &log)?, &connection, &log)?;
 

@@ -1,20 +1,20 @@
 //! Runs a form's job, and gives its document as the page shows it or as a file to take away.
 
 use std::collections::BTreeMap;
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
 
-use bytes::Bytes;
 use serde_json::{Value, json};
 
 use super::form::{Form, Wanted};
 use super::messages;
-use crate::cli::client::{Connection, Watcher};
+use crate::cli::client::Connection;
 use crate::cli::document::{Answer, Block, Document};
-use crate::cli::input::{self, Origin, Source};
+use crate::cli::format::{Memory, Source};
 use crate::cli::job::{self, Sources};
 use crate::cli::message::{Code, Failure, Log, Message, Outcome, Severity};
 use crate::cli::options::{Format, Options};
 use crate::cli::render::{self, html, svg};
+use crate::cli::table;
 use crate::cli::text::printable;
 
 /// A table on the page shows no more rows. The CSV has them all.
@@ -35,12 +35,12 @@ impl Reply {
 }
 
 /// A file where one is wanted and can be made, and otherwise JSON for the page's script.
-pub(super) fn reply(form: &Form, connection: &Connection) -> Reply {
+pub(super) fn reply(form: &Form, connection: &Connection, memory: &Memory) -> Reply {
     let log = Log::default();
     let mut shown = json!({ "command": "" });
     let answer = form.options().and_then(|options| {
         shown["command"] = options.command_line().into();
-        run(&options, form, connection, &log)
+        run(&options, source(form, memory), connection, &log)
     });
     let written = answer.and_then(|answer| match form.wanted {
         Wanted::Page => {
@@ -54,9 +54,9 @@ pub(super) fn reply(form: &Form, connection: &Connection) -> Reply {
     match written {
         Ok(Some(file)) => return file,
         Ok(None) => {}
-        Err(failure) => said.push(failure.into_message()),
+        Err(failure) => said.extend(failure.into_message()),
     }
-    shown["messages"] = messages(&said, form, connection);
+    shown["messages"] = messages(&said, form, memory);
     let reading = log.reading();
     let columns =
         reading.columns.iter().map(|(title, value)| json!({ "title": title, "value": value }));
@@ -68,34 +68,18 @@ pub(super) fn reply(form: &Form, connection: &Connection) -> Reply {
 
 fn run(
     options: &Options,
-    form: &Form,
+    table: Source,
     connection: &Connection,
     log: &Log,
 ) -> Outcome<Box<dyn Answer>> {
     job::check(options, log)?;
-    let table = source(form, connection, log);
+
     let sources = Sources { tables: Box::new(std::iter::once(Ok(table))), queries: None };
     job::answer(options, sources, connection, log)
 }
 
-fn source(form: &Form, connection: &Connection, log: &Log) -> Source {
-    let upload = Upload { bytes: Cursor::new(form.table.clone()), watcher: connection.watcher() };
-    Source::stream(Origin::new(&form.table_name, log), upload)
-}
-
-/// The table, which can be read only while someone waits for the answer.
-struct Upload {
-    bytes: Cursor<Bytes>,
-    watcher: Watcher,
-}
-
-impl Read for Upload {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.watcher.has_left() {
-            return Err(io::Error::other("the job was cancelled"));
-        }
-        self.bytes.read(buffer)
-    }
+fn source(form: &Form, memory: &Memory) -> Source {
+    Source::stream(form.table_name.clone(), Cursor::new(form.table.clone()), memory)
 }
 
 fn as_file(document: &Document, wanted: Wanted) -> Outcome<Reply> {
@@ -151,24 +135,18 @@ fn paragraph(sentences: &[String]) -> Vec<String> {
     plain
 }
 
-fn messages(said: &[Message], form: &Form, connection: &Connection) -> Value {
-    let rows = rows_in_doubt(said, form, connection);
+fn messages(said: &[Message], form: &Form, memory: &Memory) -> Value {
+    let rows = rows_in_doubt(said, form, memory);
     let row_of = |message: &Message| rows.get(&message.line?);
     said.iter().map(|message| messages::to_json(message, row_of(message))).collect()
 }
 
 /// The cells of each row that a warning or an error is about. The table is read again for them.
-fn rows_in_doubt(
-    said: &[Message],
-    form: &Form,
-    connection: &Connection,
-) -> BTreeMap<u64, Vec<String>> {
+fn rows_in_doubt(said: &[Message], form: &Form, memory: &Memory) -> BTreeMap<u64, Vec<String>> {
     let doubts = said.iter().filter(|message| message.severity != Severity::Note);
     let lines: Vec<u64> = doubts.filter_map(|message| message.line).collect();
     match form.options() {
-        Ok(options) if !lines.is_empty() => {
-            input::rows_on(&lines, source(form, connection, &Log::default()), &options)
-        }
+        Ok(options) if !lines.is_empty() => table::excerpt(&lines, source(form, memory), &options),
         _ => BTreeMap::new(),
     }
 }

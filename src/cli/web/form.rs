@@ -6,7 +6,7 @@
 use bytes::Bytes;
 use serde_json::Value;
 
-use crate::cli::input;
+use crate::cli::detect::sure_decimal;
 use crate::cli::message::{Code, Failure, Message, Outcome, usage_error};
 use crate::cli::options::{self, Opt, Options, Subcommand};
 use crate::error::quoted;
@@ -100,7 +100,7 @@ impl Form {
 /// People write a sum as "$6,000.00", which a flag would not take.
 fn as_in_a_flag(option: Opt, value: &str) -> String {
     let is_one_number = AMOUNTS.contains(&option);
-    input::sure_decimal(value).filter(|_| is_one_number).unwrap_or_else(|| value.to_owned())
+    sure_decimal(value).filter(|_| is_one_number).unwrap_or_else(|| value.to_owned())
 }
 
 /// Whether a comma in a list of numbers stands just before three digits, as in "1,000".

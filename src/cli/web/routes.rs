@@ -16,6 +16,7 @@ use super::form::Form;
 use super::guard::guard;
 use super::messages;
 use crate::cli::client::{Connection, Interest};
+use crate::cli::format::{Memory, Pool};
 
 /// A table of 128 MiB, and room for the form. page/data.js refuses a larger file before sending it.
 const MOST_UPLOAD_BYTES: usize = 129 << 20;
@@ -47,6 +48,8 @@ const FILES: [(&str, &str, &str); 11] = [
 struct Shared {
     connection: Mutex<Connection>,
     turns: Arc<Semaphore>,
+    /// All the jobs share one budget for reading.
+    pool: Pool,
 }
 
 pub(super) fn router(address: SocketAddr, connection: Connection) -> Router {
@@ -56,8 +59,11 @@ pub(super) fn router(address: SocketAddr, connection: Connection) -> Router {
     for (path, content_type, text) in FILES {
         router = router.route(path, get(([(header::CONTENT_TYPE, content_type)], text)));
     }
-    let shared =
-        Shared { connection: Mutex::new(connection), turns: Arc::new(Semaphore::new(MOST_JOBS)) };
+    let shared = Shared {
+        connection: Mutex::new(connection),
+        turns: Arc::new(Semaphore::new(MOST_JOBS)),
+        pool: Pool::default(),
+    };
     router.layer(axum::middleware::from_fn_with_state(address, guard)).with_state(Arc::new(shared))
 }
 
@@ -82,9 +88,11 @@ async fn answer(State(shared): State<Arc<Shared>>, request: Request) -> Response
 
     let interest = Interest::new();
     let connection = shared.connection.lock().expect("nothing panics with it").while_in(&interest);
+    let watcher = connection.watcher();
+    let memory = Memory::new(&shared.pool, move || watcher.has_left());
     let job = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        answer::reply(&form, &connection)
+        answer::reply(&form, &connection, &memory)
     });
     match job.await {
         Ok(Reply { content_type, body }) => {

@@ -1,6 +1,7 @@
 //! Each voter's power: read the voters, change them as asked, and call once for each quota and plan.
 
 mod changes;
+mod columns;
 mod join;
 mod no_veto;
 mod notices;
@@ -18,7 +19,8 @@ use crate::cli::options::{Format, MAJORITY, Opt, Options};
 use self::read::Input;
 use super::{Context, locate};
 use crate::cli::document::Answer;
-use crate::cli::input::{Places, Source};
+use crate::cli::format::Source;
+use crate::cli::table::{Origin, Places, Table};
 use crate::cli::view::power::{Call, Calls, Case, Labels, Listing, PowerAnswer, ReportExtras};
 use crate::power::NoticeReason;
 use crate::proto::ComputePowerRequest;
@@ -30,7 +32,10 @@ pub(super) fn answer(
 ) -> Outcome<Box<dyn Answer>> {
     let options = &with_a_quota(options, context.log);
     let Input { voters, mut places, titles } = match table {
-        Some(source) => read::from_table(options, source, context)?,
+        Some(source) => {
+            let origin = Origin::new(&source.name, context.log);
+            Table::with(source, options, origin, |table| read::from_table(table, context))?
+        }
         None => read::from_lists(options)?,
     };
     let voters = changes::apply(voters, options, places.as_mut(), context.log)
@@ -75,7 +80,7 @@ fn with_a_quota(options: &Options, log: &Log) -> Options {
     if options.quota.is_empty() {
         options.quota.push(MAJORITY.to_owned());
         let text = "no quota was given, so a motion needs more than half of the votes";
-        let other = Suggestion::option(Opt::Quota).to("set another quota");
+        let other = Suggestion::set(Opt::Quota, "2/3").to("set another quota, such as two thirds");
         log.report(Message::note(Code::DefaultUsed, text).suggest(other));
     }
     options

@@ -2,6 +2,7 @@
 
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
+use crate::cli::text::uncapitalised;
 use crate::cli::view::power::Case;
 use crate::power::NoticeReason;
 use crate::proto::{ComputePowerResponse, Notice};
@@ -54,7 +55,8 @@ impl Heard {
             about.push(case.in_words(&voters));
         }
 
-        let mut warning = Message::warning(self.code(), self.sentence.trim_end_matches('.'));
+        let mut warning =
+            Message::warning(self.code(), uncapitalised(self.sentence.trim_end_matches('.')));
         if !about.is_empty() {
             warning = warning.in_context(about.join(", "));
         }

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::columns::{VoterColumns, has_percentages};
 use super::voters::{RuleWeights, Voters};
-use crate::cli::input::{Across, Places, Roster, Source, Table, Wanted, words};
+use crate::cli::document::colour::Colour;
 use crate::cli::job::Context;
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::number::parse_count;
 use crate::cli::options::{Opt, Options};
+use crate::cli::table::{Across, Places, Reading, Roster, Table, name_key};
 use crate::cli::view::power::ColumnTitles;
 use crate::error::{one_each_or_none, quoted};
 
@@ -38,63 +41,87 @@ pub(super) fn from_lists(options: &Options) -> Outcome<Input> {
     Ok(Input { voters, places: None, titles: ColumnTitles::default() })
 }
 
-pub(super) fn from_table(options: &Options, source: Source, context: &Context) -> Outcome<Input> {
-    let mut table = Table::open(source, options, &options.named_columns())?;
+pub(super) fn from_table(table: Table, context: &Context) -> Outcome<Input> {
+    let options = context.options;
     if options.across {
         return from_columns(options, table);
     }
-    let layout = VoterColumns::find(&table, options)?;
-    if layout.headcounts.is_none() {
-        warn_of_headcounts(&table, &layout);
-    }
-    // A voter with no district, such as a chair, has no population.
-    table.may_be_empty = layout.populations;
-    let name_column = options.name_column.as_deref();
-    let roster = Roster::read(table, layout.weights[0], &layout.columns(), name_column)?;
+    let layout = VoterColumns::find(&table)?;
+    let reading = Reading {
+        main: layout.weights[0],
+        numeric: layout.weights[1..]
+            .iter()
+            .chain(&layout.compared)
+            .chain(&layout.populations)
+            .chain(&layout.headcounts)
+            .copied()
+            .collect(),
+        names: table.name_column(&layout.taken())?,
+        texts: layout.blocs.into_iter().collect(),
+        max_rows: context.connection.limits().map(|limits| limits.voters),
+        ..Reading::default()
+    };
+    let roster = Roster::read(table, reading)?;
+    roster.check_names(&[]);
+    layout.ask_about_headcounts(&roster);
 
-    let titles = layout.titles(&roster);
-    let mut voters = Voters::default();
+    let mut voters = Voters { names: roster.names(), ..Voters::default() };
     if let Some(column) = layout.populations {
+        // A voter with no district, such as a chair, has no population.
         voters.populations = roster.decimals_or_blanks(column, "populations")?;
     }
-    if let Some(column) = layout.headcounts {
-        voters.headcounts = roster.headcounts(column)?;
-    }
     for &column in &layout.weights {
-        let mut weights = roster.decimals(column, "weights")?;
-        if layout.populations == Some(column) && layout.headcounts.is_some() {
-            weights = votes_of_one_member(&weights, &voters.headcounts)?;
-            let note = "a member's votes are the row's population over its members, rounded";
-            context.log.report(Message::note(Code::ReadAs, note));
-        }
-        voters.weights.push(weights);
+        voters.weights.push(roster.decimals(column, "weights")?);
     }
     for &column in &layout.compared {
         voters.compared.push(roster.decimals(column, "compared weights")?);
     }
-    if let Some(column) = layout.blocs {
-        voters.blocs = roster.labels(column)?;
-    }
-    if let Some(column) = layout.colours {
-        voters.colours = roster.colours(column)?;
-    }
-    voters.are_percentages = roster.has_percentages(layout.weights[0]);
-    for (title, column) in layout.of_rules {
-        let place = layout.weights.iter().position(|&votes| votes == column);
-        let weights = match place {
+    for (header, &column) in &layout.of_rules {
+        let weights = match layout.weights.iter().position(|&votes| votes == column) {
             Some(place) if layout.populations != Some(column) => RuleWeights::Votes(place),
             _ => RuleWeights::Own(roster.decimals(column, "weights of a further rule")?),
         };
-        voters.rule_weights.insert(title, weights);
+        voters.rule_weights.insert(header.clone(), weights);
     }
-    let places = Some(roster.places());
-    voters.names = roster.names;
-    Ok(Input { voters, places, titles })
+    if let Some(column) = layout.blocs {
+        voters.blocs = same_spelling(roster.texts(column)?);
+    }
+    if let Some(column) = layout.colours {
+        voters.colours = colours(&roster, column)?;
+    }
+    voters.are_percentages = has_percentages(&roster, layout.weights[0]);
+    if layout.headcounts.is_none() {
+        layout.ask_about_missing_holders(&roster);
+    }
+
+    if let Some(column) = layout.headcounts {
+        voters.headcounts = headcounts(&roster, column)?;
+        for (weights, _) in voters
+            .weights
+            .iter_mut()
+            .zip(&layout.weights)
+            .filter(|(_, it)| layout.populations == Some(**it))
+        {
+            *weights = votes_of_one_member(weights, &voters.headcounts)?;
+            let note = "a member's votes are the row's population over its members, rounded";
+            context.log.report(Message::note(Code::ReadAs, note));
+        }
+    }
+    let votes = match layout.weights[..] {
+        [only] if layout.populations != Some(only) => Some(only),
+        _ => None,
+    };
+    let titles = ColumnTitles {
+        names: roster.header(roster.name_column),
+        votes: roster.header(votes),
+        populations: roster.header(layout.populations),
+    };
+    Ok(Input { voters, places: Some(roster.places()), titles })
 }
 
 fn from_columns(options: &Options, table: Table) -> Outcome<Input> {
-    if let Some(title) = options.rule_columns().next() {
-        let cause = format!("each column is a voter, so {} cannot be a rule's", quoted(title));
+    if let Some(header) = options.rule_columns().next() {
+        let cause = format!("each column is a voter, so {} cannot be a rule's", quoted(header));
         return Err(Message::invalid(Opt::Across, cause).into());
     }
     let Across { names, weights, places } = Across::read(table)?;
@@ -102,134 +129,45 @@ fn from_columns(options: &Options, table: Table) -> Outcome<Input> {
     Ok(Input { voters, places: Some(places), titles: ColumnTitles::default() })
 }
 
-/// Which columns of a table hold what.
-#[derive(Default)]
-struct VoterColumns {
-    weights: Vec<usize>,
-    compared: Vec<usize>,
-    of_rules: BTreeMap<String, usize>,
-    populations: Option<usize>,
-    headcounts: Option<usize>,
-    blocs: Option<usize>,
-    colours: Option<usize>,
+/// Gives labels that differ only in case or spacing their first spelling.
+fn same_spelling(labels: Vec<String>) -> Vec<String> {
+    let mut spellings = BTreeMap::new();
+    labels
+        .iter()
+        .map(|label| spellings.entry(name_key(label)).or_insert(label).to_string())
+        .collect()
 }
 
-impl VoterColumns {
-    fn find(table: &Table, options: &Options) -> Outcome<Self> {
-        let columns = &table.columns;
-        let mut layout = Self::default();
-        if let Some(title) = &options.headcount_column {
-            layout.headcounts = Some(columns.named(title, Opt::HeadcountColumn)?);
-        }
-        if let Some(title) = &options.bloc_column {
-            layout.blocs = Some(columns.named(title, Opt::BlocColumn)?);
-        }
-        if let Some(title) = &options.colour_column {
-            layout.colours = Some(columns.named(title, Opt::ColourColumn)?);
-        }
-        for title in &options.compare_column {
-            layout.compared.push(columns.named(title, Opt::CompareColumn)?);
-        }
-        for title in options.rule_columns() {
-            layout.of_rules.insert(
-                title.clone(),
-                columns.named(title, if options.and.is_empty() { Opt::Or } else { Opt::And })?,
-            );
-        }
-
-        let taken = layout.columns();
-        for title in &options.weight_column {
-            layout.weights.push(columns.named(title, Opt::WeightColumn)?);
-        }
-        let given = options.population_column.as_deref();
-        let wanted = Wanted::new("populations", Opt::PopulationColumn, given, words::POPULATION);
-        layout.populations = columns.titled(wanted, &taken, layout.weights.first().copied())?;
-        if layout.weights.is_empty() {
-            layout.weights.push(guess_weights(table, layout.populations, taken)?);
-        }
-        Ok(layout)
-    }
-
-    fn titles(&self, roster: &Roster) -> ColumnTitles {
-        let title = |column: Option<usize>| {
-            let title = &roster.columns().all[column?].title;
-            if title.is_empty() { None } else { Some(title.clone()) }
+fn headcounts(roster: &Roster, column: usize) -> Outcome<Vec<u32>> {
+    let decimals = roster.decimals(column, "headcounts")?;
+    // A cell that is in question would be refused a second time below.
+    roster.table.origin.finish(Ok(()))?;
+    let mut headcounts = Vec::new();
+    for (text, row) in decimals.iter().zip(roster.first_rows()) {
+        let Some(headcount @ 1..) = parse_count(text) else {
+            let cause =
+                format!("the headcount {} is not a whole number of at least 1", quoted(text));
+            return Err(roster.table.wrong_cell(Code::InvalidValue, row, column, cause));
         };
-        let votes = match self.weights[..] {
-            [only] if self.populations != Some(only) => Some(only),
-            _ => None,
-        };
-        ColumnTitles {
-            names: title(roster.name_column),
-            votes: title(votes),
-            populations: title(self.populations),
+        headcounts.push(headcount);
+    }
+    Ok(headcounts)
+}
+
+/// An empty cell leaves the choice to the chart.
+fn colours(roster: &Roster, column: usize) -> Outcome<Vec<Option<Colour>>> {
+    let mut colours = Vec::new();
+    for row in roster.first_rows() {
+        let cell = row.cell(column);
+        let colour = Colour::parse(cell.text);
+        if colour.is_none() && !cell.is_absent() {
+            let cause =
+                format!("{} is not a colour; write one such as #e3000f or red", quoted(cell.text));
+            return Err(roster.table.wrong_cell(Code::InvalidValue, row, column, cause));
         }
+        colours.push(colour);
     }
-
-    /// All that are spoken for. A further rule may count any column, and so takes none.
-    fn columns(&self) -> Vec<usize> {
-        let single =
-            [self.headcounts, self.blocs, self.colours, self.populations].into_iter().flatten();
-        single.chain(self.compared.iter().copied()).chain(self.weights.iter().copied()).collect()
-    }
-}
-
-/// The column of votes, where no option names it. With none, the populations serve.
-fn guess_weights(
-    table: &Table,
-    populations: Option<usize>,
-    mut taken: Vec<usize>,
-) -> Outcome<usize> {
-    let columns = &table.columns;
-    if let Some(counts) = columns.counts {
-        return Ok(counts);
-    }
-    let wanted = Wanted::new("weights", Opt::WeightColumn, None, words::WEIGHT);
-    let Some(populations) = populations else {
-        return columns.titled_or_only(wanted, &taken)?.ok_or_else(|| columns.missing(wanted));
-    };
-
-    // The populations of another year are no votes either.
-    taken.push(populations);
-    taken.extend(columns.matching(&[], |column| {
-        words::POPULATION.occur_in(&column.title) && !words::WEIGHT.occur_in(&column.title)
-    }));
-    let Some(found) = columns.titled_or_only(wanted, &taken)? else {
-        columns.choose(Some(populations), wanted.flag);
-        return Ok(populations);
-    };
-    if columns.titled(wanted, &taken, None)?.is_none() {
-        let cause = format!(
-            "no column is titled as votes, and {} was taken as the only one left",
-            columns.describe(found)
-        );
-        let take = |column| Suggestion::set(Opt::WeightColumn, columns.for_a_flag(column));
-        let doubt = Message::warning(Code::WhichColumn, cause)
-            .in_column(found)
-            .suggest(take(found).to("confirm it"))
-            .suggest(take(populations).to("take the populations"));
-        table.origin.report(doubt);
-    }
-    Ok(found)
-}
-
-fn warn_of_headcounts(table: &Table, layout: &VoterColumns) {
-    let mut used = layout.columns();
-    used.extend(layout.of_rules.values());
-    let found = table.columns.matching(&used, |column| {
-        column.numbers > column.texts
-            && words::HEADCOUNT.occur_in(&column.title)
-            && !words::WEIGHT.occur_in(&column.title)
-    });
-    if let Some(&column) = found.first() {
-        let cause =
-            format!("{} is not used, so each row is one voter", table.columns.describe(column));
-        let remedy = Suggestion::set(Opt::HeadcountColumn, table.columns.for_a_flag(column))
-            .when("it counts members who each hold the row's votes");
-        table
-            .origin
-            .report(Message::warning(Code::UnusedColumn, cause).in_column(column).suggest(remedy));
-    }
+    Ok(colours)
 }
 
 /// Each district's population over its members, rounded.

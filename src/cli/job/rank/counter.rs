@@ -1,10 +1,10 @@
 //! Sends values to the server a batch at a time, and adds the counts up.
 
 use crate::cli::client::Connection;
-use crate::cli::input::measurements::Sink;
 use crate::cli::message::{Code, Failure, Outcome};
-use crate::cli::number::{Number, Numbers};
 use crate::cli::options::Options;
+
+use crate::cli::number::{Number, Numbers};
 use crate::proto::{ComputeRanksRequest, ComputeRanksResponse};
 use crate::rank::Percentile;
 use crate::rank::percentile::{Counts, Ties};
@@ -69,15 +69,22 @@ impl<'a> Counter<'a> {
         }
     }
 
-    fn add(&mut self, integers: &[i64], reals: &[f64]) -> Outcome<()> {
-        let more = (integers.len() + reals.len()) as u32;
+    pub fn add(&mut self, values: &Numbers) -> Outcome<()> {
+        let more = values.len() as u32;
         self.value_count = self.value_count.checked_add(more).ok_or_else(too_many_values)?;
-        self.values.integers.extend(integers);
-        self.values.reals.extend(reals);
+        self.values.extend(values);
         if self.values.len() >= self.most_values {
             self.flush()?;
         }
         Ok(())
+    }
+
+    /// Adds the values of a request that says how often each occurs.
+    pub fn add_histogram(&mut self, request: ComputeRanksRequest) -> Outcome<()> {
+        for &count in &request.value_counts {
+            self.value_count = self.value_count.checked_add(count).ok_or_else(too_many_values)?;
+        }
+        self.send(request)
     }
 
     /// The reply that one call with all the values would have had.
@@ -127,18 +134,5 @@ impl<'a> Counter<'a> {
             }
         }
         Ok(())
-    }
-}
-
-impl Sink for Counter<'_> {
-    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
-        match number {
-            Number::Integer(integer) => self.add(&[integer], &[]),
-            Number::Real(real) => self.add(&[], &[real]),
-        }
-    }
-
-    fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
-        self.add(&numbers.integers, &numbers.reals)
     }
 }

@@ -3,21 +3,18 @@
 use indexmap::IndexMap;
 
 use super::{Counter, read};
-use crate::cli::input::measurements::{RowLabels, Sink};
 use crate::cli::job::{Context, Tables};
-use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
-use crate::cli::number::Number;
-use crate::cli::options::{Opt, Options};
+use crate::cli::message::{Code, Failure, Outcome};
+use crate::cli::number::{Number, Numbers};
+use crate::cli::options::Options;
+use crate::cli::table::measurements::{Measurement, Sink};
 use crate::cli::view::rank::Ranked;
 use crate::cli::view::rank::each::{EachAnswer, Entry, QuerySlot};
 use crate::rank::percentile::Ties;
 
-/// The rows are held in memory, in about 1 GiB at this many.
-const MOST_ROWS: usize = 10_000_000;
-
 pub(super) fn answer(options: &Options, tables: Tables, context: &Context) -> Outcome<EachAnswer> {
     let mut entries = Vec::<Entry>::new();
-    let described = read::values(options, tables, &mut entries)?;
+    let described = read::values(tables, context, &mut entries)?;
 
     let mut values_by_group = IndexMap::<&[Box<str>], Vec<Number>>::new();
     for entry in &mut entries {
@@ -35,9 +32,7 @@ pub(super) fn answer(options: &Options, tables: Tables, context: &Context) -> Ou
     let mut groups = Vec::new();
     for (labels, values) in values_by_group {
         let mut counter = Counter::new(context.connection, &values, options);
-        for value in values {
-            counter.one(0, value)?;
-        }
+        counter.add(&Numbers::from_iter(values))?;
         let labels = labels.iter().map(|label| label.to_string()).collect();
         groups.push(Ranked { labels, reply: counter.finish()?, sample: None });
     }
@@ -45,23 +40,20 @@ pub(super) fn answer(options: &Options, tables: Tables, context: &Context) -> Ou
 }
 
 impl Sink for Vec<Entry> {
-    const NEEDS_LINES: bool = true;
-
-    fn one(&mut self, line: u64, number: Number) -> Outcome<()> {
-        self.row(line, &RowLabels::default(), Some(number))
+    fn numbers(&mut self, group: &[&str], numbers: Numbers) -> Outcome<()> {
+        for value in numbers.iter() {
+            self.row(Measurement {
+                group: group.to_vec(),
+                value: Some(value),
+                ..Measurement::default()
+            })?;
+        }
+        Ok(())
     }
 
-    fn row(&mut self, _: u64, labels: &RowLabels, value: Option<Number>) -> Outcome<()> {
-        if self.len() == MOST_ROWS {
-            let cause = format!("there are more rows than the limit of {MOST_ROWS}");
-            let remedy = Suggestion::option(Opt::Where).to("pick some");
-            return Err(Message::error(Code::TooLarge, cause)
-                .about(Opt::Each)
-                .suggest(remedy)
-                .into());
-        }
-        let copied = labels.groups.iter().chain(&labels.kept).map(|&text| text.into()).collect();
-        self.push(Entry { copied, name: labels.name.into(), value, query: None });
+    fn row(&mut self, row: Measurement) -> Outcome<()> {
+        let copied = row.group.iter().chain(&row.kept).map(|&text| text.into()).collect();
+        self.push(Entry { copied, name: row.name.into(), value: row.value, query: None });
         Ok(())
     }
 }

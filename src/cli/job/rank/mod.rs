@@ -3,6 +3,7 @@
 mod counter;
 mod each;
 
+mod histogram;
 mod quantiles;
 mod read;
 mod store;
@@ -15,10 +16,10 @@ use self::quantiles::Quantiles;
 use self::store::Store;
 use super::{Context, Sources, Tables};
 use crate::cli::document::Answer;
-use crate::cli::input::measurements::Sink;
 use crate::cli::message::{Code, Failure, Message, Outcome};
 use crate::cli::number::{Number, Numbers};
 use crate::cli::options::Options;
+use crate::cli::table::measurements::Sink;
 use crate::cli::view::rank::{Described, MOST_CURVES, RankAnswer, Ranked, Reservoir};
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::percentile::Ties;
@@ -38,10 +39,12 @@ pub(super) fn answer(
     if shares.is_empty() && options.queries.is_empty() && sources.queries.is_none() {
         shares = SUMMARY.map(String::from).to_vec();
     }
-    let queries = read::queries(options, sources.queries)?;
+    let queries = read::queries(sources.queries, context)?;
     let method = options.quantile_method.unwrap_or(QuantileMethod::Linear);
 
-    let (described, groups) = if shares.is_empty() && options.by.is_empty() {
+    let (described, groups) = if options.count_column.is_some() {
+        histogram::rank(sources.tables, &queries, &shares, context)?
+    } else if shares.is_empty() && options.by.is_empty() {
         count_as_read(options, sources.tables, &queries, context)?
     } else {
         let quantiles = Quantiles {
@@ -51,7 +54,7 @@ pub(super) fn answer(
             batch_size: options.batch_size(),
         };
         let mut store = Store::default();
-        let described = read::values(options, sources.tables, &mut store)?;
+        let described = read::values(sources.tables, context, &mut store)?;
         store.finish()?;
         (described, rank_each_group(options, &store, &queries, &quantiles, context)?)
     };
@@ -68,7 +71,7 @@ fn count_as_read(
 ) -> Outcome<(Described, Vec<Ranked>)> {
     let counter = Counter::new(context.connection, queries, options);
     let mut sink = Sampled { counter, sample: options.chart.is_some().then(Reservoir::new) };
-    let described = read::values(options, tables, &mut sink)?;
+    let described = read::values(tables, context, &mut sink)?;
     let all = Ranked { labels: Vec::new(), reply: sink.counter.finish()?, sample: sink.sample };
     Ok((described, vec![all]))
 }
@@ -80,7 +83,7 @@ fn rank_each_group(
     quantiles: &Quantiles,
     context: &Context,
 ) -> Outcome<Vec<Ranked>> {
-    if store.groups().len() == 0 {
+    if store.groups().next().is_none() {
         let cause = "there are no values, and quantiles and groups need at least one";
         return Err(Failure::input(Code::NoRows, cause));
     }
@@ -98,7 +101,7 @@ fn rank_each_group(
         let counter = Counter::new(context.connection, queries, options);
         let mut sink = Sampled { counter, sample: drawn.contains(&labels).then(Reservoir::new) };
         if !queries.is_empty() || sink.sample.is_some() {
-            store.replay(group, |numbers| sink.many(numbers))?;
+            store.replay(group, |numbers| sink.add(numbers))?;
         }
         let mut reply = sink.counter.finish()?;
         reply.value_count = group.count as u32;
@@ -123,20 +126,19 @@ struct Sampled<'a> {
     sample: Option<Reservoir>,
 }
 
-impl Sink for Sampled<'_> {
-    fn one(&mut self, line: u64, value: Number) -> Outcome<()> {
-        if let Some(sample) = &mut self.sample {
-            sample.offer(value.roughly());
-        }
-        self.counter.one(line, value)
-    }
-
-    fn many(&mut self, values: &Numbers) -> Outcome<()> {
+impl Sampled<'_> {
+    fn add(&mut self, values: &Numbers) -> Outcome<()> {
         if let Some(sample) = &mut self.sample {
             for value in values.iter() {
                 sample.offer(value.roughly());
             }
         }
-        self.counter.many(values)
+        self.counter.add(values)
+    }
+}
+
+impl Sink for Sampled<'_> {
+    fn numbers(&mut self, _: &[&str], values: Numbers) -> Outcome<()> {
+        self.add(&values)
     }
 }

@@ -1,6 +1,6 @@
 //! Keeps the values of each group until all have been read.
 //!
-//! What outgrows a small buffer goes to a temporary file that has no name, so that nothing is left
+//! What outgrows the memory set aside goes to a temporary file that has no name, so that nothing is left
 //! behind however the process ends.
 
 use std::fs::File;
@@ -10,16 +10,18 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use indexmap::{Equivalent, IndexMap};
 
 use super::counter::too_many_values;
-use crate::cli::input::measurements::{RowLabels, Sink};
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number, Numbers};
 use crate::cli::options::Opt;
+use crate::cli::table::measurements::Sink;
 
 const MOST_GROUPS: usize = 100_000;
 
-/// The values that stay in memory. Each group adds some, so that its pieces are not tiny.
-const HELD_VALUES: usize = 1 << 17;
-const HELD_FOR_EACH_GROUP: usize = 32;
+/// The values that stay in memory, which take 48 MiB.
+const HELD_VALUES: usize = 6 << 20;
+
+/// Fewer values than this are added to the piece before them. More are kept as they came.
+const SMALL_PIECE: usize = 1 << 12;
 
 /// A group's sample starts with one value in this many, and is thinned to stay below the limit.
 const FIRST_STRIDE: usize = 256;
@@ -42,23 +44,37 @@ pub(super) struct Group {
     pub has_reals: bool,
     /// Whether any integer is too large for a double to hold.
     pub has_long_integers: bool,
-    held: Numbers,
+    held: Vec<Numbers>,
     last_piece: SpooledPiece,
-    /// An even spread of the values in the file. It saves the search for quantiles a pass.
+    /// An even spread of the values. It saves the search for quantiles a pass.
     pub sample: Vec<Number>,
     /// How often the sample has been halved.
     thinnings: u32,
 }
 
 impl Group {
-    fn sample_held(&mut self) {
+    fn add(&mut self, numbers: Numbers) {
         let stride = FIRST_STRIDE << self.thinnings;
-        let integers = self.held.integers.chunks_exact(stride).map(|run| Number::Integer(run[0]));
-        let reals = self.held.reals.chunks_exact(stride).map(|run| Number::Real(run[0]));
-        self.sample.extend(integers.chain(reals));
+        let first = self.count.next_multiple_of(stride) - self.count;
+        let nth = |place: usize| match place.checked_sub(numbers.integers.len()) {
+            None => Number::Integer(numbers.integers[place]),
+            Some(place) => Number::Real(numbers.reals[place]),
+        };
+        self.sample.extend((first..numbers.len()).step_by(stride).map(nth));
         if self.sample.len() > MOST_SAMPLED {
             self.sample = self.sample.iter().copied().step_by(2).collect();
             self.thinnings += 1;
+        }
+
+        let is_long = |integer: &i64| integer.unsigned_abs() > EXACT_IN_A_DOUBLE;
+        self.has_long_integers |= numbers.integers.iter().any(is_long);
+        self.has_reals |= !numbers.reals.is_empty();
+        self.count += numbers.len();
+        match self.held.last_mut() {
+            Some(last) if last.len() < SMALL_PIECE && numbers.len() < SMALL_PIECE => {
+                last.extend(&numbers)
+            }
+            _ => self.held.push(numbers),
         }
     }
 }
@@ -130,8 +146,8 @@ impl Store {
     }
 
     /// The groups with their labels, in order of first appearance.
-    pub fn groups(&self) -> impl ExactSizeIterator<Item = (&Vec<String>, &Group)> {
-        self.groups.iter()
+    pub fn groups(&self) -> impl Iterator<Item = (&Vec<String>, &Group)> {
+        self.groups.iter().filter(|(_, group)| group.count > 0)
     }
 
     /// Gives `take` all the values of a group, a piece at a time.
@@ -148,7 +164,7 @@ impl Store {
                 take(&numbers)?;
             }
         }
-        take(&group.held)
+        group.held.iter().try_for_each(take)
     }
 
     /// Moves every value in memory to the file.
@@ -159,23 +175,15 @@ impl Store {
                 none.insert(BufWriter::with_capacity(WRITE_BUFFER_BYTES, tempfile::tempfile()?))
             }
         };
-        let is_one_group = self.groups.len() == 1;
         for group in self.groups.values_mut() {
-            let piece = SpooledPiece {
-                start: self.spooled_bytes,
-                integers: group.held.integers.len() as u64,
-                reals: group.held.reals.len() as u64,
-            };
-            if !piece.is_empty() {
-                self.spooled_bytes += group.last_piece.write_next(&group.held, spool)?;
+            for numbers in std::mem::take(&mut group.held) {
+                let piece = SpooledPiece {
+                    start: self.spooled_bytes,
+                    integers: numbers.integers.len() as u64,
+                    reals: numbers.reals.len() as u64,
+                };
+                self.spooled_bytes += group.last_piece.write_next(&numbers, spool)?;
                 group.last_piece = piece;
-                group.sample_held();
-            }
-            // Only a lone group keeps its buffer, since each of many could grow one to the full size.
-            if is_one_group {
-                group.held.clear();
-            } else {
-                group.held = Numbers::default();
             }
         }
         self.held = 0;
@@ -205,34 +213,18 @@ impl Equivalent<Vec<String>> for Borrowed<'_> {
 }
 
 impl Sink for Store {
-    fn one(&mut self, _: u64, number: Number) -> Outcome<()> {
-        self.many(&Numbers::from_iter([number]))
-    }
-
-    fn many(&mut self, numbers: &Numbers) -> Outcome<()> {
-        self.group(&[], numbers)
-    }
-
-    fn row(&mut self, _: u64, labels: &RowLabels, number: Option<Number>) -> Outcome<()> {
-        self.group(&labels.groups, &Numbers::from_iter(number))
-    }
-
-    fn group(&mut self, labels: &[&str], numbers: &Numbers) -> Outcome<()> {
-        if numbers.len() == 0 {
+    fn numbers(&mut self, labels: &[&str], numbers: Numbers) -> Outcome<()> {
+        let added = numbers.len();
+        let group = self.group_for(labels)?;
+        if added == 0 {
             return Ok(());
         }
-        let group = self.group_for(labels)?;
-        group.count += numbers.len();
+        group.add(numbers);
         if u32::try_from(group.count).is_err() {
             return Err(too_many_values());
         }
-        let is_long = |integer: &i64| integer.unsigned_abs() > EXACT_IN_A_DOUBLE;
-        group.has_long_integers |= numbers.integers.iter().any(is_long);
-        group.has_reals |= !numbers.reals.is_empty();
-        group.held.extend(numbers);
-
-        self.held += numbers.len();
-        if self.held > HELD_VALUES + HELD_FOR_EACH_GROUP * self.groups.len() {
+        self.held += added;
+        if self.held > HELD_VALUES {
             self.spill().map_err(no_room)?;
         }
         Ok(())

@@ -1,8 +1,9 @@
 //! Warnings that a payment may not be divided as it was meant.
 
-use crate::cli::input::{Table, words};
+use crate::cli::detect::words;
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::{Opt, Options};
+use crate::cli::table::Table;
 use crate::cli::text::{is_zero, name_or_position};
 use crate::cli::view::claims::Claims;
 use crate::cli::view::split::SplitAnswer;
@@ -52,30 +53,30 @@ pub(super) fn about_the_basis(options: &Options, answer: &SplitAnswer) -> Option
 ///
 /// The user gave the caps and the kept columns another part, so one of those that are `spoken_for`
 /// is a rival only where the chosen column has a doubtful title.
-pub(super) fn about_the_column(
+pub(super) fn ask_about_the_column(
     table: &Table,
     chosen: usize,
     never: &[usize],
     spoken_for: &[usize],
-) -> Option<Message> {
+) {
     let columns = &table.columns;
-    let title = &columns.all[chosen].title;
+    let title = &columns.all[chosen].header;
     let is_paid_out = words::PAID_OUT.occur_in(title);
     let says_what_it_is = words::AMOUNT.occur_in(title) || words::CLAIM.occur_in(title);
 
     let mut rivals = columns.matching(&[never, &[chosen]].concat(), |other| {
-        let is_label = other.is_index || other.title.contains(['#', '%']);
-        other.is_mostly_numbers() && !is_label && !words::NO_CLAIM.occur_in(&other.title)
+        let is_label = other.is_index || other.header.contains(['#', '%']);
+        other.is_mostly_numbers() && !is_label && !words::NO_CLAIM.occur_in(&other.header)
     });
     rivals.retain(|rival| {
-        let other = &columns.all[*rival].title;
+        let other = &columns.all[*rival].header;
         let has_claims = words::CLAIM.occur_in(other) && !words::PAID_OUT.occur_in(other);
         if !spoken_for.contains(rival) {
             return has_claims;
         }
         if says_what_it_is { has_claims && is_paid_out } else { words::AMOUNT.occur_in(other) }
     });
-    let &first = rivals.first()?;
+    let Some(&first) = rivals.first() else { return };
 
     let cause = format!(
         "the payment is divided by {}, though {} could as well hold the claims",
@@ -83,10 +84,10 @@ pub(super) fn about_the_column(
         columns.describe(first)
     );
     let choose =
-        |column: usize| Suggestion::set(Opt::ContributionColumn, columns.for_a_flag(column));
-    let mut warning = Message::warning(Code::WhichColumn, cause).in_column(first);
+        |column: usize| Suggestion::set(Opt::ContributionColumn, columns.for_an_option(column));
+    let mut warning = Message::error(Code::WhichColumn, cause).in_column(first);
     for &rival in rivals.iter().take(MOST_RIVALS) {
         warning = warning.suggest(choose(rival));
     }
-    Some(warning.suggest(choose(chosen).when("the choice is right")))
+    table.origin.report(warning.suggest(choose(chosen).when("the choice is right")));
 }

@@ -7,7 +7,7 @@ mod settle;
 
 use super::Context;
 use crate::cli::document::Answer;
-use crate::cli::input::{Source, Table};
+use crate::cli::format::Source;
 use crate::cli::message::Outcome;
 use crate::cli::options::{Opt, Options};
 use crate::error::one_each_or_none;
@@ -22,9 +22,6 @@ pub(super) fn answer(
     if options.settle {
         return Ok(Box::new(settle::answer(options, source, context)?));
     }
-    let table = match source {
-        Some(source) => Some(Table::open(source, options, &options.named_columns())?),
-        None => None,
-    };
-    Ok(Box::new(payment::answer(options, table, context)?))
+
+    Ok(Box::new(payment::answer(options, source, context)?))
 }

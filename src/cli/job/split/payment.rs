@@ -1,11 +1,14 @@
 //! A payment, divided among those with a claim.
 
 use super::doubts;
-use crate::cli::input::{Places, Roster, Table, Total, Wanted, words};
+use crate::cli::detect::words;
+use crate::cli::format::Source;
 use crate::cli::job::{Context, locate};
 use crate::cli::message::{Code, Message, Outcome};
 use crate::cli::options::{Format, Opt, Options};
+use crate::cli::table::{Origin, Places, Reading, Role, Roster, Table};
 use crate::cli::text::is_zero;
+use crate::cli::total::Total;
 use crate::cli::view::split::{Kept, SplitAnswer, Titles};
 use crate::decimal::Decimal;
 use crate::proto::SplitPaymentRequest;
@@ -25,11 +28,14 @@ struct People {
 
 pub(super) fn answer(
     options: &Options,
-    table: Option<Table>,
+    source: Option<Source>,
     context: &Context,
 ) -> Outcome<SplitAnswer> {
-    let mut people = match table {
-        Some(table) => from_table(options, table)?,
+    let mut people = match source {
+        Some(source) => {
+            let origin = Origin::new(&source.name, context.log);
+            Table::with(source, options, origin, |table| from_table(table, context))?
+        }
         None => from_lists(options),
     };
     if let Some(cap) = &options.cap {
@@ -105,37 +111,47 @@ fn from_lists(options: &Options) -> People {
     }
 }
 
-fn from_table(options: &Options, mut table: Table) -> Outcome<People> {
+fn from_table(table: Table, context: &Context) -> Outcome<People> {
+    let options = context.options;
     let mut kept_columns = Vec::new();
-    for title in &options.keep {
-        kept_columns.push(table.columns.named(title, Opt::Keep)?);
+    for given in &options.keep {
+        kept_columns.push(table.columns.named(given, Opt::Keep)?);
     }
-    let given = options.portion_column.as_deref();
-    let wanted = Wanted::new("portions", Opt::PortionColumn, given, words::PORTION);
-    let portion_column = table.columns.titled(wanted, &[], None)?;
-    let cap_column = match &options.cap_column {
-        Some(title) => Some(table.columns.named(title, Opt::CapColumn)?),
-        None => None,
-    };
-    let column = contribution_column(options, &table, portion_column, cap_column, &kept_columns)?;
-    let is_guessed = options.contribution_column.is_none() && table.columns.counts.is_none();
-    let spoken_for = [cap_column.as_slice(), &kept_columns].concat();
-    if is_guessed
-        && let Some(warning) =
-            doubts::about_the_column(&table, column, portion_column.as_slice(), &spoken_for)
-    {
-        table.origin.report(warning);
+    let role = Role::new(
+        "portions",
+        Opt::PortionColumn,
+        options.portion_column.as_deref(),
+        words::PORTION,
+    );
+    let portion_column = table.optional(role, &[])?;
+    let cap_column = table.named(options.cap_column.as_deref(), Opt::CapColumn)?;
+    let column = contribution_column(&table, portion_column, cap_column, &kept_columns)?;
+    if options.contribution_column.is_none() && options.count_by.is_none() {
+        let spoken_for = [cap_column.as_slice(), &kept_columns].concat();
+        doubts::ask_about_the_column(&table, column, portion_column.as_slice(), &spoken_for);
     }
 
-    table.may_be_empty = cap_column;
-    let origin = table.origin.clone();
-    let numeric: Vec<_> =
-        [Some(column), portion_column, cap_column].into_iter().flatten().collect();
-    let name_flag = options.name_column.as_deref();
-    let (roster, cells) = Roster::read_keeping(table, column, &numeric, &kept_columns, name_flag)?;
-    if options.name_column.is_none() {
-        roster.warn_of_other_names();
+    let numeric: Vec<_> = portion_column.into_iter().chain(cap_column).collect();
+    let taken = [&numeric[..], &[column]].concat();
+    // A kept column holds the names only where its header says so, and no other column could.
+    let mut names = table.name_column(&[&taken[..], &kept_columns].concat())?;
+    if names.is_none() {
+        names = table.name_column(&taken)?.filter(|&it| {
+            table.columns.all[it].has_header_of_names() && !table.columns.all[it].is_index
+        });
     }
+    let max_rows = context.connection.limits().map(|limits| limits.contributors);
+    let reading = Reading {
+        main: column,
+        numeric,
+        names,
+        texts: kept_columns.clone(),
+        max_rows,
+        ..Reading::default()
+    };
+    let roster = Roster::read(table, reading)?;
+    roster.check_names(&kept_columns);
+
     let contributions = roster.decimals(column, "contributions")?;
     let caps = match cap_column {
         Some(column) => roster.decimals_or_blanks(column, "caps")?,
@@ -144,48 +160,55 @@ fn from_table(options: &Options, mut table: Table) -> Outcome<People> {
     let is_pro_rata = options.basis == Some(Basis::Contribution);
     let portions = match portion_column {
         Some(_) if is_pro_rata && options.portion_column.is_none() => {
-            origin.note(
-                Code::UnusedColumn,
-                "the table's portions do not apply when every claim is paid in proportion",
-            );
+            let text = "the table's portions do not apply when every claim is paid in proportion";
+            roster.table.origin.note(Code::UnusedColumn, text);
             Vec::new()
         }
         Some(column) => roster.decimals(column, "portions")?,
         None => Vec::new(),
     };
     let mut kept = Vec::new();
-    for (column, cells) in kept_columns.into_iter().zip(cells) {
-        kept.push(Kept { title: roster.columns().all[column].title.clone(), cells });
+    for column in kept_columns {
+        kept.push(Kept {
+            title: roster.header(Some(column)).unwrap_or_default(),
+            cells: roster.texts(column)?,
+        });
     }
-    let title = |column: usize| {
-        let title = &roster.columns().all[column].title;
-        (!title.is_empty()).then(|| title.clone())
-    };
     let titles = Titles {
-        names: roster.name_column.and_then(title),
-        contributions: title(column),
-        caps: cap_column.and_then(title),
+        names: roster.header(roster.name_column),
+        contributions: roster.header(Some(column)),
+        caps: roster.header(cap_column),
     };
-    let places = Some(roster.places());
-    Ok(People { names: roster.names, contributions, portions, caps, kept, titles, places })
+    Ok(People {
+        names: roster.names(),
+        contributions,
+        portions,
+        caps,
+        kept,
+        titles,
+        places: Some(roster.places()),
+    })
 }
 
-/// The caps may be the contributions themselves: by their title, or where no other column is left.
+/// The caps may be the contributions themselves: by their header, or where no other column is left.
 fn contribution_column(
-    options: &Options,
     table: &Table,
     portions: Option<usize>,
     caps: Option<usize>,
     kept: &[usize],
 ) -> Outcome<usize> {
-    let given = options.contribution_column.as_deref();
-    let wanted = Wanted::new("contributions", Opt::ContributionColumn, given, words::AMOUNT);
+    let role = Role::new(
+        "contributions",
+        Opt::ContributionColumn,
+        table.options.contribution_column.as_deref(),
+        words::AMOUNT,
+    );
     let mut taken = [portions.as_slice(), kept].concat();
-    // Where two titles fit, leaving the caps out below may settle it.
-    if let Ok(Some(column)) = table.columns.titled(wanted, &taken, None) {
-        return Ok(column);
+    // Where two headers fit, leaving the caps out below may settle it.
+    if table.columns.fitting(role.words, &taken).len() != 1 {
+        taken.extend(caps);
     }
-    taken.extend(caps);
-    let found = table.columns.titled_or_only(wanted, &taken)?;
-    found.or(caps).ok_or_else(|| table.columns.missing(wanted))
+    table
+        .required(role, &taken)
+        .or_else(|missing| caps.filter(|_| role.given.is_none()).ok_or(missing))
 }

@@ -1,10 +1,11 @@
 //! Settling up: each expense is divided among those who shared it, and the balances are cleared.
 
-use crate::cli::input::ledger::{Asked, Ledger};
-use crate::cli::input::{Places, Source};
+use crate::cli::format::Source;
 use crate::cli::job::Context;
+use crate::cli::ledger::{Asked, Ledger};
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Options};
+use crate::cli::table::Places;
 use crate::cli::text::{counted, name_or_position};
 use crate::cli::view::settle::SettleAnswer;
 use crate::decimal::Decimal;
@@ -20,7 +21,7 @@ pub(super) fn answer(
     context: &Context,
 ) -> Outcome<SettleAnswer> {
     let ledger = match source {
-        Some(source) => Ledger::read(source, options, asked(options), &options.named_columns())?,
+        Some(source) => Ledger::read(source, options, asked(options), context.log)?,
         None => ledger_from_lists(options)?,
     };
     let decimals = decimal_places(&ledger, options.decimals)?;
@@ -77,7 +78,7 @@ fn decimal_places(ledger: &Ledger, asked: Option<u32>) -> Outcome<u32> {
     }
 
     match asked {
-        None if written > 0 || ledger.shows_cents => Ok(written.max(CENTS)),
+        None if written > 0 => Ok(written.max(CENTS)),
         None => Ok(0),
         Some(asked) if asked >= needed => Ok(asked),
         Some(_) => {

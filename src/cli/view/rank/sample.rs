@@ -1,5 +1,7 @@
 //! An even, seeded sample of a stream of any length, to draw its curve from.
 
+use crate::cli::number::Number;
+
 /// Enough to draw the curve to within a pixel or two.
 pub(super) const SAMPLE_SIZE: usize = 50_000;
 
@@ -12,6 +14,18 @@ pub(in crate::cli) struct Reservoir {
 impl Reservoir {
     pub fn new() -> Self {
         Self { kept: Vec::new(), seen: 0, random: fastrand::Rng::with_seed(0) }
+    }
+
+    /// Values at even steps through a histogram, whose counts add up to `total`.
+    pub fn of_histogram(entries: &[(Number, u32)], total: u32) -> Self {
+        let size = SAMPLE_SIZE.min(total as usize) as u64;
+        let mut kept = Vec::new();
+        let mut seen = 0;
+        for (value, count) in entries {
+            seen += u64::from(*count);
+            kept.resize((seen * size / u64::from(total)) as usize, value.roughly());
+        }
+        Self { kept, seen: total as usize, ..Self::new() }
     }
 
     /// Reservoir sampling: each value seen so far is kept with the same chance.

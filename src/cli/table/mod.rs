@@ -1,0 +1,30 @@
+//! Reads a table to the right answer, or to a question.
+//!
+//! [`open`] finds the header and the columns in a sample. [`read`] is the one loop over the batches
+//! of every format: [`scan`] filters and parses them on several threads, and [`judge`] and
+//! [`totals`] decide about each row that is not plainly data. [`roster`] and [`measurements`] give
+//! the rows to a job.
+
+mod across;
+mod cells;
+mod choose;
+mod filter;
+mod judge;
+pub(super) mod measurements;
+mod moment;
+mod open;
+mod origin;
+mod parallel;
+mod read;
+mod roster;
+mod scan;
+mod totals;
+
+pub(super) use self::across::Across;
+pub(super) use self::cells::Blanks;
+pub(super) use self::choose::Role;
+pub(super) use self::filter::{Test, Verdict};
+pub(super) use self::open::{Table, excerpt};
+pub(super) use self::origin::{Origin, Places, skip_lines};
+pub(super) use self::read::Reading;
+pub(super) use self::roster::{Roster, name_key};

@@ -1,0 +1,355 @@
+//! The work on one batch, which any thread can do: filter the rows, parse their numbers, group them.
+//!
+//! A row that is plainly data gives just its number. Any other is held whole for the judge. So the
+//! tests here only propose: holding a row needlessly costs time, and never changes the answer.
+
+use std::collections::{HashMap, HashSet};
+
+use std::ops::RangeInclusive;
+
+use foldhash::fast::RandomState;
+
+use super::filter::{Test, Verdict};
+use super::open::too_wide;
+use crate::cli::detect::sums::Sum;
+use crate::cli::detect::{Cell, Row, Style, labels, trim};
+use crate::cli::format::{Array, Batch, MAX_COLUMNS, Markup, Memory, Record, Stored, Value};
+use crate::cli::message::Outcome;
+use crate::cli::number::{Number, Numbers};
+use crate::cli::options::{Action, Lines};
+
+/// This many rows at the end of a batch are held, in case the table ends there with its totals.
+const TAIL_ROWS: usize = 16;
+
+/// A note lists the lines of this many rows.
+const LISTED_LINES: usize = 8;
+
+pub(super) struct Scan {
+    /// The column of the numbers.
+    pub main: usize,
+    pub style: Style,
+    pub tests: Vec<Test>,
+    /// The columns that sort the numbers into groups.
+    pub groups: Vec<usize>,
+    pub first_line: u64,
+    pub skipped: Lines,
+    pub markup: Markup,
+    pub hidden_rows: Option<Action>,
+    pub skips_absent: bool,
+    /// Every row above this line is held.
+    pub held_until: u64,
+    /// What a plain row is like. There is none where every row with a number is data.
+    pub shape: Option<Shape>,
+    pub memory: Memory,
+}
+
+pub(super) struct Shape {
+    /// How many fields a row may have.
+    pub widths: RangeInclusive<usize>,
+    /// Labels such as "mean" that name a series here.
+    pub series: HashSet<String>,
+}
+
+/// The rows of a table in order: those that are held, and between them runs of those that are not.
+pub(super) enum Entry {
+    /// `is_plain` if it is held only because it is near the end of its batch.
+    Row {
+        row: Row,
+        is_plain: bool,
+    },
+    Run(Run),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Run {
+    pub data: Sum,
+    /// The rows that an option leaves out. A total may well include them.
+    pub left_out: Sum,
+    pub last_line: u64,
+}
+
+/// Counts of the rows, for the notes.
+#[derive(Clone, Default)]
+pub(super) struct Tally {
+    pub matched: u64,
+    pub unmatched: u64,
+    /// For each condition, the first row that failed it.
+    pub first_failures: Vec<Option<Row>>,
+    pub hidden: u64,
+    pub absent: u64,
+    pub first_absent_lines: Vec<u64>,
+}
+
+impl Tally {
+    pub fn add_absent(&mut self, line: u64) {
+        self.absent += 1;
+        if self.first_absent_lines.len() < LISTED_LINES {
+            self.first_absent_lines.push(line);
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.matched += other.matched;
+        self.unmatched += other.unmatched;
+        self.first_failures.resize(other.first_failures.len(), None);
+        for (first, later) in self.first_failures.iter_mut().zip(other.first_failures) {
+            *first = first.take().or(later);
+        }
+        self.hidden += other.hidden;
+        self.absent += other.absent;
+        self.first_absent_lines.extend(other.first_absent_lines);
+        self.first_absent_lines.truncate(LISTED_LINES);
+    }
+}
+
+/// What one batch comes to.
+#[derive(Default)]
+pub(super) struct Part {
+    pub entries: Vec<Entry>,
+    /// Each group's labels and numbers, in order of first appearance, held rows included.
+    pub groups: Vec<(Vec<String>, Numbers)>,
+    pub tally: Tally,
+    /// Whether it reaches the line from which all are skipped.
+    pub is_last: bool,
+}
+
+/// What is remembered within a batch, so that each distinct text is looked at once.
+#[derive(Default)]
+struct Seen<'a> {
+    labels: HashMap<&'a [u8], bool, RandomState>,
+    /// From the cells of a group to its place in the part, or to nothing if one is not plain.
+    groups: HashMap<Vec<u8>, Option<usize>, RandomState>,
+    key: Vec<u8>,
+}
+
+impl Scan {
+    pub fn part(&self, batch: &Batch) -> Outcome<Part> {
+        self.memory.check_cancelled()?;
+        let mut part = Part::default();
+        part.tally.first_failures.resize(self.tests.len(), None);
+        if let Some(numbers) = self.whole_array(batch) {
+            part.tally.matched = numbers.len() as u64;
+            part.groups.push((Vec::new(), numbers));
+            return Ok(part);
+        }
+
+        let mut rows = batch.rows();
+        if let Some(end) = self.skipped.all_from() {
+            rows = (0..rows).take_while(|&index| batch.row(index).line() < end).count();
+            part.is_last = rows < batch.rows();
+        }
+        let tail = if self.shape.is_some() { rows.saturating_sub(TAIL_ROWS) } else { rows };
+        let mut seen = Seen::default();
+        let mut run = Run::default();
+        for index in 0..rows {
+            let record = batch.row(index);
+            let line = record.line();
+            if line < self.first_line {
+                continue;
+            }
+            let number = self.style.number(record.value(self.main));
+            if number.is_none() && self.shape.is_some() && is_blank(record) {
+                continue;
+            }
+            let Some(is_sure) = self.select(record, &mut part.tally) else {
+                run.left_out = run.left_out + rough(number);
+                run.last_line = line;
+                continue;
+            };
+
+            let group = self.group_of(record, &mut seen, &mut part.groups);
+            let spans_lines = index + 1 < rows && batch.row(index + 1).line() > line + 1;
+            let is_plain =
+                is_sure && line >= self.held_until && self.is_plain(record, spans_lines, &mut seen);
+            match (number, group) {
+                (Some(number), Some(group)) if is_plain && index < tail => {
+                    part.groups[group].1.push(number);
+                    run.data = run.data + rough(Some(number));
+                    run.last_line = line;
+                }
+                (None, _)
+                    if is_plain && self.skips_absent && is_absent(record.value(self.main)) =>
+                {
+                    part.tally.add_absent(line);
+                    run.last_line = line;
+                }
+                _ => {
+                    if run.last_line > 0 {
+                        part.entries.push(Entry::Run(std::mem::take(&mut run)));
+                    }
+                    let is_plain = is_plain && number.is_some() && group.is_some();
+                    part.entries.push(Entry::Row { row: self.hold(record, is_plain)?, is_plain });
+                }
+            }
+        }
+        if run.last_line > 0 {
+            part.entries.push(Entry::Run(run));
+        }
+        Ok(part)
+    }
+
+    fn hold(&self, record: Record, is_plain: bool) -> Outcome<Row> {
+        if record.width() > MAX_COLUMNS {
+            return Err(too_wide(record.line()));
+        }
+        let row = Row::of(record);
+        // A plain row is let go when the next batch comes.
+        if !is_plain {
+            self.memory.charge(row.bytes())?;
+        }
+        Ok(row)
+    }
+
+    /// A column of binary numbers needs no look at its rows, if nothing filters or groups them.
+    fn whole_array(&self, batch: &Batch) -> Option<Numbers> {
+        let takes_all =
+            self.tests.is_empty() && self.groups.is_empty() && self.skipped.0.is_empty();
+        match batch.array(self.main).filter(|_| takes_all && self.held_until == 0)? {
+            Array::Integers(integers) => {
+                Some(Numbers { integers: integers.to_vec(), reals: Vec::new() })
+            }
+            Array::Reals(reals) => {
+                let has_nan = reals.iter().fold(false, |has_nan, real| has_nan | real.is_nan());
+                (!has_nan).then(|| Numbers { integers: Vec::new(), reals: reals.to_vec() })
+            }
+        }
+    }
+
+    /// Nothing if the options leave the row out, and else whether they surely keep it.
+    #[inline(always)]
+    fn select(&self, record: Record, tally: &mut Tally) -> Option<bool> {
+        if self.skipped.contains(record.line()) {
+            return None;
+        }
+        let mut is_sure = true;
+        let mut has_failed = false;
+        for (test, first_failure) in self.tests.iter().zip(&mut tally.first_failures) {
+            match test.apply(record.value(test.column)) {
+                Verdict::Met => {}
+                Verdict::Failed => {
+                    has_failed = true;
+                    first_failure.get_or_insert_with(|| Row::of(record));
+                }
+                Verdict::OtherCase | Verdict::Incomparable(_) => is_sure = false,
+            }
+        }
+        if has_failed {
+            tally.unmatched += 1;
+            return None;
+        }
+        tally.matched += 1;
+        if !self.markup.rows.is_empty() && self.markup.has_line(record.line()) {
+            if self.hidden_rows == Some(Action::Skip) {
+                tally.hidden += 1;
+                return None;
+            }
+            is_sure &= self.hidden_rows.is_some();
+        }
+        Some(is_sure)
+    }
+
+    /// Whether the row has the usual width, and nothing of a comment, a label or a stray quote.
+    #[inline(always)]
+    fn is_plain<'a>(&self, record: Record<'a>, spans_lines: bool, seen: &mut Seen<'a>) -> bool {
+        let Some(shape) = &self.shape else { return true };
+        if !shape.widths.contains(&record.width()) {
+            return false;
+        }
+        for column in 0..record.width() {
+            let Value::Written(text, _) = record.value(column) else { continue };
+            if column == 0 && text.trim_ascii_start().starts_with(b"#") {
+                return false;
+            }
+            if column != self.main && labels::may_be_label(text) && shape.is_label(text, seen) {
+                return false;
+            }
+        }
+        !spans_lines || !Row::of(record).cells().any(holds_rows)
+    }
+
+    #[inline(always)]
+    fn group_of(
+        &self,
+        record: Record,
+        seen: &mut Seen,
+        groups: &mut Vec<(Vec<String>, Numbers)>,
+    ) -> Option<usize> {
+        if self.groups.is_empty() && !groups.is_empty() {
+            return Some(0);
+        }
+        let key = match (self.groups.len(), self.groups.first().map(|&first| record.value(first))) {
+            (1, Some(Value::Written(text, Stored::Text))) => text,
+            _ => {
+                write_key(record, &self.groups, &mut seen.key);
+                &seen.key
+            }
+        };
+        if let Some(&place) = seen.groups.get(key) {
+            return place;
+        }
+        let cells = Row::new(0, self.groups.iter().map(|&column| record.value(column)));
+        let is_plain =
+            cells.cells().all(|cell| !cell.is_undecoded && cell.stored != Stored::Repeated);
+        let place = is_plain.then_some(groups.len());
+        if is_plain {
+            groups.push((
+                cells.cells().map(|cell| cell.text.to_owned()).collect(),
+                Numbers::default(),
+            ));
+        }
+        seen.groups.insert(key.to_vec(), place);
+        place
+    }
+}
+
+impl Shape {
+    fn is_label<'a>(&self, text: &'a [u8], seen: &mut Seen<'a>) -> bool {
+        *seen.labels.entry(text).or_insert_with(|| {
+            let text = String::from_utf8_lossy(text);
+            labels::of(trim(&text)).is_some() && !self.series.contains(trim(&text))
+        })
+    }
+}
+
+/// Each value follows a byte that is no part of any UTF-8, and says what kind it is.
+fn write_key(record: Record, columns: &[usize], key: &mut Vec<u8>) {
+    key.clear();
+    for &column in columns {
+        match record.value(column) {
+            Value::Written(text, stored) => key.extend([0xff, stored as u8].iter().chain(text)),
+            Value::Integer(integer) => key.extend([0xfe].into_iter().chain(integer.to_le_bytes())),
+            Value::Real(real) => key.extend([0xfd].into_iter().chain(real.to_le_bytes())),
+        }
+    }
+}
+
+#[inline(always)]
+fn rough(number: Option<Number>) -> Sum {
+    number.map_or(Sum::default(), |number| Sum { value: number.roughly(), rows: 1, slack: 0.0 })
+}
+
+fn is_absent(value: Value) -> bool {
+    match value {
+        Value::Written(text, stored) => {
+            str::from_utf8(text).is_ok_and(|text| Cell::new(trim(text), stored).is_absent())
+        }
+        Value::Real(real) => real.is_nan(),
+        Value::Integer(_) => false,
+    }
+}
+
+fn is_blank(record: Record) -> bool {
+    (0..record.width()).all(|column| match record.value(column) {
+        Value::Written(text, Stored::Text) => {
+            str::from_utf8(text).is_ok_and(|it| trim(it).is_empty())
+        }
+        _ => false,
+    })
+}
+
+/// Whether a line of a cell, other than its last, has a number after a delimiter.
+pub(super) fn holds_rows(cell: Cell) -> bool {
+    let lines = cell.text.lines().rev().skip(1);
+    let mut fields = lines.flat_map(|line| line.split([',', ';', '\t', '|']).skip(1));
+    fields.any(|field| Cell::new(field.trim(), Stored::Text).is_number())
+}
