@@ -11,6 +11,8 @@ mod panics;
 mod parquet;
 mod source;
 mod spaced;
+#[cfg(test)]
+mod testing;
 mod workbook;
 
 pub(super) use self::batch::{Array, Batch, Record, Stored, Value};
@@ -19,7 +21,7 @@ pub(super) use self::memory::{Memory, Pool};
 pub(super) use self::panics::is_panic_expected;
 pub(super) use self::source::Source;
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
-use crate::cli::options::{Lines, Opt, Options};
+use crate::cli::options::{Lines, Opt, Options, Subcommand};
 
 /// This much of a text tells JSON from delimited text, and either from bytes that are no text.
 const HEAD_BYTES: u64 = 1 << 18;
@@ -46,7 +48,12 @@ pub(super) fn open(source: Source, options: &Options) -> Outcome<Opened> {
     check_is_text(&head)?;
     let skipped = Lines(options.skip_lines.clone());
     if options.delimiter.is_none() && json::is_json(&head, &skipped) {
-        return json::open(text, &options.named_columns(), skipped).map(Opened::Contents);
+        let option = match options.subcommand {
+            Subcommand::Power => Opt::WeightColumn,
+            Subcommand::Split => Opt::ContributionColumn,
+            Subcommand::Rank | Subcommand::Web => Opt::Column,
+        };
+        return json::open(text, &options.named_columns(), option, skipped).map(Opened::Contents);
     }
     Ok(Opened::Text(text))
 }

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::raw::{each_entry, unquoted};
 use crate::cli::format::contents::MAX_COLUMNS;
 use crate::cli::message::{Code, Failure, Outcome};
+use crate::cli::options::Opt;
 
 /// Every key of this many objects becomes a column. A later key must be named.
 const SURVEYED_OBJECTS: usize = 1000;
@@ -18,24 +19,29 @@ const MAX_PATH_PARTS: usize = 16;
 const MAX_PATH_BYTES: usize = 1 << 10;
 const MAX_NAMES_BYTES: usize = 1 << 20;
 
-/// The columns that options name, in lower case. A position is not a name.
+/// The columns that options name.
 #[derive(Clone)]
-pub(super) struct Named(Vec<String>);
+pub(super) struct Named {
+    /// In lower case. A position is not a name.
+    paths: Vec<String>,
+    /// The option that would name the job's main column.
+    pub option: Opt,
+}
 
 impl Named {
-    pub fn new(names: &[&str]) -> Self {
+    pub fn new(names: &[&str], option: Opt) -> Self {
         let names = names.iter().map(|name| folded(name));
-        Self(names.filter(|name| name.parse::<usize>().is_err()).collect())
+        Self { paths: names.filter(|name| name.parse::<usize>().is_err()).collect(), option }
     }
 
     pub fn has(&self, path: &str) -> bool {
-        !self.0.is_empty() && self.0.contains(&folded(path))
+        !self.paths.is_empty() && self.paths.contains(&folded(path))
     }
 
     /// Whether it has this path or one below it, as "request.ms" is below "request".
     pub fn reaches(&self, path: &str) -> bool {
         let path = folded(path);
-        let mut rests = self.0.iter().filter_map(|name| name.strip_prefix(&path));
+        let mut rests = self.paths.iter().filter_map(|name| name.strip_prefix(&path));
         rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
     }
 }
@@ -83,7 +89,7 @@ impl Survey {
     }
 
     pub fn missing(&self) -> Option<&str> {
-        self.missing.0.first().map(String::as_str)
+        self.missing.paths.first().map(String::as_str)
     }
 
     pub fn add(&mut self, object: &str) -> Outcome<()> {
@@ -134,7 +140,7 @@ impl Survey {
             let text = format!("its keys are past the limit of {MAX_COLUMNS} columns or 1 MiB");
             return Err(Failure::input(Code::TooLarge, text));
         }
-        self.missing.0.retain(|name| *name != folded(&path));
+        self.missing.paths.retain(|name| *name != folded(&path));
         Ok(Some(self.names.insert_full(path).0))
     }
 

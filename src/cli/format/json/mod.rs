@@ -17,7 +17,7 @@ use super::blocks::line_length;
 use super::contents::Contents;
 use super::source::Source;
 use crate::cli::message::Outcome;
-use crate::cli::options::Lines;
+use crate::cli::options::{Lines, Opt};
 
 /// This much text decides whether it is JSON lines or a document.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -38,9 +38,14 @@ pub(super) fn is_json(head: &[u8], skipped: &Lines) -> bool {
     framing(head, skipped).is_some()
 }
 
-/// `named` are the columns that options name.
-pub(super) fn open(mut text: Source, named: &[&str], skipped: Lines) -> Outcome<Contents> {
-    let named = Named::new(named);
+/// `named` are the columns that options name. A question about the main column suggests `option`.
+pub(super) fn open(
+    mut text: Source,
+    named: &[&str],
+    option: Opt,
+    skipped: Lines,
+) -> Outcome<Contents> {
+    let named = Named::new(named, option);
     match framing(&text.peek(HEAD_BYTES)?, &skipped) {
         Some(Framing::Document { start }) => document::open(text, start, &named),
         _ => lines::open(text, &named, skipped),

@@ -5,12 +5,13 @@ use super::raw::{each_entry, first_entry, unquoted};
 use crate::cli::format::memory::Memory;
 use crate::cli::format::numeric::looks_numeric;
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
+use crate::cli::options::Opt;
 use crate::error::quoted;
 
 /// A list is looked for this far down.
 const MAX_DEPTH: usize = 8;
 
-/// A message names at most this many lists.
+/// A message names at most this many lists or numbers.
 const MAX_LISTED: usize = 6;
 
 pub(super) enum Shape<'a> {
@@ -27,9 +28,17 @@ pub(super) struct List<'a> {
     first: &'a str,
 }
 
+#[derive(Default)]
+struct Found<'a> {
+    lists: Vec<List<'a>>,
+    /// The paths of the first few numbers that are in no list.
+    numbers: Vec<String>,
+}
+
 pub(super) fn shape_of<'a>(object: &'a str, named: &Named, memory: &Memory) -> Outcome<Shape<'a>> {
-    let mut lists = Vec::new();
-    find_lists(object, "", 1, memory, &mut lists)?;
+    let mut found = Found::default();
+    find_lists(object, "", 1, memory, &mut found)?;
+    let Found { mut lists, numbers } = found;
     if lists.iter().any(|list| named.has(&list.path) && may_be_number(list.first)) {
         lists.retain(|list| named.has(&list.path));
     }
@@ -69,6 +78,9 @@ pub(super) fn shape_of<'a>(object: &'a str, named: &Named, memory: &Memory) -> O
 
     match lists.len() {
         _ if !named_keys.is_empty() => Ok(Shape::Row),
+        1 if !numbers.is_empty() && may_be_number(lists[0].first) && !named.has(&lists[0].path) => {
+            Err(list_or_number(&lists[0], &numbers, named.option))
+        }
         1 => Ok(Shape::List(lists.remove(0))),
         2.. => Err(several_lists(&lists)),
         0 if count >= 2 && are_numbers => Ok(Shape::Map),
@@ -87,22 +99,34 @@ fn find_lists<'a>(
     prefix: &str,
     depth: usize,
     memory: &Memory,
-    lists: &mut Vec<List<'a>>,
+    found: &mut Found<'a>,
 ) -> Outcome<()> {
     each_entry(object, |key, json| {
         if json.starts_with('{') && depth < MAX_DEPTH {
             let prefix = path_of(prefix, &unquoted(key))? + ".";
-            find_lists(json, &prefix, depth + 1, memory, lists)?;
+            find_lists(json, &prefix, depth + 1, memory, found)?;
         } else if json.starts_with('[')
             && let Some((_, first)) = first_entry(json)
             && (first.starts_with(['{', '[']) || may_be_number(first))
         {
             let path = path_of(prefix, &unquoted(key))?;
             memory.charge((path.len() + 2 * size_of::<List>()) as u64)?;
-            lists.push(List { path, json, first });
+            found.lists.push(List { path, json, first });
+        } else if found.numbers.len() < MAX_LISTED && json != "null" && may_be_number(json) {
+            found.numbers.push(path_of(prefix, &unquoted(key))?);
         }
         Ok(())
     })
+}
+
+fn list_or_number(list: &List, numbers: &[String], option: Opt) -> Failure {
+    let text = format!("it holds the list {}, and other numbers beside it", quoted(&list.path));
+    let whole_list = Suggestion::set(option, &list.path).to("read the list");
+    let mut error = Message::error(Code::WhichColumn, text).suggest(whole_list);
+    for path in numbers {
+        error = error.suggest(Suggestion::set(option, path).to("read that one number"));
+    }
+    error.into()
 }
 
 fn several_lists(lists: &[List]) -> Failure {

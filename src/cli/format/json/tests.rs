@@ -8,7 +8,7 @@ use crate::cli::message::Code;
 /// The column names, and then the rows.
 fn read(text: &str, named: &[&str], wanted: Wanted) -> Outcome<Vec<String>> {
     assert!(is_json(text.as_bytes(), &Lines::default()));
-    let contents = open(source_of(text), named, Lines::default())?;
+    let contents = open(source_of(text), named, Opt::Column, Lines::default())?;
     let header = match &contents.kind {
         Kind::Records { names } => names.join("|"),
         _ => "map".to_owned(),
@@ -36,6 +36,9 @@ fn each_shape_of_document_has_its_rows() {
         (r#"{"r": {"a": [9], "b": [1]}}"#, &["r.b"], &["r.b", "1: Number 1"]),
         (r#"{"ms": 5, "stake.pool": "3"}"#, &[], &["map", "1: ms|Number 5", "2: stake.pool|3"]),
         (r#"{"ms": 5, "n": 3}"#, &["MS"], &["ms|n", "1: Number 5|Number 3"]),
+        (r#"{"ms": 5, "retries": [8]}"#, &["retries"], &["retries", "1: Number 8"]),
+        (r#"{"ms": 5, "retries": [8]}"#, &["ms"], &["ms|retries", "1: Number 5|List [8]"]),
+        (r#"{"next": null, "unit": "s", "v": [8]}"#, &[], &["v", "1: Number 8"]),
         ("[]", &[], &["value"]),
     ] {
         assert_eq!(read(text, named, Wanted::All).unwrap(), want, "{text}");
@@ -51,7 +54,8 @@ fn a_late_key_is_a_column_if_it_is_named() {
 
 #[test]
 fn a_skipped_line_is_not_parsed() {
-    let contents = open(source_of("{\"a\":1}\n{\"a\n"), &[], Lines(vec![2..=2])).unwrap();
+    let contents =
+        open(source_of("{\"a\":1}\n{\"a\n"), &[], Opt::Column, Lines(vec![2..=2])).unwrap();
     assert_eq!(rows_of(contents, Wanted::All).unwrap(), ["1: Number 1"]);
 }
 
@@ -63,9 +67,11 @@ fn what_is_not_read_has_a_code_and_a_line() {
         ("[\n{\"a\":1}\n{\"a\":2}]", Code::DamagedFile, Some(3)),
         ("[[1], [2]]", Code::UnsupportedFormat, None),
         (r#"{"A": {"n": 1}, "B": {"n": 2}}"#, Code::UnsupportedFormat, None),
+        (r#"{"ms": 5, "retries": [8, 9]}"#, Code::WhichColumn, None),
+        (r#"{"call": {"ms": 5, "retries": [8, 9]}}"#, Code::WhichColumn, None),
         (&long_key, Code::TooLarge, None),
     ] {
-        let error = read(text, &[], Wanted::All).unwrap_err().into_message();
+        let error = read(text, &[], Wanted::All).unwrap_err().into_message().unwrap();
         assert_eq!((error.code, error.line), (code, line), "{text}");
     }
 }

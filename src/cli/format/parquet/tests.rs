@@ -122,7 +122,7 @@ fn long_text_is_charged_for_and_makes_batches_small() {
     while memory.charge(1 << 20).is_ok() {}
     drop(spare);
     let failure = decode(&bytes, Wanted::All, &memory, |_| {}).unwrap_err();
-    assert_eq!(failure.into_message().code, Code::TooLarge);
+    assert_eq!(failure.into_message().unwrap().code, Code::TooLarge);
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn damage_gives_cells_or_a_message() {
         bytes[random.usize(..whole.len())] = random.u8(..);
         if let Err(failure) = lines(&bytes, Wanted::All) {
             let codes = [Code::DamagedFile, Code::TooLarge, Code::UnsupportedFormat];
-            assert!(codes.contains(&failure.into_message().code));
+            assert!(codes.contains(&failure.into_message().unwrap().code));
         }
     }
 }

@@ -89,5 +89,5 @@ fn an_ods_has_times_durations_and_currencies() {
 fn repeats_are_charged_before_they_are_made() {
     let row = r#"<table:table-row table:number-rows-repeated="19000">
         <table:table-cell table:number-columns-repeated="1000" office:value="1"/></table:table-row>"#;
-    assert_eq!(read_rows(ods("", row)).unwrap_err().into_message().code, Code::TooLarge);
+    assert_eq!(read_rows(ods("", row)).unwrap_err().into_message().unwrap().code, Code::TooLarge);
 }
