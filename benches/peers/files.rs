@@ -25,6 +25,46 @@ const QUESTIONS: [(&str, &str); 4] = [
 
 const PEERS: [&str; 2] = ["polars", "duckdb"];
 
+const HEADERS: [&str; 7] =
+    ["File", "Flags", "Reckon", "Polars", "DuckDB", "Against the faster", "Peak memory"];
+
+const PLAIN_LABELS: [&str; 4] = ["users", "orders", "cart", "search"];
+
+/// An ordinary way to write a CSV file, which a reader tuned for plain ones could be slow at.
+struct Spelling {
+    name: &'static str,
+    labels: [&'static str; 4],
+    value: fn(f64) -> String,
+    quote: &'static str,
+    /// The peers are told to strip this from each value.
+    unit: &'static str,
+}
+
+const PLAIN: Spelling = Spelling {
+    name: "Plain",
+    labels: PLAIN_LABELS,
+    value: |ms| format!("{ms:?}"),
+    quote: "",
+    unit: "",
+};
+
+const SPELLINGS: [Spelling; 6] = [
+    PLAIN,
+    Spelling {
+        name: "Labels such as Zürich",
+        labels: ["Zürich", "São Paulo", "Kraków", "東京"],
+        ..PLAIN
+    },
+    Spelling {
+        name: "Labels such as http_requests_total",
+        labels: ["http_requests_total", "rpc_seconds_sum", "queue_wait_max", "gc_pause_mean"],
+        ..PLAIN
+    },
+    Spelling { name: "Values such as 12.5ms", unit: "ms", ..PLAIN },
+    Spelling { name: "Values such as 1.25e2", value: |ms| format!("{ms:e}"), ..PLAIN },
+    Spelling { name: "All fields quoted", quote: "\"", ..PLAIN },
+];
+
 pub fn beside_peers() {
     let mut python = Python::start();
     let folder = tempfile::tempdir().expect("a scratch folder");
@@ -32,20 +72,38 @@ pub fn beside_peers() {
     write_log(&wide, true).expect("room for the file");
     write_log(&narrow, false).expect("room for the file");
 
-    header(&["File", "Flags", "Reckon", "Polars", "DuckDB", "Against the faster", "Peak memory"]);
-    compare("CSV, four columns", &wide, &QUESTIONS, &mut python);
-    compare("CSV, one column", &narrow, &QUESTIONS[..2], &mut python);
+    header(&HEADERS);
+    compare("CSV, four columns", &wide, "", &QUESTIONS, &mut python);
+    compare("CSV, one column", &narrow, "", &QUESTIONS[..2], &mut python);
     for (name, extension) in [("Parquet", "parquet"), ("JSON lines", "jsonl")] {
         // Polars writes these, with its defaults, so that they are files as people have them.
         let Some(writer) = &mut python else { break };
         let path = wide.with_extension(extension);
         writer.run(&json!({"kind": "convert", "path": wide, "to": path}));
-        compare(name, &path, &QUESTIONS, &mut python);
+        compare(name, &path, "", &QUESTIONS, &mut python);
+    }
+}
+
+/// The same values by group, in each spelling.
+pub fn spellings() {
+    let mut python = Python::start();
+    let folder = tempfile::tempdir().expect("a scratch folder");
+    let path = folder.path().join("log.csv");
+    header(&HEADERS);
+    for spelling in &SPELLINGS {
+        write_spelled(&path, spelling).expect("room for the file");
+        compare(spelling.name, &path, spelling.unit, &QUESTIONS[2..3], &mut python);
     }
 }
 
 /// Prints a line for each question.
-fn compare(name: &str, path: &Path, questions: &[(&str, &str)], python: &mut Option<Python>) {
+fn compare(
+    name: &str,
+    path: &Path,
+    unit: &str,
+    questions: &[(&str, &str)],
+    python: &mut Option<Python>,
+) {
     for (flags, question) in questions {
         let mut ours = f64::INFINITY;
         let mut theirs = [f64::INFINITY; PEERS.len()];
@@ -57,7 +115,7 @@ fn compare(name: &str, path: &Path, questions: &[(&str, &str)], python: &mut Opt
             peak = peak.max(mib);
             let Some(python) = python else { continue };
             for (peer, least) in PEERS.into_iter().zip(&mut theirs) {
-                let job = json!({"kind": peer, "path": path, "question": question});
+                let job = json!({"kind": peer, "path": path, "question": question, "unit": unit});
                 let (seconds, result) = python.run(&job);
                 assert!(agree(&answers, &result["answers"]), "{peer} differs");
                 *least = least.min(seconds);
@@ -88,9 +146,27 @@ fn write_log(path: &Path, is_wide: bool) -> std::io::Result<()> {
             let status = [200, 200, 404, 500][random.usize(..4)];
             write!(out, "{},/api/v1/{path},{status},", 1_767_000_000_000 + 7 * row)?;
         }
-        writeln!(out, "{:?}", (100.0 * (4.5 + 0.9 * normal(&mut random)).exp()).round() / 100.0)?;
+        writeln!(out, "{:?}", latency(&mut random))?;
     }
     out.flush()
+}
+
+fn write_spelled(path: &Path, spelling: &Spelling) -> std::io::Result<()> {
+    let Spelling { labels, value, quote, unit, .. } = spelling;
+    let mut out = BufWriter::new(std::fs::File::create(path)?);
+    let mut random = Rng::with_seed(1);
+    writeln!(out, "{quote}endpoint{quote},{quote}latency_ms{quote}")?;
+    for _ in 0..ROWS {
+        let label = labels[random.usize(..labels.len())];
+        let value = value(latency(&mut random));
+        writeln!(out, "{quote}{label}{quote},{quote}{value}{unit}{quote}")?;
+    }
+    out.flush()
+}
+
+/// Log-normal, to two decimal places.
+fn latency(random: &mut Rng) -> f64 {
+    (100.0 * (4.5 + 0.9 * normal(random)).exp()).round() / 100.0
 }
 
 /// The last column of what `reckon rank` answers, ascending, and its peak memory in MiB.

@@ -16,12 +16,13 @@ mod service;
 use std::time::Instant;
 
 fn main() {
-    let sections: [(&str, fn()); 12] = [
+    let sections: [(&str, fn()); 13] = [
         ("power", power::beside_peers),
         ("boards", boards::whole_commands),
         ("ranks", ranks::beside_numpy),
         ("quantiles", ranks::quantiles),
         ("files", files::beside_peers),
+        ("spellings", files::spellings),
         ("calls", service::small_calls),
         ("growth", service::growth),
         ("prices", power::prices),

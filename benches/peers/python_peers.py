@@ -56,6 +56,8 @@ def by_polars(job: Job) -> Job:
     start = time.perf_counter()
     rows = scan(job["path"])
     ms = pl.col("latency_ms")
+    if job["unit"]:
+        ms = ms.str.strip_suffix(job["unit"]).cast(pl.Float64)
     p99 = ms.quantile(0.99, "linear")
     query = {
         "count": rows.select((ms <= 300).sum()),
@@ -71,9 +73,10 @@ def by_duckdb(job: Job) -> Job:
     """Likewise."""
     readers = {".csv": "read_csv", ".parquet": "read_parquet", ".jsonl": "read_ndjson"}
     read = readers[Path(job["path"]).suffix]
-    p99 = f"select quantile_cont(latency_ms, 0.99) from {read}($1)"
+    ms = f"rtrim(latency_ms, '{job['unit']}')::double" if job["unit"] else "latency_ms"
+    p99 = f"select quantile_cont({ms}, 0.99) from {read}($1)"
     query = {
-        "count": f"select count(*) filter (latency_ms <= 300) from {read}($1)",
+        "count": f"select count(*) filter ({ms} <= 300) from {read}($1)",
         "p99": p99,
         "groups": f"{p99} group by endpoint",
         "selected": f"{p99} where status = 200",
