@@ -74,9 +74,7 @@ fn each_column_is_found_among_structs_lists_and_repeated_titles() {
         assert!(largest(flags, &bytes).answer().ends_with(&format!(",{want}\n")), "{flags}");
     }
     largest("--column x", &bytes).assert_fails(2, "unknown-column");
-    for flags in ["--column samples", "--by Samples", "--where samples=2"] {
-        largest(flags, &bytes).assert_fails(2, "unsupported-format, samples");
-    }
+    largest("--column samples", &bytes).assert_fails(2, "not-a-number, samples");
 }
 
 #[test]

@@ -19,6 +19,7 @@ pub(super) struct Column {
     pub meaning: Meaning,
     pub shape: Shape,
     is_in_struct: bool,
+    is_collection: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +30,7 @@ pub(super) enum Shape {
     Nested,
 }
 
-/// Those in structs come last, so that they do not move the others.
+/// Those in structs come after the plain ones, and lists and maps last, so that they do not move the others.
 pub(super) fn columns(file: &FileMetaData, memory: &Memory) -> Outcome<Vec<Column>> {
     let schema = file.schema_descr();
     // Parquet has no durations. Writers that use Arrow note them in a schema of their own.
@@ -40,7 +41,7 @@ pub(super) fn columns(file: &FileMetaData, memory: &Memory) -> Outcome<Vec<Colum
         let text = format!("it has more than {MAX_COLUMNS} columns");
         return Err(Failure::input(Code::TooLarge, text));
     }
-    walk.columns.sort_by_key(|column| column.is_in_struct);
+    walk.columns.sort_by_key(|column| (column.is_collection, column.is_in_struct));
     Ok(walk.columns)
 }
 
@@ -76,7 +77,14 @@ impl Walk<'_> {
                 _ => path,
             };
             let is_in_struct = !prefix.is_empty();
-            self.columns.push(Column { name, leaf: self.next_leaf, meaning, shape, is_in_struct });
+            self.columns.push(Column {
+                name,
+                leaf: self.next_leaf,
+                meaning,
+                shape,
+                is_in_struct,
+                is_collection: is_collection(field),
+            });
             self.next_leaf += leaves(field);
         }
         Ok(())

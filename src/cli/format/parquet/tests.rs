@@ -87,13 +87,13 @@ fn mixed_file() -> Vec<u8> {
 fn wanted_columns_become_cells() {
     let bytes = mixed_file();
     let all = [
-        "map|x|x|name|tags|local|request.wait (µs)",
-        r#"[...]|0.1|18446744073709551615||["a\"b",null]|1970-01-01 00:00:00.001|7"#,
-        "[...]||1|Zürich||infinity|",
+        "x|x|name|local|request.wait (µs)|map|tags",
+        r#"0.1|18446744073709551615||1970-01-01 00:00:00.001|7|[...]|["a\"b",null]"#,
+        "|1|Zürich|infinity||[...]|",
     ];
     assert_eq!(lines(&bytes, Wanted::All).unwrap(), all);
     assert_eq!(lines(&bytes, Wanted::Sample(1)).unwrap(), all[..2]);
-    assert_eq!(lines(&bytes, Wanted::Columns(&[3])).unwrap()[2], "[...]|||Zürich|||");
+    assert_eq!(lines(&bytes, Wanted::Columns(&[2])).unwrap()[2], "||Zürich|||[...]|");
 }
 
 #[test]
