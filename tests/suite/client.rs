@@ -73,7 +73,7 @@ fn wrong_input_exits_2_with_the_line_and_the_cause() {
             "invalid-option, --weights",
         ),
         ("power --quota 2 --weights -1,2", "", "invalid-option, --weights, -1"),
-        ("rank --queries 1", "ms\n1\nNaN", "not-a-number, line 3, NaN, ms"),
+        ("rank --queries 1", "ms\n1\nNaN", "missing-number, line 3, NaN, ms"),
         ("split --payment 5", "who,paid,portion\nA,1,1\nB,1,-1", "invalid-value, line 3"),
     ] {
         reckon(arguments, input).assert_fails(2, message);

@@ -73,7 +73,10 @@ fn formats() -> Vec<Format> {
         format("Parquet with Snappy", parquet(&votes, Compression::SNAPPY).unwrap()),
         format("xlsx", xlsx("0%;-0;0", &votes)),
         format("ods", ods(ODS_STYLES, "", &cells.each_ref().map(String::as_str))),
-        format("xlsb", xlsb(Some("0%;-0;0"), &votes, Some(2))),
+        Format {
+            flags: "--hidden-rows keep",
+            ..format("xlsb", xlsb(Some("0%;-0;0"), &votes, Some(2)))
+        },
         Format { flags: "--sheet Board", ..format("xls", include_bytes!("board.xls").into()) },
         Format {
             flags: "--delimiter space",

@@ -299,8 +299,8 @@ fn an_error_names_what_the_user_gave() {
 }
 
 #[test]
-fn naming_a_column_of_a_splitwise_export_is_warned_of() {
+fn naming_a_column_of_a_splitwise_export_is_a_question() {
     let export = "Date,Description,Category,Cost,Currency,A,B\n2031-04-02,Ferry,General,10.00,EUR,5.00,-5.00\n";
     let run = reckon("split --settle --contribution-column Cost", export);
-    assert!(run.says(Level::Warning, "unused-column, Splitwise"), "{run:?}");
+    run.assert_fails(2, "unused-column, --skip-column A");
 }

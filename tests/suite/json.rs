@@ -38,7 +38,7 @@ fn a_list_of_numbers_may_be_longer_than_a_block() {
 }
 
 #[test]
-fn nesting_past_the_limit_is_refused() {
-    let deep = format!("[{{\"a\": {}{}}}]", "[".repeat(600), "]".repeat(600));
-    largest("", deep).assert_fails(2, "damaged-file, 512");
+fn deep_nesting_is_refused_with_no_stack_overflow() {
+    let deep = format!("[{{\"a\": {}{}}}]", "[".repeat(100_000), "]".repeat(100_000));
+    largest("", deep).assert_fails(2, "not-a-number, line 1");
 }

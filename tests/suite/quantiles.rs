@@ -117,3 +117,16 @@ fn each_row_keeps_its_name_and_its_place() {
         "group,name,value,count,percentile\nx,Ana,91,2,100.0\nx,Gus,,,\ny,Ben,78,1,100.0\nx,Cy,60,1,50.0\n"
     );
 }
+
+#[test]
+fn values_with_counts_are_ranked_as_if_each_were_repeated() {
+    let counted = "latency_ms,count\n10,3\n25,0\n40,1\n70,2\n";
+    let repeated = "latency_ms\n10\n10\n10\n40\n70\n70\n";
+    for question in ["--quantiles 0,50%,90%", "--queries 5,10,30,70"] {
+        let flags = format!("rank {question} --format csv");
+        let asked = reckon(&flags, counted);
+        assert!(asked.status == 2 && asked.suggests("--count-column"), "{asked:?}");
+        let answer = reckon(&format!("{flags} --count-column count"), counted).answer();
+        assert_eq!(answer, reckon(&flags, repeated).answer());
+    }
+}

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use tempfile::TempDir;
 
-use crate::messages::Level;
 use crate::support::{Run, reckon};
 
 const LARGEST: &str = "rank --quantiles 100% --format csv";
@@ -37,11 +36,11 @@ fn a_total_is_told_the_same_in_a_table_of_any_length() {
             reckon(LARGEST, with(total)).assert_fails(2, &format!("total-mismatch, line {line}"));
             assert_eq!(largest("--total-row skip", &(with(total) + "7,web,500")), "500");
         }
-        for doubtful in [",,7777", "All,web,7777", "7,Web total,7777", "7,Average,7777"] {
-            let run = reckon(LARGEST, with(doubtful));
-            let mut warnings = run.messages().into_iter().filter(|m| m.level == Level::Warning);
-            assert!(warnings.any(|warning| warning.line() == Some(line)), "{run:?}");
+        for summary in ["All,web,7777", "7,Web total,7777", "7,Average,7777"] {
+            reckon(LARGEST, with(summary)).assert_fails(2, &format!("total-mismatch, line {line}"));
         }
+        // Among measurements, a row with no name is in doubt only at either end.
+        assert_eq!(largest("", &with(",,7777")), "7777");
     }
 }
 
@@ -55,7 +54,7 @@ fn a_closing_total_is_one_above_lines_that_are_skipped() {
 }
 
 #[test]
-fn several_files_are_read_by_the_titles_of_the_first() {
+fn several_files_are_read_by_the_headers_of_the_first() {
     let folder = TempDir::new().unwrap();
     let run = |flags: &str| {
         let mut command = crate::support::client_command(&format!("rank --format csv {flags}"));
@@ -76,7 +75,7 @@ fn several_files_are_read_by_the_titles_of_the_first() {
         /a,a.csv,50%,20\n/b,a.csv,50%,500\n/a,b.json,50%,7\n/c,b.json,50%,900\n"
     );
     assert_eq!(rows(run("a.csv b.json --where path=/c --quantiles p999"), 2), ["99.9%,900"]);
-    run("a.csv b.json --where path!=/c --delimiter comma").assert_quiet();
+    run("a.csv b.json --where path!=/c").assert_quiet();
 
     run("a.csv c.csv").assert_fails(2, "unknown-column, line 1");
     run("d.csv e.csv").assert_fails(2, "mixed-units, ms");

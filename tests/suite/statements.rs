@@ -72,10 +72,10 @@ fn a_kept_column_is_neither_the_names_nor_the_amounts() {
 }
 
 #[test]
-fn namesakes_whom_nothing_kept_tells_apart_are_warned_of() {
+fn namesakes_whom_nothing_kept_tells_apart_are_a_question() {
     let table = "id,name,amount\nK1,Lee,30\nK2,Kim,10\nK1,Lee,30\n";
     let arguments = format!("{PRO_RATA} --keep id");
-    as_csv(&arguments, table).assert_warns("repeated-name, Lee, --skip-lines 4");
+    as_csv(&arguments, table).assert_fails(2, "repeated-name, line 4, Lee");
     let run = quietly(&format!("{arguments} --skip-lines 4"), table);
     assert_eq!(column(&run, "amount"), ["75", "25"]);
     let run = quietly(&format!("{arguments} --sum-by name"), table);

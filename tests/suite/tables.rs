@@ -44,7 +44,7 @@ fn queries_keep_their_order_and_may_be_fewer_than_the_rows() {
 #[test]
 fn ordinary_tables_raise_no_doubt() {
     let mut random = fastrand::Rng::with_seed(3);
-    let mut warned = 0;
+    let mut asked = 0;
     for _ in 0..100 {
         let count = random.usize(3..40);
         let top = 10u64.pow(random.u32(1..7));
@@ -52,17 +52,16 @@ fn ordinary_tables_raise_no_doubt() {
             (0..count).map(|_| 1 + (random.u64(..top) >> random.u32(..4))).collect();
         votes.sort_unstable_by(|a, b| b.cmp(a));
         let rows = votes.iter().enumerate().map(|(i, votes)| format!("Town {i},{votes}\n"));
-        warned += usize::from(
-            reckon(RANK, format!("name,score\n{}", String::from_iter(rows))).has(Level::Warning),
-        );
+        let run = reckon(RANK, format!("name,score\n{}", String::from_iter(rows)));
+        asked += usize::from(run.status != 0);
     }
-    assert!(warned <= 2, "{warned} of 100");
+    assert!(asked <= 2, "{asked} of 100");
 }
 
 #[test]
 fn a_table_past_a_limit_is_refused() {
     reckon(RANK, format!("ms\n{}", "1".repeat(17 << 20)))
-        .assert_fails(2, "cannot-read, line 2, 16 MiB");
+        .assert_fails(2, "too-large, line 2, 16 MiB");
     reckon(RANK, format!("ms\n1{}\n", ",".repeat(20_000)))
         .assert_fails(2, "too-large, line 2, 16384");
     assert_eq!(counted("", "7,70,".repeat(20_000)), (20_000, 40_000));
@@ -170,19 +169,20 @@ fn a_workbook_is_read_as_it_is_seen_or_says_how_it_is_not() {
     reckon(RANK, workbook(|sheet| sheet.write_with_format(4, 0, &day, &dated)?.write(4, 1, "tbd")))
         .assert_fails(2, "not-a-number, line 5, tbd");
 
-    for (book, warning) in [
-        (workbook(|sheet| sheet.set_row_hidden(2)), "hidden-rows, line 3, --skip-lines 3"),
-        (workbook(|sheet| sheet.set_column_hidden(1)), "hidden-rows, score"),
+    for (book, question) in [
+        (workbook(|sheet| sheet.set_row_hidden(2)), "hidden-rows, line 3, --hidden-rows skip"),
+        (workbook(|sheet| sheet.set_column_hidden(1)), "which-column, score"),
         (
             workbook(|sheet| sheet.merge_range(2, 0, 3, 0, "B", &Format::new())),
-            "hidden-rows, line 3, name",
+            "repeated-name, line 4",
         ),
     ] {
-        reckon(POWER, book).assert_warns(warning);
+        reckon(POWER, book).assert_fails(2, question);
     }
+    // One shared string, which would take 960 MB if each cell had a copy.
     let text = "x".repeat(32_000);
-    reckon(RANK, workbook(|sheet| sheet.write_column(1, 0, vec![&text; 9000])))
-        .assert_fails(2, "damaged-file, 256 MiB");
+    reckon(RANK, workbook(|sheet| sheet.write_column(1, 0, vec![&text; 30_000])))
+        .assert_fails(2, "too-large");
 }
 
 #[test]
@@ -209,11 +209,10 @@ fn an_ods_is_read_and_measured_first() {
     };
     let shares = row(r#"table:number-rows-repeated="2""#, "percentage", "0.31")
         + &row(r#"table:visibility="collapse""#, "percentage", "0.38");
-    let run = reckon(POWER, ods(&shares));
-    run.assert_warns("hidden-rows, line 3");
-    assert_eq!(listed(run), "1=31 2=31 3=38");
+    reckon(POWER, ods(&shares)).assert_fails(2, "hidden-rows, line 3");
+    assert_eq!(voters("--hidden-rows keep", ods(&shares)), "1=31 2=31 3=38");
     reckon(RANK, ods(&row(r#"table:number-rows-repeated="90000000""#, "float", "1")))
-        .assert_fails(2, "damaged-file, 20 million");
+        .assert_fails(2, "too-large");
 }
 
 /// Made with xlwt. "Board" has a merged title, a blank row, towns with a date and a count, and a
@@ -230,7 +229,7 @@ fn an_xls_is_read_with_its_sheets_dates_and_merged_cells() {
     reckon(&format!("{POWER} --sheet board --weight-column Since"), book)
         .assert_fails(2, "not-a-number, line 4, 1964-01-03, Since");
     let run = reckon(&format!("{POWER} --sheet 'Old plan'"), book);
-    run.assert_warns("hidden-rows, line 2, Town");
+    run.assert_fails(2, "repeated-name, line 3, Ashby");
     reckon(POWER, &book[..book.len() / 2]).assert_fails(2, "damaged-file");
 }
 
@@ -278,4 +277,15 @@ fn the_layout_of_the_values_is_not_that_of_the_queries() {
     let run = with_queries("", "10\n20\n", "query\n15\nmany\n");
     run.assert_fails(2, "not-a-number, line 3, many");
     assert!(!run.suggests("--skip-lines"), "{run:?}");
+}
+
+#[test]
+fn no_encoding_is_guessed() {
+    let flags = "power --quota '>50%' --format csv";
+    let table = b"town,votes\n\xa3\xf3d\x9f,5\nOpole,4\n";
+    let asked = reckon(flags, table);
+    asked.assert_fails(2, "which-encoding, line 2");
+    assert!(asked.suggests("--encoding"));
+    let out = reckon(&format!("{flags} --encoding windows-1250"), table).answer();
+    assert!(out.contains("\nŁódź,5,"), "{out}");
 }

@@ -17,7 +17,7 @@ fn weights(book: Vec<u8>) -> String {
 fn a_value_is_a_percentage_if_its_own_section_of_the_format_says_so() {
     let values = [0.6, 0.4, 0.0];
     for (code, want) in
-        [("0%", "60 40 0"), (r#"0.0%;(0.0%);"-""#, "60 40 0"), ("0.0;-0.0;0%", "0.6 0.4 0")]
+        [("0%", "60 40 0"), (r#"0.0%;(0.0%);"-""#, "60.0 40.0 0.0"), ("0.0;-0.0;0%", "0.6 0.4 0")]
     {
         assert_eq!(weights(xlsx(code, &values)), want, "{code}");
         assert_eq!(weights(xlsb(Some(code), &values, None)), want, "{code}");
@@ -48,13 +48,17 @@ fn a_formula_with_an_empty_result_is_not_one_with_no_result() {
         ods("", "", &[&five, &five, &cell])
     };
     assert_eq!(weights(with_formula("<text:p/>")), "5 5");
-    reckon(POWER, with_formula("")).assert_fails(2, "damaged-file");
+    reckon(POWER, with_formula("")).assert_fails(2, "missing-number, line 3");
 }
 
 #[test]
-fn a_hidden_row_in_an_xlsb_is_warned_of() {
-    let run = reckon(POWER, xlsb(Some("0"), &[5.0, 4.0, 2.0], Some(2)));
-    run.assert_warns("hidden-rows, line 3");
+fn a_hidden_row_is_a_question_that_a_flag_settles() {
+    let book = xlsb(Some("0"), &[5.0, 4.0, 2.0], Some(2));
+    reckon(POWER, &book).assert_fails(2, "hidden-rows, line 3");
+    for (action, count) in [("skip", 2), ("keep", 3)] {
+        let out = reckon(&format!("{POWER} --hidden-rows {action}"), &book).answer();
+        assert_eq!(out.lines().count(), 1 + count, "{out}");
+    }
 }
 
 #[test]
@@ -71,7 +75,7 @@ fn the_main_part_is_the_one_that_the_package_names() {
         part("word/document.xml", "<document/>"),
     ];
     for archive in [&letter[..], &[part("board.csv", "5\n4\n")]] {
-        reckon(POWER, zipped(archive)).assert_fails(2, "damaged-file");
+        reckon(POWER, zipped(archive)).assert_fails(2, "unsupported-format");
     }
 }
 
@@ -88,4 +92,21 @@ fn a_ledgers_number_format_sets_its_decimals() {
         let run = reckon("split --settle --format csv", book.save_to_buffer().unwrap());
         assert_eq!(run.answer(), format!("sender,receiver,amount\n{want}\n"));
     }
+}
+
+#[test]
+fn merged_text_fills_each_row_and_a_merged_number_does_not() {
+    let plain = rust_xlsxwriter::Format::new();
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["Region", "Town", "Votes"]).unwrap();
+    sheet.merge_range(1, 0, 2, 0, "North", &plain).unwrap().write(3, 0, "South").unwrap();
+    sheet.write_column(1, 1, ["A", "B", "C"]).unwrap().write_column(1, 2, [5, 4, 2]).unwrap();
+    let north = format!("{POWER} --where Region=North --name-column Town");
+    let out = reckon(&north, book.save_to_buffer().unwrap()).answer();
+    assert!(out.lines().count() == 3 && out.contains("\nA,5,") && out.contains("\nB,4,"), "{out}");
+
+    let sheet = book.worksheet_from_index(0).unwrap();
+    sheet.merge_range(1, 2, 2, 2, "", &plain).unwrap().write(1, 2, 5).unwrap();
+    reckon(&north, book.save_to_buffer().unwrap()).assert_fails(2, "missing-number, line 3");
 }
