@@ -18,6 +18,8 @@ mod parallel;
 mod read;
 mod roster;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod totals;
 
 pub(super) use self::across::Across;
