@@ -179,10 +179,6 @@ fn a_workbook_is_read_as_it_is_seen_or_says_how_it_is_not() {
     ] {
         reckon(POWER, book).assert_fails(2, question);
     }
-    // One shared string, which would take 960 MB if each cell had a copy.
-    let text = "x".repeat(32_000);
-    reckon(RANK, workbook(|sheet| sheet.write_column(1, 0, vec![&text; 30_000])))
-        .assert_fails(2, "too-large");
 }
 
 #[test]

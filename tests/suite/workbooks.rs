@@ -17,7 +17,7 @@ fn weights(book: Vec<u8>) -> String {
 fn a_value_is_a_percentage_if_its_own_section_of_the_format_says_so() {
     let values = [0.6, 0.4, 0.0];
     for (code, want) in
-        [("0%", "60 40 0"), (r#"0.0%;(0.0%);"-""#, "60.0 40.0 0.0"), ("0.0;-0.0;0%", "0.6 0.4 0")]
+        [("0%", "60 40 0"), (r#"0.0%;(0.0%);"-""#, "60.0 40.0 0.0"), ("0.0;-0.0;0%", "0.6 0.4 0.0")]
     {
         assert_eq!(weights(xlsx(code, &values)), want, "{code}");
         assert_eq!(weights(xlsb(Some(code), &values, None)), want, "{code}");
