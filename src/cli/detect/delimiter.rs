@@ -116,18 +116,20 @@ fn ask_about_spaces(text: &[u8], delimiter: Delimiter) -> Outcome<()> {
     let rows = trial_rows(text, delimiter);
     let most_have_numbers =
         |rows: &[Row]| 2 * rows.iter().filter(|row| row.has_number()).count() > rows.len();
-    let has_header = rows
-        .first()
-        .is_some_and(|first| first.len() > 1 && !first.cell(0).text.contains(['"', '[']));
+    let splits = |row: &Row| row.len() > 1 && !row.cell(0).text.contains(['"', '[']);
+    // Titles and footnotes may outnumber the rows of a short table.
+    let is_table =
+        rows.first().is_some_and(splits) || rows.iter().any(|row| splits(row) && row.has_number());
     let spaced = trial_rows(text, Delimiter::Space);
     // A lone line of numbers is a list.
     let is_list = matches!(&spaced[..], [only] if only.texts().next().is_none());
     // A browser's name in an access log may hold commas, and numbers between them.
     let is_request =
         |row: &&Row| row.cell(0).text.contains("] \"") && row.cell(0).text.contains(" HTTP/");
-    let is_access_log = 2 * rows.iter().filter(is_request).count() > rows.len();
+    let is_access_log =
+        delimiter != Delimiter::Tab && 2 * rows.iter().filter(is_request).count() > rows.len();
     if !is_access_log
-        && (has_header || is_list || most_have_numbers(&rows) || !most_have_numbers(&spaced))
+        && (is_table || is_list || most_have_numbers(&rows) || !most_have_numbers(&spaced))
     {
         return Ok(());
     }

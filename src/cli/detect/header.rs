@@ -47,7 +47,7 @@ pub(in crate::cli) fn find(rows: &[Row], named: &[&str]) -> Outcome<Start> {
 }
 
 /// Whether a row below the header gives the columns' units: it has no number, and either no name
-/// or nothing but units.
+/// or nothing but units. A line drawn under the header, as in Markdown, passes for one.
 pub(in crate::cli) fn is_units(row: &Row, header: &Row) -> bool {
     let present: Vec<Cell> = row.filled().filter(|cell| !cell.is_absent()).collect();
     if row.has_number() {
@@ -61,7 +61,8 @@ pub(in crate::cli) fn is_units(row: &Row, header: &Row) -> bool {
 }
 
 fn is_unit(text: &str) -> bool {
-    text.starts_with(['(', '[', '%']) || is_measure(text) || is_currency(text)
+    let is_underline = text.chars().all(|c| matches!(c, '-' | ':' | '='));
+    is_underline || text.starts_with(['(', '[', '%']) || is_measure(text) || is_currency(text)
 }
 
 fn has_column_name(row: &Row) -> bool {

@@ -3,13 +3,14 @@
 use super::words::{FILLER, NAME, STATISTIC, TOTAL, Words, words};
 
 /// What rows are called that sum the data up, carry it forward or bound it.
-const SUMMARY: Words =
-    Words("all overall balance saldo aggregate aggregated summary possible quota brought carried");
+const SUMMARY: Words = Words(
+    "all overall balance saldo aggregate aggregated summary possible quota majority brought carried",
+);
 
 /// These stand beside such words, and mean nothing alone.
 const QUALIFIER: Words = Words(
     "opening closing starting initial previous final ending forward full max maximum points marks \
-    score stats statistics grand sub class group out of",
+    score stats statistics grand sub class group of out",
 );
 
 /// These are also names, so they count only beside an average or a median.
@@ -23,7 +24,7 @@ const MAX_LABEL_BYTES: usize = 60;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::cli) enum Label {
-    /// "Total", "(Total)", "East total", "All towns", "Opening balance" or "Points possible".
+    /// "Total", "(Total)", "East total", "All towns", "Opening balance" or "of which urban".
     Summary,
     /// "Average" or "Median score", but not "Mean Street".
     Statistic,
@@ -56,16 +57,14 @@ pub(in crate::cli) fn of(text: &str) -> Option<Label> {
     // "Dim sum" is no total, and nor is the "total" of "get-total".
     let is_total = |word: &str| TOTAL.has(word) && !word.eq_ignore_ascii_case("sum");
     let is_phrase = bare.contains(' ');
-    let is_summary = TOTAL.make_up(bare)
-        || is_phrase
-            && (is_total(first) || is_total(last) || bare.to_lowercase().starts_with("sum of "))
-        || has_only_known_words
-            && (has_word_of(SUMMARY)
-                || all.len() > 1 && all.iter().all(|word| QUALIFIER.has(word)))
-        || first.eq_ignore_ascii_case("all")
-            && all.len() == 2
-            && is_phrase
-            && NAME.has(last.trim_end_matches('s'));
+    let lower = bare.to_lowercase();
+    let says_total = TOTAL.make_up(bare) || is_phrase && (is_total(first) || is_total(last));
+    let refers_to_rows = lower.starts_with("sum of ") || lower.starts_with("of which");
+    let says_all =
+        lower.starts_with("all ") && all.len() == 2 && NAME.has(last.trim_end_matches('s'));
+    let has_only_qualifiers = all.len() > 1 && all.iter().all(|word| QUALIFIER.has(word));
+    let says_summary = has_only_known_words && (has_word_of(SUMMARY) || has_only_qualifiers);
+    let is_summary = says_total || refers_to_rows || says_all || says_summary;
     is_summary.then_some(Label::Summary)
 }
 

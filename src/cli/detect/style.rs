@@ -36,13 +36,18 @@ impl Style {
         let mut sure = Vec::new();
         let mut ambiguous = Vec::new();
         let mut has_whole_numbers = false;
-        for (number, evidence) in cells.filter_map(Cell::number) {
+        let mut has_padding = false;
+        for cell in cells {
+            let Some((number, evidence)) = cell.number() else { continue };
             if unit.is_empty() {
                 unit = number.unit;
             }
             match evidence {
                 Evidence::Only(mark) => sure.push(mark),
-                Evidence::Ambiguous(separator) => ambiguous.push(separator),
+                Evidence::Ambiguous(separator) => {
+                    ambiguous.push(separator);
+                    has_padding |= separator == Mark::Point && cell.text.ends_with('0');
+                }
                 Evidence::Nothing => has_whole_numbers |= !number.is_zero(),
             }
         }
@@ -56,6 +61,8 @@ impl Style {
                 None
             }
             (Some(&mark), _) => Some(mark),
+            // Whoever writes 950 with no decimals would write 1.2, so "1.200" may be thousands.
+            (None, Some(Mark::Point)) if has_padding && has_whole_numbers => None,
             (None, _) if is_comma_separated => Some(Mark::Point),
             (None, _) if delimiter == Some(Delimiter::Semicolon) => None,
             // Whole numbers beside such cells suggest that the separator marks the thousands.

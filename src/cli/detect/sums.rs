@@ -96,8 +96,12 @@ pub(in crate::cli) fn find(figures: &[Sum], unseen: Sum) -> Vec<usize> {
 fn grain(figures: &[Sum]) -> f64 {
     let last_places = figures.iter().map(|figure| figure.slack).filter(|&place| place > 0.0);
     let unit = last_places.fold(1.0, f64::min);
-    let in_units =
-        figures.iter().take(MAX_SEARCHED).map(|figure| (figure.value.abs() / unit).round() as u128);
+    common_divisor(figures.iter().take(MAX_SEARCHED).map(|figure| figure.value), unit)
+}
+
+/// The greatest common divisor of multiples of `unit`.
+fn common_divisor(values: impl Iterator<Item = f64>, unit: f64) -> f64 {
+    let in_units = values.map(|value| (value.abs() / unit).round() as u128);
     unit * in_units.fold(0, |divisor, units| units.gcd(&divisor)) as f64
 }
 
@@ -168,8 +172,11 @@ impl<'a> Runs<'a> {
             // A run's sum grows in steps of `value / members`, so it hits the value with a chance
             // of `grain * members / value`. Each larger value has had such a try too.
             let tries = descending.partition_point(|&other| other >= value);
-            let is_unlikely = grain.max(self.error) * (members * tries) as f64 <= CHANCE * value;
-            if members > 1 && value > 0.0 && is_unlikely {
+            let is_unlikely =
+                |grain: f64| grain.max(self.error) * (members * tries) as f64 <= CHANCE * value;
+            // Round numbers add up easily, however fine the rest of the column is.
+            let own_grain = || common_divisor(self.values[head + 1..end].iter().copied(), grain);
+            if members > 1 && value > 0.0 && is_unlikely(grain) && is_unlikely(own_grain()) {
                 heads.push(head);
                 rows_in_runs += 1 + members;
             }

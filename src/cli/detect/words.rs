@@ -5,7 +5,7 @@
 pub(in crate::cli) struct Words(pub(super) &'static str);
 
 pub(in crate::cli) const WEIGHT: Words =
-    Words("weight weights weighted vote votes seats shares stake stakes");
+    Words("weight weights weighted vote votes seats shares stake stakes power");
 pub(in crate::cli) const POPULATION: Words =
     Words("population populations pop inhabitants residents");
 pub(in crate::cli) const HEADCOUNT: Words = Words(
@@ -49,8 +49,9 @@ pub(in crate::cli) const NAME: Words = Words(
 pub(in crate::cli) const THING: Words = Words("company issuer fund file item category group");
 
 /// How the header of a column ends, if its numbers label or date the rows and measure nothing.
-pub(in crate::cli) const INDEX: Words =
-    Words("id ids no nr row line rank timestamp ts date epoch unix year code zip unnamed");
+pub(in crate::cli) const INDEX: Words = Words(
+    "id ids no nr row line rank timestamp ts date epoch unix year code zip fips geoid unnamed",
+);
 /// These are such a header only by themselves, since a "speed index" is a measurement.
 pub(super) const BARE_INDEX: Words = Words("index idx position pos");
 pub(in crate::cli) const PERCENT: Words = Words("percent percentage pct");
@@ -101,7 +102,7 @@ pub(in crate::cli) const DELETED: Words = Words("deleted cancelled canceled void
 
 /// Words that may stand beside a known one without changing its sense.
 pub(super) const FILLER: Words =
-    Words("of the number no num in per all grand sub overall total µs ns");
+    Words("of the number no num in per all grand sub overall total voting µs ns");
 
 pub(in crate::cli) const TOTAL: Words =
     Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt");
@@ -115,6 +116,8 @@ pub(in crate::cli) const SERIES: Words =
 /// Headers of a column that says how often each value occurs.
 pub(in crate::cli) const FREQUENCY: Words =
     Words("count counts frequency freq occurrences n samples observations");
+/// These say so too, but only in a table that is nothing but a list of distinct values.
+pub(in crate::cli) const COUNTED: Words = Words("count counts frequency number num requests hits");
 
 /// How remarks start, above a table or below it.
 pub(in crate::cli) const REMARK: Words =

@@ -34,7 +34,7 @@ pub(super) struct Judge<'a> {
     name_columns: Vec<usize>,
     /// One question for each kind and column, with the lines of all the rows that raise it.
     questions: IndexMap<(Code, Option<usize>), (Message, Vec<u64>)>,
-    skipped: Vec<String>,
+    skipped_rows: usize,
 }
 
 /// What a row is by its form.
@@ -71,7 +71,7 @@ impl<'a> Judge<'a> {
             series,
             name_columns,
             questions: IndexMap::new(),
-            skipped: Vec::new(),
+            skipped_rows: 0,
         }
     }
 
@@ -186,9 +186,7 @@ impl<'a> Judge<'a> {
             Some(Action::Skip) => Some(Form::Skipped("a comment")),
             Some(Action::Keep) => None,
             None if is_data => None,
-            None if rest.starts_with([' ', '#']) || !row.cell(main).is_number() => {
-                Some(Form::Skipped("a comment"))
-            }
+            None if !row.cell(main).is_number() => Some(Form::Skipped("a comment")),
             None => Some(Form::Question(
                 Message::error(
                     Code::CommentOrData,
@@ -302,10 +300,15 @@ impl<'a> Judge<'a> {
     fn item(&self, mut row: Row) -> Item {
         let is_nameless = !self.name_columns.is_empty()
             && self.name_columns.iter().all(|&it| row.cell(it).is_empty());
+        // Such as "Last updated, 2030" below a blank line.
+        let is_dated_remark = row.after_gap
+            && row.cell(self.reading.main).is_number()
+            && words::REMARK.occur_in(row.label());
         let says = match self.label(&row) {
             Some(Label::Summary) => Says::Summary,
             Some(Label::Statistic) => Says::Statistic,
             None if is_nameless => Says::NoName,
+            None if is_dated_remark => Says::Summary,
             None => Says::Nothing,
         };
         // With `--count-by`, each row that has a name gets a 1 in a further column.
@@ -337,13 +340,15 @@ impl<'a> Judge<'a> {
             let is_labelled = matches!(item.says, Says::Summary | Says::Statistic);
             is_apart |= is_in_footer
                 && (is_labelled || row.after_gap && row.label().split(' ').count() > 3);
-            if has_number(row) {
+            // A program that writes a workbook leaves its closing formulas without results.
+            let is_bare_formula = is_labelled && row.cell(main).stored == Stored::Uncalculated;
+            if has_number(row) && !is_bare_formula {
                 return true;
             }
             let is_lone_text = row.filled().count() == 1 && !row.label().is_empty();
             let is_footnote =
                 is_in_footer && (is_remark(row, is_apart) || is_below_remark && is_lone_text);
-            let is_a_title = is_lone_text && is_sentence(row);
+            let is_a_title = is_lone_text && is_sentence(row) && (row.after_gap || row.len() == 1);
             if is_labelled || !self.table.is_written_by_a_program() && (is_footnote || is_a_title) {
                 is_below_remark = is_in_footer;
                 self.skip(row, "a title, a total or a footnote with no number");
@@ -358,12 +363,11 @@ impl<'a> Judge<'a> {
     }
 
     fn skip(&mut self, row: &Row, what: &str) {
-        let is_noted = self.skipped.len() < MAX_NOTES;
-        self.skipped.push(if is_noted {
-            format!("skipped line {}, {what}: {}", row.line, row.quoted())
-        } else {
-            String::new()
-        });
+        self.skipped_rows += 1;
+        if self.skipped_rows <= MAX_NOTES {
+            let text = format!("skipped line {}, {what}: {}", row.line, row.quoted());
+            self.table.origin.note(Code::RowsSkipped, text);
+        }
     }
 
     fn ask(&mut self, question: Message, row: &Row) {
@@ -377,10 +381,7 @@ impl<'a> Judge<'a> {
 
     fn report(&mut self) {
         let origin = &self.table.origin;
-        for note in self.skipped.iter().take(MAX_NOTES) {
-            origin.note(Code::RowsSkipped, note);
-        }
-        if let Some(more @ 1..) = self.skipped.len().checked_sub(MAX_NOTES) {
+        if let Some(more @ 1..) = self.skipped_rows.checked_sub(MAX_NOTES) {
             origin.note(
                 Code::RowsSkipped,
                 format_args!("skipped {} of such kinds", counted(more, "more row")),

@@ -7,7 +7,7 @@ use super::origin::Origin;
 use super::read::Reading;
 use super::roster::Roster;
 use super::scan::Tally;
-use crate::cli::detect::{is_currency, words};
+use crate::cli::detect::{Column, is_currency, is_measure, words};
 use crate::cli::format::{Kind, Source};
 use crate::cli::message::{Code, Failure, Log, Message, Outcome, Suggestion};
 use crate::cli::number::{Number, Numbers, parse_count};
@@ -183,13 +183,10 @@ impl Layout {
         let needs_names = options.each || options.sum_by.is_some() || options.count_by.is_some();
         let name = if needs_names { table.name_column(&taken)? } else { None };
         taken.extend(table.settled_columns().into_iter().chain(name));
-        let watched = table.columns.matching(&taken, |column| {
-            let is_count = words::FREQUENCY.are_all_of(&column.header)
-                && column.is_mostly_numbers()
-                && counts.is_none();
-            is_count && !needs_names
-                || words::SERIES.are_all_of(&column.header) && column.is_mostly_text()
-        });
+        let mut watched = series_columns(table, &taken);
+        if counts.is_none() && !needs_names {
+            watched.extend(count_columns(table, values, &taken));
+        }
         ask_about_a_lone_record(table);
         Ok(Self {
             values,
@@ -327,6 +324,31 @@ impl Layout {
         }
         Ok(())
     }
+}
+
+/// The columns that may say what each value measures. "Time unit" does if it holds units.
+fn series_columns(table: &Table, taken: &[usize]) -> Vec<usize> {
+    let mut found = table.columns.matching(taken, |column| {
+        !column.is_mostly_numbers() && words::SERIES.occur_in(&column.header)
+    });
+    found.retain(|&column| {
+        let mut cells = table.sample.iter().map(|row| row.cell(column).text);
+        words::SERIES.are_all_of(table.columns.header(column))
+            || cells.any(|text| is_measure(text) || is_currency(text))
+    });
+    found
+}
+
+/// The columns that may say how often each value occurs. A log's "retry count" does not.
+fn count_columns(table: &Table, values: usize, taken: &[usize]) -> Vec<usize> {
+    let columns = &table.columns;
+    let is_histogram = columns.all.get(values).is_some_and(Column::has_unique_values)
+        && columns.matching(taken, |column| !column.is_candidate()).is_empty();
+    columns.matching(taken, |column| {
+        let says_count = words::FREQUENCY.are_all_of(&column.header)
+            || is_histogram && words::COUNTED.occur_in(&column.header);
+        says_count && column.is_mostly_numbers()
+    })
 }
 
 /// One JSON object of numbers may be a log with one line, whose keys measure different things.

@@ -7,7 +7,7 @@ use super::open::Table;
 use super::read::Reading;
 use super::scan::Run;
 use crate::cli::detect::sums::{self, Sum};
-use crate::cli::detect::{Row, Style, labels};
+use crate::cli::detect::{Row, Style, labels, words};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::{Action, Mark, Opt};
 
@@ -53,6 +53,8 @@ pub(super) enum Finding {
     Mismatch,
     UnlabelledSum,
     NoName,
+    /// It follows the table's total, as "Registered voters" may.
+    BelowTotal,
 }
 
 /// What to say of a row that is skipped, or else the question about it.
@@ -66,6 +68,12 @@ pub(super) fn outcome(
         Finding::Statistic => return Ok("a statistic of the rows above it"),
         Finding::Mismatch | Finding::UnlabelledSum if action == Some(Action::Skip) => {
             return Ok("a total");
+        }
+        Finding::BelowTotal => {
+            let text =
+                format!("the row {} is below the total, and is not part of it", row.quoted());
+            let count = Suggestion::set(Opt::TotalRow, "skip").to("leave out only the total");
+            return Err(Message::error(Code::SumOfRows, text).suggest(count));
         }
         Finding::Mismatch => (
             Code::TotalMismatch,
@@ -133,7 +141,26 @@ impl Totals<'_> {
             );
         }
         found.sort_by_key(|&(place, _)| place);
+        if let [(total, Finding::Total)] = found[..]
+            && self.closes_the_table(items, total)
+        {
+            let below = rows.iter().filter(|&&place| place > total);
+            found.extend(below.map(|&place| (place, Finding::BelowTotal)));
+        }
         found
+    }
+
+    /// Whether the only total among votes or claims reads as the end of them. A subtotal does not,
+    /// and a ledger may go on after any total.
+    fn closes_the_table(&self, items: &[Item], total: usize) -> bool {
+        let options = &self.table.options;
+        if self.reading.are_measurements || options.settle || options.total_row.is_some() {
+            return false;
+        }
+        let label = items[total].row.as_ref().map_or("", Row::label);
+        let starts_as_total = words::words(label).next().is_some_and(|it| words::TOTAL.has(it));
+        let above = items[..total].iter().fold(Sum::default(), |sum, item| sum + item.data);
+        starts_as_total && !label.eq_ignore_ascii_case("subtotal") && above.rows > 1
     }
 
     fn style(&self, items: &[Item], column: usize) -> Style {
