@@ -187,6 +187,9 @@ impl<'a> Judge<'a> {
             Some(Action::Keep) => None,
             None if is_data => None,
             None if !row.cell(main).is_number() => Some(Form::Skipped("a comment")),
+            None if self.reading.are_measurements && rest.starts_with([' ', '#']) => {
+                Some(Form::Skipped("a comment"))
+            }
             None => Some(Form::Question(
                 Message::error(
                     Code::CommentOrData,
