@@ -1,6 +1,7 @@
-//! JSON: an object on each line, or one document. serde_json does all the parsing.
+//! JSON: an object on each line, or one document. serde_json parses all but the simplest lines.
 
 mod document;
+mod flat;
 mod keys;
 mod lines;
 mod raw;

@@ -8,6 +8,7 @@ use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
+use super::flat;
 use super::keys::Level;
 use super::raw::{range_in, unescaped};
 use crate::cli::format::batch::{Batch, Stored};
@@ -25,6 +26,16 @@ struct Slot<'a> {
     /// Empty if the key is absent.
     value: &'a str,
     is_repeated: bool,
+}
+
+impl<'a> Slot<'a> {
+    #[inline(always)]
+    fn fill(&mut self, value: &'a str) {
+        if self.is_wanted {
+            self.is_repeated |= !self.value.is_empty() && self.value != value;
+            self.value = value;
+        }
+    }
 }
 
 pub(super) struct Rows<'a> {
@@ -63,6 +74,20 @@ impl<'a> Rows<'a> {
     /// Takes the row's values from an object.
     #[inline]
     pub fn read_object(&mut self, json: &'a str) -> serde_json::Result<()> {
+        let mut expected = 0;
+        let read = flat::each_entry(
+            json,
+            #[inline(always)]
+            |key, value| {
+                if let Some(index) = (FindKey { keys: self.keys, expected }).find(key) {
+                    expected = index + 1;
+                    self.slots[self.keys[index].column].fill(value);
+                }
+            },
+        );
+        if read.is_some() {
+            return Ok(());
+        }
         Object { keys: self.keys, slots: &mut self.slots }.read(json)
     }
 
@@ -71,7 +96,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Breaks once the caller has all the rows that it wants.
-    #[inline]
+    #[inline(always)]
     pub fn end_row(&mut self, line: u64, visit: &mut Visit) -> ControlFlow<()> {
         for slot in &mut self.slots[..self.width] {
             let value = std::mem::take(&mut slot.value);
@@ -165,10 +190,7 @@ impl<'a> Visitor<'a> for Object<'_, 'a> {
             }
 
             let value = object.next_value::<&RawValue>()?.get();
-            if slot.is_wanted {
-                slot.is_repeated |= !slot.value.is_empty() && slot.value != value;
-                slot.value = value;
-            }
+            slot.fill(value);
             if slot.is_parent && value.starts_with('{') {
                 let inner = Object { keys: &key.inner, slots: self.slots };
                 inner.read(value).map_err(serde::de::Error::custom)?;
@@ -182,6 +204,21 @@ impl<'a> Visitor<'a> for Object<'_, 'a> {
 struct FindKey<'a> {
     keys: &'a Level,
     expected: usize,
+}
+
+impl FindKey<'_> {
+    #[inline(always)]
+    fn find(self, key: &str) -> Option<usize> {
+        match self.keys.get_index(self.expected) {
+            // For a short key, this loop is quicker than a call of memcmp.
+            Some((expected, _))
+                if expected.len() == key.len() && expected.bytes().eq(key.bytes()) =>
+            {
+                Some(self.expected)
+            }
+            _ => self.keys.get_index_of(key),
+        }
+    }
 }
 
 impl<'de> DeserializeSeed<'de> for FindKey<'_> {
@@ -202,9 +239,6 @@ impl Visitor<'_> for FindKey<'_> {
 
     #[inline(always)]
     fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(match self.keys.get_index(self.expected) {
-            Some((expected, _)) if **expected == *key => Some(self.expected),
-            _ => self.keys.get_index_of(key),
-        })
+        Ok(self.find(key))
     }
 }
