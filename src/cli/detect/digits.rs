@@ -42,14 +42,19 @@ pub(super) fn read(text: &[u8], mark: Option<Mark>) -> Option<Number> {
         Some(Digits { value, places: Some(places) }) if unsigned.len() <= MAX_EXACT_DIGITS + 1 => {
             value as f64 / POWERS_OF_TEN[places]
         }
-        _ if mark == Some(Mark::Point) && unsigned.first()?.is_ascii_digit() => {
-            let real: f64 = str::from_utf8(unsigned).ok()?.parse().ok()?;
-            let is_integer = unsigned.iter().all(u8::is_ascii_digit);
-            (real < LARGEST_REAL && !is_integer).then_some(real)?
-        }
+        _ if mark == Some(Mark::Point) => long_real(unsigned)?,
         _ => return None,
     };
     Some(Number::Real(if is_negative { -real } else { real }))
+}
+
+/// One with many digits, or with an exponent.
+fn long_real(text: &[u8]) -> Option<f64> {
+    let is_bare = text.first()?.is_ascii_digit() && text.last()?.is_ascii_digit();
+    if !is_bare || text.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    str::from_utf8(text).ok()?.parse().ok().filter(|&real| real < LARGEST_REAL)
 }
 
 /// Reads up to eight bytes at once, as one 64-bit word whose lowest byte is the first. Cells differ

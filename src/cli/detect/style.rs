@@ -102,8 +102,12 @@ impl Style {
             Stored::Text => self.mark,
             _ => return None,
         };
-        let quick = self.without_unit(text).and_then(|bare| digits::read(bare, mark));
-        quick.or_else(|| self.number_in_any_form(text, stored))
+        if let Some(bare) = self.without_unit(text)
+            && let Some(number) = digits::read(bare, mark)
+        {
+            return Some(number);
+        }
+        self.number_in_any_form(text, stored)
     }
 
     #[inline(always)]
@@ -117,6 +121,7 @@ impl Style {
         text.strip_suffix(unit).or_else(after_sign).map(<[u8]>::trim_ascii)
     }
 
+    #[cold]
     fn number_in_any_form(&self, text: &[u8], stored: Stored) -> Option<Number> {
         let text = trim(str::from_utf8(text).ok()?);
         let narrowed = narrowed_number(text);

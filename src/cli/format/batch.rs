@@ -73,8 +73,8 @@ pub(in crate::cli) struct Batch<'a> {
     /// The text of the fields that do not stand in the input as they are.
     copied: Vec<u8>,
     fields: Vec<Field>,
-    /// Where the fields of each row end.
-    row_ends: Vec<u32>,
+    /// Where the fields of each row start, and where those of the last one end.
+    row_starts: Vec<u32>,
     lines: Lines,
     rows: usize,
     /// These take the place of fields. A column that was not asked for has none.
@@ -84,12 +84,14 @@ pub(in crate::cli) struct Batch<'a> {
 impl<'a> Batch<'a> {
     /// `input` is the text that the fields may refer to.
     pub(super) fn new(input: &'a [u8]) -> Self {
+        let mut row_starts = Vec::with_capacity(input.len() / 16);
+        row_starts.push(0);
         Self {
             input,
             copied: Vec::new(),
             // A field seldom takes fewer bytes than this, or a row than that.
             fields: Vec::with_capacity(input.len() / 6),
-            row_ends: Vec::with_capacity(input.len() / 16),
+            row_starts,
             lines: Lines::Each(Vec::with_capacity(input.len() / 16)),
             rows: 0,
             columns: Vec::new(),
@@ -121,10 +123,19 @@ impl<'a> Batch<'a> {
     /// `line` is where the row starts, counted from 1.
     #[inline(always)]
     pub(super) fn end_row(&mut self, line: u64) {
-        self.row_ends.push(self.fields.len() as u32);
+        self.row_starts.push(self.fields.len() as u32);
         if let Lines::Each(lines) = &mut self.lines {
             lines.push(line);
             self.rows += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn text(&self, field: &Field) -> &[u8] {
+        let (start, end) = (field.start as usize, field.end as usize);
+        match self.input.get(start..end) {
+            Some(text) => text,
+            None => &self.copied[start - self.input.len()..end - self.input.len()],
         }
     }
 
@@ -134,11 +145,17 @@ impl<'a> Batch<'a> {
 
     #[inline(always)]
     pub fn row(&self, index: usize) -> Record<'_> {
-        let start = index.checked_sub(1).and_then(|previous| self.row_ends.get(previous));
-        let start = start.map_or(0, |&start| start as usize);
-        let fields =
-            self.row_ends.get(index).map_or(&[][..], |&end| &self.fields[start..end as usize]);
+        let fields = match self.row_starts.get(index..index + 2) {
+            Some(&[start, end]) => &self.fields[start as usize..end as usize],
+            _ => &[],
+        };
         Record { batch: self, index, fields }
+    }
+
+    /// Whether each row starts on the line after the start of the one before it.
+    pub fn has_a_row_on_each_line(&self) -> bool {
+        let Some(last) = self.rows.checked_sub(1) else { return true };
+        self.row(last).line() - self.row(0).line() == last as u64
     }
 
     pub fn array(&self, column: usize) -> Option<Array<'a>> {
@@ -168,20 +185,18 @@ impl<'a> Record<'a> {
         self.fields.len().max(self.batch.columns.len())
     }
 
+    /// The text of each field. Columns that a format has decoded apart have none.
+    #[inline(always)]
+    pub fn texts(self) -> impl Iterator<Item = &'a [u8]> {
+        self.fields.iter().map(|field| self.batch.text(field))
+    }
+
     /// A value past the end of the row is empty.
     #[inline(always)]
     pub fn value(self, column: usize) -> Value<'a> {
-        let Batch { input, copied, columns, .. } = self.batch;
         match self.fields.get(column) {
-            Some(&Field { start, end, stored }) => {
-                let (start, end) = (start as usize, end as usize);
-                let text = match input.get(start..end) {
-                    Some(text) => text,
-                    None => &copied[start - input.len()..end - input.len()],
-                };
-                Value::Written(text, stored)
-            }
-            None => match columns.get(column) {
+            Some(field) => Value::Written(self.batch.text(field), field.stored),
+            None => match self.batch.columns.get(column) {
                 Some(Some(cells)) => cells.value(self.index),
                 _ => Value::EMPTY,
             },

@@ -67,7 +67,9 @@ impl Test {
         // Two shortcuts, for bare text and for numbers that a double tells apart.
         let order = match (&self.bound, value) {
             (_, Value::Written(text, Stored::Text))
-                if !relation.is_ordered() && text == wanted.as_bytes() =>
+                if !relation.is_ordered()
+                    && text.len() == wanted.len()
+                    && text.iter().copied().eq(wanted.bytes()) =>
             {
                 Some(Ordering::Equal)
             }

@@ -4,7 +4,6 @@
 //! tests here only propose: holding a row needlessly costs time, and never changes the answer.
 
 use std::collections::{HashMap, HashSet};
-
 use std::ops::RangeInclusive;
 
 use foldhash::fast::RandomState;
@@ -17,6 +16,7 @@ use crate::cli::format::{Array, Batch, MAX_COLUMNS, Markup, Memory, Record, Stor
 use crate::cli::message::Outcome;
 use crate::cli::number::{Number, Numbers};
 use crate::cli::options::{Action, Lines};
+use crate::machine::vectorised;
 
 /// This many rows at the end of a batch are held, in case the table ends there with its totals.
 const TAIL_ROWS: usize = 16;
@@ -132,7 +132,34 @@ impl Scan {
             part.groups.push((Vec::new(), numbers));
             return Ok(part);
         }
+        if self.groups.is_empty() {
+            part.groups.push(Default::default());
+        }
+        let filters =
+            !self.tests.is_empty() || !self.skipped.0.is_empty() || !self.markup.rows.is_empty();
+        match (filters, !self.groups.is_empty()) {
+            (false, false) => vectorised(
+                #[inline(always)]
+                || self.add_rows::<false, false>(batch, part),
+            ),
+            (false, true) => vectorised(
+                #[inline(always)]
+                || self.add_rows::<false, true>(batch, part),
+            ),
+            (true, _) => vectorised(
+                #[inline(always)]
+                || self.add_rows::<true, true>(batch, part),
+            ),
+        }
+    }
 
+    /// The constants let the compiler drop the steps that a table does not need.
+    #[inline(always)]
+    fn add_rows<const MAY_FILTER: bool, const MAY_GROUP: bool>(
+        &self,
+        batch: &Batch,
+        mut part: Part,
+    ) -> Outcome<Part> {
         let mut rows = batch.rows();
         if let Some(end) = self.skipped.all_from() {
             rows = (0..rows).take_while(|&index| batch.row(index).line() < end).count();
@@ -141,6 +168,8 @@ impl Scan {
         let tail = if self.shape.is_some() { rows.saturating_sub(TAIL_ROWS) } else { rows };
         let mut seen = Seen::default();
         let mut run = Run::default();
+        let mut matched = 0;
+        let has_gaps = !batch.has_a_row_on_each_line();
         for index in 0..rows {
             let record = batch.row(index);
             let line = record.line();
@@ -151,14 +180,22 @@ impl Scan {
             if number.is_none() && self.shape.is_some() && is_blank(record) {
                 continue;
             }
-            let Some(is_sure) = self.select(record, &mut part.tally) else {
+            let selection =
+                if MAY_FILTER { self.select(record, &mut part.tally) } else { Some(true) };
+            let Some(is_sure) = selection else {
                 run.left_out = run.left_out + rough(number);
                 run.last_line = line;
                 continue;
             };
+            matched += 1;
 
-            let group = self.group_of(record, &mut seen, &mut part.groups);
-            let spans_lines = index + 1 < rows && batch.row(index + 1).line() > line + 1;
+            let group = if MAY_GROUP && !self.groups.is_empty() {
+                self.group_of(record, &mut seen, &mut part.groups)
+            } else {
+                Some(0)
+            };
+            let spans_lines =
+                has_gaps && index + 1 < rows && batch.row(index + 1).line() > line + 1;
             let is_plain =
                 is_sure && line >= self.held_until && self.is_plain(record, spans_lines, &mut seen);
             match (number, group) {
@@ -185,9 +222,11 @@ impl Scan {
         if run.last_line > 0 {
             part.entries.push(Entry::Run(run));
         }
+        part.tally.matched += matched;
         Ok(part)
     }
 
+    #[cold]
     fn hold(&self, record: Record, is_plain: bool) -> Outcome<Row> {
         if record.width() > MAX_COLUMNS {
             return Err(too_wide(record.line()));
@@ -237,9 +276,9 @@ impl Scan {
             tally.unmatched += 1;
             return None;
         }
-        tally.matched += 1;
         if !self.markup.rows.is_empty() && self.markup.has_line(record.line()) {
             if self.hidden_rows == Some(Action::Skip) {
+                tally.matched += 1;
                 tally.hidden += 1;
                 return None;
             }
@@ -255,8 +294,7 @@ impl Scan {
         if !shape.widths.contains(&record.width()) {
             return false;
         }
-        for column in 0..record.width() {
-            let Value::Written(text, _) = record.value(column) else { continue };
+        for (column, text) in record.texts().enumerate() {
             if column == 0 && text.trim_ascii_start().starts_with(b"#") {
                 return false;
             }
@@ -274,9 +312,6 @@ impl Scan {
         seen: &mut Seen,
         groups: &mut Vec<(Vec<String>, Numbers)>,
     ) -> Option<usize> {
-        if self.groups.is_empty() && !groups.is_empty() {
-            return Some(0);
-        }
         let key = match (self.groups.len(), self.groups.first().map(|&first| record.value(first))) {
             (1, Some(Value::Written(text, Stored::Text))) => text,
             _ => {
@@ -287,6 +322,14 @@ impl Scan {
         if let Some(&place) = seen.groups.get(key) {
             return place;
         }
+        let key = key.to_vec();
+        let place = self.add_group(record, groups);
+        seen.groups.insert(key, place);
+        place
+    }
+
+    #[cold]
+    fn add_group(&self, record: Record, groups: &mut Vec<(Vec<String>, Numbers)>) -> Option<usize> {
         let cells = Row::new(0, self.groups.iter().map(|&column| record.value(column)));
         let is_plain =
             cells.cells().all(|cell| !cell.is_undecoded && cell.stored != Stored::Repeated);
@@ -297,12 +340,12 @@ impl Scan {
                 Numbers::default(),
             ));
         }
-        seen.groups.insert(key.to_vec(), place);
         place
     }
 }
 
 impl Shape {
+    #[inline(never)]
     fn is_label<'a>(&self, text: &'a [u8], seen: &mut Seen<'a>) -> bool {
         *seen.labels.entry(text).or_insert_with(|| {
             let text = String::from_utf8_lossy(text);
@@ -338,6 +381,7 @@ fn is_absent(value: Value) -> bool {
     }
 }
 
+#[cold]
 fn is_blank(record: Record) -> bool {
     (0..record.width()).all(|column| match record.value(column) {
         Value::Written(text, Stored::Text) => {
