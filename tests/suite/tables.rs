@@ -77,10 +77,10 @@ fn packed_text_and_json_lines_read_as_plain_text_does() {
     let json = concat!(
         r#"{"at": "2031-05-01", "name": "A\u00f1a", "tags": [1], "votes": 10000000000000000000001}"#,
         "\n\n",
-        r#"{"votes": 1.500, "name": "Bo", "late": true}"#,
+        r#"{"votes": 1.50, "name": "Bo", "late": true}"#,
     );
     let top = "name,votes\nAña,10000000000000000000001\n";
-    let rest = "Bo,1.500\n";
+    let rest = "Bo,1.50\n";
     let packed = [gzip(top), gzip(rest)].concat();
     for table in [
         json.into(),
@@ -88,7 +88,7 @@ fn packed_text_and_json_lines_read_as_plain_text_does() {
         zstd::encode_all([top, rest].concat().as_bytes(), 0).unwrap(),
         packed.clone(),
     ] {
-        assert_eq!(voters("", table), "Aña=10000000000000000000001 Bo=1.500");
+        assert_eq!(voters("", table), "Aña=10000000000000000000001 Bo=1.50");
     }
     reckon(POWER, &packed[..packed.len() - 9]).assert_fails(2, "cannot-read");
     reckon(RANK, "{\"ms\": 1}\n{\"other\": 2}").assert_fails(2, "missing-number, line 2, ms");

@@ -123,14 +123,15 @@ fn ask_about_spaces(text: &[u8], delimiter: Delimiter) -> Outcome<()> {
     let spaced = trial_rows(text, Delimiter::Space);
     // A lone line of numbers is a list.
     let is_list = matches!(&spaced[..], [only] if only.texts().next().is_none());
-    // A browser's name in an access log may hold commas, and numbers between them.
-    let is_request =
-        |row: &&Row| row.cell(0).text.contains("] \"") && row.cell(0).text.contains(" HTTP/");
-    let is_access_log =
-        delimiter != Delimiter::Tab && 2 * rows.iter().filter(is_request).count() > rows.len();
-    if !is_access_log
-        && (is_table || is_list || most_have_numbers(&rows) || !most_have_numbers(&spaced))
-    {
+    // A quoted field of an access log, or of logfmt, may hold commas and numbers between them.
+    let is_logged = |row: &&Row| {
+        let text = row.cell(0).text;
+        text.contains("] \"") && text.contains(" HTTP/")
+            || text.contains("=\"") && text.matches('"').count() % 2 == 1
+    };
+    let is_log =
+        delimiter != Delimiter::Tab && 2 * rows.iter().filter(is_logged).count() > rows.len();
+    if !is_log && (is_table || is_list || most_have_numbers(&rows) || !most_have_numbers(&spaced)) {
         return Ok(());
     }
     let error = Message::error(Code::WhichDelimiter, "the fields seem to be separated by spaces")

@@ -104,8 +104,10 @@ pub(in crate::cli) const DELETED: Words = Words("deleted cancelled canceled void
 pub(super) const FILLER: Words =
     Words("of the number no num in per all grand sub overall total voting µs ns");
 
-pub(in crate::cli) const TOTAL: Words =
-    Words("total totals subtotal sum summe gesamt insgesamt totale totaal totalt");
+pub(in crate::cli) const TOTAL: Words = Words(
+    "total totals subtotal sum summe gesamt insgesamt totale totaal totalt razem celkem toplam \
+     yhteensä összesen итого всего 合计 总计 合計 합계",
+);
 
 /// Statistics that may close a table.
 pub(super) const STATISTIC: Words = Words("average avg mean median");

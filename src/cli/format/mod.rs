@@ -47,7 +47,9 @@ pub(super) fn open(source: Source, options: &Options) -> Outcome<Opened> {
     let head = text.peek(HEAD_BYTES)?;
     check_is_text(&head)?;
     let skipped = Lines(options.skip_lines.clone());
-    if options.delimiter.is_none() && json::is_json(&head, &skipped) {
+    // Of several files, a delimiter may be meant for only some.
+    let is_delimited = options.delimiter.is_some() && options.files.len() < 2;
+    if !is_delimited && json::is_json(&head, &skipped) {
         let option = match options.subcommand {
             Subcommand::Power => Opt::WeightColumn,
             Subcommand::Split => Opt::ContributionColumn,

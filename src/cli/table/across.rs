@@ -3,7 +3,7 @@
 use super::cells::Blanks;
 use super::open::Table;
 use super::origin::{Places, skip_lines};
-use super::read::Reading;
+use super::reading::Reading;
 use crate::cli::detect::{Row, labels, words};
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::options::Opt;

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::filter::{Test, Verdict};
 use super::open::{Table, wrong_encoding};
 use super::origin::skip_lines;
-use super::read::Reading;
+use super::reading::Reading;
 use super::scan::{Entry, Tally, holds_rows};
 use super::totals::{self, Item, Says, Totals};
 use crate::cli::detect::labels::{self, Label};

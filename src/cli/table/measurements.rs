@@ -4,7 +4,7 @@ use super::cells::Blanks;
 use super::choose::Role;
 use super::open::Table;
 use super::origin::Origin;
-use super::read::Reading;
+use super::reading::Reading;
 use super::roster::Roster;
 use super::scan::Tally;
 use crate::cli::detect::{Column, is_currency, is_measure, words};

@@ -16,6 +16,7 @@ mod open;
 mod origin;
 mod parallel;
 mod read;
+mod reading;
 mod roster;
 mod scan;
 #[cfg(test)]
@@ -28,5 +29,5 @@ pub(super) use self::choose::Role;
 pub(super) use self::filter::{Test, Verdict};
 pub(super) use self::open::{Table, excerpt};
 pub(super) use self::origin::{Origin, Places, skip_lines};
-pub(super) use self::read::Reading;
+pub(super) use self::reading::Reading;
 pub(super) use self::roster::{Roster, name_key};

@@ -219,6 +219,11 @@ fn check_options_apply(kind: &Kind, options: &Options, origin: &Origin) -> Outco
             options.header_line.is_some() && !is_sheet && !is_delimited,
             "names its own columns",
         ),
+        (
+            Opt::HashRows,
+            options.hash_rows.is_some() && !is_sheet && !is_delimited,
+            "has no comments",
+        ),
     ];
     for (option, _, reason) in rules.into_iter().filter(|&(_, is_broken, _)| is_broken) {
         let text = format!("it does not apply, since this file {reason}");

@@ -6,6 +6,7 @@ use super::filter::Test;
 use super::judge::Judge;
 use super::open::{SAMPLE_ROWS, Table};
 use super::parallel::map_batches;
+use super::reading::Reading;
 use super::scan::{Entry, Run, Scan, Shape, Tally};
 use crate::cli::detect::labels::{self, Label};
 use crate::cli::detect::sums::Sum;
@@ -19,25 +20,6 @@ use crate::error::quoted;
 
 /// When this many rows of a stream are not plainly data, the judge looks at them before more are read.
 const JUDGED_AT_ONCE: usize = 50_000;
-
-/// What a job wants from the rows.
-#[derive(Default)]
-pub(in crate::cli) struct Reading {
-    /// The column of the numbers.
-    pub main: usize,
-    /// Other columns of numbers, which a total must add up too.
-    pub numeric: Vec<usize>,
-    /// The column that names the rows, if the job has one.
-    pub names: Option<usize>,
-    /// Other columns whose text is used.
-    pub texts: Vec<usize>,
-    /// Whether the numbers are such as latencies or scores, and not votes or money.
-    pub are_measurements: bool,
-    /// Whether rows with no number are kept, to be listed as such, where the options allow them.
-    pub keeps_absent: bool,
-    /// The most rows that a request can hold, where that is known.
-    pub max_rows: Option<usize>,
-}
 
 /// Takes some numbers of the group with these labels.
 pub(super) type Take<'a> = dyn FnMut(&[String], Numbers) -> Outcome<()> + 'a;

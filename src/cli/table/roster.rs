@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::cells::Blanks;
 use super::open::Table;
 use super::origin::{Places, skip_lines};
-use super::read::Reading;
+use super::reading::Reading;
 use crate::cli::detect::{Row, words};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Subcommand};

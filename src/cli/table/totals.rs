@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::open::Table;
-use super::read::Reading;
+use super::reading::Reading;
 use super::scan::Run;
 use crate::cli::detect::sums::{self, Sum};
 use crate::cli::detect::{Row, Style, labels, words};

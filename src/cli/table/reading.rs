@@ -1,0 +1,19 @@
+//! What a job wants from the rows of a table.
+
+#[derive(Default)]
+pub(in crate::cli) struct Reading {
+    /// The column of the numbers.
+    pub main: usize,
+    /// Other columns of numbers, which a total must add up too.
+    pub numeric: Vec<usize>,
+    /// The column that names the rows, if the job has one.
+    pub names: Option<usize>,
+    /// Other columns whose text is used.
+    pub texts: Vec<usize>,
+    /// Whether the numbers are such as latencies or scores, and not votes or money.
+    pub are_measurements: bool,
+    /// Whether rows with no number are kept, to be listed as such, where the options allow them.
+    pub keeps_absent: bool,
+    /// The most rows that a request can hold, where that is known.
+    pub max_rows: Option<usize>,
+}
