@@ -2,7 +2,7 @@
 
 /// Lower-case words, separated by spaces.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::cli) struct Words(pub(super) &'static str);
+pub(in crate::cli) struct Words(pub &'static str);
 
 pub(in crate::cli) const WEIGHT: Words =
     Words("weight weights weighted vote votes seats shares stake stakes power");
@@ -18,19 +18,9 @@ pub(in crate::cli) const AMOUNT: Words =
 pub(in crate::cli) const NO_VOTER: Words = Words(
     "turnout electorate majority quota threshold vacant vacancies invalid term session election",
 );
-pub(in crate::cli) const BALANCE: Words = Words("balance balances saldo");
-pub(in crate::cli) const CURRENCY: Words = Words("currency ccy währung devise moneda moeda valuta");
-pub(in crate::cli) const CURRENCY_CODE: Words = Words(
-    "usd eur gbp chf jpy cny cad aud nzd sek nok dkk pln czk huf inr brl mxn zar try thb sgd hkd krw",
-);
 pub(in crate::cli) const CLAIM: Words = Words(
     "claim claims claimed claimant claimants creditor creditors loss losses damages allowed admitted \
      approved owed due debt outstanding entitlement",
-);
-/// What makes a header such as "Claim number" or "Loss limit" that of no claim.
-pub(in crate::cli) const NO_CLAIM: Words = Words(
-    "number num ref reference count class type priority status claimant creditor cap limit max \
-     maximum ratio rate percent percentage pct days",
 );
 /// Headers of money that a claimant has had already.
 pub(in crate::cli) const PAID_OUT: Words =
@@ -59,46 +49,6 @@ pub(in crate::cli) const PERCENT: Words = Words("percent percentage pct");
 pub(super) const BOOLEAN: Words = Words("true false yes no");
 
 // The words of ledgers.
-pub(in crate::cli) const COST: Words = Words("cost costs price total sum betrag montant importe");
-pub(in crate::cli) const PAYER: Words = Words("payer payers paidby buyer zahler payeur pagador");
-pub(in crate::cli) const PAID: Words = Words("paid bought spent bezahlt payé pagado");
-pub(in crate::cli) const BY_WHOM: Words = Words("by who von par por");
-pub(in crate::cli) const SHARERS: Words = Words(
-    "for participants beneficiaries between among owers sharers shared split members involved \
-     für para pour voor",
-);
-/// Headers that promise the sharers, even where no payer is among them.
-pub(in crate::cli) const FOR: Words =
-    Words("for participants beneficiaries between among owers sharers");
-pub(in crate::cli) const WITH: Words = Words("with");
-pub(in crate::cli) const EXCEPT: Words = Words("not except excluded excluding without but");
-pub(in crate::cli) const EVERYONE: Words =
-    Words("all everyone everybody equal equally even evenly alle allen todos tous tutti iedereen");
-pub(in crate::cli) const BOTH: Words = Words("both beide ambos");
-/// Headers of a column that says who wrote a row down.
-pub(in crate::cli) const AUTHOR: Words =
-    Words("created added entered recorded updated modified author");
-pub(in crate::cli) const PARTS: Words =
-    Words("part parts share shares split splits ratio weight weights nights days");
-/// Headers of columns that stand beside the people's, and are nobody's.
-pub(in crate::cli) const NO_PERSON: Words = Words(
-    "qty quantity rate tax vat tip fee nights days people persons count share shares parts split \
-     each per check diff difference note notes comment comments receipt settled deleted shared \
-     net gross checked done ok verified cleared reimbursed repaid",
-);
-pub(in crate::cli) const YES: Words = Words("x y yes true ja oui sí ✓ ✔ ✅ ☑");
-pub(in crate::cli) const NO: Words = Words("n no false nein non");
-pub(in crate::cli) const KIND: Words = Words("type kind category status");
-pub(in crate::cli) const EXPENSE: Words = Words("expense normal bill");
-pub(in crate::cli) const INCOME: Words = Words("income revenue refund einnahme revenu ingreso");
-pub(in crate::cli) const REPAYMENT: Words = Words("repayment reimbursement settlement payback");
-/// These mean a repayment only in a column of kinds.
-pub(in crate::cli) const TRANSFER: Words = Words("transfer payment");
-pub(in crate::cli) const WAY_TO_PAY: Words = Words("cash card cheque paypal");
-pub(in crate::cli) const SETTLED: Words = Words("settled repaid reimbursed");
-pub(in crate::cli) const PERSONAL: Words = Words("personal private");
-pub(in crate::cli) const SHARED: Words = Words("shared split joint common");
-pub(in crate::cli) const DELETED: Words = Words("deleted cancelled canceled void voided removed");
 
 /// Words that may stand beside a known one without changing its sense.
 pub(super) const FILLER: Words =

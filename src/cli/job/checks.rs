@@ -45,8 +45,7 @@ pub(in crate::cli) fn check(options: &Options, log: &Log) -> Outcome<()> {
     match options.subcommand {
         Subcommand::Power => check_power(options, log),
         Subcommand::Rank => check_rank(options),
-        Subcommand::Split => check_split(options),
-        Subcommand::Web => Ok(()),
+        Subcommand::Split | Subcommand::Web => Ok(()),
     }
 }
 
@@ -155,14 +154,4 @@ fn check_rank(options: &Options) -> Outcome<()> {
         return Err(Message::conflict(Opt::Quantiles, queries).in_context("in CSV").into());
     }
     Ok(())
-}
-
-fn check_split(options: &Options) -> Outcome<()> {
-    if options.settle || options.payment.is_some() {
-        return Ok(());
-    }
-    let error = Message::error(Code::MissingOption, "no payment was given")
-        .suggest(Suggestion::option(Opt::Payment).to("divide a sum"))
-        .suggest(Suggestion::option(Opt::Settle).to("see who pays whom"));
-    Err(error.into())
 }

@@ -24,13 +24,15 @@ pub(super) struct Context<'a> {
 
 impl Context<'_> {
     /// What a statement needs, if one is asked for. It has the warnings given so far.
-    pub fn statement(&self) -> Option<Statement> {
+    pub fn statement(&self, left_out: Vec<(u64, String, &'static str)>) -> Option<Statement> {
         let options = self.options;
         options.report.is_some().then(|| Statement {
+            left_out,
             title: options.title.clone(),
             notes: options.note.clone(),
             command: options.command_line(),
-            warnings: self.log.warnings(),
+            // Whoever gets the statement has no options to set.
+            warnings: self.log.warnings().into_iter().filter(|it| it.option.is_none()).collect(),
         })
     }
 }

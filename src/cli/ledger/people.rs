@@ -1,55 +1,55 @@
-//! The people of a ledger, each with a number.
+//! The people of a ledger, each with a number, and the questions about their names.
 
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use crate::cli::message::{Code, Outcome};
-use crate::cli::table::{Roster, name_key};
+use crate::cli::detect::words::Words;
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
+use crate::cli::table::{Origin, name_key};
 use crate::error::quoted;
 
-/// People are numbered as they first appear, the payers first.
-#[derive(Default)]
+pub(super) const EVERYONE: Words =
+    Words("all everyone everybody equal equally even evenly alle allen todos tous tutti iedereen");
+pub(super) const BOTH: Words = Words("both beide ambos");
+
+/// Longer names are not searched for typing slips.
+const MAX_NAME_CHARS: usize = 40;
+
+/// A suggestion spells out a group of at most this many.
+const MAX_SUGGESTED: usize = 30;
+
+struct Person {
+    /// As it was first written.
+    name: String,
+    first_line: u64,
+    occurrences: usize,
+}
+
+/// People are numbered as they first appear: those of `--people`, then the payers.
 pub(super) struct People {
-    /// From a name's key to the name as it was first written.
-    names: IndexMap<String, String, foldhash::fast::RandomState>,
+    by_key: IndexMap<String, Person, RandomState>,
+    /// How many the user listed. If any, there are no others.
+    listed: usize,
 }
 
 impl People {
-    /// The payers, and the number of each row's. In a table without names, each row is a person.
-    pub fn of_payers(roster: &Roster) -> Outcome<(Self, Vec<u32>)> {
-        let mut people = Self::default();
-        let Some(column) = roster.name_column else {
-            let payers = (1..=roster.rows.len()).map(|place| people.add(&place.to_string()));
-            let payers = payers.collect();
-            return Ok((people, payers));
-        };
-
-        let mut payers = Vec::new();
-        for (row, name) in roster.rows.iter().zip(&roster.names()) {
-            if name.is_empty() {
-                let cause = "the name is empty, so nobody paid this";
-                return Err(roster.table.wrong_cell(Code::UnnamedRow, row, column, cause));
-            }
-            payers.push(people.add(name));
+    pub fn new(listed: &[String]) -> Self {
+        let mut people = Self { by_key: IndexMap::default(), listed: 0 };
+        for name in listed {
+            people.add(name, 0);
         }
-        for (row, name) in roster.rows.iter().zip(&roster.names()) {
-            if is_list(name, |item| people.has(item)) {
-                let cause = format!(
-                    "{} in {} is a list, and an expense has one payer; give each payer a row",
-                    quoted(name),
-                    roster.table.columns.describe(column)
-                );
-                return Err(roster.table.wrong_cell(Code::JointPayer, row, column, cause));
-            }
-        }
-        Ok((people, payers))
+        Self { listed: people.len(), ..people }
     }
 
     pub fn len(&self) -> usize {
-        self.names.len()
+        self.by_key.len()
     }
 
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.names.get_index_of(&*name_key(name)).map(|place| place as u32)
+        self.by_key.get_index_of(&*name_key(name)).map(|place| place as u32)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -57,41 +57,147 @@ impl People {
     }
 
     /// The number of the person with this name, who may be new.
-    pub fn add(&mut self, name: &str) -> u32 {
-        match self.find(name) {
-            Some(person) => person,
-            None => self.names.insert_full(name_key(name).into_owned(), name.to_owned()).0 as u32,
+    pub fn add(&mut self, name: &str, line: u64) -> u32 {
+        let entry = self.by_key.entry(name_key(name).into_owned());
+        let number = entry.index() as u32;
+        entry
+            .or_insert_with(|| Person { name: name.to_owned(), first_line: line, occurrences: 0 })
+            .occurrences += 1;
+        number
+    }
+
+    pub fn name(&self, person: u32) -> &str {
+        &self.by_key[person as usize].name
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.by_key.values().map(|person| person.name.as_str())
+    }
+
+    /// Suggests listing everyone so far, and these `others`.
+    pub fn list_with(&self, others: &[&str]) -> Suggestion {
+        let names: Vec<_> = self.names().chain(others.iter().copied()).collect();
+        if names.len() > MAX_SUGGESTED {
+            return Suggestion::option(Opt::People);
+        }
+        let separator = if names.iter().any(|name| name.contains(',')) { ";" } else { "," };
+        Suggestion::set(Opt::People, names.join(separator))
+    }
+
+    /// Asks about names that may not be those of further people. The first `payers` paid something.
+    pub fn ask_about_names(&self, payers: usize, origin: &Origin) {
+        let ask = |code, person: &Person, problem: String, condition: &str| {
+            let question = Message::error(code, format_args!("{} {problem}", quoted(&person.name)));
+            origin.report(
+                question.at_line(person.first_line).suggest(self.list_with(&[]).when(condition)),
+            );
+        };
+        if self.listed > 0 {
+            if let Some(stranger) = self.by_key.values().nth(self.listed) {
+                ask(
+                    Code::UnknownPerson,
+                    stranger,
+                    "is not among the people listed".to_owned(),
+                    "they are in the group",
+                );
+            }
+            return;
+        }
+        if let Some(joint) =
+            self.by_key.values().take(payers).find(|person| self.is_joint(&person.name))
+        {
+            let problem =
+                "may be several people, and an expense has one payer; give each payer a row";
+            ask(Code::JointPayer, joint, problem.to_owned(), "they pay and owe as one");
+        }
+        let is_lower_case = |person: &&Person| person.name.starts_with(char::is_lowercase);
+        if !self.by_key.values().take(payers).any(|person| is_lower_case(&person))
+            && let Some(word) = self.by_key.values().skip(payers).find(is_lower_case)
+        {
+            ask(
+                Code::UnknownPerson,
+                word,
+                "does not look like a name; leave the cell empty for everyone".to_owned(),
+                "it is a person",
+            );
+        }
+        for (slip, meant) in self.typing_slips() {
+            let problem = format!(
+                "occurs once, and may be a slip for {}; if so, correct it",
+                quoted(&meant.name)
+            );
+            ask(Code::SimilarNames, slip, problem, "they are different people");
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.names.values().map(String::as_str)
+    /// "Doe, Jane" is one person, unless a piece of it is known by itself.
+    fn is_joint(&self, name: &str) -> bool {
+        let has_joint =
+            name.contains(['&', '/', '+', ';']) || AND.iter().any(|and| name.contains(and));
+        has_joint
+            || EVERYONE.has(name)
+            || BOTH.has(name)
+            || name.contains(',') && name.split(',').any(|piece| self.has(piece))
     }
 
-    pub fn quoted(&self, person: u32) -> String {
-        quoted(&self.names[person as usize])
-    }
-
-    pub fn into_names(self) -> Vec<String> {
-        self.names.into_values().collect()
+    /// Names that occur once, each with one that occurs more often and is one edit away. Two such
+    /// names are equal once at most one letter is taken out of each, so that is the index.
+    fn typing_slips(&self) -> Vec<(&Person, &Person)> {
+        let mut frequent = HashMap::<String, Vec<usize>, RandomState>::default();
+        for (place, (key, _)) in
+            self.by_key.iter().enumerate().filter(|(_, (_, it))| it.occurrences > 1)
+        {
+            for variant in with_deletions(key) {
+                frequent.entry(variant).or_default().push(place);
+            }
+        }
+        let mut slips = Vec::new();
+        for (key, person) in
+            self.by_key.iter().filter(|(_, it)| it.occurrences == 1 && !frequent.is_empty())
+        {
+            let near = with_deletions(key)
+                .into_iter()
+                .filter_map(|variant| frequent.get(&variant))
+                .flatten();
+            let mut near = near.filter_map(|&place| self.by_key.get_index(place));
+            if let Some((_, meant)) = near.find(|(other, _)| is_slip(key, other)) {
+                slips.push((person, meant));
+            }
+        }
+        slips.truncate(MAX_SUGGESTED);
+        slips
     }
 }
 
-/// What a cell would list, if all that can stand between names did. Any parts are left off.
-pub(super) fn loose_items(cell: &str) -> impl Iterator<Item = &str> {
+fn with_deletions(key: &str) -> Vec<String> {
+    if key.chars().count() > MAX_NAME_CHARS {
+        return Vec::new();
+    }
+    let letters = key.char_indices().filter(|(_, letter)| !letter.is_ascii_digit());
+    letters
+        .map(|(at, letter)| [&key[..at], &key[at + letter.len_utf8()..]].concat())
+        .chain([key.to_owned()])
+        .collect()
+}
+
+/// A different digit is no slip, and nor is a change in a name of one or two letters.
+fn is_slip(one: &str, other: &str) -> bool {
+    let digits = |name| str::chars(name).filter(char::is_ascii_digit);
+    let letters = |name| str::chars(name).filter(|c| c.is_alphabetic()).count();
+    digits(one).eq(digits(other)) && letters(other) > 2 && strsim::osa_distance(one, other) == 1
+}
+
+const AND: [&str; 4] = [" and ", " und ", " et ", " y "];
+
+/// What a cell would list, if all that can stand between names did.
+pub(super) fn loose_items(cell: &str) -> Vec<&str> {
     let mut pieces: Vec<&str> = cell.split([';', ',', '|', '\n', '&', '/', '+']).collect();
-    for and in [" and ", " und ", " et ", " y "] {
+    for and in AND {
         pieces = pieces.into_iter().flat_map(|piece| piece.split(and)).collect();
     }
-    let names = pieces.into_iter().map(|piece| piece.split(':').next().unwrap_or_default());
-    names.map(|name| name.trim().trim_matches(['[', ']', '"', '\''])).filter(|it| !it.is_empty())
-}
-
-/// Whether a cell names several people. "Doe, Jane" and "Ann & Bob" are one, unless each piece is
-/// known by itself.
-pub(super) fn is_list(cell: &str, is_known: impl Fn(&str) -> bool) -> bool {
-    let items: Vec<&str> = loose_items(cell).collect();
-    let known = items.iter().filter(|item| is_known(item)).count();
-    items.len() > 1
-        && (cell.contains(';') || known == items.len() || known > 0 && cell.contains(','))
+    pieces
+        .into_iter()
+        .map(|name| name.trim().trim_matches(['[', ']', '"', '\'']))
+        .filter(|it| !it.is_empty())
+        .collect()
 }

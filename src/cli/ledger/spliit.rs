@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Ledger;
+use super::model::{Details, Ledger};
 use crate::cli::format::Source;
 use crate::cli::message::{Code, Failure, Message, Outcome};
 use crate::cli::table::{Origin, Table};
@@ -48,7 +48,12 @@ fn ledger_of(group: &Value) -> Result<Ledger, String> {
 
     let code = group["currencyCode"].as_str().unwrap_or_default();
     let places = if WITHOUT_CENTS.contains(&code) { 0 } else { 2 };
+    ledger.is_in_whole_units = places == 0;
     for (number, entry) in (1..).zip(list(group, "expenses")?) {
+        let description = entry["title"].as_str().unwrap_or_default().to_owned();
+        ledger
+            .details
+            .push(Details { description, is_repayment: entry["isReimbursement"] == true });
         let expense = expense_of(entry, &people, places);
         ledger.expenses.push(expense.map_err(|cause| format!("in expense {number}, {cause}"))?);
     }

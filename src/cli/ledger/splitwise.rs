@@ -4,9 +4,9 @@
 //! Each person's cell is what they paid less what they used, so each row adds up to zero. The last
 //! row is the total, if it has no cost and is set apart by a blank row or by having no category.
 
-use super::Ledger;
-use super::check_one_currency;
-use super::layout::is_titled_as_payers;
+use super::columns::is_of_payers;
+use super::model::Ledger;
+use super::money;
 use crate::cli::detect::{Column, Columns, Row};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::options::{Action, Opt};
@@ -16,7 +16,7 @@ use crate::decimal::Decimal;
 
 const CATEGORY: usize = 2;
 const COST: usize = 3;
-const CURRENCY: usize = 4;
+
 const FIRST_PERSON: usize = 5;
 
 pub(super) fn is_export(columns: &Columns) -> bool {
@@ -24,7 +24,7 @@ pub(super) fn is_export(columns: &Columns) -> bool {
     date.dates > 0
         && cost.numbers >= cost.texts
         && currency.is_mostly_text()
-        && !columns.all.iter().any(|column| is_titled_as_payers(&column.header))
+        && !columns.all.iter().any(|column| is_of_payers(&column.header))
         && people.len() > 1
         && people.iter().all(Column::is_mostly_numbers)
 }
@@ -34,7 +34,8 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
     table.options.total_row = Some(Action::Keep);
     let people = FIRST_PERSON..table.columns.len();
     let mut rows = table.rows(&Reading { main: FIRST_PERSON, ..Reading::default() })?;
-    check_one_currency(&table, &rows, CURRENCY)?;
+    let is_in_whole_units = money::check_currency(&table, &rows, COST);
+    table.origin.finish(Ok(()))?;
     let total = if rows.len() > 1 { rows.pop_if(|row| is_total(row)) } else { None };
     if let Some(row) = rows.iter().find(|row| is_total(row) && row.cell(CATEGORY).is_empty()) {
         let cause = "this row has neither a cost nor a category, as the total has, and is not last";
@@ -47,7 +48,7 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
     let has_every_row =
         options.conditions.is_empty() && options.skip_lines.is_empty() && !options.skip_empty;
 
-    let mut ledger = Ledger::default();
+    let mut ledger = Ledger { is_in_whole_units, ..Ledger::default() };
     let mut row_sums = vec![Total::default(); rows.len()];
     for person in people {
         let mut balance = Total::default();

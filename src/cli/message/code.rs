@@ -76,6 +76,8 @@ pub(in crate::cli) enum Code {
     InvalidSharers,
     InvalidParts,
     JointPayer,
+    UnknownPerson,
+    AmountsRounded,
     NegativeAmounts,
     WhichBasis,
     LeftOver,

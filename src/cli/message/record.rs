@@ -112,6 +112,8 @@ impl Display for Message {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(in crate::cli) struct Suggestion {
     pub step: Step,
+    /// A second option that goes with the step.
+    pub also: Option<(Opt, String)>,
     reason: Option<Reason>,
 }
 
@@ -133,15 +135,23 @@ enum Reason {
 
 impl Suggestion {
     pub fn option(option: Opt) -> Self {
-        Self { step: Step::Use { option, value: None }, reason: None }
+        Self { step: Step::Use { option, value: None }, also: None, reason: None }
     }
 
     pub fn set(option: Opt, value: impl Display) -> Self {
-        Self { step: Step::Use { option, value: Some(value.to_string()) }, reason: None }
+        Self {
+            step: Step::Use { option, value: Some(value.to_string()) },
+            also: None,
+            reason: None,
+        }
     }
 
     pub fn run(command: impl Display) -> Self {
-        Self { step: Step::Run(command.to_string()), reason: None }
+        Self { step: Step::Run(command.to_string()), also: None, reason: None }
+    }
+
+    pub fn and(self, option: Opt, value: String) -> Self {
+        Self { also: Some((option, value)), ..self }
     }
 
     /// `purpose` is an imperative, so that it can label a button too.
@@ -168,10 +178,13 @@ impl Suggestion {
 /// As the terminal has it: "To leave it out, use --skip-lines 7".
 impl Display for Suggestion {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let step = match &self.step {
+        let mut step = match &self.step {
             Step::Use { option, value } => format!("use {}", option.written_with(value.as_deref())),
             Step::Run(command) => format!("run: {command}"),
         };
+        if let Some((option, value)) = &self.also {
+            step += &format!(" {}", option.written_with(Some(value)));
+        }
         match &self.reason {
             Some(Reason::Purpose(purpose)) => write!(formatter, "To {purpose}, {step}"),
             Some(Reason::Condition(condition)) => write!(formatter, "If {condition}, {step}"),

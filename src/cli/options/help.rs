@@ -9,7 +9,7 @@ Examples:
   reckon web
   reckon power board.csv
   reckon rank log.csv --quantiles 50%,99%
-  reckon split trip.csv --settle
+  reckon split trip.csv
 
 The exit status is 0 for an answer, 2 for wrong or ambiguous input, and 1 for any other failure.";
 
@@ -34,7 +34,7 @@ const RANK_EXAMPLES: &[&str] = &[
 ];
 
 const SPLIT_EXAMPLES: &[&str] = &[
-    "reckon split trip.csv --settle",
+    "reckon split trip.csv",
     "reckon split claims.csv --payment 5000.00 --basis contribution",
     "reckon split --contributions 7,13 --payment 100.00",
     "reckon split claims.csv --payment 5000.00 --basis contribution --cap-column loss --minimum 10",

@@ -18,8 +18,8 @@ use super::condition::Condition;
 use super::declaration::Subcommand::{Power, Rank, Split, Web};
 use super::declaration::{Declaration, Field, Subcommand, declare_options, flag};
 use super::values::{
-    self, Action, Assignment, Clause, Clauses, Mark, assignment, clause, clauses, ending_in,
-    line_range, one_of, quota, text, trimmed,
+    self, Action, Assignment, Clause, Clauses, Mark, NameList, assignment, clause, clauses,
+    ending_in, line_range, one_of, quota, text, trimmed,
 };
 use crate::cli::number::Number;
 use crate::proto::{
@@ -76,7 +76,7 @@ declare_options! {
         /// Copy this column, such as an id, into each row of the answer. May be repeated
         Keep(keep: Vec<String>) = flag("--keep").takes("COLUMN", text)
             .only(&[Rank, Split]).label("Copy a column, such as an id")
-            .needs(&[Each]).excludes(LISTS).excludes(&[Settle]);
+            .needs(&[Each]).needs(&[Payment]).excludes(LISTS);
     }
 
     "What passes a motion", for &[Power] => {
@@ -330,26 +330,30 @@ declare_options! {
     }
 
     "Settling up", for &[Split] => {
-        /// Say who pays whom, in the fewest transfers
+        /// Say who pays whom, which is the default without --payment
         Settle(settle: bool) = flag("--settle").common()
-            .label("Who pays whom").excludes(&[CountBy]);
+            .label("Who pays whom");
+
+        /// Everyone in the group, including any who paid nothing, as in Ida,Max,Noor
+        People(people: Option<NameList>) = flag("--people").takes("LIST", values::name_list)
+            .common().label("Everyone in the group").excludes(&[Payment, Contributions]);
 
         /// The column of who shared each expense, as in Ida;Max or Ida:2;Max:1
         ForColumn(for_column: Option<String>) = flag("--for-column").takes("COLUMN", text).common()
-            .label("Who shared").needs(&[Settle]).excludes(&[Contributions, BalanceColumn]);
+            .label("Who shared").excludes(&[Payment, Contributions, BalanceColumn]);
 
         /// The column with a part for each of those who shared, as in 2;1
         PartsColumn(parts_column: Option<String>) = flag("--parts-column").takes("COLUMN", text)
-            .label("Their parts").needs(&[Settle]).excludes(&[Contributions, BalanceColumn]);
+            .label("Their parts").excludes(&[Payment, Contributions, BalanceColumn]);
 
         /// Reverse the sign of the amount in the rows that match, such as income. May be repeated
         Negate(negate: Vec<Condition>) = flag("--negate").takes("COLUMN=VALUE", Condition::parse)
             .label("Reverse the sign where")
-            .needs(&[Settle]).excludes(&[Contributions, BalanceColumn]);
+            .excludes(&[Payment, Contributions, BalanceColumn]);
 
         /// The column of what each person is owed, negative for a debt
         BalanceColumn(balance_column: Option<String>) = flag("--balance-column")
-            .takes("COLUMN", text).label("Balances").needs(&[Settle]).excludes(&[Contributions]);
+            .takes("COLUMN", text).label("Balances").excludes(&[Payment, Contributions]);
     }
 
     "Dividing a payment", for &[Split] => {
@@ -415,7 +419,7 @@ declare_options! {
 
         /// Count the rows that have the same value in this column, which then names them
         CountBy(count_by: Option<String>) = flag("--count-by").takes("COLUMN", text)
-            .label("Count the rows by").excludes(&[SumBy]);
+            .label("Count the rows by").needs(&[Payment]).excludes(&[SumBy]);
 
         /// The decimal separator in the table. Numbers in flags always use a point
         DecimalMark(decimal_mark: Option<Mark>) = flag("--decimal-mark")
@@ -444,7 +448,7 @@ declare_options! {
         /// Rows with the same name are different people. --sum-by is the other reading
         RepeatedNames(repeated_names: Option<String>) = flag("--repeated-names")
             .takes("ACTION", ["keep"]).only(&[Power, Split]).label("Rows with the same name")
-            .excludes(&[SumBy, CountBy, Across, Settle]);
+            .needs(&[Payment]).excludes(&[SumBy, CountBy, Across]);
 
         /// The encoding of a text file, such as windows-1252 [default: UTF-8, or what its byte
         /// order mark says]
@@ -487,7 +491,7 @@ declare_options! {
         /// List the largest voters first: by population where there is one, and else by votes
         Sort(sort: bool) = flag("--sort").only(&[Power]).label("List the largest first");
 
-        /// The decimal places of the payouts [default: as the payment is written]
+        /// The decimal places of the payouts [default: cents, or as the payment is written]
         Decimals(decimals: Option<u32>) = flag("--decimals").takes("N", value_parser!(u32))
             .only(&[Split]).label("Decimal places").fills(&["decimals"]);
     }

@@ -121,6 +121,9 @@ pub(in crate::cli) struct Clause {
 #[derive(Debug, Clone)]
 pub(in crate::cli) struct Clauses(pub Vec<Clause>);
 
+#[derive(Debug, Clone)]
+pub(in crate::cli) struct NameList(pub Vec<String>);
+
 /// One `NAME=NUMBER`.
 #[derive(Debug, Clone)]
 pub(in crate::cli) struct Assignment {
@@ -240,6 +243,15 @@ pub(super) fn timeout(text: &str) -> Result<Duration, String> {
         Some(timeout) if !timeout.is_zero() && timeout <= YEAR => Ok(timeout),
         _ => Err("use a time above zero and within a year, such as 30, 1.5 or 2m".to_owned()),
     }
+}
+
+/// Names with commas between them, or with semicolons where a name has a comma.
+pub(super) fn name_list(text: &str) -> Result<NameList, &'static str> {
+    let separator = if text.contains(';') { ';' } else { ',' };
+    let names = text.split(separator).map(str::trim).filter(|name| !name.is_empty());
+    Some(NameList(names.map(str::to_owned).collect()))
+        .filter(|list| !list.0.is_empty())
+        .ok_or("name at least one person")
 }
 
 pub(super) fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {

@@ -109,7 +109,7 @@ impl<'a> Judge<'a> {
                     next_line = row.line + 1;
                     match self.form(&row) {
                         Form::Ordinary => items.push(self.item(row)),
-                        Form::Skipped(what) => self.skip(&row, what),
+                        Form::Skipped(what) => self.skip(&row, what, tally),
                         Form::Question(question) => self.ask(question, &row),
                     }
                 }
@@ -123,7 +123,7 @@ impl<'a> Judge<'a> {
             for (place, finding) in totals.find(&mut items) {
                 let Some(row) = items[place].row.take() else { continue };
                 match totals::outcome(finding, &row, self.table.options.total_row) {
-                    Ok(what) => self.skip(&row, what),
+                    Ok(what) => self.skip(&row, what, tally),
                     Err(question) => self.ask(question.in_column(self.reading.main), &row),
                 }
             }
@@ -354,18 +354,24 @@ impl<'a> Judge<'a> {
             let is_a_title = is_lone_text && is_sentence(row) && (row.after_gap || row.len() == 1);
             if is_labelled || !self.table.is_written_by_a_program() && (is_footnote || is_a_title) {
                 is_below_remark = is_in_footer;
-                self.skip(row, "a title, a total or a footnote with no number");
+                self.skip(row, "a title, a total or a footnote with no number", tally);
                 return false;
             }
             let is_left_out = self.table.skips_absent() && row.cell(main).is_absent();
             if is_left_out {
                 tally.add_absent(row.line);
             }
+            if is_left_out && self.reading.lists_left_out && !self.reading.keeps_absent {
+                tally.list(row, "no amount");
+            }
             !is_left_out || self.reading.keeps_absent
         });
     }
 
-    fn skip(&mut self, row: &Row, what: &str) {
+    fn skip(&mut self, row: &Row, what: &'static str, tally: &mut Tally) {
+        if self.reading.lists_left_out {
+            tally.list(row, what);
+        }
         self.skipped_rows += 1;
         if self.skipped_rows <= MAX_NOTES {
             let text = format!("skipped line {}, {what}: {}", row.line, row.quoted());

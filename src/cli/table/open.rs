@@ -32,6 +32,8 @@ pub(in crate::cli) struct Table {
     pub kind: Kind,
     /// The first rows of data. They are only looked at here, and are read again with the rest.
     pub sample: Vec<Row>,
+    /// Once the rows are read: the line, the cells and the reason of each that was not counted.
+    pub left_out: Vec<(u64, String, &'static str)>,
     /// The header, where it is one of the rows and so could come again.
     pub(super) header: Option<Row>,
     /// How many fields a row has.
@@ -85,6 +87,7 @@ impl Table {
             options: options.clone(),
             kind: contents.kind,
             sample: rows,
+            left_out: Vec::new(),
             header,
             chunks: contents.chunks,
             memory,

@@ -27,7 +27,9 @@ pub(super) type Take<'a> = dyn FnMut(&[String], Numbers) -> Outcome<()> + 'a;
 impl Table {
     /// All the rows of data, of which there is at least one.
     pub fn rows(&mut self, reading: &Reading) -> Outcome<Vec<Row>> {
-        let (rows, tally) = self.read(reading, None)?;
+        let (rows, mut tally) = self.read(reading, None)?;
+        self.left_out = std::mem::take(&mut tally.left_out);
+        self.left_out.sort();
         self.check_filter(&tally)?;
         if rows.is_empty() && !self.origin.log.has_errors() {
             return Err(Failure::input(Code::NoRows, "there are no rows of data"));
@@ -132,6 +134,7 @@ impl Table {
             },
             hidden_rows: self.options.hidden_rows,
             skips_absent: self.skips_absent(),
+            lists_left_out: reading.lists_left_out,
             held_until: match is_streaming {
                 true if is_written_by_hand => self.first_line.saturating_add(SAMPLE_ROWS as u64),
                 true => 0,

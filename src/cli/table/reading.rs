@@ -12,6 +12,10 @@ pub(in crate::cli) struct Reading {
     pub texts: Vec<usize>,
     /// Whether the numbers are such as latencies or scores, and not votes or money.
     pub are_measurements: bool,
+    /// Whether the rows are expenses, which may go on below a total.
+    pub are_expenses: bool,
+    /// Whether to fill the table's `left_out`.
+    pub lists_left_out: bool,
     /// Whether rows with no number are kept, to be listed as such, where the options allow them.
     pub keeps_absent: bool,
     /// The most rows that a request can hold, where that is known.

@@ -36,6 +36,7 @@ pub(super) struct Scan {
     pub markup: Markup,
     pub hidden_rows: Option<Action>,
     pub skips_absent: bool,
+    pub lists_left_out: bool,
     /// Every row above this line is held.
     pub held_until: u64,
     /// What a plain row is like. There is none where every row with a number is data.
@@ -78,6 +79,8 @@ pub(super) struct Tally {
     pub hidden: u64,
     pub absent: u64,
     pub first_absent_lines: Vec<u64>,
+    /// The line, the cells and the reason of each row that is not counted, if they were asked for.
+    pub left_out: Vec<(u64, String, &'static str)>,
 }
 
 impl Tally {
@@ -88,7 +91,16 @@ impl Tally {
         }
     }
 
+    pub fn list(&mut self, row: &Row, reason: &'static str) {
+        self.left_out.push((
+            row.line,
+            row.filled().map(|cell| cell.text).collect::<Vec<_>>().join(", "),
+            reason,
+        ));
+    }
+
     pub fn add(&mut self, other: Self) {
+        self.left_out.extend(other.left_out);
         self.matched += other.matched;
         self.unmatched += other.unmatched;
         self.first_failures.resize(other.first_failures.len(), None);
@@ -183,6 +195,9 @@ impl Scan {
             let selection =
                 if MAY_FILTER { self.select(record, &mut part.tally) } else { Some(true) };
             let Some(is_sure) = selection else {
+                if self.lists_left_out {
+                    part.tally.list(&self.hold(record, false)?, self.why_left_out(record));
+                }
                 run.left_out = run.left_out + rough(number);
                 run.last_line = line;
                 continue;
@@ -285,6 +300,17 @@ impl Scan {
             is_sure &= self.hidden_rows.is_some();
         }
         Some(is_sure)
+    }
+
+    fn why_left_out(&self, record: Record) -> &'static str {
+        let fails = |test: &Test| test.apply(record.value(test.column)) == Verdict::Failed;
+        if self.skipped.contains(record.line()) {
+            "left out on request"
+        } else if self.tests.iter().any(fails) {
+            "does not match the filter"
+        } else {
+            "hidden in the workbook"
+        }
     }
 
     /// Whether the row has the usual width, and nothing of a comment, a label or a stray quote.

@@ -154,7 +154,8 @@ impl Totals<'_> {
     /// and a ledger may go on after any total.
     fn closes_the_table(&self, items: &[Item], total: usize) -> bool {
         let options = &self.table.options;
-        if self.reading.are_measurements || options.settle || options.total_row.is_some() {
+        if self.reading.are_measurements || self.reading.are_expenses || options.total_row.is_some()
+        {
             return false;
         }
         let label = items[total].row.as_ref().map_or("", Row::label);

@@ -2,27 +2,16 @@
 
 mod answer;
 
-pub(in crate::cli) use self::answer::SettleAnswer;
+pub(in crate::cli) use self::answer::{Entry, SettleAnswer};
 use super::split::REPLY;
 use super::statement::settlement;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
-use crate::cli::message::{Code, Message, Suggestion};
-use crate::cli::options::Opt;
 use crate::cli::text::counted;
 
 impl Answer for SettleAnswer {
     fn document(&self) -> Document<'_> {
-        let mut blocks = vec![Block::Table(self.people()), Block::Sentences(self.sentences())];
-        let is_in_whole_units = !self.reply.leftover.contains('.');
-        if is_in_whole_units && self.has_spending() {
-            let advice = Message::note(
-                Code::DefaultUsed,
-                "What each used is in whole units, as the amounts are",
-            );
-            blocks.push(Block::Advice(
-                advice.suggest(Suggestion::set(Opt::Decimals, 2).to("settle in cents")),
-            ));
-        }
+        let blocks = vec![Block::Table(self.people()), Block::Sentences(self.sentences())];
+
         let replies = vec![Reply::new(REPLY, None, &self.reply)];
         let report = self.statement.as_ref().map(|statement| settlement::report(self, statement));
         Document { report, ..Document::new(blocks, self.transfers(), replies) }

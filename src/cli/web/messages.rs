@@ -55,5 +55,6 @@ fn button(suggestion: &Suggestion) -> Option<Value> {
         "isRepeatable": declaration.arity == Arity::Repeated,
         "label": printable(&capitalised(suggestion.reason().unwrap_or(&setting))),
         "setting": printable(&setting),
+    "also": suggestion.also.as_ref().map(|(option, value)| json!({ "option": option.to_string(), "value": value })),
     }))
 }

@@ -1,8 +1,7 @@
 //! Money: a payment divided, or a group settled up.
 
-mod doubts;
-
 mod payment;
+mod questions;
 mod settle;
 
 use super::Context;
@@ -19,7 +18,7 @@ pub(super) fn answer(
 ) -> Outcome<Box<dyn Answer>> {
     one_each_or_none(Opt::Names, options.names.len(), options.contributions.len())?;
     one_each_or_none(Opt::Portions, options.portions.len(), options.contributions.len())?;
-    if options.settle {
+    if options.payment.is_none() {
         return Ok(Box::new(settle::answer(options, source, context)?));
     }
 

@@ -1,9 +1,10 @@
 //! A payment, divided among those with a claim.
 
-use super::doubts;
+use super::questions::{ask_about_other_columns, ask_for_the_basis};
 use crate::cli::detect::words;
 use crate::cli::format::Source;
 use crate::cli::job::{Context, locate};
+use crate::cli::ledger::money;
 use crate::cli::message::{Code, Message, Outcome};
 use crate::cli::options::{Format, Opt, Options};
 use crate::cli::table::{Origin, Places, Reading, Role, Roster, Table};
@@ -24,6 +25,7 @@ struct People {
     titles: Titles,
     /// Where they came from a table.
     places: Option<Places>,
+    left_out: Vec<(u64, String, &'static str)>,
 }
 
 pub(super) fn answer(
@@ -42,6 +44,7 @@ pub(super) fn answer(
         people.caps.resize(people.contributions.len(), String::new());
         lower_caps(&mut people.caps, cap)?;
     }
+    let decimals = options.decimals.or_else(|| cents(options, &people.contributions));
     // Names use up the message's limit, so they are sent only where they settle ties.
     let settles_ties = options.rounding == Some(Rounding::LargestRemainder);
     let request = SplitPaymentRequest {
@@ -52,7 +55,7 @@ pub(super) fn answer(
         payment: options.payment.clone().unwrap_or_default(),
         basis: options.basis.unwrap_or_default().into(),
         rounding: options.rounding.unwrap_or_default().into(),
-        decimals: options.decimals,
+        decimals,
         payer_portion: options.payer_portion.clone().unwrap_or_default(),
         minimum: options.minimum.clone().unwrap_or_default(),
         ..Default::default()
@@ -70,19 +73,22 @@ pub(super) fn answer(
             .log
             .report(Message::note(Code::LeftOver, format!("{} is left over", reply.leftover)));
     }
-    let mut answer = SplitAnswer {
+    let answer = SplitAnswer {
         request,
         reply,
         kept: people.kept,
         titles: people.titles,
         common_cap: options.cap.clone(),
-        statement: None,
+        statement: context.statement(people.left_out),
     };
-    if let Some(warning) = doubts::about_the_basis(options, &answer) {
-        context.log.report(warning);
-    }
-    answer.statement = context.statement();
     Ok(answer)
+}
+
+/// A payment of 5 over amounts with cents is paid in cents.
+fn cents(options: &Options, contributions: &[String]) -> Option<u32> {
+    let places = |text: &String| Decimal::parse(text, "").map_or(0, |it| it.written_places);
+    let has_fractions = contributions.iter().any(|it| it.contains('.'));
+    (has_fractions && places(options.payment.as_ref()?) < money::CENTS).then_some(money::CENTS)
 }
 
 /// Puts `cap` in place of each cap that is higher, or empty.
@@ -108,6 +114,7 @@ fn from_lists(options: &Options) -> People {
         kept: Vec::new(),
         titles: Titles::default(),
         places: None,
+        left_out: Vec::new(),
     }
 }
 
@@ -126,10 +133,6 @@ fn from_table(table: Table, context: &Context) -> Outcome<People> {
     let portion_column = table.optional(role, &[])?;
     let cap_column = table.named(options.cap_column.as_deref(), Opt::CapColumn)?;
     let column = contribution_column(&table, portion_column, cap_column, &kept_columns)?;
-    if options.contribution_column.is_none() && options.count_by.is_none() {
-        let spoken_for = [cap_column.as_slice(), &kept_columns].concat();
-        doubts::ask_about_the_column(&table, column, portion_column.as_slice(), &spoken_for);
-    }
 
     let numeric: Vec<_> = portion_column.into_iter().chain(cap_column).collect();
     let taken = [&numeric[..], &[column]].concat();
@@ -147,6 +150,7 @@ fn from_table(table: Table, context: &Context) -> Outcome<People> {
         names,
         texts: kept_columns.clone(),
         max_rows,
+        lists_left_out: options.report.is_some(),
         ..Reading::default()
     };
     let roster = Roster::read(table, reading)?;
@@ -167,6 +171,11 @@ fn from_table(table: Table, context: &Context) -> Outcome<People> {
         Some(column) => roster.decimals(column, "portions")?,
         None => Vec::new(),
     };
+    money::check_currency(&roster.table, &roster.rows, column);
+    ask_about_other_columns(&roster, column, &[&taken[..], names.as_slice()].concat());
+    if options.basis.is_none() && portion_column.is_none() && options.payer_portion.is_none() {
+        ask_for_the_basis(&roster, &contributions);
+    }
     let mut kept = Vec::new();
     for column in kept_columns {
         kept.push(Kept {
@@ -187,6 +196,7 @@ fn from_table(table: Table, context: &Context) -> Outcome<People> {
         kept,
         titles,
         places: Some(roster.places()),
+        left_out: roster.table.left_out,
     })
 }
 

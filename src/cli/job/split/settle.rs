@@ -2,18 +2,15 @@
 
 use crate::cli::format::Source;
 use crate::cli::job::Context;
-use crate::cli::ledger::{Asked, Ledger};
+use crate::cli::ledger::{self, Details, Ledger, money::CENTS};
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Options};
 use crate::cli::table::Places;
 use crate::cli::text::{counted, name_or_position};
-use crate::cli::view::settle::SettleAnswer;
+use crate::cli::view::settle::{Entry, SettleAnswer};
 use crate::decimal::Decimal;
 use crate::error::quoted;
 use crate::proto::{Expense, SplitPaymentRequest};
-
-/// The decimal places of cents.
-const CENTS: u32 = 2;
 
 pub(super) fn answer(
     options: &Options,
@@ -21,7 +18,7 @@ pub(super) fn answer(
     context: &Context,
 ) -> Outcome<SettleAnswer> {
     let ledger = match source {
-        Some(source) => Ledger::read(source, options, asked(options), context.log)?,
+        Some(source) => ledger::read(source, options, context.log)?,
         None => ledger_from_lists(options)?,
     };
     let decimals = decimal_places(&ledger, options.decimals)?;
@@ -38,20 +35,13 @@ pub(super) fn answer(
     };
     let called = context.connection.call(&request);
     let reply = called.map_err(|failure| on_its_row(failure, ledger.places.as_ref()))?;
-    Ok(SettleAnswer { reply, statement: context.statement() })
-}
-
-fn asked(options: &Options) -> Asked<'_> {
-    Asked {
-        name: options.name_column.as_deref(),
-        paid: options.contribution_column.as_deref(),
-        portion: options.portion_column.as_deref(),
-        balance: options.balance_column.as_deref(),
-        shared: options.for_column.as_deref(),
-        parts: options.parts_column.as_deref(),
-        skipped: &options.skip_column,
-        negated: &options.negate,
-    }
+    let entry = |(expense, details): (Expense, Details)| Entry {
+        expense,
+        description: details.description,
+        is_repayment: details.is_repayment,
+    };
+    let entries = request.expenses.into_iter().zip(ledger.details).map(entry).collect();
+    Ok(SettleAnswer { reply, entries, statement: context.statement(ledger.left_out) })
 }
 
 /// Everyone shared all that was put in.
@@ -66,7 +56,7 @@ fn ledger_from_lists(options: &Options) -> Outcome<Ledger> {
     Ok(Ledger { names, expenses, portions: options.portions.clone(), ..Ledger::default() })
 }
 
-/// As many as were asked for, or as the amounts are written with. No currency has tenths alone.
+/// As many as were asked for, or else cents, unless the currency has none or the amounts have more.
 fn decimal_places(ledger: &Ledger, asked: Option<u32>) -> Outcome<u32> {
     let mut written = 0;
     let mut needed = 0;
@@ -78,8 +68,8 @@ fn decimal_places(ledger: &Ledger, asked: Option<u32>) -> Outcome<u32> {
     }
 
     match asked {
-        None if written > 0 => Ok(written.max(CENTS)),
-        None => Ok(0),
+        None if ledger.is_in_whole_units && needed == 0 => Ok(0),
+        None => Ok(written.max(CENTS)),
         Some(asked) if asked >= needed => Ok(asked),
         Some(_) => {
             let cause = format!("the amounts need {}", counted(needed as usize, "decimal place"));

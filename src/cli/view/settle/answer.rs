@@ -6,11 +6,20 @@ use crate::cli::document::{Cell, Table};
 use crate::cli::text::name_or_position;
 use crate::cli::view::split::sum_of;
 use crate::cli::view::statement::Statement;
-use crate::proto::SplitPaymentResponse;
+use crate::proto::{Expense, SplitPaymentResponse};
 
 pub(in crate::cli) struct SettleAnswer {
     pub reply: SplitPaymentResponse,
+    /// The expenses, for a statement to list.
+    pub entries: Vec<Entry>,
     pub statement: Option<Statement>,
+}
+
+pub(in crate::cli) struct Entry {
+    pub expense: Expense,
+    pub description: String,
+    /// Whether one person paid another back, which is no spending.
+    pub is_repayment: bool,
 }
 
 impl SettleAnswer {

@@ -6,6 +6,7 @@ pub(super) mod payment;
 pub(super) mod settlement;
 
 use crate::cli::document::report::{Part, Report, Section};
+use crate::cli::document::{Cell, Table};
 use crate::cli::message::Message;
 use crate::cli::text::separated;
 
@@ -16,6 +17,8 @@ pub(in crate::cli) struct Statement {
     /// The command line that makes it again.
     pub command: String,
     pub warnings: Vec<Message>,
+    /// The line, the cells and the reason of each row that was not counted.
+    pub left_out: Vec<(u64, String, &'static str)>,
 }
 
 /// What differs between the two kinds of statement.
@@ -28,10 +31,25 @@ struct Contents<'a> {
 }
 
 impl Statement {
-    fn report<'a>(&self, contents: Contents<'a>) -> Report<'a> {
+    fn rows_left_out(&self) -> Table<'_> {
+        let rows = &self.left_out;
+        let mut table = Table::new(rows.len());
+        table.add(|i| Cell::Text(rows[i].0.to_string().into())).title("Line");
+        table.add(|i| Cell::Names(rows[i].1.as_str().into())).title("Row");
+        table.add(|i| Cell::Names(rows[i].2.into())).title("Reason");
+        table
+    }
+
+    fn report<'a>(&'a self, contents: Contents<'a>) -> Report<'a> {
         let mut sections = vec![Section::new("Summary", contents.summary)];
         sections.extend(Section::of_warnings(&self.warnings));
         sections.extend(contents.figures);
+        if !self.left_out.is_empty() {
+            sections.push(Section::new(
+                "Rows that were left out",
+                vec![Part::NarrowTable(self.rows_left_out())],
+            ));
+        }
 
         let mut method: Vec<_> = contents.method.into_iter().map(Part::Paragraph).collect();
         method.push(Part::Subheading("To make this statement again".to_owned()));

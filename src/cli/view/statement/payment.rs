@@ -27,7 +27,7 @@ const EXACT: &str = "All arithmetic is exact. The payouts come from the exact ra
 
 pub(in crate::cli::view) fn report<'a>(
     answer: &'a SplitAnswer,
-    statement: &Statement,
+    statement: &'a Statement,
 ) -> Report<'a> {
     let division = Division::new(answer);
     statement.report(Contents {

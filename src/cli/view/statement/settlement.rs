@@ -4,8 +4,10 @@ use super::{Contents, Statement, people, smallest_unit};
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::{counted, is_zero, separated};
-use crate::cli::view::settle::SettleAnswer;
+use crate::cli::view::settle::{Entry, SettleAnswer};
 use crate::cli::view::split::sum_of;
+use crate::proto::Expense;
+use std::rc::Rc;
 
 const SIGNS: &str = "A negative amount under “Is owed” is a debt. The balances add up to zero.";
 const GIVEN: &str = "The balances are taken from the input, and were checked to add up to zero.";
@@ -14,15 +16,31 @@ const TRANSFERS: &str = "The transfers bring every balance to zero. Nobody both 
 
 pub(in crate::cli::view) fn report<'a>(
     answer: &'a SettleAnswer,
-    statement: &Statement,
+    statement: &'a Statement,
 ) -> Report<'a> {
     let mut figures = Vec::new();
     if !answer.reply.transfers.is_empty() {
         figures.push(Section::new("Who pays whom", vec![Part::NarrowTable(transfers(answer))]));
     }
     let heading = if answer.has_spending() { "What each paid and used" } else { "Balances" };
-    let balances = vec![Part::NarrowTable(answer.people()), Part::Remark(SIGNS.to_owned())];
-    figures.push(Section::new(heading, balances));
+    let (repayments, expenses): (Vec<_>, Vec<_>) =
+        answer.entries.iter().partition(|it| it.is_repayment);
+    let people =
+        if repayments.is_empty() { answer.people() } else { with_repayments(answer, &repayments) };
+    figures.push(Section::new(
+        heading,
+        vec![Part::NarrowTable(people), Part::Remark(SIGNS.to_owned())],
+    ));
+    for (heading, sharers, entries) in
+        [("Expenses", "Shared by", expenses), ("Repayments already made", "To", repayments)]
+    {
+        if !entries.is_empty() {
+            figures.push(Section::new(
+                heading,
+                vec![Part::NarrowTable(listed(answer, entries, sharers))],
+            ));
+        }
+    }
 
     statement.report(Contents {
         default_title: "Settling up",
@@ -32,11 +50,89 @@ pub(in crate::cli::view) fn report<'a>(
     })
 }
 
+fn negated(amount: &str) -> String {
+    amount.strip_prefix('-').map_or_else(|| format!("-{amount}"), str::to_owned)
+}
+
+fn listed<'a>(answer: &'a SettleAnswer, entries: Vec<&'a Entry>, sharers: &str) -> Table<'a> {
+    let total = sum_of(entries.iter().map(|entry| &entry.expense.amount));
+    let entries = Rc::<[_]>::from(entries);
+    let column = |cell: fn(&'a SettleAnswer, &'a Entry) -> Cell<'a>| {
+        let entries = entries.clone();
+        move |row: usize| cell(answer, entries[row])
+    };
+    let mut table = Table::new(entries.len());
+    table
+        .add(column(|answer, it| Cell::Text(answer.name(it.expense.payer))))
+        .title("Paid by")
+        .footer("Total");
+    if entries.iter().any(|entry| !entry.description.is_empty()) {
+        table.add(column(|_, it| Cell::Names(it.description.as_str().into()))).title("What");
+    }
+    table
+        .add(column(|answer, it| Cell::Names(sharers_in_words(answer, &it.expense).into())))
+        .title(sharers);
+    table.add(column(|_, it| Cell::exact(&it.expense.amount))).title("Amount").footer(total);
+    table
+}
+
+/// "Everyone", or "Ida (2), Max (1)".
+fn sharers_in_words(answer: &SettleAnswer, expense: &Expense) -> String {
+    if expense.sharers.is_empty() {
+        return "Everyone".to_owned();
+    }
+    let has_equal_parts = expense.parts.iter().all(|part| *part == expense.parts[0]);
+    let with_part = |(place, &person): (usize, &u32)| {
+        if has_equal_parts {
+            answer.name(person).into_owned()
+        } else {
+            format!("{} ({})", answer.name(person), expense.parts[place])
+        }
+    };
+    expense.sharers.iter().enumerate().map(with_part).collect::<Vec<_>>().join(", ")
+}
+
+/// The reply counts a repayment as paid by its sender and used by its receiver. This sets it apart.
+fn with_repayments<'a>(answer: &'a SettleAnswer, repayments: &[&Entry]) -> Table<'a> {
+    let payouts = &answer.reply.payouts;
+    let zero = answer.reply.leftover.clone();
+    let mut rows: Vec<_> = payouts
+        .iter()
+        .map(|it| [it.paid.clone(), it.used.clone(), zero.clone(), it.amount.clone()])
+        .collect();
+    for Entry { expense, .. } in repayments {
+        let (sender, receiver) = (expense.payer as usize, expense.sharers[0] as usize);
+        let less = negated(&expense.amount);
+        for (person, column, change) in [
+            (sender, 0, &less),
+            (sender, 2, &expense.amount),
+            (receiver, 1, &less),
+            (receiver, 2, &less),
+        ] {
+            rows[person][column] = sum_of([&rows[person][column], change]);
+        }
+    }
+    let mut table = Table::new(payouts.len());
+    table.add(|i| Cell::Text(answer.name(i as u32))).title("Name").footer("Total");
+    for (column, title) in ["Spent", "Used", "Repaid", "Is owed"].into_iter().enumerate() {
+        let cells: Vec<_> = rows.iter().map(|row| row[column].clone()).collect();
+        let total = sum_of(&cells);
+        table.add(move |i| Cell::exact(&cells[i])).title(title).footer(total);
+    }
+    table
+}
+
 fn standing(answer: &SettleAnswer) -> String {
     let payouts = &answer.reply.payouts;
     let group = people(payouts.len());
     let mut text = if answer.has_spending() {
-        let spent = sum_of(payouts.iter().map(|payout| &payout.paid));
+        let repaid = answer
+            .entries
+            .iter()
+            .filter(|it| it.is_repayment)
+            .map(|it| negated(&it.expense.amount));
+        let spent =
+            sum_of(payouts.iter().map(|payout| &payout.paid).chain(&Vec::from_iter(repaid)));
         format!("A group of {group} spent {} in all.", separated(&spent))
     } else {
         format!("These are the balances of {group}.")
@@ -93,7 +189,7 @@ fn balance_rule(answer: &SettleAnswer) -> String {
     }
     format!(
         "Each expense is divided among those who shared it: equally, unless parts or portions are \
-         given. What each used is in multiples of {}, and the odd ones go to the largest \
+         given. Each person's shares are added up and rounded once, to a multiple of {}, and the odd ones go to the largest \
          remainders. A balance is what someone paid, less what they used.",
         smallest_unit(&answer.reply.leftover)
     )

@@ -12,6 +12,7 @@ import { button, make } from "./dom.js";
  * @property {boolean} isRepeatable
  * @property {string} label What its button says.
  * @property {string} setting What it sets, in words.
+ * @property {{ option: string, value: string } | null} also A second option that goes with it.
  */
 
 /**

@@ -302,7 +302,10 @@ export class Job {
   }
 
   /** @param {Remedy} remedy */
-  take({ option, value, needsValue, isRepeatable, setting }) {
+  take({ option, value, needsValue, isRepeatable, setting, also }) {
+    if (also) {
+      this.controls.add(also, false);
+    }
     const control = this.controls.of(option).at(-1);
     control?.closest("details")?.setAttribute("open", "");
     if (needsValue) {

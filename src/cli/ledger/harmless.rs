@@ -1,0 +1,129 @@
+//! Which columns of a table about money can be left unread. Any other gets a question.
+//!
+//! No list of harmful columns is ever complete, so this lists the harmless ones.
+
+use indexmap::IndexSet;
+
+use crate::cli::detect::words::{self, Words};
+use crate::cli::detect::{Cell, Row};
+use crate::cli::message::{Code, Suggestion};
+use crate::cli::options::Opt;
+use crate::cli::table::Roster;
+use crate::error::quoted;
+
+/// A header is descriptive if it has one of these words, and beside it only those of the next list.
+const DESCRIPTIVE: Words = Words(
+    "item items description desc details detail what title subject expense purpose reason activity \
+    category note notes comment comments memo remark remarks shop store merchant vendor place location \
+    where venue city country method card receipt invoice reference ref email mail phone address \
+    account iban bank date day time when id number tag tags url link label",
+);
+const NEUTRAL: Words = Words("of the for no e payment name transaction expense claim order street");
+
+/// Cells that say that their row is no ordinary expense or claim.
+const INCOME: Words = Words("income revenue refund einnahme revenu ingreso");
+const VOID: Words = Words(
+    "deleted cancelled canceled void voided removed withdrawn rejected duplicate settled personal private",
+);
+pub(super) const REPAYMENT: Words =
+    Words("repayment repaid reimbursement reimbursed settlement payback");
+
+/// A question lists this many of a column's values.
+const MAX_LISTED: usize = 6;
+
+pub(in crate::cli) fn is_descriptive(header: &str) -> bool {
+    DESCRIPTIVE.occur_in(header)
+        && words::words(header).all(|word| DESCRIPTIVE.has(word) || NEUTRAL.has(word))
+}
+
+/// The columns that have no role, and that no option names. Hidden ones are among them.
+pub(in crate::cli) fn unaccounted(roster: &Roster, with_a_role: &[usize]) -> Vec<usize> {
+    let mut is_free = vec![true; roster.table.columns.len()];
+    for &column in with_a_role.iter().chain(&roster.table.settled_columns()) {
+        if let Some(is_free) = is_free.get_mut(column) {
+            *is_free = false;
+        }
+    }
+    (0..is_free.len()).filter(|&column| is_free[column]).collect()
+}
+
+/// Whether a column is empty or constant, is the row's date or id, or has a descriptive header.
+/// `is_counted_rightly` excuses a row whose cell says "income" or "repayment".
+pub(in crate::cli) fn is_harmless(
+    roster: &Roster,
+    column: usize,
+    is_counted_rightly: impl Fn(usize, Cell) -> bool,
+) -> bool {
+    let about = &roster.table.columns.all[column];
+    let cells = || roster.rows.iter().map(|row| row.cell(column));
+    let first = roster.rows.first().map_or("", |row| row.cell(column).text);
+    if cells().all(|cell| {
+        cell.text == first || cell.is_absent() && Cell { text: first, ..cell }.is_absent()
+    }) {
+        return true;
+    }
+    // A date that only some rows have may say when they were deleted.
+    let is_date = about.dates > 0
+        && about.dates == about.texts + about.numbers
+        && cells().all(|cell| !cell.is_absent());
+    let is_id = about.is_index || words::INDEX.are_all_of(&about.header);
+    let says_otherwise = cells()
+        .enumerate()
+        .any(|(row, cell)| says_otherwise(cell.text) && !is_counted_rightly(row, cell));
+    (is_date || is_id || is_descriptive(&about.header)) && !says_otherwise
+}
+
+fn says_otherwise(text: &str) -> bool {
+    [INCOME, VOID, REPAYMENT].iter().any(|words| words.has(text))
+}
+
+pub(super) fn says_income(text: &str) -> bool {
+    INCOME.has(text)
+}
+
+/// Lists the column's values, and offers to leave out the rows with the one that stands out.
+pub(in crate::cli) fn ask(roster: &Roster, column: usize, mut readings: Vec<Suggestion>) {
+    let table = &roster.table;
+    let values: IndexSet<&str> = roster.rows.iter().map(|row| row.cell(column).text).collect();
+    let mut shown: Vec<_> = values.iter().take(MAX_LISTED).map(|value| quoted(value)).collect();
+    if values.len() > MAX_LISTED {
+        shown.push("...".to_owned());
+    }
+
+    let count = |value: &&&str| {
+        roster.rows.iter().filter(|row: &&Row| row.cell(column).text == **value).count()
+    };
+    let rarest = || {
+        values
+            .iter()
+            .take(MAX_LISTED)
+            .rev()
+            .min_by_key(count)
+            .filter(|_| (2..=MAX_LISTED).contains(&values.len()))
+    };
+    if let Some(value) = values
+        .iter()
+        .find(|value| says_otherwise(value))
+        .or_else(rarest)
+        .filter(|_| readings.is_empty())
+    {
+        let header = table.columns.for_an_option(column);
+        if table.options.payment.is_none()
+            && !VOID.has(value)
+            && !REPAYMENT.has(value)
+            && !value.is_empty()
+        {
+            let condition =
+                format!("{} marks money that the payer received for the group", quoted(value));
+            readings.push(
+                Suggestion::set(Opt::Negate, format_args!("{header}={value}")).when(condition),
+            );
+        }
+        let condition = format!("the rows with {} do not count", quoted(value));
+        readings
+            .push(Suggestion::set(Opt::Where, format_args!("{header}!={value}")).when(condition));
+    }
+    let problem =
+        format!("is not used, and may change who gets what; it holds {}", shown.join(", "));
+    table.ask_about_column(Code::UnusedColumn, column, &problem, readings);
+}

@@ -1,0 +1,114 @@
+//! Currencies, and amounts that a program has calculated.
+
+use num_bigint::BigUint;
+
+use crate::cli::detect::words::{self, Words};
+use crate::cli::detect::{Row, is_currency};
+use crate::cli::format::{Kind, Stored};
+use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::options::Opt;
+use crate::cli::table::Table;
+use crate::cli::text::counted;
+use crate::decimal::{Decimal, write_fixed, write_short};
+use crate::error::quoted;
+
+/// The decimal places of cents.
+pub(in crate::cli) const CENTS: u32 = 2;
+
+const CURRENCY: Words = Words("currency ccy währung devise moneda moeda valuta");
+const WITHOUT_CENTS: Words = Words("¥ ￥ ₩ ₫ jpy krw vnd isk clp yen");
+
+/// A float that is written out has about this many significant digits, and a price has fewer.
+const FLOAT_DIGITS: std::ops::RangeInclusive<u32> = 12..=17;
+
+/// Asks where a column names two currencies. Returns whether the one currency has no cents.
+pub(in crate::cli) fn check_currency(table: &Table, rows: &[Row], amounts: usize) -> bool {
+    let unit = table.style(rows, amounts).unit;
+    let header = table.columns.all.get(amounts).map_or("", |column| &column.header);
+    let mut has_no_cents = WITHOUT_CENTS.has(&unit) || WITHOUT_CENTS.occur_in(header);
+    for (column, about) in table.columns.all.iter().enumerate() {
+        let mut filled = rows.iter().filter(|row| !row.cell(column).is_absent());
+        let is_plainly_currency = CURRENCY.are_all_of(&about.header);
+        let holds_currencies = CURRENCY.occur_in(&about.header) && about.is_mostly_text()
+            || filled.clone().all(|row| is_currency(row.cell(column).text));
+        // An "original currency" beside converted amounts can be left out, and the currency cannot.
+        if !holds_currencies || about.is_ignored && !is_plainly_currency {
+            continue;
+        }
+        let Some(first) = filled.next().map(|row| row.cell(column).text) else { continue };
+        has_no_cents |= WITHOUT_CENTS.has(first)
+            && (is_plainly_currency
+                || !words::words(&about.header).any(|it| it.eq_ignore_ascii_case("original")));
+        if let Some(other) = filled.find(|row| !row.cell(column).text.eq_ignore_ascii_case(first)) {
+            let text = format!(
+                "{} and {} are two currencies, which cannot be added",
+                quoted(first),
+                quoted(other.cell(column).text)
+            );
+            let one = Suggestion::set(
+                Opt::Where,
+                format_args!("{}={first}", table.columns.for_an_option(column)),
+            );
+            let mut question =
+                Message::error(Code::MixedCurrencies, text).at_line(other.line).in_column(column);
+            question = question.suggest(one.to("take one currency at a time"));
+            if !is_plainly_currency {
+                question = question.suggest(
+                    table.set_to(Opt::SkipColumn, column).when("the amounts are already converted"),
+                );
+            }
+            table.origin.report(question);
+        }
+    }
+    has_no_cents
+}
+
+pub(in crate::cli) fn is_currency_column(table: &Table, column: usize) -> bool {
+    CURRENCY.occur_in(table.columns.header(column)) && table.columns.all[column].is_mostly_text()
+}
+
+/// Rounds the results of formulas and floats to what their format shows, or to cents.
+pub(super) fn round_calculated(table: &Table, rows: &[Row], column: usize, amounts: &mut [String]) {
+    let shown = match &table.kind {
+        Kind::Sheet(markup) => markup.shown_places.get(&(column as u32)).copied(),
+        _ => None,
+    };
+    let places = shown.unwrap_or(CENTS).max(CENTS).max(table.options.decimals.unwrap_or(0));
+    let mut rounded_lines = Vec::new();
+    for (amount, row) in amounts.iter_mut().zip(rows) {
+        let Ok(exact) = Decimal::parse(amount, "") else { continue };
+        let digits = exact.digits.checked_ilog10().map_or(0, |power| power + 1);
+        let is_float = FLOAT_DIGITS.contains(&digits) && exact.places() > 8;
+        let is_formatted = shown.is_some() && row.cell(column).stored == Stored::Number;
+        if exact.places() <= places || !is_float && !is_formatted {
+            continue;
+        }
+        // An amount below the last place keeps four digits, since it is simply small.
+        let leading_zeros = exact.places().saturating_sub(digits);
+        let kept =
+            if leading_zeros >= places { exact.places().min(leading_zeros + 4) } else { places };
+        if kept < exact.places() {
+            let step = BigUint::from(10u8).pow(exact.places() - kept);
+            let units = (BigUint::from(exact.digits) + &step / 2u8) / step;
+            let size =
+                if kept == places { write_fixed(units, kept) } else { write_short(units, kept) };
+            *amount = if exact.negative { format!("-{size}") } else { size };
+            rounded_lines.push(row.line);
+        }
+    }
+    if let Some(first) = rounded_lines.first() {
+        let text = format!(
+            "rounded {} to {places} decimal places, starting on line {first}",
+            counted(rounded_lines.len(), "calculated amount")
+        );
+        table.origin.note(Code::AmountsRounded, text);
+    }
+}
+
+/// Whether some parts add up to `amount`, whatever the signs, to within 0.01 for each.
+pub(super) fn add_up_to(parts: impl IntoIterator<Item = f64>, amount: &str) -> bool {
+    // These floats only tell what a column is. No answer passes through them.
+    let sizes: Vec<f64> = parts.into_iter().map(f64::abs).collect();
+    (sizes.iter().sum::<f64>() - amount.parse().map_or(0.0, f64::abs)).abs()
+        <= 0.0101 * sizes.len() as f64
+}

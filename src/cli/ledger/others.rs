@@ -1,0 +1,131 @@
+//! The columns of a ledger that have no role, and the roles that they could have.
+
+use super::columns::LedgerColumns;
+use super::grid::{self, Grid};
+use super::harmless::{self, REPAYMENT};
+use super::money;
+use super::people::{People, loose_items};
+use crate::cli::detect::{Cell, words};
+use crate::cli::message::Suggestion;
+use crate::cli::options::Opt;
+use crate::cli::table::Roster;
+use crate::proto::Expense;
+
+/// At most this many columns get a question in one run.
+const MAX_QUESTIONS: usize = 20;
+
+/// What the questions about the columns with no role depend on.
+pub(super) struct Others<'a> {
+    pub roster: &'a Roster,
+    pub columns: &'a LedgerColumns,
+    pub grid: &'a Grid,
+    pub people: &'a People,
+    pub expenses: &'a [Expense],
+}
+
+impl Others<'_> {
+    pub fn ask(&self, with_a_role: &[usize]) {
+        let unaccounted = harmless::unaccounted(self.roster, with_a_role).into_iter();
+        for column in unaccounted.filter(|&column| !self.is_harmless(column)).take(MAX_QUESTIONS) {
+            harmless::ask(self.roster, column, self.readings(column));
+        }
+    }
+
+    fn is_harmless(&self, column: usize) -> bool {
+        let Self { roster, expenses, .. } = *self;
+        let cells = || roster.rows.iter().map(|row| row.cell(column));
+        let repeats_payers = self.columns.payers.is_some_and(|payers| {
+            roster.rows.iter().all(|row| row.cell(column).text == row.cell(payers).text)
+        });
+        if repeats_payers
+            || cells().all(Cell::is_absent)
+            || money::is_currency_column(&roster.table, column)
+        {
+            return true;
+        }
+        let is_counted_rightly = |row: usize, cell: Cell| {
+            harmless::says_income(cell.text) && expenses[row].amount.starts_with('-')
+                || REPAYMENT.has(cell.text) && expenses[row].sharers.len() == 1
+        };
+        !self.holds_names(column)
+            && !self.may_be_a_persons(column)
+            && harmless::is_harmless(roster, column, is_counted_rightly)
+    }
+
+    /// Whether its cells hold just people's names, perhaps with numbers, and someone is known.
+    fn holds_names(&self, column: usize) -> bool {
+        let about = &self.roster.table.columns.all[column];
+        let is_known = |item: &&str| {
+            self.people
+                .has(item.trim_end_matches(|c: char| c.is_ascii_digit() || " :=%.()".contains(c)))
+                || self.people.has(item)
+        };
+        let filled =
+            self.roster.rows.iter().map(|row| row.cell(column)).filter(|cell| !cell.is_absent());
+        let items: Vec<_> = filled.flat_map(|cell| loose_items(cell.text)).collect();
+        about.is_mostly_text()
+            && self.columns.payers.is_some()
+            && 2 * items.iter().filter(|item| is_known(item)).count() >= items.len()
+    }
+
+    /// Whether it holds parts under someone's name, or stands among the people's columns.
+    fn may_be_a_persons(&self, column: usize) -> bool {
+        let header = self.roster.table.columns.header(column);
+        let ends = self.grid.columns.first().zip(self.grid.columns.last());
+        let is_beside_grid = ends.is_some_and(|(first, last)| {
+            (first.0.saturating_sub(1)..=last.0 + 1).contains(&column)
+        });
+        let is_named =
+            self.columns.payers.is_some() && grid::split_at_name(header, self.people).is_some();
+        (is_named || is_beside_grid && !harmless::is_descriptive(header))
+            && grid::holds_parts(self.roster, column)
+    }
+
+    /// The roles that the column could have.
+    fn readings(&self, column: usize) -> Vec<Suggestion> {
+        let table = &self.roster.table;
+        let about = &table.columns.all[column];
+        let mut readings = Vec::new();
+        if self.columns.are_balances {
+            let paid = table.set_to(Opt::ContributionColumn, self.columns.amounts);
+            return Vec::from_iter(
+                words::PORTION
+                    .occur_in(&about.header)
+                    .then(|| paid.when("the amounts are what each paid")),
+            );
+        }
+        if self.may_be_a_persons(column) && !self.people.has(&about.header) {
+            readings.push(
+                self.people.list_with(&[&about.header]).when("it is the column of another person"),
+            );
+        } else if about.is_mostly_numbers()
+            && self.columns.portions.is_none()
+            && about.distinct > 1
+            && !self.roster.rows.iter().any(|row| row.cell(column).text == "0")
+        {
+            readings.push(
+                table
+                    .set_to(Opt::PortionColumn, column)
+                    .when("it says how many each payer stands for"),
+            );
+        }
+        let has_lists =
+            self.roster.rows.iter().any(|row| row.cell(column).text.contains([';', '|']));
+        if self.columns.sharers.is_none()
+            && (self.holds_names(column)
+                || has_lists && about.could_be_names()
+                || words::words(&about.header).any(|it| it.eq_ignore_ascii_case("for")))
+        {
+            readings.push(
+                table
+                    .set_to(Opt::ForColumn, column)
+                    .when("it says who shared, or who owes the payer"),
+            );
+        } else if has_lists && self.columns.sharers.is_some() && self.columns.parts.is_none() {
+            readings.push(
+                table.set_to(Opt::PartsColumn, column).when("it has a part for each who shared"),
+            );
+        }
+        readings
+    }
+}
