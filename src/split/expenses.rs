@@ -1,13 +1,14 @@
 //! From expenses to what each person paid and used.
 //!
-//! Expenses that are shared alike are added up, and each sum is divided once. So three expenses of
-//! 0.01 among three people cost each of them 0.01, and a million expenses for everyone take one division.
+//! Expenses that are shared alike are added up first, so a million expenses for everyone take one
+//! division. Each person's shares go into a [`Tally`], which rounds the total once.
 //!
 //! No sum can overflow, since the sizes of all the amounts add up to less than 10^38.
 
 use std::collections::HashMap;
 
 use super::sharing::{Sharing, check_person};
+use super::tally::Tally;
 use super::{Expense, Wide, rounding};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::Result;
@@ -18,13 +19,15 @@ pub(super) struct Expenses {
     /// How much each person used of an expense that has no parts.
     portions: Vec<u128>,
     sums: HashMap<Sharing, i128>,
+    /// Whether these are contributions, whose ties go to the larger portion before the name.
+    is_pooled: bool,
 }
 
 impl Expenses {
     /// Contributions, which are expenses that everyone shared.
     pub fn pooled(paid: Vec<i128>, portions: Vec<u128>) -> Self {
         let sums = HashMap::from([(Sharing::default(), paid.iter().sum())]);
-        Self { paid, portions, sums }
+        Self { paid, portions, sums, is_pooled: true }
     }
 
     /// `amounts` has an entry for each expense, and `portions` one for each person.
@@ -42,7 +45,7 @@ impl Expenses {
             paid[expense.payer as usize] += amount;
             *sums.entry(sharing).or_default() += amount;
         }
-        Ok(Self { paid, portions, sums })
+        Ok(Self { paid, portions, sums, is_pooled: false })
     }
 
     /// The price of reading the expenses and adding them up.
@@ -60,33 +63,29 @@ impl Expenses {
         rates::SHARING * self.sums.len() as f64 + rates::SHARING_PERSON * sharers as f64
     }
 
-    /// All that each person used. The sums are divided independently, so their order has no effect.
+    /// All that each person used. A tally adds integers, so the order of the sums has no effect.
     pub fn used(&self, names: &[String], workers: &Workers) -> Result<Vec<i128>> {
+        if self.is_pooled {
+            return self.used_of_pool(names, workers);
+        }
         let people = self.paid.len();
-        let ranks = ranks_by_name(names, people);
-        let mut used = vec![0; people];
+        let mut tally = Tally::new(people);
         for (sharing, &sum) in &self.sums {
             workers.check()?;
-            let count = sharing.count(people);
-            let claim = |sharer| Wide::from(sharing.part(sharer, &self.portions));
-            let rank = |sharer| ranks[sharing.person(sharer)];
-            let parts = rounding::divide_fully(sum.unsigned_abs(), count, &claim, &rank, workers)?;
-            for (sharer, part) in parts.iter().enumerate() {
-                used[sharing.person(sharer)] += sum.signum() * part.units as i128;
-            }
+            let part = |sharer| (sharing.person(sharer), sharing.part(sharer, &self.portions));
+            tally.divide(sum, (0..sharing.count(people)).map(part));
         }
-        Ok(used)
+        workers.check()?;
+        Ok(tally.round(names))
     }
-}
 
-/// Each person's place by name, and then by position. Long names are thus compared here alone,
-/// and not again for each sum.
-fn ranks_by_name(names: &[String], people: usize) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..people);
-    order.sort_unstable_by_key(|&person| (names.get(person), person));
-    let mut ranks = vec![0; people];
-    for (rank, person) in order.into_iter().enumerate() {
-        ranks[person] = rank;
+    /// Divides the pool as a payment is divided by largest remainder.
+    fn used_of_pool(&self, names: &[String], workers: &Workers) -> Result<Vec<i128>> {
+        let pool: i128 = self.paid.iter().sum();
+        let claim = |person: usize| Wide::from(self.portions[person]);
+        let name = |person: usize| names.get(person);
+        let people = self.paid.len();
+        let parts = rounding::divide_fully(pool.unsigned_abs(), people, &claim, &name, workers)?;
+        Ok(parts.iter().map(|part| pool.signum() * part.units as i128).collect())
     }
-    ranks
 }

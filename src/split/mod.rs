@@ -22,6 +22,7 @@ mod payouts;
 mod rounding;
 mod settlement;
 mod sharing;
+mod tally;
 mod transfers;
 mod units;
 
@@ -76,9 +77,9 @@ pub struct Request {
     /// For settling up, in place of contributions and balances: who paid what for whom. `names` must
     /// then have an entry for each person, though it may be an empty string.
     ///
-    /// Expenses with the same sharers, in any order, and parts in the same ratios are added up. Each
-    /// such sum is divided once, as by [`Rounding::LargestRemainder`]. Expenses that list no sharers
-    /// are added up apart from those that list everyone.
+    /// Rounding happens once, on the total of each person's shares, so that total is off by less
+    /// than one unit, in any order of the expenses. Totals are rounded toward minus infinity, and the
+    /// units left go to the largest remainders. Ties go by name in byte order, and then by position.
     pub expenses: Vec<Expense>,
 }
 

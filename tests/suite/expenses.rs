@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 
 use fastrand::Rng;
+use num_bigint::BigInt;
+use num_integer::Integer;
 use reckon::Limits;
 use reckon::proto::{self, SplitPaymentRequest};
 use reckon::split::{self, Expense, Request};
@@ -74,66 +76,47 @@ fn random_ledger(random: &mut Rng) -> Request {
     request
 }
 
-/// Expenses that the oracle has added up.
-struct Sum {
-    lists_sharers: bool,
-    /// Each sharer and their part, by position.
-    shares: Vec<(usize, i128)>,
-    amount: i128,
+/// Each sharer of an expense, with their part.
+fn parts_of(expense: &Expense, request: &Request) -> Vec<(usize, i128)> {
+    let everyone = Vec::from_iter(0..request.names.len() as u32);
+    let sharers = if expense.sharers.is_empty() { &everyone } else { &expense.sharers };
+    let mut parts = Vec::new();
+    for (entry, &person) in sharers.iter().enumerate() {
+        let part = expense.parts.get(entry).or(request.portions.get(person as usize));
+        parts.push((person as usize, part.map_or(1, |part| whole(part))));
+    }
+    parts
 }
 
-impl Sum {
-    fn of(expense: &Expense, request: &Request) -> Self {
-        let lists_sharers = !expense.sharers.is_empty();
-        let everyone = Vec::from_iter(0..request.names.len() as u32);
-        let sharers = if lists_sharers { &expense.sharers } else { &everyone };
-        let mut shares = Vec::new();
-        for (entry, &person) in sharers.iter().enumerate() {
-            let part = expense.parts.get(entry).or(request.portions.get(person as usize));
-            shares.push((person as usize, part.map_or(1, |part| whole(part))));
-        }
-        shares.sort();
-        Self { lists_sharers, shares, amount: whole(&expense.amount) }
-    }
-
-    fn all_parts(&self) -> i128 {
-        self.shares.iter().map(|(_, part)| part).sum()
-    }
-
-    fn is_shared_like(&self, other: &Self) -> bool {
-        let scaled = |sum: &Self, factor: i128| -> Vec<_> {
-            sum.shares.iter().map(|&(person, part)| (person, part * factor)).collect()
-        };
-        self.lists_sharers == other.lists_sharers
-            && scaled(self, other.all_parts()) == scaled(other, self.all_parts())
-    }
-}
-
-/// What each paid and used, where every number is whole.
+/// What each paid and used, by exact fractions, where every number in the request is whole.
 fn oracle(request: &Request) -> Vec<(i128, i128)> {
-    let mut paid = vec![0; request.names.len()];
-    let mut sums: Vec<Sum> = Vec::new();
+    let people = request.names.len();
+    let mut paid = vec![0; people];
+    let mut numerators = vec![BigInt::from(0); people];
+    let mut denominator = BigInt::from(1);
     for expense in &request.expenses {
-        let new = Sum::of(expense, request);
-        paid[expense.payer as usize] += new.amount;
-        match sums.iter_mut().find(|sum| sum.is_shared_like(&new)) {
-            Some(sum) => sum.amount += new.amount,
-            None => sums.push(new),
+        let amount = whole(&expense.amount);
+        paid[expense.payer as usize] += amount;
+        let parts = parts_of(expense, request);
+        let all_parts: i128 = parts.iter().map(|(_, part)| part).sum();
+        for numerator in &mut numerators {
+            *numerator *= all_parts;
         }
+        for (person, part) in parts {
+            numerators[person] += &denominator * amount * part;
+        }
+        denominator *= all_parts;
     }
 
-    let mut used = vec![0; request.names.len()];
-    for mut sum in sums {
-        let size = sum.amount.abs();
-        let all = sum.all_parts();
-        sum.shares.sort_by_key(|&(person, part)| {
-            (Reverse(size * part % all), Reverse(part), &request.names[person], person)
-        });
-        let leftover = size - sum.shares.iter().map(|(_, part)| size * part / all).sum::<i128>();
-        for (place, (person, part)) in (0..).zip(sum.shares) {
-            let extra = i128::from(place < leftover);
-            used[person] += sum.amount.signum() * (size * part / all + extra);
-        }
+    let floor = |numerator: &BigInt| i128::try_from(numerator.div_floor(&denominator)).unwrap();
+    let mut used: Vec<_> = numerators.iter().map(floor).collect();
+    let odd_units = paid.iter().sum::<i128>() - used.iter().sum::<i128>();
+    let mut order = Vec::from_iter(0..people);
+    order.sort_by_key(|&person| {
+        (Reverse(numerators[person].mod_floor(&denominator)), &request.names[person])
+    });
+    for &person in &order[..odd_units as usize] {
+        used[person] += 1;
     }
     paid.into_iter().zip(used).collect()
 }
@@ -176,7 +159,7 @@ async fn the_server_agrees_with_the_oracle_and_its_transfers_clear_every_balance
 }
 
 #[test]
-fn expenses_that_are_shared_alike_are_divided_once() {
+fn each_total_is_rounded_once() {
     let cent = |sharers: &[u32], parts: &[&str]| expense(0, "0.01", sharers, parts);
     let alike = vec![
         cent(&[0, 1, 2], &[]),
@@ -185,7 +168,47 @@ fn expenses_that_are_shared_alike_are_divided_once() {
     ];
     assert_eq!(used(&ledger(3, alike)), ["0.01", "0.01", "0.01"]);
     assert_eq!(used(&ledger(3, vec![cent(&[], &[]); 3])), ["0.01", "0.01", "0.01"]);
-    assert_eq!(used(&ledger(2, vec![cent(&[], &[]), cent(&[0, 1], &[])])), ["0.02", "0.00"]);
+    assert_eq!(used(&ledger(2, vec![cent(&[], &[]), cent(&[0, 1], &[])])), ["0.01", "0.01"]);
+    let pairs = vec![cent(&[0, 1], &[]), cent(&[0, 2], &[]), cent(&[1, 2], &[])];
+    assert_eq!(used(&ledger(3, pairs)), ["0.01", "0.01", "0.01"]);
+}
+
+#[test]
+fn equal_remainders_tie_however_they_arise_and_close_ones_do_not() {
+    // The first two have a half each: one as 1/3 + 1/6, which is truncated, and one exactly.
+    let halves = vec![
+        expense(0, 1, &[0, 2], &["1", "2"]),
+        expense(0, 1, &[0, 2], &["1", "5"]),
+        expense(0, 1, &[1, 2], &[]),
+    ];
+    assert_eq!(used(&ledger(3, halves)), ["1", "0", "2"]);
+
+    let [large, larger] = [0, 1].map(|more| (10i128.pow(37) + more).to_string());
+    assert_eq!(used(&ledger(2, vec![expense(0, 1, &[], &[&large, &larger])])), ["0", "1"]);
+}
+
+#[test]
+fn a_tie_goes_by_name_among_expenses_and_by_portion_among_contributions() {
+    assert_eq!(used(&ledger(2, vec![Expense::new(0, 2)]).portions([1, 3])), ["1", "1"]);
+    assert_eq!(used(&Request::settle_contributions([2, 0]).portions([1, 3])), ["0", "2"]);
+}
+
+#[test]
+fn many_different_denominators_agree_with_the_oracle() {
+    let mut random = Rng::with_seed(3);
+    for _ in 0..10 {
+        let mut expenses = Vec::new();
+        for _ in 0..300 {
+            let [twins, other] = [(); 2].map(|()| random.u64(1..).to_string());
+            let sharers = [0, 1, random.u32(2..6)];
+            expenses.push(expense(0, random.i64(..), &sharers, &[&twins, &twins, &other]));
+        }
+        let request = ledger(6, expenses);
+        assert_eq!(
+            used(&request),
+            Vec::from_iter(oracle(&request).iter().map(|it| it.1.to_string()))
+        );
+    }
 }
 
 #[test]
