@@ -99,6 +99,7 @@ pub(in crate::cli) enum Code {
     PenroseUnderflow,
     PowerToActRough,
     PlanGivesVeto,
+    FairerWithVeto,
 
     // Answers
     ListCut,

@@ -169,7 +169,7 @@ declare_options! {
             .label("Find votes whose power matches population")
             .fills(&["fairness.weight_search", "fairness"]);
 
-        /// The votes to hand out [default: the present total]
+        /// The votes to hand out [default: the present total, or from a census the fewest within 2%]
         TotalVotes(total_votes: Option<u64>) = flag("--total-votes")
             .takes("N", value_parser!(u64).range(1..)).label("Votes to hand out")
             .fills(&["fairness.weight_search.total_votes"]).needs(&[FairestWeights]);
@@ -179,12 +179,21 @@ declare_options! {
             .common().label("Fair to within")
             .fills(&["fairness.tolerance"]).needs(&[FairestWeights]);
 
+        /// Keep each member's share of the votes this close to its share of the population
+        VotesWithin(votes_within: Option<String>) = flag("--votes-within")
+            .takes("PERCENT", values::tolerance).label("Share of the votes fair to within")
+            .fills(&["fairness.vote_tolerance"]).needs(&[FairestWeights]);
+
         /// The most votes that any one member may get
         MostVotes(most_votes: Option<u64>) = flag("--most-votes")
             .takes("N", value_parser!(u64).range(1..)).label("The most votes for one member")
             .fills(&["fairness.weight_search.most_votes_each"]).needs(&[FairestWeights]);
 
-        /// Try only plans in which no district can block a motion alone
+        /// Let a search give a veto to a member who has none today
+        AllowVeto(allow_veto: bool) = flag("--allow-veto").label("A member may gain a veto")
+            .fills(&["fairness.allow_veto"]).needs(SEARCHES).excludes(&[NoVeto]);
+
+        /// Try only plans with no veto, even for a member who has one today
         NoVeto(no_veto: bool) = flag("--no-veto").label("No town may have a veto")
             .fills(&["fairness.weight_search.no_veto"]).needs(&[FairestWeights]);
 
@@ -228,7 +237,7 @@ declare_options! {
     }
 
     "What if", for &[Power] => {
-        /// Make one voter of these, for every other flag too. May be repeated
+        /// Make one voter of these, as in CDU,CSU or Union=CDU,CSU. May be repeated
         Join(join: Vec<String>) = flag("--join").takes("NAME,NAME...", text)
             .label("Count these as one party");
 
@@ -481,6 +490,7 @@ declare_options! {
             .only(&[Power, Split]).label("A line under the title").needs(DOCUMENTS);
 
         /// The column of each party's colour, such as #e3000f or red, for the chart of coalitions
+        /// [default: a column headed colour or color]
         ColourColumn(colour_column: Option<String>) = flag("--colour-column").takes("COLUMN", text)
             .configure(|arg| arg.alias("color-column")).only(&[Power]).label("Colours")
             .needs(DOCUMENTS).needs(COALITION_LISTS).excludes(&[Weights, Across]);

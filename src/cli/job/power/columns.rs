@@ -17,6 +17,8 @@ pub(super) struct VoterColumns {
     pub compared: Vec<usize>,
     pub of_rules: BTreeMap<String, usize>,
     pub populations: Option<usize>,
+    /// A column of votes that only those with no population fill, such as a chair.
+    pub kept_votes: Option<usize>,
     pub headcounts: Option<usize>,
     pub blocs: Option<usize>,
     pub colours: Option<usize>,
@@ -58,12 +60,27 @@ impl VoterColumns {
         if layout.weights.is_empty() {
             layout.weights.push(find_weights(table, layout.populations, taken)?);
         }
+        if let (&[votes], Some(populations)) = (&layout.weights[..], layout.populations)
+            && votes != populations
+            && options.count_by.is_none()
+            && table
+                .sample
+                .iter()
+                .all(|row| row.cell(votes).is_absent() || !row.cell(populations).is_number())
+        {
+            layout.kept_votes = Some(votes);
+            layout.weights = vec![populations];
+        }
         Ok(layout)
+    }
+
+    pub fn is_census(&self) -> bool {
+        self.populations.is_some_and(|populations| self.weights == [populations])
     }
 
     /// All that have a role. A further rule may count any column, and so takes none.
     pub fn taken(&self) -> Vec<usize> {
-        let single = [self.headcounts, self.blocs, self.colours, self.populations];
+        let single = [self.headcounts, self.blocs, self.colours, self.populations, self.kept_votes];
         single.iter().flatten().chain(&self.compared).chain(&self.weights).copied().collect()
     }
 

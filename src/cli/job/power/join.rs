@@ -12,14 +12,29 @@ use crate::error::quoted;
 /// Stands between the names of those joined, as in "CDU/CSU".
 const JOINT: &str = "/";
 
-/// Joins the voters with these `names`. `places` follows the rows.
+/// Joins the voters with these `names`, which may follow a name for the whole and "=". `places` follows the rows.
 pub(super) fn apply(
     voters: &mut Voters,
     names: &str,
     places: Option<&mut Places>,
     log: &Log,
 ) -> Outcome<()> {
+    let (whole, names) = match names.split_once('=') {
+        Some((whole, parts)) if !voters.names.iter().any(|name| name.contains('=')) => {
+            (whole.trim(), parts)
+        }
+        _ => ("", names),
+    };
     let rows = voters.group(names, Opt::Join)?;
+    if !whole.is_empty()
+        && voters.find(whole, Opt::Join)?.is_some_and(|other| !rows.contains(&other))
+    {
+        return Err(Message::invalid(
+            Opt::Join,
+            format!("another voter is called {}", quoted(whole)),
+        )
+        .into());
+    }
     for cause in surprises(voters, &rows) {
         log.report(Message::warning(Code::VotersChanged, cause).about(Opt::Join));
     }
@@ -56,7 +71,7 @@ pub(super) fn apply(
         let line = places.lines[joined.rows[0]];
         joined.replace(&mut places.lines, line);
     }
-    rename(voters, &joined);
+    rename(voters, &joined, whole);
     Ok(())
 }
 
@@ -76,9 +91,9 @@ fn surprises(voters: &Voters, rows: &[usize]) -> Vec<&'static str> {
 }
 
 /// Names the joined voter, and lets the name of each part go on standing for it.
-fn rename(voters: &mut Voters, joined: &Joined) {
+fn rename(voters: &mut Voters, joined: &Joined, given: &str) {
     let parts: Vec<String> = joined.rows.iter().map(|&row| voters.names[row].clone()).collect();
-    let whole = parts.join(JOINT);
+    let whole = if given.is_empty() { parts.join(JOINT) } else { given.to_owned() };
     for (_, earlier_whole) in &mut voters.joined {
         if parts.contains(earlier_whole) {
             earlier_whole.clone_from(&whole);

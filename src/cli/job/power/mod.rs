@@ -1,14 +1,14 @@
 //! Each voter's power: read the voters, change them as asked, and call once for each quota and plan.
 
+mod census;
 mod changes;
 mod columns;
 mod join;
-mod no_veto;
 mod notices;
-
 mod read;
 mod request;
 mod rounding;
+mod veto;
 mod voters;
 
 use self::changes::Changed;
@@ -31,13 +31,16 @@ pub(super) fn answer(
     context: &Context,
 ) -> Outcome<Box<dyn Answer>> {
     let options = &with_a_quota(options, context.log);
-    let Input { voters, mut places, titles } = match table {
+    let Input { mut voters, mut places, titles } = match table {
         Some(source) => {
             let origin = Origin::new(&source.name, context.log);
             Table::with(source, options, origin, |table| read::from_table(table, context))?
         }
         None => read::from_lists(options)?,
     };
+    let command = options.command_line();
+    let options = &census::complete(&mut voters, options, places.as_ref(), context.log)?;
+    let is_census = voters.is_census;
     let voters = changes::apply(voters, options, places.as_mut(), context.log)
         .map_err(|failure| locate::on_its_row(failure, places.as_ref(), &[]))?;
 
@@ -55,17 +58,14 @@ pub(super) fn answer(
     warnings.retain(|warning| !inquiry.in_the_finding.contains(warning));
 
     let answer = PowerAnswer {
+        is_census,
         rounded_to: options.round_to.clone(),
         cases,
         listing: Listing { is_whole: options.all, is_sorted: options.sort },
         title: options.title.clone(),
         notes: options.note.clone(),
         has_charts: options.chart.is_some(),
-        report: options.report.is_some().then(|| ReportExtras {
-            command: options.command_line(),
-            titles,
-            warnings,
-        }),
+        report: options.report.is_some().then(|| ReportExtras { command, titles, warnings }),
     };
     if options.format == Some(Format::Csv) {
         for sentences in answer.together() {
@@ -97,6 +97,12 @@ fn doubt_about_holdings(case: &Case) -> Message {
         .suggest(Suggestion::option(Opt::ShapleyShubik).to("show the Shapley-Shubik index"))
 }
 
+fn fairer_with_a_veto(quota: &str) -> Message {
+    let text = format!("at {quota}, a plan that gives a member a veto would be clearly fairer");
+    Message::note(Code::FairerWithVeto, text)
+        .suggest(Suggestion::option(Opt::AllowVeto).to("propose that plan"))
+}
+
 /// The calls of one job.
 struct Inquiry<'a> {
     options: &'a Options,
@@ -121,25 +127,31 @@ impl Inquiry<'_> {
         }
         let mut compared = None;
         if let Some(weights) = self.voters.now.compared_at(place) {
+            request::check_quota_fits_both(&request, weights)?;
             let call = self.call(request::audit(&request, weights))?;
             heard.extend(heard_in(&call.reply, Some("under the compared plan")));
             compared = Some(call);
         }
         let main = self.call(request)?;
         heard.extend(heard_in(&main.reply, None));
-        let way_out = no_veto::find(&main, self.context.connection)?;
-        let (no_veto, remedy) = way_out.map(|way| (way.call, way.remedy)).unzip();
+        let with_veto = if self.options.no_veto {
+            None
+        } else {
+            veto::fairer_plan(&main, self.context.connection)?
+        };
+        if with_veto.is_some() {
+            self.context.log.report(fairer_with_a_veto(&self.options.quota[place]));
+        }
 
         let labels = Labels {
             colours: self.voters.now.colours.clone(),
             rule_titles: self.options.rule_names(),
         };
-        let case = Case::new(Calls { main, earlier, compared, no_veto }, labels);
+        let case = Case::new(Calls { main, earlier, compared, with_veto }, labels);
         let circumstances = Circumstances {
             case: &case,
             has_other_quotas: self.options.quota.len() > 1,
             total_votes: self.options.total_votes,
-            no_veto: remedy,
         };
         for each in heard {
             let warning = each.as_warning(&circumstances);
@@ -164,6 +176,14 @@ impl Inquiry<'_> {
             Failure::Input(mut error) if error.code == Code::TooCostly => {
                 error.suggestions.extend(rounding::remedy(&request));
                 Failure::Input(error)
+            }
+            Failure::Field(field)
+                if field.conflicts_with.is_none()
+                    && field.problem.contains("veto")
+                    && !self.options.no_veto =>
+            {
+                let allow = Suggestion::option(Opt::AllowVeto).to("accept a plan with a veto");
+                Message::error(Code::InvalidValue, field.problem).suggest(allow).into()
             }
             other => locate::on_its_row(other, self.places.as_ref(), names),
         })?;

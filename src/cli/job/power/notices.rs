@@ -27,8 +27,6 @@ pub(super) struct Circumstances<'a> {
     pub case: &'a Case,
     pub has_other_quotas: bool,
     pub total_votes: Option<u64>,
-    /// How to avoid a proposed veto, where that can be done.
-    pub no_veto: Option<Suggestion>,
 }
 
 impl Heard {
@@ -65,9 +63,6 @@ impl Heard {
     }
 
     fn remedies(&self, voters: &[usize], circumstances: &Circumstances) -> Vec<Suggestion> {
-        if self.is(NoticeReason::PlanGivesVeto) {
-            return Vec::from_iter(circumstances.no_veto.clone());
-        }
         if self.is(NoticeReason::ToleranceNotMet) {
             return vec![
                 Suggestion::option(Opt::TotalVotes).to("allow more votes"),

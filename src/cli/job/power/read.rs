@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::columns::{VoterColumns, has_percentages};
 use super::voters::{RuleWeights, Voters};
+use crate::cli::detect::words::Words;
 use crate::cli::document::colour::Colour;
 use crate::cli::job::Context;
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
@@ -12,6 +13,8 @@ use crate::cli::options::{Opt, Options};
 use crate::cli::table::{Across, Places, Reading, Roster, Table, name_key};
 use crate::cli::view::power::ColumnTitles;
 use crate::error::{one_each_or_none, quoted};
+
+const COLOUR: Words = Words("colour color");
 
 pub(super) struct Input {
     pub voters: Voters,
@@ -70,8 +73,13 @@ pub(super) fn from_table(table: Table, context: &Context) -> Outcome<Input> {
         // A voter with no district, such as a chair, has no population.
         voters.populations = roster.decimals_or_blanks(column, "populations")?;
     }
-    for &column in &layout.weights {
-        voters.weights.push(roster.decimals(column, "weights")?);
+    voters.is_census = layout.is_census();
+    if voters.is_census {
+        voters.weights.push(baseline(&roster, &layout, &voters.populations)?);
+    } else {
+        for &column in &layout.weights {
+            voters.weights.push(roster.decimals(column, "weights")?);
+        }
     }
     for &column in &layout.compared {
         voters.compared.push(roster.decimals(column, "compared weights")?);
@@ -88,6 +96,13 @@ pub(super) fn from_table(table: Table, context: &Context) -> Outcome<Input> {
     }
     if let Some(column) = layout.colours {
         voters.colours = colours(&roster, column)?;
+    } else if let [column] = roster
+        .table
+        .columns
+        .matching(&roster.table.settled_columns(), |it| COLOUR.are_all_of(&it.header))[..]
+    {
+        // Under such a header there may be other things than colours.
+        voters.colours = colours(&roster, column).unwrap_or_default();
     }
     voters.are_percentages = has_percentages(&roster, layout.weights[0]);
     if layout.headcounts.is_none() {
@@ -102,7 +117,7 @@ pub(super) fn from_table(table: Table, context: &Context) -> Outcome<Input> {
             .zip(&layout.weights)
             .filter(|(_, it)| layout.populations == Some(**it))
         {
-            *weights = votes_of_one_member(weights, &voters.headcounts)?;
+            divide_among_members(weights, &voters.populations, &voters.headcounts)?;
             let note = "a member's votes are the row's population over its members, rounded";
             context.log.report(Message::note(Code::ReadAs, note));
         }
@@ -127,6 +142,26 @@ fn from_columns(options: &Options, table: Table) -> Outcome<Input> {
     let Across { names, weights, places } = Across::read(table)?;
     let voters = Voters { names, weights: vec![weights], ..Voters::default() };
     Ok(Input { voters, places: Some(places), titles: ColumnTitles::default() })
+}
+
+/// Each row's population, or else its own cell of votes, which may be empty too.
+fn baseline(
+    roster: &Roster,
+    layout: &VoterColumns,
+    populations: &[String],
+) -> Outcome<Vec<String>> {
+    let mut votes = populations.to_vec();
+    if let Some(column) = layout.kept_votes {
+        for (votes, kept) in votes
+            .iter_mut()
+            .zip(roster.decimals_or_blanks(column, "votes of those with no population")?)
+        {
+            if votes.is_empty() {
+                *votes = kept;
+            }
+        }
+    }
+    Ok(votes)
 }
 
 /// Gives labels that differ only in case or spacing their first spelling.
@@ -171,9 +206,15 @@ fn colours(roster: &Roster, column: usize) -> Outcome<Vec<Option<Colour>>> {
 }
 
 /// Each district's population over its members, rounded.
-fn votes_of_one_member(populations: &[String], headcounts: &[u32]) -> Outcome<Vec<String>> {
-    let mut votes = Vec::new();
-    for (population, &members) in populations.iter().zip(headcounts) {
+fn divide_among_members(
+    votes: &mut [String],
+    populations: &[String],
+    headcounts: &[u32],
+) -> Outcome<()> {
+    for ((votes, population), &members) in votes.iter_mut().zip(populations).zip(headcounts) {
+        if population.is_empty() {
+            continue;
+        }
         let Ok(people) = population.parse::<u64>() else {
             let cause = "populations that are not whole cannot stand in for votes";
             return Err(Message::error(Code::WhichColumn, cause)
@@ -181,7 +222,7 @@ fn votes_of_one_member(populations: &[String], headcounts: &[u32]) -> Outcome<Ve
                 .into());
         };
         let members = u128::from(members);
-        votes.push(((u128::from(people) + members / 2) / members).to_string());
+        *votes = ((u128::from(people) + members / 2) / members).to_string();
     }
-    Ok(votes)
+    Ok(())
 }

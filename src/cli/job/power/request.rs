@@ -1,7 +1,7 @@
 //! From the options and the voters to a request.
 
 use super::voters::Voters;
-use crate::cli::message::{Message, Outcome};
+use crate::cli::message::{Message, Outcome, Suggestion};
 use crate::cli::options::{Clause, Opt, Options};
 use crate::cli::text::name_or_position;
 use crate::cli::total::Total;
@@ -63,12 +63,41 @@ pub(super) fn audit(request: &ComputePowerRequest, weights: &[String]) -> Comput
     if let Some(goal) = &mut audit.fairness {
         goal.search = None;
         goal.tolerance.clear();
+        goal.vote_tolerance.clear();
+        goal.allow_veto = false;
         // Where the request's votes stand in for populations, they still do.
         if goal.populations.is_empty() {
             goal.populations = votes_of_each_row(request);
         }
     }
     audit
+}
+
+/// A number of votes is another share of another total, which would skew the comparison.
+pub(super) fn check_quota_fits_both(
+    request: &ComputePowerRequest,
+    compared: &[String],
+) -> Outcome<()> {
+    let quota = &request.quota;
+    let total = |weights: &[String]| {
+        Total::of(
+            weights.iter().zip(request.headcounts.iter().copied().chain(std::iter::repeat(1))),
+        )
+    };
+    let (own, other) = (total(&request.weights), total(compared));
+    if quota.contains(['%', '/'])
+        || own.is_empty()
+        || other.is_empty()
+        || Total::order(&own, &other).is_eq()
+    {
+        return Ok(());
+    }
+    let cause = format!(
+        "{quota} is a number of votes, but the present plan has {own} and the compared plan has {other}"
+    );
+    let share =
+        Suggestion::set(Opt::Quota, format_args!("{quota}/{own}")).to("use the same share of each");
+    Err(Message::invalid(Opt::Quota, cause).suggest(share).into())
 }
 
 fn votes_of_each_row(request: &ComputePowerRequest) -> Vec<String> {
@@ -110,6 +139,8 @@ fn goal(options: &Options, voters: &Voters) -> Option<FairnessGoal> {
         square_root: options.square_root,
         measure: options.measure.unwrap_or_default().into(),
         tolerance: options.within.clone().unwrap_or_default(),
+        vote_tolerance: options.votes_within.clone().unwrap_or_default(),
+        allow_veto: options.allow_veto,
         search,
     })
 }
@@ -133,7 +164,8 @@ fn search(options: &Options, voters: &Voters) -> Option<Search> {
     Some(Search::WeightSearch(WeightSearch {
         total_votes,
         most_votes_each: options.most_votes.unwrap_or_default(),
-        no_veto: options.no_veto,
+        // In a census nobody has a veto today, whatever the baseline would give.
+        no_veto: options.no_veto || voters.is_census && !options.allow_veto,
     }))
 }
 

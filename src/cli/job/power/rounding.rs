@@ -1,5 +1,7 @@
 //! `--round-to`: coarser votes, which the engines that work from a table of sums can count.
 
+use std::collections::BTreeSet;
+
 use num_bigint::BigUint;
 
 use super::voters::Voters;
@@ -22,13 +24,14 @@ pub(super) fn apply(voters: &mut Voters, unit: &str, log: &Log) -> Outcome<()> {
     if step.digits == 0 {
         return Err(Message::invalid(Opt::RoundTo, "the unit must be more than zero").into());
     }
-    let mut wiped_out = 0;
+    let mut wiped_out = BTreeSet::new();
     for weights in &mut voters.weights {
-        wiped_out = 0;
         for (row, weight) in weights.iter_mut().enumerate() {
             let exact = Decimal::parse_non_negative(weight, format_args!("weights[{row}]"))?;
             *weight = rounded(exact, step);
-            wiped_out += usize::from(exact.digits > 0 && weight == "0");
+            if exact.digits > 0 && weight == "0" {
+                wiped_out.insert(row);
+            }
         }
     }
 
@@ -36,8 +39,8 @@ pub(super) fn apply(voters: &mut Voters, unit: &str, log: &Log) -> Outcome<()> {
         "the votes are rounded to multiples of {unit}, and the figures are exact for those, not \
         for the votes as given"
     );
-    if wiped_out > 0 {
-        cause += &format!("; that leaves {} with none", counted(wiped_out, "voter"));
+    if !wiped_out.is_empty() {
+        cause += &format!("; that leaves {} with none", counted(wiped_out.len(), "voter"));
     }
     log.report(Message::warning(Code::VotesRounded, cause));
     Ok(())

@@ -26,6 +26,8 @@ pub(super) struct Voters {
     pub colours: Vec<Option<Colour>>,
     /// For each voter that was joined to others, its own name and that of the whole.
     pub joined: Vec<(String, String)>,
+    /// Whether the populations stand in for votes that the board does not have yet.
+    pub is_census: bool,
     /// Whether the votes are percentages, so that an option may write one with its sign.
     pub are_percentages: bool,
 }

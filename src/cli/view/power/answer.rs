@@ -7,6 +7,8 @@ use crate::cli::message::Message;
 pub(in crate::cli) struct PowerAnswer {
     /// One for each quota, and at least one.
     pub cases: Vec<Case>,
+    /// Whether the votes as given are only a baseline, in proportion to population.
+    pub is_census: bool,
     pub listing: Listing,
     /// These two head the chart and the report.
     pub title: Option<String>,

@@ -23,8 +23,8 @@ pub(in crate::cli) struct Calls {
     pub earlier: Option<Call>,
     /// Somebody else's plan.
     pub compared: Option<Call>,
-    /// The search again with no veto allowed, where its fairest plan gave one and another exists.
-    pub no_veto: Option<Call>,
+    /// The search again with vetoes allowed, where that gives a clearly fairer plan.
+    pub with_veto: Option<Call>,
 }
 
 /// What the input says of the voters and the rules, and no call does.
@@ -64,8 +64,8 @@ impl Case {
             plans.push(Plan::audited(Which::Compared, compared));
         }
         plans.extend(Plan::found(Which::Proposed, &main));
-        if let Some(no_veto) = &calls.no_veto {
-            plans.extend(Plan::found(Which::NoVeto, no_veto));
+        if let Some(with_veto) = &calls.with_veto {
+            plans.extend(Plan::found(Which::WithVeto, with_veto));
         }
         Self {
             proposes_veto: main.notice(NoticeReason::PlanGivesVeto).is_some(),
@@ -147,7 +147,7 @@ impl Case {
         match plan.which {
             _ if self.is_main(plan) => Some(figure.to_owned()),
             Which::Present => Some(format!("earlier_{figure}")),
-            Which::NoVeto => None,
+            Which::WithVeto => None,
             other => Some(format!("{}_{figure}", other.name())),
         }
     }
@@ -166,7 +166,7 @@ impl Case {
 
     /// Whether a plan has votes of its own. A search for a quota keeps the present ones.
     pub(super) fn has_own_votes(&self, plan: &Plan) -> bool {
-        let is_found = matches!(plan.which, Which::Proposed | Which::NoVeto);
+        let is_found = matches!(plan.which, Which::Proposed | Which::WithVeto);
         !is_found || self.reply.quota_curve.is_none()
     }
 

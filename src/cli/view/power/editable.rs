@@ -16,7 +16,7 @@ impl PowerAnswer {
         }
         let mut plans = vec![editable(first, first.main())];
         for case in &self.cases {
-            let found = [Which::Proposed, Which::NoVeto].into_iter();
+            let found = [Which::Proposed, Which::WithVeto].into_iter();
             plans.extend(found.filter_map(|which| Some(editable(case, case.plan(which)?))));
         }
         plans

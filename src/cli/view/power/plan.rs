@@ -18,7 +18,7 @@ pub(super) enum Which {
     Compared,
     Proposed,
     /// The fairest with no veto, where the proposed one gives a veto.
-    NoVeto,
+    WithVeto,
 }
 
 impl Which {
@@ -28,7 +28,7 @@ impl Which {
             Self::Changed => "changed",
             Self::Compared => "compared",
             Self::Proposed => "proposed",
-            Self::NoVeto => "no-veto",
+            Self::WithVeto => "no-veto",
         }
     }
 
@@ -39,7 +39,7 @@ impl Which {
             Self::Changed => "Changed",
             Self::Compared => "Compared",
             Self::Proposed => "Proposed",
-            Self::NoVeto => "No veto",
+            Self::WithVeto => "No veto",
         }
     }
 
@@ -48,7 +48,7 @@ impl Which {
             Self::Present => Tone::Present,
             Self::Changed | Self::Compared => Tone::Other,
             Self::Proposed => Tone::Marked,
-            Self::NoVeto => Tone::Alternative,
+            Self::WithVeto => Tone::Alternative,
         }
     }
 }

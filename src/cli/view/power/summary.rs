@@ -54,11 +54,11 @@ fn of_named_plan(case: &Case, plan: &Plan) -> Vec<String> {
         Which::Proposed => {
             sentences.extend(gain(case, plan));
             sentences.extend(proof(case, plan));
-            if case.proposes_veto && case.plan(Which::NoVeto).is_none() {
+            if case.proposes_veto && case.plan(Which::WithVeto).is_none() {
                 sentences.push("Every plan within the same limits gives a veto.".to_owned());
             }
         }
-        Which::NoVeto => {
+        Which::WithVeto => {
             sentences.extend(against_proposed(case, plan));
             sentences.extend(proof(case, plan));
         }
@@ -208,7 +208,7 @@ pub(super) fn proof(case: &Case, plan: &Plan) -> Vec<String> {
     let Some(goal) = case.goal() else { return Vec::new() };
     let forbids_veto = matches!(&goal.search, Some(Search::WeightSearch(search)) if search.no_veto);
     let mut limit = String::new();
-    if forbids_veto || plan.which == Which::NoVeto {
+    if forbids_veto || plan.which == Which::WithVeto {
         limit = format!(" with {}", no_veto(case));
     }
     let mut sentences = vec![match (&case.reply.quota_curve, plan.is_proved) {

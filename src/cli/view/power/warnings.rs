@@ -16,7 +16,7 @@ impl Case {
         let mut warnings = Vec::from_iter(self.shifted_quota());
         warnings.extend(self.lowered_total());
         for plan in
-            [Which::Proposed, Which::NoVeto].into_iter().filter_map(|which| self.plan(which))
+            [Which::Proposed, Which::WithVeto].into_iter().filter_map(|which| self.plan(which))
         {
             for row in self.outsiders() {
                 warnings.extend(self.kept_votes(row, plan));

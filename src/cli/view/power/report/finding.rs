@@ -190,7 +190,7 @@ impl Finding<'_> {
     fn roles<'a>(&self) -> Vec<Part<'a>> {
         let mut quotas_of = IndexMap::<_, Vec<&str>>::new();
         for which in
-            [Which::Proposed, Which::NoVeto, Which::Present, Which::Compared, Which::Changed]
+            [Which::Proposed, Which::WithVeto, Which::Present, Which::Compared, Which::Changed]
         {
             for case in self.cases {
                 let Some(plan) = case.plan(which) else { continue };
@@ -255,7 +255,8 @@ impl Finding<'_> {
     fn way_out(&self, case: &Case) -> String {
         let at = self.at(&[case.quota_as_written()]);
         let figure = |plan: &Plan| case.measured(plan.measured().unwrap_or_default());
-        let (Some(proposed), Some(other)) = (case.plan(Which::Proposed), case.plan(Which::NoVeto))
+        let (Some(proposed), Some(other)) =
+            (case.plan(Which::Proposed), case.plan(Which::WithVeto))
         else {
             return format!("Every plan within the same limits{at} gives a veto.");
         };

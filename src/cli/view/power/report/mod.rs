@@ -74,7 +74,7 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
         if case.goal().is_none() {
             sentences.extend(roles::nakamoto(case, plan).into_iter().take(1));
         }
-        if matches!(plan.which, Which::Proposed | Which::NoVeto) {
+        if matches!(plan.which, Which::Proposed | Which::WithVeto) {
             sentences.extend(summary::proof(case, plan));
         }
         if !sentences.is_empty() {

@@ -19,7 +19,7 @@ pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
         for plan in &case.plans {
             let title = match plan.which {
                 Which::Proposed => label.to_owned(),
-                Which::NoVeto => format!("{label}, no\u{a0}veto"),
+                Which::WithVeto => format!("{label}, no\u{a0}veto"),
                 _ => continue,
             };
             table
