@@ -1,4 +1,4 @@
-//! A fund: its caps, its kept columns and its warnings. And the statements of both jobs about money.
+//! A fund: its caps, its kept columns and its questions. And the statements of both jobs about money.
 
 use crate::support::{Run, client_command, reckon};
 
@@ -93,22 +93,19 @@ fn flags_that_would_do_nothing_are_refused() {
 }
 
 #[test]
-fn the_default_basis_is_doubted_where_a_fund_leaves_a_claim_unpaid() {
-    let plain = "name,amount\nA,80\nB,20\n";
-    for (flags, table) in
-        [("--cap 90", plain), ("--minimum 1", plain), ("", "name,loss\nA,80\nB,20\n")]
-    {
+fn the_basis_is_asked_for_where_the_two_rules_pay_differently() {
+    let table = "name,amount\nA,80\nB,20\n";
+    for flags in ["", "--cap 90", "--minimum 1"] {
         let arguments = format!("split --payment 100 {flags}");
         as_csv(&arguments, table)
-            .assert_warns("which-basis, \"B\", --basis contribution, --basis surplus");
+            .assert_fails(2, "which-basis, --basis contribution, --basis surplus");
         let run = quietly(&format!("{arguments} --basis contribution"), table);
         assert_eq!(column(&run, "amount"), ["80", "20"]);
         let run = quietly(&format!("{arguments} --basis surplus"), table);
         assert_eq!(column(&run, "amount")[1], "0");
     }
-    quietly("split --payment 100", plain);
-    quietly("split --payment 100 --cap 90", "name,loss\nA,50\nB,45\nC,0\n");
-    quietly("split --payment 100 --cap 90 --payer-portion 1", plain);
+    quietly("split --payment 100", "name,loss\nA,50\nB,50\nC,0\n");
+    quietly("split --payment 100 --payer-portion 1", table);
 }
 
 #[test]
@@ -167,10 +164,27 @@ fn a_rate_is_called_exact_only_where_it_is() {
 }
 
 #[test]
-fn a_statement_has_kept_columns_and_warnings_and_no_markup_from_its_input() {
-    let text = statement("split --payment 10000.00 --keep id", CLAIMS);
-    assert_says(&text, &["J Smith C-2 4,200.00", "&lt;b&gt;Corvi&lt;/b&gt; C-3", "Warnings"]);
-    assert!(!text.contains("give --basis"), "{text}");
+fn a_statement_has_kept_columns_and_neither_advice_nor_markup_from_its_input() {
+    let text = statement("split --payment 10000.00 --basis surplus --keep id", CLAIMS);
+    assert_says(&text, &["J Smith C-2 4,200.00", "&lt;b&gt;Corvi&lt;/b&gt; C-3"]);
+    let (before_the_command, _) = text.split_once("reckon split").unwrap();
+    assert!(!before_the_command.contains("--"), "{text}");
+}
+
+#[test]
+fn a_statement_lists_expenses_repayments_and_rows_left_out() {
+    let table = "item,payer,amount,for,status\nHotel,Ida,300,,ok\nMax to Ida,Max,100,Ida,ok\n\
+        Airport transfer,Tom,30,Max,ok\nBar,Tom,45,,deleted\n";
+    assert_says(
+        &statement("split --where status=ok", table),
+        &[
+            "3 people spent 330.00",
+            "Ida Hotel Everyone 300",
+            "Tom Airport transfer Max 30",
+            "Repayments already made Paid by What To Amount Max Max to Ida Ida 100",
+            "Rows that were left out Line Row Reason 5 Bar",
+        ],
+    );
 }
 
 #[test]
@@ -187,5 +201,5 @@ fn a_group_gets_its_transfers_and_what_each_paid_and_used() {
         ],
     );
     let text = statement("split --settle --balance-column owed", "name,owed\nIda,5\nMax,-5\n");
-    assert_says(&text, &["Name Is owed Ida 5 Max -5 Total 0", "taken from the input"]);
+    assert_says(&text, &["Name Is owed Ida 5.00 Max -5.00 Total 0.00", "taken from the input"]);
 }

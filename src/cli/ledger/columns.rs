@@ -14,7 +14,10 @@ const PAID: Words = Words("paid bought spent bezahlt payé pagado");
 const BY_WHOM: Words = Words("by who von par por");
 /// Headers of a column that says whose a row is.
 const PERSON: Words =
-    Words("name names who person member friend from flat apartment household family contributor");
+    Words("name names your who person member friend flat apartment household family contributor");
+/// Headers of one side of a debt, which leave its direction in doubt.
+pub(super) const DEBT: Words =
+    Words("debtor debtors creditor creditors lender borrower borrowers owes owed to");
 /// Headers of a column that says who shared, whoever is in it.
 const FOR: Words =
     Words("for whom participants beneficiaries between among owers sharers für wen para pour voor");
@@ -146,15 +149,18 @@ fn find_payers(table: &Table, taken: &[usize], sharers: Option<usize>) -> Outcom
     named.retain(|&column| {
         PERSON.are_all_of(columns.header(column)) || PERSON.has(columns.header(column))
     });
+    // Payers tend to repeat, and things do not.
+    let is_rival = |other: usize, chosen: usize| {
+        let about = &columns.all[other];
+        let repeats_alone = repeats(about) && !repeats(&columns.all[chosen]);
+        other != chosen
+            && about.could_be_names()
+            && (repeats_alone || DEBT.are_all_of(&about.header))
+    };
+    let has_rival = |chosen, others: &[usize]| others.iter().any(|&other| is_rival(other, chosen));
     match (&named[..], &candidates[..]) {
-        (&[only], _)
-            if candidates.iter().all(|&other| {
-                other == only || !repeats(&columns.all[other]) || repeats(&columns.all[only])
-            }) =>
-        {
-            Ok(Some(only))
-        }
-        ([], &[only]) => Ok(Some(only)),
+        (&[only], _) if !has_rival(only, &candidates) => Ok(Some(only)),
+        ([], &[only]) if !has_rival(only, &all) => Ok(Some(only)),
         _ if all.is_empty() => Ok(None),
         _ => {
             Err(which_payers(table, if candidates.len() > 1 { &candidates } else { &all }, sharers)
@@ -175,9 +181,7 @@ fn which_payers(table: &Table, candidates: &[usize], sharers: Option<usize>) -> 
     let has =
         |column: usize, name: &str| table.sample.iter().any(|row| row.cell(column).text == name);
     let are_both_names = |one: usize, other: usize| {
-        let says_debt = |column| {
-            Words("debtor creditor lender borrower owes owed to").occur_in(columns.header(column))
-        };
+        let says_debt = |column| DEBT.occur_in(columns.header(column));
         says_debt(one)
             || says_debt(other)
             || table.sample.iter().any(|row| has(other, row.cell(one).text))
@@ -190,7 +194,7 @@ fn which_payers(table: &Table, candidates: &[usize], sharers: Option<usize>) -> 
                 let [debtor, creditor] = [debtors, column].map(|it| quoted(row.cell(it).text));
                 payers
                     .and(Opt::ForColumn, columns.for_an_option(debtors))
-                    .when(format_args!("on line {}, {debtor} owes {creditor}", row.line))
+                    .when(format_args!("{debtor} owes {creditor} on line {}", row.line))
             }
             _ => payers.when(format_args!("the payers are in {}", columns.describe(column))),
         });

@@ -2,12 +2,13 @@
 
 use super::columns::{LedgerColumns, PARTS};
 use super::grid::Grid;
-use super::harmless::{self, REPAYMENT};
+use super::harmless;
 use super::lists::{Lists, numbers_in};
 use super::model::{Details, Ledger, Shares};
 use super::money;
 use super::others::Others;
 use super::people::People;
+use super::repayment;
 use crate::cli::detect::words::Words;
 use crate::cli::detect::{Row, Written, is_currency};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
@@ -98,7 +99,7 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
     if columns.are_balances {
         ledger.balances = balances(&roster, std::mem::take(&mut ledger.expenses), people.len())?;
     } else {
-        ledger.details = details(&roster, &with_a_role, &ledger.expenses);
+        ledger.details = details(&roster, &with_a_role, &ledger.expenses, &people);
         ledger.places = Some(roster.places());
     }
     Ok(ledger)
@@ -333,7 +334,12 @@ fn balances(roster: &Roster, rows: Vec<Expense>, people: usize) -> Outcome<Vec<S
 }
 
 /// Each row's date and description, and whether its words say that it pays one person back.
-fn details(roster: &Roster, with_a_role: &[usize], expenses: &[Expense]) -> Vec<Details> {
+fn details(
+    roster: &Roster,
+    with_a_role: &[usize],
+    expenses: &[Expense],
+    people: &People,
+) -> Vec<Details> {
     const DESCRIBING_COLUMNS: usize = 3;
     if roster.table.options.report.is_none() {
         return Vec::new();
@@ -347,9 +353,7 @@ fn details(roster: &Roster, with_a_role: &[usize], expenses: &[Expense]) -> Vec<
     let of_row = |(row, expense): (&Row, &Expense)| {
         let cells =
             describing.iter().map(|&column| row.cell(column).text).filter(|text| !text.is_empty());
-        let says_so = row.texts().any(|text| {
-            REPAYMENT.occur_in(text) || Words("transfer payment back settle").occur_in(text)
-        });
+        let says_so = row.texts().any(|text| repayment::is_hinted(text, people));
         let is_for_another = matches!(expense.sharers[..], [only] if only != expense.payer);
         Details {
             description: cells.collect::<Vec<_>>().join(", "),

@@ -4,6 +4,7 @@
 
 use indexmap::IndexSet;
 
+use super::repayment::REPAYMENT;
 use crate::cli::detect::words::{self, Words};
 use crate::cli::detect::{Cell, Row};
 use crate::cli::message::{Code, Suggestion};
@@ -16,17 +17,20 @@ const DESCRIPTIVE: Words = Words(
     "item items description desc details detail what title subject expense purpose reason activity \
     category note notes comment comments memo remark remarks shop store merchant vendor place location \
     where venue city country method card receipt invoice reference ref email mail phone address \
-    account iban bank date day time when id number tag tags url link label",
+    account iban bank date day time when id number tag tags url link label \
+    titel beschreibung bezeichnung artikel zweck verwendungszweck was wofür kategorie notiz bemerkung kommentar \
+    datum libellé objet quoi catégorie remarque commentaire concepto descripción categoría nota fecha",
 );
-const NEUTRAL: Words = Words("of the for no e payment name transaction expense claim order street");
+const NEUTRAL: Words =
+    Words("of the for no e payment name transaction expense claim order street did you buy it");
 
 /// Cells that say that their row is no ordinary expense or claim.
-const INCOME: Words = Words("income revenue refund einnahme revenu ingreso");
+const INCOME: Words =
+    Words("income revenue refund einnahme einnahmen erstattung revenu recette ingreso");
 const VOID: Words = Words(
-    "deleted cancelled canceled void voided removed withdrawn rejected duplicate settled personal private",
+    "deleted cancelled canceled void voided removed withdrawn rejected duplicate settled personal private \
+    gelöscht storniert privat supprimé annulé eliminado anulado",
 );
-pub(super) const REPAYMENT: Words =
-    Words("repayment repaid reimbursement reimbursed settlement payback");
 
 /// A question lists this many of a column's values.
 const MAX_LISTED: usize = 6;
@@ -57,11 +61,9 @@ pub(in crate::cli) fn is_harmless(
     let about = &roster.table.columns.all[column];
     let cells = || roster.rows.iter().map(|row| row.cell(column));
     let first = roster.rows.first().map_or("", |row| row.cell(column).text);
-    if cells().all(|cell| {
+    let is_constant = cells().all(|cell| {
         cell.text == first || cell.is_absent() && Cell { text: first, ..cell }.is_absent()
-    }) {
-        return true;
-    }
+    });
     // A date that only some rows have may say when they were deleted.
     let is_date = about.dates > 0
         && about.dates == about.texts + about.numbers
@@ -70,7 +72,7 @@ pub(in crate::cli) fn is_harmless(
     let says_otherwise = cells()
         .enumerate()
         .any(|(row, cell)| says_otherwise(cell.text) && !is_counted_rightly(row, cell));
-    (is_date || is_id || is_descriptive(&about.header)) && !says_otherwise
+    (is_constant || is_date || is_id || is_descriptive(&about.header)) && !says_otherwise
 }
 
 fn says_otherwise(text: &str) -> bool {
@@ -93,14 +95,10 @@ pub(in crate::cli) fn ask(roster: &Roster, column: usize, mut readings: Vec<Sugg
     let count = |value: &&&str| {
         roster.rows.iter().filter(|row: &&Row| row.cell(column).text == **value).count()
     };
-    let rarest = || {
-        values
-            .iter()
-            .take(MAX_LISTED)
-            .rev()
-            .min_by_key(count)
-            .filter(|_| (2..=MAX_LISTED).contains(&values.len()))
-    };
+    // A status or a type has a few values, which repeat.
+    let has_few_values =
+        values.len() == 2 || (2..roster.rows.len().min(MAX_LISTED + 1)).contains(&values.len());
+    let rarest = || has_few_values.then(|| values.iter().rev().min_by_key(count)).flatten();
     if let Some(value) = values
         .iter()
         .find(|value| says_otherwise(value))
@@ -109,6 +107,7 @@ pub(in crate::cli) fn ask(roster: &Roster, column: usize, mut readings: Vec<Sugg
     {
         let header = table.columns.for_an_option(column);
         if table.options.payment.is_none()
+            && !VOID.occur_in(table.columns.header(column))
             && !VOID.has(value)
             && !REPAYMENT.has(value)
             && !value.is_empty()

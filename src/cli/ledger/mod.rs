@@ -12,6 +12,7 @@ mod model;
 pub(super) mod money;
 mod others;
 mod people;
+mod repayment;
 mod spliit;
 mod splitwise;
 

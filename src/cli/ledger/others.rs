@@ -1,14 +1,16 @@
 //! The columns of a ledger that have no role, and the roles that they could have.
 
-use super::columns::LedgerColumns;
+use super::columns::{DEBT, LedgerColumns};
 use super::grid::{self, Grid};
-use super::harmless::{self, REPAYMENT};
+use super::harmless;
 use super::money;
 use super::people::{People, loose_items};
+use super::repayment::{self, REPAYMENT};
 use crate::cli::detect::{Cell, words};
-use crate::cli::message::Suggestion;
+use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::table::Roster;
+use crate::error::quoted;
 use crate::proto::Expense;
 
 /// At most this many columns get a question in one run.
@@ -25,10 +27,36 @@ pub(super) struct Others<'a> {
 
 impl Others<'_> {
     pub fn ask(&self, with_a_role: &[usize]) {
-        let unaccounted = harmless::unaccounted(self.roster, with_a_role).into_iter();
-        for column in unaccounted.filter(|&column| !self.is_harmless(column)).take(MAX_QUESTIONS) {
-            harmless::ask(self.roster, column, self.readings(column));
+        let mut questions = 0;
+        for column in harmless::unaccounted(self.roster, with_a_role) {
+            if questions == MAX_QUESTIONS {
+                break;
+            }
+            if let Some(question) = self.repayment_shared_by_all(column) {
+                self.roster.table.origin.report(question);
+            } else if self.is_harmless(column) {
+                continue;
+            } else {
+                harmless::ask(self.roster, column, self.readings(column));
+            }
+            questions += 1;
         }
+    }
+
+    /// A row that says that it pays someone back must also say that it is for that person.
+    fn repayment_shared_by_all(&self, column: usize) -> Option<Message> {
+        let is_in_doubt = |text: &str, expense: &Expense| {
+            expense.sharers.is_empty() && repayment::is_described(text, self.people)
+        };
+        let mut rows = self.roster.rows.iter().zip(self.expenses);
+        let (row, _) = rows.find(|(row, expense)| is_in_doubt(row.cell(column).text, expense))?;
+        let text = format!(
+            "{} may be a repayment; if so, name who received it in a column headed \"for\"",
+            quoted(row.cell(column).text)
+        );
+        let skip = self.roster.table.set_to(Opt::SkipColumn, column);
+        let question = Message::error(Code::UnusedColumn, text).at_line(row.line).in_column(column);
+        Some(question.suggest(skip.when("it is an expense that everyone shared")))
     }
 
     fn is_harmless(&self, column: usize) -> bool {
@@ -111,9 +139,12 @@ impl Others<'_> {
         }
         let has_lists =
             self.roster.rows.iter().any(|row| row.cell(column).text.contains([';', '|']));
+        let mut items = self.roster.rows.iter().flat_map(|row| loose_items(row.cell(column).text));
+        let mentions_someone = about.is_mostly_text() && items.any(|item| self.people.has(item));
         if self.columns.sharers.is_none()
-            && (self.holds_names(column)
-                || has_lists && about.could_be_names()
+            && (mentions_someone
+                || self.holds_names(column)
+                || (has_lists || DEBT.are_all_of(&about.header)) && about.could_be_names()
                 || words::words(&about.header).any(|it| it.eq_ignore_ascii_case("for")))
         {
             readings.push(

@@ -1,5 +1,7 @@
 //! The statement of settling up: the transfers, and what each paid and used.
 
+use std::rc::Rc;
+
 use super::{Contents, Statement, people, smallest_unit};
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
@@ -7,7 +9,6 @@ use crate::cli::text::{counted, is_zero, separated};
 use crate::cli::view::settle::{Entry, SettleAnswer};
 use crate::cli::view::split::sum_of;
 use crate::proto::Expense;
-use std::rc::Rc;
 
 const SIGNS: &str = "A negative amount under “Is owed” is a debt. The balances add up to zero.";
 const GIVEN: &str = "The balances are taken from the input, and were checked to add up to zero.";
@@ -189,8 +190,8 @@ fn balance_rule(answer: &SettleAnswer) -> String {
     }
     format!(
         "Each expense is divided among those who shared it: equally, unless parts or portions are \
-         given. Each person's shares are added up and rounded once, to a multiple of {}, and the odd ones go to the largest \
-         remainders. A balance is what someone paid, less what they used.",
+         given. Each person's shares are added up and rounded once, to a multiple of {}, with what \
+         is left going to the largest remainders. A balance is what someone paid, less what they used.",
         smallest_unit(&answer.reply.leftover)
     )
 }
