@@ -379,7 +379,7 @@ fn random_power_request(
             no_veto: random.bool(),
         };
         let searches = [None, Some(Search::QuotaSearch(quotas)), Some(Search::WeightSearch(votes))];
-        request.fairness = Some(FairnessGoal {
+        request.fairness = Some(FairnessGoal { allow_veto: false, vote_tolerance: Default::default(),
             populations: list_or_none(random),
             square_root: random.bool(),
             measure: random.i32(0..5),
