@@ -107,6 +107,29 @@ impl<'a> Batch<'a> {
         Self { lines: Lines::From(first_line), rows, columns, ..Self::new(&[]) }
     }
 
+    /// Rows on consecutive lines, whose `count` fields end at `ends`: at a delimiter or a line feed.
+    #[inline(always)]
+    pub(super) fn of_lines(
+        input: &'a [u8],
+        first_line: u64,
+        count: usize,
+        ends: impl Iterator<Item = usize>,
+    ) -> Self {
+        let mut fields = vec![Field { start: 0, end: 0, stored: Stored::Text }; count];
+        let mut row_starts = vec![0; count + 1];
+        let mut rows = 0;
+        let mut start = 0;
+        for ((field, end), fields_so_far) in fields.iter_mut().zip(ends).zip(1..) {
+            (field.start, field.end) = (start, end as u32);
+            start = field.end + 1;
+            // Each field overwrites the end of its row, which saves a branch.
+            row_starts[rows + 1] = fields_so_far;
+            rows += usize::from(input[end] == b'\n');
+        }
+        row_starts.truncate(rows + 1);
+        Self { input, fields, row_starts, lines: Lines::From(first_line), rows, ..Self::new(&[]) }
+    }
+
     /// Adds a field that stands in the input.
     #[inline(always)]
     pub(super) fn push(&mut self, range: Range<usize>, stored: Stored) {

@@ -3,7 +3,7 @@
 //! A quote opens a quoted field only at the start of a field, and is text anywhere else. A quoted
 //! field that goes on after its closing quote is text with its quotes, as a nickname is.
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memchr2, memrchr};
 use wide::{i8x16, u8x16};
 
 use super::batch::{Batch, Stored};
@@ -30,10 +30,8 @@ pub(in crate::cli) fn open(text: Source, delimiter: Delimiter, skipped: Lines) -
 
 /// The rows of some text, up to any error.
 pub(in crate::cli) fn split(lines: &[u8], delimiter: Delimiter) -> Batch<'_> {
-    let mut batch = Batch::new(lines);
     // The error shows again, with its line, when the table is read.
-    let _ = add_rows(lines, 1, delimiter, &Lines::default(), &mut batch);
-    batch
+    rows(lines, 1, delimiter, &Lines::default()).0
 }
 
 struct Records {
@@ -45,10 +43,32 @@ struct Records {
 impl Chunk for Records {
     fn decode(&self, _: Wanted, visit: &mut Visit) -> Outcome<()> {
         let Block { bytes, first_line } = &self.block;
-        let mut batch = Batch::new(bytes);
-        let added = add_rows(bytes, *first_line, self.delimiter, &self.skipped, &mut batch);
-        if visit(&batch).is_break() { Ok(()) } else { added }
+        let (batch, end) = rows(bytes, *first_line, self.delimiter, &self.skipped);
+        if visit(&batch).is_break() { Ok(()) } else { end }
     }
+}
+
+/// The rows up to any error, and that error.
+fn rows<'a>(
+    text: &'a [u8],
+    first_line: u64,
+    delimiter: Delimiter,
+    skipped: &Lines,
+) -> (Batch<'a>, Outcome<()>) {
+    // With no quotes or carriage returns, each mark ends a field.
+    if delimiter != Delimiter::Space && memchr2(b'"', b'\r', text).is_none() {
+        let batch = vectorised(
+            #[inline(always)]
+            || {
+                let marks = Marks::new(text, delimiter.byte());
+                Batch::of_lines(text, first_line, marks.count(), marks)
+            },
+        );
+        return (batch, Ok(()));
+    }
+    let mut batch = Batch::new(text);
+    let end = add_rows(text, first_line, delimiter, skipped, &mut batch);
+    (batch, end)
 }
 
 fn add_rows(
@@ -168,19 +188,16 @@ impl<'a> Marks<'a> {
         Self { text, delimiter, window_end: 0, bits: 0 }
     }
 
+    /// Moves on to the next window.
     #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        while self.bits == 0 {
-            let rest = self.text.get(self.window_end..)?;
-            self.bits = match rest.first_chunk() {
-                Some(window) => self.marks_in(window),
-                None => self.marks_in(&std::array::from_fn(|at| *rest.get(at).unwrap_or(&0))),
-            };
-            self.window_end += 64;
-        }
-        let position = self.window_end - 64 + self.bits.trailing_zeros() as usize;
-        self.bits &= self.bits - 1;
-        Some(position)
+    fn advance(&mut self) -> Option<()> {
+        let rest = self.text.get(self.window_end..)?;
+        self.bits = match rest.first_chunk() {
+            Some(window) => self.marks_in(window),
+            None => self.marks_in(&std::array::from_fn(|at| *rest.get(at).unwrap_or(&0))),
+        };
+        self.window_end += 64;
+        Some(())
     }
 
     #[inline(always)]
@@ -222,6 +239,29 @@ impl<'a> Marks<'a> {
                 _ => {}
             }
         }
+    }
+}
+
+impl Iterator for Marks<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.bits == 0 {
+            self.advance()?;
+        }
+        let position = self.window_end - 64 + self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        Some(position)
+    }
+
+    #[inline(always)]
+    fn count(mut self) -> usize {
+        let mut count = self.bits.count_ones();
+        while self.advance().is_some() {
+            count += self.bits.count_ones();
+        }
+        count as usize
     }
 }
 
