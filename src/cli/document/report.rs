@@ -14,24 +14,18 @@ pub(in crate::cli) struct Report<'a> {
 
 pub(in crate::cli) struct Section<'a> {
     pub heading: String,
-    /// Whether it starts a page on paper.
-    pub starts_page: bool,
     pub parts: Vec<Part<'a>>,
 }
 
 impl<'a> Section<'a> {
     pub fn new(heading: impl Into<String>, parts: Vec<Part<'a>>) -> Self {
-        Self { heading: heading.into(), starts_page: false, parts }
+        Self { heading: heading.into(), parts }
     }
 
     /// There is none without a warning.
     pub fn of_warnings(warnings: &[Message]) -> Option<Self> {
         let alerts: Vec<_> = warnings.iter().map(without_remedies).map(Part::Alert).collect();
         (!alerts.is_empty()).then(|| Self::new("Warnings", alerts))
-    }
-
-    pub fn on_a_new_page(self) -> Self {
-        Self { starts_page: true, ..self }
     }
 }
 

@@ -92,7 +92,6 @@ pub(in crate::cli) enum Code {
     VotesTogether,
     QuotaUnreachable,
     QuotaAlwaysMet,
-    QuotaShareChanges,
     ToleranceNotMet,
     NoPlanFound,
     NoDistrictSwings,

@@ -17,8 +17,10 @@ use crate::cli::text::printable;
 const DIGITS_ON_PAPER: usize = 104;
 const DIGITS_ON_A_PHONE: usize = 58;
 
-/// A table of no more rows is kept on one page.
-const ROWS_ON_A_PAGE: usize = 40;
+/// A table of no more rows is kept on one page. To keep a longer one whole would leave large gaps,
+/// so that is done only for one that must be seen to add up.
+const MAX_UNBROKEN_ROWS: usize = 12;
+const MAX_UNBROKEN_ROWS_WITH_TOTALS: usize = 30;
 
 /// The padding of a cell, in digits.
 const CELL_PADDING: usize = 2;
@@ -48,7 +50,7 @@ pub(in crate::cli) fn write(report: &Report) -> io::Result<String> {
                     }
                 }
                 @for section in &report.sections {
-                    section.new-page[section.starts_page] {
+                    section {
                         h2 { (printable(&section.heading)) }
                         @for each in &section.parts {
                             (part(each)?)
@@ -149,8 +151,10 @@ impl Sheet {
 
     fn panel(&self, columns: &[usize]) -> Markup {
         let has_headings = columns.iter().any(|&column| self.headings[column].is_some());
+        let max_unbroken_rows =
+            if self.footers.is_empty() { MAX_UNBROKEN_ROWS } else { MAX_UNBROKEN_ROWS_WITH_TOTALS };
         html! {
-            table.short[self.rows.len() <= ROWS_ON_A_PAGE] {
+            table.short[self.rows.len() <= max_unbroken_rows] {
                 thead {
                     @if has_headings {
                         tr.headings {

@@ -12,7 +12,7 @@ mod veto;
 mod voters;
 
 use self::changes::Changed;
-use self::notices::{Circumstances, heard_in};
+use self::notices::warnings_in;
 use crate::cli::message::{Code, Failure, Log, Message, Outcome, Suggestion};
 use crate::cli::options::{Format, MAJORITY, Opt, Options};
 
@@ -21,8 +21,10 @@ use super::{Context, locate};
 use crate::cli::document::Answer;
 use crate::cli::format::Source;
 use crate::cli::table::{Origin, Places, Table};
-use crate::cli::view::power::{Call, Calls, Case, Labels, Listing, PowerAnswer, ReportExtras};
-use crate::power::NoticeReason;
+use crate::cli::text::listed;
+use crate::cli::view::power::{
+    Call, Calls, Case, Headers, Labels, Listing, PowerAnswer, ReportExtras,
+};
 use crate::proto::ComputePowerRequest;
 
 pub(super) fn answer(
@@ -31,7 +33,7 @@ pub(super) fn answer(
     context: &Context,
 ) -> Outcome<Box<dyn Answer>> {
     let options = &with_a_quota(options, context.log);
-    let Input { mut voters, mut places, titles } = match table {
+    let Input { mut voters, mut places, headers } = match table {
         Some(source) => {
             let origin = Origin::new(&source.name, context.log);
             Table::with(source, options, origin, |table| read::from_table(table, context))?
@@ -40,36 +42,37 @@ pub(super) fn answer(
     };
     let command = options.command_line();
     let options = &census::complete(&mut voters, options, places.as_ref(), context.log)?;
-    let is_census = voters.is_census;
     let voters = changes::apply(voters, options, places.as_mut(), context.log)
         .map_err(|failure| locate::on_its_row(failure, places.as_ref(), &[]))?;
 
-    let mut inquiry = Inquiry { options, voters, places, context, in_the_finding: Vec::new() };
+    let mut inquiry = Inquiry { options, voters, places, headers, context, messages: Vec::new() };
     let mut cases = Vec::new();
     for place in 0..options.quota.len() {
         cases.push(inquiry.case(place)?);
     }
 
+    inquiry.report_messages();
     if !options.spread.is_empty() {
         context.log.report(doubt_about_holdings(&cases[0]));
     }
 
     let mut warnings = context.log.warnings();
-    warnings.retain(|warning| !inquiry.in_the_finding.contains(warning));
+    // A report's finding gives these in its own words.
+    warnings
+        .retain(|warning| ![Code::PlanGivesVeto, Code::ToleranceNotMet].contains(&warning.code));
 
     let answer = PowerAnswer {
-        is_census,
         rounded_to: options.round_to.clone(),
         cases,
         listing: Listing { is_whole: options.all, is_sorted: options.sort },
         title: options.title.clone(),
         notes: options.note.clone(),
         has_charts: options.chart.is_some(),
-        report: options.report.is_some().then(|| ReportExtras { command, titles, warnings }),
+        report: options.report.is_some().then(|| ReportExtras { command, warnings }),
     };
     if options.format == Some(Format::Csv) {
-        for sentences in answer.together() {
-            context.log.report(Message::note(Code::VotesTogether, sentences));
+        for note in answer.notes_for_csv() {
+            context.log.report(note);
         }
     }
     Ok(Box::new(answer))
@@ -97,9 +100,8 @@ fn doubt_about_holdings(case: &Case) -> Message {
         .suggest(Suggestion::option(Opt::ShapleyShubik).to("show the Shapley-Shubik index"))
 }
 
-fn fairer_with_a_veto(quota: &str) -> Message {
-    let text = format!("at {quota}, a plan that gives a member a veto would be clearly fairer");
-    Message::note(Code::FairerWithVeto, text)
+fn fairer_with_a_veto() -> Message {
+    Message::note(Code::FairerWithVeto, "a plan that gives a member a veto would be clearly fairer")
         .suggest(Suggestion::option(Opt::AllowVeto).to("propose that plan"))
 }
 
@@ -109,8 +111,9 @@ struct Inquiry<'a> {
     voters: Changed,
     places: Option<Places>,
     context: &'a Context<'a>,
-    /// The warnings that a report's finding gives in its own words.
-    in_the_finding: Vec<Message>,
+    headers: Headers,
+    /// Each message, with the quotas at which it holds.
+    messages: Vec<(Message, Vec<&'a str>)>,
 }
 
 impl Inquiry<'_> {
@@ -118,55 +121,65 @@ impl Inquiry<'_> {
     /// quick and may be refused.
     fn case(&mut self, place: usize) -> Outcome<Case> {
         let request = request::main(self.options, &self.voters.now, place)?;
-        let mut heard = Vec::new();
+        let mut warnings = Vec::new();
         let mut earlier = None;
         if let Some(voters) = &self.voters.earlier {
             let call = self.call(request::earlier(self.options, voters, place, &request))?;
-            heard.extend(heard_in(&call.reply, Some("under the present plan")));
+            warnings.extend(warnings_in(&call.reply, Some("before the change")));
             earlier = Some(call);
         }
         let mut compared = None;
         if let Some(weights) = self.voters.now.compared_at(place) {
             request::check_quota_fits_both(&request, weights)?;
             let call = self.call(request::audit(&request, weights))?;
-            heard.extend(heard_in(&call.reply, Some("under the compared plan")));
+            warnings.extend(warnings_in(&call.reply, Some("under the compared plan")));
             compared = Some(call);
         }
         let main = self.call(request)?;
-        heard.extend(heard_in(&main.reply, None));
+        warnings.extend(warnings_in(&main.reply, None));
         let with_veto = if self.options.no_veto {
             None
         } else {
             veto::fairer_plan(&main, self.context.connection)?
         };
         if with_veto.is_some() {
-            self.context.log.report(fairer_with_a_veto(&self.options.quota[place]));
+            self.note(fairer_with_a_veto(), place);
         }
 
         let labels = Labels {
             colours: self.voters.now.colours.clone(),
             rule_titles: self.options.rule_names(),
+            headers: self.headers.clone(),
+            is_census: self.voters.now.is_census,
         };
         let case = Case::new(Calls { main, earlier, compared, with_veto }, labels);
-        let circumstances = Circumstances {
-            case: &case,
-            has_other_quotas: self.options.quota.len() > 1,
-            total_votes: self.options.total_votes,
-        };
-        for each in heard {
-            let warning = each.as_warning(&circumstances);
-            if each.is(NoticeReason::PlanGivesVeto) || each.is(NoticeReason::ToleranceNotMet) {
-                self.in_the_finding.push(warning.clone());
-            }
-            self.context.log.report(warning);
+        for warning in warnings {
+            self.note(warning.as_message(&case, self.options.total_votes), place);
         }
-        for mut warning in case.warnings() {
-            if circumstances.has_other_quotas {
-                warning = warning.in_context(format_args!("at {}", case.quota_as_written()));
-            }
-            self.context.log.report(warning);
+        for warning in case.warnings() {
+            self.note(warning, place);
         }
         Ok(case)
+    }
+
+    fn note(&mut self, message: Message, place: usize) {
+        let quota = self.options.quota[place].as_str();
+        match self.messages.iter_mut().find(|(known, _)| *known == message) {
+            Some((_, quotas)) => quotas.push(quota),
+            None => self.messages.push((message, vec![quota])),
+        }
+    }
+
+    /// Reports each message once. It names its quotas unless it holds at them all.
+    fn report_messages(self) {
+        for (mut message, quotas) in self.messages {
+            if quotas.len() < self.options.quota.len() {
+                let at = format!("at {}", listed(&quotas));
+                let context = Vec::from_iter([at].into_iter().chain(message.context));
+                message.context = Some(context.join(", "));
+            }
+            self.context.log.report(message);
+        }
     }
 
     fn call(&self, request: ComputePowerRequest) -> Outcome<Call> {

@@ -8,29 +8,28 @@ use crate::power::NoticeReason;
 use crate::proto::{ComputePowerResponse, Notice};
 
 /// One of the server's warnings, in its own words.
-pub(super) struct Heard {
+pub(super) struct ServerWarning {
     sentence: String,
     notice: Notice,
     /// Which plan it is about, if not the main call's.
     plan: Option<&'static str>,
 }
 
-pub(super) fn heard_in(reply: &ComputePowerResponse, plan: Option<&'static str>) -> Vec<Heard> {
+pub(super) fn warnings_in(
+    reply: &ComputePowerResponse,
+    plan: Option<&'static str>,
+) -> Vec<ServerWarning> {
     let notices = reply.notices.iter().cloned();
-    let heard =
-        |(sentence, notice): (&String, _)| Heard { sentence: sentence.clone(), notice, plan };
-    reply.warnings.iter().zip(notices).map(heard).collect()
+    let warning = |(sentence, notice): (&String, _)| ServerWarning {
+        sentence: sentence.clone(),
+        notice,
+        plan,
+    };
+    reply.warnings.iter().zip(notices).map(warning).collect()
 }
 
-/// What a warning's remedies depend on.
-pub(super) struct Circumstances<'a> {
-    pub case: &'a Case,
-    pub has_other_quotas: bool,
-    pub total_votes: Option<u64>,
-}
-
-impl Heard {
-    pub fn is(&self, reason: NoticeReason) -> bool {
+impl ServerWarning {
+    fn is(&self, reason: NoticeReason) -> bool {
         self.notice.reason == reason.as_str()
     }
 
@@ -39,13 +38,10 @@ impl Heard {
         self.notice.reason.to_lowercase().replace('_', "-").parse().unwrap_or(Code::ServerNotice)
     }
 
-    pub fn as_warning(&self, circumstances: &Circumstances) -> Message {
-        let case = circumstances.case;
+    /// `total_votes` is the total that was asked for.
+    pub fn as_message(&self, case: &Case, total_votes: Option<u64>) -> Message {
         let voters: Vec<_> = self.notice.voters.iter().map(|&voter| voter as usize).collect();
         let mut about = Vec::new();
-        if circumstances.has_other_quotas {
-            about.push(format!("at {}", case.quota_as_written()));
-        }
         if let Some(plan) = self.plan {
             about.push(plan.to_owned());
         }
@@ -58,11 +54,16 @@ impl Heard {
         if !about.is_empty() {
             warning = warning.in_context(about.join(", "));
         }
-        warning.suggestions = self.remedies(&voters, circumstances);
+        warning.suggestions = self.suggestions(&voters, case, total_votes);
         warning
     }
 
-    fn remedies(&self, voters: &[usize], circumstances: &Circumstances) -> Vec<Suggestion> {
+    fn suggestions(
+        &self,
+        voters: &[usize],
+        case: &Case,
+        total_votes: Option<u64>,
+    ) -> Vec<Suggestion> {
         if self.is(NoticeReason::ToleranceNotMet) {
             return vec![
                 Suggestion::option(Opt::TotalVotes).to("allow more votes"),
@@ -71,9 +72,9 @@ impl Heard {
         }
         // The voters are then those with no population, whose kept votes are in the way.
         if self.is(NoticeReason::NoPlanFound)
-            && let Some(total) = circumstances.total_votes
+            && let Some(total) = total_votes
         {
-            let keep_share = |&voter: &usize| circumstances.case.keep_share(voter, total as f64);
+            let keep_share = |&voter: &usize| case.keep_share(voter, total as f64);
             return voters.iter().map(keep_share).collect();
         }
         Vec::new()

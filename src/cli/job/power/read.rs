@@ -11,7 +11,7 @@ use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::number::parse_count;
 use crate::cli::options::{Opt, Options};
 use crate::cli::table::{Across, Places, Reading, Roster, Table, name_key};
-use crate::cli::view::power::ColumnTitles;
+use crate::cli::view::power::Headers;
 use crate::error::{one_each_or_none, quoted};
 
 const COLOUR: Words = Words("colour color");
@@ -20,7 +20,7 @@ pub(super) struct Input {
     pub voters: Voters,
     /// The line of each voter, where they came from a table.
     pub places: Option<Places>,
-    pub titles: ColumnTitles,
+    pub headers: Headers,
 }
 
 pub(super) fn from_lists(options: &Options) -> Outcome<Input> {
@@ -41,7 +41,7 @@ pub(super) fn from_lists(options: &Options) -> Outcome<Input> {
         headcounts: headcounts.clone(),
         ..Voters::default()
     };
-    Ok(Input { voters, places: None, titles: ColumnTitles::default() })
+    Ok(Input { voters, places: None, headers: Headers::default() })
 }
 
 pub(super) fn from_table(table: Table, context: &Context) -> Outcome<Input> {
@@ -126,12 +126,13 @@ pub(super) fn from_table(table: Table, context: &Context) -> Outcome<Input> {
         [only] if layout.populations != Some(only) => Some(only),
         _ => None,
     };
-    let titles = ColumnTitles {
+    let headers = Headers {
         names: roster.header(roster.name_column),
-        votes: roster.header(votes),
+        // A table that is counted has a row for each seat.
+        votes: options.count_by.as_ref().map(|_| "seats".to_owned()).or(roster.header(votes)),
         populations: roster.header(layout.populations),
     };
-    Ok(Input { voters, places: Some(roster.places()), titles })
+    Ok(Input { voters, places: Some(roster.places()), headers })
 }
 
 fn from_columns(options: &Options, table: Table) -> Outcome<Input> {
@@ -141,7 +142,9 @@ fn from_columns(options: &Options, table: Table) -> Outcome<Input> {
     }
     let Across { names, weights, places } = Across::read(table)?;
     let voters = Voters { names, weights: vec![weights], ..Voters::default() };
-    Ok(Input { voters, places: Some(places), titles: ColumnTitles::default() })
+    // No header says what the cells count.
+    let headers = Headers { votes: Some("weight".to_owned()), ..Headers::default() };
+    Ok(Input { voters, places: Some(places), headers })
 }
 
 /// Each row's population, or else its own cell of votes, which may be empty too.

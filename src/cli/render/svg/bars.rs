@@ -3,19 +3,28 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Canvas, Drawn, FONT, MARGIN, NAME_COLUMNS, RULED, anchored, colour, text_width};
+use super::{
+    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, MARGIN, NAME_COLUMNS, RULED, anchored, colour,
+    text_width, wrapped,
+};
 use crate::cli::document::chart::{Bars, Tone, extent};
-use crate::cli::text::{brief_percent, fitted};
+use crate::cli::text::brief_percent;
 
 const BAR_HEIGHT: usize = 10;
-pub(super) const AXIS_HEIGHT: usize = 50;
+const AXIS_HEIGHT: usize = 50;
 const FIGURE_FONT: (&str, u32) = (FONT.0, 12);
 
 /// The axis reaches at least this far, even where every bar is empty.
 const SHORTEST_AXIS: f64 = 1e-4;
 
 pub(super) fn height(bars: &Bars) -> usize {
-    AXIS_HEIGHT + bars.names.len() * BAR_HEIGHT * (bars.series.len() + 1)
+    frame_height(bars, BAR_HEIGHT * (bars.series.len() + 1))
+}
+
+/// Each row is at least `row_height` high, and has room for the longest name.
+pub(super) fn frame_height(bars: &Bars, row_height: usize) -> usize {
+    let lines = bars.names.iter().map(|name| wrapped(name, NAME_COLUMNS).len()).max().unwrap_or(0);
+    AXIS_HEIGHT + bars.names.len() * row_height.max(lines * LABEL_HEIGHT as usize + 4)
 }
 
 pub(super) fn draw(area: &Area, bars: &Bars) -> Drawn {
@@ -38,8 +47,8 @@ pub(super) fn draw(area: &Area, bars: &Bars) -> Drawn {
 /// Draws the axis, the names and the line at zero. On the canvas that it returns, positions across
 /// are shares, and each name has a row of height 1.
 pub(super) fn draw_frame<'a>(area: &Area<'a>, bars: &Bars) -> Drawn<Canvas<'a>> {
-    let names: Vec<_> = bars.names.iter().map(|name| fitted(name, NAME_COLUMNS)).collect();
-    let widest_name = names.iter().map(|name| text_width(name)).max().unwrap_or(0);
+    let names: Vec<_> = bars.names.iter().map(|name| wrapped(name, NAME_COLUMNS)).collect();
+    let widest_name = names.iter().flatten().map(|line| text_width(line)).max().unwrap_or(0);
     let rows = names.len() as f64;
 
     let shares = bars.series.iter().flat_map(|series| series.shares.iter().flatten().copied());
@@ -67,8 +76,12 @@ pub(super) fn draw_frame<'a>(area: &Area<'a>, bars: &Bars) -> Drawn<Canvas<'a>> 
     let canvas = chart.plotting_area().clone();
     for (place, name) in names.into_iter().enumerate() {
         let row = place as f64;
-        let name = Text::new(name, (-8, 0), anchored(FONT, HPos::Right));
-        canvas.draw(&(EmptyElement::at((left, row + 0.5)) + name))?;
+        let mut down = (1 - name.len() as i32) * LABEL_HEIGHT / 2;
+        for line in name {
+            let line = Text::new(line, (-8, down), anchored(FONT, HPos::Right));
+            canvas.draw(&(EmptyElement::at((left, row + 0.5)) + line))?;
+            down += LABEL_HEIGHT;
+        }
         canvas.draw(&PathElement::new([(left, row), (right, row)], RULED))?;
     }
     canvas.draw(&PathElement::new([(0.0, 0.0), (0.0, rows)], colour(Tone::Yardstick)))?;

@@ -2,14 +2,14 @@
 
 use plotters::prelude::*;
 
-use super::bars::{AXIS_HEIGHT, draw_frame};
+use super::bars::{draw_frame, frame_height};
 use super::{Area, Drawn, colour};
 use crate::cli::document::chart::{Bars, Tone};
 
-const ROW_HEIGHT: usize = 21;
+const ROW_HEIGHT: usize = 20;
 
 pub(super) fn height(dots: &Bars) -> usize {
-    AXIS_HEIGHT + dots.names.len() * ROW_HEIGHT
+    frame_height(dots, ROW_HEIGHT)
 }
 
 pub(super) fn draw(area: &Area, dots: &Bars) -> Drawn {

@@ -7,14 +7,15 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Canvas, Drawn, FONT, MARGIN, NAME_COLUMNS, WIDTH, anchored, text_width};
+use super::{
+    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, MARGIN, NAME_COLUMNS, WIDTH, anchored, text_width,
+};
 use crate::cli::document::chart::{Level, Plot, Rule};
 use crate::cli::text::fitted;
 
 const INK: RGBColor = RGBColor(90, 90, 90);
 
 /// Sizes are in pixels.
-const LABEL_HEIGHT: i32 = 16;
 const LABEL_GAP: i32 = 10;
 /// From the edge of the axes to a label.
 const LEADER: i32 = 26;

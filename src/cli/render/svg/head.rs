@@ -4,10 +4,9 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::{
-    Area, Drawn, FONT, LINE_HEIGHT, MARGIN, NAME_COLUMNS, WIDTH, anchored, colour, dots, text_width,
+    Area, Drawn, FONT, LINE_HEIGHT, MARGIN, WIDTH, anchored, colour, dots, text_width, wrapped,
 };
 use crate::cli::document::chart::{Chart, Figure, Piece, Tone};
-use crate::cli::text::{fitted, printable};
 
 const TITLE_FONT: (&str, u32) = ("sans-serif", 21);
 
@@ -19,15 +18,16 @@ const LEGEND_COLUMNS: usize = 102;
 /// From the left of a patch of colour to its name. There is as much again after the name.
 const PATCH_ROOM: i32 = 18;
 
-/// What one colour stands for.
+/// One line of what a colour stands for. Only the first has the colour.
 struct Entry {
-    tone: Tone,
+    tone: Option<Tone>,
     name: String,
 }
 
 impl Entry {
-    fn new(tone: Tone, name: &str) -> Self {
-        Self { tone, name: fitted(name, LEGEND_COLUMNS) }
+    fn lines(tone: Tone, name: &str) -> Vec<Self> {
+        let lines = wrapped(name, LEGEND_COLUMNS).into_iter().enumerate();
+        lines.map(|(place, name)| Self { tone: (place == 0).then_some(tone), name }).collect()
     }
 
     fn width(&self) -> i32 {
@@ -52,12 +52,14 @@ pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
     for line in legend {
         let mut x = left;
         for entry in line {
-            if let Figure::Dots(_) = chart.figure {
-                area.draw(&dots::marker(entry.tone, (x + 6, y - 1)))?;
-            } else {
-                let patch = [(x, y - 7), (x + 12, y + 5)];
-                area.draw(&Rectangle::new(patch, colour(entry.tone).filled()))?;
-                area.draw(&Rectangle::new(patch, BLACK.mix(0.25)))?;
+            match (entry.tone, &chart.figure) {
+                (Some(tone), Figure::Dots(_)) => area.draw(&dots::marker(tone, (x + 6, y - 1)))?,
+                (Some(tone), _) => {
+                    let patch = [(x, y - 7), (x + 12, y + 5)];
+                    area.draw(&Rectangle::new(patch, colour(tone).filled()))?;
+                    area.draw(&Rectangle::new(patch, BLACK.mix(0.25)))?;
+                }
+                (None, _) => {}
             }
             let style = anchored(FONT, HPos::Left);
             area.draw(&Text::new(entry.name.as_str(), (x + PATCH_ROOM, y), style))?;
@@ -74,9 +76,7 @@ fn captions(chart: &Chart) -> Vec<(String, (&'static str, u32))> {
     for (place, caption) in chart.captions.iter().enumerate() {
         let font = if place == 0 { TITLE_FONT } else { FONT };
         let columns = if place == 0 { TITLE_COLUMNS } else { CAPTION_COLUMNS };
-        for line in textwrap::wrap(&printable(caption), columns) {
-            lines.push((line.into_owned(), font));
-        }
+        lines.extend(wrapped(caption, columns).into_iter().map(|line| (line, font)));
     }
     lines
 }
@@ -85,17 +85,16 @@ fn captions(chart: &Chart) -> Vec<(String, (&'static str, u32))> {
 fn legend(chart: &Chart) -> Vec<Vec<Entry>> {
     let entries: Vec<_> = match &chart.figure {
         Figure::Bars(bars) | Figure::Dots(bars) => {
-            bars.series.iter().map(|series| Entry::new(series.tone, &series.name)).collect()
+            bars.series.iter().flat_map(|series| Entry::lines(series.tone, &series.name)).collect()
         }
         Figure::Plot(plot) => {
-            plot.legend.iter().map(|(tone, name)| Entry::new(*tone, name)).collect()
+            plot.legend.iter().flat_map(|(tone, name)| Entry::lines(*tone, name)).collect()
         }
         Figure::Stacks(stacks) => {
             let entry = |piece: &Piece| {
-                let name = fitted(&piece.name, NAME_COLUMNS);
-                Entry::new(Tone::Own(piece.colour), &format!("{name} {}", piece.figure))
+                Entry::lines(Tone::Own(piece.colour), &format!("{} {}", piece.name, piece.figure))
             };
-            stacks.pieces.iter().map(entry).collect()
+            stacks.pieces.iter().flat_map(entry).collect()
         }
     };
     let mut lines: Vec<Vec<Entry>> = Vec::new();

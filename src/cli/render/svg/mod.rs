@@ -1,4 +1,4 @@
-//! Charts as SVG. The library escapes markup, and [`fitted`](crate::cli::text::fitted) the rest.
+//! Charts as SVG. The library escapes markup, and [`printable`] the rest.
 
 mod bars;
 mod dots;
@@ -16,6 +16,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::document::chart::{Chart, Figure, Tone};
+use crate::cli::text::printable;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 /// An area with axes.
@@ -26,11 +27,13 @@ type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<io::Error>>;
 const WIDTH: i32 = 860;
 const MARGIN: i32 = 24;
 const LINE_HEIGHT: usize = 24;
+/// That of a name or a label on several lines.
+const LABEL_HEIGHT: i32 = 16;
 
 /// About the width of a letter.
 const COLUMN_WIDTH: usize = 7;
 
-/// A longer name is cut short.
+/// A longer name is wrapped.
 const NAME_COLUMNS: usize = 34;
 
 const FONT: (&str, u32) = ("sans-serif", 15);
@@ -99,6 +102,11 @@ fn height(chart: &Chart) -> u32 {
 fn text_width(text: &str) -> i32 {
     let capitals = text.matches(char::is_uppercase).count();
     (COLUMN_WIDTH * text.width() + 4 * capitals) as i32
+}
+
+/// Users' text in lines of at most so many columns.
+fn wrapped(text: &str, columns: usize) -> Vec<String> {
+    textwrap::wrap(&printable(text), columns).into_iter().map(String::from).collect()
 }
 
 /// Text whose `side` is at its point, and which is centred on that from top to bottom.

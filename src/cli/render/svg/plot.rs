@@ -7,7 +7,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::{
-    Area, Canvas, Drawn, FONT, NAME_COLUMNS, RULED, WIDTH, anchored, colour, guides, text_width,
+    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, NAME_COLUMNS, RULED, WIDTH, anchored, colour, guides,
+    text_width, wrapped,
 };
 use crate::cli::document::chart::{Axis, Layer, Plot, Point};
 use crate::cli::text::fitted;
@@ -24,9 +25,6 @@ const MOST_TICKS: i32 = 8;
 
 /// A longer title of an axis is cut short.
 const TITLE_COLUMNS: usize = 80;
-
-/// Two labels whose heights differ by more than this do not touch.
-const LABEL_HEIGHT: u32 = 13;
 
 pub(super) fn height(plot: &Plot) -> usize {
     HEIGHT + guides::top_room(plot) as usize
@@ -119,30 +117,37 @@ struct Labels<'a, 'b> {
 /// Where a label stands, in pixels.
 struct Spot {
     across: Range<i32>,
-    down: i32,
+    down: Range<i32>,
 }
 
 impl Spot {
     fn covers(&self, other: &Self) -> bool {
-        let is_level = self.down.abs_diff(other.down) <= LABEL_HEIGHT;
-        is_level && self.across.start < other.across.end && other.across.start < self.across.end
+        let overlap = |a: &Range<i32>, b: &Range<i32>| a.start < b.end && b.start < a.end;
+        overlap(&self.across, &other.across) && overlap(&self.down, &other.down)
     }
 }
 
 impl Labels<'_, '_> {
     fn draw(&mut self, label: &str, point: Point, colour: RGBColor) -> Drawn {
-        let label = fitted(label, NAME_COLUMNS);
-        let width = text_width(&label);
+        let lines = wrapped(label, NAME_COLUMNS);
+        let width = lines.iter().map(|line| text_width(line)).max().unwrap_or(0);
+        let height = lines.len() as i32 * LABEL_HEIGHT;
         let (side, (right, down)) = self.clear_side(point);
+        // A label above its point grows upward.
+        let mut down = if down < 0 { down + LABEL_HEIGHT - height } else { down };
         let (x, y) = self.canvas.map_coordinate(&point);
         let across = if right < 0 { x - width..x } else { x..x + width };
-        let spot = Spot { across, down: y + down };
+        let spot = Spot { across, down: y + down..y + down + height - 2 };
         if self.taken.iter().any(|other| other.covers(&spot)) {
             return Ok(());
         }
         self.taken.push(spot);
-        let text = Text::new(label, (right, down), anchored(FONT, side).color(&colour));
-        self.canvas.draw(&(EmptyElement::at(point) + text))
+        for line in lines {
+            let text = Text::new(line, (right, down), anchored(FONT, side).color(&colour));
+            self.canvas.draw(&(EmptyElement::at(point) + text))?;
+            down += LABEL_HEIGHT;
+        }
+        Ok(())
     }
 
     /// A label's anchor, and its offset in pixels. On a rising curve, below to the right and above

@@ -7,8 +7,6 @@ use crate::cli::message::Message;
 pub(in crate::cli) struct PowerAnswer {
     /// One for each quota, and at least one.
     pub cases: Vec<Case>,
-    /// Whether the votes as given are only a baseline, in proportion to population.
-    pub is_census: bool,
     pub listing: Listing,
     /// These two head the chart and the report.
     pub title: Option<String>,
@@ -24,15 +22,6 @@ pub(in crate::cli) struct PowerAnswer {
 pub(in crate::cli) struct ReportExtras {
     /// The command line that makes it again.
     pub command: String,
-    pub titles: ColumnTitles,
     /// What the reader must know, and the finding does not say.
     pub warnings: Vec<Message>,
-}
-
-/// What the input calls its columns, where it does.
-#[derive(Clone, Default)]
-pub(in crate::cli) struct ColumnTitles {
-    pub names: Option<String>,
-    pub votes: Option<String>,
-    pub populations: Option<String>,
 }

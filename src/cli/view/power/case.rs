@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::call::Call;
+use super::headers::Headers;
 use super::plan::{Plan, Which, roughly};
 use super::rules::RuleView;
 use crate::cli::document::colour::Colour;
 use crate::cli::text::{capitalised, listed, name_or_position, percent};
-use crate::power::NoticeReason;
 use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::Measure;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal};
@@ -33,6 +33,9 @@ pub(in crate::cli) struct Labels {
     pub colours: Vec<Option<Colour>>,
     /// What each further rule counts, in the order of the request.
     pub rule_titles: Vec<String>,
+    pub headers: Headers,
+    /// Whether the votes as given are only a baseline, in proportion to population.
+    pub is_census: bool,
 }
 
 pub(in crate::cli) struct Case {
@@ -42,8 +45,9 @@ pub(in crate::cli) struct Case {
     pub(super) compared_reply: Option<ComputePowerResponse>,
     /// That of the main call is first.
     pub(super) plans: Vec<Plan>,
-    /// Whether the proposed plan gives a district a veto.
-    pub(super) proposes_veto: bool,
+    /// The plan that the others are compared with.
+    pub(super) baseline: Which,
+    pub(super) headers: Headers,
     pub(super) rules: Vec<RuleView>,
     pub(super) colours: Vec<Option<Colour>>,
 }
@@ -51,14 +55,15 @@ pub(in crate::cli) struct Case {
 impl Case {
     pub fn new(calls: Calls, labels: Labels) -> Self {
         let main = calls.main;
+        let baseline = if labels.is_census { Which::Proportional } else { Which::Present };
         let mut plans = Vec::new();
         if let Some(earlier) = &calls.earlier {
-            let mut unchanged = Plan::audited(Which::Present, earlier);
+            let mut unchanged = Plan::audited(baseline, earlier);
             unchanged.pad_to(main.reply.voters.len());
             plans.push(Plan::audited(Which::Changed, &main));
             plans.push(unchanged);
         } else {
-            plans.push(Plan::audited(Which::Present, &main));
+            plans.push(Plan::audited(baseline, &main));
         }
         if let Some(compared) = &calls.compared {
             plans.push(Plan::audited(Which::Compared, compared));
@@ -68,7 +73,8 @@ impl Case {
             plans.extend(Plan::found(Which::WithVeto, with_veto));
         }
         Self {
-            proposes_veto: main.notice(NoticeReason::PlanGivesVeto).is_some(),
+            baseline,
+            headers: labels.headers,
             rules: RuleView::all(&main.request, &main.reply, &labels.rule_titles),
             colours: labels.colours,
             request: main.request,
@@ -138,15 +144,15 @@ impl Case {
     }
 
     pub(super) fn present(&self) -> &Plan {
-        self.plan(Which::Present).expect("every case has a present plan")
+        self.plan(self.baseline).expect("every case has a baseline")
     }
 
-    /// The key in CSV of one of a plan's figures. The no-veto plan has none, since the columns of a
+    /// The key in CSV of one of a plan's figures. The alternative plan has none, since the columns of a
     /// CSV must not come and go with what a search finds.
     pub(super) fn key(&self, plan: &Plan, figure: &str) -> Option<String> {
         match plan.which {
             _ if self.is_main(plan) => Some(figure.to_owned()),
-            Which::Present => Some(format!("earlier_{figure}")),
+            Which::Present | Which::Proportional => Some(format!("earlier_{figure}")),
             Which::WithVeto => None,
             other => Some(format!("{}_{figure}", other.name())),
         }
@@ -156,7 +162,7 @@ impl Case {
         self.plans.iter().find(|plan| plan.which == which)
     }
 
-    /// What stands above a plan's columns among those of other quotas: "3/4", or "3/4 no-veto".
+    /// What stands above a plan's columns among those of other quotas: "3/4", or "3/4 proposed".
     pub(super) fn heading_with_quota(&self, plan: &Plan) -> String {
         match &self.plans[..] {
             [_] => self.request.quota.clone(),
@@ -197,25 +203,40 @@ impl Case {
         !self.outsiders().is_empty()
     }
 
-    /// For each district, its share of the districts' votes over its share of the people, less one.
+    /// For one member of each district: its share of the districts' people.
+    pub(super) fn population_shares(&self) -> Vec<Option<f64>> {
+        self.shares_among_districts(|row| self.population(row) / f64::from(self.members(row)))
+    }
+
+    /// Likewise its share of the districts' votes.
+    pub(super) fn vote_shares(&self, plan: &Plan) -> Vec<Option<f64>> {
+        self.shares_among_districts(|row| roughly(&plan.voters[row].votes))
+    }
+
+    /// The second of those shares over the first, less one.
     pub(super) fn vote_deviations(&self, plan: &Plan) -> Vec<Option<f64>> {
-        let populations = self.goal().map_or(&[][..], |goal| &goal.populations);
-        let people = |row: usize| populations.get(row).map_or(0.0, |people| roughly(people));
-        let votes = |row: usize| roughly(&plan.voters[row].votes) * f64::from(self.members(row));
-        let districts = || (0..self.rows()).filter(|&row| people(row) > 0.0);
-        let votes_a_head =
-            districts().map(votes).sum::<f64>() / districts().map(people).sum::<f64>();
-        let deviation = |row: usize| votes(row) / people(row) / votes_a_head - 1.0;
-        // Without people, or without any votes, the quotient is no number.
-        (0..self.rows()).map(|row| Some(deviation(row)).filter(|off| off.is_finite())).collect()
+        let shares = self.vote_shares(plan).into_iter().zip(self.population_shares());
+        shares.map(|(votes, people)| Some(votes? / people? - 1.0)).collect()
+    }
+
+    fn population(&self, row: usize) -> f64 {
+        self.goal().and_then(|goal| goal.populations.get(row)).map_or(0.0, |people| roughly(people))
+    }
+
+    fn shares_among_districts(&self, of_a_member: impl Fn(usize) -> f64) -> Vec<Option<f64>> {
+        let is_district = |&row: &usize| self.population(row) > 0.0;
+        let of_row = |row| of_a_member(row) * f64::from(self.members(row));
+        let total: f64 = (0..self.rows()).filter(is_district).map(of_row).sum();
+        let share = |row| (is_district(&row) && total > 0.0).then(|| of_a_member(row) / total);
+        (0..self.rows()).map(share).collect()
     }
 
     /// What power is compared with.
-    pub(super) fn yardstick(&self) -> &'static str {
+    pub(super) fn yardstick(&self) -> String {
         match self.goal() {
-            Some(goal) if goal.square_root => "square-root share",
-            _ if self.has_populations() => "population share",
-            _ => "vote share",
+            Some(goal) if goal.square_root => "square-root share".to_owned(),
+            _ if self.has_populations() => "population share".to_owned(),
+            _ => self.headers.share_name(),
         }
     }
 

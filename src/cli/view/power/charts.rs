@@ -46,7 +46,7 @@ fn with_voters(case: &Case, mut voters: Vec<usize>, figure: fn(Bars) -> Figure) 
         charts.push(by_name(case, &voters, figure));
     } else {
         let mut largest = by_name(case, &case.largest_first()[..LARGEST], figure);
-        largest.captions[0] += &format!(": the largest {LARGEST} of {} voters", voters.len());
+        largest.captions.insert(1, format!("The largest {LARGEST} of {} voters", voters.len()));
         charts.push(largest);
         charts.push(dots(case));
     }
@@ -54,10 +54,11 @@ fn with_voters(case: &Case, mut voters: Vec<usize>, figure: fn(Bars) -> Figure) 
     charts
 }
 
-fn label(plan: &Plan) -> String {
+/// `figure` is what the chart shows of the plan.
+fn label(plan: &Plan, figure: &str) -> String {
     let quota = separated(&plan.quota);
     let total = separated(&plan.total_votes);
-    format!("{} power: {quota} of {total} votes to pass", plan.which.name())
+    format!("{} {figure}: {quota} of {total} to pass", plan.which.name())
 }
 
 fn two_places(share: f64) -> String {
@@ -70,13 +71,13 @@ fn by_name(case: &Case, voters: &[usize], figure: fn(Bars) -> Figure) -> Chart {
     let mut series = Vec::new();
     if !is_audit {
         let shares = voters.iter().map(|&voter| case.main().vote_share(voter)).collect();
-        series.push(Series { name: case.yardstick().to_owned(), tone: Tone::Yardstick, shares });
+        series.push(Series { name: case.yardstick(), tone: Tone::Yardstick, shares });
     }
     for plan in &case.plans {
         let standings = voters.iter().map(|&voter| &plan.voters[voter]);
         let shares = standings.map(|voter| if is_audit { voter.deviation } else { voter.power });
         series.push(Series {
-            name: label(plan),
+            name: label(plan, if is_audit { "deviation of power" } else { "power" }),
             tone: plan.which.tone(),
             shares: shares.collect(),
         });
@@ -112,19 +113,19 @@ fn blocs(case: &Case) -> Chart {
     let mut blocs: Vec<_> = case.reply.blocs.iter().map(|bloc| (vote_share(bloc), bloc)).collect();
     blocs.sort_by(|(one, _), (other, _)| other.unwrap_or(0.0).total_cmp(&one.unwrap_or(0.0)));
 
-    let mut title = "Power of the blocs, each voting as one".to_owned();
+    let mut captions = vec!["Power of the blocs, each voting as one".to_owned()];
     if blocs.len() > MOST_BARRED {
-        title += &format!(": the largest {LARGEST} of {}", blocs.len());
+        captions.push(format!("The largest {LARGEST} of {} blocs", blocs.len()));
         blocs.truncate(LARGEST);
     }
     let (shares, blocs): (Vec<_>, Vec<_>) = blocs.into_iter().unzip();
     let power = blocs.iter().map(|bloc| groups::bloc_power(bloc).banzhaf).collect();
     let series = vec![
-        Series { name: "vote share".to_owned(), tone: Tone::Yardstick, shares },
-        Series { name: label(case.main()), tone: case.main().which.tone(), shares: power },
+        Series { name: case.headers.share_name(), tone: Tone::Yardstick, shares },
+        Series { name: label(case.main(), "power"), tone: case.main().which.tone(), shares: power },
     ];
     let names = blocs.iter().map(|bloc| groups::bloc_name(case, bloc).into()).collect();
-    Chart { captions: vec![title], figure: Figure::Bars(Bars { names, series, label: two_places }) }
+    Chart { captions, figure: Figure::Bars(Bars { names, series, label: two_places }) }
 }
 
 struct Dot {
@@ -172,10 +173,10 @@ fn dots(case: &Case) -> Chart {
         let tone = plan.which.tone();
         layers.push((tone, Layer::Cloud(dots.iter().map(Dot::point).collect())));
         layers.push((tone, Layer::Marks(outliers.map(mark).collect())));
-        legend.push((tone, label(plan)));
+        legend.push((tone, label(plan, "power")));
     }
     let x = Axis {
-        title: case.yardstick().into(),
+        title: case.yardstick(),
         range: left..right,
         is_logarithmic: true,
         tick: brief_percent,

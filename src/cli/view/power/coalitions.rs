@@ -33,17 +33,18 @@ pub(super) fn blocks(case: &Case) -> Vec<Block<'_>> {
     {
         blocks.push(Block::Table(table));
     }
-    if let Some(sentence) = count(case) {
-        if case.reply.coalitions.as_ref().is_some_and(is_cut) {
-            let advice = Message::note(Code::ListCut, sentence.trim_end_matches('.'));
-            blocks.push(Block::Advice(
-                advice.suggest(Suggestion::option(Opt::MostCoalitions).to("list more")),
-            ));
-        } else {
-            blocks.push(Block::Sentences(vec![sentence]));
-        }
+    match cut_note(case) {
+        Some(note) => blocks.push(Block::Advice(note)),
+        None => blocks.extend(count(case).map(|sentence| Block::Sentences(vec![sentence]))),
     }
     blocks
+}
+
+/// There is one only where some coalitions are not listed.
+pub(super) fn cut_note(case: &Case) -> Option<Message> {
+    case.reply.coalitions.as_ref().filter(|list| is_cut(list))?;
+    let note = Message::note(Code::ListCut, count(case)?.trim_end_matches('.'));
+    Some(note.suggest(Suggestion::option(Opt::MostCoalitions).to("list more")))
 }
 
 fn is_cut(list: &CoalitionList) -> bool {
@@ -203,12 +204,14 @@ pub(super) fn charts(case: &Case) -> Vec<Chart> {
     }
 
     let drawn: Vec<&Coalition> = list.coalitions.iter().take(MOST_DRAWN).collect();
-    let mut title = format!("Who can govern{}", restriction(case));
-    if list.count != drawn.len().to_string() {
-        title += &format!(": the smallest {} of {}", drawn.len(), short_count(&list.count));
-    }
     if !drawn.is_empty() {
-        charts.push(chart(case, title, &drawn, Track::None));
+        let title = format!("Who can govern{}", restriction(case));
+        let mut chart = chart(case, title, &drawn, Track::None);
+        if list.count != drawn.len().to_string() {
+            let count = short_count(&list.count);
+            chart.captions.insert(1, format!("The smallest {} of {count} coalitions", drawn.len()));
+        }
+        charts.push(chart);
     }
     charts
 }

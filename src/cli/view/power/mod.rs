@@ -7,6 +7,7 @@ mod charts;
 mod coalitions;
 mod editable;
 mod groups;
+mod headers;
 mod plan;
 mod refusals;
 mod report;
@@ -16,12 +17,14 @@ mod summary;
 mod voters;
 mod warnings;
 
-pub(in crate::cli) use self::answer::{ColumnTitles, PowerAnswer, ReportExtras};
+pub(in crate::cli) use self::answer::{PowerAnswer, ReportExtras};
 pub(in crate::cli) use self::call::Call;
 pub(in crate::cli) use self::case::{Calls, Case, Labels};
+pub(in crate::cli) use self::headers::Headers;
 pub(in crate::cli) use self::voters::Listing;
 use crate::cli::document::chart::Chart;
 use crate::cli::document::{Answer, Block, Document, EditablePlan, Reply, Table};
+use crate::cli::message::{Code, Message};
 
 const REPLY: &str = "reckon.v1.ComputePowerResponse";
 
@@ -51,9 +54,15 @@ impl Answer for PowerAnswer {
 }
 
 impl PowerAnswer {
-    /// What those who must be included hold together, under each quota. CSV has no place for it.
-    pub fn together(&self) -> impl Iterator<Item = String> {
-        self.cases.iter().filter_map(|case| Some(coalitions::together(case)?.join(" ")))
+    /// What the table says of coalitions, and CSV has no place for.
+    pub fn notes_for_csv(&self) -> Vec<Message> {
+        let mut notes = Vec::new();
+        for case in &self.cases {
+            let together = coalitions::together(case).map(|sentences| sentences.join(" "));
+            notes.extend(together.map(|text| Message::note(Code::VotesTogether, text)));
+            notes.extend(coalitions::cut_note(case));
+        }
+        notes
     }
 
     fn blocks(&self) -> Vec<Block<'_>> {
@@ -127,12 +136,12 @@ impl PowerAnswer {
         replies
     }
 
-    /// The title and the notes head the first chart.
+    /// The user's title replaces that of the first chart, and the notes follow it.
     fn charts(&self) -> Vec<Chart> {
         let mut charts: Vec<_> = self.cases.iter().flat_map(charts::charts).collect();
         let captions = &mut charts[0].captions;
         if let Some(title) = &self.title {
-            captions.insert(0, title.clone());
+            captions[0].clone_from(title);
         }
         captions.splice(1..1, self.notes.iter().cloned());
         if let Some(unit) = &self.rounded_to {

@@ -12,12 +12,14 @@ use crate::proto::{Deviation, VoterPower};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Which {
     Present,
+    /// Votes in proportion to population, which stand in for a present plan where there is none.
+    Proportional,
     /// The present one, with some votes set to others.
     Changed,
     /// Somebody else's.
     Compared,
     Proposed,
-    /// The fairest with no veto, where the proposed one gives a veto.
+    /// A clearly fairer one than the proposal, which gives a member a veto.
     WithVeto,
 }
 
@@ -25,10 +27,11 @@ impl Which {
     pub fn name(self) -> &'static str {
         match self {
             Self::Present => "present",
+            Self::Proportional => "proportional",
             Self::Changed => "changed",
             Self::Compared => "compared",
             Self::Proposed => "proposed",
-            Self::WithVeto => "no-veto",
+            Self::WithVeto => "alternative",
         }
     }
 
@@ -36,16 +39,17 @@ impl Which {
     pub fn heading(self) -> &'static str {
         match self {
             Self::Present => "Present",
+            Self::Proportional => "Proportional",
             Self::Changed => "Changed",
             Self::Compared => "Compared",
             Self::Proposed => "Proposed",
-            Self::WithVeto => "No veto",
+            Self::WithVeto => "Alternative",
         }
     }
 
     pub fn tone(self) -> Tone {
         match self {
-            Self::Present => Tone::Present,
+            Self::Present | Self::Proportional => Tone::Present,
             Self::Changed | Self::Compared => Tone::Other,
             Self::Proposed => Tone::Marked,
             Self::WithVeto => Tone::Alternative,

@@ -62,9 +62,11 @@ pub(super) fn of_only_plan(case: &Case) -> Vec<String> {
     sentences
 }
 
-/// Names the fewest who can block a motion, who are those with the most votes.
-pub(super) fn nakamoto(case: &Case, plan: &Plan) -> Vec<String> {
-    let Some(fewest @ 1..) = plan.fewest_to_block else { return Vec::new() };
+/// Names the fewest who can block a motion, who are those with the most votes. The term is
+/// used only of stakes and shares.
+pub(super) fn nakamoto(case: &Case, plan: &Plan) -> Option<String> {
+    let fewest =
+        plan.fewest_to_block.filter(|&fewest| fewest > 0 && case.headers.are_holdings())?;
     let mut rows = Vec::from_iter(0..case.rows());
     let votes: Vec<f64> = plan.voters.iter().map(|voter| roughly(&voter.votes)).collect();
     // Digits that a float has lost still tell two holders apart.
@@ -91,7 +93,7 @@ pub(super) fn nakamoto(case: &Case, plan: &Plan) -> Vec<String> {
             who = format!("{}, with {who},", case.in_words(whole));
         }
     }
-    vec![format!("The Nakamoto coefficient at this quota is {fewest}: {who} can block.")]
+    Some(format!("The Nakamoto coefficient at this quota is {fewest}: {who} can block."))
 }
 
 fn holds(case: &Case, role: Role, holders: &[usize]) -> String {

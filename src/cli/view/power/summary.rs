@@ -4,10 +4,12 @@ use super::plan::{Plan, Which};
 use super::rules::RuleView;
 use super::{Case, refusals, roles};
 use crate::cli::document::chart::extent;
-use crate::cli::text::{percent, short_count, signed_percent, significant_percent};
+use crate::cli::text::{capitalised, percent, short_count, signed_percent, significant_percent};
 use crate::proto::fairness_goal::Search;
 
 pub(super) const ESTIMATES: &str = "These figures are estimates, and not exact counts.";
+pub(super) const PROPORTIONAL: &str =
+    "No votes were given, so the baseline is a plan with votes in proportion to population.";
 
 /// A paragraph for each plan.
 pub(super) fn paragraphs(case: &Case) -> Vec<Vec<String>> {
@@ -23,13 +25,16 @@ pub(super) fn paragraphs(case: &Case) -> Vec<Vec<String>> {
 
 fn of_only_plan(case: &Case) -> Vec<String> {
     let mut sentences = refusals::sentences(case);
+    if case.baseline == Which::Proportional {
+        sentences.push(PROPORTIONAL.to_owned());
+    }
     sentences.push(passing(case));
     if case.reply.estimated {
         sentences.push(ESTIMATES.to_owned());
     }
     sentences.extend(roles::of_only_plan(case));
     sentences.extend(audit(case, case.present(), "Power"));
-    sentences.extend(vote_audit(case, case.present(), "Vote share"));
+    sentences.extend(vote_audit(case, case.present(), &capitalised(&case.headers.share_name())));
     sentences
 }
 
@@ -47,21 +52,19 @@ fn of_named_plan(case: &Case, plan: &Plan) -> Vec<String> {
     sentences.extend(roles::of_named_plan(case, plan, &subject));
     sentences.extend(audit(case, plan, "Its power"));
     if case.has_own_votes(plan) {
-        sentences.extend(vote_audit(case, plan, "Its vote share"));
+        sentences.extend(vote_audit(case, plan, &format!("Its {}", case.headers.share_name())));
     }
     match plan.which {
         Which::Changed => sentences.insert(0, what_changed(case)),
         Which::Proposed => {
             sentences.extend(gain(case, plan));
             sentences.extend(proof(case, plan));
-            if case.proposes_veto && case.plan(Which::WithVeto).is_none() {
-                sentences.push("Every plan within the same limits gives a veto.".to_owned());
-            }
         }
         Which::WithVeto => {
             sentences.extend(against_proposed(case, plan));
             sentences.extend(proof(case, plan));
         }
+        Which::Proportional => sentences.insert(0, PROPORTIONAL.to_owned()),
         Which::Present | Which::Compared => {}
     }
     sentences
@@ -71,24 +74,20 @@ fn of_named_plan(case: &Case, plan: &Plan) -> Vec<String> {
 pub(super) fn what_changed(case: &Case) -> String {
     let differs = |&row: &usize| case.main().voters[row].votes != case.present().voters[row].votes;
     let changed: Vec<_> = (0..case.rows()).filter(differs).collect();
+    let baseline = case.baseline.name();
     match changed[..] {
-        [] => "The changed plan has the same votes as the present one.".to_owned(),
+        [] => format!("The changed plan has the same votes as the {baseline} one."),
         [row] => format!(
-            "The changed plan is the present one with {} votes for {}, in place of {}.",
+            "The changed plan is the {baseline} one with {} votes for {}, in place of {}.",
             case.main().voters[row].votes,
             case.in_words(&changed),
             case.present().voters[row].votes
         ),
         _ => format!(
-            "The changed plan is the present one with other votes for {}.",
+            "The changed plan is the {baseline} one with other votes for {}.",
             case.in_words(&changed)
         ),
     }
-}
-
-/// What a search with no veto rules out. It cannot change the votes of a member with no district.
-pub(super) fn no_veto(case: &Case) -> &'static str {
-    if case.has_outsider() { "no veto for a district" } else { "no veto" }
 }
 
 /// How to read the table, where that is not plain.
@@ -166,6 +165,11 @@ fn vote_audit(case: &Case, plan: &Plan, subject: &str) -> Option<String> {
     Some(format!("{subject} deviates from population share by {}.", vote_deviations(case, plan)?))
 }
 
+/// The furthest that a district's share of the votes is from its share of the people, up or down.
+pub(super) fn worst_vote_deviation(case: &Case, plan: &Plan) -> Option<f64> {
+    case.vote_deviations(plan).into_iter().flatten().map(f64::abs).reduce(f64::max)
+}
+
 /// "-3.10% to +2.85%", where there are populations.
 pub(super) fn vote_deviations(case: &Case, plan: &Plan) -> Option<String> {
     let deviations: Vec<_> = case.vote_deviations(plan).into_iter().flatten().collect();
@@ -176,7 +180,7 @@ pub(super) fn vote_deviations(case: &Case, plan: &Plan) -> Option<String> {
     Some(format!("{} to {}", signed_percent(range.start), signed_percent(range.end)))
 }
 
-/// How much fairer the proposed plan is than the present one.
+/// How much fairer the proposed plan is than the baseline.
 fn gain(case: &Case, proposed: &Plan) -> Option<String> {
     let measure = case.measure_name();
     let after = proposed.measured()?;
@@ -188,17 +192,17 @@ fn gain(case: &Case, proposed: &Plan) -> Option<String> {
     Some(if case.is_fairer(after, before) {
         format!("It cuts the {measure} from {from} to {to}.")
     } else if case.is_fairer(before, after) {
-        format!("It is less fair: the {measure} is {from} now, and would be {to}.")
+        format!("It is less fair: the {measure} would go from {from} to {to}.")
     } else {
-        format!("It is no fairer: the {measure} is {from} now, and would be {to}.")
+        format!("It is no fairer: the {measure} would stay at {to}.")
     })
 }
 
-fn against_proposed(case: &Case, no_veto: &Plan) -> Option<String> {
+fn against_proposed(case: &Case, alternative: &Plan) -> Option<String> {
     Some(format!(
         "Its {} is {}, against {} for the proposed plan.",
         case.measure_name(),
-        case.measured(no_veto.measured()?),
+        case.measured(alternative.measured()?),
         case.measured(case.plan(Which::Proposed)?.measured()?)
     ))
 }
@@ -206,11 +210,14 @@ fn against_proposed(case: &Case, no_veto: &Plan) -> Option<String> {
 /// Whether there is no better plan than one that a search found.
 pub(super) fn proof(case: &Case, plan: &Plan) -> Vec<String> {
     let Some(goal) = case.goal() else { return Vec::new() };
-    let forbids_veto = matches!(&goal.search, Some(Search::WeightSearch(search)) if search.no_veto);
-    let mut limit = String::new();
-    if forbids_veto || plan.which == Which::WithVeto {
-        limit = format!(" with {}", no_veto(case));
-    }
+    let limit = match &goal.search {
+        _ if goal.allow_veto || plan.which == Which::WithVeto => "",
+        // A member with no district keeps its votes, and so any veto that it has.
+        Some(Search::WeightSearch(search)) if search.no_veto && !case.has_outsider() => {
+            " with no veto"
+        }
+        _ => " with no new veto",
+    };
     let mut sentences = vec![match (&case.reply.quota_curve, plan.is_proved) {
         (Some(_), true) => format!("Proved: no quota in the range{limit} is fairer."),
         (Some(_), false) => "Not proved: a quota between those tried may be fairer.".to_owned(),

@@ -5,7 +5,7 @@ use super::plan::{Plan, Which, role_name};
 use crate::cli::document::{Cell, Column, Summed, Table};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
-use crate::cli::text::significant_percent;
+use crate::cli::text::{capitalised, significant_percent};
 use crate::proto::compute_power_request::Index;
 use crate::proto::voter_power::Role;
 use crate::proto::{Interval, VoterPower};
@@ -79,7 +79,9 @@ impl Listing {
 }
 
 fn places_for(case: &Case, voters: impl Iterator<Item = usize>) -> usize {
-    let mut shares = voters.filter_map(|voter| case.main().vote_share(voter));
+    // A chair's single vote is no reason to lengthen every share.
+    let districts = voters.filter(|&voter| case.goal().is_none() || case.target(voter).is_some());
+    let mut shares = districts.filter_map(|voter| case.main().vote_share(voter));
     if shares.any(|share| 0.0 < share && share < TINY_SHARE) { 4 } else { 2 }
 }
 
@@ -146,11 +148,10 @@ pub(super) fn overview(cases: &[Case]) -> Table<'_> {
             let start = table.columns.len();
             let has_votes = if is_main { !share_votes } else { case.has_own_votes(plan) };
             table.add(|i| Cell::exact(&plan.voters[i].votes)).title_if(has_votes, "Votes");
+            let power = |i: usize| Cell::share(plan.voters[i].power);
+            table.add(power).title(plan.power_title()).summed(Summed::ByMember);
             if case.goal().is_some() {
                 table.add(|i| Cell::deviation(plan.voters[i].deviation)).title("Deviation");
-            } else {
-                let power = |i: usize| Cell::share(plan.voters[i].power);
-                table.add(power).title(plan.power_title()).summed(Summed::ByMember);
             }
             table.head_columns_from(start, &case.heading_with_quota(plan));
         }
@@ -184,7 +185,9 @@ fn districts(case: &Case) -> Table<'_> {
 
 fn add_plan<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
     let has_votes = case.has_own_votes(plan);
-    let votes = table.add(|i| Cell::exact(&plan.voters[i].votes)).title_if(has_votes, "Votes");
+    let title = if case.headers.unit() == "total" { "Votes" } else { case.headers.unit() };
+    let votes =
+        table.add(|i| Cell::exact(&plan.voters[i].votes)).title_if(has_votes, capitalised(title));
     votes.key = case.key(plan, "weight");
 
     let vote_share = table.add(|i| Cell::share(plan.vote_share(i))).summed(Summed::ByMember);
@@ -192,7 +195,10 @@ fn add_plan<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
         // Otherwise the target is the vote share, and has its column already.
         let differs_from_target = case.has_populations() || goal.square_root;
         // Beside another plan there is no room, and a sentence says how far off it is.
-        vote_share.title_if(differs_from_target && case.plans.len() == 1, "Vote share");
+        vote_share.title_if(
+            differs_from_target && case.plans.len() == 1,
+            capitalised(&case.headers.share_name()),
+        );
     } else {
         vote_share.title("Share");
     }

@@ -4,24 +4,15 @@ use super::Case;
 use super::plan::{Plan, Which, roughly};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
-use crate::cli::text::percent;
 use crate::proto::fairness_goal::Search;
-use crate::proto::voter_power::Role;
 
 /// A share of the votes that changes by less than this factor is left to the table to show.
 const NOTABLE_CHANGE: f64 = 1.5;
 
 impl Case {
     pub fn warnings(&self) -> Vec<Message> {
-        let mut warnings = Vec::from_iter(self.shifted_quota());
-        warnings.extend(self.lowered_total());
-        for plan in
-            [Which::Proposed, Which::WithVeto].into_iter().filter_map(|which| self.plan(which))
-        {
-            for row in self.outsiders() {
-                warnings.extend(self.kept_votes(row, plan));
-            }
-        }
+        let mut warnings = Vec::from_iter(self.lowered_total());
+        warnings.extend(self.outsiders().into_iter().filter_map(|row| self.kept_votes(row)));
         warnings
     }
 
@@ -54,7 +45,7 @@ impl Case {
         }
         let cause = format!(
             "the proposed plan has {total} votes and not {asked}, since no total between them keeps \
-             to the limits: equal votes for equal populations, and any cap or ban on vetoes"
+             to the limits: equal votes for equal populations, and those on each member's votes"
         );
         let is_slight = self.has_total_asked_for(proposed);
         Some(if is_slight {
@@ -64,53 +55,29 @@ impl Case {
         })
     }
 
-    /// A quota in votes is another share of the compared plan's total.
-    fn shifted_quota(&self) -> Option<Message> {
-        let present = self.present();
-        let compared = self.plan(Which::Compared)?;
-        let is_share = self.request.quota.contains(['%', '/']);
-        if is_share || present.share(&present.quota) == compared.share(&compared.quota) {
-            return None;
-        }
-        Some(Message::warning(
-            Code::QuotaShareChanges,
-            format_args!(
-                "the quota is {} in one plan and {} in the other; write it as a share to keep it the same",
-                present.votes_needed(),
-                compared.votes_needed()
-            ),
-        ))
-    }
-
-    /// The votes that a voter with no population keeps give it a veto under `plan`, or are a very
-    /// different part of that plan's total.
-    fn kept_votes(&self, row: usize, plan: &Plan) -> Option<Message> {
-        let standing = &plan.voters[row];
-        let before = self.present().vote_share(row)?;
+    /// The votes that a voter with no population keeps are a very different part of the new total.
+    fn kept_votes(&self, row: usize) -> Option<Message> {
+        let plan = self.plan(Which::Proposed)?;
+        let present = self.plan(Which::Present)?;
+        let before = present.vote_share(row)?;
         let after = plan.vote_share(row)?;
-        let has_veto = matches!(standing.role, Role::Veto | Role::Dictator);
         let has_shifted = after > NOTABLE_CHANGE * before || before > NOTABLE_CHANGE * after;
 
         // Whoever sets both the voter's votes and the total has chosen its share.
         let has_asked_total = self.has_total_asked_for(plan);
-        let is_chosen = has_asked_total && standing.votes != self.present().voters[row].votes;
-        if !has_veto && (is_chosen || !has_shifted) {
+        let is_chosen = has_asked_total && plan.voters[row].votes != present.voters[row].votes;
+        if is_chosen || !has_shifted {
             return None;
         }
 
-        let mut cause = format!(
-            "a member with no population keeps its votes, so the {} plan leaves {} with {} of all \
-             votes, against {} at present",
-            plan.which.name(),
+        let cause = format!(
+            "a member with no population keeps its votes, so {} has a much {} share of the proposed \
+             total than of the present one",
             self.name(row),
-            percent(after, 2),
-            percent(before, 2)
+            if after > before { "larger" } else { "smaller" },
         );
-        if has_veto {
-            cause += ", and with a veto";
-        }
         // Where the search chooses the total, other votes would move that too.
-        let remedy = if has_asked_total && has_shifted {
+        let remedy = if has_asked_total {
             self.keep_share(row, roughly(&plan.total_votes))
         } else {
             Suggestion::option(Opt::Set).to("change its votes")

@@ -9,7 +9,7 @@ use super::{RankAnswer, Ranked, Reservoir};
 use crate::cli::document::chart::{
     Axis, Chart, Figure, Layer, Level, Mark, Plot, Point, Rule, Tone,
 };
-use crate::cli::text::{brief_percent, counted, fitted, percent};
+use crate::cli::text::{brief_percent, counted, percent};
 use crate::rank::percentile::Ties;
 
 /// One for each pixel of the chart's width.
@@ -26,7 +26,6 @@ const RULE_COLUMNS: usize = 96;
 
 /// The letters that fit in an entry of the legend, and in the group's name there if figures follow.
 const LEGEND_COLUMNS: usize = 100;
-const GROUP_COLUMNS: usize = 40;
 
 /// One group that is drawn.
 struct Curve<'a> {
@@ -172,7 +171,7 @@ impl Drawing<'_> {
             for &place in &self.quantiles {
                 figures.push(self.quantile_figure(group, place));
             }
-            let entry = format!("{} ({})", fitted(&name, GROUP_COLUMNS), figures.join(", "));
+            let entry = format!("{name} ({})", figures.join(", "));
             names.push((Tone::Nth(nth), name));
             with_figures.push((Tone::Nth(nth), entry));
         }

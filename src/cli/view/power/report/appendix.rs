@@ -1,11 +1,12 @@
-//! What an expert needs to check a report: the method, the swings, the runners-up and the command.
+//! What an expert needs to check a report: the method, the swings and the command.
 
 use num_bigint::BigUint;
 
 use super::Subject;
+use super::tables::named_rows;
 use crate::cli::document::Cell;
 use crate::cli::document::report::{Part, Section};
-use crate::cli::text::{capitalised, separated, short_count};
+use crate::cli::text::short_count;
 use crate::cli::view::power::Case;
 use crate::cli::view::power::plan::Plan;
 use crate::proto::fairness_goal::Search;
@@ -44,9 +45,8 @@ pub(super) fn section<'a>(subject: Subject<'a>, command: &str) -> Section<'a> {
         parts.push(Part::Paragraph(TOO_LARGE.to_owned()));
     } else {
         parts.extend(swings(subject));
-        parts.extend(runners_up(subject));
     }
-    Section::new("Appendix", parts).on_a_new_page()
+    Section::new("Appendix", parts)
 }
 
 fn method(case: &Case) -> Vec<String> {
@@ -71,7 +71,7 @@ fn method(case: &Case) -> Vec<String> {
 /// Every plan's swings. An estimate has none.
 fn swings(subject: Subject<'_>) -> Vec<Part<'_>> {
     let first = &subject.cases[0];
-    let mut table = subject.named_rows(first);
+    let mut table = named_rows(first);
     table.columns[0].footer("All members");
     for case in subject.cases {
         for plan in &case.plans {
@@ -93,38 +93,4 @@ fn swings(subject: Subject<'_>) -> Vec<Part<'_>> {
 fn total_swings(case: &Case, plan: &Plan) -> Option<BigUint> {
     let swings = |row: usize| plan.voters[row].swings.parse::<BigUint>().ok();
     (0..case.rows()).map(|row| Some(swings(row)? * case.members(row))).sum()
-}
-
-/// The plans that a search found next fairest.
-fn runners_up(subject: Subject<'_>) -> Vec<Part<'_>> {
-    let first = &subject.cases[0];
-    let mut parts = Vec::new();
-    let mut table = subject.named_rows(first);
-    table.columns[0].footer(capitalised(first.measure_name()));
-    for case in subject.cases {
-        for (place, plan) in case.reply.plans.iter().enumerate().skip(1) {
-            let figure = case.measured(plan.deviation.unwrap_or_default().measured);
-            if case.reply.quota_curve.is_some() {
-                let quota = separated(&plan.quota);
-                let measure = case.measure_name();
-                parts.push(Part::Paragraph(format!(
-                    "A quota of {quota} has a {measure} of {figure}."
-                )));
-            } else {
-                table
-                    .add(|row| Cell::exact(&plan.weights[row]))
-                    .heading(format!("Votes at {}", case.quota_as_written()))
-                    .title(format!("Plan {}", place + 1))
-                    .footer(figure);
-            }
-        }
-    }
-    if table.columns.len() > 1 {
-        subject.listing.arrange(first, &mut table);
-        parts.push(Part::Table(table));
-    }
-    if !parts.is_empty() {
-        parts.insert(0, Part::Subheading("Runners-up".to_owned()));
-    }
-    parts
 }

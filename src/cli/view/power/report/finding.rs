@@ -1,4 +1,4 @@
-//! The few sentences that open a report: how unfair the present plan is, what is proposed, how any
+//! The few sentences that open a report: how unfair the baseline is, what is proposed, how any
 //! other plan compares, and every veto, dummy and dictator.
 
 use indexmap::IndexMap;
@@ -25,8 +25,8 @@ pub(super) fn parts<'a>(cases: &[Case]) -> Vec<Part<'a>> {
         leads.extend(coalitions::together(case).map(|sentences| sentences.join(" ")));
     }
     if cases[0].goal().is_some() {
-        leads.extend(finding.present_unfairness());
         leads.extend(finding.proposal());
+        leads.extend(finding.baseline());
         leads.extend(finding.comparison(Which::Compared));
         leads.extend(finding.comparison(Which::Changed));
     } else {
@@ -35,6 +35,8 @@ pub(super) fn parts<'a>(cases: &[Case]) -> Vec<Part<'a>> {
     if cases.iter().any(|case| case.reply.estimated) {
         leads.push(summary::ESTIMATES.to_owned());
     }
+
+    leads.extend(cases.iter().filter_map(|case| finding.alternative(case)));
 
     let mut parts: Vec<_> = leads.into_iter().map(Part::Lead).collect();
     parts.extend(finding.roles());
@@ -70,7 +72,32 @@ impl Finding<'_> {
         if figures.is_empty() { None } else { Some(listed(&figures)) }
     }
 
-    fn present_unfairness(&self) -> Option<String> {
+    /// How far a plan is from population in power, and then in votes.
+    fn deviations(&self, which: Which) -> Option<String> {
+        let first = &self.cases[0];
+        let mut text = format!(
+            "the {} of power from {} is {}.",
+            first.measure_name(),
+            first.yardstick(),
+            self.at_each_quota(which)?
+        );
+        let mut quotas_of = IndexMap::<String, Vec<&str>>::new();
+        for case in self.cases {
+            if let Some(worst) =
+                case.plan(which).and_then(|it| summary::worst_vote_deviation(case, it))
+            {
+                quotas_of.entry(percent(worst, 2)).or_default().push(case.quota_as_written());
+            }
+        }
+        let in_votes =
+            Vec::from_iter(quotas_of.iter().map(|(worst, at)| format!("{worst}{}", self.at(at))));
+        if !in_votes.is_empty() && which != Which::Proportional {
+            text += &format!(" In votes, the worst deviation is {}.", listed(&in_votes));
+        }
+        Some(text)
+    }
+
+    fn baseline(&self) -> Option<String> {
         let mut deviations = Vec::new();
         for case in self.cases {
             for (row, voter) in case.present().voters.iter().enumerate() {
@@ -81,15 +108,14 @@ impl Finding<'_> {
         }
         let (case, row, deviation) =
             deviations.into_iter().max_by(|one, other| one.2.abs().total_cmp(&other.2.abs()))?;
-        let figures = self.at_each_quota(Which::Present)?;
-        let mut sentence = format!(
-            "Under the present plan, the {} of power from {} is {figures}.",
-            case.measure_name(),
-            case.yardstick()
-        );
+        let subject = match case.baseline {
+            Which::Proportional => "With votes in proportion to population (the proportional plan)",
+            _ => "Under the present plan",
+        };
+        let mut sentence = format!("{subject}, {}", self.deviations(case.baseline)?);
         if deviation != 0.0 {
             sentence += &format!(
-                " Furthest off is {}, with {} {} power than its share{}.",
+                " Furthest off in power is {}, with {} {} power than its share{}.",
                 case.name(row),
                 percent(deviation.abs(), 2),
                 if deviation > 0.0 { "more" } else { "less" },
@@ -115,12 +141,17 @@ impl Finding<'_> {
                 sentences.push(format!("{words}{}.", self.at(&quotas)));
             }
         };
-        let is_worse = |case: &Case| is_fairer(case, Which::Present, Which::Proposed);
+        let is_worse = |case: &Case| is_fairer(case, case.baseline, Which::Proposed);
         let is_level =
-            |case: &Case| !is_worse(case) && !is_fairer(case, Which::Proposed, Which::Present);
+            |case: &Case| !is_worse(case) && !is_fairer(case, Which::Proposed, case.baseline);
         let is_found = |case: &Case| case.plan(Which::Proposed).is_some();
-        remark("That is less fair than the present plan", &|case| is_found(case) && is_worse(case));
-        remark("That is no fairer than the present plan", &|case| is_found(case) && is_level(case));
+        let baseline = first.baseline.name();
+        remark(&format!("That is less fair than the {baseline} plan"), &|case| {
+            is_found(case) && is_worse(case)
+        });
+        remark(&format!("That is no fairer than the {baseline} plan"), &|case| {
+            is_found(case) && is_level(case)
+        });
         remark(&format!("No plan within {} was found", goal.tolerance), &|case| {
             case.plan(Which::Proposed).is_some_and(|plan| plan.misses_tolerance)
         });
@@ -130,9 +161,8 @@ impl Finding<'_> {
 
     fn new_votes(&self) -> Option<String> {
         Some(format!(
-            "The proposed plan, in the schedule below, gives the members new votes. Its {} is {}.",
-            self.cases[0].measure_name(),
-            self.at_each_quota(Which::Proposed)?
+            "The proposed plan gives the members the votes in the schedule below. Under it, {}",
+            self.deviations(Which::Proposed)?
         ))
     }
 
@@ -153,10 +183,8 @@ impl Finding<'_> {
 
     /// How another plan stands against the present one, and against the proposed one.
     fn comparison(&self, which: Which) -> Option<String> {
-        let figures = self.at_each_quota(which)?;
-        let measure = self.cases[0].measure_name();
-        let mut text = format!("Under the {} plan, the {measure} is {figures}.", which.name());
-        for rival in [Which::Present, Which::Proposed] {
+        let mut text = format!("Under the {} plan, {}", which.name(), self.deviations(which)?);
+        for rival in [self.cases[0].baseline, Which::Proposed] {
             if self.figures(rival).is_empty() {
                 continue;
             }
@@ -189,9 +217,7 @@ impl Finding<'_> {
     /// One alert for each role under each plan, with the quotas at which the same voters have it.
     fn roles<'a>(&self) -> Vec<Part<'a>> {
         let mut quotas_of = IndexMap::<_, Vec<&str>>::new();
-        for which in
-            [Which::Proposed, Which::WithVeto, Which::Present, Which::Compared, Which::Changed]
-        {
+        for which in [Which::Proposed, self.cases[0].baseline, Which::Compared, Which::Changed] {
             for case in self.cases {
                 let Some(plan) = case.plan(which) else { continue };
                 // Beside a proposal, the changed plan is only where the search started.
@@ -214,17 +240,8 @@ impl Finding<'_> {
         let mut alerts = Vec::new();
         for ((which, role, holders), quotas) in quotas_of {
             let what = roles::confers(&self.cases[0], role, &holders);
-            let mut text = format!("The {} plan{} {what}.", which.name(), self.at(&quotas));
-            if which == Which::Proposed && role != Role::Dummy {
-                let cases =
-                    self.cases.iter().filter(|case| quotas.contains(&case.quota_as_written()));
-                for case in cases.filter(|case| case.proposes_veto) {
-                    if let Some(sentence) = self.votes_of(case, &holders) {
-                        text += &format!(" {sentence}");
-                    }
-                    text += &format!(" {}", self.way_out(case));
-                }
-            }
+            let text = format!("The {} plan{} {what}.", which.name(), self.at(&quotas));
+
             alerts.push(Part::Alert(text));
         }
         alerts
@@ -232,45 +249,36 @@ impl Finding<'_> {
 
     /// An estimate cannot show that nobody has a role.
     fn no_roles<'a>(&self) -> Option<Part<'a>> {
-        let mut plans = self.cases.iter().flat_map(|case| &case.plans);
-        if plans.any(|plan| plan.is_estimated) {
+        let plans = || self.cases.iter().flat_map(|case| &case.plans);
+        if plans().any(|plan| plan.is_estimated) {
             return None;
         }
-        let subject = if self.cases[0].plans.len() > 1 { "Under every plan, no" } else { "No" };
+        let subject = match self.cases[0].plans.len() {
+            1 => "No",
+            _ if plans().any(|plan| plan.which == Which::WithVeto) => "Under every other plan, no",
+            _ => "Under every plan, no",
+        };
         Some(Part::Lead(format!(
             "{subject} member has a veto, and every member's vote can matter."
         )))
     }
 
-    /// How many of the proposed votes a lone holder of a veto has. That may be most of them.
-    fn votes_of(&self, case: &Case, holders: &[usize]) -> Option<String> {
-        let &[holder] = holders else { return None };
-        let share = percent(case.plan(Which::Proposed)?.vote_share(holder)?, 2);
-        let at = self.at(&[case.quota_as_written()]);
-        let subject = if case.members(holder) > 1 { "Each" } else { "It" };
-        Some(format!("{subject} holds {share} of the votes{at}."))
-    }
-
-    /// What it costs to do without a proposed veto.
-    fn way_out(&self, case: &Case) -> String {
-        let at = self.at(&[case.quota_as_written()]);
-        let figure = |plan: &Plan| case.measured(plan.measured().unwrap_or_default());
-        let (Some(proposed), Some(other)) =
-            (case.plan(Which::Proposed), case.plan(Which::WithVeto))
-        else {
-            return format!("Every plan within the same limits{at} gives a veto.");
-        };
+    /// What a veto would gain in fairness.
+    fn alternative(&self, case: &Case) -> Option<String> {
+        let plan = case.plan(Which::WithVeto)?;
+        let holders = [plan.holders(Role::Dictator), plan.holders(Role::Veto)].concat();
         let mut text = format!(
-            "The schedule also has the fairest plan found with {}{at}. Its {} is {}, against {}.",
-            summary::no_veto(case),
+            "An alternative plan{} would cut the {} of power from {} to {}, but it gives {} a veto, so it is not proposed.",
+            self.at(&[case.quota_as_written()]),
             case.measure_name(),
-            figure(other),
-            figure(proposed)
+            case.measured(case.plan(Which::Proposed)?.measured()?),
+            case.measured(plan.measured()?),
+            case.in_words(&holders),
         );
-        if other.misses_tolerance {
-            text += " That is outside the tolerance.";
+        if let Some(worst) = summary::worst_vote_deviation(case, plan) {
+            text += &format!(" In votes, its worst deviation is {}.", percent(worst, 2));
         }
-        text
+        Some(text)
     }
 }
 
@@ -294,9 +302,10 @@ fn most_power(case: &Case, plan: &Plan) -> Option<String> {
     let smallest_first = case.largest_first().into_iter().rev();
     let voter = smallest_first.max_by(|&one, &other| power(one).total_cmp(&power(other)))?;
     Some(format!(
-        "nobody has more power than {}, with {} of it on {} of the votes.",
+        "nobody has more power than {}, with {} of it on {} of the {}.",
         case.in_words(&[voter]),
         percent(plan.voters[voter].power?, 2),
-        percent(plan.vote_share(voter)?, 2)
+        percent(plan.vote_share(voter)?, 2),
+        case.headers.unit()
     ))
 }

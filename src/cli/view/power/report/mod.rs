@@ -9,7 +9,7 @@ mod key_figures;
 mod schedule;
 mod tables;
 
-use super::answer::{ColumnTitles, PowerAnswer, ReportExtras};
+use super::answer::{PowerAnswer, ReportExtras};
 use super::plan::Which;
 use super::{Case, Listing, charts, coalitions, groups, roles, summary};
 use crate::cli::document::Table;
@@ -25,7 +25,6 @@ const LARGEST: usize = 15;
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     cases: &'a [Case],
-    titles: &'a ColumnTitles,
     listing: Listing,
     is_large: bool,
 }
@@ -34,7 +33,7 @@ pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> R
     let cases = answer.cases.as_slice();
     let is_large = cases[0].rows() > MOST_ROWS_TO_REPEAT;
     let listing = Listing { is_sorted: answer.listing.is_sorted || is_large, ..answer.listing };
-    let subject = Subject { cases, titles: &extras.titles, listing, is_large };
+    let subject = Subject { cases, listing, is_large };
 
     let mut sections = vec![Section::new("Finding", finding::parts(cases))];
     sections.extend(Section::of_warnings(&extras.warnings));
@@ -42,14 +41,10 @@ pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> R
     if has_schedule {
         sections.push(Section::new("The schedule to adopt", schedule::parts(subject)));
     }
-    for (place, case) in cases.iter().enumerate() {
-        let section = at_quota(subject, case);
-        // With no schedule, the first page would be nearly empty.
-        sections.push(if has_schedule || place > 0 { section.on_a_new_page() } else { section });
-    }
+    sections.extend(cases.iter().map(|case| at_quota(subject, case)));
     if is_large && !has_schedule {
-        let parts = subject.listed(&cases[0], tables::every_member(subject));
-        sections.push(Section::new("Every member", parts).on_a_new_page());
+        let parts = subject.listed(&cases[0], tables::every_member(cases));
+        sections.push(Section::new("Every member", parts));
     }
     sections.push(appendix::section(subject, &extras.command));
 
@@ -72,7 +67,7 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
         let name = format!("The {} plan", plan.which.name());
         let mut sentences = roles::of_named_plan(case, plan, &name);
         if case.goal().is_none() {
-            sentences.extend(roles::nakamoto(case, plan).into_iter().take(1));
+            sentences.extend(roles::nakamoto(case, plan));
         }
         if matches!(plan.which, Which::Proposed | Which::WithVeto) {
             sentences.extend(summary::proof(case, plan));
@@ -87,10 +82,11 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
     // A large body with no schedule has all these figures in its one list.
     if !subject.is_large || case.plan(Which::Proposed).is_some() {
         parts.push(Part::Subheading(format!("Power against {}", case.yardstick())));
-        parts.extend(subject.repeated(case, tables::power(subject, case)));
-        if case.has_populations() {
+        parts.extend(subject.repeated(case, tables::power(case)));
+        let is_only_proportional = case.plans.iter().all(|plan| plan.which == Which::Proportional);
+        if case.has_populations() && !is_only_proportional {
             parts.push(Part::Subheading("Votes against population share".to_owned()));
-            parts.extend(subject.repeated(case, tables::votes(subject, case)));
+            parts.extend(subject.repeated(case, tables::votes(case)));
         }
     }
     if !case.reply.blocs.is_empty() {

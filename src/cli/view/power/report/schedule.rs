@@ -1,40 +1,43 @@
-//! The schedule to adopt: each member's votes under each quota, and nothing else.
+//! The schedule to adopt: each district's population, members and votes under each quota.
 
 use super::Subject;
-use crate::cli::document::Cell;
+use super::tables::add_populations;
 use crate::cli::document::report::Part;
+use crate::cli::document::{Cell, Table};
+use crate::cli::total::Total;
 use crate::cli::view::power::plan::Which;
 
 pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
     let first = &subject.cases[0];
-    let mut table = subject.named_rows(first);
-    table.columns[0].footer("Total votes").footer("Votes needed");
+    let mut table = Table::new(first.rows());
+    let names = table.add(|row| Cell::Text(first.name(row)));
+    names.title(first.headers.names_title()).footer("Total").footer("Votes needed");
+    if first.has_populations() {
+        add_populations(&mut table, first);
+    }
+    let all_members = first.members_in(0..first.rows());
+    let has_several_members = all_members as usize > first.rows();
+    if has_several_members {
+        let members = table.add(|row| Cell::exact(first.members(row)));
+        members.title("Members").footer(all_members.to_string());
+    }
 
     for case in subject.cases {
-        let heading = match case.reply.quota_curve {
-            Some(_) => "Votes, with a new quota for",
-            None => "Votes at a quota of",
-        };
-        let label = case.quota_as_written();
-        for plan in &case.plans {
-            let title = match plan.which {
-                Which::Proposed => label.to_owned(),
-                Which::WithVeto => format!("{label}, no\u{a0}veto"),
-                _ => continue,
-            };
-            table
-                .add(|row| Cell::exact(&plan.voters[row].votes))
-                .heading(heading)
-                .title(title)
-                .footer(&plan.total_votes)
-                .footer(&plan.quota);
+        let Some(plan) = case.plan(Which::Proposed) else { continue };
+        let start = table.columns.len();
+        if has_several_members {
+            table.add(|row| Cell::exact(&plan.voters[row].votes)).title("Votes each");
         }
+        let of_row =
+            |row: usize| Total::of([(&plan.voters[row].votes, case.members(row))].into_iter());
+        table
+            .add(move |row| Cell::exact(of_row(row)))
+            .title(if has_several_members { "Votes in all" } else { "Votes" })
+            .footer(&plan.total_votes)
+            .footer(&plan.quota);
+        let relation = if case.has_own_votes(plan) { "At" } else { "In place of" };
+        table.head_columns_from(start, &format!("{relation} {}", case.quota_as_written()));
     }
     subject.listing.arrange(first, &mut table);
-
-    let mut parts = vec![Part::NarrowTable(table)];
-    if (0..first.rows()).any(|row| first.members(row) > 1) {
-        parts.push(Part::Remark("Where a row has several members, each has its votes.".to_owned()));
-    }
-    parts
+    vec![Part::Table(table)]
 }
