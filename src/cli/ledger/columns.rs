@@ -11,7 +11,7 @@ const COST: Words = Words("cost costs price total sum betrag montant importe");
 const BALANCE: Words = Words("balance balances saldo");
 const PAYER: Words = Words("payer payers paidby buyer zahler payeur pagador");
 const PAID: Words = Words("paid bought spent bezahlt payé pagado");
-const BY_WHOM: Words = Words("by who von par por");
+const BY_WHOM: Words = Words("by who von wer par qui por quién");
 /// Headers of a column that says whose a row is.
 const PERSON: Words =
     Words("name names your who person member friend flat apartment household family contributor");
@@ -138,8 +138,10 @@ fn find_payers(table: &Table, taken: &[usize], sharers: Option<usize>) -> Outcom
         return Ok(Some(only));
     }
 
-    let all = columns
-        .matching(taken, |column| column.distinct > 0 && column.dates == 0 && !column.is_index);
+    // People may go by ids, as under "Flat no".
+    let all = columns.matching(taken, |it| {
+        it.distinct > 0 && it.dates == 0 && (!it.is_index || PERSON.are_all_of(&it.header))
+    });
     let mut candidates = all.clone();
     candidates.retain(|&it| {
         columns.all[it].could_be_names() && !super::harmless::is_descriptive(columns.header(it))

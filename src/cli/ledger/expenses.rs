@@ -73,7 +73,7 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
         left_out: table.left_out.clone(),
         ..Ledger::default()
     };
-    people.ask_about_names(payer_count, &table.origin);
+    people.ask_about_names(payer_count, columns.sharers, table);
     ask_about_parts(&roster, &shares, &amounts);
     for ((payer, amount), Shares { sharers, parts, .. }) in
         payers.into_iter().zip(amounts).zip(shares)

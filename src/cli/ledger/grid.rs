@@ -1,7 +1,7 @@
 //! A column for each person, with that person's part of each expense, or a tick.
 //!
-//! A column is a person's if its header is a known name, alone or after a prefix as in "Owed by
-//! Ida". Others with that prefix are people's too if all of them add up to the amounts.
+//! A column is a person's if its header is a known name, alone or as in "Owed by Ida" and "Ida's
+//! share". Others with the same prefix are people's too if all of them add up to the amounts.
 
 use indexmap::IndexMap;
 
@@ -39,7 +39,7 @@ impl Grid {
         payers: &[u32],
         amounts: &[String],
     ) -> Self {
-        let header = |column: usize| roster.table.columns.header(column);
+        let header = |column: usize| without_suffix(roster.table.columns.header(column));
         let mut free = free.to_vec();
         free.retain(|&column| holds_parts(roster, column));
         let mut by_prefix = IndexMap::<&str, Vec<(usize, String)>>::new();
@@ -151,9 +151,20 @@ impl Grid {
     }
 }
 
+/// "Ida", from "Ida's share" or "Ida %".
+pub(super) fn without_suffix(header: &str) -> &str {
+    const SUFFIXES: [&str; 7] = ["'s share", "’s share", " share", "_share", " owes", " %", " (%)"];
+    let strip = |suffix: &&str| {
+        let (name, end) = header.split_at_checked(header.len().checked_sub(suffix.len())?)?;
+        end.eq_ignore_ascii_case(suffix).then_some(name)
+    };
+    SUFFIXES.iter().find_map(strip).unwrap_or(header)
+}
+
 /// The words before a known name, and that name. The longest name counts.
 pub(super) fn split_at_name<'h>(header: &'h str, people: &People) -> Option<(&'h str, &'h str)> {
     const MAX_PREFIX_WORDS: usize = 4;
+    let header = without_suffix(header);
     let starts =
         header.match_indices([' ', '_', '.', ':']).take(MAX_PREFIX_WORDS).map(|(at, _)| at + 1);
     [0].into_iter()

@@ -9,7 +9,8 @@ use crate::cli::detect::words::{self, Words};
 use crate::cli::detect::{Cell, Row};
 use crate::cli::message::{Code, Suggestion};
 use crate::cli::options::Opt;
-use crate::cli::table::Roster;
+use crate::cli::table::{Roster, Table};
+use crate::cli::text::listed;
 use crate::error::quoted;
 
 /// A header is descriptive if it has one of these words, and beside it only those of the next list.
@@ -17,7 +18,7 @@ const DESCRIPTIVE: Words = Words(
     "item items description desc details detail what title subject expense purpose reason activity \
     category note notes comment comments memo remark remarks shop store merchant vendor place location \
     where venue city country method card receipt invoice reference ref email mail phone address \
-    account iban bank date day time when id number tag tags url link label \
+    account iban bank zip postcode date day time when id number tag tags url link label \
     titel beschreibung bezeichnung artikel zweck verwendungszweck was wofür kategorie notiz bemerkung kommentar \
     datum libellé objet quoi catégorie remarque commentaire concepto descripción categoría nota fecha",
 );
@@ -28,9 +29,12 @@ const NEUTRAL: Words =
 const INCOME: Words =
     Words("income revenue refund einnahme einnahmen erstattung revenu recette ingreso");
 const VOID: Words = Words(
-    "deleted cancelled canceled void voided removed withdrawn rejected duplicate settled personal private \
+    "deleted cancelled canceled refunded void voided removed withdrawn rejected duplicate settled personal private \
     gelöscht storniert privat supprimé annulé eliminado anulado",
 );
+
+/// Headers under which even an id is a status: "type_id".
+const STATUS: Words = Words("status state type kind");
 
 /// A question lists this many of a column's values.
 const MAX_LISTED: usize = 6;
@@ -64,11 +68,13 @@ pub(in crate::cli) fn is_harmless(
     let is_constant = cells().all(|cell| {
         cell.text == first || cell.is_absent() && Cell { text: first, ..cell }.is_absent()
     });
-    // A date that only some rows have may say when they were deleted.
-    let is_date = about.dates > 0
-        && about.dates == about.texts + about.numbers
-        && cells().all(|cell| !cell.is_absent());
-    let is_id = about.is_index || words::INDEX.are_all_of(&about.header);
+    // A date or an id that only some rows have may say that they were deleted.
+    let is_full = cells().all(|cell| !cell.is_absent());
+    let is_date = is_full && about.dates > 0 && about.dates == about.texts + about.numbers;
+    let is_key = about.is_index
+        && (about.has_unique_values() || about.texts == 0)
+        && !STATUS.occur_in(&about.header);
+    let is_id = is_full && is_key || words::INDEX.are_all_of(&about.header);
     let says_otherwise = cells()
         .enumerate()
         .any(|(row, cell)| says_otherwise(cell.text) && !is_counted_rightly(row, cell));
@@ -76,14 +82,20 @@ pub(in crate::cli) fn is_harmless(
 }
 
 fn says_otherwise(text: &str) -> bool {
-    [INCOME, VOID, REPAYMENT].iter().any(|words| words.has(text))
+    says_income(text) || says_void(text) || REPAYMENT.has(text)
 }
 
-pub(super) fn says_income(text: &str) -> bool {
-    INCOME.has(text)
+/// "Income" or "Hotel refund".
+pub(in crate::cli) fn says_income(text: &str) -> bool {
+    INCOME.has(text) || Words("refund").occur_in(text)
 }
 
-/// Lists the column's values, and offers to leave out the rows with the one that stands out.
+/// "Deleted", "(void)" or "Cancelled, refunded".
+fn says_void(text: &str) -> bool {
+    VOID.occur_in(text) && words::words(text).all(|word| VOID.has(word))
+}
+
+/// Lists the column's values, and offers to leave out the rows with those that stand out.
 pub(in crate::cli) fn ask(roster: &Roster, column: usize, mut readings: Vec<Suggestion>) {
     let table = &roster.table;
     let values: IndexSet<&str> = roster.rows.iter().map(|row| row.cell(column).text).collect();
@@ -99,30 +111,48 @@ pub(in crate::cli) fn ask(roster: &Roster, column: usize, mut readings: Vec<Sugg
     let has_few_values =
         values.len() == 2 || (2..roster.rows.len().min(MAX_LISTED + 1)).contains(&values.len());
     let rarest = || has_few_values.then(|| values.iter().rev().min_by_key(count)).flatten();
-    if let Some(value) = values
-        .iter()
-        .find(|value| says_otherwise(value))
-        .or_else(rarest)
-        .filter(|_| readings.is_empty())
-    {
-        let header = table.columns.for_an_option(column);
-        if table.options.payment.is_none()
-            && !VOID.occur_in(table.columns.header(column))
-            && !VOID.has(value)
-            && !REPAYMENT.has(value)
-            && !value.is_empty()
-        {
-            let condition =
-                format!("{} marks money that the payer received for the group", quoted(value));
-            readings.push(
-                Suggestion::set(Opt::Negate, format_args!("{header}={value}")).when(condition),
-            );
-        }
-        let condition = format!("the rows with {} do not count", quoted(value));
-        readings
-            .push(Suggestion::set(Opt::Where, format_args!("{header}!={value}")).when(condition));
+    let mut odd: Vec<&str> = values.iter().copied().filter(|value| says_otherwise(value)).collect();
+    if odd.is_empty() {
+        odd.extend(rarest());
+    }
+    if readings.is_empty() {
+        readings = ways_to_count(table, column, &odd);
     }
     let problem =
         format!("is not used, and may change who gets what; it holds {}", shown.join(", "));
     table.ask_about_column(Code::UnusedColumn, column, &problem, readings);
+}
+
+/// The rows with these values may be income, or may not count. Each suggestion covers all of them.
+fn ways_to_count(table: &Table, column: usize, values: &[&str]) -> Vec<Suggestion> {
+    // A suggestion sets at most two options.
+    if values.len() > 2 {
+        return vec![Suggestion::option(Opt::Where).to("leave out each value that does not count")];
+    }
+    let header = table.columns.for_an_option(column);
+    let can_negate = table.options.payment.is_none() && !VOID.occur_in(&header);
+    let mut income = values.to_vec();
+    income.retain(|it| can_negate && !it.is_empty() && !says_void(it) && !REPAYMENT.has(it));
+
+    let negating = |negated: &[&str]| {
+        let mut settings = values.iter().map(|value| {
+            if negated.contains(value) {
+                (Opt::Negate, format!("{header}={value}"))
+            } else {
+                (Opt::Where, format!("{header}!={value}"))
+            }
+        });
+        let first = settings.next().map(|(option, value)| Suggestion::set(option, value))?;
+        Some(settings.fold(first, |all, (option, value)| all.and(option, value)))
+    };
+    let in_words = |values: &[&str]| listed(&Vec::from_iter(values.iter().map(|it| quoted(it))));
+    let as_income = negating(&income).filter(|_| !income.is_empty()).map(|it| {
+        it.when(format_args!(
+            "the rows with {} are money that the payer received",
+            in_words(&income)
+        ))
+    });
+    let left_out = negating(&[])
+        .map(|it| it.when(format_args!("the rows with {} do not count", in_words(values))));
+    as_income.into_iter().chain(left_out).collect()
 }

@@ -4,7 +4,7 @@
 use super::model::Shares;
 use super::people::{BOTH, EVERYONE, People, loose_items};
 use crate::cli::detect::words;
-use crate::cli::detect::{Evidence, Written};
+use crate::cli::detect::{Evidence, Written, is_currency};
 use crate::cli::options::Mark;
 use crate::cli::text::{counted, is_zero};
 use crate::error::quoted;
@@ -89,10 +89,14 @@ impl Lists<'_> {
         Ok(items)
     }
 
-    /// "Ida:2" and "Uma 20%" have a part, and "Flat 2" has none.
+    /// "Ida:2", "Uma 20%" and "Vik 7.50" have a part, and "Flat 2" has none.
     fn name_and_part<'c>(&self, item: &'c str) -> (&'c str, Option<&'c str>) {
-        let is_percentage = |(_, part): &(&str, &str)| part.ends_with('%') && part.len() > 1;
-        let split = item.rsplit_once(':').or_else(|| item.rsplit_once(' ').filter(is_percentage));
+        let has_part = |(_, part): &(&str, &str)| {
+            Written::parse(part).is_some_and(|(number, _)| {
+                number.unit == "%" || is_currency(number.unit) || part.contains(['.', ','])
+            })
+        };
+        let split = item.rsplit_once(':').or_else(|| item.rsplit_once(' ').filter(has_part));
         match split.filter(|_| !self.people.has(item)) {
             Some((name, part)) => (name.trim(), Some(part.trim())),
             None => (item, None),
@@ -120,8 +124,16 @@ impl Lists<'_> {
         // Where people go by numbers, as flats do, a new number is a new person.
         let is_a_stray_number =
             all_words.is_empty() && self.people.names().all(|it| it.contains(char::is_alphabetic));
+        let ends_in_amount =
+            name.rsplit_once(' ').is_some_and(|(_, end)| end.parse::<u64>().is_ok_and(|it| it > 9))
+                && !self.people.names().any(|it| it.contains(|c: char| c.is_ascii_digit()));
         let is_several = loose_items(name).len() > 1 && (!name.contains(',') || mentions_someone);
-        if is_several || says_everyone || is_a_stray_number || mentions_someone && says_more {
+        if is_several
+            || says_everyone
+            || is_a_stray_number
+            || ends_in_amount
+            || mentions_someone && says_more
+        {
             return Err(format!(
                 "{} is not one name; write Ida;Max or Ida:2;Max:1, and leave the cell empty for everyone",
                 quoted(name)

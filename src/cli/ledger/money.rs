@@ -15,7 +15,7 @@ use crate::error::quoted;
 /// The decimal places of cents.
 pub(in crate::cli) const CENTS: u32 = 2;
 
-const CURRENCY: Words = Words("currency ccy währung devise moneda moeda valuta");
+const CURRENCY: Words = Words("currency ccy cur curr währung devise moneda moeda valuta");
 const WITHOUT_CENTS: Words = Words("¥ ￥ ₩ ₫ jpy krw vnd isk clp yen");
 
 /// A float that is written out has about this many significant digits, and a price has fewer.
@@ -58,6 +58,22 @@ pub(in crate::cli) fn check_currency(table: &Table, rows: &[Row], amounts: usize
                 );
             }
             table.origin.report(question);
+        } else if let Some(blank) = rows.iter().find(|row| row.cell(column).is_absent())
+            && !about.is_ignored
+            && unit != first
+        {
+            // People note the currency only where it is not their own.
+            let text = format!("this row names no currency, and another is in {}", quoted(first));
+            let header = table.columns.for_an_option(column);
+            let blanks = Suggestion::set(Opt::Where, format_args!("{header}!={first}"));
+            let skip = table.set_to(Opt::SkipColumn, column);
+            table.origin.report(
+                Message::error(Code::MixedCurrencies, text)
+                    .at_line(blank.line)
+                    .in_column(column)
+                    .suggest(blanks.to("take one currency at a time"))
+                    .suggest(skip.when("all amounts are in one currency")),
+            );
         }
     }
     has_no_cents

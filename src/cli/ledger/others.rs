@@ -1,11 +1,12 @@
 //! The columns of a ledger that have no role, and the roles that they could have.
 
-use super::columns::{DEBT, LedgerColumns};
+use super::columns::{DEBT, LedgerColumns, PARTS};
 use super::grid::{self, Grid};
 use super::harmless;
+use super::lists::numbers_in;
 use super::money;
 use super::people::{People, loose_items};
-use super::repayment::{self, REPAYMENT};
+use super::repayment;
 use crate::cli::detect::{Cell, words};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
@@ -72,11 +73,14 @@ impl Others<'_> {
             return true;
         }
         let is_counted_rightly = |row: usize, cell: Cell| {
-            harmless::says_income(cell.text) && expenses[row].amount.starts_with('-')
-                || REPAYMENT.has(cell.text) && expenses[row].sharers.len() == 1
+            let expense = &expenses[row];
+            let is_for_another = matches!(expense.sharers[..], [only] if only != expense.payer);
+            harmless::says_income(cell.text) && expense.amount.starts_with('-')
+                || is_for_another && repayment::is_hinted(cell.text, self.people)
         };
         !self.holds_names(column)
             && !self.may_be_a_persons(column)
+            && !self.says_who_owes(column)
             && harmless::is_harmless(roster, column, is_counted_rightly)
     }
 
@@ -96,7 +100,26 @@ impl Others<'_> {
             && 2 * items.iter().filter(|item| is_known(item)).count() >= items.len()
     }
 
-    /// Whether it holds parts under someone's name, or stands among the people's columns.
+    /// Whether it names a debtor or an uneven split, which matters even if every row has the same.
+    fn says_who_owes(&self, column: usize) -> bool {
+        let about = &self.roster.table.columns.all[column];
+        let is_uneven = |text: &str| match numbers_in(text, 1)[..] {
+            [only] => only.strip_suffix('%').is_some_and(|percent| {
+                !money::add_up_to(
+                    percent.parse().map(|it: f64| it * self.people.len() as f64),
+                    "100",
+                )
+            }),
+            ref parts => parts.iter().any(|part| *part != parts[0]),
+        };
+        let mut cells = self.roster.rows.iter().map(|row| row.cell(column).text);
+        self.columns.sharers.is_none()
+            && self.grid.columns.is_empty()
+            && (DEBT.occur_in(&about.header) && about.could_be_names()
+                || PARTS.occur_in(&about.header) && cells.any(is_uneven))
+    }
+
+    /// Whether it holds crosses, or parts under someone's name, or stands among the people's columns.
     fn may_be_a_persons(&self, column: usize) -> bool {
         let header = self.roster.table.columns.header(column);
         let ends = self.grid.columns.first().zip(self.grid.columns.last());
@@ -105,7 +128,9 @@ impl Others<'_> {
         });
         let is_named =
             self.columns.payers.is_some() && grid::split_at_name(header, self.people).is_some();
-        (is_named || is_beside_grid && !harmless::is_descriptive(header))
+        let has_crosses =
+            self.roster.rows.iter().any(|row| row.cell(column).text.eq_ignore_ascii_case("x"));
+        (is_named || (is_beside_grid || has_crosses) && !harmless::is_descriptive(header))
             && grid::holds_parts(self.roster, column)
     }
 
@@ -122,10 +147,13 @@ impl Others<'_> {
                     .then(|| paid.when("the amounts are what each paid")),
             );
         }
-        if self.may_be_a_persons(column) && !self.people.has(&about.header) {
-            readings.push(
-                self.people.list_with(&[&about.header]).when("it is the column of another person"),
-            );
+        if self.may_be_a_persons(column) {
+            if grid::split_at_name(&about.header, self.people).is_none() {
+                let name = grid::without_suffix(&about.header);
+                readings.push(
+                    self.people.list_with(&[name]).when("it is the column of another person"),
+                );
+            }
         } else if about.is_mostly_numbers()
             && self.columns.portions.is_none()
             && about.distinct > 1
@@ -144,7 +172,7 @@ impl Others<'_> {
         if self.columns.sharers.is_none()
             && (mentions_someone
                 || self.holds_names(column)
-                || (has_lists || DEBT.are_all_of(&about.header)) && about.could_be_names()
+                || (has_lists || DEBT.occur_in(&about.header)) && about.could_be_names()
                 || words::words(&about.header).any(|it| it.eq_ignore_ascii_case("for")))
         {
             readings.push(

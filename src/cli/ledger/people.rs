@@ -8,12 +8,23 @@ use indexmap::IndexMap;
 use crate::cli::detect::words::Words;
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
-use crate::cli::table::{Origin, name_key};
+use crate::cli::table::{Table, name_key};
 use crate::error::quoted;
 
 pub(super) const EVERYONE: Words =
     Words("all everyone everybody equal equally even evenly alle allen todos tous tutti iedereen");
 pub(super) const BOTH: Words = Words("both beide ambos");
+
+/// What stands in a column of payers and is nobody, written without spaces.
+const NOBODY: Words =
+    Words("each perperson perhead tbd tba unknown nobody shared joint jointaccount ? ?? ???");
+
+/// What a column headed "for" holds if it says what was bought, and not for whom.
+const THINGS: Words = Words(
+    "groceries food breakfast lunch dinner drinks beer wine coffee pizza snacks restaurant rent \
+    electricity water internet wifi utilities bills hotel airbnb accommodation petrol gas fuel taxi \
+    uber train bus flight flights parking tickets",
+);
 
 /// Longer names are not searched for typing slips.
 const MAX_NAME_CHARS: usize = 40;
@@ -84,8 +95,10 @@ impl People {
         Suggestion::set(Opt::People, names.join(separator))
     }
 
-    /// Asks about names that may not be those of further people. The first `payers` paid something.
-    pub fn ask_about_names(&self, payers: usize, origin: &Origin) {
+    /// Asks about names that may not be those of further people. The first `payers` paid something,
+    /// and the rest are from the column of `sharers`, if there is one.
+    pub fn ask_about_names(&self, payers: usize, sharers: Option<usize>, table: &Table) {
+        let origin = &table.origin;
         let ask = |code, person: &Person, problem: String, condition: &str| {
             let question = Message::error(code, format_args!("{} {problem}", quoted(&person.name)));
             origin.report(
@@ -110,15 +123,22 @@ impl People {
                 "may be several people, and an expense has one payer; give each payer a row";
             ask(Code::JointPayer, joint, problem.to_owned(), "they pay and owe as one");
         }
-        let is_lower_case = |person: &&Person| person.name.starts_with(char::is_lowercase);
-        if !self.by_key.values().take(payers).any(|person| is_lower_case(&person))
-            && let Some(word) = self.by_key.values().skip(payers).find(is_lower_case)
+        if let Some((_, nobody)) = self.by_key.iter().take(payers).find(|(key, _)| NOBODY.has(key))
         {
-            ask(
-                Code::UnknownPerson,
-                word,
-                "does not look like a name; leave the cell empty for everyone".to_owned(),
-                "it is a person",
+            let problem = "does not look like a name; say who paid, or remove the row".to_owned();
+            ask(Code::UnknownPerson, nobody, problem, "it is a person");
+        }
+        if let Some((thing, column)) = self.thing_among_sharers(payers).zip(sharers) {
+            let text = format!(
+                "{} does not look like a name; leave the cell empty for everyone",
+                quoted(&thing.name)
+            );
+            let skip = table.set_to(Opt::SkipColumn, column);
+            origin.report(
+                Message::error(Code::UnknownPerson, text)
+                    .at_line(thing.first_line)
+                    .suggest(skip.when("the column says what was bought"))
+                    .suggest(self.list_with(&[]).when("it is a person")),
             );
         }
         for (slip, meant) in self.typing_slips() {
@@ -128,6 +148,14 @@ impl People {
             );
             ask(Code::SimilarNames, slip, problem, "they are different people");
         }
+    }
+
+    /// A sharer who never paid, and is a usual expense or is alone in having no capital letter.
+    fn thing_among_sharers(&self, payers: usize) -> Option<&Person> {
+        let is_lower_case = |person: &Person| person.name.starts_with(char::is_lowercase);
+        let have_capitals = !self.by_key.values().take(payers).any(is_lower_case);
+        let mut sharers = self.by_key.values().skip(payers);
+        sharers.find(|it| THINGS.occur_in(&it.name) || have_capitals && is_lower_case(it))
     }
 
     /// "Doe, Jane" is one person, unless a piece of it is known by itself.

@@ -6,7 +6,8 @@ use crate::cli::detect::words::{self, Words};
 pub(super) const REPAYMENT: Words = Words(
     "repayment repaid reimbursement reimbursed settlement payback rückzahlung remboursement reembolso",
 );
-const PAYING: Words = Words("paid pay pays paying payment transfer sent settle settled settling");
+const PAYING: Words =
+    Words("paid pay pays paying payment transfer sent settle settled settling venmo paypal zelle");
 const DIRECTION: Words = Words("to back up");
 
 /// "Repayment", "Settle up", "Paid Ida back" or "Max to Ida", but not "Loan repayment".
@@ -25,5 +26,7 @@ pub(super) fn is_described(text: &str, people: &People) -> bool {
 
 /// Less is enough where the row is known to be for one person, who is not its payer.
 pub(super) fn is_hinted(text: &str, people: &People) -> bool {
-    is_described(text, people) || REPAYMENT.occur_in(text) || Words("transfer payment").has(text)
+    is_described(text, people)
+        || REPAYMENT.occur_in(text)
+        || Words("transfer payment refund").has(text)
 }

@@ -1,6 +1,6 @@
 //! The questions about a table of claims: which rule divides the payment, and what its other columns are.
 
-use crate::cli::detect::{Column, words};
+use crate::cli::detect::{Cell, Column, words};
 use crate::cli::ledger::{harmless, money};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
@@ -34,12 +34,15 @@ pub(super) fn ask_about_other_columns(roster: &Roster, amounts: usize, with_a_ro
     let options = &table.options;
     let are_amounts_named = options.contribution_column.is_some() || options.count_by.is_some();
     let could_be_claims = |column: &Column| !are_amounts_named && column.is_candidate();
+    // A claim may well be for a "Ticket refund".
+    let describes_a_claim =
+        |_, cell: Cell| harmless::says_income(cell.text) && cell.text.contains(' ');
     let mut others = harmless::unaccounted(roster, with_a_role);
     others.retain(|&other| {
         let about = &table.columns.all[other];
         let is_harmless = about.is_mostly_numbers() && are_amounts_named
             || money::is_currency_column(table, other)
-            || harmless::is_harmless(roster, other, |_, _| false);
+            || harmless::is_harmless(roster, other, describes_a_claim);
         !is_harmless
             || could_be_claims(about)
                 && words::CLAIM.occur_in(&about.header)
