@@ -174,15 +174,16 @@ fn a_statement_has_kept_columns_and_neither_advice_nor_markup_from_its_input() {
 #[test]
 fn a_statement_lists_expenses_repayments_and_rows_left_out() {
     let table = "item,payer,amount,for,status\nHotel,Ida,300,,ok\nMax to Ida,Max,100,Ida,ok\n\
-        Airport transfer,Tom,30,Max,ok\nBar,Tom,45,,deleted\n";
+        Airport transfer,Tom,30,Max,ok\nWine,Tom,7.5,Ida:2;Max:1,ok\nBar,Tom,45,,deleted\n";
     assert_says(
         &statement("split --where status=ok", table),
         &[
-            "3 people spent 330.00",
-            "Ida Hotel Everyone 300",
-            "Tom Airport transfer Max 30",
-            "Repayments already made Paid by What To Amount Max Max to Ida Ida 100",
-            "Rows that were left out Line Row Reason 5 Bar",
+            "3 people spent 337.50",
+            "Ida Hotel Everyone 300.00",
+            "Tom Airport transfer Max 30.00",
+            "Tom Wine Ida, Max (2 : 1) 7.50",
+            "Repayments already made Paid by What To Amount Max Max to Ida Ida 100.00",
+            "Rows that were left out Line Row Reason 6 Bar",
         ],
     );
 }

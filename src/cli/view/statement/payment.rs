@@ -45,6 +45,8 @@ pub(in crate::cli::view) fn report<'a>(
 struct Division<'a> {
     answer: &'a SplitAnswer,
     claims: Rc<Claims>,
+    /// The sum of the contributions.
+    pool: String,
     in_proportion: Vec<usize>,
     capped: Vec<usize>,
     dropped: Vec<usize>,
@@ -56,6 +58,7 @@ impl<'a> Division<'a> {
         let mut division = Self {
             answer,
             claims: Rc::new(Claims::new(&answer.request)),
+            pool: sum_in_cents(&answer.request.contributions),
             in_proportion: Vec::new(),
             capped: Vec::new(),
             dropped: Vec::new(),
@@ -91,7 +94,8 @@ impl<'a> Division<'a> {
     }
 
     fn put_in_by(&self, group: &[usize]) -> String {
-        sum_of(group.iter().map(|&person| &self.answer.request.contributions[person]))
+        let claims = group.iter().map(|&person| &self.answer.request.contributions[person]);
+        sum_of(claims.chain([&zero_like(&self.pool)]))
     }
 
     /// With the decimal places of the payouts.
@@ -100,8 +104,7 @@ impl<'a> Division<'a> {
     }
 
     fn surplus_places(&self) -> u32 {
-        let pool = sum_of(&self.answer.request.contributions);
-        let places = pool.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
+        let places = self.pool.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
         places.max(SURPLUS_PLACES)
     }
 
@@ -119,7 +122,7 @@ impl<'a> Division<'a> {
             separated(&self.payment()),
             people(request.contributions.len())
         );
-        let pool = separated(&sum_of(&request.contributions));
+        let pool = separated(&self.pool);
         if !self.is_by_surplus() {
             return format!("{opening}, in proportion to their claims, which come to {pool}.");
         }
@@ -226,14 +229,14 @@ impl<'a> Division<'a> {
             paid.push(self.paid_to(group));
         }
 
-        let SplitAnswer { request, reply, .. } = self.answer;
+        let reply = &self.answer.reply;
         let mut table = Table::new(labels.len());
         let label = table.add(move |row| Cell::Text(labels[row].clone().into())).title("Group");
         label.footer("Total").footer("Left over").footer("Payment");
         let count = table.add(move |row| Cell::exact(counts[row])).title("People");
         count.footer(reply.payouts.len().to_string());
         let claim = table.add(move |row| Cell::exact(&claimed[row])).title(self.claims_title());
-        claim.footer(sum_of(&request.contributions));
+        claim.footer(&self.pool);
         let payout = table.add(move |row| Cell::exact(&paid[row])).title("Payout");
         payout.footer(self.answer.paid_out()).footer(&reply.leftover).footer(self.payment());
         table
@@ -251,9 +254,9 @@ impl<'a> Division<'a> {
         if let Some(kept) = kept.first() {
             table.add_kept(&capitalised(&kept.title), |i| &kept.cells[i]);
         }
-        add_amounts(&mut table, &self.claims_title(), &request.contributions);
+        add_amounts(&mut table, &self.claims_title(), &request.contributions, self.pool.clone());
         if !request.portions.is_empty() {
-            add_amounts(&mut table, "Portion", &request.portions);
+            add_amounts(&mut table, "Portion", &request.portions, sum_of(&request.portions));
         }
         if self.is_by_surplus() {
             let claims = self.claims.clone();
@@ -325,14 +328,19 @@ fn note(bound: Bound) -> &'static str {
     }
 }
 
+/// No currency has tenths alone, so a sum of 12.5 is written as 12.50.
+fn sum_in_cents(amounts: &[String]) -> String {
+    let sum = sum_of(amounts);
+    if sum.contains('.') { sum_of([&sum, &"0.00".to_owned()]) } else { sum }
+}
+
 /// Zero, with the decimal places of `amount`.
 fn zero_like(amount: &String) -> String {
     Total::of([(amount, 0)])
 }
 
 /// A column whose amounts all have the decimal places of their total, so that they line up.
-fn add_amounts<'a>(table: &mut Table<'a>, title: &str, amounts: &'a [String]) {
-    let total = sum_of(amounts);
+fn add_amounts<'a>(table: &mut Table<'a>, title: &str, amounts: &'a [String], total: String) {
     let zero = zero_like(&total);
     table.add(move |i| Cell::exact(sum_of([&amounts[i], &zero]))).title(title).footer(total);
 }

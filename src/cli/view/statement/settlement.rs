@@ -11,6 +11,7 @@ use crate::cli::view::split::sum_of;
 use crate::proto::Expense;
 
 const SIGNS: &str = "A negative amount under “Is owed” is a debt. The balances add up to zero.";
+const REPAID: &str = "“Repaid” is what each has paid back, less what they have been paid back.";
 const GIVEN: &str = "The balances are taken from the input, and were checked to add up to zero.";
 const TRANSFERS: &str = "The transfers bring every balance to zero. Nobody both pays and is paid, \
     so someone may pay a person with whom they shared nothing. All arithmetic is exact.";
@@ -26,12 +27,12 @@ pub(in crate::cli::view) fn report<'a>(
     let heading = if answer.has_spending() { "What each paid and used" } else { "Balances" };
     let (repayments, expenses): (Vec<_>, Vec<_>) =
         answer.entries.iter().partition(|it| it.is_repayment);
-    let people =
-        if repayments.is_empty() { answer.people() } else { with_repayments(answer, &repayments) };
-    figures.push(Section::new(
-        heading,
-        vec![Part::NarrowTable(people), Part::Remark(SIGNS.to_owned())],
-    ));
+    let (people, remark) = if repayments.is_empty() {
+        (answer.people(), SIGNS.to_owned())
+    } else {
+        (with_repayments(answer, &repayments), format!("{REPAID} {SIGNS}"))
+    };
+    figures.push(Section::new(heading, vec![Part::NarrowTable(people), Part::Remark(remark)]));
     for (heading, sharers, entries) in
         [("Expenses", "Shared by", expenses), ("Repayments already made", "To", repayments)]
     {
@@ -56,7 +57,9 @@ fn negated(amount: &str) -> String {
 }
 
 fn listed<'a>(answer: &'a SettleAnswer, entries: Vec<&'a Entry>, sharers: &str) -> Table<'a> {
-    let total = sum_of(entries.iter().map(|entry| &entry.expense.amount));
+    // Adding zero gives each amount the decimal places of the balances.
+    let zero = &answer.reply.leftover;
+    let total = sum_of(entries.iter().map(|entry| &entry.expense.amount).chain([zero]));
     let entries = Rc::<[_]>::from(entries);
     let column = |cell: fn(&'a SettleAnswer, &'a Entry) -> Cell<'a>| {
         let entries = entries.clone();
@@ -73,24 +76,24 @@ fn listed<'a>(answer: &'a SettleAnswer, entries: Vec<&'a Entry>, sharers: &str) 
     table
         .add(column(|answer, it| Cell::Names(sharers_in_words(answer, &it.expense).into())))
         .title(sharers);
-    table.add(column(|_, it| Cell::exact(&it.expense.amount))).title("Amount").footer(total);
+    table
+        .add(column(|answer, it| Cell::exact(sum_of([&it.expense.amount, &answer.reply.leftover]))))
+        .title("Amount")
+        .footer(total);
     table
 }
 
-/// "Everyone", or "Ida (2), Max (1)".
+/// "Everyone", or "Ida, Max (2 : 1)".
 fn sharers_in_words(answer: &SettleAnswer, expense: &Expense) -> String {
     if expense.sharers.is_empty() {
         return "Everyone".to_owned();
     }
-    let has_equal_parts = expense.parts.iter().all(|part| *part == expense.parts[0]);
-    let with_part = |(place, &person): (usize, &u32)| {
-        if has_equal_parts {
-            answer.name(person).into_owned()
-        } else {
-            format!("{} ({})", answer.name(person), expense.parts[place])
-        }
-    };
-    expense.sharers.iter().enumerate().map(with_part).collect::<Vec<_>>().join(", ")
+    let names =
+        Vec::from_iter(expense.sharers.iter().map(|&person| answer.name(person))).join(", ");
+    if expense.parts.iter().all(|part| *part == expense.parts[0]) {
+        return names;
+    }
+    format!("{names} ({})", expense.parts.join(" : "))
 }
 
 /// The reply counts a repayment as paid by its sender and used by its receiver. This sets it apart.
