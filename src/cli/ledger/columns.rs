@@ -1,5 +1,6 @@
 //! Which column of a ledger holds what.
 
+use super::{harmless, money};
 use crate::cli::detect::Column;
 use crate::cli::detect::words::{self, Words};
 use crate::cli::message::{Code, Message, Outcome};
@@ -144,7 +145,9 @@ fn find_payers(table: &Table, taken: &[usize], sharers: Option<usize>) -> Outcom
     });
     let mut candidates = all.clone();
     candidates.retain(|&it| {
-        columns.all[it].could_be_names() && !super::harmless::is_descriptive(columns.header(it))
+        columns.all[it].could_be_names()
+            && !harmless::is_descriptive(columns.header(it))
+            && !money::is_currency_column(table, it)
     });
     // "Name" beside "Who" may be the name of the expense.
     let mut named = all.clone();

@@ -37,7 +37,9 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
         columns.amounts,
         if columns.are_balances { "balances" } else { "amounts paid" },
     )?;
-    money::round_calculated(table, &roster.rows, columns.amounts, &mut amounts);
+    let is_in_whole_units = money::check_currency(table, &roster.rows, columns.amounts);
+    let min_places = if is_in_whole_units { 0 } else { money::CENTS };
+    money::round_calculated(table, &roster.rows, columns.amounts, min_places, &mut amounts);
     negate(&roster, &mut amounts)?;
 
     let mut people = People::new(table.options.people.as_ref().map_or(&[], |list| &list.0));
@@ -68,11 +70,8 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
         );
     }
 
-    let mut ledger = Ledger {
-        is_in_whole_units: money::check_currency(table, &roster.rows, columns.amounts),
-        left_out: table.left_out.clone(),
-        ..Ledger::default()
-    };
+    let mut ledger =
+        Ledger { is_in_whole_units, left_out: table.left_out.clone(), ..Ledger::default() };
     people.ask_about_names(payer_count, columns.sharers, table);
     ask_about_parts(&roster, &shares, &amounts);
     for ((payer, amount), Shares { sharers, parts, .. }) in

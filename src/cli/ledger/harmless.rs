@@ -112,15 +112,31 @@ pub(in crate::cli) fn ask(roster: &Roster, column: usize, mut readings: Vec<Sugg
         values.len() == 2 || (2..roster.rows.len().min(MAX_LISTED + 1)).contains(&values.len());
     let rarest = || has_few_values.then(|| values.iter().rev().min_by_key(count)).flatten();
     let mut odd: Vec<&str> = values.iter().copied().filter(|value| says_otherwise(value)).collect();
+    let is_a_mark = odd.is_empty() && values.len() > 1 && values.contains("");
     if odd.is_empty() {
         odd.extend(rarest());
     }
     if readings.is_empty() {
-        readings = ways_to_count(table, column, &odd);
+        readings = if is_a_mark {
+            ways_to_read_a_mark(table, column)
+        } else {
+            ways_to_count(table, column, &odd)
+        };
     }
     let problem =
         format!("is not used, and may change who gets what; it holds {}", shown.join(", "));
     table.ask_about_column(Code::UnusedColumn, column, &problem, readings);
+}
+
+/// A column that only some rows fill in may mark those that count, or those that do not.
+fn ways_to_read_a_mark(table: &Table, column: usize) -> Vec<Suggestion> {
+    let header = table.columns.for_an_option(column);
+    vec![
+        Suggestion::set(Opt::Where, format_args!("{header}="))
+            .when("only the rows where it is empty count"),
+        Suggestion::set(Opt::Where, format_args!("{header}!="))
+            .when("only the rows where it is filled in count"),
+    ]
 }
 
 /// The rows with these values may be income, or may not count. Each suggestion covers all of them.

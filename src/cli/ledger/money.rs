@@ -83,13 +83,19 @@ pub(in crate::cli) fn is_currency_column(table: &Table, column: usize) -> bool {
     CURRENCY.occur_in(table.columns.header(column)) && table.columns.all[column].is_mostly_text()
 }
 
-/// Rounds the results of formulas and floats to what their format shows, or to cents.
-pub(super) fn round_calculated(table: &Table, rows: &[Row], column: usize, amounts: &mut [String]) {
+/// Rounds the results of formulas and floats to what their format shows, or to `min_places`.
+pub(super) fn round_calculated(
+    table: &Table,
+    rows: &[Row],
+    column: usize,
+    min_places: u32,
+    amounts: &mut [String],
+) {
     let shown = match &table.kind {
         Kind::Sheet(markup) => markup.shown_places.get(&(column as u32)).copied(),
         _ => None,
     };
-    let places = shown.unwrap_or(CENTS).max(CENTS).max(table.options.decimals.unwrap_or(0));
+    let places = shown.unwrap_or(0).max(min_places).max(table.options.decimals.unwrap_or(0));
     let mut rounded_lines = Vec::new();
     for (amount, row) in amounts.iter_mut().zip(rows) {
         let Ok(exact) = Decimal::parse(amount, "") else { continue };
@@ -101,8 +107,8 @@ pub(super) fn round_calculated(table: &Table, rows: &[Row], column: usize, amoun
         }
         // An amount below the last place keeps four digits, since it is simply small.
         let leading_zeros = exact.places().saturating_sub(digits);
-        let kept =
-            if leading_zeros >= places { exact.places().min(leading_zeros + 4) } else { places };
+        let is_small = digits + places <= exact.places();
+        let kept = if is_small { exact.places().min(leading_zeros + 4) } else { places };
         if kept < exact.places() {
             let step = BigUint::from(10u8).pow(exact.places() - kept);
             let units = (BigUint::from(exact.digits) + &step / 2u8) / step;

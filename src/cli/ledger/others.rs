@@ -11,6 +11,7 @@ use crate::cli::detect::{Cell, words};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::table::Roster;
+use crate::cli::text::listed;
 use crate::error::quoted;
 use crate::proto::Expense;
 
@@ -134,6 +135,21 @@ impl Others<'_> {
             && grid::holds_parts(self.roster, column)
     }
 
+    /// Suggests listing everyone, with each unknown name that may head a person's column.
+    fn list_with_strangers(&self) -> Suggestion {
+        let columns = &self.roster.table.columns;
+        let mut free = harmless::unaccounted(self.roster, &self.columns.with_a_role());
+        free.retain(|&column| {
+            grid::split_at_name(columns.header(column), self.people).is_none()
+                && self.may_be_a_persons(column)
+        });
+        let names: Vec<_> =
+            free.iter().map(|&it| grid::without_suffix(columns.header(it))).collect();
+        let are = if names.len() == 1 { "is a further person" } else { "are further people" };
+        let quoted_names = Vec::from_iter(names.iter().map(|name| quoted(name)));
+        self.people.list_with(&names).when(format_args!("{} {are}", listed(&quoted_names)))
+    }
+
     /// The roles that the column could have.
     fn readings(&self, column: usize) -> Vec<Suggestion> {
         let table = &self.roster.table;
@@ -149,10 +165,7 @@ impl Others<'_> {
         }
         if self.may_be_a_persons(column) {
             if grid::split_at_name(&about.header, self.people).is_none() {
-                let name = grid::without_suffix(&about.header);
-                readings.push(
-                    self.people.list_with(&[name]).when("it is the column of another person"),
-                );
+                readings.push(self.list_with_strangers());
             }
         } else if about.is_mostly_numbers()
             && self.columns.portions.is_none()
@@ -166,7 +179,7 @@ impl Others<'_> {
             );
         }
         let has_lists =
-            self.roster.rows.iter().any(|row| row.cell(column).text.contains([';', '|']));
+            self.roster.rows.iter().any(|row| row.cell(column).text.contains([';', '|', '[']));
         let mut items = self.roster.rows.iter().flat_map(|row| loose_items(row.cell(column).text));
         let mentions_someone = about.is_mostly_text() && items.any(|item| self.people.has(item));
         if self.columns.sharers.is_none()
@@ -180,6 +193,9 @@ impl Others<'_> {
                     .set_to(Opt::ForColumn, column)
                     .when("it says who shared, or who owes the payer"),
             );
+        } else if self.says_who_owes(column) {
+            let condition = "you rewrite its cells with the names, as in Ida:60;Max:40";
+            readings.push(table.set_to(Opt::ForColumn, column).when(condition));
         } else if has_lists && self.columns.sharers.is_some() && self.columns.parts.is_none() {
             readings.push(
                 table.set_to(Opt::PartsColumn, column).when("it has a part for each who shared"),
