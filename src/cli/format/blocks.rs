@@ -36,7 +36,9 @@ impl<F: Fn(&[u8]) -> Option<usize>> Blocks<F> {
     /// Reads on from `bytes` until a block can be cut off.
     fn fill(&mut self, mut bytes: Vec<u8>) -> Outcome<Vec<u8>> {
         loop {
-            let wanted = BLOCK_BYTES.max(bytes.len());
+            // A long record doubles the buffer, but only up to the limit.
+            let wanted =
+                bytes.len().min(MAX_RECORD_BYTES.saturating_sub(bytes.len())).max(BLOCK_BYTES);
             bytes.reserve(wanted + 1);
             let read = self.text.by_ref().take(wanted as u64).read_to_end(&mut bytes);
             if read.map_err(cannot_read)? < wanted {
