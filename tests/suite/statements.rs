@@ -84,7 +84,7 @@ fn namesakes_whom_nothing_kept_tells_apart_are_a_question() {
 
 #[test]
 fn flags_that_would_do_nothing_are_refused() {
-    reckon("split --settle --keep id", CLAIMS).assert_fails(2, "option-conflict, --keep, --settle");
+    reckon("split --settle --keep id", CLAIMS).assert_fails(2, "missing-option, --keep, --payment");
     reckon("split --contributions 1 --payment 1 --keep id", "")
         .assert_fails(2, "option-conflict, --keep");
     reckon("split --payment 1 --title T", CLAIMS)
@@ -124,8 +124,13 @@ fn another_column_that_could_hold_the_claims_is_named() {
     let run = quietly(&format!("{PRO_RATA} --contribution-column 'Already paid'"), table);
     assert_eq!(column(&run, "amount"), ["20", "80"]);
 
-    for other in ["Claim number", "Claim ID", "Claim #", "Loss limit", "Age"] {
-        quietly(PRO_RATA, &format!("Name,{other},Amount\nA,17,300\nB,18,100\n"));
+    let beside = |other: &str| format!("Name,{other},Amount\nA,17,300\nB,18,100\n");
+    for other in ["Claim number", "Claim ID", "Claim #"] {
+        quietly(PRO_RATA, &beside(other));
+    }
+    for other in ["Loss limit", "Age", "# of shares"] {
+        as_csv(PRO_RATA, &beside(other)).assert_fails(2, "unused-column");
+        quietly(&format!("{PRO_RATA} --contribution-column Amount"), &beside(other));
     }
 }
 

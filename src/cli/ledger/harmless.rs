@@ -71,7 +71,7 @@ pub(in crate::cli) fn is_harmless(
     // A date or an id that only some rows have may say that they were deleted.
     let is_full = cells().all(|cell| !cell.is_absent());
     let is_date = is_full && about.dates > 0 && about.dates == about.texts + about.numbers;
-    let is_key = about.is_index
+    let is_key = (about.is_index || about.header.ends_with('#'))
         && (about.has_unique_values() || about.texts == 0)
         && !STATUS.occur_in(&about.header);
     let is_id = is_full && is_key || words::INDEX.are_all_of(&about.header);

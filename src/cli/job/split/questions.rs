@@ -33,7 +33,9 @@ pub(super) fn ask_about_other_columns(roster: &Roster, amounts: usize, with_a_ro
     let table = &roster.table;
     let options = &table.options;
     let are_amounts_named = options.contribution_column.is_some() || options.count_by.is_some();
-    let could_be_claims = |column: &Column| !are_amounts_named && column.is_candidate();
+    let could_be_claims = |column: &Column| {
+        !are_amounts_named && column.is_candidate() && !column.header.ends_with('#')
+    };
     // A claim may well be for a "Ticket refund".
     let describes_a_claim =
         |_, cell: Cell| harmless::says_income(cell.text) && cell.text.contains(' ');
