@@ -58,16 +58,21 @@ const CLAIMS: [&str; 2] = [
     "name,amount,ate,most\nA,990,1,100\nB,900,1,\nC,880,2,\nD,800,1,\nE,710,1,\nF,640,1,\nG,9,4,\n",
 ];
 
-const SPLIT_FLAGS: &[&str] = &[
-    "--settle",
-    "--payment 1000",
-    "--basis contribution",
+const SETTLING_FLAGS: &[&str] = &[
+    "--portion-column ate",
+    "--decimals 3",
+    "--people A,B,C,D,E,F,G,H",
+    "--cap 250",
+    "--where name!=C",
+];
+
+const PAYMENT_FLAGS: &[&str] = &[
     "--portion-column ate",
     "--payer-portion 2",
     "--decimals 3",
     "--cap 250",
     "--cap-column most",
-    "--minimum 190",
+    "--minimum 100",
     "--where name!=C",
 ];
 
@@ -133,8 +138,16 @@ fn random_mixes_of_rank_flags() {
 }
 
 #[test]
-fn random_mixes_of_split_flags() {
-    check_mixes("split", SPLIT_FLAGS, CLAIMS, 120);
+fn random_mixes_of_payment_flags() {
+    for basis in ["contribution", "surplus"] {
+        let command = format!("split --payment 1000 --contribution-column amount --basis {basis}");
+        check_mixes(&command, PAYMENT_FLAGS, CLAIMS, 40);
+    }
+}
+
+#[test]
+fn random_mixes_of_settling_flags() {
+    check_mixes("split --skip-column ate --skip-column most", SETTLING_FLAGS, CLAIMS, 30);
 }
 
 #[test]
@@ -281,7 +294,7 @@ fn an_error_names_what_the_user_gave() {
         ("split --settle --decimals 0", "invalid-option, --decimals"),
         ("split --contributions 5 --payment 9 --cap 1.5", "invalid-option, --cap, 1.5"),
         (
-            "split --payment 9 --basis contribution --portion-column portion",
+            "split --payment 9 --basis contribution --portion-column portion --skip-column for",
             "option-conflict, --portion-column",
         ),
         ("rank --values inf,-inf --quantiles 50%", "invalid-option, --quantiles"),
@@ -302,5 +315,5 @@ fn an_error_names_what_the_user_gave() {
 fn naming_a_column_of_a_splitwise_export_is_a_question() {
     let export = "Date,Description,Category,Cost,Currency,A,B\n2031-04-02,Ferry,General,10.00,EUR,5.00,-5.00\n";
     let run = reckon("split --settle --contribution-column Cost", export);
-    run.assert_fails(2, "unused-column, --skip-column A");
+    run.assert_fails(2, "which-column, --name-column A");
 }

@@ -366,7 +366,7 @@ fn markup_in_a_name_is_escaped_in_tables_and_charts() {
     for (words, table, name) in [
         ("power --quota=6 --title=<u>Plan", BOARD, "Ash"),
         ("power --coalitions --quota=>50%", PARTIES, "Meadow"),
-        ("split --settle", LEDGER, "Noor"),
+        ("split --people=Ida,Max,<u>A&B", LEDGER, "Noor"),
         ("split --payment=600.00 --basis=contribution", CLAIMS, "Corvi"),
         ("rank --by=Desk", WAITS, "Tax"),
     ] {

@@ -80,8 +80,8 @@ fn the_main_part_is_the_one_that_the_package_names() {
 }
 
 #[test]
-fn a_ledgers_number_format_sets_its_decimals() {
-    for (format, want) in [("0", "B,A,3"), ("#,##0.00 €", "B,A,3.50")] {
+fn a_ledger_is_in_cents_unless_its_format_has_a_currency_without_them() {
+    for (format, want) in [("0", "B,A,3.50"), ("#,##0.00 €", "B,A,3.50"), ("¥0", "B,A,3")] {
         let format = rust_xlsxwriter::Format::new().set_num_format(format);
         let mut book = rust_xlsxwriter::Workbook::new();
         let sheet = book.add_worksheet();
