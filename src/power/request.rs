@@ -9,7 +9,8 @@ use crate::decimal::texts;
 #[non_exhaustive]
 pub struct Request {
     /// The votes needed to pass: a decimal ("17"), or a share of all votes ("65%", "2/3").
-    /// Reaching it is enough, unless it starts with ">".
+    /// Reaching it is enough, unless it starts with ">". A decimal between 0 and 1 is refused where
+    /// the weights add up to more than 2, since a share was almost certainly meant.
     pub quota: String,
     /// Each voter's votes, as non-negative decimals.
     pub weights: Vec<String>,
@@ -46,7 +47,7 @@ pub struct Request {
 impl Request {
     /// Asks for the exact power of each voter under one rule.
     ///
-    /// Write a share as text, such as `"2/3"` or `">50%"`. A quota of `0.5` is half a vote.
+    /// Write a share as text, such as `"2/3"` or `">50%"`, and not as a float such as `0.5`.
     pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
         let Rule { quota, weights } = Rule::new(quota, weights);
         Self { quota, weights, ..Self::default() }

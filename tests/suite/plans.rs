@@ -401,6 +401,26 @@ fn a_brief_search_finds_as_few_votes_as_a_long_run_of_annealing() {
 }
 
 #[test]
+fn a_fraction_of_one_vote_is_refused_with_the_share_that_was_meant() {
+    let answer = |request: Request| power::compute(&request, &Budget::default());
+    let board = |quota: &str| Request::new(quota, [40, 35, 25]);
+    let from = |lowest| Goal::default().fairest_quota(QuotaSearch::default().lowest(lowest));
+    for (request, field, spelling) in [
+        (board("0.667"), "quota", r#""66.7%" or "2/3""#),
+        (board(">0.5"), "quota", r#"">50%""#),
+        (board("6e-1"), "quota", r#""60%""#),
+        (Request::new("0.75", [1]).headcounts([3]), "quota", r#""75%""#),
+        (board("51").also_required(power::Rule::heads(0.55)), "also_required[0].quota", r#""55%""#),
+        (board("51").fairness(from("0.6")), "fairness.quota_search.lowest", r#""60%""#),
+    ] {
+        let refusal = answer(request).unwrap_err().to_string();
+        assert!(refusal.starts_with(field) && refusal.ends_with(spelling), "{refusal}");
+    }
+    assert_eq!(answer(Request::new("0.51", ["1.4", "0.35", "0.25"])).unwrap().quota, "0.51");
+    assert!(answer(board("0")).is_ok() && answer(board("1")).is_ok());
+}
+
+#[test]
 fn impossible_searches_name_their_field() {
     let refusal = |quota, total| {
         search(quota, &[5, 4, 3], &[5.0, 4.0, 3.0], Measure::WorstRelative, votes(total))

@@ -120,8 +120,11 @@ fn quotas_to_try(range: &QuotaSearch, game: &Game) -> Result<Range<u128>> {
     let total = game.rule().total();
     let lowest_text = range.lowest.as_deref().unwrap_or(">50%");
     let highest_text = range.highest.as_deref().unwrap_or("100%");
-    let lowest = Quota::parse(lowest_text, LOWEST)?.threshold(total, game.places);
-    let highest = Quota::parse(highest_text, HIGHEST)?.threshold(total, game.places);
+    let threshold = |text: &str, field: &str| -> Result<u128> {
+        Ok(Quota::parse_for_total(text, field, total, game.places)?.threshold(total, game.places))
+    };
+    let lowest = threshold(lowest_text, LOWEST)?;
+    let highest = threshold(highest_text, HIGHEST)?;
     if lowest <= highest {
         return Ok(lowest.max(1)..highest.min(total) + 1);
     }

@@ -57,9 +57,9 @@ impl Game {
         }
         Limits::check_length("weights", "voters", entries, limits.voters)?;
         let headcounts = Headcounts::new(&request.headcounts, entries, limits)?;
-        let quota = Quota::parse(&request.quota, "quota")?;
         let Scaled { units, places, total } =
             scale(&request.weights, "weights", &headcounts, limits)?;
+        let quota = Quota::parse_for_total(&request.quota, "quota", total, places)?;
         let voters = units.len();
         let mut ways =
             vec![vec![Threshold { quota: quota.threshold(total, places), weights: units }]];
@@ -168,7 +168,6 @@ impl RuleReader<'_> {
     }
 
     fn read(&mut self, rule: &Rule, field: &str) -> Result<Threshold> {
-        let quota = Quota::parse(&rule.quota, &format!("{field}.quota"))?;
         let weights_field = format!("{field}.weights");
         one_each_or_none(&weights_field, rule.weights.len(), self.entries)?;
         let Scaled { units, places, total } = if rule.weights.is_empty() {
@@ -176,6 +175,7 @@ impl RuleReader<'_> {
         } else {
             scale(&rule.weights, &weights_field, self.headcounts, self.limits)?
         };
+        let quota = Quota::parse_for_total(&rule.quota, &format!("{field}.quota"), total, places)?;
         self.places.push(places);
         Ok(Threshold { quota: quota.threshold(total, places), weights: units })
     }

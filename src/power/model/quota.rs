@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use crate::decimal::Decimal;
+use crate::decimal::{Decimal, write_short};
 use crate::error::{Error, Result, quoted};
 
 /// A quota as it was written, before it meets a list of weights.
@@ -48,6 +48,45 @@ impl Quota {
             is_share,
             strict: text.starts_with('>'),
         })
+    }
+
+    /// Reads a quota for weights that add up to `total` units of `10^-places`.
+    ///
+    /// A fraction of one vote, such as "0.667", is refused where the total is more than 2 votes,
+    /// since a share was almost certainly meant.
+    pub fn parse_for_total(text: &str, field: &str, total: u128, places: u32) -> Result<Self> {
+        let quota = Self::parse(text, field)?;
+        let is_below_one = quota.numerator > BigUint::ZERO && quota.numerator < quota.denominator;
+        if quota.is_share || !is_below_one || BigUint::from(total) <= ten_to(places) * 2u8 {
+            return Ok(quota);
+        }
+        let problem = format_args!(
+            "{} is less than one of the {} votes; for a share of all votes, write {}",
+            quoted(text),
+            write_short(total, places),
+            quota.spellings_as_share()
+        );
+        Err(Error::invalid(field, problem))
+    }
+
+    /// How to write a decimal below 1 as a share: `"66.7%" or "2/3"`.
+    fn spellings_as_share(&self) -> String {
+        let prefix = if self.strict { ">" } else { "" };
+        // The denominator of a decimal is a power of ten.
+        let places = self.denominator.to_string().len() as u32 - 1;
+        let percentage = write_short(&self.numerator * 100u8, places);
+        let mut spellings = format!("\"{prefix}{percentage}%\"");
+        if percentage == "50" && !self.strict {
+            spellings += ", or \">50%\" for a majority";
+        }
+        for thirds in [1u8, 2] {
+            let rounded_down = &self.denominator * thirds / 3u8;
+            let roundings = [&rounded_down + 1u8, rounded_down];
+            if places >= 2 && roundings.contains(&self.numerator) {
+                spellings += &format!(" or \"{prefix}{thirds}/3\"");
+            }
+        }
+        spellings
     }
 
     /// The fewest units of `10^-places` that meet the quota, where all votes are `total` units.
