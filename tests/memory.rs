@@ -300,13 +300,5 @@ mod building {
             .blocs((0..1000).map(|voter| voter.max(1)))
             .index(Index::Holler);
         check("blocs", with_many_rules(in_blocs));
-
-        let capped = WeightSearch::default().most_votes_each(100_000);
-        let given_total = Goal::default().fairest_weights(capped.clone().total_votes(499_999));
-        check("a total under a cap", pair([3, 2]).fairness(given_total));
-        let present_total = power::Request::new(">50%", [100_001, 99_998])
-            .headcounts([3, 2])
-            .fairness(Goal::default().fairest_weights(capped));
-        check("the present total under a cap", present_total);
     }
 }

@@ -151,6 +151,50 @@ impl Goal {
         self
     }
 
+    /// Says whether a search may give a veto to a voter who has none today. By default it may not.
+    ///
+    /// ```
+    /// use reckon::Budget;
+    /// use reckon::power::{self, Goal, Request, WeightSearch};
+    ///
+    /// let weights = |allow_veto| {
+    ///     let search = WeightSearch::default().total_votes(19);
+    ///     let goal = Goal::new([100, 200, 300, 400]).allow_veto(allow_veto).fairest_weights(search);
+    ///     let request = Request::new("3/4", [1, 1, 1, 1]).fairness(goal);
+    ///     power::compute(&request, &Budget::default()).map(|report| report.plans[0].whole_weights())
+    /// };
+    /// // Every plan of 17 to 19 votes gives a veto, so by default the total is lowered.
+    /// assert_eq!(weights(false)?, Some(vec![4, 4, 4, 4]));
+    /// assert_eq!(weights(true)?.unwrap().iter().sum::<u128>(), 19);
+    /// # Ok::<(), reckon::Error>(())
+    /// ```
+    #[must_use]
+    pub fn allow_veto(mut self, yes: bool) -> Self {
+        self.allow_veto = yes;
+        self
+    }
+
+    /// Has a search for weights keep each voter's share of the votes this close to its target
+    /// share, such as "10%".
+    ///
+    /// ```
+    /// use reckon::Budget;
+    /// use reckon::power::{self, Goal, Request, WeightSearch};
+    ///
+    /// let search = WeightSearch::default().total_votes(20);
+    /// let goal = Goal::new([100, 200, 300, 400]).vote_tolerance("10%").fairest_weights(search);
+    /// let request = Request::new(">50%", [1, 1, 1, 1]).fairness(goal);
+    /// let fairest = &power::compute(&request, &Budget::default())?.plans[0];
+    /// assert_eq!(fairest.whole_weights(), Some(vec![2, 4, 6, 8]));
+    /// assert!(fairest.proved_fairest);
+    /// # Ok::<(), reckon::Error>(())
+    /// ```
+    #[must_use]
+    pub fn vote_tolerance(mut self, tolerance: impl ToString) -> Self {
+        self.vote_tolerance = Some(tolerance.to_string());
+        self
+    }
+
     /// Keeps the weights, and searches for the fairest quota. This replaces any earlier search.
     #[must_use]
     pub fn fairest_quota(mut self, search: QuotaSearch) -> Self {
@@ -197,7 +241,7 @@ impl WeightSearch {
         self
     }
 
-    /// Says whether to try only plans that give no such voter a veto.
+    /// Says whether to try only plans that give no such voter a veto, even one who has it today.
     #[must_use]
     pub fn no_veto(mut self, yes: bool) -> Self {
         self.no_veto = yes;

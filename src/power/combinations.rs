@@ -88,20 +88,36 @@ fn check_goal(goal: &Goal, request: &Request) -> Result<()> {
         let problem = "a search needs a single rule and no rivals";
         return Err(Error::conflict(search_field(search), other, problem));
     }
-    if goal.tolerance.is_none() {
-        return Ok(());
-    }
-    let problem = "needs a weight search";
-    match &goal.search {
-        Some(Search::Weights(_)) => {}
-        Some(other) => {
-            return Err(Error::conflict("fairness.tolerance", search_field(other), problem));
+    if goal.allow_veto {
+        const FIELD: &str = "fairness.allow_veto";
+        match &goal.search {
+            None => return Err(Error::invalid(FIELD, "needs a search")),
+            Some(Search::Weights(search)) if search.no_veto => {
+                let other = "fairness.weight_search.no_veto";
+                return Err(Error::conflict(FIELD, other, "cannot go with no_veto"));
+            }
+            Some(_) => {}
         }
-        None => return Err(Error::invalid("fairness.tolerance", problem)),
     }
-    if !Quota::parse(&request.quota, "quota")?.is_share {
-        let problem = "changes the total, so the quota must be a share such as \">50%\" or \"2/3\"";
-        return Err(Error::conflict("fairness.tolerance", "quota", problem));
+    if goal.vote_tolerance.is_some() {
+        require_weight_search("fairness.vote_tolerance", goal)?;
+    }
+    if goal.tolerance.is_some() {
+        require_weight_search("fairness.tolerance", goal)?;
+        if !Quota::parse(&request.quota, "quota")?.is_share {
+            let problem =
+                "changes the total, so the quota must be a share such as \">50%\" or \"2/3\"";
+            return Err(Error::conflict("fairness.tolerance", "quota", problem));
+        }
     }
     Ok(())
+}
+
+fn require_weight_search(field: &str, goal: &Goal) -> Result<()> {
+    let problem = "needs a weight search";
+    match &goal.search {
+        Some(Search::Weights(_)) => Ok(()),
+        Some(other) => Err(Error::conflict(field, search_field(other), problem)),
+        None => Err(Error::invalid(field, problem)),
+    }
 }

@@ -6,7 +6,7 @@
 //! freed at once.
 
 use super::model::{MOST_VOTERS_IN_CLASSES, MOST_WIDE_VOTERS};
-use super::request::{Request, Search, WeightSearch};
+use super::request::{Request, Search};
 use crate::budget::Limits;
 
 /// A voter's decimal and its weight, and later that weight and its place in the reduced game.
@@ -24,7 +24,7 @@ const ORDERS_BYTES: u64 = 64;
 /// A voter's bloc, and its place in the games among and within the blocs.
 const BLOC_BYTES: u64 = 640;
 
-/// A voter's tier, and its weight in the plans that a search starts from.
+/// A voter's tier, and its weight and range in the present plan.
 const TIER_BYTES: u64 = 256;
 
 /// A voter's place in its class, and its weight in the forms that several rules are priced in.
@@ -64,8 +64,10 @@ pub(crate) fn bytes_to_build(request: &Request, limits: &Limits) -> u64 {
     if !request.blocs.is_empty() {
         each += BLOC_BYTES;
     }
-    let Some(Search::Weights(search)) = request.search() else { return each * voters };
-    (each + TIER_BYTES) * voters + bytes_to_apportion(search, request, voters, limits)
+    if matches!(request.search(), Some(Search::Weights(_))) {
+        each += TIER_BYTES;
+    }
+    each * voters
 }
 
 fn looks_at_coalitions(request: &Request) -> bool {
@@ -86,38 +88,4 @@ fn copies_of_game(request: &Request) -> u64 {
     }
     // The games within blocs are made one at a time.
     copies + u64::from(has_blocs)
-}
-
-/// The lists from which a weight search makes its first plan.
-fn bytes_to_apportion(
-    search: &WeightSearch,
-    request: &Request,
-    voters: u64,
-    limits: &Limits,
-) -> u64 {
-    const WORD: u64 = 8;
-
-    let mut votes = search.total_votes.unwrap_or_else(|| present_total(request));
-    if let Some(cap) = search.most_votes_each {
-        votes = votes.min(cap.saturating_mul(voters));
-    }
-    let payable_amounts = votes.min(voters * voters);
-    if search.most_votes_each.is_none() && !search.no_veto {
-        return payable_amounts;
-    }
-
-    // Under a cap there is a word for each vote. The search is priced at two, and is refused first
-    // if that is past the limit.
-    let fewest_lifts = WORD.saturating_mul(votes).min(limits.memory_bytes / 2);
-    payable_amounts + fewest_lifts
-}
-
-/// The sum of the weights, to a float's precision. A weight that is no number is refused later.
-fn present_total(request: &Request) -> u64 {
-    let mut total = 0.0;
-    for (entry, text) in request.weights.iter().enumerate() {
-        let heads = request.headcounts.get(entry).copied().unwrap_or(1);
-        total += text.parse::<f64>().unwrap_or(0.0) * f64::from(heads);
-    }
-    total.ceil() as u64
 }

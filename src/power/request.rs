@@ -163,6 +163,14 @@ pub struct Goal {
     /// percentage ("5%"). The total is then a ceiling, and the first plan has the fewest votes
     /// that were found to be good enough. The quota must be a share.
     pub tolerance: Option<String>,
+    /// Lets a search give a veto to a voter who has none under the request's quota and weights.
+    /// Without it, a weight search may lower its total to avoid a new veto, and a search in which
+    /// every plan has one is refused. Not with [`WeightSearch::no_veto`].
+    pub allow_veto: bool,
+    /// For a weight search: how far each voter's share of the votes may be from its target share,
+    /// relative to that share, as in "0.1" or "10%". Voters with no population, and their votes,
+    /// are left out. The total may be lowered to meet it, and the search is refused if none can.
+    pub vote_tolerance: Option<String>,
     /// Leave unset to audit the plan as it stands. A search needs a single rule.
     pub search: Option<Search>,
 }
@@ -188,11 +196,13 @@ pub enum Measure {
 pub enum Search {
     /// Keep the weights, and find the fairest quota.
     Quota(QuotaSearch),
-    /// Keep the quota as written, and find fairer whole-number weights.
+    /// Keep the quota as written, and find fairer whole-number weights. The quota must be a share
+    /// if the total changes.
     Weights(WeightSearch),
 }
 
-/// The quotas to try. Of equally fair quotas, the lowest wins.
+/// The quotas to try. Of equally fair quotas, the lowest wins. The curve also covers those that
+/// are not proposed because they would give a new veto.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct QuotaSearch {
@@ -212,7 +222,7 @@ pub struct WeightSearch {
     pub total_votes: Option<u64>,
     /// The most votes that one voter with a population may get.
     pub most_votes_each: Option<u64>,
-    /// Try only plans in which no voter with a population can block a motion alone. The search is
-    /// refused where there is no such plan, as under unanimity.
+    /// Try only plans in which no voter with a population can block a motion alone, even one who
+    /// can today. The search is refused where there is no such plan, as under unanimity.
     pub no_veto: bool,
 }

@@ -20,8 +20,6 @@ pub enum NoticeReason {
     QuotaUnreachable,
     /// Every motion passes.
     QuotaAlwaysMet,
-    /// The quota is a number of votes, and so another share of a weight search's new total.
-    QuotaShareChanges,
     /// No plan within the tolerance was found.
     ToleranceNotMet,
     /// A search found no plan in which a voter with a population has power. The notice has the
@@ -44,7 +42,6 @@ impl NoticeReason {
         match self {
             Self::QuotaUnreachable => "QUOTA_UNREACHABLE",
             Self::QuotaAlwaysMet => "QUOTA_ALWAYS_MET",
-            Self::QuotaShareChanges => "QUOTA_SHARE_CHANGES",
             Self::ToleranceNotMet => "TOLERANCE_NOT_MET",
             Self::NoPlanFound => "NO_PLAN_FOUND",
             Self::NoDistrictSwings => "NO_DISTRICT_SWINGS",
@@ -60,7 +57,6 @@ impl NoticeReason {
 pub(super) enum Warning {
     QuotaUnreachable,
     QuotaAlwaysMet,
-    QuotaShareChanges { present_percent: f64, new_percent: f64 },
     ToleranceNotMet,
     NoPlanFound,
     KeptVotesDecide { kept: usize, total: usize },
@@ -75,7 +71,6 @@ impl Warning {
         match self {
             Self::QuotaUnreachable => NoticeReason::QuotaUnreachable,
             Self::QuotaAlwaysMet => NoticeReason::QuotaAlwaysMet,
-            Self::QuotaShareChanges { .. } => NoticeReason::QuotaShareChanges,
             Self::ToleranceNotMet => NoticeReason::ToleranceNotMet,
             Self::NoPlanFound | Self::KeptVotesDecide { .. } => NoticeReason::NoPlanFound,
             Self::PlanGivesVeto { .. } => NoticeReason::PlanGivesVeto,
@@ -96,11 +91,6 @@ impl Display for Warning {
             Self::QuotaAlwaysMet => {
                 out.write_str("Every motion passes even with no votes, so nobody has any power.")
             }
-            Self::QuotaShareChanges { present_percent, new_percent } => write!(
-                out,
-                "The quota is a number of votes: {present_percent:.1}% of the present total, but \
-                 {new_percent:.1}% of the new one. Write the quota as a share to keep its meaning."
-            ),
             Self::ToleranceNotMet => out.write_str(
                 "No plan within the tolerance was found, so this is the fairest at any total up \
                  to the votes to hand out.",

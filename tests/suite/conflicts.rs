@@ -23,6 +23,14 @@ fn set_power_field(request: &mut ComputePowerRequest, field: &str) {
         "rivals" => request.rivals = vec![Rivals { voter: 0, refuses: vec![1] }],
         "coalitions" => request.coalitions = Some(CoalitionQuery::default()),
         "fairness.tolerance" => request.fairness.get_or_insert_default().tolerance = "5%".into(),
+        "fairness.vote_tolerance" => {
+            request.fairness.get_or_insert_default().vote_tolerance = "5%".into();
+        }
+        "fairness.allow_veto" => request.fairness.get_or_insert_default().allow_veto = true,
+        "fairness.weight_search.no_veto" => {
+            let search = Search::WeightSearch(WeightSearch { no_veto: true, ..Default::default() });
+            request.fairness.get_or_insert_default().search = Some(search);
+        }
         "fairness.quota_search" => {
             let search = Search::QuotaSearch(QuotaSearch::default());
             request.fairness.get_or_insert_default().search = Some(search);
@@ -71,6 +79,10 @@ async fn a_conflict_in_a_power_request_names_the_other_field() {
         ("fairness.tolerance", Some("fairness.quota_search"), None),
         ("fairness.tolerance", Some("quota"), Some("fairness.weight_search")),
         ("fairness.tolerance", None, None),
+        ("fairness.vote_tolerance", Some("fairness.quota_search"), None),
+        ("fairness.vote_tolerance", None, None),
+        ("fairness.allow_veto", Some("fairness.weight_search.no_veto"), None),
+        ("fairness.allow_veto", None, None),
         ("method", Some("also_required"), None),
         ("method", Some("alternatives"), None),
         ("method", Some("rivals"), None),

@@ -58,7 +58,8 @@ fn so_is_a_search() {
     assert!(weights.iter().sum::<u128>() <= 20 && weights[0] <= 6, "{weights:?}");
 
     let range = QuotaSearch::default().lowest(11).highest(11);
-    assert_eq!(solve(&board().fairness(goal().fairest_quota(range))).plans[0].quota, "11");
+    let with_veto = goal().allow_veto(true).fairest_quota(range);
+    assert_eq!(solve(&board().fairness(with_veto)).plans[0].quota, "11");
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::support::{hard_game, texts, within_ms};
 const MEASURES: [Measure; 3] =
     [Measure::WorstRelative, Measure::RelativeRange, Measure::TotalAbsolute];
 
+/// A search for weights that allows vetoes, unless `search` rules them out.
 fn search(
     quota: &str,
     weights: &[u128],
@@ -20,7 +21,8 @@ fn search(
     measure: Measure,
     search: WeightSearch,
 ) -> Result<Report, Error> {
-    let goal = Goal::new(people).measure(measure).fairest_weights(search);
+    let goal = Goal::new(people).measure(measure).allow_veto(!search.no_veto);
+    let goal = goal.fairest_weights(search);
     power::compute(&Request::new(quota, weights).fairness(goal), &Budget::default())
 }
 
@@ -96,6 +98,23 @@ fn is_allowed(plan: &[u128], present: &[u128], people: &[f64]) -> bool {
     })
 }
 
+/// Whether the others together fall short of a quota that all voters can reach.
+fn has_veto(quota: u128, weights: &[u128], voter: usize) -> bool {
+    let total = weights.iter().sum::<u128>();
+    quota <= total && total - weights[voter] < quota
+}
+
+/// Whether each district's share of the districts' votes is within `percent` of its share of people.
+fn votes_are_within(percent: u128, plan: &[u128], people: &[f64]) -> bool {
+    let districts = || plan.iter().zip(people).filter(|&(_, &people)| people > 0.0);
+    let votes: u128 = districts().map(|(weight, _)| weight).sum();
+    let everyone = people.iter().sum::<f64>() as u128;
+    districts().all(|(weight, &people)| {
+        let proportional = people as u128 * votes;
+        100 * (weight * everyone).abs_diff(proportional) <= percent * proportional
+    })
+}
+
 /// Every way to give `total` votes to `voters`.
 fn all_plans(voters: usize, total: u128) -> Vec<Vec<u128>> {
     if voters == 1 {
@@ -114,13 +133,28 @@ proptest! {
     #![proptest_config(seeded(120))]
 
     #[test]
-    fn the_fairest_quota_is_the_lowest_of_the_best(weights in vec(1..30u128, 1..8), measure in 0..3usize) {
+    fn the_fairest_quota_is_the_lowest_of_the_best_that_are_allowed(
+        weights in vec(1..30u128, 1..8),
+        present_percent in 40..110u128,
+        allow_veto: bool,
+        measure in 0..3usize,
+    ) {
         let people = weights.iter().map(|&weight| weight as f64).collect::<Vec<_>>();
         let total = weights.iter().sum::<u128>();
-        let goal = Goal::new(&people).measure(MEASURES[measure]).fairest_quota(QuotaSearch::default());
-        let report = power::compute(&Request::new(">50%", &weights).fairness(goal), &Budget::default())?;
+        let present = total * present_percent / 100;
+        let goal = Goal::new(&people).measure(MEASURES[measure]).allow_veto(allow_veto).fairest_quota(QuotaSearch::default());
+        let answer = power::compute(&Request::new(present, &weights).fairness(goal), &Budget::default());
+
+        let is_new_veto = |quota, voter| has_veto(quota, &weights, voter) && !has_veto(present, &weights, voter);
+        let is_allowed = |&quota: &u128| allow_veto || !(0..weights.len()).any(|voter| is_new_veto(quota, voter));
         let rounded = |&quota: &u128| (recount(quota, &weights, &people, MEASURES[measure]).unwrap() * 1e11).round() as u64;
-        prop_assert_eq!(&report.plans[0].quota, &(total / 2 + 1..=total).min_by_key(rounded).unwrap().to_string());
+        let Some(fairest) = (total / 2 + 1..=total).filter(is_allowed).min_by_key(rounded) else {
+            prop_assert!(answer.unwrap_err().to_string().starts_with("fairness.allow_veto"));
+            return Ok(());
+        };
+        let report = answer?;
+        prop_assert_eq!(report.plans[0].whole_quota(), Some(fairest));
+        prop_assert!(report.plans.iter().all(|plan| is_allowed(&plan.whole_quota().unwrap())));
         prop_assert_eq!(texts(report.quota_curve.unwrap().points.iter().map(|point| &point.quota)), texts(total / 2 + 1..=total));
     }
 
@@ -135,7 +169,7 @@ proptest! {
                 0 => request = request.index(power::Index::ShapleyShubik),
                 1 => request = request.also_required(power::Rule::heads(3)),
                 2 => request = request.method(power::Method::Estimate),
-                3 => goal = goal.fairest_quota(QuotaSearch::default()),
+                3 => goal = goal.allow_veto(true).fairest_quota(QuotaSearch::default()),
                 _ => goal = goal.square_root(true),
             }
             power::compute(&request.fairness(goal), &Budget::default()).unwrap()
@@ -179,46 +213,104 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(600))]
 
     #[test]
-    fn a_search_without_vetoes_finds_the_best_such_plan_or_is_refused(
-        people in vec(0..7u8, 2..6),
-        most in 10..22u128,
-        cap in prop::option::of(1..8u64),
+    fn a_search_finds_the_best_plan_within_every_limit_or_is_refused(
+        voters in vec((0..7u8, 1..6u128), 2..6),
+        most in 12..22u128,
+        cap in prop::option::weighted(0.3, 1..8u64),
+        (allow_veto, no_veto) in prop::sample::select(vec![(false, false), (false, false), (true, false), (false, true)]),
+        vote_percent in prop::option::of(prop::sample::select(vec![0u128, 10, 25, 50, 150])),
         (above, below) in prop::sample::select(vec![(1, 3), (1, 2), (3, 5), (2, 3), (3, 4)]),
-        is_in_votes: bool,
         measure in 0..3usize,
     ) {
-        let people: Vec<f64> = people.into_iter().map(f64::from).collect();
+        let (people, present): (Vec<f64>, Vec<u128>) = voters.iter().map(|&(people, weight)| (f64::from(people), weight)).unzip();
         let measure = MEASURES[measure];
-        prop_assume!(people.iter().any(|&people| people > 0.0));
-        let present = vec![2; people.len()];
-        let quota = |total: u128| if is_in_votes { most * above / below } else { total * above / below + 1 };
-        let allowed = |total: u128| -> Vec<_> {
-            let fits = |weight: u128| weight + quota(total) <= total && cap.is_none_or(|cap| weight <= cap.into());
-            let all_fit = |plan: &[u128]| plan.iter().zip(&people).all(|(&weight, &people)| people == 0.0 || fits(weight));
-            all_plans(people.len(), total).into_iter().filter(|plan| is_allowed(plan, &present, &people) && all_fit(plan)).collect()
-        };
+        let min_votes = |&(people, weight): &(u8, u128)| if people == 0 { weight } else { 1 };
+        prop_assume!(people.iter().any(|&people| people > 0.0) && voters.iter().map(min_votes).sum::<u128>() <= most);
 
-        let written = if is_in_votes { quota(most).to_string() } else { format!(">{above}/{below}") };
-        let answer = search(&written, &present, &people, measure, without_veto(most, cap));
-        let Some(total) = (1..=most).rev().find(|&total| !allowed(total).is_empty()) else {
-            let refusal = answer.unwrap_err().to_string();
-            let is_out_of_reach = is_in_votes && refusal.starts_with("quota: is above");
-            prop_assert!(is_out_of_reach || refusal.starts_with("fairness.weight_search.no_veto"), "{}", refusal);
+        let quota = |weights: &[u128]| weights.iter().sum::<u128>() * above / below + 1;
+        let fits = |plan: &[u128], voter: usize| {
+            let is_district = people[voter] > 0.0;
+            let may_have_veto = allow_veto || has_veto(quota(&present), &present, voter) && !(no_veto && is_district);
+            let is_capped = !is_district || cap.is_none_or(|cap| plan[voter] <= cap.into());
+            is_capped && (may_have_veto || !has_veto(quota(plan), plan, voter))
+        };
+        let is_within_limits = |plan: &Vec<u128>| {
+            is_allowed(plan, &present, &people)
+                && (0..plan.len()).all(|voter| fits(plan, voter))
+                && vote_percent.is_none_or(|percent| votes_are_within(percent, plan, &people))
+        };
+        let mut by_total = (1..=most).rev().map(|total| Vec::from_iter(all_plans(people.len(), total).into_iter().filter(is_within_limits)));
+
+        let mut goal = Goal::new(&people).measure(measure).allow_veto(allow_veto).fairest_weights(capped(most, cap).no_veto(no_veto));
+        goal.vote_tolerance = vote_percent.map(|percent| format!("{percent}%"));
+        let answer = power::compute(&Request::new(format!(">{above}/{below}"), &present).fairness(goal), &Budget::default());
+        let Some(allowed) = by_total.find(|plans| !plans.is_empty()) else {
+            let Err(Error::Invalid { field, .. }) = answer else { panic!("{answer:?}") };
+            let veto_field = if no_veto { "fairness.weight_search.no_veto" } else { "fairness.allow_veto" };
+            prop_assert!(!allow_veto && field == veto_field || vote_percent.is_some() && field == "fairness.vote_tolerance", "{}", field);
             return Ok(());
         };
 
-        let report = answer?;
-        let allowed = allowed(total);
-        let best = allowed.iter().filter_map(|plan| recount(quota(total), plan, &people, measure)).min_by(f64::total_cmp);
-        prop_assert_eq!(best.is_none(), report.plans.is_empty());
-        prop_assert!(report.plans.iter().all(|plan| allowed.contains(&weights_of(plan))));
-        prop_assert!(named(&report, NoticeReason::PlanGivesVeto).is_empty());
+        let plans = answer?.plans;
+        let best = allowed.iter().filter_map(|plan| recount(quota(plan), plan, &people, measure)).min_by(f64::total_cmp);
+        prop_assert_eq!(best.is_none(), plans.is_empty());
+        prop_assert!(plans.iter().all(|plan| allowed.contains(&weights_of(plan))));
         if let Some(best) = best {
-            prop_assert!(report.plans[0].proved_fairest);
-            prop_assert!((report.plans[0].deviation.measured - best).abs() < 1e-12);
+            prop_assert!(plans[0].proved_fairest);
+            prop_assert!((plans[0].deviation.measured - best).abs() < 1e-12);
+        }
+    }
+}
+
+#[test]
+fn the_total_is_not_lowered_so_far_that_a_chair_gains_a_veto() {
+    let report = |total, tolerance| {
+        let goal = tolerating(Goal::new(["", "10", "10", "10", "10"]), tolerance);
+        let request =
+            Request::new("3/4", [5, 10, 10, 10, 10]).fairness(goal.fairest_weights(votes(total)));
+        power::compute(&request, &Budget::default())
+    };
+    // One vote for each district would be fair, but 4 each is the fewest that outvote the chair.
+    assert_eq!(weights_of(&report(45, Some("1%")).unwrap().plans[0]), [5, 4, 4, 4, 4]);
+    let refusal = report(17, None).unwrap_err().to_string();
+    assert!(refusal.starts_with("fairness.allow_veto") && refusal.ends_with("keeps its 5"));
+}
+
+#[test]
+fn the_fewest_votes_under_a_vote_tolerance_are_those_of_trying_every_total() {
+    let people = [2510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0, 530.0];
+    let plan = |total, tolerance: Option<&str>| {
+        let goal = tolerating(Goal::default(), tolerance).vote_tolerance("6%");
+        let request = Request::new("2/3", people).fairness(goal.fairest_weights(votes(total)));
+        Some(power::compute(&request, &within_ms(400)).ok()?.plans.remove(0))
+    };
+    let proved: Vec<_> = (7..=120).filter_map(|total| plan(total, None)).collect();
+    assert!(proved.iter().all(|plan| plan.proved_fairest));
+    let fairest = proved.iter().map(|plan| plan.deviation.measured).fold(1.0, f64::min);
+    for tolerance in [1.0, 1.5 * fairest, 1.01 * fairest] {
+        let want = proved.iter().find(|plan| plan.deviation.measured <= tolerance).unwrap();
+        let got = plan(120, Some(&tolerance.to_string())).unwrap();
+        assert_eq!((&got.quota, got.deviation), (&want.quota, want.deviation));
+        assert!(votes_are_within(6, &weights_of(&got), &people));
+    }
+}
+
+#[test]
+fn a_board_too_large_for_a_proof_keeps_to_the_limits_too() {
+    let people: Vec<f64> = (1..=20).map(|rank| f64::from(90_000 / (1 + rank))).collect();
+    for quota in [">50%", "4/5"] {
+        let goal = Goal::new(&people).vote_tolerance("8%").fairest_weights(votes(1500));
+        let request = Request::new(quota, [1; 20]).fairness(goal);
+        let plans = power::compute(&request, &within_ms(200)).unwrap().plans;
+        assert!(plans.len() == 5 && !plans[0].proved_fairest);
+        for plan in &plans {
+            let weights = weights_of(plan);
+            assert_eq!(weights.iter().sum::<u128>(), 1500);
+            assert!(votes_are_within(8, &weights, &people), "{weights:?}");
+            assert!(!has_veto(plan.whole_quota().unwrap(), &weights, 0), "{weights:?}");
         }
     }
 }
@@ -262,14 +354,14 @@ fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_
 
 #[test]
 fn a_proposed_veto_is_named_by_its_entry_and_a_chairs_is_not() {
-    let goal = || Goal::new(["30", "", "40", "120"]);
+    let goal = || Goal::new(["30", "", "40", "120"]).allow_veto(true);
     let vetoes = |quota: &str, goal| {
         let request = Request::new(quota, [1, 6, 4, 6]).headcounts([3, 1, 1, 2]).fairness(goal);
         named(&power::compute(&request, &Budget::default()).unwrap(), NoticeReason::PlanGivesVeto)
     };
     assert_eq!(vetoes("100%", goal().fairest_weights(capped(25, Some(6)))), [[0, 2, 3]]);
     // With 3 votes for each district, only the chair can block.
-    assert!(vetoes("20", goal().fairest_weights(capped(24, Some(3)))).is_empty());
+    assert!(vetoes("20/24", goal().fairest_weights(capped(24, Some(3)))).is_empty());
 
     let only_twenty = QuotaSearch::default().lowest(20).highest(20);
     assert_eq!(vetoes(">50%", goal().fairest_quota(only_twenty)), [[3]]);
@@ -279,6 +371,7 @@ fn a_proposed_veto_is_named_by_its_entry_and_a_chairs_is_not() {
 fn a_chair_whose_kept_votes_decide_is_named_as_the_cause() {
     for tolerance in [None, Some("5%")] {
         let goal = Goal::new(["770", "1281", "2485", ""]).fairest_weights(votes(300));
+        let goal = goal.allow_veto(true);
         let goal = tolerating(goal, tolerance);
         let request =
             Request::new(">50%", [95, 185, 364, 190]).headcounts([2, 2, 2, 1]).fairness(goal);
@@ -426,20 +519,30 @@ fn impossible_searches_name_their_field() {
         search(quota, &[5, 4, 3], &[5.0, 4.0, 3.0], Measure::WorstRelative, votes(total))
             .unwrap_err()
     };
-    assert!(refusal("2", 2).to_string().starts_with("fairness.weight_search.total_votes"));
-    assert!(refusal("11", 10).to_string().starts_with("quota"));
-    assert!(matches!(refusal("11", u64::MAX.into()), Error::TooCostly { .. }));
+    assert!(refusal("2/3", 2).to_string().starts_with("fairness.weight_search.total_votes"));
+    assert!(refusal("110%", 10).to_string().starts_with("quota"));
+    assert!(matches!(refusal("2/3", u64::MAX.into()), Error::TooCostly { .. }));
 }
 
 #[test]
-fn a_quota_in_votes_that_meets_a_new_total_is_warned_of() {
-    let warnings = |quota, total| {
-        search(quota, &[5, 4, 3], &[5.0, 4.0, 3.0], Measure::WorstRelative, votes(total))
-            .unwrap()
-            .warnings
+fn a_quota_in_votes_is_refused_if_the_total_changes() {
+    let answer = |quota, people: [f64; 3], limits| {
+        search(quota, &[5, 4, 3], &people, Measure::WorstRelative, limits)
     };
-    assert!(warnings("7", 10)[0].contains("58.3% of the present total, but 70.0% of the new one"));
-    assert!(warnings("7", 12).is_empty() && warnings(">50%", 10).is_empty());
+    for (people, limits, share) in [
+        ([5.0, 4.0, 3.0], votes(10), "\"8/10\""),
+        ([5.0, 4.0, 3.0], capped(12, Some(3)), "\"8/9\""),
+        ([4.0, 4.0, 4.0], votes(15), "\">50%\""),
+    ] {
+        let refusal = answer("8", people, limits).unwrap_err().to_string();
+        assert!(refusal.starts_with("quota: "), "{refusal}");
+        assert!(refusal.contains("\"8/12\"") && refusal.contains(share), "{refusal}");
+    }
+    assert_eq!(answer("8", [5.0, 4.0, 3.0], votes(12)).unwrap().plans[0].quota, "8");
+
+    // Equal districts cannot share 13 votes, so the search itself would lower the total.
+    let lowered = search("8", &[5, 4, 4], &[1.0; 3], Measure::WorstRelative, votes(13));
+    assert!(lowered.unwrap_err().to_string().contains("from 13 to 12"));
 }
 
 #[test]

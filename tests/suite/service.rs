@@ -85,6 +85,39 @@ async fn each_rpc_answers_its_sample_plain_and_compressed() {
 }
 
 #[tokio::test]
+async fn a_search_keeps_to_the_limits_on_vetoes_and_votes() {
+    let server = Server::start("");
+    let weights = async |allow_veto, no_veto, vote_tolerance: &str| {
+        let search = WeightSearch { total_votes: 19, no_veto, ..Default::default() };
+        let goal = FairnessGoal {
+            populations: texts([100, 200, 300, 400]),
+            allow_veto,
+            vote_tolerance: vote_tolerance.into(),
+            search: Some(Search::WeightSearch(search)),
+            ..Default::default()
+        };
+        let request = ComputePowerRequest {
+            quota: "3/4".into(),
+            weights: texts([1; 4]),
+            fairness: Some(goal),
+            ..Default::default()
+        };
+        match server.client().compute_power(request).await {
+            Ok(reply) => Ok(reply.into_inner().plans.remove(0).weights),
+            Err(status) => {
+                assert_eq!(status.code(), Code::InvalidArgument);
+                Err(status.get_details_bad_request().unwrap().field_violations.remove(0).field)
+            }
+        }
+    };
+    assert_eq!(weights(false, false, "").await, Ok(texts([4, 4, 4, 4])));
+    assert_eq!(weights(true, false, "0").await, Ok(texts([1, 2, 3, 4])));
+    assert_eq!(weights(false, false, "10%").await.unwrap_err(), "fairness.allow_veto");
+    assert_eq!(weights(true, true, "").await.unwrap_err(), "fairness.allow_veto");
+    assert_eq!(weights(true, false, "close").await.unwrap_err(), "fairness.vote_tolerance");
+}
+
+#[tokio::test]
 async fn values_may_come_with_counts() {
     let server = Server::start("");
     let ranks = async |value_counts| {
@@ -379,7 +412,9 @@ fn random_power_request(
             no_veto: random.bool(),
         };
         let searches = [None, Some(Search::QuotaSearch(quotas)), Some(Search::WeightSearch(votes))];
-        request.fairness = Some(FairnessGoal { allow_veto: false, vote_tolerance: Default::default(),
+        request.fairness = Some(FairnessGoal {
+            allow_veto: one_in(random, 3),
+            vote_tolerance: if one_in(random, 6) { quota(random) } else { String::new() },
             populations: list_or_none(random),
             square_root: random.bool(),
             measure: random.i32(0..5),

@@ -7,6 +7,7 @@ use fastrand::Rng;
 
 use super::board::{Board, Weights, hash};
 use super::counter::{Counter, StepPrice};
+use super::ranges::Ranges;
 use super::shortlist::Shortlist;
 use super::tiers::Tiers;
 use crate::budget::{Workers, rates};
@@ -99,7 +100,7 @@ impl Chain<'_> {
         shortlist.offer(deviation, || state.weights.clone());
         counter.keep();
 
-        let cap = board.cap(board.tiers.total(self.start));
+        let ranges = board.ranges(board.tiers.total(self.start));
         let mut random = Rng::with_seed(self.seed);
         let mut next = state.clone();
         let mut memory = vec![Remembered::default(); REMEMBERED];
@@ -113,7 +114,7 @@ impl Chain<'_> {
             let until_ns = spent_ns + STRETCH_NS;
             while spent_ns < until_ns {
                 spent_ns += rates::SEARCH_STEP.work_ns;
-                if !propose(&board.tiers, cap, &state, &mut next.weights, &mut random) {
+                if !propose(&board.tiers, &ranges, &state, &mut next.weights, &mut random) {
                     continue;
                 }
                 // The highest energy that this step may have. It is drawn before the count, so
@@ -181,7 +182,7 @@ fn assess<N: Count>(
 #[inline(always)]
 fn propose(
     tiers: &Tiers,
-    cap: usize,
+    ranges: &Ranges,
     from: &State,
     weights: &mut Weights,
     random: &mut Rng,
@@ -200,7 +201,7 @@ fn propose(
         // Any size from one vote to twice what would mend the giver, small ones the likeliest.
         let reach = 3.0 + 2.0 * from.excess[giver].abs().min(0.5) * from.weights[giver] as f64;
         let taken = ((reach / (1.0 + (reach - 1.0) * random.f64().powi(2))) as usize)
-            .min(weights[giver] - 1);
+            .min(weights[giver] - ranges.min[giver]);
         weights[giver] -= taken;
         spare += taken * tiers.ascending[giver].voters.len();
     }
@@ -211,7 +212,7 @@ fn propose(
             let size = tiers.ascending[taker].voters.len();
             // Most tiers have one voter, and a division is slow.
             let affordable = if size == 1 { spare } else { spare / size };
-            let most = affordable.min(cap - weights[taker]);
+            let most = affordable.min(ranges.max[taker] - weights[taker]);
             let given = if random.u8(..4) == 0 { random.usize(..=most) } else { most };
             weights[taker] += given;
             spare -= given * size;

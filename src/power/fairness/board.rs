@@ -1,6 +1,12 @@
 //! What stays fixed while a search changes the districts' weights.
 
+use std::ops::RangeInclusive;
+
+use super::apportion;
+use super::ranges::{Ranges, VoteLimits};
 use super::tiers::Tiers;
+use crate::budget::Workers;
+use crate::error::Result;
 use crate::power::engine::width;
 use crate::power::model::Quota;
 use crate::power::report::Deviation;
@@ -23,6 +29,7 @@ pub(super) fn hash(weights: &[usize]) -> u64 {
     })
 }
 
+#[derive(Clone)]
 pub(super) struct Board {
     pub tiers: Tiers,
     /// The positive weights of the voters without a district.
@@ -31,10 +38,7 @@ pub(super) struct Board {
     pub measure: Measure,
     /// All of them, those with no weight included.
     pub voters: usize,
-    /// The most votes of a voter with a population, at any total. `usize::MAX` is no limit.
-    pub most_votes_each: usize,
-    /// Whether no such voter may be able to block a motion alone.
-    pub no_veto: bool,
+    pub limits: VoteLimits,
 }
 
 impl Board {
@@ -44,60 +48,36 @@ impl Board {
         (self.quota.threshold(total as u128, 0) as usize, total)
     }
 
-    /// The most votes of one voter, where the districts have `votes`. It never falls as they rise.
-    pub fn cap(&self, votes: usize) -> usize {
-        if !self.no_veto {
-            return self.most_votes_each;
-        }
-        // A voter has a veto when all the others together fall short of the quota.
+    /// The weights that each tier may have, where the districts have `votes`.
+    pub fn ranges(&self, votes: usize) -> Ranges {
         let (quota, total) = self.quota(votes);
-        self.most_votes_each.min(total.saturating_sub(quota))
+        self.limits.ranges(&self.tiers, votes, total.saturating_sub(quota))
     }
 
-    /// A plan near the target shares, with as many of `votes` as the limits allow. There must be
-    /// at least one for each district. Nothing where every plan of no more votes gives a veto.
-    pub fn apportion(&self, votes: usize) -> Option<Weights> {
-        let districts = self.tiers.districts_from(0);
-        let mut votes = votes.min(self.most_votes_each.saturating_mul(districts));
-        // Each round lowers the total, until its plan keeps to its cap. No plan can once equal
-        // weights are above the cap, since any unequal ones have a higher highest.
-        while self.allows_level(votes.div_ceil(districts)) {
-            let cap = self.cap(votes);
-            if cap == 0 {
-                return None;
-            }
-            let plan = self.tiers.apportion(votes, cap);
-            // Where some votes could not be handed out, the cap may have fallen with the total.
-            votes = self.tiers.total(&plan);
-            if plan[plan.len() - 1] <= self.cap(votes) {
-                return Some(plan);
-            }
-        }
-        let level = self.highest_level_below(votes.div_ceil(districts))?;
-        Some(vec![level; self.tiers.ascending.len()])
+    /// Whether a plan is within the limits at its own total.
+    pub fn allows(&self, plan: &[usize]) -> bool {
+        self.ranges(self.tiers.total(plan)).contains(plan)
     }
 
-    /// Whether the cap allows the plan that gives every district this weight.
-    fn allows_level(&self, weight: usize) -> bool {
-        weight <= self.cap(weight * self.tiers.districts_from(0))
-    }
-
-    /// The highest weight that every district may have, given one that is too high. The weight and
-    /// its cap before rounding both grow in a straight line, so they cross only once.
-    fn highest_level_below(&self, mut too_high: usize) -> Option<usize> {
-        let mut allowed = 1;
-        if !self.allows_level(allowed) {
-            return None;
-        }
-        while allowed + 1 < too_high {
-            let middle = allowed.midpoint(too_high);
-            if self.allows_level(middle) {
-                allowed = middle;
-            } else {
-                too_high = middle;
+    /// A plan near the target shares, with the highest of these numbers of votes for the districts
+    /// that the limits allow. `None` if they allow none of them.
+    pub fn apportion(
+        &self,
+        totals: RangeInclusive<usize>,
+        workers: &Workers,
+    ) -> Result<Option<Weights>> {
+        let factor = self.tiers.common_factor();
+        let mut votes = totals.end() / factor * factor;
+        while votes > 0 && totals.contains(&votes) {
+            workers.check()?;
+            let ranges = self.ranges(votes);
+            if let Some(plan) = apportion::exactly(&self.tiers, &ranges, votes, workers)? {
+                return Ok(Some(plan));
             }
+            // No maximum is higher at a lower total, so any total above their sum can be skipped.
+            votes = (votes - factor).min(self.tiers.total(&ranges.max));
         }
-        Some(allowed)
+        Ok(None)
     }
 
     /// The lower of the quota and its mirror image, which have the same swings. Zero where nobody

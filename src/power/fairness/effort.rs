@@ -4,7 +4,7 @@ use super::annealing::REMEMBERED;
 use super::board::{Board, MOST_TABLE_BYTES};
 use super::counter::StepPrice;
 use super::forecast::Forecast;
-use super::{forecasts, trend};
+use super::{apportion, forecasts, trend};
 use crate::budget::{Cost, Limits, rates};
 use crate::power::engine::width;
 
@@ -84,7 +84,11 @@ impl Effort {
             .min(spare_ns);
 
         let work = rates::SCALAR_STEP * (search_ns + scan_ns + proof_ns + OVERHEAD_STEPS * step_ns);
-        (Self { search_ns, scan_ns, proof_ns }, work + tables_cost(board, total, totals, limit_ns))
+        let memory = tables_cost(board, total, totals, limit_ns);
+        (
+            Self { search_ns, scan_ns, proof_ns },
+            work + memory + apportion::cost(&board.tiers, total),
+        )
     }
 }
 
@@ -129,10 +133,6 @@ fn tables_cost(board: &Board, total: f64, totals: TotalsTried, limit_ns: f64) ->
     if totals == TotalsTried::UpTo {
         let tried = total.min(limit_ns / LEAST_NS_PER_TOTAL);
         cost = cost + rates::SHARED_BYTE * ((BYTES_PER_TOTAL + 2.0 * WORD * tiers) * tried);
-    }
-    if board.no_veto || board.most_votes_each < usize::MAX {
-        // Under a cap, apportioning may need the fewest lifts for every amount.
-        cost = cost + (rates::SHARED_BYTE * (2.0 * WORD) + rates::SCALAR_STEP * tiers) * total;
     }
     cost
 }

@@ -18,8 +18,7 @@ use super::nearest::Scan;
 use super::shell::Part;
 use super::shortlist::Shortlist;
 use crate::budget::Workers;
-use crate::decimal::Decimal;
-use crate::error::{Error, Result, quoted};
+use crate::error::Result;
 
 /// The share of its work that the search takes, where the totals that matter can be scanned.
 const SCANNING_SHARE: f64 = 0.14;
@@ -69,24 +68,6 @@ const THRIFT: f64 = 0.3;
 
 /// What it takes to set a turn up, beside counting its start.
 const TURN_START_NS: f64 = 30e3;
-
-/// Reads a tolerance such as "0.05" or "5%".
-pub(super) fn parse_tolerance(text: &str) -> Result<f64> {
-    const FIELD: &str = "fairness.tolerance";
-    /// A figure that is exactly the tolerance may come out this much above it.
-    const ROUNDING: f64 = 1e-13;
-
-    let (number, shift) = match text.strip_suffix('%') {
-        Some(percentage) => (percentage, 2),
-        None => (text, 0),
-    };
-    let Ok(Decimal { digits, exponent, .. }) = Decimal::parse_non_negative(number, FIELD) else {
-        let problem = format!("{} is not a figure such as \"0.05\" or \"5%\"", quoted(text));
-        return Err(Error::invalid(FIELD, problem));
-    };
-    let nearest: f64 = format!("{digits}e{}", exponent - shift).parse().expect("that is a float");
-    Ok(nearest + ROUNDING)
-}
 
 /// The fairest plan found at one total.
 #[derive(Clone)]
@@ -140,7 +121,7 @@ pub(super) fn find(
         turns: 0,
         workers,
     };
-    let least = board.tiers.districts_from(0);
+    let least = lowest_total(board, most, workers)?;
     race.probe(least, most)?;
 
     // Where there are too many totals to screen, only every `stride`-th is. Screening is repeated,
@@ -167,6 +148,16 @@ pub(super) fn find(
         race.run(neighbours, |race, votes| race.turn_ns(votes, SCREEN_STEPS).min(share_ns))?;
     }
     Ok(Fewest { plan: race.tried[&race.leader()].plan.clone(), spent_ns: race.spent_ns })
+}
+
+/// The ranges rule out every total below this one, which is no more than `most`.
+fn lowest_total(board: &Board, most: usize, workers: &Workers) -> Result<usize> {
+    let mut votes = board.tiers.districts_from(0);
+    while votes < most && !board.ranges(votes).may_add_up_to(&board.tiers, votes) {
+        workers.check()?;
+        votes += 1;
+    }
+    Ok(votes)
 }
 
 fn step_ns(board: &Board, votes: usize) -> f64 {
@@ -289,8 +280,7 @@ impl Race<'_> {
                 let mut plan = winner.clone();
                 plan[tier] -= cut;
                 let fewer = board.tiers.total(&plan);
-                let is_allowed = plan.is_sorted() && plan[plan.len() - 1] <= board.cap(fewer);
-                if !is_allowed || self.spent_ns >= self.most_ns {
+                if !board.allows(&plan) || self.spent_ns >= self.most_ns {
                     break;
                 }
                 let chain = Chain { stage: Stage::Explore, start: &plan, seed: 0, work_ns: 0.0 };
@@ -305,13 +295,17 @@ impl Race<'_> {
         Ok(())
     }
 
-    /// Goes on from the best plan so far at this total, or at the nearest below that a plan can
-    /// have. The result has the work of this turn alone. Nothing where every plan gives a veto.
+    /// Goes on from the best plan so far at this total, or at a slightly lower one if the limits
+    /// allow no plan at this one. `None` if they allow neither. The result has the work of this
+    /// turn alone.
     fn turn(&self, votes: usize, seed: u64, work_ns: f64) -> Result<Option<Tried>> {
         let mut tried = match self.tried.get(&votes) {
             Some(before) => Tried { work_ns: 0.0, ..before.clone() },
             None => {
-                let Some(plan) = self.board.apportion(votes) else { return Ok(None) };
+                let nearby = votes.saturating_sub(self.board.tiers.districts_from(0))..=votes;
+                let Some(plan) = self.board.apportion(nearby, self.workers)? else {
+                    return Ok(None);
+                };
                 Tried { figure: f64::INFINITY, plan, reached: 0.0, work_ns: 0.0 }
             }
         };

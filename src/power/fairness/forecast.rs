@@ -74,11 +74,16 @@ impl Forecast {
         Ok(distance.map(|distance| Self { ideal, distance }))
     }
 
-    /// Whether the ideal is a plan that the cap allows, or nearly so. If not, the fairest plans are
-    /// pressed against the cap, far from the ideal.
+    /// Whether the ideal weights are within their ranges, or nearly so. If not, the fairest plans
+    /// are at the ends of the ranges, far from the ideal.
     pub fn holds_at(&self, board: &Board, votes: usize) -> bool {
         const SLACK: f64 = 1.02;
-        self.ideal[self.ideal.len() - 1] * votes as f64 <= SLACK * board.cap(votes) as f64
+        let ranges = board.ranges(votes);
+        self.ideal.iter().enumerate().all(|(tier, share)| {
+            let weight = share * votes as f64;
+            SLACK * weight.ceil() >= ranges.min[tier] as f64
+                && weight <= SLACK * ranges.max[tier] as f64
+        })
     }
 }
 

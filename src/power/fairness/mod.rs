@@ -1,6 +1,7 @@
 //! How far power is from population, and the search for a plan that brings them closer.
 
 mod annealing;
+mod apportion;
 mod board;
 mod counter;
 mod effort;
@@ -13,6 +14,7 @@ mod proof;
 mod proposal;
 mod quadratic;
 mod quota_search;
+mod ranges;
 mod shell;
 mod shortlist;
 mod sweep;
@@ -36,6 +38,8 @@ use crate::power::model::Game;
 pub(super) struct FairnessJob {
     target: Target,
     weight_search: Option<WeightJob>,
+    /// The highest quota that a quota search may propose.
+    max_quota: u128,
     /// Less the sweep of a quota search, which the recipe chooses.
     pub cost: Cost,
 }
@@ -43,7 +47,6 @@ pub(super) struct FairnessJob {
 impl FairnessJob {
     pub fn new(goal: &Goal, game: &Game, limits: &Limits) -> Result<Self> {
         let target = Target::new(goal, game, limits)?;
-        let tolerance = goal.tolerance.as_deref().map(fewest_votes::parse_tolerance).transpose()?;
 
         let mut cost = rates::AUDITED_VOTER * game.voters() as f64;
         if goal.search.is_some() {
@@ -51,11 +54,17 @@ impl FairnessJob {
         }
         let mut weight_search = None;
         if let Some(Search::Weights(wanted)) = &goal.search {
-            let (job, searching) = WeightJob::new(wanted, tolerance, game, &target, limits)?;
+            let (job, searching) = WeightJob::new(wanted, goal, game, &target, limits)?;
             weight_search = Some(job);
             cost = cost + searching;
         }
-        Ok(Self { target, weight_search, cost })
+        let mut max_quota = u128::MAX;
+        if let Some(Search::Quota(range)) = &goal.search
+            && !goal.allow_veto
+        {
+            max_quota = quota_search::max_without_new_veto(range, game)?;
+        }
+        Ok(Self { target, weight_search, max_quota, cost })
     }
 
     pub fn add_to(
@@ -67,14 +76,14 @@ impl FairnessJob {
     ) -> Result<()> {
         self.audit(report);
         if let Some(sweep) = sweep {
-            let (plans, curve) = sweep.run(game, &self.target, workers)?;
+            let (plans, curve) = sweep.run(game, &self.target, self.max_quota, workers)?;
             report.plans = plans;
             report.quota_curve = Some(curve);
             if report.plans.is_empty() {
                 report.warn(Warning::NoPlanFound);
             }
         } else if let Some(search) = &self.weight_search {
-            search.add_to(report, &self.target, workers)?;
+            search.add_to(report, game, &self.target, workers)?;
         }
         self.warn_of_vetoes(report);
         Ok(())

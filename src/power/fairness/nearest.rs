@@ -170,6 +170,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::super::proof::Proof;
+    use super::super::ranges::VoteLimits;
     use super::super::target::{Population, Target};
     use super::super::tiers::Tiers;
     use super::*;
@@ -177,7 +178,7 @@ mod tests {
     use crate::power::model::Quota;
     use crate::power::request::Measure;
 
-    fn board(people: &[u128], measure: Measure, most_votes_each: usize) -> Board {
+    fn board(people: &[u128], measure: Measure, limits: VoteLimits) -> Board {
         let everyone = people.iter().sum::<u128>() as f64;
         let shares = people.iter().map(|&each| each as f64 / everyone).collect();
         let populations = people.iter().map(|&people| Population { people, voters: 1 }).collect();
@@ -187,8 +188,7 @@ mod tests {
             quota: Quota::parse("3/5", "quota").unwrap(),
             measure,
             voters: people.len() + 1,
-            most_votes_each,
-            no_veto: false,
+            limits,
         }
     }
 
@@ -199,10 +199,11 @@ mod tests {
         fn scans_that_share_out_every_plan_and_pause_find_the_fairest(
             people in prop::collection::vec(1..20u128, 4..8),
             votes in 12..40usize,
-            cap in 5..40usize,
+            max_votes in 5..40usize,
+            vote_tolerance in prop::option::of(0.2..0.9),
             measure in prop::sample::select(vec![Measure::WorstRelative, Measure::RelativeRange, Measure::TotalAbsolute, Measure::AbsoluteRange]),
         ) {
-            let board = board(&people, measure, cap);
+            let board = board(&people, measure, VoteLimits { max_votes, vote_tolerance, ..VoteLimits::NONE });
             let workers = Workers::for_tests();
             prop_assume!(Forecast::is_possible(&board));
             let forecast = Forecast::fit(&board, votes, &workers)?.expect("the districts have power");

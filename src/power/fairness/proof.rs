@@ -6,6 +6,7 @@
 
 use super::board::{Board, MOST_TABLE_BYTES, Weights};
 use super::counter::{PrefixCounter, StepPrice};
+use super::ranges::Ranges;
 use super::shortlist::Shortlist;
 use crate::budget::Workers;
 use crate::error::Result;
@@ -17,17 +18,17 @@ const FEWEST_TASKS: usize = 64;
 pub(super) struct Proof<'a> {
     board: &'a Board,
     votes: usize,
-    cap: usize,
+    ranges: Ranges,
     /// See [`Board::least_rises`].
     rises: Vec<usize>,
 }
 
 impl<'a> Proof<'a> {
     pub fn new(board: &'a Board, votes: usize, to_beat: f64) -> Self {
-        Self { board, votes, cap: board.cap(votes), rises: board.least_rises(to_beat) }
+        Self { board, votes, ranges: board.ranges(votes), rises: board.least_rises(to_beat) }
     }
 
-    /// The work of trying every plan, if their tables fit. A cap only makes it less.
+    /// The work of trying every plan, if their tables fit.
     pub fn work_ns(&self) -> Option<f64> {
         let board = self.board;
         let tiers = &board.tiers.ascending;
@@ -45,11 +46,19 @@ impl<'a> Proof<'a> {
             |rank: usize| ((self.votes * rank * rank) as f64 / tiers.len().pow(3) as f64).max(1.0);
         let reading_ns = price.reading_ns((1..=tiers.len()).map(typical_weight)) / 2.0;
         let plan_ns = price.step_ns / 2.0 + reading_ns + price.update_ns * len * passes as f64;
-        Some(self.number_of_plans() * plan_ns)
+        Some(self.ascending_plans().min(self.plans_within_ranges()) * plan_ns)
     }
 
-    /// The ways to hand out, in lifts, the votes that the rises leave free. See [`super::tiers`].
-    fn number_of_plans(&self) -> f64 {
+    /// An upper bound on the plans to try, from the ranges alone. The highest tier has no choice.
+    fn plans_within_ranges(&self) -> f64 {
+        (0..self.rises.len() - 1).map(|tier| self.ranges.width(tier) as f64).product()
+    }
+
+    /// An upper bound on the plans to try, from the order of the weights alone.
+    ///
+    /// An ascending plan is a sum of "lifts", each of which adds one vote to every tier from some
+    /// tier up. So this counts the ways to make change for the free votes, with lifts as the coins.
+    fn ascending_plans(&self) -> f64 {
         let tiers = &self.board.tiers;
         let forced_by = |(tier, rise): (usize, &usize)| rise * tiers.districts_from(tier);
         let forced: usize = self.rises.iter().enumerate().map(forced_by).sum();
@@ -106,22 +115,28 @@ impl<'a> Proof<'a> {
         let mut districts = 0;
         let mut forced = 0;
         let mut above_next = 0;
+        // The votes that the ranges of the higher tiers need, and have room for.
+        let mut min_above = 0;
+        let mut max_above = 0;
         for (offset, tier) in tiers.ascending[next..].iter().enumerate() {
             if offset > 0 {
                 above_next += self.rises[next + offset];
+                min_above += self.ranges.min[next + offset] * tier.voters.len();
+                max_above += self.ranges.max[next + offset] * tier.voters.len();
             }
             districts += tier.voters.len();
             forced += above_next * tier.voters.len();
         }
 
         let left = self.votes - tiers.total(plan);
-        let mut least = plan.last().unwrap_or(&0) + self.rises[next];
-        let most = (left.saturating_sub(forced) / districts).min(self.cap);
-        if next + 1 == self.rises.len() {
-            // The highest tier takes all that is left.
-            least = least.max(left.div_ceil(districts));
-        }
-        least..most + 1
+        let size = tiers.ascending[next].voters.len();
+        let min = self.ranges.min[next]
+            .max(plan.last().unwrap_or(&0) + self.rises[next])
+            .max(left.saturating_sub(max_above).div_ceil(size));
+        let max = self.ranges.max[next]
+            .min(left.saturating_sub(forced) / districts)
+            .min(left.saturating_sub(min_above) / size);
+        min..max + 1
     }
 
     /// Tries every plan that starts with `plan`, depth first.
@@ -173,6 +188,7 @@ impl<'a> Proof<'a> {
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::ranges::VoteLimits;
     use super::super::target::{Population, Target};
     use super::super::tiers::Tiers;
     use super::*;
@@ -194,7 +210,7 @@ mod tests {
             let target = Target { populations, shares, measure };
             let tiers = Tiers::new(&target);
             let quota = Quota::parse("3/5", "quota")?;
-            let board = Board { tiers, fixed: vec![2], quota, measure, voters: people.len() + 1, most_votes_each: usize::MAX, no_veto: false };
+            let board = Board { tiers, fixed: vec![2], quota, measure, voters: people.len() + 1, limits: VoteLimits::NONE };
             let best = |to_beat| Proof::new(&board, votes, to_beat).run(&Workers::for_tests()).unwrap().best();
             let Some(fairest) = best(1e9) else { return Ok(()) };
             prop_assert!((best(fairest).unwrap() - fairest).abs() < 1e-12);

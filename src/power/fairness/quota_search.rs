@@ -64,10 +64,12 @@ impl QuotaJob {
         ])
     }
 
+    /// The curve covers every quota of the grid, and the plans only those up to `max_quota`.
     pub(super) fn run(
         &self,
         game: &Game,
         target: &Target,
+        max_quota: u128,
         workers: &Workers,
     ) -> Result<(Vec<Plan>, QuotaCurve)> {
         let weights = &game.rule().weights;
@@ -80,7 +82,9 @@ impl QuotaJob {
         let trials = sweep.trials(self.grid, target, workers)?;
         let mut shortlist = Shortlist::EMPTY;
         for (index, trial) in trials.iter().enumerate() {
-            if let Some(deviation) = trial.deviation {
+            if let Some(deviation) = trial.deviation
+                && self.grid.quota(index) <= max_quota
+            {
                 shortlist.offer(deviation, || index);
             }
         }
@@ -110,6 +114,28 @@ impl QuotaJob {
         }
         Ok((plans, QuotaCurve { step: write(self.grid.step), points }))
     }
+}
+
+/// The highest quota that gives no voter a veto that it lacks today. Fails if the whole range is
+/// above that.
+pub(super) fn max_without_new_veto(range: &QuotaSearch, game: &Game) -> Result<u128> {
+    let rule = game.rule();
+    let without_veto = rule.weights.iter().zip(rule.vetoes()).filter(|&(_, has_veto)| !has_veto);
+    let heaviest = without_veto.map(|(&weight, _)| weight).max().unwrap_or(0);
+    let max_quota = rule.total() - heaviest;
+
+    let quotas = quotas_to_try(range, game)?;
+    if quotas.is_empty() || quotas.start <= max_quota {
+        return Ok(max_quota);
+    }
+    let problem = format_args!(
+        "every quota in the range gives a new veto: above a quota of {}, a voter with {} of the {} \
+         votes can block a motion alone",
+        write_short(max_quota, game.places),
+        write_short(heaviest, game.places),
+        write_short(rule.total(), game.places)
+    );
+    Err(Error::invalid("fairness.allow_veto", problem))
 }
 
 /// The quotas in the range at which somebody may swing: none at zero, or above the total.

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::board::{self, Board, Weights};
 use super::forecast::Forecast;
+use super::ranges::Ranges;
 
 /// One of several walks that share out the plans between them.
 #[derive(Clone, Copy)]
@@ -42,7 +43,7 @@ pub(super) struct Shell<'a> {
     board: &'a Board,
     forecast: &'a Forecast,
     votes: usize,
-    cap: usize,
+    ranges: Ranges,
     part: Part,
     /// For each tier, the districts from it up.
     districts: Vec<usize>,
@@ -64,7 +65,7 @@ impl<'a> Shell<'a> {
             board,
             forecast,
             votes,
-            cap: board.cap(votes),
+            ranges: board.ranges(votes),
             part,
             districts: (0..tiers).map(|tier| board.tiers.districts_from(tier)).collect(),
             rises: Vec::new(),
@@ -114,7 +115,8 @@ impl<'a> Shell<'a> {
         let last = votes_left / self.districts[highest];
         self.plan[highest] = last;
         let is_even = last * self.districts[highest] == votes_left;
-        let is_allowed = (weight + self.rises[highest]..=self.cap).contains(&last);
+        let min = self.ranges.min[highest].max(weight + self.rises[highest]);
+        let is_allowed = (min..=self.ranges.max[highest]).contains(&last);
         if is_even && is_allowed { Step::Plan } else { Step::Between }
     }
 
@@ -143,8 +145,9 @@ impl<'a> Shell<'a> {
         let near = (middle - reach).ceil() as usize..(middle + reach + 1.0) as usize;
 
         let below = if tier == 0 { 0 } else { self.plan[tier - 1] };
-        let most = self.cap.min(votes_left / self.districts[tier]);
-        let allowed = below + self.rises[tier]..most + 1;
+        let min = self.ranges.min[tier].max(below + self.rises[tier]);
+        let max = self.ranges.max[tier].min(votes_left / self.districts[tier]);
+        let allowed = min..max + 1;
         self.has_outside |= near.start > allowed.start || near.end < allowed.end;
 
         let untried = near.start.max(allowed.start)..near.end.min(allowed.end);

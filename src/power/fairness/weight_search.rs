@@ -6,16 +6,17 @@ use super::effort::{Effort, TotalsTried};
 use super::fewest_votes::{self, Fewest};
 use super::one_total::{Found, fairest};
 use super::proposal;
+use super::ranges::VoteLimits;
 use super::target::Target;
 use super::tiers::Tiers;
 use crate::budget::{Cost, Limits, Workers};
-use crate::decimal::write_short;
-use crate::error::{Error, Result};
+use crate::decimal::{Decimal, write_short};
+use crate::error::{Error, Result, quoted};
 use crate::power::engine::counts::Counts;
 use crate::power::engine::width::{self, Count, with_count};
 use crate::power::model::{Game, MOST_WIDE_VOTERS, Threshold};
 use crate::power::report::{Plan, Report};
-use crate::power::request::WeightSearch;
+use crate::power::request::{Goal, WeightSearch};
 use crate::power::warning::Warning;
 
 /// With a tolerance, this share of the work finds the total.
@@ -28,32 +29,37 @@ pub(super) struct WeightJob {
     board: Board,
     /// Each voter's weight if it is to be kept, and zero for a district.
     kept: Vec<usize>,
-    /// Plans to start from: one near the target shares, and the present one if it is allowed.
-    starts: Vec<Weights>,
+    /// The votes to hand out to the districts. The limits may allow only fewer.
+    max_votes: usize,
+    /// The present plan, if it is within the limits.
+    present: Option<Weights>,
     effort: Effort,
     tolerance: Option<f64>,
-    warning: Option<Warning>,
+    /// The field to name if every plan gives a veto.
+    veto_field: &'static str,
 }
 
 impl WeightJob {
     pub fn new(
         wanted: &WeightSearch,
-        tolerance: Option<f64>,
+        goal: &Goal,
         game: &Game,
         target: &Target,
         limits: &Limits,
     ) -> Result<(Self, Cost)> {
         const ADVICE: &str = "hand out fewer votes, or use fewer voters";
+        let tolerance = parse_tolerance(goal.tolerance.as_deref(), "fairness.tolerance")?;
         if game.voters() > MOST_WIDE_VOTERS {
             limits.check(&Cost::HOPELESS, ADVICE)?;
         }
-        let cap = most_votes_each(wanted)?;
         let tiers = Tiers::new(target);
         let districts = tiers.districts_from(0) as u128;
         let kept = kept_weights(game, target)?;
+        let vote_limits = vote_limits(wanted, goal, game, &tiers, &kept)?;
         let fixed = kept.iter().sum::<u128>();
         let total = votes_to_hand_out(wanted, game, fixed, districts)?;
-        let total = total.min(fixed + cap as u128 * districts);
+        let total = total.min(fixed + vote_limits.max_votes as u128 * districts);
+        check_quota(game, total)?;
 
         // The price comes first: only an affordable total is known to fit a `usize`.
         let mut board = Board {
@@ -62,8 +68,7 @@ impl WeightJob {
             quota: game.quota.clone(),
             measure: target.measure,
             voters: game.voters(),
-            most_votes_each: cap,
-            no_veto: wanted.no_veto,
+            limits: vote_limits,
         };
         let totals = if tolerance.is_some() { TotalsTried::UpTo } else { TotalsTried::Exactly };
         let (effort, cost) = Effort::new(&board, total as f64, totals, limits);
@@ -71,22 +76,28 @@ impl WeightJob {
 
         let kept: Vec<usize> = kept.into_iter().map(|weight| weight as usize).collect();
         board.fixed.extend(kept.iter().filter(|&&weight| weight > 0));
-        let start = first_plan(&board, (total - fixed) as usize)?;
-        let votes = board.tiers.total(&start);
-        let (quota, total) = board.quota(votes);
-        let warning = changed_share(game, quota, total);
-
-        let mut starts = vec![start];
-        if let Some(present) = present_plan(&board.tiers, board.cap(votes), game)
-            && board.tiers.total(&present) == votes
-        {
-            starts.push(present);
-        }
-        Ok((Self { board, kept, starts, effort, tolerance, warning }, cost))
+        let max_votes = (total - fixed) as usize;
+        let present = present_plan(&board.tiers, game).filter(|plan| board.allows(plan));
+        let veto_field =
+            if wanted.no_veto { "fairness.weight_search.no_veto" } else { "fairness.allow_veto" };
+        Ok((Self { board, kept, max_votes, present, effort, tolerance, veto_field }, cost))
     }
 
-    pub fn add_to(&self, report: &mut Report, target: &Target, workers: &Workers) -> Result<()> {
-        let Found { shortlist, is_proved } = self.search(workers)?;
+    pub fn add_to(
+        &self,
+        report: &mut Report,
+        game: &Game,
+        target: &Target,
+        workers: &Workers,
+    ) -> Result<()> {
+        let Some(start) = self.board.apportion(1..=self.max_votes, workers)? else {
+            return Err(self.explain_limits(workers)?);
+        };
+        let votes = self.board.tiers.total(&start);
+        let (_, total) = self.board.quota(votes);
+        check_quota(game, total as u128)?;
+
+        let Found { shortlist, is_proved } = self.search(start, workers)?;
         let is_short =
             self.tolerance.zip(shortlist.best()).is_some_and(|(tolerance, best)| best > tolerance);
         if is_short {
@@ -100,18 +111,45 @@ impl WeightJob {
         if let Some(best) = report.plans.first_mut() {
             best.proved_fairest = is_proved;
         }
-        if let Some(warning) = self.warning {
-            report.warn(warning);
-        }
         if report.plans.is_empty() {
-            self.explain_no_plan(report);
+            self.explain_no_plan(report, votes);
         }
         Ok(())
     }
 
+    /// The error for a search in which no total has a plan within the limits.
+    fn explain_limits(&self, workers: &Workers) -> Result<Error> {
+        let limits = self.board.limits;
+        let votes = self.max_votes;
+        let (quota, total) = self.board.quota(votes);
+        let relaxed = Board { limits: limits.allowing_vetoes(), ..self.board.clone() };
+        if relaxed.apportion(1..=votes, workers)?.is_none() {
+            let problem = format_args!(
+                "no plan of up to {total} votes keeps every share of the votes this close to its \
+                 target; allow more votes or a wider tolerance"
+            );
+            return Ok(Error::invalid("fairness.vote_tolerance", problem));
+        }
+
+        let spare = total - quota;
+        let rule = format!(
+            "a motion needs {quota} of {total} votes, so a voter with more than {spare} can block it"
+        );
+        let cause = if spare == 0 {
+            "a motion needs all of the votes, so every voter can block it".to_owned()
+        } else if limits.kept_without_veto > spare {
+            format!("{rule}, and a voter with no population keeps its {}", limits.kept_without_veto)
+        } else if limits.vote_tolerance.is_some() {
+            format!("{rule}, and no plan within the vote tolerance avoids that")
+        } else {
+            format!("{rule}, and the districts cannot share their {votes} with so few each")
+        };
+        Ok(Error::invalid(self.veto_field, format_args!("every plan gives a veto: {cause}")))
+    }
+
     /// The districts are powerless where every motion passes, or where the kept votes decide it.
-    fn explain_no_plan(&self, report: &mut Report) {
-        let (quota, total) = self.board.quota(self.board.tiers.total(&self.starts[0]));
+    fn explain_no_plan(&self, report: &mut Report, votes: usize) {
+        let (quota, total) = self.board.quota(votes);
         if quota == 0 {
             report.warn(Warning::NoPlanFound);
             return;
@@ -121,15 +159,17 @@ impl WeightJob {
         report.warn_about(keepers.collect(), warning);
     }
 
-    fn search(&self, workers: &Workers) -> Result<Found> {
-        let Self { board, starts, effort, .. } = self;
+    fn search(&self, start: Weights, workers: &Workers) -> Result<Found> {
+        let Self { board, effort, .. } = self;
+        let votes = board.tiers.total(&start);
         let Some(tolerance) = self.tolerance else {
-            return fairest(board, starts, *effort, workers);
+            let mut starts = vec![start];
+            starts.extend(self.present.clone().filter(|plan| board.tiers.total(plan) == votes));
+            return fairest(board, &starts, *effort, workers);
         };
-        let most = board.tiers.total(&starts[0]);
         let work_ns = FINDING_TOTAL_SHARE * effort.search_ns;
         let Fewest { plan, spent_ns } =
-            fewest_votes::find(board, most, tolerance, work_ns, workers)?;
+            fewest_votes::find(board, votes, tolerance, work_ns, workers)?;
         let share = AT_TOTAL_SHARE * (spent_ns / work_ns).min(1.0);
         let effort = Effort {
             search_ns: share * effort.search_ns,
@@ -166,52 +206,87 @@ fn count<N: Count>(quota: usize, weights: &[usize]) -> Counts {
     width::read_counts(table.at_most(), weights, blocking < quota)
 }
 
-/// A plan near the target shares, with as many of the districts' `votes` as the limits allow.
-fn first_plan(board: &Board, votes: usize) -> Result<Weights> {
-    let plan = board.apportion(votes);
-    let votes = plan.as_ref().map_or(votes, |plan| board.tiers.total(plan));
-    let (quota, total) = board.quota(votes);
-    if quota > total {
-        let problem = format_args!("is above the {total} votes to hand out");
-        return Err(Error::invalid("quota", problem));
-    }
-    if let Some(plan) = plan {
-        return Ok(plan);
-    }
+/// Reads a tolerance such as "0.05" or "5%", if there is one.
+fn parse_tolerance(text: Option<&str>, field: &str) -> Result<Option<f64>> {
+    /// A deviation that is exactly the tolerance may come out this much above it.
+    const ROUNDING: f64 = 1e-13;
 
-    let cause = match total - quota {
-        0 => "a motion needs all of the votes, so every voter can block it".to_owned(),
-        spare => format!(
-            "a motion needs {quota} of {total} votes, so a voter with more than {spare} can block \
-             it, and the districts cannot share their {votes} with so few each"
-        ),
+    let Some(text) = text else { return Ok(None) };
+    let (number, shift) = match text.strip_suffix('%') {
+        Some(percentage) => (percentage, 2),
+        None => (text, 0),
     };
-    let problem = format_args!("every plan gives a veto: {cause}");
-    Err(Error::invalid("fairness.weight_search.no_veto", problem))
+    let Ok(Decimal { digits, exponent, .. }) = Decimal::parse_non_negative(number, field) else {
+        let problem = format!("{} is not a number such as \"0.05\" or \"5%\"", quoted(text));
+        return Err(Error::invalid(field, problem));
+    };
+    let nearest: f64 = format!("{digits}e{}", exponent - shift).parse().expect("that is a float");
+    Ok(Some(nearest + ROUNDING))
 }
 
-/// The cap on a district's votes, which is `usize::MAX` where there is none.
-fn most_votes_each(wanted: &WeightSearch) -> Result<usize> {
-    match wanted.most_votes_each {
-        None => Ok(usize::MAX),
-        Some(0) => {
-            Err(Error::invalid("fairness.weight_search.most_votes_each", "is 0; give at least 1"))
-        }
-        Some(cap) => Ok(cap.try_into().unwrap_or(usize::MAX)),
+/// Gathers the request's limits on each member's votes.
+fn vote_limits(
+    wanted: &WeightSearch,
+    goal: &Goal,
+    game: &Game,
+    tiers: &Tiers,
+    kept: &[u128],
+) -> Result<VoteLimits> {
+    if wanted.most_votes_each == Some(0) {
+        let field = "fairness.weight_search.most_votes_each";
+        return Err(Error::invalid(field, "is 0; give at least 1"));
     }
-}
+    let saturated = |votes: u128| usize::try_from(votes).unwrap_or(usize::MAX);
 
-/// Warns where a quota that is written in votes meets another total than the present one.
-fn changed_share(game: &Game, new_quota: usize, new_total: usize) -> Option<Warning> {
-    let rule = game.rule();
-    if game.quota.is_share || whole(rule.total(), game.places) == Some(new_total as u128) {
-        return None;
-    }
-    let percent = |part: f64, whole: f64| 100.0 * part / whole.max(1.0);
-    Some(Warning::QuotaShareChanges {
-        present_percent: percent(rule.quota as f64, rule.total() as f64),
-        new_percent: percent(new_quota as f64, new_total as f64),
+    let may_have_veto: Vec<bool> =
+        game.rule().vetoes().map(|has_veto| has_veto || goal.allow_veto).collect();
+    let highest_tier_without_veto = tiers
+        .ascending
+        .iter()
+        .rposition(|tier| wanted.no_veto || tier.voters.iter().any(|&voter| !may_have_veto[voter]));
+    let kept_without_veto = (0..kept.len()).filter(|&i| !may_have_veto[i]).map(|i| kept[i]).max();
+    Ok(VoteLimits {
+        max_votes: wanted.most_votes_each.map_or(usize::MAX, |cap| saturated(cap.into())),
+        vote_tolerance: parse_tolerance(goal.vote_tolerance.as_deref(), "fairness.vote_tolerance")?,
+        tiers_without_veto: highest_tier_without_veto.map_or(0, |tier| tier + 1),
+        kept_without_veto: saturated(kept_without_veto.unwrap_or(0)),
     })
+}
+
+/// Refuses a quota that would mean something else with `new_total` votes, or be out of reach.
+fn check_quota(game: &Game, new_total: u128) -> Result<()> {
+    let rule = game.rule();
+    let new_quota = game.quota.threshold(new_total, 0);
+    if game.quota.is_share || whole(rule.total(), game.places) == Some(new_total) {
+        if new_quota > new_total {
+            let problem = format_args!("is above the {new_total} votes to hand out");
+            return Err(Error::invalid("quota", problem));
+        }
+        return Ok(());
+    }
+
+    let votes = game.votes_needed();
+    let total = write_short(rule.total(), game.places);
+    // The quota may have been meant for either total.
+    let mut shares = Vec::new();
+    if rule.quota == rule.total() / 2 + 1 || new_quota == new_total / 2 + 1 {
+        shares.push("\">50%\" for a majority".to_owned());
+    }
+    if rule.quota <= rule.total() {
+        shares.push(format!("\"{votes}/{total}\" for its present share"));
+    }
+    if new_quota <= new_total {
+        shares.push(format!("\"{new_quota}/{new_total}\" for that many of the new total"));
+    }
+    if shares.is_empty() {
+        shares.push("\">50%\" or \"2/3\", for example".to_owned());
+    }
+    let problem = format_args!(
+        "is a number of votes, but the search changes the total from {total} to {new_total}; \
+         write it as a share: {}",
+        shares.join(", or ")
+    );
+    Err(Error::invalid("quota", problem))
 }
 
 /// The total that was asked for, or else the present one. It must cover the `kept` votes, and one
@@ -265,16 +340,14 @@ fn kept_weights(game: &Game, target: &Target) -> Result<Vec<u128>> {
     Ok(kept)
 }
 
-/// The present weights of the tiers, if they are within the limits on a plan.
-fn present_plan(tiers: &Tiers, cap: usize, game: &Game) -> Option<Vec<usize>> {
+/// The present weights of the tiers, if they are whole and equal within each tier.
+fn present_plan(tiers: &Tiers, game: &Game) -> Option<Weights> {
     let weights = &game.rule().weights;
     let mut plan = Vec::new();
     for tier in &tiers.ascending {
         let units = weights[tier.voters[0]];
         let weight = u32::try_from(whole(units, game.places)?).ok()? as usize;
-        let is_level = tier.voters.iter().all(|&voter| weights[voter] == units);
-        let least = plan.last().copied().unwrap_or(1);
-        if !is_level || !(least..=cap).contains(&weight) {
+        if tier.voters.iter().any(|&voter| weights[voter] != units) {
             return None;
         }
         plan.push(weight);

@@ -22,6 +22,12 @@ impl Threshold {
         voters.iter().map(|&voter| self.weights[voter]).sum()
     }
 
+    /// Whether each voter has a veto: a motion can pass, but not without that voter.
+    pub fn vetoes(&self) -> impl Iterator<Item = bool> {
+        let spare = self.total().checked_sub(self.quota);
+        self.weights.iter().map(move |&weight| spare.is_some_and(|spare| weight > spare))
+    }
+
     pub fn total(&self) -> u128 {
         self.weights.iter().sum()
     }

@@ -106,6 +106,8 @@ fn goal(message: proto::FairnessGoal) -> Result<power::Goal> {
         populations: message.populations,
         square_root: message.square_root,
         tolerance: if_set(message.tolerance),
+        allow_veto: message.allow_veto,
+        vote_tolerance: if_set(message.vote_tolerance),
         measure: match known(message.measure, "fairness.measure")? {
             Measure::Unspecified => None,
             Measure::WorstRelative => Some(power::Measure::WorstRelative),
