@@ -19,10 +19,10 @@ use crate::power::request::Measure;
 /// What a chain is for.
 #[derive(Clone, Copy)]
 pub(super) enum Stage {
-    /// Ranging widely. A maximum is blind to every district but one, so a high norm stands in for it.
+    /// A wide search. A maximum ignores every district but one, so the 8-norm is minimised instead.
     Explore,
-    /// Mending a good plan by the measure itself. The norm's best plan is another one where a
-    /// single district stays far off, as a tiny one with one vote does.
+    /// Refining a good plan by the measure itself. The norm prefers a different plan when one
+    /// district stays far off, as a tiny one with one vote does.
     Polish,
 }
 
@@ -45,15 +45,15 @@ impl Stage {
     }
 }
 
-/// The work between two changes of the temperature, and two looks at the cancel flag.
-const STRETCH_NS: f64 = 50e3;
+/// The work between two changes of the temperature, and two checks of the cancel flag.
+const BATCH_NS: f64 = 50e3;
 
-/// The plans whose energy is remembered. A cool chain proposes the same few again and again.
-pub(super) const REMEMBERED: usize = 1 << 11;
+/// The number of plans whose energy is cached. A cool chain proposes the same few again and again.
+pub(super) const CACHE_ENTRIES: usize = 1 << 11;
 
 /// A plan that was counted before, by its hash.
 #[derive(Clone, Copy, Default)]
-struct Remembered {
+struct CacheEntry {
     key: u64,
     energy: f64,
 }
@@ -94,7 +94,7 @@ impl Chain<'_> {
             energy: 0.0,
         };
         // Only a dictator without a district leaves them all powerless, and that is so in any plan.
-        let Some((deviation, _)) = assess(board, self.stage, &mut counter, &mut state) else {
+        let Some((deviation, _)) = evaluate(board, self.stage, &mut counter, &mut state) else {
             return Ok(shortlist);
         };
         shortlist.offer(deviation, || state.weights.clone());
@@ -103,7 +103,7 @@ impl Chain<'_> {
         let ranges = board.ranges(board.tiers.total(self.start));
         let mut random = Rng::with_seed(self.seed);
         let mut next = state.clone();
-        let mut memory = vec![Remembered::default(); REMEMBERED];
+        let mut cache = vec![CacheEntry::default(); CACHE_ENTRIES];
         let mut spent_ns = 0.0;
         while spent_ns < self.work_ns {
             workers.check()?;
@@ -111,7 +111,7 @@ impl Chain<'_> {
             let temperature = hottest * (coldest / hottest).powf(spent_ns / self.work_ns);
             let reading_ns =
                 price.step_ns + price.reading_ns(state.weights.iter().map(|&weight| weight as f64));
-            let until_ns = spent_ns + STRETCH_NS;
+            let until_ns = spent_ns + BATCH_NS;
             while spent_ns < until_ns {
                 spent_ns += rates::SEARCH_STEP.work_ns;
                 if !propose(&board.tiers, &ranges, &state, &mut next.weights, &mut random) {
@@ -119,21 +119,22 @@ impl Chain<'_> {
                 }
                 // The highest energy that this step may have. It is drawn before the count, so
                 // that a plan which is known to be worse needs none.
-                let bearable = state.energy * (1.0 - temperature * random.f64().ln());
+                let max_energy = state.energy * (1.0 - temperature * random.f64().ln());
                 let key = hash(&next.weights);
                 // The high bits of the hash are the best mixed.
-                let remembered = &mut memory[(key >> 40) as usize % REMEMBERED];
-                if remembered.key == key && remembered.energy > bearable {
+                let cached = &mut cache[(key >> 40) as usize % CACHE_ENTRIES];
+                if cached.key == key && cached.energy > max_energy {
                     continue;
                 }
-                let Some((deviation, updates)) = assess(board, self.stage, &mut counter, &mut next)
+                let Some((deviation, updates)) =
+                    evaluate(board, self.stage, &mut counter, &mut next)
                 else {
                     return Ok(shortlist);
                 };
-                *remembered = Remembered { key, energy: next.energy };
+                *cached = CacheEntry { key, energy: next.energy };
                 spent_ns = spent_ns + reading_ns + price.update_ns * updates as f64;
                 shortlist.offer(deviation, || next.weights.clone());
-                if next.energy <= bearable {
+                if next.energy <= max_energy {
                     std::mem::swap(&mut state, &mut next);
                     counter.keep();
                 }
@@ -143,10 +144,10 @@ impl Chain<'_> {
     }
 }
 
-/// Fills in the state's power and energy, and says how many entries were updated. Nothing where
+/// Fills in the state's power and energy, and says how many entries were updated. `None` if
 /// no district has any power.
 #[inline(always)]
-fn assess<N: Count>(
+fn evaluate<N: Count>(
     board: &Board,
     stage: Stage,
     counter: &mut Counter<N>,
@@ -198,14 +199,14 @@ fn propose(
     let givers = if random.u8(..4) == 0 { 2 } else { 1 };
     for _ in 0..givers {
         let giver = pick(random, 1.0);
-        // Any size from one vote to twice what would mend the giver, small ones the likeliest.
+        // Any size from one vote to twice what would correct the giver. Small moves are likelier.
         let reach = 3.0 + 2.0 * from.excess[giver].abs().min(0.5) * from.weights[giver] as f64;
         let taken = ((reach / (1.0 + (reach - 1.0) * random.f64().powi(2))) as usize)
             .min(weights[giver] - ranges.min[giver]);
         weights[giver] -= taken;
         spare += taken * tiers.ascending[giver].voters.len();
     }
-    // Tiers of different sizes may take several goes to use the votes up.
+    // Tiers of different sizes may take several attempts to use the votes up.
     for _ in 0..4 {
         if spare > 0 {
             let taker = pick(random, -1.0);

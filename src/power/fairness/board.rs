@@ -15,10 +15,10 @@ use crate::power::request::Measure;
 /// One weight for each tier, ascending.
 pub(super) type Weights = Vec<usize>;
 
-/// The most that a thread's tables may take, where it has one for each tier.
-pub(super) const MOST_TABLE_BYTES: f64 = 4e6;
+/// The limit on a thread's tables, where it has one for each tier.
+pub(super) const MAX_TABLE_BYTES: f64 = 4e6;
 
-/// Two figures are taken to be this part closer than they seem, so that rounding rules out no plan.
+/// The relative margin on bounds, so that floating-point rounding rules out no plan.
 const ROUNDING: f64 = 1e-9;
 
 /// The high bits are the best mixed.
@@ -87,17 +87,17 @@ impl Board {
         quota.min(total + 1 - quota)
     }
 
-    /// Whether a table for each tier is within [`MOST_TABLE_BYTES`].
+    /// Whether a table for each tier is within [`MAX_TABLE_BYTES`].
     pub fn prefix_tables_fit(&self, votes: usize) -> bool {
         const PADDING: usize = 32;
         let entries = (self.tiers.ascending.len() + 1) * (self.table_length(votes) + PADDING);
-        entries as f64 * width::bytes(self.voters) <= MOST_TABLE_BYTES
+        entries as f64 * width::bytes(self.voters) <= MAX_TABLE_BYTES
     }
 
-    /// In a plan that beats a figure, the least that one voter's power / target can be as a part of
-    /// another's. Zero where the measure sets no such bound.
+    /// The lowest ratio between two voters' power / target in a plan that scores `to_beat` or better.
+    /// Zero if the measure sets no such bound.
     #[inline(always)]
-    pub fn least_ratio(&self, to_beat: f64) -> f64 {
+    pub fn min_ratio(&self, to_beat: f64) -> f64 {
         let ratio = match self.measure {
             _ if to_beat >= 1.0 => 0.0,
             Measure::WorstRelative => (1.0 - to_beat) / (1.0 + to_beat),
@@ -108,38 +108,38 @@ impl Board {
         ratio * (1.0 - ROUNDING)
     }
 
-    /// For each tier, how much more than the last it must weigh in a plan that beats a figure: 1
-    /// where their targets are too far apart for equal power, and else 0. The first weighs at least 1.
-    pub fn least_rises(&self, to_beat: f64) -> Vec<usize> {
+    /// How much more each tier must weigh than the one below, in a plan that scores `to_beat` or
+    /// better: 1 if their targets are too far apart for equal power, else 0. The first gap is 1.
+    pub fn min_gaps(&self, to_beat: f64) -> Vec<usize> {
         let may_tie = |low: f64, high: f64| match self.measure {
             Measure::WorstRelative | Measure::RelativeRange => {
-                low >= self.least_ratio(to_beat) * high
+                low >= self.min_ratio(to_beat) * high
             }
             Measure::TotalAbsolute | Measure::AbsoluteRange => {
                 high - low * (1.0 + ROUNDING) <= to_beat
             }
         };
-        let mut rises = vec![1];
+        let mut gaps = vec![1];
         for pair in self.tiers.ascending.windows(2) {
-            rises.push(if may_tie(pair[0].share, pair[1].share) { 0 } else { 1 });
+            gaps.push(if may_tie(pair[0].share, pair[1].share) { 0 } else { 1 });
         }
-        rises
+        gaps
     }
 
-    /// Turns each tier's swings into its power / target - 1. Nothing where no district has any.
+    /// Turns each tier's swings into its power / target - 1. `None` if no district has any.
     #[inline(always)]
-    pub fn deviation(&self, figures: &mut [f64]) -> Option<Deviation> {
+    pub fn deviation(&self, values: &mut [f64]) -> Option<Deviation> {
         let tiers = &self.tiers.ascending;
         let all: f64 =
-            figures.iter().zip(tiers).map(|(swings, tier)| swings * tier.voters.len() as f64).sum();
+            values.iter().zip(tiers).map(|(swings, tier)| swings * tier.voters.len() as f64).sum();
         if all == 0.0 {
             return None;
         }
         let scale = 1.0 / all;
         let mut deviation = Deviation::EMPTY;
-        for (figure, tier) in figures.iter_mut().zip(tiers) {
-            deviation.include(*figure * scale, tier.share, tier.voters.len() as f64);
-            *figure = *figure * scale / tier.share - 1.0;
+        for (value, tier) in values.iter_mut().zip(tiers) {
+            deviation.include(*value * scale, tier.share, tier.voters.len() as f64);
+            *value = *value * scale / tier.share - 1.0;
         }
         Some(deviation.measured_by(self.measure))
     }

@@ -1,7 +1,7 @@
 //! How much work a weight search gets, and what that costs.
 
-use super::annealing::REMEMBERED;
-use super::board::{Board, MOST_TABLE_BYTES};
+use super::annealing::CACHE_ENTRIES;
+use super::board::{Board, MAX_TABLE_BYTES};
 use super::counter::StepPrice;
 use super::forecast::Forecast;
 use super::{apportion, forecasts, trend};
@@ -24,13 +24,13 @@ const TOTAL_SHARE: f64 = 0.9;
 const SCAN_SHARE: f64 = 0.12;
 
 /// With fewer steps than this for each tier, the result would be little more than its start.
-const FEWEST_STEPS_PER_TIER: f64 = 40.0;
+const MIN_STEPS_PER_TIER: f64 = 40.0;
 
 /// A board with few plans needs no more steps of annealing than these, and these for each plan.
 const SEARCH_BASE_STEPS: f64 = 2000.0;
 const SEARCH_STEPS_PER_PLAN: f64 = 20.0;
 
-/// A proof for such a board is priced in the same way, with these two figures.
+/// A proof for such a board is priced in the same way, with these two numbers.
 const PROOF_BASE_STEPS: f64 = 100.0;
 const PROOF_STEPS_PER_PLAN: f64 = 10.0;
 
@@ -38,7 +38,7 @@ const PROOF_STEPS_PER_PLAN: f64 = 10.0;
 const PLANS_TO_START_A_TOTAL: f64 = 100.0;
 
 /// Each total takes at least this much work, so the limit on work bounds how many are tried.
-const LEAST_NS_PER_TOTAL: f64 = 2e5;
+const MIN_NS_PER_TOTAL: f64 = 2e5;
 
 /// Each chain counts its start, and each plan is counted once more as it is written.
 const OVERHEAD_STEPS: f64 = 20.0;
@@ -75,7 +75,7 @@ impl Effort {
         let affordable_ns = (SEARCH_SHARE * limit_ns).max(SHORT_SEARCH_NS.min(limit_ns / 2.0));
         let search_ns = affordable_ns
             .min((SEARCH_BASE_STEPS + SEARCH_STEPS_PER_PLAN * plans) * step_ns)
-            .max(FEWEST_STEPS_PER_TIER * tiers as f64 * step_ns);
+            .max(MIN_STEPS_PER_TIER * tiers as f64 * step_ns);
         let spare_ns = (limit_ns * TOTAL_SHARE - search_ns).max(0.0);
         let scan_ns =
             if Forecast::is_possible(board) { SCAN_SHARE * search_ns.min(spare_ns) } else { 0.0 };
@@ -112,26 +112,26 @@ fn tables_cost(board: &Board, total: f64, totals: TotalsTried, limit_ns: f64) ->
     let tiers = board.tiers.ascending.len() as f64;
     let table = width::table(board.voters, total / 2.0 + TABLE_PADDING);
 
-    // A chain has the tables of two plans, and a hash and an energy for each plan it remembers.
-    let chain_bytes = THREAD_BYTES_PER_VOTER * voters + 2.0 * WORD * REMEMBERED as f64;
+    // A chain has the tables of two plans, and a hash and an energy for each plan in its cache.
+    let chain_bytes = THREAD_BYTES_PER_VOTER * voters + 2.0 * WORD * CACHE_ENTRIES as f64;
     let annealing = table.holding() * 2.0 + rates::THREAD_BYTE * chain_bytes;
     // A proof or a scan has a table for each tier, and a few more.
     let proof_bytes = (tiers + 3.0) * table.len * table.entry_bytes.max(WORD);
-    let proving = rates::THREAD_BYTE * proof_bytes.min(2.0 * MOST_TABLE_BYTES);
+    let proving = rates::THREAD_BYTE * proof_bytes.min(2.0 * MAX_TABLE_BYTES);
     let shared = rates::SHARED_BYTE * ((SHARED_BYTES_PER_VOTER + WORD * voters) * voters);
 
     let mut cost = annealing + proving + shared;
     if Forecast::is_possible(board) {
         // A forecast is fitted with one table and two matrices, and keeps half of a matrix.
         let matrix_bytes = WORD * tiers * (tiers + 10.0);
-        let forecasts = if totals == TotalsTried::UpTo { forecasts::most_kept(total) } else { 1.0 };
+        let forecasts = if totals == TotalsTried::UpTo { forecasts::max_kept(total) } else { 1.0 };
         cost = cost
-            + width::table(board.voters, trend::MOST_ENTRIES).holding()
+            + width::table(board.voters, trend::MAX_ENTRIES).holding()
             + rates::THREAD_BYTE * (2.0 * matrix_bytes)
             + rates::SHARED_BYTE * (forecasts * matrix_bytes);
     }
     if totals == TotalsTried::UpTo {
-        let tried = total.min(limit_ns / LEAST_NS_PER_TOTAL);
+        let tried = total.min(limit_ns / MIN_NS_PER_TOTAL);
         cost = cost + rates::SHARED_BYTE * ((BYTES_PER_TOTAL + 2.0 * WORD * tiers) * tried);
     }
     cost

@@ -15,10 +15,10 @@ use crate::error::Result;
 use crate::power::request::Measure;
 
 /// With more tiers, too many plans are about as near as the nearest for a scan to get far.
-const MOST_TIERS: usize = 40;
+const MAX_TIERS: usize = 40;
 
 /// With more voters, counts outgrow 64 bits and no longer go in vector lanes.
-pub(super) const MOST_VOTERS: usize = 63;
+pub(super) const MAX_VOTERS: usize = 63;
 
 const NEWTON_STEPS: usize = 10;
 
@@ -29,7 +29,7 @@ const STEP_LENGTH: f64 = 0.7;
 const LARGEST_CHANGE: f64 = 0.25;
 
 /// A slope is measured by moving a weight this part of itself each way.
-const NUDGE: f64 = 0.03;
+const DIFFERENCE_STEP: f64 = 0.03;
 
 /// Moving a weight adds to the distance, as though it caused this part of the usual squared
 /// deviation. Without that, a weight that changes nobody's power could wander anywhere.
@@ -45,7 +45,7 @@ pub(super) struct Forecast {
 impl Forecast {
     /// Whether the board has neither too few tiers for a forecast, nor too many tiers or voters.
     pub fn is_possible(board: &Board) -> bool {
-        (3..=MOST_TIERS).contains(&board.tiers.ascending.len()) && board.voters <= MOST_VOTERS
+        (3..=MAX_TIERS).contains(&board.tiers.ascending.len()) && board.voters <= MAX_VOTERS
     }
 
     /// The work of [`Self::fit`], where a forecast is possible.
@@ -59,7 +59,7 @@ impl Forecast {
         Some(NEWTON_STEPS as f64 * (counting_ns + solving_ns))
     }
 
-    /// For plans in which the districts have about `votes`. Nothing where power has no trend to follow.
+    /// For plans in which the districts have about `votes`. `None` if power has no trend to follow.
     pub fn fit(board: &Board, votes: usize, workers: &Workers) -> Result<Option<Self>> {
         let trend = Trend::new(board, votes);
         let mut ideal: Vec<f64> = board.tiers.ascending.iter().map(|tier| tier.share).collect();
@@ -141,7 +141,7 @@ fn newton_step(board: &Board, trend: &Trend, shares: &mut [f64]) -> Option<Quadr
 
 /// How fast each tier's excess changes with the share of one tier.
 fn slopes(trend: &Trend, plan: &[usize], tier: usize) -> Option<Vec<f64>> {
-    let nudge = (NUDGE * plan[tier] as f64).ceil() as usize;
+    let nudge = (DIFFERENCE_STEP * plan[tier] as f64).ceil() as usize;
     let high = plan[tier] + nudge;
     let low = (plan[tier] - nudge).max(1);
     let mut nudged = plan.to_vec();

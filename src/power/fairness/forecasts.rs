@@ -16,22 +16,22 @@ const WIDE_BAND: f64 = 1.7;
 const NARROW_BAND: f64 = 1.1;
 
 /// The most forecasts that a search up to `total` votes keeps.
-pub(super) fn most_kept(total: f64) -> f64 {
+pub(super) fn max_kept(total: f64) -> f64 {
     total.log(NARROW_BAND) + 1.0
 }
 
 pub(super) struct Forecasts<'a> {
     board: &'a Board,
-    most_votes: usize,
-    /// By the votes that each was fitted at. Nothing where none could be had.
+    max_votes: usize,
+    /// By the votes that each was fitted at. `None` if the fit failed or was too costly.
     fitted: BTreeMap<usize, Option<Forecast>>,
     left_ns: f64,
 }
 
 impl<'a> Forecasts<'a> {
     /// Fitting will take no more than `work_ns` in all.
-    pub fn new(board: &'a Board, most_votes: usize, work_ns: f64) -> Self {
-        Self { board, most_votes, fitted: BTreeMap::new(), left_ns: work_ns }
+    pub fn new(board: &'a Board, max_votes: usize, work_ns: f64) -> Self {
+        Self { board, max_votes, fitted: BTreeMap::new(), left_ns: work_ns }
     }
 
     /// The forecast to scan this total by, if there is one that suits it.
@@ -68,6 +68,6 @@ impl<'a> Forecasts<'a> {
         let ratio = if kept == 0 { WIDE_BAND } else { NARROW_BAND };
         let band = ((votes + kept) as f64).log(ratio).round();
         let middle = (ratio.powf(band) as usize).saturating_sub(kept);
-        middle.clamp(self.board.tiers.districts_from(0), self.most_votes)
+        middle.clamp(self.board.tiers.districts_from(0), self.max_votes)
     }
 }

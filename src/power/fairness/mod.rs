@@ -108,8 +108,8 @@ impl FairnessJob {
         let power: Vec<f64> =
             report.voters.iter().map(|voter| voter.banzhaf.unwrap_or(0.0)).collect();
         report.deviation = self.target.deviation(&power);
-        let figures = self.target.shares.iter().zip(self.target.relative_deviations(&power));
-        for (voter, (&share, deviation)) in report.voters.iter_mut().zip(figures) {
+        let results = self.target.shares.iter().zip(self.target.relative_deviations(&power));
+        for (voter, (&share, deviation)) in report.voters.iter_mut().zip(results) {
             voter.target = (share > 0.0).then_some(share);
             voter.relative_deviation = deviation;
         }

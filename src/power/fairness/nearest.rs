@@ -2,11 +2,11 @@
 //!
 //! The plans come from one [shell](super::shell) after another, each with about twice as many as the
 //! last. Neighbours in a shell differ only in their highest tiers, so they share most of a count,
-//! and the swings of a few districts are enough to turn most of them away.
+//! and the swings of a few districts are enough to reject most of them.
 
 use super::board::{Board, Weights};
 use super::counter::{PaddedTable, PrefixCounter, StepPrice};
-use super::forecast::{Forecast, MOST_VOTERS};
+use super::forecast::{Forecast, MAX_VOTERS};
 use super::shell::{Part, Shell, Step};
 use super::shortlist::Shortlist;
 use crate::budget::{Workers, rates};
@@ -16,8 +16,8 @@ use crate::power::engine::width::{Count, in_lanes, with_count};
 /// A shell ends `1 + GROWTH / tiers` times as far out as it starts, which about doubles the volume.
 const GROWTH: f64 = 1.6;
 
-/// The work between two looks at the cancel flag.
-const STRETCH_NS: f64 = 50e3;
+/// The work between two checks of the cancel flag.
+const BATCH_NS: f64 = 50e3;
 
 /// One run of the search. Like a chain of annealing, it stops by counted work and not by the clock.
 pub(super) struct Scan<'a> {
@@ -26,7 +26,7 @@ pub(super) struct Scan<'a> {
     pub part: Part,
     /// The distance that earlier scans have reached, or zero.
     pub from: f64,
-    /// No plan with a worse figure is wanted.
+    /// No plan with a worse score is wanted.
     pub to_beat: f64,
     pub work_ns: f64,
 }
@@ -45,7 +45,7 @@ impl Scan<'_> {
     }
 
     pub fn run(&self, board: &Board, workers: &Workers) -> Result<Scanned> {
-        debug_assert!(board.voters <= MOST_VOTERS, "a larger board has no forecast");
+        debug_assert!(board.voters <= MAX_VOTERS, "a larger board has no forecast");
         with_count!(
             board.voters,
             N => in_lanes::<N, _>(#[inline(always)] || self.scan::<N>(board, workers));
@@ -61,7 +61,7 @@ impl Scan<'_> {
         let price = ScanPrice::new(board, self.votes);
         let mut counter = PrefixCounter::<N>::new(board, len);
         let mut shell = Shell::new(board, self.forecast, self.votes, self.part);
-        let mut figures = vec![0.0; tiers];
+        let mut swings = vec![0.0; tiers];
 
         let mut shortlist = Shortlist::EMPTY;
         let mut to_beat = self.to_beat;
@@ -72,17 +72,17 @@ impl Scan<'_> {
         let mut spent_ns = 0.0;
         while spent_ns < self.work_ns && reached.is_finite() {
             workers.check()?;
-            let until_ns = self.work_ns.min(spent_ns + STRETCH_NS);
+            let until_ns = self.work_ns.min(spent_ns + BATCH_NS);
             while spent_ns < until_ns {
                 spent_ns += price.step_ns;
                 match shell.step() {
                     Step::Between => {}
                     Step::Plan => {
                         let passes = counter.count(&shell.plan);
-                        let read = read(board, counter.table(), &shell.plan, to_beat, &mut figures);
+                        let read = read(board, counter.table(), &shell.plan, to_beat, &mut swings);
                         spent_ns += price.pass_ns * passes as f64 + price.reading_ns[read];
                         if read == tiers
-                            && let Some(deviation) = board.deviation(&mut figures)
+                            && let Some(deviation) = board.deviation(&mut swings)
                             && deviation.measured <= to_beat
                         {
                             shortlist.offer(deviation, || shell.plan.clone());
@@ -114,25 +114,25 @@ impl Scan<'_> {
     }
 }
 
-/// Reads each tier's swings into `figures`, until two are too far apart for the plan to beat a
-/// figure. Returns how many came before that, which is all of them for a plan that may.
+/// Reads each tier's swings into `swings`, and stops early if two are too far apart for the plan
+/// to reach `to_beat`. Returns how many tiers passed, which is all of them if it may reach it.
 #[inline(always)]
 fn read<N: Count>(
     board: &Board,
     table: &PaddedTable<N>,
     plan: &[usize],
     to_beat: f64,
-    figures: &mut [f64],
+    swings: &mut [f64],
 ) -> usize {
-    let least_ratio = board.least_ratio(to_beat);
+    let min_ratio = board.min_ratio(to_beat);
     let mut lowest = f64::INFINITY;
     let mut highest = 0f64;
     for (index, (tier, &weight)) in board.tiers.ascending.iter().zip(plan).enumerate() {
-        figures[index] = table.swings(weight);
-        let for_its_share = figures[index] / tier.share;
-        lowest = lowest.min(for_its_share);
-        highest = highest.max(for_its_share);
-        if lowest < least_ratio * highest {
+        swings[index] = table.swings(weight);
+        let swings_per_share = swings[index] / tier.share;
+        lowest = lowest.min(swings_per_share);
+        highest = highest.max(swings_per_share);
+        if lowest < min_ratio * highest {
             return index;
         }
     }

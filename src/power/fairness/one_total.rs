@@ -17,8 +17,8 @@ use crate::budget::Workers;
 use crate::error::Result;
 
 /// Chains run side by side. Short ones find little, so a small budget goes to fewer.
-const FEWEST_CHAINS: usize = 2;
-const MOST_CHAINS: usize = 16;
+const MIN_CHAINS: usize = 2;
+const MAX_CHAINS: usize = 16;
 const STEPS_PER_CHAIN: f64 = 100_000.0;
 
 /// The scans that run side by side.
@@ -103,7 +103,7 @@ impl TotalSearch<'_> {
     fn anneal(&mut self, stage: Stage, starts: &[Weights], work_ns: f64) -> Result<()> {
         let votes = self.votes as f64;
         let steps = work_ns / StepPrice::new(self.board, votes / 2.0).typical_ns(self.board, votes);
-        let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(FEWEST_CHAINS, MOST_CHAINS);
+        let chains = ((steps / STEPS_PER_CHAIN) as usize).clamp(MIN_CHAINS, MAX_CHAINS);
         let chains = chains.next_multiple_of(2);
         let chain = |i: usize| Chain {
             stage,
@@ -140,7 +140,7 @@ impl TotalSearch<'_> {
         Ok(if second_best < first_best { Outcome::Open } else { Outcome::Settled })
     }
 
-    /// Takes each part on from the distance that it has `reached`. Returns the best figure found.
+    /// Takes each part on from the distance that it has `reached`. Returns the best score found.
     fn scan_parts(
         &mut self,
         forecast: &Forecast,
@@ -181,7 +181,7 @@ impl TotalSearch<'_> {
 
     /// The work that was set aside for a proof pays for this.
     fn polish(&mut self) -> Result<()> {
-        let (_, best) = self.shortlist.places[0].clone();
+        let (_, best) = self.shortlist.entries[0].clone();
         let work_ns = self.effort.proof_ns.min(POLISHING_SHARE * self.annealed_ns);
         self.anneal(Stage::Polish, &[best], work_ns)
     }

@@ -2,9 +2,9 @@
 //!
 //! The search is depth first, a tier at a time from the lowest, and plans that start alike share
 //! their tables. Equal weights have equal power, so where two tiers' target shares are too far apart
-//! for equal power to beat the known figure, only plans that give the higher one more votes are tried.
+//! for equal power to beat the best known score, only plans that give the higher one more votes are tried.
 
-use super::board::{Board, MOST_TABLE_BYTES, Weights};
+use super::board::{Board, MAX_TABLE_BYTES, Weights};
 use super::counter::{PrefixCounter, StepPrice};
 use super::ranges::Ranges;
 use super::shortlist::Shortlist;
@@ -13,19 +13,19 @@ use crate::error::Result;
 use crate::power::engine::width::{Count, in_lanes, with_count};
 
 /// The search is cut into at least this many tasks, where it has so many, to keep threads busy.
-const FEWEST_TASKS: usize = 64;
+const MIN_TASKS: usize = 64;
 
 pub(super) struct Proof<'a> {
     board: &'a Board,
     votes: usize,
     ranges: Ranges,
-    /// See [`Board::least_rises`].
-    rises: Vec<usize>,
+    /// See [`Board::min_gaps`].
+    gaps: Vec<usize>,
 }
 
 impl<'a> Proof<'a> {
     pub fn new(board: &'a Board, votes: usize, to_beat: f64) -> Self {
-        Self { board, votes, ranges: board.ranges(votes), rises: board.least_rises(to_beat) }
+        Self { board, votes, ranges: board.ranges(votes), gaps: board.min_gaps(to_beat) }
     }
 
     /// The work of trying every plan, if their tables fit.
@@ -34,7 +34,7 @@ impl<'a> Proof<'a> {
         let tiers = &board.tiers.ascending;
         let len = board.table_length(self.votes) as f64;
         let counting_bytes = self.votes as f64 * 8.0;
-        if !board.prefix_tables_fit(self.votes) || counting_bytes > MOST_TABLE_BYTES {
+        if !board.prefix_tables_fit(self.votes) || counting_bytes > MAX_TABLE_BYTES {
             return None;
         }
 
@@ -51,7 +51,7 @@ impl<'a> Proof<'a> {
 
     /// An upper bound on the plans to try, from the ranges alone. The highest tier has no choice.
     fn plans_within_ranges(&self) -> f64 {
-        (0..self.rises.len() - 1).map(|tier| self.ranges.width(tier) as f64).product()
+        (0..self.gaps.len() - 1).map(|tier| self.ranges.width(tier) as f64).product()
     }
 
     /// An upper bound on the plans to try, from the order of the weights alone.
@@ -60,13 +60,13 @@ impl<'a> Proof<'a> {
     /// tier up. So this counts the ways to make change for the free votes, with lifts as the coins.
     fn ascending_plans(&self) -> f64 {
         let tiers = &self.board.tiers;
-        let forced_by = |(tier, rise): (usize, &usize)| rise * tiers.districts_from(tier);
-        let forced: usize = self.rises.iter().enumerate().map(forced_by).sum();
+        let forced_by = |(tier, gap): (usize, &usize)| gap * tiers.districts_from(tier);
+        let forced: usize = self.gaps.iter().enumerate().map(forced_by).sum();
         let Some(free) = self.votes.checked_sub(forced) else { return 0.0 };
         let mut ways = vec![0.0; free + 1];
         ways[0] = 1.0;
         // The weight of the highest tier follows from the rest, if the votes divide among its voters.
-        for tier in 0..self.rises.len() - 1 {
+        for tier in 0..self.gaps.len() - 1 {
             let lift = tiers.districts_from(tier);
             for amount in lift..=free {
                 ways[amount] += ways[amount - lift];
@@ -92,8 +92,8 @@ impl<'a> Proof<'a> {
     /// Every way to begin a plan, each of which is one task.
     fn starts(&self) -> Vec<Weights> {
         let mut starts = vec![Vec::new()];
-        while starts.len() < FEWEST_TASKS
-            && starts.first().is_some_and(|start| start.len() + 2 < self.rises.len())
+        while starts.len() < MIN_TASKS
+            && starts.first().is_some_and(|start| start.len() + 2 < self.gaps.len())
         {
             let mut longer = Vec::new();
             for start in &starts {
@@ -111,7 +111,7 @@ impl<'a> Proof<'a> {
     fn choices(&self, plan: &[usize]) -> std::ops::Range<usize> {
         let tiers = &self.board.tiers;
         let next = plan.len();
-        // The districts that have no weight yet, and the votes that the rises above this tier take.
+        // The districts that have no weight yet, and the votes that the gaps above this tier take.
         let mut districts = 0;
         let mut forced = 0;
         let mut above_next = 0;
@@ -120,7 +120,7 @@ impl<'a> Proof<'a> {
         let mut max_above = 0;
         for (offset, tier) in tiers.ascending[next..].iter().enumerate() {
             if offset > 0 {
-                above_next += self.rises[next + offset];
+                above_next += self.gaps[next + offset];
                 min_above += self.ranges.min[next + offset] * tier.voters.len();
                 max_above += self.ranges.max[next + offset] * tier.voters.len();
             }
@@ -131,7 +131,7 @@ impl<'a> Proof<'a> {
         let left = self.votes - tiers.total(plan);
         let size = tiers.ascending[next].voters.len();
         let min = self.ranges.min[next]
-            .max(plan.last().unwrap_or(&0) + self.rises[next])
+            .max(plan.last().unwrap_or(&0) + self.gaps[next])
             .max(left.saturating_sub(max_above).div_ceil(size));
         let max = self.ranges.max[next]
             .min(left.saturating_sub(forced) / districts)
@@ -149,7 +149,7 @@ impl<'a> Proof<'a> {
         let board = self.board;
         let tiers = &board.tiers.ascending;
         let mut shortlist = Shortlist::EMPTY;
-        let mut figures = vec![0.0; tiers.len()];
+        let mut swings = vec![0.0; tiers.len()];
 
         let mut counter = PrefixCounter::<N>::new(board, board.table_length(self.votes));
 
@@ -172,10 +172,10 @@ impl<'a> Proof<'a> {
             plan.push(weight);
             if plan.len() == tiers.len() {
                 counter.count(&plan);
-                for (figure, &weight) in figures.iter_mut().zip(&plan) {
-                    *figure = counter.table().swings(weight);
+                for (entry, &weight) in swings.iter_mut().zip(&plan) {
+                    *entry = counter.table().swings(weight);
                 }
-                if let Some(deviation) = board.deviation(&mut figures) {
+                if let Some(deviation) = board.deviation(&mut swings) {
                     shortlist.offer(deviation, || plan.clone());
                 }
                 plan.pop();
@@ -200,7 +200,7 @@ mod tests {
         #![proptest_config(seeded(200))]
 
         #[test]
-        fn pruning_by_any_figure_that_can_be_beaten_keeps_the_fairest(
+        fn pruning_by_any_score_that_can_be_beaten_keeps_the_fairest(
             people in prop::collection::vec(1..40u128, 1..8),
             votes in 8..40usize,
             measure in prop::sample::select(vec![Measure::WorstRelative, Measure::RelativeRange, Measure::TotalAbsolute, Measure::AbsoluteRange]),

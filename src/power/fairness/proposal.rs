@@ -1,6 +1,6 @@
-//! Writes out a plan that a search has found, with the figures that an audit of it would give.
+//! Writes out a plan that a search has found, with the results that an audit of it would give.
 
-use super::shortlist::PLACES;
+use super::shortlist::MAX_PLANS;
 use super::target::Target;
 use crate::budget::{Cost, Workers, rates};
 use crate::decimal::write_short;
@@ -25,10 +25,10 @@ pub(super) fn cost(game: &Game) -> Cost {
     let bytes = PLAN_BYTES + (voters + 1.0) * (VOTER_BYTES + f64::from(game.places) + digits);
     let voter = rates::COUNTED_VOTER + rates::COUNTED_DIGIT_PAIR * (digits * digits);
     let audit = Cost { reply_bytes: 0.0, ..voter * (voters + 1.0) };
-    (audit + rates::PLAN_BYTE * bytes) * PLACES as f64
+    (audit + rates::PLAN_BYTE * bytes) * MAX_PLANS as f64
 }
 
-/// The plan whose `rule`, in units of `10^-places`, has these counts. Nothing where no voter with
+/// The plan whose `rule`, in units of `10^-places`, has these counts. `None` if no voter with
 /// a population has any power.
 pub(super) fn write(
     rule: &Threshold,

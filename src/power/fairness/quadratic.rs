@@ -16,7 +16,7 @@ pub(super) struct Quadratic {
 }
 
 impl Quadratic {
-    /// Takes a symmetric matrix, each row as far as the diagonal. Nothing unless it is positive definite.
+    /// Takes a symmetric matrix, each row as far as the diagonal. `None` unless it is positive definite.
     pub fn new(mut rows: Vec<Vec<f64>>) -> Option<Self> {
         let mut scales = Vec::new();
         let mut slopes = Vec::new();

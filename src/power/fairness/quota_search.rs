@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::proposal;
-use super::shortlist::{PLACES, Shortlist};
+use super::shortlist::{MAX_PLANS, Shortlist};
 use super::sweep::{self, Grid, Sweep, SweepPrice, Trial};
 use super::table_sweep::{self, TableSweep};
 use super::target::Target;
@@ -25,7 +25,7 @@ const TRIALS_NS: f64 = 5e9;
 const MEMORY_SHARE: f64 = 0.8;
 
 /// The step does not grow so far that fewer quotas than this would fit.
-const FEWEST_TRIALS: f64 = 20.0;
+const MIN_TRIALS: f64 = 20.0;
 
 /// The most bytes of a point of the curve, less its quota's decimal places.
 const POINT_BYTES: f64 = 120.0;
@@ -53,7 +53,7 @@ impl QuotaJob {
             let step = round_up(number.div_ceil(affordable_trials(&price, limits)));
             let grid = Grid { lowest: quotas.start, step, count: number.div_ceil(step) as usize };
             // Each plan of the shortlist is counted once more.
-            let trials = price.each * (grid.count + PLACES) as f64;
+            let trials = price.each * (grid.count + MAX_PLANS) as f64;
             let points = grid.count.min(CURVE_POINTS) as f64;
             let curve = rates::PLAN_BYTE * (points * (POINT_BYTES + f64::from(game.places)));
             (Self { grid, engine }, price.once + trials + curve)
@@ -98,10 +98,10 @@ impl QuotaJob {
                 power_to_act,
             })
         };
-        let fairest = shortlist.places.first().map(|&(_, index)| index);
+        let fairest = shortlist.entries.first().map(|&(_, index)| index);
         let points = spread(trials.len(), fairest).into_iter().filter_map(point).collect();
         let mut plans = Vec::new();
-        for &(_, index) in &shortlist.places {
+        for &(_, index) in &shortlist.entries {
             workers.check()?;
             let rule = Threshold { quota: self.grid.quota(index), weights: weights.clone() };
             let counts = sweep.counts(rule.quota);
@@ -174,7 +174,7 @@ fn affordable_trials(price: &SweepPrice, limits: &Limits) -> u128 {
     let spare_bytes = limits.memory_bytes as f64 * MEMORY_SHARE - price.once.shared_bytes;
     let by_work = work_ns / price.each.work_ns;
     let by_memory = spare_bytes / price.each.shared_bytes;
-    by_work.min(by_memory).max(FEWEST_TRIALS) as u128
+    by_work.min(by_memory).max(MIN_TRIALS) as u128
 }
 
 /// The least of 1, 2, 5, 10, 20, 50, ... that reaches `step`.

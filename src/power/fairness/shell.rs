@@ -47,8 +47,8 @@ pub(super) struct Shell<'a> {
     part: Part,
     /// For each tier, the districts from it up.
     districts: Vec<usize>,
-    /// See [`Board::least_rises`].
-    rises: Vec<usize>,
+    /// See [`Board::min_gaps`].
+    gaps: Vec<usize>,
     distances: Range<f64>,
     choices: Vec<Choice>,
     /// How far each chosen weight is from its ideal, in votes.
@@ -68,7 +68,7 @@ impl<'a> Shell<'a> {
             ranges: board.ranges(votes),
             part,
             districts: (0..tiers).map(|tier| board.tiers.districts_from(tier)).collect(),
-            rises: Vec::new(),
+            gaps: Vec::new(),
             distances: 0.0..0.0,
             choices: Vec::new(),
             offsets: vec![0.0; tiers],
@@ -77,10 +77,10 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Starts a walk. It leaves out the plans whose ties keep them from beating a figure.
+    /// Starts a walk. It leaves out the plans whose ties keep them from reaching `to_beat`.
     pub fn start(&mut self, distances: Range<f64>, to_beat: f64) {
         self.distances = distances;
-        self.rises = self.board.least_rises(to_beat);
+        self.gaps = self.board.min_gaps(to_beat);
         self.has_outside = false;
         self.choices.clear();
         self.descend(0.0, self.votes);
@@ -115,7 +115,7 @@ impl<'a> Shell<'a> {
         let last = votes_left / self.districts[highest];
         self.plan[highest] = last;
         let is_even = last * self.districts[highest] == votes_left;
-        let min = self.ranges.min[highest].max(weight + self.rises[highest]);
+        let min = self.ranges.min[highest].max(weight + self.gaps[highest]);
         let is_allowed = (min..=self.ranges.max[highest]).contains(&last);
         if is_even && is_allowed { Step::Plan } else { Step::Between }
     }
@@ -145,7 +145,7 @@ impl<'a> Shell<'a> {
         let near = (middle - reach).ceil() as usize..(middle + reach + 1.0) as usize;
 
         let below = if tier == 0 { 0 } else { self.plan[tier - 1] };
-        let min = self.ranges.min[tier].max(below + self.rises[tier]);
+        let min = self.ranges.min[tier].max(below + self.gaps[tier]);
         let max = self.ranges.max[tier].min(votes_left / self.districts[tier]);
         let allowed = min..max + 1;
         self.has_outside |= near.start > allowed.start || near.end < allowed.end;

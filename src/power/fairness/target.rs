@@ -69,7 +69,7 @@ impl Target {
         self.districts(power).map(|(power, _)| power).sum()
     }
 
-    /// Nothing where no voter with a population has any power.
+    /// `None` if no voter with a population has any power.
     pub fn deviation(&self, power: &[f64]) -> Option<Deviation> {
         let all = self.among_districts(power);
         if all == 0.0 {
@@ -115,10 +115,10 @@ impl Deviation {
     /// Takes in a number of `voters` who each have this share of power and this target.
     #[inline]
     pub(super) fn include(&mut self, power: f64, target: f64, voters: f64) {
-        // Plain comparisons, since `min` and `max` take several instructions to mind NaN.
-        let widen = |low: &mut f64, high: &mut f64, figure: f64| {
-            *low = if figure < *low { figure } else { *low };
-            *high = if figure > *high { figure } else { *high };
+        // Plain comparisons, since `min` and `max` take several instructions to handle NaN.
+        let widen = |low: &mut f64, high: &mut f64, value: f64| {
+            *low = if value < *low { value } else { *low };
+            *high = if value > *high { value } else { *high };
         };
         widen(&mut self.lowest_relative, &mut self.highest_relative, power / target - 1.0);
         widen(&mut self.lowest_absolute, &mut self.highest_absolute, power - target);

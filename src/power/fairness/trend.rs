@@ -12,7 +12,7 @@ use crate::power::engine::width::{Count, in_lanes, with_count};
 const FINE_TOTAL: f64 = 12_000.0;
 
 /// The most entries of the table that a count needs.
-pub(super) const MOST_ENTRIES: f64 = 0.6 * FINE_TOTAL;
+pub(super) const MAX_ENTRIES: f64 = 0.6 * FINE_TOTAL;
 
 /// The quotas that are averaged on each side of the true one. The further ones count for less.
 const QUOTAS_EACH_SIDE: usize = 8;
@@ -60,7 +60,7 @@ impl<'a> Trend<'a> {
         price.typical_ns(self.board, self.votes) + reading_ns * (2 * QUOTAS_EACH_SIDE) as f64
     }
 
-    /// Each tier's power / target - 1, given its weight out of about [`Self::votes`]. Nothing where
+    /// Each tier's power / target - 1, given its weight out of about [`Self::votes`]. `None` if
     /// the districts have no power, or the quota is too near to none or all of the votes.
     pub fn excess(&self, plan: &[usize]) -> Option<Vec<f64>> {
         let mut weights = self.fixed.clone();

@@ -103,7 +103,7 @@ impl WeightJob {
         if is_short {
             report.warn(Warning::ToleranceNotMet);
         }
-        for (_, weights) in &shortlist.places {
+        for (_, weights) in &shortlist.entries {
             if let Some(plan) = self.write(weights, target, workers)? {
                 report.plans.push(plan);
             }
@@ -297,16 +297,16 @@ fn votes_to_hand_out(
     kept: u128,
     districts: u128,
 ) -> Result<u128> {
-    let fewest = kept + districts;
+    let min_total = kept + districts;
     let present = whole(game.rule().total(), game.places);
     let problem = match wanted.total_votes.map(u128::from).or(present) {
-        Some(total) if total >= fewest => return Ok(total),
+        Some(total) if total >= min_total => return Ok(total),
         Some(total) if kept == 0 => {
-            format!("{total} votes are too few; one for each district makes {fewest}")
+            format!("{total} votes are too few; one for each district makes {min_total}")
         }
         Some(total) => format!(
             "{total} votes are too few; voters with no population keep their {kept}, and one more \
-             for each district makes {fewest}"
+             for each district makes {min_total}"
         ),
         None => "is needed, since the present total is not whole".to_owned(),
     };
