@@ -7,6 +7,7 @@ RUN cargo install --locked --path . --no-default-features --features server --ro
 FROM debian:bookworm-slim
 COPY --from=build /out/bin/reckon-server /usr/local/bin/
 USER 65534:65534
+# The server refuses to start without a token: docker run -e RECKON_TOKEN -p 50051:50051 reckon
 ENV RECKON_LISTEN=0.0.0.0:50051
 EXPOSE 50051
 ENTRYPOINT ["reckon-server"]

@@ -4,6 +4,8 @@
 //! with `..Default::default()`, and each `match` with a wildcard arm.
 
 mod codec;
+#[cfg(feature = "server")]
+pub(crate) mod json;
 
 #[allow(missing_docs, clippy::all, reason = "generated code")]
 pub(crate) mod generated {

@@ -13,6 +13,7 @@ use crate::secrets::is_token;
 pub struct ServerBuilder {
     limits: Limits,
     tokens: Vec<String>,
+    allows_anonymous: bool,
 }
 
 impl Server {
@@ -56,6 +57,12 @@ impl ServerBuilder {
         self
     }
 
+    /// Lets the server listen beyond loopback with no token, so that anyone who reaches it can call.
+    pub fn allow_anonymous(mut self) -> Self {
+        self.allows_anonymous = true;
+        self
+    }
+
     /// Makes the server.
     ///
     /// # Errors
@@ -71,7 +78,8 @@ impl ServerBuilder {
         }
         let tokens = if self.tokens.is_empty() { None } else { Some(Tokens::new(self.tokens)) };
         let capacity = defaults::<Capacity>().with_limits(&self.limits);
-        Server::new(&capacity, defaults(), tokens)
-            .map_err(|problem| Error::invalid("server", problem))
+        let server = Server::new(&capacity, defaults(), tokens)
+            .map_err(|problem| Error::invalid("server", problem))?;
+        Ok(Server { needs_no_token: self.allows_anonymous, ..server })
     }
 }

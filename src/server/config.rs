@@ -4,18 +4,18 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use clap::{Args, Command, Parser, ValueEnum};
 use humantime::Duration;
 use tracing::level_filters::LevelFilter;
 
 use crate::budget::Limits;
 
-/// Serves exact voting power, ranks and payment splits over gRPC.
+/// Serves exact voting power, ranks and payment splits, over gRPC and as JSON over HTTP.
 #[derive(Debug, Parser)]
 #[command(name = "reckon-server", version, max_term_width = 100)]
 pub(super) struct Config {
-    /// The address to serve gRPC on. Port 0 picks a free port
+    /// The address to serve on. Port 0 picks a free port
     #[arg(long, env = "RECKON_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:50051")]
     pub listen: SocketAddr,
 
@@ -90,6 +90,10 @@ pub(super) struct Access {
     /// Require one of the bearer tokens in this file, one a line, except for health. RECKON_TOKEN may hold them instead
     #[arg(long, env = "RECKON_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
+
+    /// Listen beyond loopback even with no token and no client certificates
+    #[arg(long, env = "RECKON_ALLOW_ANONYMOUS", value_parser = BoolishValueParser::new())]
+    pub allow_anonymous: bool,
 }
 
 /// The limits on one request, and on all of them together.

@@ -8,13 +8,14 @@ use std::task::Waker;
 use std::time::Duration;
 
 use futures_util::task::AtomicWaker;
+use http::Version;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
 /// Is held for as long as a reply's bytes are waiting to be sent.
 pub(super) type Unsent = Arc<()>;
 
-/// A reply that was handed to HTTP/2.
+/// A reply that was handed to the transport.
 struct Reply {
     /// When it must have left.
     due: Instant,
@@ -33,6 +34,7 @@ pub(super) struct Connection {
     caller: OnceLock<watch::Receiver<()>>,
     /// Oldest first. Nothing while no task watches them.
     replies: Mutex<Option<VecDeque<Reply>>>,
+    is_http1: AtomicBool,
     is_severed: AtomicBool,
     is_heard: AtomicBool,
     /// Wakes the task that reads and writes the socket.
@@ -45,6 +47,7 @@ impl Connection {
             peer,
             caller: OnceLock::new(),
             replies: Mutex::default(),
+            is_http1: AtomicBool::new(false),
             is_severed: AtomicBool::new(false),
             is_heard: AtomicBool::new(false),
             socket: AtomicWaker::new(),
@@ -60,16 +63,24 @@ impl Connection {
         self.is_heard.load(Ordering::Relaxed)
     }
 
-    pub fn enter_call(&self, callers: &watch::Sender<()>) {
-        self.caller.get_or_init(|| callers.subscribe());
+    pub fn enter_call(&self, callers: &watch::Sender<()>, version: Version) {
+        self.caller.get_or_init(|| {
+            self.is_http1.store(version < Version::HTTP_2, Ordering::Relaxed);
+            callers.subscribe()
+        });
+    }
+
+    /// Known from its first call on. Such a peer sends nothing while it waits for a reply.
+    pub fn is_http1(&self) -> bool {
+        self.is_http1.load(Ordering::Relaxed)
     }
 
     pub fn has_called(&self) -> bool {
         self.caller.get().is_some()
     }
 
-    /// Severs the connection unless the result is dropped within `timeout`. HTTP/2 holds a reply
-    /// until the peer takes it, and nothing less makes it let go.
+    /// Severs the connection unless the result is dropped within `timeout`. The transport holds a
+    /// reply until the peer takes it, and nothing less makes it let go.
     pub fn expect_to_send(self: &Arc<Self>, timeout: Duration) -> Unsent {
         let unsent = Unsent::default();
         let mut replies = self.replies();

@@ -6,29 +6,33 @@
 //! every other call on its connection.
 
 mod expenses;
+mod fields;
 
 use std::io;
 use std::time::Duration;
 
 use bytes::{Buf, BufMut, Bytes};
 use bytesize::ByteSize;
-use http::HeaderMap;
+use http::{HeaderMap, header};
 use http_body::Frame;
 use http_body_util::{BodyExt, StreamBody};
-use prost::encoding::{WireType, decode_key, decode_varint};
+use prost::Message as _;
 use tokio::time::timeout;
 use tonic::body::Body;
 
+use self::fields::{Unread, count_fields, count_outer_fields};
 use super::call::{Call, Rpc};
 use super::config::Capacity;
+use super::connect;
 use super::encoding::Encoding;
 use super::offload::{Pace, offloaded};
 use super::pool::{Lease, Pool};
+use super::protocol::Protocol;
 use super::status::Refusal;
 use crate::error::{Error, Excess};
 
-/// A flag for compression, and then the length.
-const PREFIX_BYTES: usize = 5;
+/// In gRPC a message follows a flag for compression, and then its length.
+pub(super) const PREFIX_BYTES: usize = 5;
 
 /// Up to here a message is decoded and priced within a millisecond or so.
 const SMALL_BYTES: usize = 16 << 10;
@@ -67,29 +71,35 @@ pub(super) struct Intake {
     large: Pool,
 }
 
-/// One message. Those that [`Intake::receive`] gives are whole and uncompressed.
+/// One message, with no prefix. Those that [`Intake::receive`] gives are uncompressed protobuf.
+#[derive(Default)]
 pub(super) struct Message {
-    /// With the prefix.
     pieces: Vec<Bytes>,
-    /// Without the prefix.
     pub len: usize,
-    is_compressed: bool,
     leases: Vec<Lease>,
 }
 
 impl Message {
+    fn whole(bytes: Vec<u8>, lease: Lease) -> Self {
+        Self { len: bytes.len(), pieces: vec![bytes.into()], leases: vec![lease] }
+    }
+
     /// That of decoding and pricing it.
     pub fn pace(&self) -> Pace {
         if self.len <= SMALL_BYTES { Pace::Quick } else { Pace::Slow }
     }
 
+    /// The body of a gRPC request, and the leases that pay for it.
     pub fn into_parts(self) -> (Body, Vec<Lease>) {
-        let frames =
-            self.pieces.into_iter().map(|piece| Ok::<_, tonic::Status>(Frame::data(piece)));
+        let mut prefix = vec![0];
+        prefix.put_u32(self.len as u32);
+        let pieces = std::iter::once(prefix.into()).chain(self.pieces);
+        let frames = pieces.map(|piece: Bytes| Ok::<_, tonic::Status>(Frame::data(piece)));
         (Body::new(StreamBody::new(futures_util::stream::iter(frames))), self.leases)
     }
 
     fn push(&mut self, piece: Bytes) {
+        self.len += piece.len();
         match self.pieces.last_mut() {
             Some(last) if last.len() + piece.len() <= TINY_PIECE_BYTES => {
                 *last = [&last[..], &piece].concat().into();
@@ -98,12 +108,38 @@ impl Message {
         }
     }
 
-    /// The message in one piece, less its prefix.
+    /// The message in one piece.
     fn joined(&mut self) -> Bytes {
-        if self.pieces.len() > 1 {
+        if self.pieces.len() != 1 {
             self.pieces = vec![self.pieces.concat().into()];
         }
-        self.pieces[0].slice(PREFIX_BYTES..)
+        self.pieces[0].clone()
+    }
+}
+
+/// What is known of a message before its bytes.
+struct Start {
+    /// A body in chunks declares no length.
+    len: Option<usize>,
+    is_compressed: bool,
+    /// The bytes that came along with the prefix.
+    first: Bytes,
+}
+
+impl Start {
+    async fn of_grpc(body: &mut Body) -> Result<Self, Refusal> {
+        let mut first = next_piece(body).await?.ok_or(CUT_SHORT)?;
+        while first.len() < PREFIX_BYTES {
+            let more = next_piece(body).await?.ok_or(CUT_SHORT)?;
+            first = [first, more].concat().into();
+        }
+        let is_compressed = first.get_u8() != 0;
+        Ok(Self { len: Some(first.get_u32() as usize), is_compressed, first })
+    }
+
+    fn of_connect(headers: &HeaderMap, encoding: Encoding) -> Self {
+        let len = headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
+        Self { len, is_compressed: encoding != Encoding::Identity, first: Bytes::new() }
     }
 }
 
@@ -125,17 +161,27 @@ impl Intake {
     pub async fn receive(
         &self,
         rpc: Rpc,
+        protocol: Protocol,
         headers: &HeaderMap,
         body: &mut Body,
     ) -> Result<Message, Refusal> {
-        let encoding = Encoding::of(headers).ok_or(Refusal::UnknownEncoding)?;
-        let reading = timeout(self.capacity.receive_timeout.into(), self.read(rpc, body));
-        let Ok(read) = reading.await else {
+        let encoding = Encoding::of(protocol, headers).ok_or(Refusal::UnknownEncoding)?;
+        let reading = async {
+            let start = match protocol {
+                Protocol::Grpc => Start::of_grpc(body).await?,
+                _ => Start::of_connect(headers, encoding),
+            };
+            Ok::<_, Refusal>((start.is_compressed, self.read(rpc, start, body).await?))
+        };
+        let Ok(read) = timeout(self.capacity.receive_timeout.into(), reading).await else {
             return Err(Refusal::DeadlineExceeded("the request took too long to arrive"));
         };
-        let mut message = read?;
-        if message.is_compressed {
+        let (is_compressed, mut message) = read?;
+        if is_compressed && message.len > 0 {
             message = offloaded(Pace::Slow, || self.decompress(rpc, encoding, &message.joined()))?;
+        }
+        if protocol == Protocol::ConnectJson {
+            message = offloaded(message.pace(), || self.parse_json(rpc, &message.joined()))?;
         }
 
         let decoded_bytes = offloaded(message.pace(), || match rpc {
@@ -167,77 +213,92 @@ impl Intake {
     }
 
     pub fn lease_reply(&self, len: usize) -> Result<Lease, Refusal> {
+        self.check_fits_with_advice(len as u64, "ask for the reply in protobuf, which is smaller")?;
         self.lease(len, len as u64)
     }
 
-    async fn read(&self, rpc: Rpc, body: &mut Body) -> Result<Message, Refusal> {
-        let mut first = next_piece(body).await?.ok_or(CUT_SHORT)?;
-        while first.len() < PREFIX_BYTES {
-            let more = next_piece(body).await?.ok_or(CUT_SHORT)?;
-            first = [first, more].concat().into();
-        }
-        let is_compressed = first[0] != 0;
-        let len = (&first[1..]).get_u32() as usize;
-
+    async fn read(&self, rpc: Rpc, start: Start, body: &mut Body) -> Result<Message, Refusal> {
         // This lease only shows that there is room now. It is not held for bytes that may never come.
-        drop(self.admit(rpc, len)?);
+        drop(self.admit(rpc, start.len.unwrap_or(0))?);
 
-        let mut received = first.len() - PREFIX_BYTES;
+        let mut message = Message::default();
         let mut leased = 0;
-        let mut message = Message { pieces: vec![first], len, is_compressed, leases: Vec::new() };
-        while received <= len
-            && let Some(piece) = next_piece(body).await?
-        {
-            received += piece.len();
-            if received > leased + SMALL_BYTES {
-                message.leases.push(self.lease(len, (received - leased) as u64)?);
-                leased = received;
-            }
+        let mut next = Some(start.first);
+        while let Some(piece) = next {
             message.push(piece);
+            let len = start.len.unwrap_or(message.len);
+            if message.len > len {
+                return Err(Refusal::Unreadable("holds more than one message"));
+            }
+            self.check_length(rpc, len)?;
+            if message.len > leased + SMALL_BYTES {
+                message.leases.push(self.lease(len, (message.len - leased) as u64)?);
+                leased = message.len;
+            }
+            next = next_piece(body).await?;
         }
 
-        if received < len {
+        if start.len.is_some_and(|len| message.len < len) {
             return Err(CUT_SHORT);
         }
-        if received > len {
-            return Err(Refusal::Unreadable("holds more than one message"));
-        }
-        message.leases.push(self.lease(len, COPIES * len as u64 - leased as u64)?);
+        message.leases.push(self.lease(message.len, COPIES * message.len as u64 - leased as u64)?);
         Ok(message)
     }
 
     /// Measures the message before keeping any of it, so that a tiny one cannot fill the memory.
-    fn decompress(&self, rpc: Rpc, encoding: Encoding, packed: &[u8]) -> Result<Message, Refusal> {
+    fn decompress(&self, rpc: Rpc, encoding: Encoding, bytes: &[u8]) -> Result<Message, Refusal> {
         const UNREADABLE: Refusal = Refusal::Unreadable(
-            "is not gzip, or zstd with a window of at most 8 MiB, as `grpc-encoding` names it",
+            "is not in the encoding that its header names: gzip, or zstd with a window of at most 8 MiB",
         );
         // One byte past the limit is enough to refuse it.
-        let most = self.largest_message(rpc).as_u64().min(u64::from(u32::MAX - 1)) + 1;
-        let len = encoding.unpack(packed, most, &mut io::sink()).map_err(|_| UNREADABLE)? as usize;
-        let lease = self.admit(rpc, len)?;
+        let limit = self.largest_message(rpc).as_u64() + 1;
+        let len = encoding.decompress(bytes, limit, &mut io::sink()).map_err(|_| UNREADABLE)?;
+        let lease = self.admit(rpc, len as usize)?;
 
-        let mut plain = Vec::with_capacity(PREFIX_BYTES + len);
-        plain.put_u8(0);
-        plain.put_u32(len as u32);
-        encoding.unpack(packed, most, &mut plain).map_err(|_| UNREADABLE)?;
-        Ok(Message { pieces: vec![plain.into()], len, is_compressed: false, leases: vec![lease] })
+        let mut plain = Vec::with_capacity(len as usize);
+        encoding.decompress(bytes, limit, &mut plain).map_err(|_| UNREADABLE)?;
+        Ok(Message::whole(plain, lease))
+    }
+
+    /// The same message in protobuf. The tree of its values is paid for before it is parsed.
+    fn parse_json(&self, rpc: Rpc, json: &[u8]) -> Result<Message, Refusal> {
+        let tree_bytes = connect::parsing_bytes(json);
+        let fits = |bytes: usize| {
+            let total = tree_bytes + COPIES * (json.len() + bytes) as u64;
+            self.check_fits_with_advice(total, "send fewer entries, or send protobuf")
+        };
+        fits(0)?;
+        let _tree = self.lease(json.len(), tree_bytes)?;
+        let request = connect::request_from_json(rpc, json)?;
+        fits(request.encoded_len())?;
+        let lease = self.admit(rpc, request.encoded_len())?;
+        Ok(Message::whole(request.encode_to_vec(), lease))
     }
 
     fn largest_message(&self, rpc: Rpc) -> ByteSize {
-        match rpc {
+        let limit = match rpc {
             Rpc::Power => self.capacity.max_power_message,
             Rpc::Ranks => self.capacity.max_ranks_message,
             Rpc::Split => self.capacity.max_split_message,
-        }
+        };
+        // gRPC's prefix holds no greater length.
+        limit.min(ByteSize(u32::MAX.into()))
     }
 
     /// Leases the memory for all the copies of a message, if it is within the limits.
     fn admit(&self, rpc: Rpc, len: usize) -> Result<Lease, Refusal> {
+        self.check_length(rpc, len)?;
+        self.lease(len, COPIES * len as u64)
+    }
+
+    fn check_length(&self, rpc: Rpc, len: usize) -> Result<(), Refusal> {
         let most = self.largest_message(rpc);
         if len as u64 > most.as_u64() {
             let advice = match rpc {
                 Rpc::Power => "leave out the names, or round the weights",
-                Rpc::Ranks => "send batches and add up the counts",
+                Rpc::Ranks => {
+                    "send each distinct value once, with `value_counts`. Counts, unlike quantiles, can also be added up over batches"
+                }
                 Rpc::Split => "leave out the names, or shorten the amounts",
             };
             let problem =
@@ -245,9 +306,7 @@ impl Intake {
             let excess = Excess::new("message_bytes", most.as_u64(), len as u64);
             return Err(Error::limit("request", problem, excess).into());
         }
-        let bytes = COPIES * len as u64;
-        self.check_fits(bytes)?;
-        self.lease(len, bytes)
+        self.check_fits(COPIES * len as u64)
     }
 
     /// Refuses a message that takes more than even an idle server has, so that it is not tried again.
@@ -301,90 +360,4 @@ pub(super) async fn discard(body: &mut Body) {
     let reading =
         async { while let Ok(Some(Ok(_))) = timeout(LONGEST_PAUSE, body.frame()).await {} };
     let _ = timeout(LONGEST, reading).await;
-}
-
-/// An upper bound on the entries that a decoder makes, down to `depth` levels of nesting.
-///
-/// This knows no schema, so it counts a string's bytes as fields where they look like some.
-fn count_fields(mut bytes: &[u8], depth: u32) -> u64 {
-    let mut fields = 0;
-    while !bytes.is_empty()
-        && let Ok((_, wire_type)) = decode_key(&mut bytes)
-    {
-        let len = field_len(wire_type, &mut bytes);
-        let Some(field) = len.and_then(|len| bytes.split_off(..len)) else { break };
-        if wire_type == WireType::LengthDelimited {
-            // A packed list may grow fourfold, from one byte an entry.
-            fields += 1 + 4 * field.len() as u64 / FIELD_BYTES;
-            if depth > 0 {
-                fields += count_fields(field, depth - 1);
-            }
-        }
-    }
-    fields
-}
-
-/// The strings and packed lists of a message that has no others nested in it.
-fn count_outer_fields(mut bytes: impl Buf) -> u64 {
-    let mut fields = 0;
-    while bytes.has_remaining()
-        && let Ok((_, wire_type)) = decode_key(&mut bytes)
-        && let Some(len) = field_len(wire_type, &mut bytes)
-        && len <= bytes.remaining()
-    {
-        bytes.advance(len);
-        if wire_type == WireType::LengthDelimited {
-            fields += 1;
-        }
-    }
-    fields
-}
-
-/// Reads the varint after a field's key, if it has one, and gives the length of what is left of it.
-fn field_len(wire_type: WireType, bytes: &mut impl Buf) -> Option<usize> {
-    match wire_type {
-        WireType::LengthDelimited => decode_varint(bytes).ok()?.try_into().ok(),
-        WireType::Varint => decode_varint(bytes).ok().map(|_| 0),
-        WireType::SixtyFourBit => Some(8),
-        WireType::ThirtyTwoBit => Some(4),
-        WireType::StartGroup | WireType::EndGroup => Some(0),
-    }
-}
-
-/// Reads a message across its pieces, since joining a large one would copy it once more.
-struct Unread<'a> {
-    current: &'a [u8],
-    later: std::slice::Iter<'a, Bytes>,
-    remaining: usize,
-}
-
-impl<'a> Unread<'a> {
-    /// Starts after the prefix.
-    fn new(pieces: &'a [Bytes]) -> Self {
-        let remaining = pieces.iter().map(Bytes::len).sum();
-        let mut unread = Self { current: &[], later: pieces.iter(), remaining };
-        unread.advance(PREFIX_BYTES);
-        unread
-    }
-}
-
-impl Buf for Unread<'_> {
-    fn remaining(&self) -> usize {
-        self.remaining
-    }
-
-    fn chunk(&self) -> &[u8] {
-        self.current
-    }
-
-    fn advance(&mut self, mut count: usize) {
-        self.remaining -= count;
-        while count >= self.current.len()
-            && let Some(next) = self.later.next()
-        {
-            count -= self.current.len();
-            self.current = next;
-        }
-        self.current = &self.current[count..];
-    }
 }

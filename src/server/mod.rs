@@ -1,4 +1,4 @@
-//! The gRPC server, for embedding. The `reckon-server` program adds flags, TLS, logs and metrics.
+//! The server, for embedding. The `reckon-server` program adds flags, TLS, logs and metrics.
 //!
 //! ```
 //! use reckon::proto::{ReckonServiceClient, SplitPaymentRequest};
@@ -16,6 +16,7 @@ mod admission;
 mod builder;
 mod call;
 mod config;
+mod connect;
 mod connection;
 mod convert;
 mod encoding;
@@ -26,6 +27,7 @@ mod middleware;
 mod offload;
 mod pool;
 mod program;
+mod protocol;
 mod runners;
 mod signals;
 mod socket;
@@ -35,6 +37,7 @@ mod tls;
 mod transport;
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -58,14 +61,16 @@ use self::tls::Tls;
 use crate::proto::DESCRIPTORS;
 use crate::proto::generated::reckon_service_server::ReckonServiceServer;
 
-/// The three RPCs with health and reflection, by default under the limits of `reckon-server`.
+/// The three RPCs over gRPC and Connect, with health and reflection. By default it has the limits of
+/// `reckon-server`.
 ///
 /// Run it on a multi-threaded runtime, where large messages do not hold up small ones.
 pub struct Server {
     middleware: Arc<Middleware>,
     phase: watch::Sender<Phase>,
-    transport: tonic::transport::Server,
     tls: Option<Tls>,
+    /// Whether it may listen beyond loopback without a token.
+    needs_no_token: bool,
     lifetime: Lifetime,
 }
 
@@ -83,6 +88,12 @@ impl Default for Server {
 }
 
 impl Server {
+    /// Whether callers on other machines would be let in, with nobody having asked for that.
+    fn is_exposed_at(&self, address: SocketAddr) -> bool {
+        let is_guarded = self.middleware.tokens.is_some() || self.needs_no_token;
+        !is_guarded && !address.ip().to_canonical().is_loopback()
+    }
+
     pub(crate) fn with_capacity(capacity: &Capacity) -> Result<Self, String> {
         Self::new(capacity, defaults(), None)
     }
@@ -107,13 +118,7 @@ impl Server {
             callers: watch::Sender::new(()),
             send_timeout: lifetime.send_timeout.into(),
         });
-        Ok(Self {
-            middleware,
-            phase,
-            transport: transport::builder(&lifetime),
-            tls: None,
-            lifetime,
-        })
+        Ok(Self { middleware, phase, tls: None, needs_no_token: false, lifetime })
     }
 }
 
@@ -152,4 +157,28 @@ fn routes(handlers: Handlers, health: Health) -> Routes {
 pub(crate) fn fits_default_limits(request: crate::proto::ComputePowerRequest) -> bool {
     let unbuilt = convert::power::Unbuilt::new(request);
     unbuilt.and_then(|unbuilt| unbuilt.prepare(&crate::budget::Limits::DEFAULT)).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_unguarded_address_beyond_loopback_is_exposed() {
+        let open = Server::default();
+        let with_token = Server::builder().token("secret").build().unwrap();
+        let on_purpose = Server::builder().allow_anonymous().build().unwrap();
+        for (address, is_exposed) in [
+            ("0.0.0.0:1", true),
+            ("[::]:1", true),
+            ("192.0.2.1:1", true),
+            ("127.0.0.1:1", false),
+            ("[::1]:1", false),
+            ("[::ffff:127.0.0.1]:1", false),
+        ] {
+            let address = address.parse().unwrap();
+            assert_eq!(open.is_exposed_at(address), is_exposed, "{address}");
+            assert!(!with_token.is_exposed_at(address) && !on_purpose.is_exposed_at(address));
+        }
+    }
 }

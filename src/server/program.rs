@@ -47,6 +47,14 @@ async fn run(config: Config) -> Result<(), String> {
 
     let mut server = Server::new(&config.capacity, config.lifetime, tokens)?;
     server.tls = tls;
+    server.needs_no_token = config.access.allow_anonymous || config.access.tls_client_ca.is_some();
+    if server.is_exposed_at(config.listen) {
+        return Err(format!(
+            "anyone who can reach {} could call this server. Require a token with --token-file or \
+             RECKON_TOKEN, or client certificates with --tls-client-ca, or pass --allow-anonymous",
+            config.listen
+        ));
+    }
     let signal =
         signals::stop_requested().map_err(|error| format!("cannot watch for signals: {error}"))?;
 
@@ -57,15 +65,9 @@ async fn run(config: Config) -> Result<(), String> {
         tracing::info!(%address, "serving metrics");
     }
     let (listener, address) = bind(config.listen)?;
-    if is_exposed(address, has_tls || has_token) {
-        tracing::warn!("serving beyond loopback with no TLS and no token: anyone can call");
-    }
+
     tracing::info!(%address, tls = has_tls, token = has_token, "listening");
     server.serve(listener, signal).await.map_err(|error| with_causes(&error))
-}
-
-fn is_exposed(address: SocketAddr, is_guarded: bool) -> bool {
-    !is_guarded && !address.ip().to_canonical().is_loopback()
 }
 
 /// Also gives the address that was bound, since port 0 stands for any.
@@ -82,20 +84,4 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(BACKLOG)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_an_unguarded_address_beyond_loopback_is_exposed() {
-        let exposed = |address: &str, is_guarded| is_exposed(address.parse().unwrap(), is_guarded);
-        assert!(exposed("0.0.0.0:1", false) && exposed("[::]:1", false));
-        assert!(
-            !exposed("0.0.0.0:1", true)
-                && !exposed("127.0.0.1:1", false)
-                && !exposed("[::1]:1", false)
-        );
-    }
 }

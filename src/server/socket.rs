@@ -1,6 +1,5 @@
 //! Accepts TCP connections, drops the silent ones, and closes the rest without losing a byte.
 
-use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::Pin;
@@ -14,12 +13,11 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::time::{Instant, Sleep, sleep, timeout};
-use tonic::transport::server::Connected;
 
 use super::config::Lifetime;
 use super::connection::Connection;
 
-/// HTTP/2's preface, and the head of its first frame.
+/// HTTP/2's preface, and the head of its first frame. The first line of an HTTP/1.1 call is longer.
 const GREETING_BYTES: usize = 24 + 9;
 
 /// A peer has this long to send its greeting.
@@ -37,7 +35,7 @@ pub(super) fn accept(
     listener: TcpListener,
     lifetime: &Lifetime,
     closed: oneshot::Receiver<()>,
-) -> impl Stream<Item = Result<Socket, Infallible>> + use<> {
+) -> impl Stream<Item = Socket> + use<> {
     let places = Arc::new(Semaphore::new(lifetime.max_connections as usize));
     let linger = lifetime.send_timeout.into();
     stream::unfold((listener, places, closed), move |(listener, places, mut closed)| async move {
@@ -45,7 +43,7 @@ pub(super) fn accept(
             accepted = next(&listener, &places) => accepted,
             _ = &mut closed => return None,
         };
-        Some((Ok(Socket::new(stream, peer, place, linger)), (listener, places, closed)))
+        Some((Socket::new(stream, peer, place, linger), (listener, places, closed)))
     })
 }
 
@@ -69,7 +67,7 @@ async fn next(
 pub(super) struct Socket {
     /// Nothing once it has been cut off.
     open: Option<(TcpStream, OwnedSemaphorePermit)>,
-    connection: Arc<Connection>,
+    pub connection: Arc<Connection>,
     timer: Pin<Box<Sleep>>,
     /// The peer must send this many bytes more before the timer ends.
     awaited_bytes: usize,
@@ -107,19 +105,12 @@ impl Socket {
 
     /// Cuts the peer off if it has been silent, and else gives it until the next timer to be heard.
     fn timer_ended(&mut self) {
-        if self.awaited_bytes > 0 {
+        // HTTP/1.1 has no pings, and hyper itself closes such a connection when it is idle.
+        if self.awaited_bytes > 0 && !self.connection.is_http1() {
             self.open = None;
         }
         self.awaited_bytes = 1;
         self.timer.as_mut().reset(Instant::now() + LONGEST_SILENCE);
-    }
-}
-
-impl Connected for Socket {
-    type ConnectInfo = Arc<Connection>;
-
-    fn connect_info(&self) -> Arc<Connection> {
-        Arc::clone(&self.connection)
     }
 }
 
@@ -165,12 +156,14 @@ impl Drop for Socket {
     /// A closed socket answers the peer's next frame with a reset, which destroys all that is
     /// still on its way (RFC 9112, 9.6). So this closes only its own half, and reads to the end.
     fn drop(&mut self) {
-        /// Without a call there is no more to deliver than a TLS alert or a GOAWAY.
+        /// Without a call there is no more to deliver than a TLS alert or a GOAWAY. An HTTP/1.1 peer
+        /// sends no frames, and may not look at an idle connection for a long time.
         const BRIEFLY: Duration = Duration::from_secs(2);
 
         let Some((mut stream, place)) = self.open.take() else { return };
         let Ok(runtime) = Handle::try_current() else { return };
-        let linger = if self.connection.has_called() { self.linger } else { BRIEFLY };
+        let may_send_frames = self.connection.has_called() && !self.connection.is_http1();
+        let linger = if may_send_frames { self.linger } else { BRIEFLY };
         let connection = Arc::clone(&self.connection);
         runtime.spawn(timeout(linger, async move {
             // Until the end, it counts against the limit and shutdown waits for it.

@@ -13,8 +13,10 @@ use crate::error::{Error, Excess};
 #[derive(Debug)]
 pub(super) enum Refusal {
     Solver(Error),
-    /// The bytes sent are not one gRPC message.
+    /// The bytes sent are not one message of the protocol.
     Unreadable(&'static str),
+    /// Says what is wrong with it.
+    InvalidJson(String),
     /// Names what is full.
     Busy(&'static str),
     Unauthenticated,
@@ -41,7 +43,9 @@ impl Refusal {
             Self::Solver(Error::LimitExceeded { .. }) => (Code::OutOfRange, "LIMIT_EXCEEDED"),
             Self::Solver(Error::TooCostly { .. }) => (Code::OutOfRange, "TOO_COSTLY"),
             Self::Solver(Error::Cancelled) => (Code::Cancelled, "CANCELLED"),
-            Self::Unreadable(_) => (Code::InvalidArgument, "INVALID_MESSAGE"),
+            Self::Unreadable(_) | Self::InvalidJson(_) => {
+                (Code::InvalidArgument, "INVALID_MESSAGE")
+            }
             Self::Busy(_) => (Code::ResourceExhausted, "SERVER_BUSY"),
             Self::Unauthenticated => (Code::Unauthenticated, "BAD_TOKEN"),
             Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),
@@ -54,11 +58,12 @@ impl Refusal {
         match self {
             Self::Solver(error) => error.to_string(),
             Self::Unreadable(problem) => format!("the request {problem}"),
+            Self::InvalidJson(problem) => format!("the JSON is not a valid request: {problem}"),
             Self::Busy(full) => {
                 format!("the server is busy: its {full} is full; try again shortly")
             }
             Self::Unauthenticated => "send a valid token as `authorization: Bearer TOKEN`".into(),
-            Self::UnknownEncoding => "`grpc-encoding` must be gzip, zstd or identity".into(),
+            Self::UnknownEncoding => "the request's encoding must be gzip, zstd or identity".into(),
             Self::DeadlineExceeded(what) => (*what).into(),
             Self::Panicked => {
                 "the job failed on a bug in the server; other calls are not affected".into()

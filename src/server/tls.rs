@@ -1,6 +1,5 @@
-//! TLS handshakes. They are made here and not by tonic, which would not say whose failed, or why.
+//! TLS handshakes, and the log of those that fail.
 
-use std::convert::Infallible;
 use std::error::Error;
 use std::fmt::Display;
 use std::net::SocketAddr;
@@ -18,7 +17,6 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
 use tokio_rustls::server::TlsStream;
-use tonic::transport::server::Connected;
 
 use super::config::Access;
 use super::socket::Socket;
@@ -47,18 +45,18 @@ impl Tls {
     /// The sockets whose handshakes succeed. It ends when `sockets` does, and drops those under way.
     pub fn secure(
         self,
-        sockets: impl Stream<Item = Result<Socket, Infallible>>,
-    ) -> impl Stream<Item = Result<TlsStream<Socket>, Infallible>> {
+        sockets: impl Stream<Item = Socket>,
+    ) -> impl Stream<Item = TlsStream<Socket>> {
         let mut sockets = Box::pin(sockets);
         let mut handshakes = JoinSet::new();
         stream::poll_fn(move |context| {
             while let Poll::Ready(accepted) = sockets.as_mut().poll_next(context) {
-                let Some(Ok(socket)) = accepted else { return Poll::Ready(None) };
+                let Some(socket) = accepted else { return Poll::Ready(None) };
                 handshakes.spawn(self.clone().shake_hands(socket));
             }
             while let Poll::Ready(Some(ended)) = handshakes.poll_join_next(context) {
                 if let Ok(Some(secured)) = ended {
-                    return Poll::Ready(Some(Ok(secured)));
+                    return Poll::Ready(Some(secured));
                 }
             }
             Poll::Pending
@@ -66,7 +64,7 @@ impl Tls {
     }
 
     async fn shake_hands(self, socket: Socket) -> Option<TlsStream<Socket>> {
-        let connection = socket.connect_info();
+        let connection = Arc::clone(&socket.connection);
         let error = match timeout(HANDSHAKE_TIMEOUT, self.acceptor.accept(socket)).await {
             Ok(Ok(secured)) => return Some(secured),
             Ok(Err(error)) => error.to_string(),
@@ -120,7 +118,7 @@ fn server_config(
     };
     let key = PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable(key, error))?;
     let mut config = builder.with_single_cert(certificates(chain)?, key)?;
-    config.alpn_protocols.push(b"h2".to_vec());
+    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     Ok(config)
 }
 

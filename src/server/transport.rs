@@ -3,21 +3,24 @@
 use std::convert::Infallible;
 use std::future::pending;
 use std::io;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::{Stream, stream};
-use hyper_util::rt::TokioIo;
+use futures_util::{Stream, StreamExt, stream};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::server::conn::auto::Builder;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{sleep, timeout};
-use tonic::transport::server::Connected;
+use tonic::body::Body;
 use tonic::transport::{Channel, Endpoint};
 use tower::service_fn;
 
 use super::Server;
 use super::config::Lifetime;
+use super::connection::Connection;
 use super::health::Phase;
 use super::socket::accept;
 use crate::proto::{FRAME_BYTES, WINDOW_BYTES};
@@ -31,17 +34,32 @@ const PING_INTERVAL: Duration = Duration::from_secs(30);
 /// How long shutdown waits, once all callers have gone, for a call that was on its way.
 const QUIET_PERIOD: Duration = Duration::from_secs(1);
 
-pub(super) fn builder(lifetime: &Lifetime) -> tonic::transport::Server {
-    let builder = tonic::transport::Server::builder()
+/// The most bytes of headers in a request.
+const HEADER_BYTES: u32 = 16 << 10;
+
+/// An HTTP/1.1 connection is closed unless the headers of its next request arrive within this.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// tonic's own server cannot limit the headers of HTTP/1.1, or keep it from copying replies.
+fn http_settings() -> Builder<TokioExecutor> {
+    let mut builder = Builder::new(TokioExecutor::new());
+    builder
+        .http2()
+        .timer(TokioTimer::new())
         .initial_stream_window_size(WINDOW_BYTES)
         .initial_connection_window_size(WINDOW_BYTES)
         .max_frame_size(FRAME_BYTES)
+        .max_header_list_size(HEADER_BYTES)
         .max_concurrent_streams(MOST_STREAMS)
-        .http2_keepalive_interval(Some(PING_INTERVAL));
-    match lifetime.max_connection_age {
-        Some(age) => builder.max_connection_age(age.into()),
-        None => builder,
-    }
+        .keep_alive_interval(PING_INTERVAL);
+    builder
+        .http1()
+        .timer(TokioTimer::new())
+        .header_read_timeout(IDLE_TIMEOUT)
+        .max_buf_size(HEADER_BYTES as usize)
+        // hyper then holds a reply's own bytes until they are sent, and with them its lease.
+        .writev(true);
+    builder
 }
 
 impl Server {
@@ -50,12 +68,20 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// When the transport fails.
+    /// When `listener` reaches beyond loopback and the server has no token, unless it was built with
+    /// [`allow_anonymous`](super::ServerBuilder::allow_anonymous).
     pub async fn serve(
         self,
         listener: TcpListener,
         shutdown: impl Future<Output = ()>,
     ) -> io::Result<()> {
+        let address = listener.local_addr()?;
+        if self.is_exposed_at(address) {
+            let problem =
+                format!("anyone could call at {address}: set a token, or allow_anonymous");
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, problem));
+        }
+
         let (close, closed) = oneshot::channel();
         let Lifetime { drain_delay, grace_period, .. } = self.lifetime;
         let drain = async {
@@ -75,16 +101,20 @@ impl Server {
         let serve = async {
             let sockets = accept(listener, &self.lifetime, closed);
             match self.tls.clone() {
-                Some(tls) => self.serve_connections(tls.secure(sockets)).await?,
-                None => self.serve_connections(sockets).await?,
+                Some(tls) => {
+                    let streams = tls.secure(sockets);
+                    self.serve_connections(streams, |it| Some(it.get_ref().0.connection.clone()))
+                        .await;
+                }
+                None => self.serve_connections(sockets, |it| Some(it.connection.clone())).await,
             }
             self.middleware.callers.closed().await;
-            Ok(())
         };
         tokio::select! {
-            served = serve => served,
-            () = stop => Ok(()),
+            () = serve => {}
+            () = stop => {}
         }
+        Ok(())
     }
 
     /// Starts the server on the current Tokio runtime, with no socket, and connects to it. The
@@ -96,12 +126,12 @@ impl Server {
     pub fn in_process(self) -> Channel {
         let (connect, mut connections) = mpsc::unbounded_channel();
         let incoming = stream::poll_fn(move |context| connections.poll_recv(context));
-        tokio::spawn(async move { self.serve_connections(incoming).await });
+        tokio::spawn(async move { self.serve_connections(incoming, |_| None).await });
 
         // Real HTTP/2 over a pipe, so that deadlines and cancelling work as they do on a network.
         let connector = service_fn(move |_| {
             let (ours, theirs) = tokio::io::duplex(FRAME_BYTES as usize);
-            let sent = connect.send(Ok(theirs)).map_err(|_| io::Error::other("the server stopped"));
+            let sent = connect.send(theirs).map_err(|_| io::Error::other("the server stopped"));
             std::future::ready(sent.map(|()| TokioIo::new(ours)))
         });
         Endpoint::from_static("http://in-process")
@@ -113,16 +143,58 @@ impl Server {
     /// Once `incoming` ends, tells each peer to go away, and waits for the connections to close.
     async fn serve_connections<Io>(
         &self,
-        incoming: impl Stream<Item = Result<Io, Infallible>>,
-    ) -> io::Result<()>
-    where
-        Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
+        incoming: impl Stream<Item = Io>,
+        connection_of: impl Fn(&Io) -> Option<Arc<Connection>>,
+    ) where
+        Io: AsyncRead + AsyncWrite + Unpin + Send + 'static,
     {
-        let middleware = Arc::clone(&self.middleware);
-        let service = service_fn(move |request| Arc::clone(&middleware).call(request));
-        let serving =
-            self.transport.clone().serve_with_incoming_shutdown(service, incoming, pending());
-        serving.await.map_err(io::Error::other)
+        let stop = watch::Sender::new(());
+        let mut incoming = pin!(incoming);
+        while let Some(io) = incoming.next().await {
+            let connection = connection_of(&io);
+            tokio::spawn(self.serve_connection(io, connection, stop.subscribe()));
+        }
+        stop.send_replace(());
+        stop.closed().await;
+    }
+
+    fn serve_connection<Io>(
+        &self,
+        io: Io,
+        connection: Option<Arc<Connection>>,
+        mut stop: watch::Receiver<()>,
+    ) -> impl Future<Output = ()> + use<Io>
+    where
+        Io: AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    {
+        let shared = Arc::new((Arc::clone(&self.middleware), connection));
+        let service = hyper::service::service_fn(move |request: http::Request<_>| {
+            let shared = Arc::clone(&shared);
+            async move {
+                let (middleware, connection) = &*shared;
+                let response = middleware.call(request.map(Body::new), connection.as_ref()).await;
+                Ok::<_, Infallible>(response)
+            }
+        });
+        let max_age = self.lifetime.max_connection_age;
+        async move {
+            let settings = http_settings();
+            let mut serving = pin!(settings.serve_connection(TokioIo::new(io), service));
+            let grown_old = async {
+                match max_age {
+                    Some(age) => sleep(age.into()).await,
+                    None => pending().await,
+                }
+            };
+            tokio::select! {
+                _ = &mut serving => return,
+                _ = stop.changed() => {}
+                () = grown_old => {}
+            }
+            serving.as_mut().graceful_shutdown();
+            // A connection that fails has ended too, and its calls have logged how they went.
+            let _ = serving.await;
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
+use crate::http1::{JSON, Reply, request};
 use crate::support::{
     Run, Server, client_command, eventually, reckon, sample_game, server_command,
 };
@@ -58,6 +59,42 @@ fn tls_needs_a_trusted_certificate() {
     ask("http", &server, "").assert_fails(1, "server-unreachable");
     ask("http", &server, &keys.flags("--ca-cert @ca"))
         .assert_fails(2, "invalid-option, --server, https://");
+}
+
+#[test]
+fn json_is_served_over_tls_and_http1() {
+    use rustls::pki_types::pem::PemObject;
+
+    let keys = Keys::new();
+    let server = Server::start(&keys.flags("--tls-cert @cert --tls-key @key"));
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(PemObject::from_pem_file(keys.0.path().join("ca")).unwrap()).unwrap();
+    #[allow(deprecated)]
+    let provider = rustls::crypto::ring::default_provider().into();
+    let builder = rustls::ClientConfig::builder_with_provider(provider);
+    let builder = builder.with_safe_default_protocol_versions().unwrap();
+    let mut config = builder.with_root_certificates(roots).with_no_client_auth();
+    config.alpn_protocols = vec![b"http/1.1".to_vec()];
+    let tls =
+        rustls::ClientConnection::new(config.into(), "127.0.0.1".try_into().unwrap()).unwrap();
+    let mut stream = rustls::StreamOwned::new(tls, TcpStream::connect(&server.address).unwrap());
+    stream.write_all(&request("ComputeRanks", &[JSON], r#"{"values":[1],"queries":[1]}"#)).unwrap();
+    assert_eq!(Reply::read(stream).unwrap().json()["counts"][0], 1);
+}
+
+/// The address is reserved for documentation, so no machine has it, and nothing can listen on it.
+#[test]
+fn a_server_beyond_loopback_needs_a_token_or_client_certificates_or_the_flag() {
+    let keys = Keys::new();
+    let start = |flags: &str| {
+        let flags = keys.flags(&format!("--listen 192.0.2.1:1 {flags}"));
+        Run::of(server_command().args(shlex::split(&flags).unwrap()), "")
+    };
+    start("").assert_fails_with_text(1, "--allow-anonymous");
+    start("--tls-cert @cert --tls-key @key").assert_fails_with_text(1, "--allow-anonymous");
+    start("--allow-anonymous").assert_fails_with_text(1, "cannot listen");
+    start("--tls-cert @cert --tls-key @key --tls-client-ca @ca")
+        .assert_fails_with_text(1, "cannot listen");
 }
 
 #[test]

@@ -202,7 +202,7 @@ async fn encodings_and_content_types_follow_the_specification() {
     let refusal = send("application/grpc", "snappy", &members).await;
     assert_eq!(Status::from_header_map(refusal.headers()).unwrap().code(), Code::Unimplemented);
     assert_eq!(refusal.headers()["grpc-accept-encoding"], "gzip,zstd,identity");
-    assert_eq!(send("application/json", "gzip", &members).await.status(), 415);
+    assert_eq!(send("application/grpc+json", "gzip", &members).await.status(), 415);
 
     let mut wide = zstd::Encoder::new(Vec::new(), 1).unwrap();
     let wide = wide

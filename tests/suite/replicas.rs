@@ -10,6 +10,7 @@ use tonic::Code;
 use tonic::transport::Endpoint;
 use tonic_types::StatusExt;
 
+use crate::http1::{JSON, Reply, game_json, post, request, send};
 use crate::support::{Process, Server, eventually, free_address, hard_game, reckon};
 
 fn start_proxy(front: &str, replicas: [&Server; 2]) -> Process {
@@ -61,6 +62,25 @@ async fn refusals_of_large_requests_arrive_as_themselves_and_a_caller_who_leaves
     call.abort();
     server.shows(r#"reckon_calls_total{rpc="ComputePower",status="CANCELLED"} 1"#);
     server.shows("reckon_jobs_running 0");
+
+    let token = "authorization: Bearer t";
+    let padded = " ".repeat(20 << 20);
+    post(&front, "ComputeRanks", &[JSON], &padded).assert_error(
+        401,
+        "unauthenticated",
+        "BAD_TOKEN",
+    );
+    post(&front, "ComputeRanks", &[JSON, token], &padded).assert_error(
+        400,
+        "out_of_range",
+        "LIMIT_EXCEEDED",
+    );
+    let slow = request("ComputePower", &[JSON, token], game_json(&hard_game(60)));
+    let socket = send(&front, &slow).unwrap();
+    server.shows("reckon_jobs_running 1");
+    drop(socket);
+    server.shows(r#"reckon_calls_total{rpc="ComputePower",status="CANCELLED"} 2"#);
+    server.shows("reckon_jobs_running 0");
 }
 
 #[test]
@@ -84,14 +104,33 @@ fn no_call_fails_or_is_wrong_while_replicas_restart() {
             );
         }
     };
+    let by_json = request("ComputePower", &[JSON], game_json(&hard_game(30)));
+    let json_answer = || {
+        // As the manual says, a caller retries when the proxy has lost its replica.
+        eventually("an answer", || {
+            let reply = send(&front, &by_json).and_then(Reply::read).ok();
+            reply.filter(|reply| ![502, 503].contains(&reply.status))
+        })
+        .json()
+    };
+    let want_json = json_answer();
+    assert_eq!(want_json["voters"].as_array().unwrap().len(), 30);
+    let json_load = || {
+        while !done.load(Ordering::Relaxed) && start.elapsed() < Duration::from_secs(120) {
+            assert_eq!(json_answer(), want_json);
+        }
+    };
     let takes_calls = |replica: &Server| {
-        eventually("calls", || (replica.log().matches("\"OK\"").count() >= 30).then_some(()))
+        for protocol in ["\"grpc\"", "\"connect\""] {
+            eventually("calls", || (replica.log().matches(protocol).count() >= 20).then_some(()));
+        }
     };
 
     std::thread::scope(|scope| {
-        for _ in 0..4 {
+        for _ in 0..3 {
             scope.spawn(load);
         }
+        scope.spawn(json_load);
         // Each is stopped in good order once, and killed once.
         for (index, signal) in [(0, "TERM"), (1, "TERM"), (0, "KILL"), (1, "KILL")] {
             replicas.iter().for_each(takes_calls);
@@ -132,6 +171,7 @@ fn a_frozen_replica_gets_no_calls_until_it_thaws() {
     // Idle replicas take turns, so half of these would hang if the frozen one were still in use.
     for _ in 0..10 {
         assert_eq!(call(), want);
+        assert_eq!(post(&front, "ComputeRanks", &[JSON], "{}").status, 200);
     }
 
     let answers_before = answers_of_first();

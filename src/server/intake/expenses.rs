@@ -4,7 +4,7 @@
 
 use prost::encoding::decode_key;
 
-use super::field_len;
+use super::fields::field_len;
 
 /// The numbers of `SplitPaymentRequest.expenses`, `Expense.sharers` and `Expense.parts`.
 const EXPENSES: u32 = 13;

@@ -21,7 +21,10 @@ pub(in crate::server) struct Caller {
 
 impl Caller {
     pub fn new(peer: Option<SocketAddr>, headers: &HeaderMap) -> Self {
-        let traceparent = headers.get(TRACEPARENT).and_then(|value| value.to_str().ok());
+        // Of several, none can be trusted.
+        let mut all = headers.get_all(TRACEPARENT).iter();
+        let only = all.next().filter(|_| all.next().is_none());
+        let traceparent = only.and_then(|value| value.to_str().ok());
         Self {
             peer,
             trace_id: traceparent.and_then(trace_id).map(String::from),
@@ -58,6 +61,16 @@ fn hex(field: &str, digits: usize) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_traceparents_are_both_ignored() {
+        let value =
+            HeaderValue::from_static("00-0123456789abcdef0123456789abcdef-fedcba9876543210-01");
+        let mut headers = HeaderMap::from_iter([(TRACEPARENT, value.clone())]);
+        assert!(Caller::new(None, &headers).trace_id.is_some());
+        headers.append(TRACEPARENT, value);
+        assert_eq!(Caller::new(None, &headers).trace_id, None);
+    }
 
     #[test]
     fn only_a_well_formed_traceparent_gives_a_trace_id() {

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use tonic::Code;
 
 use crate::server::call::{Call, Rpc};
+use crate::server::protocol::Protocol;
 use crate::server::status::code_name;
 use crate::server::telemetry::caller::Caller;
 use crate::server::telemetry::metrics::Metrics;
@@ -15,8 +16,9 @@ use crate::server::telemetry::metrics::Metrics;
 /// Written when dropped, so that a call whose caller leaves is recorded too.
 pub(in crate::server) struct Record<'a> {
     rpc: Rpc,
+    protocol: Protocol,
     started: Instant,
-    deadline: Option<Instant>,
+    pub deadline: Option<Instant>,
     metrics: &'a Metrics,
     pub caller: Caller,
     pub request_bytes: usize,
@@ -27,16 +29,12 @@ pub(in crate::server) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn start(
-        rpc: Rpc,
-        caller: Caller,
-        deadline: Option<Instant>,
-        metrics: &'a Metrics,
-    ) -> Self {
+    pub fn start(rpc: Rpc, protocol: Protocol, caller: Caller, metrics: &'a Metrics) -> Self {
         Self {
             rpc,
+            protocol,
             started: Instant::now(),
-            deadline,
+            deadline: None,
             metrics,
             caller,
             request_bytes: 0,
@@ -77,6 +75,7 @@ impl Drop for Record<'_> {
             priced_micros = grant.map(|grant| grant.work.as_micros() as u64),
             priced_bytes = grant.map(|grant| grant.memory_bytes),
             micros = elapsed.as_micros() as u64,
+            protocol = self.protocol.name(),
             "call"
         );
     }
