@@ -24,6 +24,8 @@ const TABLE_NAME: &str = "my table.csv";
 struct Page {
     _process: Process,
     address: String,
+    /// What follows the address in the one that it prints.
+    path: String,
     /// Its working directory, which starts empty.
     folder: TempDir,
 }
@@ -37,8 +39,9 @@ impl Page {
 
         let mut first_line = String::new();
         BufReader::new(process.0.stdout.as_mut().unwrap()).read_line(&mut first_line).unwrap();
-        let address = first_line.trim_end().strip_prefix("http://").expect(&first_line).to_owned();
-        Self { _process: process, address, folder }
+        let url = first_line.trim_end().strip_prefix("http://").expect(&first_line);
+        let (address, path) = url.split_at(url.find('/').unwrap_or(url.len()));
+        Self { _process: process, address: address.to_owned(), path: path.to_owned(), folder }
     }
 
     /// Sends a request, and leaves its reply unread. `headers` may replace the usual ones.
@@ -407,4 +410,28 @@ fn leaving_a_long_job_cancels_it() {
     server.shows(r#"reckon_calls_total{rpc="ComputePower",status="CANCELLED"} 1"#);
     server.shows("reckon_jobs_running 0");
     assert!(page.ask("power --quota=6", BOARD)["answer"].is_object());
+}
+
+#[test]
+fn a_page_that_holds_a_token_needs_its_key() {
+    let server = Server::start_with("", &[("RECKON_TOKEN", "open-sesame")]);
+    let token = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&token, "open-sesame").unwrap();
+    let flags = format!("--server {} --token-file '{}'", server.address, token.path().display());
+    let page = Page::start(&flags);
+    let post = |page: &Page, query: &str| {
+        let origin = format!("https://{}", page.address);
+        page.fetch(
+            &format!("POST /answer{query}"),
+            &[("Origin", &origin)],
+            &form("page", "power", BOARD),
+        )
+    };
+    assert_eq!((page.get("/").status, page.get("/?key=").status), (403, 403));
+    assert_eq!((post(&page, "").status, post(&page, "?key=0").status), (403, 403));
+    assert_eq!(page.get(&page.path).status, 200);
+    assert!(post(&page, &page.path[1..]).body.contains("Birch"));
+
+    assert_ne!(Page::start(&flags).path, page.path);
+    assert!(post(&Page::start(&format!("{flags} --allow-anonymous")), "").body.contains("Birch"));
 }

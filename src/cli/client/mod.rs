@@ -120,6 +120,11 @@ impl Connection {
         self.link.server.is_some()
     }
 
+    /// Whether its calls carry a token or a client certificate.
+    pub fn has_credentials(&self) -> bool {
+        self.authorization.is_some() || self.link.has_client_certificate()
+    }
+
     /// As messages name it.
     fn server(&self) -> &str {
         self.link.server.as_deref().unwrap_or("the built-in server")

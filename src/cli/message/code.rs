@@ -114,6 +114,7 @@ pub(in crate::cli) enum Code {
     ServerFailed,
     TlsFailed,
     BadToken,
+    PlaintextToken,
     DeadlineExceeded,
     InvalidReply,
     Cancelled,

@@ -513,6 +513,9 @@ declare_options! {
 
         /// Print the address, and do not open a browser
         NoOpen(no_open: bool) = flag("--no-open").common();
+
+        /// Require no key, even when the page listens beyond loopback or holds credentials
+        AllowAnonymous(allow_anonymous: bool) = flag("--allow-anonymous");
     }
 
     CONNECTING, for &[Power, Rank, Split, Web] => {
@@ -539,5 +542,8 @@ declare_options! {
         /// Send the bearer token in this file. RECKON_TOKEN may hold the token instead
         TokenFile(token_file: Option<PathBuf>) = flag("--token-file")
             .takes("FILE", value_parser!(PathBuf)).global().env("RECKON_TOKEN_FILE");
+
+        /// Send the token without TLS even to a server on another machine
+        AllowPlaintextToken(allow_plaintext_token: bool) = flag("--allow-plaintext-token").global();
     }
 }

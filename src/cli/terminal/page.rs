@@ -9,12 +9,16 @@ use crate::cli::web::Site;
 pub(super) fn serve(options: &Options, log: &Log) -> Outcome<()> {
     // The page shows its own progress.
     let connection = Connection::new(options, |_| Box::new(()))?;
-    let site = Site::bind(options, log)?;
+    let site = Site::bind(options, &connection, log)?;
     let url = site.url();
     output::print(|out| writeln!(out, "{url}"))?;
     output::show(&Message::note(Code::Serving, "the page is served until you press Ctrl-C"));
 
-    if !options.no_open {
+    if site.has_key() {
+        // Other users could read the key in the command line of a browser started from here.
+        let text = "open that address in a browser. Anyone who has its key can use the page";
+        output::show(&Message::note(Code::Serving, text));
+    } else if !options.no_open {
         // A launcher may not return until its browser is closed.
         std::thread::spawn(move || {
             if open::that(&url).is_err() {

@@ -11,6 +11,7 @@ mod routes;
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
+use self::guard::Guard;
 use super::client::Connection;
 use crate::cli::message::{Code, Failure, Log, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Options};
@@ -23,10 +24,12 @@ const DEFAULT_ADDRESS: SocketAddr =
 pub(super) struct Site {
     listener: TcpListener,
     address: SocketAddr,
+    /// Where there is one, only those who know it can use the page.
+    key: Option<String>,
 }
 
 impl Site {
-    pub fn bind(options: &Options, log: &Log) -> Outcome<Self> {
+    pub fn bind(options: &Options, connection: &Connection, log: &Log) -> Outcome<Self> {
         let asked = options.listen.unwrap_or(DEFAULT_ADDRESS);
         let refusal = |error: std::io::Error| {
             let cause = match error.kind() {
@@ -42,12 +45,17 @@ impl Site {
         listener.set_nonblocking(true).map_err(refusal)?;
         let address = listener.local_addr().map_err(refusal)?;
 
-        if !address.ip().is_loopback() {
-            let cause = "the page has no login and no TLS, so anyone who can reach this address can \
-                use it, and can read what others send to it";
+        let is_exposed = !address.ip().to_canonical().is_loopback();
+        if is_exposed {
+            let cause = "the page has no TLS, so others on the network can read what is sent to it";
             log.report(Message::warning(Code::Serving, cause));
         }
-        Ok(Self { listener, address })
+        let needs_key = (is_exposed || connection.has_credentials()) && !options.allow_anonymous;
+        Ok(Self { listener, address, key: needs_key.then(random_key) })
+    }
+
+    pub fn has_key(&self) -> bool {
+        self.key.is_some()
     }
 
     /// Where a browser on this machine finds it.
@@ -56,13 +64,16 @@ impl Site {
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
-        format!("http://{address}")
+        match &self.key {
+            Some(key) => format!("http://{address}/?key={key}"),
+            None => format!("http://{address}"),
+        }
     }
 
     /// Serves the page until the process is stopped.
     pub fn serve(self, connection: Connection) -> Outcome<()> {
         let runtime = connection.runtime();
-        let router = routes::router(self.address, connection);
+        let router = routes::router(Guard { address: self.address, key: self.key }, connection);
         let served = runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             // A small answer must not wait for the browser's next packet.
@@ -75,4 +86,10 @@ impl Site {
             Failure::other(Message::error(Code::CannotListen, format!("the page stopped: {error}")))
         })
     }
+}
+
+fn random_key() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system gives random bytes");
+    format!("{:032x}", u128::from_le_bytes(bytes))
 }

@@ -1,6 +1,5 @@
 //! The page's files, and the one route that answers its form. None of this is an interface.
 
-use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use tokio::sync::Semaphore;
 
 use super::answer::{self, Reply};
 use super::form::Form;
-use super::guard::guard;
+use super::guard::{Guard, guard};
 use super::messages;
 use crate::cli::client::{Connection, Interest};
 use crate::cli::format::{Memory, Pool};
@@ -52,7 +51,7 @@ struct Shared {
     pool: Pool,
 }
 
-pub(super) fn router(address: SocketAddr, connection: Connection) -> Router {
+pub(super) fn router(rules: Guard, connection: Connection) -> Router {
     let labels = ([(header::CONTENT_TYPE, "application/json")], messages::labels().to_string());
     let mut router =
         Router::new().route("/answer", post(answer)).route("/labels.json", get(labels));
@@ -64,7 +63,7 @@ pub(super) fn router(address: SocketAddr, connection: Connection) -> Router {
         turns: Arc::new(Semaphore::new(MOST_JOBS)),
         pool: Pool::default(),
     };
-    router.layer(axum::middleware::from_fn_with_state(address, guard)).with_state(Arc::new(shared))
+    router.layer(axum::middleware::from_fn_with_state(rules, guard)).with_state(Arc::new(shared))
 }
 
 /// If the browser leaves, this future is dropped, and with it the interest that keeps the job going.

@@ -340,7 +340,7 @@ function isPlainNote(message) {
  * @returns {Promise<Reply | Blob>}
  */
 async function fetchReply(body, signal) {
-  const response = await fetch("/answer", { method: "POST", body, signal });
+  const response = await fetch(`/answer${location.search}`, { method: "POST", body, signal });
   if (!response.ok) {
     return failure(await response.text());
   }
