@@ -6,9 +6,7 @@
 use std::time::Duration;
 
 use peak_alloc::PeakAlloc;
-use reckon::power::{
-    self, CoalitionQuery, Goal, Index, Method, QuotaSearch, Rule, Search, WeightSearch,
-};
+use reckon::power::{self, CoalitionQuery, Goal, Index, Method, QuotaSearch, Rule, WeightSearch};
 use reckon::rank::{self, Numbers, Percentile};
 use reckon::{Budget, Error, Limits, split};
 
@@ -168,7 +166,7 @@ fn ledgers() -> Vec<(&'static str, split::Request)> {
 #[cfg(feature = "cli")]
 mod building {
     use prost::Message;
-    use reckon::proto::{self, ComputePowerRequest, compute_power_request, fairness_goal};
+    use reckon::proto::{self, ComputePowerRequest, compute_power_request};
     use tonic_types::StatusExt;
 
     use super::support::Server;
@@ -196,16 +194,7 @@ mod building {
     }
 
     fn goal_message(goal: &Goal) -> proto::FairnessGoal {
-        let mut message =
-            proto::FairnessGoal { populations: goal.populations.clone(), ..Default::default() };
-        if let Some(Search::Weights(search)) = &goal.search {
-            message.search = Some(fairness_goal::Search::WeightSearch(proto::WeightSearch {
-                total_votes: search.total_votes.unwrap_or(0),
-                most_votes_each: search.most_votes_each.unwrap_or(0),
-                no_veto: search.no_veto,
-            }));
-        }
-        message
+        proto::FairnessGoal { populations: goal.populations.clone(), ..Default::default() }
     }
 
     /// A server with too little intake says how much the request would lease.
