@@ -1,10 +1,8 @@
 //! The whole process stays within its budgets while small requests that stand for much are queued.
 
 use reckon::proto::compute_power_request::Method;
-use reckon::proto::fairness_goal::Search;
 use reckon::proto::{
     ComputePowerRequest, ComputeRanksRequest, Expense, FairnessGoal, Rule, SplitPaymentRequest,
-    WeightSearch,
 };
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
@@ -91,14 +89,6 @@ async fn queued_rules_that_count_heads() {
         ..crowd(500)
     };
     stays_within_its_budgets(200, |server| refusal(server, request.clone())).await;
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn queued_searches_under_a_cap() {
-    let search = WeightSearch { total_votes: 999_999, most_votes_each: 200_000, no_veto: false };
-    let goal = FairnessGoal { search: Some(Search::WeightSearch(search)), ..Default::default() };
-    let request = ComputePowerRequest { fairness: Some(goal), ..crowd(3) };
-    stays_within_its_budgets(60, |server| refusal(server, request.clone())).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

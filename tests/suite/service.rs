@@ -584,7 +584,7 @@ async fn the_manual_lists_every_reason_of_a_notice_and_each_can_happen() {
     let requests = [
         game("9", [1, 2]),
         game("0", [1, 2]),
-        with_goal("7", &[5, 4, 3], searching(10)),
+        with_goal("3/4", &[5, 4, 3], searching(12)),
         with_goal(">50%", &[5, 4, 3], FairnessGoal { tolerance: "1%".into(), ..searching(4) }),
         with_goal(
             ">50%",
@@ -631,7 +631,7 @@ async fn random_and_damaged_requests_get_an_answer_or_a_clean_refusal() {
     let server = Server::start("--max-work 10ms");
     let mut random = Rng::with_seed(11);
     let mut answers = 0;
-    for _ in 0..40 {
+    for _ in 0..45 {
         // A connection that keeps resetting streams is rightly closed, so this takes new ones.
         let channel = server.channel();
         for _ in 0..100 {
@@ -690,7 +690,12 @@ async fn each_kind_of_percentile_and_each_measure_reaches_its_solver() {
         (Measure::AbsoluteRange, "55"),
     ] {
         let search = Some(Search::QuotaSearch(QuotaSearch::default()));
-        let goal = FairnessGoal { measure: measure.into(), search, ..Default::default() };
+        let goal = FairnessGoal {
+            measure: measure.into(),
+            search,
+            allow_veto: true,
+            ..Default::default()
+        };
         let request =
             ComputePowerRequest { fairness: Some(goal), ..game(">50%", [28, 25, 25, 15, 1, 1]) };
         let reply = server.client().compute_power(request).await.unwrap().into_inner();
