@@ -317,3 +317,17 @@ fn naming_a_column_of_a_splitwise_export_is_a_question() {
     let run = reckon("split --settle --contribution-column Cost", export);
     run.assert_fails(2, "which-column, --name-column A");
 }
+
+#[test]
+fn a_flag_that_is_easy_to_mistake_points_to_the_one_that_was_meant() {
+    for (arguments, error) in [
+        ("power --column x", "unknown-option, --weight-column"),
+        ("split --column=x", "unknown-option, --contribution-column"),
+        ("rank --weight-column x", "unknown-option, use --column"),
+        ("rank --percentile 99", "invalid-option, --quantiles 99%"),
+        ("rank --percentile 99.9%", "invalid-option, --quantiles 99.9%"),
+    ] {
+        reckon(arguments, "").assert_fails(2, error);
+    }
+    assert!(!reckon("rank --percentile weakest", "").suggests("--quantiles"));
+}

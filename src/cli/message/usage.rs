@@ -7,7 +7,7 @@ use clap::error::{ContextKind, ErrorKind};
 
 use super::code::Code;
 use super::record::{Message, Suggestion};
-use crate::cli::options::Opt;
+use crate::cli::options::{Opt, Subcommand};
 use crate::error::quoted;
 
 /// Gives nothing unless the error is about one option. A request for help is not, for one.
@@ -17,8 +17,9 @@ pub(in crate::cli) fn usage_error(error: &clap::Error) -> Option<Message> {
     if error.kind() == ErrorKind::UnknownArgument {
         let text = format!("this command does not take {}", quoted(&argument));
         let mut message = Message::error(Code::UnknownOption, text);
-        if let Some(similar) = context(ContextKind::SuggestedArg).and_then(|it| Opt::with_flag(&it))
-        {
+        let spelt_alike = context(ContextKind::SuggestedArg).and_then(|it| Opt::with_flag(&it));
+        let usage = context(ContextKind::Usage).unwrap_or_default();
+        if let Some(similar) = main_column(&argument, &usage).or(spelt_alike) {
             message = message.suggest(Suggestion::option(similar).when("that is what you meant"));
         }
         return Some(message);
@@ -41,5 +42,27 @@ pub(in crate::cli) fn usage_error(error: &clap::Error) -> Option<Message> {
         (None, _) if error.kind() == ErrorKind::InvalidValue => "a value is missing".to_owned(),
         (None, _) => error.kind().to_string(),
     };
-    Some(Message::invalid(option, text))
+    let mut message = Message::invalid(option, text);
+    let number = value.trim_end_matches('%');
+    if option == Opt::Percentile && number.parse().is_ok_and(|it| (0.0..=100.0).contains(&it)) {
+        let quantile = Suggestion::set(Opt::Quantiles, format_args!("{number}%"));
+        message = message.suggest(quantile.to("find the value at that percentile"));
+    }
+    Some(message)
+}
+
+/// Each subcommand has its own flag for the column of numbers. If `flag` is one of those, gives the
+/// one for the subcommand that the `usage` line names.
+fn main_column(flag: &str, usage: &str) -> Option<Opt> {
+    let columns = [
+        (Subcommand::Power, Opt::WeightColumn),
+        (Subcommand::Rank, Opt::Column),
+        (Subcommand::Split, Opt::ContributionColumn),
+    ];
+    let given = Opt::with_flag(flag)?;
+    if !columns.iter().any(|&(_, option)| option == given) {
+        return None;
+    }
+    let subcommand: Subcommand = usage.split_whitespace().find_map(|word| word.parse().ok())?;
+    columns.into_iter().find(|&(owner, _)| owner == subcommand).map(|(_, option)| option)
 }
