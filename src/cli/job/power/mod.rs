@@ -190,13 +190,8 @@ impl Inquiry<'_> {
                 error.suggestions.extend(rounding::remedy(&request));
                 Failure::Input(error)
             }
-            Failure::Field(field)
-                if field.conflicts_with.is_none()
-                    && field.problem.contains("veto")
-                    && !self.options.no_veto =>
-            {
-                let allow = Suggestion::option(Opt::AllowVeto).to("accept a plan with a veto");
-                Message::error(Code::InvalidValue, field.problem).suggest(allow).into()
+            Failure::Field(field) if veto::is_unavoidable(&field) => {
+                veto::refusal(field, &request, &self.voters.now, self.options).into()
             }
             other => locate::on_its_row(other, self.places.as_ref(), names),
         })?;

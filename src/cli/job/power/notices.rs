@@ -70,6 +70,9 @@ impl ServerWarning {
                 Suggestion::option(Opt::Within).to("accept a larger deviation"),
             ];
         }
+        if self.is(NoticeReason::PlanGivesVeto) && case.may_keep_vetoes() {
+            return vec![Suggestion::option(Opt::NoVeto).to("look for a plan with no veto")];
+        }
         // The voters are then those with no population, whose kept votes are in the way.
         if self.is(NoticeReason::NoPlanFound)
             && let Some(total) = total_votes

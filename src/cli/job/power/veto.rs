@@ -1,7 +1,12 @@
-//! The trade-off of a search that gives nobody a new veto: how fair a plan with one would be.
+//! A search that gives nobody a new veto: how fair a plan with one would be, and what to do where
+//! every plan has one.
 
+use super::voters::Voters;
 use crate::cli::client::Connection;
-use crate::cli::message::Outcome;
+use crate::cli::message::{Code, Message, Outcome, Suggestion, WrongField};
+use crate::cli::options::{Opt, Options};
+use crate::cli::text::name_or_position;
+use crate::cli::total::Total;
 use crate::cli::view::power::Call;
 use crate::power::NoticeReason;
 use crate::proto::fairness_goal::Search;
@@ -44,4 +49,53 @@ pub(super) fn fairer_plan(main: &Call, connection: &Connection) -> Outcome<Optio
 fn worst_deviation(reply: &ComputePowerResponse) -> Option<f64> {
     let deviation = reply.plans.first()?.deviation?;
     Some(deviation.highest_relative.max(-deviation.lowest_relative))
+}
+
+/// Whether a search was refused because every plan gives a veto.
+pub(super) fn is_unavoidable(field: &WrongField) -> bool {
+    let fields = ["fairness.allow_veto", "fairness.weight_search.no_veto"];
+    field.conflicts_with.is_none() && fields.contains(&field.path.as_str())
+}
+
+pub(super) fn refusal(
+    field: WrongField,
+    request: &ComputePowerRequest,
+    voters: &Voters,
+    options: &Options,
+) -> Message {
+    let mut error = Message::error(Code::InvalidValue, field.problem);
+    if options.quota.len() > 1 {
+        error = error.in_context(format_args!("at {}", request.quota));
+    }
+    if let Some(new_total) = options.total_votes {
+        error.suggestions = fewer_votes_for_chairs(request, voters, new_total);
+    }
+    if options.no_veto {
+        return error.about(Opt::NoVeto);
+    }
+    error.suggest(Suggestion::option(Opt::AllowVeto).to("accept a plan with a veto"))
+}
+
+/// A member with no population keeps its votes, which are a larger share of a smaller total.
+fn fewer_votes_for_chairs(
+    request: &ComputePowerRequest,
+    voters: &Voters,
+    new_total: u64,
+) -> Vec<Suggestion> {
+    // These floats only choose a suggestion.
+    let roughly = |votes: &str| votes.parse::<f64>().unwrap_or(0.0);
+    let members = request.headcounts.iter().copied().chain(std::iter::repeat(1));
+    let total = roughly(&Total::of(request.weights.iter().zip(members)));
+
+    let mut suggestions = Vec::new();
+    for (row, population) in voters.populations.iter().enumerate() {
+        let kept = roughly(&request.weights[row]);
+        let scaled = (kept / total * new_total as f64).round().max(1.0);
+        if population.is_empty() && scaled < kept {
+            let name = name_or_position(voters.names.get(row).map_or("", String::as_str), row);
+            let set = Suggestion::set(Opt::Set, format_args!("{name}={scaled}"));
+            suggestions.push(set.to(format_args!("keep {name}'s share of the votes")));
+        }
+    }
+    suggestions
 }

@@ -9,7 +9,7 @@ use super::rules::RuleView;
 use crate::cli::document::colour::Colour;
 use crate::cli::text::{capitalised, listed, name_or_position, percent};
 use crate::proto::compute_power_request::Index;
-use crate::proto::fairness_goal::Measure;
+use crate::proto::fairness_goal::{Measure, Search};
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal};
 
 /// A sentence names this many voters, and counts the rest.
@@ -182,6 +182,14 @@ impl Case {
 
     pub(super) fn goal(&self) -> Option<&FairnessGoal> {
         self.request.fairness.as_ref()
+    }
+
+    /// Whether this is a search for weights under the default rule, which lets a present veto stay.
+    pub fn may_keep_vetoes(&self) -> bool {
+        self.goal().is_some_and(|goal| match &goal.search {
+            Some(Search::WeightSearch(search)) => !search.no_veto && !goal.allow_veto,
+            _ => false,
+        })
     }
 
     /// The share of power that a voter ought to have.

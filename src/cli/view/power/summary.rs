@@ -170,10 +170,10 @@ pub(super) fn worst_vote_deviation(case: &Case, plan: &Plan) -> Option<f64> {
     case.vote_deviations(plan).into_iter().flatten().map(f64::abs).reduce(f64::max)
 }
 
-/// "-3.10% to +2.85%", where there are populations.
+/// "-3.10% to +2.85%", where there are populations and the votes are not simply in proportion to them.
 pub(super) fn vote_deviations(case: &Case, plan: &Plan) -> Option<String> {
     let deviations: Vec<_> = case.vote_deviations(plan).into_iter().flatten().collect();
-    if deviations.is_empty() {
+    if deviations.is_empty() || plan.which == Which::Proportional {
         return None;
     }
     let range = extent(deviations.into_iter());

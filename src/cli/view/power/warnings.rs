@@ -1,10 +1,11 @@
-//! What only a comparison of two plans can warn of.
+//! The client's own warnings about a proposed plan.
 
-use super::Case;
 use super::plan::{Plan, Which, roughly};
+use super::{Case, roles};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::proto::fairness_goal::Search;
+use crate::proto::voter_power::Role;
 
 /// A share of the votes that changes by less than this factor is left to the table to show.
 const NOTABLE_CHANGE: f64 = 1.5;
@@ -13,7 +14,19 @@ impl Case {
     pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = Vec::from_iter(self.lowered_total());
         warnings.extend(self.outsiders().into_iter().filter_map(|row| self.kept_votes(row)));
+        warnings.extend(self.outsiders().into_iter().filter_map(|row| self.veto_of_outsider(row)));
         warnings
+    }
+
+    /// The server warns only of the vetoes of members with a population.
+    fn veto_of_outsider(&self, row: usize) -> Option<Message> {
+        let role = self.plan(Which::Proposed)?.voters[row].role;
+        if !matches!(role, Role::Veto | Role::Dictator) {
+            return None;
+        }
+        let cause = format!("the proposed plan {}", roles::confers(self, role, &[row]));
+        let fewer_votes = Suggestion::option(Opt::Set).to("change its votes");
+        Some(Message::warning(Code::PlanGivesVeto, cause).suggest(fewer_votes))
     }
 
     /// The total that a search for weights was given, unless that was only a ceiling.
