@@ -209,7 +209,7 @@ fn charts_are_drawn_even_of_degenerate_input() {
         ("power --quota 9 --weights 0,0", "", "Power against vote share"),
         ("power --quota 1 --weights 1 --fairest-quota", "", "The fairest quota is 1"),
         (
-            "power --quota 9 --weights 1e30,2e30 --fairest-quota --lowest-quota 2e30 --highest-quota 2e30",
+            "power --quota 9 --weights 1e30,2e30 --fairest-quota --lowest-quota 2e30 --highest-quota 2e30 --allow-veto",
             "",
             "The fairest quota",
         ),

@@ -119,12 +119,80 @@ fn the_chart_and_the_report_have_the_colours_and_the_refusals() {
 }
 
 #[test]
-fn the_fewest_who_can_block_are_named() {
-    assert_says("", "The Nakamoto coefficient at this quota is 2: North and Flint can block.");
-    let usual = reckon("power --quota 50%", PARLIAMENT).answer();
-    assert!(usual.contains("is 2: North and Flint can block.\n") && !usual.contains("usual"));
-    let even = reckon("power --quota 50% --weights 5,3,2", "").answer();
-    assert!(even.contains("is 2: voters 1 and 2 can block"), "{even}");
+fn the_nakamoto_coefficient_is_given_only_for_holdings() {
+    assert!(!said("").contains("Nakamoto"));
+    let stakes = PARLIAMENT.replace("party,seats,senate", "validator,stake,rank");
+    let answer = reckon("power --quota 50%", stakes).answer();
+    assert!(answer.contains("at this quota is 2: North and Flint can block."), "{answer}");
+}
+
+/// The text of each `<text>` element of the chart.
+fn chart_texts(flags: &str, table: &str) -> Vec<String> {
+    let folder = TempDir::new().unwrap();
+    let mut command = client_command(&format!("power --quota '>50%' --chart c.svg {flags}"));
+    Run::of(command.current_dir(&folder), table).answer();
+    let svg = std::fs::read_to_string(folder.path().join("c.svg")).unwrap();
+    let elements = svg.split("</text>").filter(|element| element.contains("<text"));
+    elements.map(|element| element.rsplit_once('>').unwrap().1.trim().to_owned()).collect()
+}
+
+#[test]
+fn a_share_of_the_seats_is_not_called_a_vote_share() {
+    for text in [said("--audit"), chart_texts("", PARLIAMENT).join(" ")] {
+        let text = text.to_lowercase();
+        assert!(text.contains("share of the seats") && !text.contains("vote share"), "{text}");
+    }
+}
+
+#[test]
+fn a_chart_wraps_a_long_name_and_takes_the_users_title() {
+    let name = "Voters of the Outer Skerries and the Lesser Northern Isles";
+    let table = PARLIAMENT.replace("Skerry", name);
+    let usual = chart_texts("", &table);
+    assert!(usual.join(" ").contains(&format!("{name} (dummy)")), "{usual:?}");
+
+    let titled = chart_texts("--title Night", &table);
+    assert_eq!(titled[0], "Night");
+    assert!(!titled.contains(&usual[0]), "{titled:?}");
+}
+
+#[test]
+fn a_joined_party_can_be_named() {
+    assert_says("--join Union=North,South", "Union 208");
+    assert_eq!(
+        listed("--join Union=North,South --with South"),
+        listed("--join Union=North,South --with Union")
+    );
+    assert_says("--join North=North,South", "North 208");
+    ask("--join Rose=North,South").assert_fails(2, "invalid-option, --join, Rose");
+}
+
+#[test]
+fn a_column_of_colours_needs_no_flag() {
+    let folder = TempDir::new().unwrap();
+    for header in ["colour", "Color"] {
+        let mut command = client_command("power --coalitions --chart c.svg");
+        Run::of(command.current_dir(&folder), PARLIAMENT.replace("colour", header)).answer();
+        assert!(std::fs::read_to_string(folder.path().join("c.svg")).unwrap().contains("#46962B"));
+    }
+}
+
+#[test]
+fn a_csv_of_coalitions_says_when_it_is_cut() {
+    // Any five of nine pass a motion, which makes 126 coalitions.
+    let flags = "power --quota 5 --weights 1,1,1,1,1,1,1,1,1 --coalitions --format csv";
+    let cut = reckon(flags, "");
+    assert_eq!(cut.out.lines().count(), 1 + 100);
+    assert!(cut.suggests("--most-coalitions") && cut.err.contains("126"), "{}", cut.err);
+    let whole = reckon(&format!("{flags} --most-coalitions 126"), "");
+    assert_eq!((whole.out.lines().count(), whole.err.as_str()), (1 + 126, ""));
+}
+
+#[test]
+fn rounding_counts_the_voters_that_it_zeroes_in_every_column() {
+    let table = "name,first,second\nA,50,50\nB,40,40\nC,2,30\nD,3,20\nE,30,4\n";
+    let flags = "power --quota 1/2 --quota 2/3 --weight-column first --weight-column second";
+    reckon(&format!("{flags} --round-to 10"), table).assert_warns("votes-rounded, 3 voters");
 }
 
 #[test]

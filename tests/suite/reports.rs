@@ -1,10 +1,14 @@
 //! What the client says of each plan, in the terminal and in the report.
 
-use crate::support::{Run, client_command};
+use crate::messages::Level;
+use crate::support::{Run, client_command, reckon};
 
-/// At three quarters, the fairest plan of 40 votes gives Ashford a veto.
+/// At three quarters, Ashford has a veto today, and in the fairest plan of 40 votes.
 const BOARD: &str = "town,population,votes,offered\n\
     Fenner,1200,1,3\nAshford,9000,30,13\nCrane,4100,4,8\nBell,5200,5,9\nDun,2500,2,5\nElm,1500,0,3\n";
+
+const CENSUS: &str =
+    "town,population\nFenner,1200\nAshford,9000\nCrane,4100\nBell,5200\nDun,2500\nElm,1500\n";
 
 const SEARCH: &str = "--quota 3/4 --fairest-weights --total-votes 40";
 
@@ -52,37 +56,116 @@ fn proposed_weights(csv: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_proposed_veto_is_warned_of_and_stands_beside_the_plan_that_its_remedy_gives() {
-    let plain = report(&format!("{SEARCH} --format csv"), BOARD);
-    plain.run.assert_warns("plan-gives-veto, Ashford, --no-veto");
-    assert!(plain.section("Finding").contains("The proposed plan gives Ashford a veto"));
-
-    let remedied = report(&format!("{SEARCH} --no-veto --format csv"), BOARD);
-    remedied.run.assert_quiet();
-    let schedule = rows(plain.section("The schedule to adopt"));
-    let column = |place: usize| schedule[..6].iter().map(|row| row[place]).collect::<Vec<_>>();
-    assert_eq!(column(1), proposed_weights(&plain.run.out));
-    assert_eq!(column(2), proposed_weights(&remedied.run.out));
-    assert_eq!(schedule[6..], [["Total votes", "40", "40"], ["Votes needed", "30", "30"]]);
-}
-
-#[test]
-fn a_fairest_quota_that_gives_a_veto_has_a_way_out_too() {
-    let flags = "--weights 4,3,2,1 --populations 1,1,1,1 --quota 6 --fairest-quota";
-    let first = report(flags, "");
-    first.run.assert_warns("plan-gives-veto, --highest-quota 6");
-    assert!(first.said().contains("The no-veto plan needs 6 of 10 votes"));
-    report(&format!("{flags} --highest-quota 6"), "").run.assert_quiet();
-}
-
-#[test]
-fn no_way_out_is_offered_where_there_is_none() {
-    let unanimity = report("--quota 100% --fairest-weights", BOARD);
-    unanimity.run.assert_warns("plan-gives-veto");
-    assert!(!unanimity.run.suggests("--no-veto"));
-    for text in [&unanimity.said(), unanimity.section("Finding")] {
-        assert!(text.contains("Every plan within the same limits gives a veto."), "{text}");
+fn a_clearly_fairer_plan_with_a_veto_stands_beside_the_proposal() {
+    let safe = report(SEARCH, CENSUS);
+    safe.run.assert_quiet();
+    assert!(safe.run.says(Level::Note, "fairer-with-veto, --allow-veto"));
+    for text in [&safe.said(), safe.section("At a quota of 3/4")] {
+        assert!(text.contains("The proposed plan has no veto and no dummy."), "{text}");
+        assert!(text.contains("The alternative plan gives Ashford a veto"), "{text}");
     }
+    assert!(safe.section("Finding").contains("from 63.19% to 25.53%, but it gives Ashford a veto"));
+
+    // The schedule and the CSV hold only the proposal.
+    let csv = report(&format!("{SEARCH} --format csv"), CENSUS).run.out;
+    assert!(!csv.contains("alternative"));
+    let schedule = rows(safe.section("The schedule to adopt"));
+    assert_eq!(schedule[..6].iter().map(|row| row[2]).collect::<Vec<_>>(), proposed_weights(&csv));
+
+    let allowed = report(&format!("{SEARCH} --allow-veto"), CENSUS);
+    allowed.run.assert_warns("plan-gives-veto, Ashford");
+    assert!(allowed.said().contains("The proposed plan gives Ashford a veto"));
+    assert!(!allowed.page.contains("alternative"));
+}
+
+#[test]
+fn a_present_veto_is_kept_unless_no_veto_takes_it_away() {
+    let kept = report(SEARCH, BOARD);
+    kept.run.assert_warns("plan-gives-veto, Ashford, --no-veto");
+    assert!(kept.section("Finding").contains("The proposed plan gives Ashford a veto"));
+
+    let removed = report(&format!("{SEARCH} --no-veto"), BOARD);
+    removed.run.assert_quiet();
+    assert!(removed.said().contains("The proposed plan has no veto and no dummy."));
+}
+
+#[test]
+fn a_fairest_quota_gives_no_new_veto_either() {
+    let flags = "--weights 4,3,2,1 --populations 1,1,1,1 --quota 6 --fairest-quota";
+    let safe = report(flags, "");
+    safe.run.assert_quiet();
+    assert!(safe.said().contains("The proposed plan needs 6 of 10 votes"));
+    assert!(safe.said().contains("The alternative plan needs 10 of 10 votes"));
+    report(&format!("{flags} --allow-veto"), "").run.assert_warns("plan-gives-veto");
+}
+
+#[test]
+fn a_search_stops_where_every_plan_gives_a_new_veto() {
+    let search = "power --fairest-weights --total-votes 40";
+    reckon(&format!("{search} --quota 2/3 --quota 100%"), CENSUS)
+        .assert_fails(2, "invalid-value, at 100%, --allow-veto");
+    let strict = reckon(&format!("{search} --quota 100% --no-veto"), BOARD);
+    strict.assert_fails(2, "invalid-value, --no-veto");
+    assert!(!strict.suggests("--allow-veto"));
+}
+
+#[test]
+fn a_census_gets_the_fewest_votes_within_two_percent_and_has_no_present_plan() {
+    // Votes of 2, 1, 1 and 1 give exactly these shares of the power.
+    let bare = "town,population\nAshford,3000\nBell,1000\nCrane,1000\nDun,1000\n";
+    let with_empty_votes = bare.replace('\n', ",\n").replacen(",\n", ",votes\n", 1);
+    for table in [bare, &with_empty_votes] {
+        let census = report("--quota majority --fairest-weights", table);
+        assert!(census.run.says(Level::Note, "default-used, 2%, --within, --total-votes"));
+        assert!(
+            census.said().contains("The proposed plan needs 3 of 5 votes"),
+            "{}",
+            census.run.out
+        );
+        assert!(census.section("Finding").contains("With votes in proportion to population"));
+        assert!(!census.page.contains("resent plan") && !census.said().contains("resent"));
+    }
+    // Votes in proportion to population cannot deviate from it.
+    assert!(!report("--quota 2/3", CENSUS).said().contains("ote share deviates"));
+}
+
+#[test]
+fn a_chair_in_a_census_has_its_own_cell_of_votes_or_those_that_are_set() {
+    let flags = "--quota majority --fairest-weights --total-votes 30 --format csv";
+    let bare = format!("{CENSUS}Chair,\n");
+    reckon(&format!("power {flags}"), &bare)
+        .assert_fails(2, "missing-number, line 8, --set Chair=1");
+
+    let set = report(&format!("{flags} --set Chair=2"), &bare).run;
+    set.assert_quiet();
+    assert_eq!(proposed_weights(&set.out)[6], "2");
+    let with_cell = CENSUS.replace('\n', ",\n").replacen(",\n", ",votes\n", 1) + "Chair,,2\n";
+    assert_eq!(report(flags, &with_cell).run.out, set.out);
+}
+
+#[test]
+fn the_finding_gives_both_deviations_and_votes_within_limits_the_second() {
+    let in_votes = |flags: &str| -> f64 {
+        let search = format!("--quota 3/5 --fairest-weights --total-votes 40 {flags}");
+        let reported = report(&search, CENSUS);
+        let finding = reported.section("Finding");
+        assert!(
+            finding.contains("Under it, the worst deviation of power from population share is")
+        );
+        let (_, rest) = finding.split_once("In votes, the worst deviation is ").unwrap();
+        rest.split_once('%').unwrap().0.parse().unwrap()
+    };
+    assert!(in_votes("") > 20.0);
+    assert!(in_votes("--votes-within 20%") <= 20.0);
+}
+
+#[test]
+fn a_number_of_votes_is_no_quota_for_plans_with_different_totals() {
+    reckon("power --quota 22 --compare-column offered", BOARD)
+        .assert_fails(2, "invalid-option, 41, --quota 22/42");
+    reckon("power --quota 22/42 --compare-column offered", BOARD).assert_quiet();
+    let same_total = BOARD.replace("30,13", "30,14");
+    reckon("power --quota 22 --compare-column offered", same_total).assert_quiet();
 }
 
 #[test]
@@ -94,7 +177,6 @@ fn each_sentence_about_roles_names_its_plan_and_every_line_fits() {
         "The present plan makes Fenner and Elm dummies",
         "The compared plan lets as few as 4 voters pass a motion, and 1 block one.",
         "The proposed plan gives Ashford a veto",
-        "The no-veto plan has no veto and no dummy.",
     ] {
         assert!(compared.said().contains(sentence), "{sentence}\n{}", compared.run.out);
         assert!(compared.section("At a quota of 3/4").contains(sentence), "{sentence}");
@@ -118,14 +200,39 @@ fn a_chair_is_no_doubtful_row_and_is_said_to_keep_its_votes() {
         report(&format!("--quota '>50%' --headcount-column aldermen {flags}"), WARDS).run
     };
     run("").assert_quiet();
-    for (total, code, remedy) in
-        [(300, "no-plan-found", "--set President=44"), (500, "votes-kept", "--set President=73")]
-    {
-        let search = format!("--fairest-weights --total-votes {total}");
-        run(&search).assert_warns(&format!("{code}, President, {remedy}"));
-        let remedied = run(&format!("{search} {remedy}"));
-        remedied.assert_quiet();
-        assert!(remedied.out.contains("The proposed plan"), "{remedied:?}");
+    let search = |total: u32| format!("--fairest-weights --total-votes {total}");
+    run(&search(500)).assert_warns("votes-kept, President, --set President=73");
+    run(&format!("{} --set President=73", search(500))).assert_quiet();
+
+    // The President's 190 votes would be a veto.
+    reckon(&format!("power --headcount-column aldermen {}", search(300)), WARDS)
+        .assert_fails(2, "invalid-value, --set President=44, --allow-veto");
+    run(&format!("{} --set President=44", search(300))).assert_quiet();
+}
+
+#[test]
+fn the_schedule_adds_up_and_a_warning_for_every_quota_is_given_once() {
+    let flags = "--quota majority --quota 3/5 --headcount-column aldermen --fairest-weights";
+    let wards = report(&format!("{flags} --total-votes 500"), WARDS);
+    assert_eq!(wards.run.messages().iter().filter(|it| it.matches("votes-kept")).count(), 1);
+    assert_eq!(wards.page.matches("so President has a much larger share").count(), 1);
+
+    let schedule = rows(wards.section("The schedule to adopt"));
+    let number = |row: usize, column: usize| -> u32 {
+        schedule[row][column].replace(',', "").parse().unwrap_or(0)
+    };
+    let [population, members, total] = [1, 2, 5];
+    for column in [population, members, 4, 6] {
+        assert_eq!((0..total).map(|row| number(row, column)).sum::<u32>(), number(total, column));
+    }
+    assert_eq!(
+        [number(total, population), number(total, members), number(total, 4)],
+        [3918, 9, 500]
+    );
+    for row in 0..total {
+        for each in [3, 5] {
+            assert_eq!(number(row, each) * number(row, members), number(row, each + 1));
+        }
     }
 }
 
@@ -138,7 +245,7 @@ fn a_report_takes_its_titles_from_the_file_and_its_order_from_sort() {
 
     // Ashford has 30 of 42 votes, and 9,000 of 23,500 people.
     let tables = rows(as_given.section("At a quota of 2/3"));
-    assert!(tables.contains(&vec!["Ashford", "9,000", "30", "+86.51%"]), "{tables:?}");
+    assert!(tables.contains(&vec!["Ashford", "38.30%", "30", "71.43%", "+86.51%"]), "{tables:?}");
 
     let sorted = report(&format!("{flags} --sort"), BOARD);
     let order = ["Ashford", "Bell", "Crane", "Dun", "Elm", "Fenner"];
@@ -162,8 +269,8 @@ fn a_large_body_is_listed_once_with_its_veto_up_front() {
 #[test]
 fn a_chair_that_a_plan_leaves_with_a_veto_is_warned_of() {
     let flags = "--quota 3/4 --headcount-column aldermen --fairest-weights --total-votes 200";
-    let chosen = report(&format!("{flags} --set President=60"), WARDS);
-    chosen.run.assert_warns("votes-kept, President, 30.00%, veto");
+    let chosen = report(&format!("{flags} --set President=60 --allow-veto"), WARDS);
+    chosen.run.assert_warns("plan-gives-veto, President");
     let finding = chosen.section("Finding");
     assert!(finding.contains("the present one with 60 votes for President, in place of 190"));
     assert!(finding.contains("The proposed plan gives President a veto"));
@@ -175,6 +282,6 @@ fn a_lower_total_and_a_quota_with_no_plan_are_said() {
     capped.run.assert_warns("total-lowered, 60, 100");
 
     let flags = "--quota '>50%' --quota 3/4 --headcount-column aldermen --fairest-weights";
-    let outvoted = report(&format!("{flags} --total-votes 300"), WARDS);
+    let outvoted = report(&format!("{flags} --total-votes 300 --allow-veto"), WARDS);
     assert!(outvoted.section("Finding").contains("found no plan to propose at &gt;50%."));
 }
