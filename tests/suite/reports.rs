@@ -122,6 +122,7 @@ fn a_census_gets_the_fewest_votes_within_two_percent_and_has_no_present_plan() {
             "{}",
             census.run.out
         );
+        assert!(census.section("Finding").contains("the fewest votes found to be within 2%."));
         assert!(census.section("Finding").contains("With votes in proportion to population"));
         assert!(!census.page.contains("resent plan") && !census.said().contains("resent"));
     }
@@ -136,7 +137,9 @@ fn a_chair_in_a_census_has_its_own_cell_of_votes_or_those_that_are_set() {
     reckon(&format!("power {flags}"), &bare)
         .assert_fails(2, "missing-number, line 8, --set Chair=1");
 
-    let set = report(&format!("{flags} --set Chair=2"), &bare).run;
+    let Reported { run: set, page } = report(&format!("{flags} --set Chair=2"), &bare);
+    let (finding, _) = page.split_once("The schedule to adopt").unwrap();
+    assert!(!finding.contains("The proportional plan makes Chair a dummy"));
     set.assert_quiet();
     assert_eq!(proposed_weights(&set.out)[6], "2");
     let with_cell = CENSUS.replace('\n', ",\n").replacen(",\n", ",votes\n", 1) + "Chair,,2\n";
@@ -156,6 +159,8 @@ fn the_finding_gives_both_deviations_and_votes_within_limits_the_second() {
         rest.split_once('%').unwrap().0.parse().unwrap()
     };
     assert!(in_votes("") > 20.0);
+    let limited = report(&format!("{SEARCH} --votes-within 50%"), BOARD);
+    assert!(limited.section("Appendix").contains("within 50% of its population share"));
     assert!(in_votes("--votes-within 20%") <= 20.0);
 }
 

@@ -8,7 +8,7 @@ use crate::cli::text::{capitalised, percent, short_count, signed_percent, signif
 use crate::proto::fairness_goal::Search;
 
 pub(super) const ESTIMATES: &str = "These figures are estimates, and not exact counts.";
-pub(super) const PROPORTIONAL: &str =
+const PROPORTIONAL: &str =
     "No votes were given, so the baseline is a plan with votes in proportion to population.";
 
 /// A paragraph for each plan.
@@ -25,9 +25,6 @@ pub(super) fn paragraphs(case: &Case) -> Vec<Vec<String>> {
 
 fn of_only_plan(case: &Case) -> Vec<String> {
     let mut sentences = refusals::sentences(case);
-    if case.baseline == Which::Proportional {
-        sentences.push(PROPORTIONAL.to_owned());
-    }
     sentences.push(passing(case));
     if case.reply.estimated {
         sentences.push(ESTIMATES.to_owned());
@@ -64,8 +61,7 @@ fn of_named_plan(case: &Case, plan: &Plan) -> Vec<String> {
             sentences.extend(against_proposed(case, plan));
             sentences.extend(proof(case, plan));
         }
-        Which::Proportional => sentences.insert(0, PROPORTIONAL.to_owned()),
-        Which::Present | Which::Compared => {}
+        Which::Present | Which::Proportional | Which::Compared => {}
     }
     sentences
 }
@@ -93,6 +89,9 @@ pub(super) fn what_changed(case: &Case) -> String {
 /// How to read the table, where that is not plain.
 pub(super) fn legend(case: &Case) -> Vec<String> {
     let mut sentences = Vec::new();
+    if case.baseline == Which::Proportional {
+        sentences.push(PROPORTIONAL);
+    }
     if case.request.headcounts.iter().any(|&count| count > 1) {
         sentences.push("A row's votes, shares and power are those of one of its members.");
     }

@@ -153,6 +153,10 @@ pub(super) fn overview(cases: &[Case]) -> Table<'_> {
             if case.goal().is_some() {
                 table.add(|i| Cell::deviation(plan.voters[i].deviation)).title("Deviation");
             }
+            // Its veto is the reason why the alternative is not proposed.
+            if plan.which == Which::WithVeto {
+                add_role(&mut table, plan);
+            }
             table.head_columns_from(start, &case.heading_with_quota(plan));
         }
     }

@@ -9,6 +9,7 @@ use crate::cli::document::report::{Part, Section};
 use crate::cli::text::short_count;
 use crate::cli::view::power::Case;
 use crate::cli::view::power::plan::Plan;
+use crate::proto::FairnessGoal;
 use crate::proto::fairness_goal::Search;
 
 const SWINGS: &str = "A swing is a way for the others to vote in which a member's own vote settles \
@@ -26,6 +27,7 @@ const DEVIATIONS: &str = "A deviation is a member's power over the share that it
 const LIMITS_ON_VOTES: &str = "Every district gets at least one vote, equal populations get equal \
     votes, and a larger one never gets fewer. A member with no district keeps its votes. Unless a \
     plan is said to be proved, a fairer one may exist.";
+const NO_NEW_VETO: &str = "It proposes no plan that gives a member a new veto.";
 const LAW: &str = "Nothing here says what any law requires or allows.";
 
 const TOO_LARGE: &str = "The CSV output of that command lists every member's power and swings.";
@@ -50,22 +52,40 @@ pub(super) fn section<'a>(subject: Subject<'a>, command: &str) -> Section<'a> {
 }
 
 fn method(case: &Case) -> Vec<String> {
-    let measure = format!("The search looks for the lowest {}.", case.measure_name());
-    let mut paragraphs = vec![SWINGS, MODEL, if case.reply.estimated { ESTIMATED } else { EXACT }];
-    let limits;
+    let accuracy = if case.reply.estimated { ESTIMATED } else { EXACT };
+    let mut paragraphs = Vec::from([SWINGS, MODEL, accuracy].map(String::from));
     if let Some(goal) = case.goal() {
-        paragraphs.push(DEVIATIONS);
-        match goal.search {
-            Some(Search::QuotaSearch(_)) => paragraphs.push(&measure),
-            Some(Search::WeightSearch(_)) => {
-                limits = format!("{measure} {LIMITS_ON_VOTES}");
-                paragraphs.push(&limits);
-            }
-            None => {}
-        }
+        paragraphs.push(DEVIATIONS.to_owned());
+        paragraphs.extend(search(case, goal));
     }
-    paragraphs.push(LAW);
-    paragraphs.into_iter().map(String::from).collect()
+    paragraphs.push(LAW.to_owned());
+    paragraphs
+}
+
+/// What a search looks for, and within which limits.
+fn search(case: &Case, goal: &FairnessGoal) -> Option<String> {
+    let mut sentences = vec![format!("The search looks for the lowest {}.", case.measure_name())];
+    let search = goal.search.as_ref()?;
+    if !goal.allow_veto {
+        sentences.push(NO_NEW_VETO.to_owned());
+    }
+    if let Search::WeightSearch(search) = search {
+        if !goal.vote_tolerance.is_empty() {
+            sentences.push(format!(
+                "Each share of the votes is kept within {} of its {}.",
+                goal.vote_tolerance,
+                case.yardstick()
+            ));
+        }
+        if search.most_votes_each > 0 {
+            sentences.push(format!(
+                "No district's member gets more than {} votes.",
+                search.most_votes_each
+            ));
+        }
+        sentences.push(LIMITS_ON_VOTES.to_owned());
+    }
+    Some(sentences.join(" "))
 }
 
 /// Every plan's swings. An estimate has none.

@@ -152,6 +152,14 @@ impl Finding<'_> {
         remark(&format!("That is no fairer than the {baseline} plan"), &|case| {
             is_found(case) && is_level(case)
         });
+        remark(
+            &format!("The plan has the fewest votes found to be within {}", goal.tolerance),
+            &|case| {
+                let is_within =
+                    case.plan(Which::Proposed).is_some_and(|plan| !plan.misses_tolerance);
+                is_within && !goal.tolerance.is_empty()
+            },
+        );
         remark(&format!("No plan within {} was found", goal.tolerance), &|case| {
             case.plan(Which::Proposed).is_some_and(|plan| plan.misses_tolerance)
         });
@@ -225,7 +233,11 @@ impl Finding<'_> {
                     continue;
                 }
                 for role in ROLES {
-                    let holders = plan.holders(role);
+                    let mut holders = plan.holders(role);
+                    // A chair's few votes say nothing beside a baseline of one for each resident.
+                    if which == Which::Proportional && case.plan(Which::Proposed).is_some() {
+                        holders.retain(|&row| case.target(row).is_some());
+                    }
                     if !holders.is_empty() {
                         let key = (which, role, holders);
                         quotas_of.entry(key).or_default().push(case.quota_as_written());
@@ -255,7 +267,7 @@ impl Finding<'_> {
         }
         let subject = match self.cases[0].plans.len() {
             1 => "No",
-            _ if plans().any(|plan| plan.which == Which::WithVeto) => "Under every other plan, no",
+            _ if plans().any(Plan::has_roles) => "Under the proposed plan, no",
             _ => "Under every plan, no",
         };
         Some(Part::Lead(format!(
