@@ -25,6 +25,7 @@ mod table;
 mod terminal;
 mod text;
 mod total;
+mod unit;
 mod view;
 mod web;
 

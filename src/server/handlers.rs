@@ -43,9 +43,9 @@ impl Handlers {
         message: ComputePowerRequest,
         call: &Call,
     ) -> Result<Task<impl Solve<ComputePowerResponse> + use<>>, Refusal> {
-        let unbuilt = convert::power::Unbuilt::new(message)?;
-        let pace = self.intake.pay_to_build(unbuilt.unpaid_bytes(&self.limits), call)?;
-        Ok(offloaded(pace, || unbuilt.prepare(&self.limits))?)
+        let unbuilt = convert::power::Unbuilt::new(message, self.limits.clone())?;
+        let pace = self.intake.pay_to_build(unbuilt.unpaid_bytes(), call)?;
+        Ok(offloaded(pace, || unbuilt.prepare())?)
     }
 }
 

@@ -155,8 +155,8 @@ fn routes(handlers: Handlers, health: Health) -> Routes {
 /// Whether a server with the default limits would take this game. It is only priced, and not solved.
 #[cfg(feature = "cli")]
 pub(crate) fn fits_default_limits(request: crate::proto::ComputePowerRequest) -> bool {
-    let unbuilt = convert::power::Unbuilt::new(request);
-    unbuilt.and_then(|unbuilt| unbuilt.prepare(&crate::budget::Limits::DEFAULT)).is_ok()
+    let unbuilt = convert::power::Unbuilt::new(request, crate::budget::Limits::DEFAULT);
+    unbuilt.and_then(convert::power::Unbuilt::prepare).is_ok()
 }
 
 #[cfg(test)]

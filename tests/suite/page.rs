@@ -75,16 +75,23 @@ impl Page {
     }
 
     #[track_caller]
-    fn file(&self, wanted: &str, words: &str, table: &str) -> String {
-        let response = self.fetch("POST /answer", &[], &form(wanted, words, table));
-        assert_eq!(response.status, 200, "{}", response.body);
-        response.body
+    fn file(&self, ending: &str, words: &str, table: &str) -> String {
+        let answer = &self.ask(words, table)["answer"];
+        let is_wanted = |file: &&Value| file["name"].as_str().unwrap().ends_with(ending);
+        let text = match ending {
+            "svg" => &parts(answer, "chart").next().unwrap()["wide"],
+            _ => &items(&answer["files"]).iter().find(is_wanted).unwrap()["text"],
+        };
+        let text = text.as_str().unwrap();
+        if ending == "csv" { text.strip_prefix('\u{feff}').unwrap() } else { text }.to_owned()
     }
 
     /// What the page's script is given to show.
     #[track_caller]
     fn ask(&self, words: &str, table: &str) -> Value {
-        serde_json::from_str(&self.file("page", words, table)).unwrap()
+        let response = self.fetch("POST /answer", &[], &form(words, table));
+        assert_eq!(response.status, 200, "{}", response.body);
+        serde_json::from_str(&response.body).unwrap()
     }
 }
 
@@ -102,7 +109,7 @@ impl Response {
 }
 
 /// What the page posts. `words` are the subcommand, and then each `--switch` or `--option=value`.
-fn form(wanted: &str, words: &str, table: &str) -> String {
+fn form(words: &str, table: &str) -> String {
     let words = shlex::split(words).unwrap();
     let options = words[1..].iter().map(|word| match word.split_once('=') {
         Some((option, value)) => json!({ "option": option, "value": value }),
@@ -112,13 +119,16 @@ fn form(wanted: &str, words: &str, table: &str) -> String {
         "subcommand": words[0],
         "options": options.collect::<Value>(),
         "tableName": TABLE_NAME,
-        "wanted": wanted,
     });
     format!("{head}\n{table}")
 }
 
 fn items(list: &Value) -> &[Value] {
     list.as_array().unwrap_or_else(|| panic!("{list} is no list"))
+}
+
+fn parts<'a>(answer: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
+    items(&answer["parts"]).iter().filter(move |part| part["kind"] == kind)
 }
 
 #[track_caller]
@@ -174,7 +184,7 @@ fn every_file_that_the_page_refers_to_is_served() {
 #[test]
 fn the_policy_allows_nothing_inline_or_from_elsewhere() {
     let page = Page::start("");
-    let report = page.fetch("POST /answer", &[], &form("report", "power --quota=6", BOARD));
+    let report = page.fetch("POST /answer", &[], &form("power --quota=6", BOARD));
     for response in [page.get("/"), page.get("/absent"), report] {
         let policy = response.header("content-security-policy");
         assert!(policy.contains("default-src 'none'"), "{policy}");
@@ -212,7 +222,7 @@ fn a_post_from_another_site_is_refused() {
 
     let origin = format!("http://{}", page.address);
     let own = [("Origin", &*origin), ("Sec-Fetch-Site", "same-origin")];
-    let response = page.fetch("POST /answer", &own, &form("csv", "power --quota=6", BOARD));
+    let response = page.fetch("POST /answer", &own, &form("power --quota=6", BOARD));
     assert_eq!(response.status, 200);
 }
 
@@ -227,7 +237,7 @@ fn an_upload_past_the_limit_is_refused_before_any_of_it_is_sent() {
 #[test]
 fn a_post_that_is_not_the_form_is_refused() {
     let page = Page::start("");
-    for body in ["", "quota=6\n", "{}\n", &form("poster", "power", BOARD)] {
+    for body in ["", "quota=6\n", "{}\n", &form("poster", BOARD)] {
         assert_eq!(page.fetch("POST /answer", &[], body).status, 400, "{body}");
     }
 }
@@ -238,7 +248,7 @@ fn a_taken_port_says_what_to_do() {
     let address = holder.local_addr().unwrap();
     let run = reckon(&format!("web --no-open --listen {address}"), "");
     run.assert_fails(1, &format!("cannot-listen, {address}"));
-    // Every other test here follows this remedy.
+    // Every other test here follows this suggestion.
     run.assert_fails(1, "cannot-listen, --listen 127.0.0.1:0");
 }
 
@@ -267,14 +277,14 @@ fn an_option_that_names_a_path_or_a_server_is_refused() {
 #[test]
 fn each_job_gives_the_same_files_as_the_command_that_it_shows() {
     let page = Page::start("");
-    let all = &["csv", "report", "chart"][..];
+    let all = &["csv", "html", "svg"][..];
     for (words, table, files) in [
         ("power --quota=>50% --quota=2/3 '--title=The board'", BOARD, all),
         ("power --quota=>50% --fairest-weights --total-votes=15", BOARD, all),
         ("power --coalitions --quota=>50% --with=Meadow --never=Meadow,Quarry", PARTIES, all),
-        ("split --settle", LEDGER, &["csv", "report"]),
-        ("split --payment=600.00 --basis=contribution --cap=300", CLAIMS, &["csv", "report"]),
-        ("rank --by=Desk '--quantiles=50%, 90%'", WAITS, &["csv", "chart"]),
+        ("split --settle", LEDGER, &["csv", "html"]),
+        ("split --payment=600.00 --basis=contribution --cap=300", CLAIMS, &["csv", "html"]),
+        ("rank --by=Desk '--quantiles=50%, 90%'", WAITS, &["csv", "svg"]),
     ] {
         let reply = page.ask(words, table);
         assert!(reply["answer"].is_object(), "{reply}");
@@ -293,17 +303,22 @@ fn each_job_gives_the_same_files_as_the_command_that_it_shows() {
         for &wanted in files {
             let expected = match wanted {
                 "csv" => printed("--format csv"),
-                "report" => written("--report report.html", "report.html"),
+                "html" => written("", "report.html"),
                 _ => written("", "chart.svg"),
             };
-            assert_eq!(page.file(wanted, words, table), expected, "the {wanted} of {words}");
+            // The command draws every chart in one file, and the page draws each by itself.
+            let body = |text: &str| text.lines().skip(2).take(20).collect::<String>();
+            let ours = page.file(wanted, words, table);
+            let is_same =
+                if wanted == "svg" { body(&ours) == body(&expected) } else { ours == expected };
+            assert!(is_same, "the {wanted} of {words}");
         }
     }
     assert_eq!(fs::read_dir(&page.folder).unwrap().count(), 0);
 }
 
 #[test]
-fn a_doubt_comes_with_its_row_and_a_remedy_that_works() {
+fn a_question_comes_with_its_row_and_a_suggestion_that_works() {
     let page = Page::start("");
     let clean = page.file("csv", "power --quota=6", BOARD);
     for (votes, code) in [("many", "not-a-number"), ("", "missing-number")] {
@@ -315,9 +330,9 @@ fn a_doubt_comes_with_its_row_and_a_remedy_that_works() {
         assert_eq!(error["column"], 2);
         assert_eq!(error["row"], json!(["Elm", "700", votes]));
 
-        let remedy = &error["remedies"][0];
-        let mut words = format!("power --quota=6 {}", remedy["option"].as_str().unwrap());
-        if let Some(value) = remedy["value"].as_str() {
+        let suggestion = &error["suggestions"][0];
+        let mut words = format!("power --quota=6 {}", suggestion["option"].as_str().unwrap());
+        if let Some(value) = suggestion["value"].as_str() {
             words += &format!("={value}");
         }
         assert_eq!(page.file("csv", &words, &table), clean, "{words}");
@@ -350,12 +365,12 @@ fn no_message_names_a_flag() {
         let messages = items(&reply["messages"]);
         assert!(!messages.is_empty(), "{words}");
 
-        let mut shown = vec![&reply["answer"]["paragraphs"]];
+        let mut shown = Vec::from_iter(
+            reply["answer"]["parts"].as_array().into_iter().flatten().map(|it| &it["sentences"]),
+        );
         for message in messages {
             shown.push(&message["text"]);
-            for remedy in items(&message["remedies"]) {
-                shown.extend([&remedy["label"], &remedy["setting"]]);
-            }
+            shown.extend(items(&message["suggestions"]).iter().map(|it| &it["label"]));
         }
         for text in shown {
             assert!(!text.to_string().contains("--"), "{words}: {text}");
@@ -374,9 +389,9 @@ fn markup_in_a_name_is_escaped_in_tables_and_charts() {
         ("rank --by=Desk", WAITS, "Tax"),
     ] {
         let reply = page.ask(words, &table.replace(name, "<u>A&B"));
-        let tables = items(&reply["answer"]["tables"]).iter();
-        let charts = items(&reply["answer"]["charts"]).iter().map(|chart| &chart["svg"]);
-        let parts: Vec<_> = tables.chain(charts).map(|part| part.as_str().unwrap()).collect();
+        let drawn = parts(&reply["answer"], "table").chain(parts(&reply["answer"], "chart"));
+        let parts: Vec<_> =
+            drawn.flat_map(|it| [&it["wide"], &it["narrow"]]).flat_map(Value::as_str).collect();
         assert!(!parts.is_empty(), "{words}");
         for markup in parts {
             assert!(markup.contains("&lt;u&gt;A&amp;B"), "{words}: {markup}");
@@ -393,7 +408,11 @@ fn a_long_table_is_cut_short_on_the_page_and_whole_in_the_csv() {
     let words = "split --payment=400.00 --basis=contribution";
 
     let reply = page.ask(words, &table);
-    let shown = reply["answer"]["tables"][0].as_str().unwrap().matches("Claimant ").count();
+    let shown = parts(&reply["answer"], "table").next().unwrap()["wide"]
+        .as_str()
+        .unwrap()
+        .matches("Claimant ")
+        .count();
     assert!((299..=300).contains(&shown), "{shown}");
     assert_eq!(page.file("csv", words, &table).matches("Claimant ").count(), 400);
 }
@@ -404,7 +423,7 @@ fn leaving_a_long_job_cancels_it() {
     let page = Page::start(&format!("--server http://{}", server.address));
     let table = format!("Votes\n{}\n", hard_game(60).weights.join("\n"));
 
-    let socket = page.send("POST /answer", &[], &form("page", "power --quota=>50%", &table));
+    let socket = page.send("POST /answer", &[], &form("power --quota=>50%", &table));
     server.shows("reckon_jobs_running 1");
     drop(socket);
     server.shows(r#"reckon_calls_total{rpc="ComputePower",status="CANCELLED"} 1"#);
@@ -421,11 +440,7 @@ fn a_page_that_holds_a_token_needs_its_key() {
     let page = Page::start(&flags);
     let post = |page: &Page, query: &str| {
         let origin = format!("https://{}", page.address);
-        page.fetch(
-            &format!("POST /answer{query}"),
-            &[("Origin", &origin)],
-            &form("page", "power", BOARD),
-        )
+        page.fetch(&format!("POST /answer{query}"), &[("Origin", &origin)], &form("power", BOARD))
     };
     assert_eq!((page.get("/").status, page.get("/?key=").status), (403, 403));
     assert_eq!((post(&page, "").status, post(&page, "?key=0").status), (403, 403));

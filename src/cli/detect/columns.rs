@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::number::is_measure;
 use super::row::{Cell, Content, Row};
 use super::words::{self, BARE_INDEX, BOOLEAN, INDEX, NAME, PERCENT, THING, Words};
 use crate::cli::message::{Code, Message, Outcome};
 use crate::cli::options::Opt;
+use crate::cli::unit::is_measure;
 use crate::error::quoted;
 
 /// A message lists at most this many columns.

@@ -1,10 +1,11 @@
 //! Finds the header, and where the data starts, among a table's first rows.
 
-use super::number::{is_currency, is_measure};
+use super::number::is_currency;
 use super::row::{Cell, Content, Row};
 use super::words::{self, NAME, is_column_name};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::options::Opt;
+use crate::cli::unit::is_measure;
 
 /// A header is looked for in this many rows.
 const SEARCHED_ROWS: usize = 50;

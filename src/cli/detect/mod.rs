@@ -13,6 +13,6 @@ pub(super) mod sums;
 pub(super) mod words;
 
 pub(super) use self::columns::{Column, Columns};
-pub(super) use self::number::{Evidence, Written, is_currency, is_measure, sure_decimal};
+pub(super) use self::number::{Evidence, Written, is_currency};
 pub(super) use self::row::{Cell, Content, Row, trim};
 pub(super) use self::style::{Problem, Style};

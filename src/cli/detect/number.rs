@@ -1,7 +1,9 @@
 //! One cell as a number: "$1,200.50", "1.200,50 €", "(35)", "31%", "2.8e+03".
 
-use crate::cli::options::Mark;
 use std::ops::Range;
+
+use crate::cli::options::Mark;
+use crate::cli::unit::is_measure;
 
 const CURRENCY_SIGNS: &str = "$€£¥￥₹₩₽₺₪₫₴₦₱฿¢";
 const CURRENCY_WORDS: &[&str] = &[
@@ -9,10 +11,6 @@ const CURRENCY_WORDS: &[&str] = &[
     "PLN", "CZK", "HUF", "BRL", "MXN", "ZAR", "US$", "CA$", "AU$", "NZ$", "HK$", "A$", "C$", "R$",
     "kr.", "kr", "zł", "Kč", "Fr.", "Rs.",
 ];
-
-/// Units that may follow a number. "k", "M" and "B" are not among them, since they may multiply it.
-const MEASURES: &str = "ns us µs μs ms msec s sec secs seconds min mins minutes h hr hrs hours days \
-    bytes kB KB MB GB TB KiB MiB GiB TiB mm cm km mg g kg ml kWh °C °F pts points votes seats shares";
 
 /// A number taken apart, with its separators not yet given a meaning.
 #[derive(Debug, Clone, Copy, Default)]
@@ -126,19 +124,6 @@ impl<'a> Written<'a> {
     }
 }
 
-/// An amount as the protocol writes it, if it can be read in only one way: "$6,000.00", but not "6,000".
-pub(in crate::cli) fn sure_decimal(text: &str) -> Option<String> {
-    let (number, evidence) = Written::parse(text)?;
-    if !number.unit.is_empty() && !is_currency(number.unit) {
-        return None;
-    }
-    match evidence {
-        Evidence::Nothing => number.decimal(Mark::Point),
-        Evidence::Only(mark) => number.decimal(mark),
-        Evidence::Ambiguous(_) => None,
-    }
-}
-
 /// From the first digit to the last, with the mark of ".5" or of "5.", but not the point of "Rs.5".
 fn digit_span(cell: &str) -> Option<Range<usize>> {
     let mut start = cell.find(|c: char| c.is_ascii_digit())?;
@@ -194,10 +179,6 @@ fn is_ticker(unit: &str) -> bool {
 
 pub(in crate::cli) fn is_currency(unit: &str) -> bool {
     unit.chars().count() == 1 && CURRENCY_SIGNS.contains(unit) || CURRENCY_WORDS.contains(&unit)
-}
-
-pub(in crate::cli) fn is_measure(unit: &str) -> bool {
-    MEASURES.split(' ').any(|known| known == unit)
 }
 
 fn is_digits(text: &str) -> bool {

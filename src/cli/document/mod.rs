@@ -38,8 +38,13 @@ pub(super) struct EditablePlan {
 pub(super) struct Document<'a> {
     /// For people.
     pub blocks: Vec<Block<'a>>,
-    /// For CSV.
+    /// The first of the blocks that answer what was asked. Those before it are background.
+    pub lead: usize,
+    /// For CSV, and one word for what it lists.
     pub data: Table<'a>,
+    pub subject: &'static str,
+    /// Further tables and their subjects, for a front end that offers a CSV of each.
+    pub more_data: Vec<(&'static str, Table<'a>)>,
     /// For JSON.
     pub replies: Vec<Reply<'a>>,
     /// These two are made only for a job that asks for them.
@@ -49,7 +54,16 @@ pub(super) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(blocks: Vec<Block<'a>>, data: Table<'a>, replies: Vec<Reply<'a>>) -> Self {
-        Self { blocks, data, replies, charts: Vec::new(), report: None }
+        Self {
+            blocks,
+            lead: 0,
+            data,
+            subject: "figures",
+            more_data: Vec::new(),
+            replies,
+            charts: Vec::new(),
+            report: None,
+        }
     }
 }
 

@@ -146,12 +146,10 @@ fn check_rank(options: &Options) -> Outcome<()> {
         return Err(Message::error(Code::OptionConflict, text).about(option).into());
     }
     // With no queries, a summary of the usual quantiles is given.
-    let Some(queries) = options.first_of(&[Opt::Queries, Opt::QueriesFile]) else { return Ok(()) };
-    if options.quantiles.is_empty() && options.quantile_method.is_some() {
+    let has_queries = options.first_of(&[Opt::Queries, Opt::QueriesFile]).is_some();
+    if has_queries && options.quantiles.is_empty() && options.quantile_method.is_some() {
         return Err(Message::needs(Opt::QuantileMethod, vec![Opt::Quantiles]).into());
     }
-    if !options.quantiles.is_empty() && options.format == Some(Format::Csv) {
-        return Err(Message::conflict(Opt::Quantiles, queries).in_context("in CSV").into());
-    }
+
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod context;
+mod filtered;
 mod locate;
 mod power;
 pub(super) mod rank;
@@ -29,5 +30,6 @@ pub(super) fn answer(
         Subcommand::Split => split::answer(options, sources.tables.next().transpose()?, &context),
         Subcommand::Web => Err(Failure::input(Code::InvalidRequest, "the page is no job")),
     };
-    answer.map_err(|failure| locate::on_its_option(failure, options))
+    let answer = answer.map_err(|failure| locate::on_its_option(failure, options))?;
+    Ok(filtered::with_filters_on_charts(answer, options))
 }

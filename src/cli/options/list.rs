@@ -138,6 +138,10 @@ declare_options! {
         Method(method: Option<compute_power_request::Method>) = flag("--method")
             .takes("METHOD", one_of(METHODS, compute_power_request::Method::from_str_name))
             .label("Allow an estimate").fills(&["method"]);
+
+        /// The most processor time for each count or search, such as 5s [default: the server's limit]
+        MaxWork(max_work: Option<Duration>) = flag("--max-work").takes("TIME", values::timeout)
+            .label("Time for the search").fills(&["max_work_ms"]);
     }
 
     "Fairer plans", for &[Power] => {
@@ -281,8 +285,8 @@ declare_options! {
     }
 
     "Counts and ranks", for &[Rank] => {
-        /// Count the values that are at most each of these
-        Queries(queries: Vec<Number>) = flag("--queries").takes_list(values::query).signed()
+        /// Count the values that are at most each of these, such as 100 or 250ms
+        Queries(queries: Vec<values::Query>) = flag("--queries").takes_list(values::query).signed()
             .common().label("How many values are at most").excludes(&[QueriesFile, Each]);
 
         /// A table of queries
@@ -294,7 +298,8 @@ declare_options! {
             .needs(&[QueriesFile]);
 
         /// Rank every row in its column, or in its group
-        Each(each: bool) = flag("--each").common().excludes(&[Quantiles, QuantileMethod, Chart]);
+        Each(each: bool) = flag("--each").common().label("Rank every row")
+            .excludes(&[Quantiles, QuantileMethod, Chart]);
 
         /// Count the values below each query, leaving out those equal to it
         ExcludeTies(exclude_ties: bool) = flag("--exclude-ties")
@@ -306,7 +311,7 @@ declare_options! {
     }
 
     "Quantiles", for &[Rank] => {
-        /// The quantiles to find: 50%,99%, p99 or 0.999 [default: a summary]
+        /// The quantiles to find: median, 50%,99%, p99 or 0.999 [default: a summary]
         Quantiles(quantiles: Vec<String>) = flag("--quantiles").takes_list(values::share).common()
             .label("Percentiles").fills(&["quantiles"]);
 
@@ -357,7 +362,7 @@ declare_options! {
 
         /// Reverse the sign of the amount in the rows that match, such as income. May be repeated
         Negate(negate: Vec<Condition>) = flag("--negate").takes("COLUMN=VALUE", Condition::parse)
-            .label("Reverse the sign where")
+            .label("Rows that are income")
             .excludes(&[Payment, Contributions, BalanceColumn]);
 
         /// The column of what each person is owed, negative for a debt

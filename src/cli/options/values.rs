@@ -10,6 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 
 use crate::cli::number::Number;
+use crate::cli::unit::is_measure;
 use crate::rank::Percentile;
 use crate::rank::quantile::Share;
 
@@ -189,14 +190,28 @@ pub(super) fn value(text: &str) -> Result<Number, String> {
     Number::parse(text.trim())
 }
 
-pub(super) fn query(text: &str) -> Result<Number, String> {
-    Number::parse_not_nan(text.trim())
+/// A number to count up to, and the unit that it was written with, if any.
+#[derive(Debug, Clone)]
+pub(in crate::cli) struct Query {
+    pub number: Number,
+    pub unit: String,
+}
+
+pub(super) fn query(text: &str) -> Result<Query, String> {
+    let text = text.trim();
+    let unit_start = text.rfind(|c: char| c.is_ascii_digit()).map_or(text.len(), |last| last + 1);
+    let (number, unit) = match text.split_at(unit_start) {
+        (number, unit) if is_measure(unit.trim()) || unit.trim() == "%" => (number, unit.trim()),
+        _ => (text, ""),
+    };
+    Ok(Query { number: Number::parse_not_nan(number)?, unit: unit.to_owned() })
 }
 
 pub(super) fn share(text: &str) -> Result<String, String> {
     let text = text.trim();
     let share = match text.strip_prefix(['p', 'P']) {
         Some(percentile) => as_percentage(percentile),
+        None if text.eq_ignore_ascii_case("median") => "50%".to_owned(),
         None => text.to_owned(),
     };
     Share::parse(&share, "").map_err(|error| error.problem())?;

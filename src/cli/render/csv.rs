@@ -8,7 +8,7 @@ use crate::cli::text::printable;
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-pub(super) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+pub(in crate::cli) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let mut columns = Vec::new();
     for column in &table.columns {
         if let Some(key) = &column.key {

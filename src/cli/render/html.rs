@@ -63,13 +63,11 @@ pub(in crate::cli) fn write(report: &Report) -> io::Result<String> {
     Ok(page.into_string())
 }
 
-/// One table for a screen, where it may scroll, with at most so many rows.
-pub(in crate::cli) fn on_a_screen(table: &Table, most_rows: usize) -> String {
-    let sheet = Sheet::with_rows(table, most_rows);
-    let columns = Vec::from_iter(0..sheet.titles.len());
+/// One table for a screen, with at most so many rows, in panels of at most so many digits across.
+pub(in crate::cli) fn on_a_screen(table: &Table, most_rows: usize, most_digits: usize) -> String {
     let is_cut = table.listed_rows().count() > most_rows;
     let markup = html! {
-        (sheet.panel(&columns))
+        (Sheet::with_rows(table, most_rows).in_panels("panel", most_digits))
         @if is_cut {
             p.remark { "These are the first " (most_rows) " rows. The CSV has them all." }
         }
@@ -87,7 +85,9 @@ fn part(part: &Part) -> io::Result<Markup> {
         Part::Command(text) => command(&printable(text)),
         Part::Table(table) => Sheet::new(table).in_panels("wide", DIGITS_ON_PAPER),
         Part::NarrowTable(table) => Sheet::new(table).in_panels("narrow", DIGITS_ON_A_PHONE),
-        Part::Chart(chart) => html! { figure { (PreEscaped(svg::draw(slice::from_ref(chart))?)) } },
+        Part::Chart(chart) => {
+            html! { figure { (PreEscaped(svg::draw(slice::from_ref(chart), svg::WIDE)?)) } }
+        }
     })
 }
 

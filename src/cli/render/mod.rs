@@ -1,6 +1,6 @@
 //! A document as text, CSV or JSON, its charts as SVG, and its report as HTML.
 
-mod csv;
+pub(super) mod csv;
 pub(super) mod html;
 mod json;
 mod panels;

@@ -7,11 +7,12 @@ use super::origin::Origin;
 use super::reading::Reading;
 use super::roster::Roster;
 use super::scan::Tally;
-use crate::cli::detect::{Column, is_currency, is_measure, words};
+use crate::cli::detect::{Column, is_currency, words};
 use crate::cli::format::{Kind, Source};
 use crate::cli::message::{Code, Failure, Log, Message, Outcome, Suggestion};
 use crate::cli::number::{Number, Numbers, parse_count};
 use crate::cli::options::{Opt, Options};
+use crate::cli::unit::is_measure;
 
 use crate::error::quoted;
 

@@ -8,6 +8,7 @@
 mod across;
 mod cells;
 mod choose;
+mod excerpt;
 mod filter;
 mod judge;
 pub(super) mod measurements;
@@ -26,8 +27,9 @@ mod totals;
 pub(super) use self::across::Across;
 pub(super) use self::cells::Blanks;
 pub(super) use self::choose::Role;
+pub(super) use self::excerpt::{all_cells, excerpt};
 pub(super) use self::filter::{Test, Verdict};
-pub(super) use self::open::{Table, excerpt};
+pub(super) use self::open::Table;
 pub(super) use self::origin::{Origin, Places, skip_lines};
 pub(super) use self::reading::Reading;
 pub(super) use self::roster::{Roster, name_key};

@@ -1,6 +1,5 @@
 //! Opens a table of any format, and finds its header and its columns in a sample of rows.
 
-use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::ops::ControlFlow;
 
@@ -12,7 +11,7 @@ use crate::cli::format::{
 };
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::options::{Delimiter, Lines, Opt, Options};
-use crate::cli::text::{counted, fitted};
+use crate::cli::text::counted;
 use crate::error::quoted;
 
 /// The header and the columns are worked out from this many rows, or from this much memory.
@@ -199,7 +198,7 @@ pub(super) fn wrong_encoding(row: &Row, column: usize) -> Message {
         )
 }
 
-fn open_contents(source: Source, options: &Options) -> Outcome<Contents> {
+pub(super) fn open_contents(source: Source, options: &Options) -> Outcome<Contents> {
     match format::open(source, options)? {
         Opened::Contents(contents) => Ok(contents),
         Opened::Text(mut text) => {
@@ -341,33 +340,4 @@ fn usual_width(rows: &[Row]) -> usize {
     }
     lengths.sort_unstable();
     lengths.get(lengths.len().saturating_sub(1) / 2).copied().unwrap_or(1)
-}
-
-/// The cells of the rows on these lines, as far as the table can be read, to show beside a question.
-pub(in crate::cli) fn excerpt(
-    lines: &[u64],
-    source: Source,
-    options: &Options,
-) -> BTreeMap<u64, Vec<String>> {
-    const MAX_CELLS: usize = 20;
-    const WIDEST_CELL: usize = 60;
-    let last_line = lines.iter().copied().max().unwrap_or(0);
-    let mut found = BTreeMap::new();
-    let mut is_done = false;
-    let Ok(mut contents) = open_contents(source, options) else { return found };
-    while !is_done && let Some(Ok(chunk)) = contents.chunks.next() {
-        let decoded = chunk.decode(Wanted::All, &mut |batch| {
-            for record in (0..batch.rows()).map(|index| batch.row(index)) {
-                if lines.contains(&record.line()) {
-                    let row = Row::of(record);
-                    let cells = row.cells().take(MAX_CELLS).map(|it| fitted(it.text, WIDEST_CELL));
-                    found.insert(row.line, cells.collect());
-                }
-                is_done = record.line() >= last_line;
-            }
-            if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        is_done |= decoded.is_err();
-    }
-    found
 }

@@ -52,7 +52,7 @@ pub(super) fn open_all(options: &Options, log: &Log) -> Outcome<Sources> {
 /// Writes the chart and the report. One that fails does not keep the other from being written.
 pub(super) fn save_all(options: &Options, document: &Document) -> Outcome<()> {
     let drawn = match &options.chart {
-        Some(path) => save(path, svg::draw(&document.charts)),
+        Some(path) => save(path, svg::draw(&document.charts, svg::WIDE)),
         None => Ok(()),
     };
     if let (Some(path), Some(report)) = (&options.report, &document.report)

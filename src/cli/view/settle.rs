@@ -14,7 +14,14 @@ impl Answer for SettleAnswer {
 
         let replies = vec![Reply::new(REPLY, None, &self.reply)];
         let report = self.statement.as_ref().map(|statement| settlement::report(self, statement));
-        Document { report, ..Document::new(blocks, self.transfers(), replies) }
+        let more_data = vec![("balances", self.people())];
+        Document {
+            report,
+            lead: 1,
+            subject: "transfers",
+            more_data,
+            ..Document::new(blocks, self.transfers(), replies)
+        }
     }
 }
 

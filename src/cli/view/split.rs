@@ -22,7 +22,7 @@ impl Answer for SplitAnswer {
         blocks.extend(self.assumption().map(Block::Advice));
         let replies = vec![Reply::new(REPLY, None, &self.reply)];
         let report = self.statement.as_ref().map(|statement| payment::report(self, statement));
-        Document { report, ..Document::new(blocks, self.table(), replies) }
+        Document { report, subject: "payouts", ..Document::new(blocks, self.table(), replies) }
     }
 }
 

@@ -6,53 +6,42 @@
 use bytes::Bytes;
 use serde_json::Value;
 
-use crate::cli::detect::sure_decimal;
+use super::fields;
 use crate::cli::message::{Code, Failure, Message, Outcome, usage_error};
 use crate::cli::options::{self, Opt, Options, Subcommand};
 use crate::error::quoted;
 
-const AMOUNTS: [Opt; 3] = [Opt::Payment, Opt::Cap, Opt::Minimum];
-
-/// What the answer is wanted as.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wanted {
-    Page,
-    Report,
-    Csv,
-    Chart,
-}
-
 pub(super) struct Form {
     pub subcommand: Subcommand,
-    /// Each by the name of its flag, with no value for a switch.
-    options: Vec<(String, Option<String>)>,
-    pub wanted: Wanted,
+    settings: Vec<Setting>,
     /// What the table is called in messages and in the command. It is never opened.
     pub table_name: String,
     pub table: Bytes,
+}
+
+struct Setting {
+    flag: String,
+    /// A switch has none.
+    value: Option<String>,
+    /// Whether the value is one that we suggested, and not one that was typed.
+    is_literal: bool,
 }
 
 impl Form {
     pub fn parse(mut body: Bytes) -> Option<Self> {
         let head = body.split_to(memchr::memchr(b'\n', &body)? + 1);
         let form: Value = serde_json::from_slice(&head).ok()?;
-        let mut options = Vec::new();
-        for option in form["options"].as_array()? {
-            let name = option["option"].as_str()?;
-            let value = option["value"].as_str().map(str::to_owned);
-            options.push((name.to_owned(), value));
+        let mut settings = Vec::new();
+        for setting in form["options"].as_array()? {
+            settings.push(Setting {
+                flag: setting["option"].as_str()?.to_owned(),
+                value: setting["value"].as_str().map(str::to_owned),
+                is_literal: setting["isLiteral"] == true,
+            });
         }
-        let wanted = match form["wanted"].as_str()? {
-            "page" => Wanted::Page,
-            "report" => Wanted::Report,
-            "csv" => Wanted::Csv,
-            "chart" => Wanted::Chart,
-            _ => return None,
-        };
         Some(Self {
             subcommand: form["subcommand"].as_str()?.parse().ok()?,
-            options,
-            wanted,
+            settings,
             table_name: form["tableName"].as_str()?.to_owned(),
             table: body,
         })
@@ -60,7 +49,7 @@ impl Form {
 
     pub fn options(&self) -> Outcome<Options> {
         let mut words = vec!["reckon".to_owned(), self.subcommand.to_string()];
-        for (flag, value) in &self.options {
+        for Setting { flag, value, is_literal } in &self.settings {
             let Some(option) = Opt::with_flag(flag).filter(|it| it.declaration().label.is_some())
             else {
                 return Err(Failure::input(
@@ -68,24 +57,19 @@ impl Form {
                     format_args!("the page has no option {}", quoted(flag)),
                 ));
             };
-            if option == Opt::Queries && value.as_deref().is_some_and(may_have_thousands) {
-                let cause =
-                    "write a thousand as 1000, and put a space after a comma between numbers";
-                return Err(Message::invalid(option, cause).into());
-            }
             words.push(match value {
-                Some(value) => format!("{option}={}", as_in_a_flag(option, value)),
+                Some(value) if *is_literal => format!("{option}={value}"),
+                Some(typed) => format!("{option}={}", fields::value(option, typed)?),
                 None => option.to_string(),
             });
         }
         // No file is opened or written under these names. They are for the command that is shown.
-        if Opt::Chart.belongs_to(self.subcommand) {
+        let has_no_chart = words.contains(&Opt::Each.to_string());
+        if Opt::Chart.belongs_to(self.subcommand) && !has_no_chart {
             words.push(format!("{}=chart.svg", Opt::Chart));
         }
-        match self.wanted {
-            Wanted::Report => words.push(format!("{}=report.html", Opt::Report)),
-            Wanted::Csv => words.push(format!("{}=csv", Opt::Format)),
-            Wanted::Page | Wanted::Chart => {}
+        if Opt::Report.belongs_to(self.subcommand) {
+            words.push(format!("{}=report.html", Opt::Report));
         }
         words.insert(2, format!("./{}", self.table_name));
 
@@ -95,15 +79,4 @@ impl Form {
         let (_, matches) = matches.subcommand().expect("a subcommand is required");
         Ok(options::parse(self.subcommand, matches))
     }
-}
-
-/// People write a sum as "$6,000.00", which a flag would not take.
-fn as_in_a_flag(option: Opt, value: &str) -> String {
-    let is_one_number = AMOUNTS.contains(&option);
-    sure_decimal(value).filter(|_| is_one_number).unwrap_or_else(|| value.to_owned())
-}
-
-/// Whether a comma in a list of numbers stands just before three digits, as in "1,000".
-fn may_have_thousands(list: &str) -> bool {
-    list.split(',').skip(1).any(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() == 3)
 }

@@ -6,23 +6,28 @@ use crate::cli::message::{Message, Step, Suggestion};
 use crate::cli::options::{Arity, Opt};
 use crate::cli::text::{capitalised, printable};
 
-/// From each flag to its label.
-pub(super) fn labels() -> Value {
-    let entry = |option: &Opt| Some((option.to_string(), option.declaration().label?.into()));
+/// What the page's script needs to know of each option that it may set.
+pub(super) fn options() -> Value {
+    let entry = |option: &Opt| {
+        let declaration = option.declaration();
+        let about =
+            json!({ "label": declaration.label?, "takesColumn": declaration.names_a_column() });
+        Some((option.to_string(), about))
+    };
     Opt::ALL.iter().filter_map(entry).collect::<Map<_, _>>().into()
 }
 
-fn label(option: Opt) -> String {
-    match option.declaration().label {
-        Some(label) => format!("“{label}”"),
-        None => option.to_string(),
-    }
+fn label(option: Opt) -> Option<String> {
+    option.declaration().label.map(|label| format!("“{label}”"))
 }
 
 /// `row` holds the cells on the message's line.
 pub(super) fn to_json(message: &Message, row: Option<&Vec<String>>) -> Value {
-    // The page has only one table, so it needs no name.
-    let text = Message { file: None, ..message.clone() }.sentence(label);
+    // The page has only one table, so it needs no name, and it has only the options with a label.
+    let mut on_the_page = Message { file: None, ..message.clone() };
+    on_the_page.option.take_if(|option| label(*option).is_none());
+    on_the_page.related.retain(|&option| label(option).is_some());
+    let text = on_the_page.sentence(|option| label(option).unwrap_or_default());
     // A context may start with a voter's name, which stays as it is written.
     let starts_with_a_name = message.context.as_ref().is_some_and(|it| !it.starts_with("at "));
     let text = if starts_with_a_name { text } else { capitalised(&text) };
@@ -35,7 +40,7 @@ pub(super) fn to_json(message: &Message, row: Option<&Vec<String>>) -> Value {
         "line": message.line,
         "column": message.column,
         "row": row,
-        "remedies": message.suggestions.iter().filter_map(button).collect::<Value>(),
+        "suggestions": message.suggestions.iter().filter_map(button).collect::<Value>(),
     })
 }
 
@@ -48,13 +53,14 @@ fn button(suggestion: &Suggestion) -> Option<Value> {
         Some(value) => format!("{label}: {value}"),
         None => label.to_owned(),
     };
+    let also =
+        |(option, value): &(Opt, String)| json!({ "option": option.to_string(), "value": value });
     Some(json!({
         "option": option.to_string(),
         "value": value,
         "needsValue": declaration.arity != Arity::Switch && value.is_none(),
         "isRepeatable": declaration.arity == Arity::Repeated,
         "label": printable(&capitalised(suggestion.reason().unwrap_or(&setting))),
-        "setting": printable(&setting),
-    "also": suggestion.also.as_ref().map(|(option, value)| json!({ "option": option.to_string(), "value": value })),
+        "also": suggestion.also.as_ref().map(also),
     }))
 }

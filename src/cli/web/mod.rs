@@ -3,10 +3,12 @@
 //! The browser holds the work and sends all of it with each question, so nothing is stored here.
 
 mod answer;
+mod fields;
 mod form;
 mod guard;
 mod messages;
 mod routes;
+mod shown;
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};

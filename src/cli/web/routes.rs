@@ -10,14 +10,14 @@ use axum::routing::{get, post};
 use http::{StatusCode, header};
 use tokio::sync::Semaphore;
 
-use super::answer::{self, Reply};
+use super::answer;
 use super::form::Form;
 use super::guard::{Guard, guard};
 use super::messages;
 use crate::cli::client::{Connection, Interest};
 use crate::cli::format::{Memory, Pool};
 
-/// A table of 128 MiB, and room for the form. page/data.js refuses a larger file before sending it.
+/// A table of 128 MiB, and room for the form. page/tables.js refuses a larger file before sending it.
 const MOST_UPLOAD_BYTES: usize = 129 << 20;
 const TOO_LARGE: &str = "That is past the page's limit of 128 MiB. The command line has none.";
 
@@ -27,21 +27,29 @@ const MOST_JOBS: usize = 4;
 /// An upload that stalls gives its turn up after this long.
 const LONGEST_UPLOAD: Duration = Duration::from_secs(120);
 
+const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 /// Each with its path and its type.
-const FILES: [(&str, &str, &str); 11] = [
+const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("/page.css", "text/css; charset=utf-8", include_str!("page/page.css")),
     ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/answer.js", SCRIPT, include_str!("page/answer.js")),
+    ("/clipboard.js", SCRIPT, include_str!("page/clipboard.js")),
     ("/controls.js", SCRIPT, include_str!("page/controls.js")),
-    ("/data.js", SCRIPT, include_str!("page/data.js")),
     ("/dom.js", SCRIPT, include_str!("page/dom.js")),
+    ("/entries.js", SCRIPT, include_str!("page/entries.js")),
     ("/examples.js", SCRIPT, include_str!("page/examples.js")),
+    ("/grid.js", SCRIPT, include_str!("page/grid.js")),
     ("/job.js", SCRIPT, include_str!("page/job.js")),
+    ("/main.js", SCRIPT, include_str!("page/main.js")),
+    ("/parties.js", SCRIPT, include_str!("page/parties.js")),
+    ("/result.js", SCRIPT, include_str!("page/result.js")),
+    ("/settings.js", SCRIPT, include_str!("page/settings.js")),
     ("/store.js", SCRIPT, include_str!("page/store.js")),
+    ("/tables.js", SCRIPT, include_str!("page/tables.js")),
+    ("/work.js", SCRIPT, include_str!("page/work.js")),
 ];
 
 struct Shared {
@@ -52,10 +60,10 @@ struct Shared {
 }
 
 pub(super) fn router(rules: Guard, connection: Connection) -> Router {
-    let labels = ([(header::CONTENT_TYPE, "application/json")], messages::labels().to_string());
+    let options = (JSON, messages::options().to_string());
     let mut router =
-        Router::new().route("/answer", post(answer)).route("/labels.json", get(labels));
-    for (path, content_type, text) in FILES {
+        Router::new().route("/answer", post(answer)).route("/options.json", get(options));
+    for &(path, content_type, text) in FILES {
         router = router.route(path, get(([(header::CONTENT_TYPE, content_type)], text)));
     }
     let shared = Shared {
@@ -91,12 +99,10 @@ async fn answer(State(shared): State<Arc<Shared>>, request: Request) -> Response
     let memory = Memory::new(&shared.pool, move || watcher.has_left());
     let job = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        answer::reply(&form, &connection, &memory)
+        answer::reply(&form, &connection, &memory).to_string()
     });
     match job.await {
-        Ok(Reply { content_type, body }) => {
-            ([(header::CONTENT_TYPE, content_type)], body).into_response()
-        }
+        Ok(reply) => (JSON, reply).into_response(),
         Err(_) => (StatusCode::INTERNAL_SERVER_ERROR, "The job failed on a bug in Reckon.")
             .into_response(),
     }

@@ -1,5 +1,7 @@
 //! Between the messages of `ComputePower` and the types of [`power`].
 
+use std::time::Duration;
+
 use super::{if_set, known, padded};
 use crate::budget::{Limits, Workers};
 use crate::error::{Error, Result, one_each_or_none};
@@ -15,32 +17,34 @@ use crate::server::intake::PARSED_FIELD_BYTES;
 pub(in crate::server) struct Unbuilt {
     request: power::Request,
     names: Vec<String>,
+    /// The server's, less any time that the request gives up.
+    limits: Limits,
 }
 
 impl Unbuilt {
-    pub fn new(mut message: ComputePowerRequest) -> Result<Self> {
+    pub fn new(mut message: ComputePowerRequest, mut limits: Limits) -> Result<Self> {
+        if message.max_work_ms > 0 {
+            limits.work = limits.work.min(Duration::from_millis(message.max_work_ms.into()));
+        }
         let names = std::mem::take(&mut message.names);
         if !message.weights.is_empty() {
             one_each_or_none("names", names.len(), message.weights.len())?;
         }
-        Ok(Self { request: request(message)?, names })
+        Ok(Self { request: request(message)?, names, limits })
     }
 
     /// An upper bound on what [`Self::prepare`] takes beyond the message's own lease.
-    pub fn unpaid_bytes(&self, limits: &Limits) -> u64 {
+    pub fn unpaid_bytes(&self) -> u64 {
         let request = &self.request;
         let populations = request.fairness.as_ref().map_or(0, |goal| goal.populations.len());
         let paid = PARSED_FIELD_BYTES * (request.weights.len() + populations) as u64;
-        power::footprint::bytes_to_build(request, limits).saturating_sub(paid)
+        power::footprint::bytes_to_build(request, &self.limits).saturating_sub(paid)
     }
 
-    pub fn prepare(
-        self,
-        limits: &Limits,
-    ) -> Result<Task<impl Solve<ComputePowerResponse> + use<>>> {
-        let Self { request, names } = self;
+    pub fn prepare(self) -> Result<Task<impl Solve<ComputePowerResponse> + use<>>> {
+        let Self { request, names, limits } = self;
         let name_bytes = names.iter().map(String::len).sum();
-        let job = power::Job::new(&request, name_bytes, limits)?;
+        let job = power::Job::new(&request, name_bytes, &limits)?;
         Ok(Task {
             grant: job.grant,
             solve: move |workers: &Workers| Ok(response(job.solve(workers)?, names)),

@@ -120,6 +120,10 @@ fn game(options: &Options, voters: &Voters, place: usize) -> ComputePowerRequest
         quota: options.quota[place].clone(),
         weights: voters.weights_at(place).to_vec(),
         headcounts: voters.headcounts.clone(),
+        // Zero would mean no limit.
+        max_work_ms: options
+            .max_work
+            .map_or(0, |it| it.as_millis().clamp(1, u32::MAX.into()) as u32),
         also_required: rules(&options.and),
         alternatives: options.or.iter().map(|way| RuleSet { rules: rules(&way.0) }).collect(),
         method: options.method.unwrap_or_default().into(),

@@ -58,6 +58,7 @@ pub(super) fn answer(
         store.finish()?;
         (described, rank_each_group(options, &store, &queries, &quantiles, context)?)
     };
+    read::check_units_of_queries(&described, context)?;
     let ties = Ties::excluded_if(options.exclude_ties);
     Ok(Box::new(RankAnswer { described, queries, ties, shares, method, groups }))
 }

@@ -6,13 +6,39 @@ use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::number::Number;
 use crate::cli::options::Opt;
 use crate::cli::table::measurements::{self, Measurement, Sink};
+use crate::cli::unit::measure;
 use crate::cli::view::rank::Described;
 
 pub(super) fn queries(table: Option<Source>, context: &Context) -> Outcome<Vec<Number>> {
     match table {
         Some(source) => measurements::read_queries(source, context.options, context.log),
-        None => Ok(context.options.queries.clone()),
+        None => Ok(context.options.queries.iter().map(|query| query.number).collect()),
     }
+}
+
+/// A query's unit must be that of the values, which their cells or their header may give.
+pub(super) fn check_units_of_queries(described: &Described, context: &Context) -> Outcome<()> {
+    let header = &described.value_header;
+    let in_header = |word: &str| measure(word).or(measure(&word.to_lowercase()));
+    let of_values = match &described.unit {
+        Some(unit) => measure(unit).or(Some(unit)),
+        None => header.rsplit([' ', '_', '-', '.', '(', ')', '[', ']']).find_map(in_header),
+    };
+    let units =
+        context.options.queries.iter().map(|query| measure(&query.unit).unwrap_or(&query.unit));
+    let mut units = units.filter(|unit| !unit.is_empty()).peekable();
+    let Some(&first) = units.peek() else { return Ok(()) };
+    let expected = of_values.unwrap_or(first);
+    if let Some(other) = units.find(|&unit| unit != expected) {
+        let text =
+            format!("{other} and {expected} are different units; write each number in {expected}");
+        return Err(Message::error(Code::MixedUnits, text).about(Opt::Queries).into());
+    }
+    if of_values.is_none() {
+        let text = format!("the values have no unit, and are taken to be in {expected}");
+        context.log.report(Message::note(Code::DefaultUsed, text));
+    }
+    Ok(())
 }
 
 pub(super) fn values(

@@ -4,8 +4,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::{
-    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, MARGIN, NAME_COLUMNS, RULED, anchored, colour,
-    text_width, wrapped,
+    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, MARGIN, NAME_COLUMNS, RULED, anchored, colour, scaled,
+    text_width, width_of, wrapped,
 };
 use crate::cli::document::chart::{Bars, Tone, extent};
 use crate::cli::text::brief_percent;
@@ -17,13 +17,13 @@ const FIGURE_FONT: (&str, u32) = (FONT.0, 12);
 /// The axis reaches at least this far, even where every bar is empty.
 const SHORTEST_AXIS: f64 = 1e-4;
 
-pub(super) fn height(bars: &Bars) -> usize {
-    frame_height(bars, BAR_HEIGHT * (bars.series.len() + 1))
+pub(super) fn height(bars: &Bars, width: i32) -> usize {
+    frame_height(bars, width, BAR_HEIGHT * (bars.series.len() + 1))
 }
 
 /// Each row is at least `row_height` high, and has room for the longest name.
-pub(super) fn frame_height(bars: &Bars, row_height: usize) -> usize {
-    let lines = bars.names.iter().map(|name| wrapped(name, NAME_COLUMNS).len()).max().unwrap_or(0);
+pub(super) fn frame_height(bars: &Bars, width: i32, row_height: usize) -> usize {
+    let lines = names(bars, width).iter().map(Vec::len).max().unwrap_or(0);
     AXIS_HEIGHT + bars.names.len() * row_height.max(lines * LABEL_HEIGHT as usize + 4)
 }
 
@@ -47,13 +47,14 @@ pub(super) fn draw(area: &Area, bars: &Bars) -> Drawn {
 /// Draws the axis, the names and the line at zero. On the canvas that it returns, positions across
 /// are shares, and each name has a row of height 1.
 pub(super) fn draw_frame<'a>(area: &Area<'a>, bars: &Bars) -> Drawn<Canvas<'a>> {
-    let names: Vec<_> = bars.names.iter().map(|name| wrapped(name, NAME_COLUMNS)).collect();
+    let width = width_of(area);
+    let names = names(bars, width);
     let widest_name = names.iter().flatten().map(|line| text_width(line)).max().unwrap_or(0);
     let rows = names.len() as f64;
 
     let shares = bars.series.iter().flat_map(|series| series.shares.iter().flatten().copied());
     let reach = extent(shares.chain([0.0, SHORTEST_AXIS]));
-    let room_for_figures = 0.1 * (reach.end - reach.start);
+    let room_for_figures = (reach.end - reach.start) / scaled(10, width) as f64;
     let left = if reach.start < 0.0 { reach.start - room_for_figures } else { 0.0 };
     let right = reach.end + room_for_figures;
 
@@ -66,7 +67,7 @@ pub(super) fn draw_frame<'a>(area: &Area<'a>, bars: &Bars) -> Drawn<Canvas<'a>> 
     chart
         .configure_mesh()
         .disable_y_mesh()
-        .x_labels(8)
+        .x_labels(scaled(8, width).max(4))
         .max_light_lines(0)
         .bold_line_style(RULED)
         .label_style(FONT)
@@ -86,6 +87,11 @@ pub(super) fn draw_frame<'a>(area: &Area<'a>, bars: &Bars) -> Drawn<Canvas<'a>> 
     }
     canvas.draw(&PathElement::new([(0.0, 0.0), (0.0, rows)], colour(Tone::Yardstick)))?;
     Ok(canvas)
+}
+
+/// The lines of each name.
+fn names(bars: &Bars, width: i32) -> Vec<Vec<String>> {
+    bars.names.iter().map(|name| wrapped(name, scaled(NAME_COLUMNS, width))).collect()
 }
 
 fn beyond_the_end(figure: String, share: f64) -> Text<'static, (i32, i32), String> {

@@ -8,8 +8,8 @@ use crate::cli::document::chart::{Bars, Tone};
 
 const ROW_HEIGHT: usize = 20;
 
-pub(super) fn height(dots: &Bars) -> usize {
-    frame_height(dots, ROW_HEIGHT)
+pub(super) fn height(dots: &Bars, width: i32) -> usize {
+    frame_height(dots, width, ROW_HEIGHT)
 }
 
 pub(super) fn draw(area: &Area, dots: &Bars) -> Drawn {

@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::{
-    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, MARGIN, NAME_COLUMNS, WIDTH, anchored, text_width,
+    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, MARGIN, NAME_COLUMNS, anchored, text_width, width_of,
 };
 use crate::cli::document::chart::{Level, Plot, Rule};
 use crate::cli::text::fitted;
@@ -70,7 +70,7 @@ impl Frame<'_, '_> {
             .map(|&(x, rule)| Span { middle: x, size: room(rule) + LABEL_GAP })
             .collect();
 
-        for (&(x, rule), middle) in rules.iter().zip(spread(&wishes, 0, WIDTH)) {
+        for (&(x, rule), middle) in rules.iter().zip(spread(&wishes, 0, width_of(self.area))) {
             self.area.draw(&DashedPathElement::new(
                 [(x, self.top), (x, self.bottom)],
                 6,

@@ -4,13 +4,14 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::{
-    Area, Drawn, FONT, LINE_HEIGHT, MARGIN, WIDTH, anchored, colour, dots, text_width, wrapped,
+    Area, Drawn, FONT, LINE_HEIGHT, MARGIN, anchored, colour, dots, scaled, text_width, width_of,
+    wrapped,
 };
 use crate::cli::document::chart::{Chart, Figure, Piece, Tone};
 
 const TITLE_FONT: (&str, u32) = ("sans-serif", 21);
 
-/// The most that fits on a line.
+/// The most that fits on a line of a wide chart.
 const TITLE_COLUMNS: usize = 84;
 const CAPTION_COLUMNS: usize = 120;
 const LEGEND_COLUMNS: usize = 102;
@@ -25,8 +26,8 @@ struct Entry {
 }
 
 impl Entry {
-    fn lines(tone: Tone, name: &str) -> Vec<Self> {
-        let lines = wrapped(name, LEGEND_COLUMNS).into_iter().enumerate();
+    fn lines(tone: Tone, name: &str, width: i32) -> Vec<Self> {
+        let lines = wrapped(name, scaled(LEGEND_COLUMNS, width)).into_iter().enumerate();
         lines.map(|(place, name)| Self { tone: (place == 0).then_some(tone), name }).collect()
     }
 
@@ -35,18 +36,19 @@ impl Entry {
     }
 }
 
-pub(super) fn height(chart: &Chart) -> usize {
-    10 + LINE_HEIGHT * (captions(chart).len() + legend(chart).len())
+pub(super) fn height(chart: &Chart, width: i32) -> usize {
+    10 + LINE_HEIGHT * (captions(chart, width).len() + legend(chart, width).len())
 }
 
 pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
-    let middle = WIDTH / 2;
+    let width = width_of(area);
+    let middle = width / 2;
     let mut y = 20;
-    for (line, font) in captions(chart) {
+    for (line, font) in captions(chart, width) {
         area.draw(&Text::new(line, (middle, y), anchored(font, HPos::Center)))?;
         y += LINE_HEIGHT as i32;
     }
-    let legend = legend(chart);
+    let legend = legend(chart, width);
     let widths = legend.iter().map(|line| line.iter().map(Entry::width).sum::<i32>());
     let left = middle - widths.max().unwrap_or(0) / 2 + PATCH_ROOM;
     for line in legend {
@@ -71,28 +73,34 @@ pub(super) fn draw(area: &Area, chart: &Chart) -> Drawn {
 }
 
 /// The captions in lines that fit, each with its font.
-fn captions(chart: &Chart) -> Vec<(String, (&'static str, u32))> {
+fn captions(chart: &Chart, width: i32) -> Vec<(String, (&'static str, u32))> {
     let mut lines = Vec::new();
     for (place, caption) in chart.captions.iter().enumerate() {
         let font = if place == 0 { TITLE_FONT } else { FONT };
         let columns = if place == 0 { TITLE_COLUMNS } else { CAPTION_COLUMNS };
-        lines.extend(wrapped(caption, columns).into_iter().map(|line| (line, font)));
+        lines.extend(wrapped(caption, scaled(columns, width)).into_iter().map(|line| (line, font)));
     }
     lines
 }
 
 /// The entries, in lines that fit.
-fn legend(chart: &Chart) -> Vec<Vec<Entry>> {
+fn legend(chart: &Chart, width: i32) -> Vec<Vec<Entry>> {
     let entries: Vec<_> = match &chart.figure {
-        Figure::Bars(bars) | Figure::Dots(bars) => {
-            bars.series.iter().flat_map(|series| Entry::lines(series.tone, &series.name)).collect()
-        }
+        Figure::Bars(bars) | Figure::Dots(bars) => bars
+            .series
+            .iter()
+            .flat_map(|series| Entry::lines(series.tone, &series.name, width))
+            .collect(),
         Figure::Plot(plot) => {
-            plot.legend.iter().flat_map(|(tone, name)| Entry::lines(*tone, name)).collect()
+            plot.legend.iter().flat_map(|(tone, name)| Entry::lines(*tone, name, width)).collect()
         }
         Figure::Stacks(stacks) => {
             let entry = |piece: &Piece| {
-                Entry::lines(Tone::Own(piece.colour), &format!("{} {}", piece.name, piece.figure))
+                Entry::lines(
+                    Tone::Own(piece.colour),
+                    &format!("{} {}", piece.name, piece.figure),
+                    width,
+                )
             };
             stacks.pieces.iter().flat_map(entry).collect()
         }
@@ -100,7 +108,7 @@ fn legend(chart: &Chart) -> Vec<Vec<Entry>> {
     let mut lines: Vec<Vec<Entry>> = Vec::new();
     for entry in entries {
         let has_room = |line: &[Entry]| {
-            line.iter().map(Entry::width).sum::<i32>() + entry.width() <= WIDTH - MARGIN
+            line.iter().map(Entry::width).sum::<i32>() + entry.width() <= width - MARGIN
         };
         match lines.last_mut() {
             Some(line) if has_room(line) => line.push(entry),

@@ -23,8 +23,9 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<io::Error>>;
 
-/// Sizes are in pixels.
-const WIDTH: i32 = 860;
+/// Sizes are in pixels. A chart is drawn at one of these widths: the second is for a phone.
+pub(in crate::cli) const WIDE: i32 = 860;
+pub(in crate::cli) const NARROW: i32 = 410;
 const MARGIN: i32 = 24;
 const LINE_HEIGHT: usize = 24;
 /// That of a name or a label on several lines.
@@ -63,19 +64,20 @@ fn colour(tone: Tone) -> RGBColor {
 }
 
 /// Draws the charts one below the other.
-pub(in crate::cli) fn draw(charts: &[Chart]) -> io::Result<String> {
+pub(in crate::cli) fn draw(charts: &[Chart], width: i32) -> io::Result<String> {
     let mut svg = String::new();
-    let size = (WIDTH as u32, charts.iter().map(height).sum());
+    let size = (width as u32, charts.iter().map(|chart| height(chart, width)).sum());
     let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
     draw_on(page, charts).map_err(io::Error::other)?;
     Ok(svg)
 }
 
 fn draw_on(mut page: Area, charts: &[Chart]) -> Drawn {
+    let width = width_of(&page);
     page.fill(&WHITE)?;
     for chart in charts {
-        let (area, rest) = page.split_vertically(height(chart));
-        let (top, below) = area.split_vertically(head::height(chart) as u32);
+        let (area, rest) = page.split_vertically(height(chart, width));
+        let (top, below) = area.split_vertically(head::height(chart, width) as u32);
         head::draw(&top, chart)?;
         match &chart.figure {
             Figure::Bars(figure) => bars::draw(&below, figure)?,
@@ -88,14 +90,23 @@ fn draw_on(mut page: Area, charts: &[Chart]) -> Drawn {
     page.present()
 }
 
-fn height(chart: &Chart) -> u32 {
+fn height(chart: &Chart, width: i32) -> u32 {
     let figure = match &chart.figure {
-        Figure::Bars(figure) => bars::height(figure),
-        Figure::Dots(figure) => dots::height(figure),
+        Figure::Bars(figure) => bars::height(figure, width),
+        Figure::Dots(figure) => dots::height(figure, width),
         Figure::Stacks(figure) => stacks::height(figure),
         Figure::Plot(figure) => plot::height(figure),
     };
-    (head::height(chart) + figure) as u32
+    (head::height(chart, width) + figure) as u32
+}
+
+fn width_of(area: &Area) -> i32 {
+    area.dim_in_pixel().0 as i32
+}
+
+/// The share of so many `columns` of a wide chart that one of this `width` has room for.
+fn scaled(columns: usize, width: i32) -> usize {
+    columns * width as usize / WIDE as usize
 }
 
 /// The viewer chooses the font, so this is a generous guess.

@@ -7,8 +7,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::{
-    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, NAME_COLUMNS, RULED, WIDTH, anchored, colour, guides,
-    text_width, wrapped,
+    Area, Canvas, Drawn, FONT, LABEL_HEIGHT, NAME_COLUMNS, RULED, anchored, colour, guides,
+    text_width, width_of, wrapped,
 };
 use crate::cli::document::chart::{Axis, Layer, Plot, Point};
 use crate::cli::text::fitted;
@@ -41,7 +41,7 @@ pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
         .build_cartesian_2d(divisible(&plot.x.range), divisible(&plot.y.range))?;
     chart
         .configure_mesh()
-        .x_labels(ticks_that_fit(&plot.x, WIDTH - EDGE - Y_LABELS_WIDTH - right_edge))
+        .x_labels(ticks_that_fit(&plot.x, width_of(area) - EDGE - Y_LABELS_WIDTH - right_edge))
         .y_labels(MOST_TICKS as usize)
         .max_light_lines(0)
         .bold_line_style(RULED)

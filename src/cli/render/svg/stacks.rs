@@ -5,7 +5,7 @@ use std::ops::Range;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Drawn, FONT, MARGIN, RULED, WIDTH, anchored, colour, text_width};
+use super::{Area, Drawn, FONT, MARGIN, RULED, anchored, colour, text_width, width_of};
 use crate::cli::document::chart::{Piece, Stack, Stacks, Tone};
 use crate::cli::text::printable;
 
@@ -30,7 +30,7 @@ pub(super) fn draw(area: &Area, stacks: &Stacks) -> Drawn {
     let longest =
         stacks.rows.iter().map(length).fold(stacks.line.max(stacks.track).max(1e-9), f64::max);
     let widest_label = stacks.rows.iter().map(|row| text_width(&row.label)).max().unwrap_or(0);
-    let room = WIDTH - 2 * MARGIN - 12 - widest_label.min(WIDEST_LABEL);
+    let room = width_of(area) - 2 * MARGIN - 12 - widest_label.min(WIDEST_LABEL);
     let x = |share: f64| MARGIN + (f64::from(room) * share / longest).round() as i32;
     let line = x(stacks.line);
 
@@ -57,7 +57,7 @@ pub(super) fn draw(area: &Area, stacks: &Stacks) -> Drawn {
     area.draw(&PathElement::new(ends, WHITE.stroke_width(4)))?;
     area.draw(&PathElement::new(ends, BLACK.stroke_width(2)))?;
     let half = text_width(&stacks.line_label) / 2;
-    let middle = line.min(WIDTH - MARGIN - half).max(MARGIN + half);
+    let middle = line.min(width_of(area) - MARGIN - half).max(MARGIN + half);
     area.draw(&Text::new(stacks.line_label.as_str(), (middle, 14), anchored(FONT, HPos::Center)))
 }
 

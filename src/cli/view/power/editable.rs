@@ -40,9 +40,13 @@ fn editable(case: &Case, plan: &Plan) -> EditablePlan {
     };
     add_column("Population", populations.to_vec());
     add_column("Members", headcounts.iter().map(u32::to_string).collect());
-    add_column("Votes", case.request.weights.clone());
-    if is_proposed {
-        add_column("Plan to try", plan.voters.iter().map(|voter| voter.votes.clone()).collect());
+    let planned = plan.voters.iter().map(|voter| voter.votes.clone()).collect();
+    // A new board has no present votes to compare a proposal with.
+    if is_proposed && case.main().which != Which::Proportional {
+        add_column("Votes", case.request.weights.clone());
+        add_column("Plan to try", planned);
+    } else {
+        add_column("Votes", planned);
     }
     add_column(
         "Colour",

@@ -31,6 +31,13 @@ const REPLY: &str = "reckon.v1.ComputePowerResponse";
 impl Answer for PowerAnswer {
     fn document(&self) -> Document<'_> {
         let mut document = Document::new(self.blocks(), self.data(), self.replies());
+        if let [case] = &self.cases[..]
+            && case.reply.coalitions.is_some()
+        {
+            document.lead = document.blocks.len() - coalitions::blocks(case).len();
+            document.subject = "list";
+            document.more_data.push(("power", voters::table(case)));
+        }
         if self.has_charts {
             document.charts = self.charts();
         }

@@ -36,7 +36,15 @@ pub(in crate::cli) struct EachAnswer {
 impl Answer for EachAnswer {
     fn document(&self) -> Document<'_> {
         let replies = self.groups.iter().map(Ranked::as_reply).collect();
-        Document::new(vec![Block::Table(self.table())], self.table(), replies)
+        let mut document = Document::new(vec![Block::Table(self.table())], self.table(), replies);
+        if self.ties == Ties::Included {
+            let mut ranks = self.table();
+            for column in &mut ranks.columns {
+                column.key.clone_from(&column.title);
+            }
+            document.more_data.push(("ranks", ranks));
+        }
+        document
     }
 }
 
@@ -49,7 +57,12 @@ impl EachAnswer {
         add_group_columns(&mut table, group_headers, copied);
         table.add(|i| Cell::Text(name_or_position(&entries[i].name, i))).key("name").title("Name");
         let value = |i: usize| entries[i].value.map_or(Cell::Absent, Cell::exact);
-        table.add(value).key("value").title("Value");
+        table.add(value).key("value");
+        let or_absent = |i: usize| entries[i].value.map_or(Cell::exact("absent"), Cell::exact);
+        table.add(or_absent).title("Value");
+        let from_top =
+            self.figure(|reply, place| Cell::exact(reply.value_count - reply.counts[place] + 1));
+        table.add(from_top).title_if(self.ties == Ties::Included, "Rank from top");
 
         let count = self.figure(|reply, place| Cell::exact(reply.counts[place]));
         table.add(count).key("count").title(count_title(self.ties));

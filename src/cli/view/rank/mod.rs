@@ -60,7 +60,13 @@ impl Answer for RankAnswer {
             ));
         }
 
-        let data = if has_quantiles { self.quantiles() } else { self.counts() };
+        let data = match (has_quantiles, self.queries.is_empty()) {
+            (true, true) => self.quantiles(),
+            (true, false) => {
+                Table::stack("kind", vec![("quantile", self.quantiles()), ("count", self.counts())])
+            }
+            (false, _) => self.counts(),
+        };
         let replies = self.groups.iter().map(Ranked::as_reply).collect();
         let mut document = Document::new(blocks, data, replies);
         if self.groups.iter().any(|group| group.sample.is_some()) {
@@ -101,7 +107,10 @@ impl RankAnswer {
         table.add(move |i| Cell::exact(self.queries[i % each])).key("query").title(query_title);
         let count = move |i: usize| Cell::exact(group(i).reply.counts[i % each]);
         table.add(count).key("count").title(count_title(self.ties));
-        table.add(move |i| Cell::Share(group(i).share(i % each))).title("Share");
+        let share = table.add(move |i| Cell::Share(group(i).share(i % each))).title("Share");
+        if !self.shares.is_empty() {
+            share.key("share");
+        }
         if !self.groups[0].reply.percentiles.is_empty() {
             let percentile = move |i: usize| Cell::Real(group(i).reply.percentiles[i % each]);
             table.add(percentile).key("percentile").title("Percentile");

@@ -1,43 +1,45 @@
-// Shows what the server sends: the answer, and the messages beside it.
+// What the server sends, and the elements that show it.
 
 import { button, make } from "./dom.js";
 
 /** @import { Column } from "./controls.js" */
 
 /**
- * @typedef {object} Remedy
+ * @typedef {object} Suggestion
  * @property {string} option
  * @property {string | null} value
  * @property {boolean} needsValue Whether the user has to choose one.
  * @property {boolean} isRepeatable
  * @property {string} label What its button says.
- * @property {string} setting What it sets, in words.
  * @property {{ option: string, value: string } | null} also A second option that goes with it.
  */
 
 /**
  * @typedef {object} Message
  * @property {"note" | "warning" | "error"} severity
- * @property {string} code
  * @property {string} text
  * @property {string | null} option The option that it is about.
  * @property {boolean} isAboutTable
  * @property {number | null} line
  * @property {number | null} column
  * @property {string[] | null} row The cells on that line.
- * @property {Remedy[]} remedies
+ * @property {Suggestion[]} suggestions
  */
 
 /** @typedef {{ label: string, isProposed: boolean, quota: string, rows: string[][] }} Plan */
 
 /**
- * Charts and tables are markup in which the server has escaped users' text. All else is plain text.
+ * A table or a chart comes as markup for two widths, in which the server has escaped users' text.
+ * @typedef {{ kind: "sentences", sentences: string[] }
+ *   | { kind: "advice", message: Message }
+ *   | { kind: "table" | "chart", label: string, wide: string, narrow: string }} Part
+ */
+
+/**
  * @typedef {object} Answer
- * @property {string[]} finding A few sentences that sum up the paragraphs, where those are many.
- * @property {string[][]} paragraphs
- * @property {Message[]} advice Sentences of the answer that suggest an option.
- * @property {{ label: string, svg: string }[]} charts
- * @property {string[]} tables
+ * @property {Part[]} parts
+ * @property {Part[]} details What a reader may skip.
+ * @property {{ label: string, name: string, text: string }[]} files
  * @property {Plan[]} plans
  */
 
@@ -47,68 +49,65 @@ import { button, make } from "./dom.js";
  * @property {Message[]} messages
  * @property {Column[]} columns
  * @property {Record<string, number>} taken
+ * @property {string[][] | null} cells Those of a table that is small enough to edit.
  * @property {string} command
  */
 
 /**
  * A reply for a failure that the server did not describe.
  * @param {string} text
- * @param {boolean} isAboutTable
  * @returns {Reply}
  */
-export function failure(text, isAboutTable = false) {
-  const where = { option: null, isAboutTable, line: null, column: null, row: null };
-  return {
-    messages: [{ severity: "error", code: "server-failed", text, remedies: [], ...where }],
-    columns: [],
-    taken: {},
-    command: "",
-  };
+export function failure(text) {
+  const nowhere = { option: null, isAboutTable: false, line: null, column: null, row: null };
+  /** @type {Message} */
+  const message = { severity: "error", text, suggestions: [], ...nowhere };
+  return { messages: [message], columns: [], taken: {}, cells: null, command: "" };
 }
 
 /**
  * @param {Answer} answer
- * @param {(remedy: Remedy) => void} take
+ * @param {(message: Message) => HTMLElement} box
+ * @param {(text: string, name: string) => void} save
  * @returns {HTMLElement[]}
  */
-export function answerParts(answer, take) {
-  const paragraphs = answer.paragraphs.map((sentences) =>
-    make("div", { className: "finding" }, ...sentences.map((it) => make("p", {}, it))),
-  );
-  paragraphs.push(...answer.advice.map((message) => messageBox(message, take)));
-  const charts = answer.charts.map(({ label, svg }) =>
-    make("figure", { innerHTML: svg, role: "img", ariaLabel: label, tabIndex: 0 }),
-  );
-  const tables = answer.tables.map((innerHTML) =>
-    make("div", { className: "figures", innerHTML, role: "group", ariaLabel: "Figures", tabIndex: 0 }),
-  );
-  if (answer.finding.length === 0) {
-    return [...charts.slice(0, 1), ...paragraphs, ...charts.slice(1), ...tables];
-  }
-  const finding = make("div", { className: "finding" });
-  finding.append(...answer.finding.map((it) => make("p", {}, it)));
-  const more = make("details", {}, make("summary", {}, "More about each plan"), ...paragraphs);
-  const hasProposal = answer.plans.some((plan) => plan.isProposed);
-  return [finding, ...(hasProposal ? [...tables, ...charts] : [...charts, ...tables]), more];
+export function answerParts({ parts, details }, box, save) {
+  let charts = 0;
+  const show = (/** @type {Part} */ part) => {
+    if (part.kind === "sentences") {
+      return make("div", { className: "finding" }, ...part.sentences.map((it) => make("p", {}, it)));
+    }
+    if (part.kind === "advice") {
+      return box(part.message);
+    }
+    const role = part.kind === "chart" ? "img" : "group";
+    const sizes = Object.entries({ wide: part.wide, narrow: part.narrow }).map(([className, innerHTML]) =>
+      make("div", { className, innerHTML, role, ariaLabel: part.label }),
+    );
+    if (part.kind === "table") {
+      return make("div", { className: "figures" }, ...sizes);
+    }
+    charts += 1;
+    const name = `chart-${charts}.svg`;
+    return make("figure", {}, ...sizes, button("↓ This chart as SVG", () => save(part.wide, name)));
+  };
+  const summary = make("summary", {}, "More about each plan");
+  return [...parts.map(show), make("details", { hidden: !details.length }, summary, ...details.map(show))];
 }
 
 /**
  * @param {Message} message
- * @param {(remedy: Remedy) => void} take
+ * @param {HTMLElement[]} offers
  * @returns {HTMLElement}
  */
-export function messageBox(message, take) {
-  const box = make("div", { className: `message ${message.severity}` }, make("p", {}, message.text));
-  if (message.severity === "error") {
+export function messageBox({ severity, text, row, column }, offers) {
+  const box = make("div", { className: `message ${severity}` }, make("p", {}, text));
+  if (severity === "error") {
     box.role = "alert";
   }
-  if (message.row) {
-    const cells = message.row.map((cell, at) => make(at === message.column ? "mark" : "span", {}, cell));
-    box.append(make("p", { className: "row" }, ...cells));
+  if (row) {
+    box.append(make("p", { className: "row" }, ...row.map((cell, at) => make(at === column ? "mark" : "span", {}, cell))));
   }
-  const buttons = message.remedies.map((remedy) => button(remedy.label, () => take(remedy)));
-  if (buttons.length > 0) {
-    box.append(make("div", { className: "tools" }, ...buttons));
-  }
+  box.append(make("div", { className: "tools", hidden: !offers.length }, ...offers));
   return box;
 }

@@ -24,18 +24,6 @@ export function button(label, act, className = "") {
 }
 
 /**
- * A setting in force, with a button that takes it away.
- * @param {string} label
- * @param {() => void} remove
- * @returns {HTMLElement}
- */
-export function removable(label, remove) {
-  const cross = button("×", remove);
-  cross.ariaLabel = `Remove: ${label}`;
-  return make("span", { className: "setting" }, label, cross);
-}
-
-/**
  * An element that the page is known to have.
  * @param {ParentNode} parent
  * @param {string} selector
@@ -51,11 +39,11 @@ export function find(parent, selector) {
 
 /**
  * Has the browser save a file.
- * @param {Blob} contents
+ * @param {string} contents
  * @param {string} name
  */
 export function download(contents, name) {
-  const address = URL.createObjectURL(contents);
+  const address = URL.createObjectURL(new Blob([contents]));
   make("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }

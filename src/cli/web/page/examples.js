@@ -1,19 +1,43 @@
 // What each job opens with. It is all made up.
 
-/** @import { Setting } from "./store.js" */
+import { aboutParties } from "./settings.js";
 
-/** @typedef {{ rows: string[][], settings: Setting[] }} Example */
+/** @import { Setting } from "./settings.js" */
+/** @import { Work } from "./work.js" */
+
+/**
+ * @typedef {object} Example
+ * @property {string[][]} rows
+ * @property {Setting[]} settings These go when the example does.
+ * @property {Setting[]} defaults These stay.
+ * @property {string[]} header That of an empty table.
+ */
+
+/**
+ * @param {Example} example
+ * @returns {Work}
+ */
+export function exampleWork({ rows, settings, defaults }) {
+  return { rows, file: null, settings: [...defaults, ...settings] };
+}
+
+/**
+ * @param {string[][]} rows
+ * @param {Example} example
+ * @returns {number} How many rows below the header are still the example's.
+ */
+export function exampleRowsIn(rows, example) {
+  const width = example.rows[0].length;
+  const madeUp = new Set(example.rows.map((row) => row.join("|")));
+  return rows.slice(1).filter((row) => madeUp.has(row.slice(0, width).join("|"))).length;
+}
 
 /**
  * @param {string[]} lines Each with "|" between its cells.
- * @param {Record<string, string | null>} options
- * @returns {Example}
+ * @returns {string[][]}
  */
-function example(lines, options) {
-  return {
-    rows: lines.map((line) => line.split("|")),
-    settings: Object.entries(options).map(([option, value]) => ({ option, value })),
-  };
+function table(lines) {
+  return lines.map((line) => line.split("|"));
 }
 
 /** @returns {string[]} Waiting times at three desks, most of them short. */
@@ -31,8 +55,8 @@ function waitingTimes() {
 
 /** @type {Record<string, Example>} */
 export const EXAMPLES = {
-  power: example(
-    [
+  power: {
+    rows: table([
       "Town|Population|Votes",
       "Ashford|21400|43",
       "Brockley|11900|24",
@@ -42,11 +66,13 @@ export const EXAMPLES = {
       "Fenner|2600|5",
       "Garth|1500|3",
       "Holt|900|2",
-    ],
-    { "--quota": ">50%" },
-  ),
-  coalitions: example(
-    [
+    ]),
+    settings: [],
+    defaults: [{ option: "--quota", value: ">50%" }],
+    header: ["Name", "Population", "Votes"],
+  },
+  coalitions: {
+    rows: table([
       "Party|Seats|Colour",
       "Harbour|44|#1d4f91",
       "Meadow|31|#3f8f29",
@@ -54,27 +80,34 @@ export const EXAMPLES = {
       "Quarry|15|#b5332e",
       "Thistle|7|#7b4397",
       "Willow|4|#5bb8b0",
-    ],
-    { "--quota": ">50%", "--colour-column": "Colour", "--with": "Meadow" },
-  ),
-  settle: example(
-    [
+    ]),
+    settings: [aboutParties("--with", ["Meadow"])],
+    defaults: [{ option: "--quota", value: ">50%" }],
+    header: ["Party", "Seats"],
+  },
+  settle: {
+    rows: table([
       "Item|Paid by|Amount|For",
       "Cabin|Ida|420.00|",
       "Petrol|Max|85.50|",
       "Kayaks|Ida|90.00|Ida;Noor",
       "Dinner|Tom|132.40|",
       "Wine|Noor|36.00|Max:2;Noor:1",
-    ],
-    {},
-  ),
-  payment: example(
-    ["Claimant|Loss", "Aldous|9000.00", "Brandt|4200.00", "Corvi|1500.00", "Dacey|12.00"],
-    {
-      "--payment": "6000.00",
-      "--basis": "contribution",
-      "--rounding": "largest-remainder",
-    },
-  ),
-  percentiles: example(waitingTimes(), { "--by": "Desk", "--quantiles": "50%, 90%" }),
+    ]),
+    settings: [],
+    defaults: [],
+    header: ["Item", "Paid by", "Amount", "For"],
+  },
+  payment: {
+    rows: table(["Claimant|Loss", "Aldous|9000.00", "Brandt|4200.00", "Corvi|1500.00", "Dacey|12.00"]),
+    settings: [{ option: "--payment", value: "6000.00" }],
+    defaults: [{ option: "--rounding", value: "largest-remainder" }],
+    header: ["Name", "Amount"],
+  },
+  percentiles: {
+    rows: table(waitingTimes()),
+    settings: [{ option: "--by", value: "Desk" }],
+    defaults: [{ option: "--quantiles", value: "median, 90%" }],
+    header: ["", ""],
+  },
 };

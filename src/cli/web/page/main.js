@@ -2,18 +2,21 @@
 
 import { find } from "./dom.js";
 import { Job } from "./job.js";
+import { OPTIONS } from "./settings.js";
 
 const sections = [...document.querySelectorAll("section")];
 
-/** @type {Record<string, string>} */
-const labels = await (await fetch("/labels.json")).json();
+for (const place of document.querySelectorAll("[data-include]")) {
+  place.outerHTML = find(document, `template#${place.getAttribute("data-include")}`).innerHTML;
+}
 for (const label of document.querySelectorAll("[data-label]")) {
   const option = label.closest("label")?.querySelector("[name]")?.getAttribute("name");
-  label.textContent = labels[option ?? ""];
+  label.textContent = OPTIONS[option ?? ""].label;
 }
 
-/** @type {Set<HTMLElement>} */
-const opened = new Set();
+/** @type {Map<HTMLElement, Job>} */
+const jobs = new Map();
+const shownJob = () => jobs.get(find(document, "section:not([hidden])"));
 
 /** @returns {HTMLElement} The section that is now shown. */
 function showJob() {
@@ -26,9 +29,10 @@ function showJob() {
       document.title = `${link.textContent} · Reckon`;
     }
   }
-  if (!opened.has(shown)) {
-    opened.add(shown);
-    new Job(shown).open();
+  if (!jobs.has(shown)) {
+    const job = new Job(shown);
+    jobs.set(shown, job);
+    job.open();
   }
   return shown;
 }
@@ -38,6 +42,17 @@ window.addEventListener("hashchange", () => {
   window.scrollTo(0, 0);
 });
 find(showJob(), "h1").focus({ preventScroll: true });
+
+document.addEventListener("paste", (event) => shownJob()?.tables.paste(event));
+document.addEventListener("keydown", (event) => {
+  const steps = { z: event.shiftKey ? 1 : -1, y: 1 }[event.key.toLowerCase()];
+  // A field that is no part of the work keeps the browser's own undo.
+  const isScratch = event.target instanceof Element && event.target.matches(".tools > input");
+  if (steps && (event.ctrlKey || event.metaKey) && !isScratch) {
+    event.preventDefault();
+    shownJob()?.move(steps);
+  }
+});
 
 // On a narrow screen the answer is below the form, and this button goes from one to the other.
 const jump = find(document, "#jump");

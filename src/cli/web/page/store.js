@@ -1,47 +1,91 @@
-// Keeps each job's work in this browser: what was typed in localStorage, and a file in IndexedDB.
-// Where the browser allows neither, the page works and forgets.
+// Keeps each job's history in this browser's IndexedDB, and tells other tabs when it changes.
+
+import { aboutParties } from "./settings.js";
+import { History, cellsOf } from "./work.js";
+
+/** @import { Setting } from "./settings.js" */
+/** @import { Work } from "./work.js" */
 
 /**
- * An option with its value. A switch has none. `label` says it in words, where no control shows it.
- * @typedef {{ option: string, value: string | null, label?: string }} Setting
+ * Version 2 of what is stored for a job. A later version must read it whole.
+ * @typedef {object} Stored
+ * @property {2} version
+ * @property {{ rows: string[][], fileKey: string | null, settings: Setting[] }[]} steps
+ * @property {number} at
+ * @property {boolean} isCancelled Whether the user stopped the work on the present step.
  */
+
+/** @typedef {{ history: History, isCancelled: boolean }} Saved */
+
+const database = open("reckon-work", ["jobs", "files"]);
+const otherTabs = new BroadcastChannel("reckon");
 
 /**
- * Version 1 of what is stored. A later version must read it whole.
- * @typedef {object} Work
- * @property {1} version
- * @property {string[][]} rows The table that was typed, from its titles on.
- * @property {boolean} usesFile Whether a file stands in for that table.
- * @property {Setting[]} settings
- * @property {string[][] | null} earlierRows The table before it was last replaced.
- * @property {Setting[]} earlierSettings
+ * A file is stored once, however many steps have it. Its key starts with its job.
+ * @type {WeakMap<File, string>}
  */
-
-export const VERSION = 1;
+const fileKeys = new WeakMap();
 
 /**
  * @param {string} job
- * @returns {Work | null}
+ * @returns {Promise<Saved | null>}
  */
-export function loadWork(job) {
-  try {
-    const work = JSON.parse(localStorage.getItem(`reckon.${job}`) ?? "null");
-    return work?.version === VERSION ? work : null;
-  } catch {
-    return null;
+export async function load(job) {
+  const transaction = (await database).transaction(["jobs", "files"]);
+  /** @type {Stored | undefined} */
+  const stored = await result(transaction.objectStore("jobs").get(job));
+  if (!stored) {
+    return loadVersion1(job);
   }
+  const steps = [];
+  for (const { rows, fileKey, settings } of stored.steps) {
+    const file = fileKey && (await result(transaction.objectStore("files").get(fileKey)));
+    if (file) {
+      fileKeys.set(file, fileKey);
+    }
+    steps.push({ rows, file, settings });
+  }
+  return { history: new History(steps, stored.at), isCancelled: stored.isCancelled };
 }
 
 /**
+ * Saves all or nothing. It fails where the browser's storage is full or forbidden.
  * @param {string} job
- * @param {Work} work
+ * @param {Saved} saved
  */
-export function saveWork(job, work) {
-  try {
-    localStorage.setItem(`reckon.${job}`, JSON.stringify(work));
-  } catch {
-    // The store is full or forbidden.
+export async function save(job, { history, isCancelled }) {
+  const { steps, at } = history;
+  /** @type {Map<IDBValidKey, File>} */
+  const unsaved = new Map();
+  const stored = steps.map(({ rows, file, settings }) => {
+    const fileKey = file && (fileKeys.get(file) ?? `${job} ${Date.now()} ${Math.random()}`);
+    if (file && fileKey) {
+      fileKeys.set(file, fileKey);
+      unsaved.set(fileKey, file);
+    }
+    return { rows, fileKey, settings };
+  });
+
+  const transaction = (await database).transaction(["jobs", "files"], "readwrite");
+  const ended = new Promise((resolve) => {
+    transaction.oncomplete = () => resolve(true);
+    transaction.onabort = () => resolve(false);
+  });
+  const files = transaction.objectStore("files");
+  for (const key of await result(files.getAllKeys(IDBKeyRange.bound(`${job} `, `${job}!`)))) {
+    if (!unsaved.delete(key)) {
+      files.delete(key);
+    }
   }
+  for (const [key, file] of unsaved) {
+    files.put(file, key);
+  }
+  transaction.objectStore("jobs").put({ version: 2, steps: stored, at, isCancelled }, job);
+  transaction.commit();
+  if (!(await ended)) {
+    throw transaction.error;
+  }
+  otherTabs.postMessage(job);
 }
 
 /**
@@ -49,55 +93,78 @@ export function saveWork(job, work) {
  * @param {() => void} act
  */
 export function whenSavedElsewhere(job, act) {
-  window.addEventListener("storage", (event) => {
-    if (event.key === `reckon.${job}`) {
-      act();
-    }
-  });
+  otherTabs.addEventListener("message", ({ data }) => data === job && act());
 }
 
 /**
+ * Version 1 had a table, an earlier table and their settings in localStorage, and a file in the
+ * database "reckon". They become the steps of a history, and are left where they are.
  * @param {string} job
- * @returns {Promise<File | null>}
+ * @returns {Promise<Saved | null>}
  */
-export async function loadFile(job) {
-  const stored = await withFiles((files) => files.get(job));
-  return stored instanceof File ? stored : null;
-}
-
-/**
- * @param {string} job
- * @param {File | null} file
- */
-export async function saveFile(job, file) {
-  await withFiles((files) => (file ? files.put(file, job) : files.delete(job)));
-}
-
-/**
- * The result of one request to the store of files, or null if it fails.
- * @param {(files: IDBObjectStore) => IDBRequest} ask
- * @returns {Promise<unknown>}
- */
-async function withFiles(ask) {
-  try {
-    const opening = indexedDB.open("reckon", VERSION);
-    opening.onupgradeneeded = () => opening.result.createObjectStore("files");
-    await finished(opening);
-    const request = ask(opening.result.transaction("files", "readwrite").objectStore("files"));
-    await finished(request);
-    return request.result;
-  } catch {
+async function loadVersion1(job) {
+  const old = JSON.parse(localStorage.getItem(`reckon.${job}`) ?? "null");
+  if (old?.version !== 1) {
     return null;
   }
+  const steps = old.earlierRows ? [fromVersion1(old.earlierRows, old.earlierSettings)] : [];
+  if (!old.usesFile) {
+    steps.push(fromVersion1(old.rows, old.settings));
+    return { history: new History(steps), isCancelled: false };
+  }
+
+  // The typed table stayed behind the file.
+  if (JSON.stringify(old.rows) !== JSON.stringify(old.earlierRows)) {
+    steps.push(fromVersion1(old.rows, []));
+  }
+  const files = (await open("reckon", ["files"])).transaction("files").objectStore("files");
+  const file = await result(files.get(job));
+  if (file) {
+    steps.push({ ...fromVersion1([], old.settings), file });
+  }
+  return { history: new History(steps), isCancelled: false };
 }
 
 /**
- * @param {IDBRequest} request
- * @returns {Promise<unknown>}
+ * @param {string[][]} rows
+ * @param {Setting[]} settings
+ * @returns {Work}
  */
-function finished(request) {
+function fromVersion1(rows, settings) {
+  const cells = cellsOf(rows);
+  const converted = settings.map(({ option, value }) => {
+    if (value && ["--with", "--never", "--join"].includes(option)) {
+      const isOneName = option === "--with" || cells.has(value);
+      return aboutParties(option, isOneName ? [value] : value.split(",").map((name) => name.trim()));
+    }
+    // A tolerance with no percent sign was a fraction.
+    if (option === "--within" && Number(value) > 0 && Number(value) < 1) {
+      return { option, value: `${Number(`${value}e2`)}%` };
+    }
+    return { option, value };
+  });
+  return { rows, file: null, settings: converted };
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} stores
+ * @returns {Promise<IDBDatabase>}
+ */
+async function open(name, stores) {
+  const opening = indexedDB.open(name, 1);
+  opening.onupgradeneeded = () => stores.map((store) => opening.result.createObjectStore(store));
+  return result(opening);
+}
+
+/**
+ * @template T
+ * @param {IDBRequest<T>} request
+ * @returns {Promise<T>}
+ */
+function result(request) {
   return new Promise((resolve, reject) => {
-    request.onsuccess = resolve;
-    request.onerror = reject;
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
   });
 }
