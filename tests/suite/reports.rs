@@ -122,6 +122,7 @@ fn a_census_gets_the_fewest_votes_within_two_percent_and_has_no_present_plan() {
             "{}",
             census.run.out
         );
+        assert!(census.said().contains("to 0.00%."), "{}", census.run.out);
         assert!(census.section("Finding").contains("the fewest votes found to be within 2%."));
         assert!(census.section("Finding").contains("With votes in proportion to population"));
         assert!(!census.page.contains("resent plan") && !census.said().contains("resent"));
@@ -136,6 +137,9 @@ fn a_chair_in_a_census_has_its_own_cell_of_votes_or_those_that_are_set() {
     let bare = format!("{CENSUS}Chair,\n");
     reckon(&format!("power {flags}"), &bare)
         .assert_fails(2, "missing-number, line 8, --set Chair=1");
+
+    reckon(&format!("power {flags} --set Chair=-1"), &bare)
+        .assert_fails(2, "invalid-option, --set");
 
     let Reported { run: set, page } = report(&format!("{flags} --set Chair=2"), &bare);
     let (finding, _) = page.split_once("The schedule to adopt").unwrap();
@@ -162,6 +166,16 @@ fn the_finding_gives_both_deviations_and_votes_within_limits_the_second() {
     let limited = report(&format!("{SEARCH} --votes-within 50%"), BOARD);
     assert!(limited.section("Appendix").contains("within 50% of its population share"));
     assert!(in_votes("--votes-within 20%") <= 20.0);
+}
+
+#[test]
+fn a_search_for_the_fewest_votes_needs_a_share_as_its_quota() {
+    let search = "power --quota 22 --fairest-weights";
+    reckon(&format!("{search} --within 2%"), BOARD)
+        .assert_fails(2, "invalid-option, --quota 22/42");
+    let census = reckon(search, CENSUS);
+    census.assert_fails(2, "invalid-option, --quota majority");
+    assert!(!census.suggests("22/"));
 }
 
 #[test]

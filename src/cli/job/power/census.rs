@@ -5,6 +5,7 @@ use crate::cli::message::{Code, Log, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Options};
 use crate::cli::table::{Places, skip_lines};
 use crate::cli::text::name_or_position;
+use crate::decimal::Decimal;
 use crate::error::quoted;
 
 const DEFAULT_TOLERANCE: &str = "2%";
@@ -31,7 +32,9 @@ pub(super) fn complete(
                 .into());
         };
         let votes = options.set.remove(place).number;
-        voters.weights[0][row] = votes.trim_start_matches('+').to_owned();
+        let votes = votes.trim_start_matches('+');
+        Decimal::parse_non_negative(votes, Opt::Set)?;
+        voters.weights[0][row] = votes.to_owned();
     }
 
     if options.fairest_weights && options.total_votes.is_none() && options.within.is_none() {

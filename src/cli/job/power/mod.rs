@@ -193,6 +193,12 @@ impl Inquiry<'_> {
             Failure::Field(field) if veto::is_unavoidable(&field) => {
                 veto::refusal(field, &request, &self.voters.now, self.options).into()
             }
+            Failure::Field(field)
+                if field.path == "fairness.tolerance"
+                    && field.conflicts_with.as_deref() == Some("quota") =>
+            {
+                request::ask_for_a_share(&request, self.voters.now.is_census).into()
+            }
             other => locate::on_its_row(other, self.places.as_ref(), names),
         })?;
         for (voter, name) in reply.voters.iter_mut().zip(names) {

@@ -79,12 +79,7 @@ pub(super) fn check_quota_fits_both(
     compared: &[String],
 ) -> Outcome<()> {
     let quota = &request.quota;
-    let total = |weights: &[String]| {
-        Total::of(
-            weights.iter().zip(request.headcounts.iter().copied().chain(std::iter::repeat(1))),
-        )
-    };
-    let (own, other) = (total(&request.weights), total(compared));
+    let (own, other) = (total_of(&request.weights, request), total_of(compared, request));
     if quota.contains(['%', '/'])
         || own.is_empty()
         || other.is_empty()
@@ -98,6 +93,27 @@ pub(super) fn check_quota_fits_both(
     let share =
         Suggestion::set(Opt::Quota, format_args!("{quota}/{own}")).to("use the same share of each");
     Err(Message::invalid(Opt::Quota, cause).suggest(share).into())
+}
+
+/// A search for the fewest votes chooses the total, so a number of votes cannot be its quota.
+pub(super) fn ask_for_a_share(request: &ComputePowerRequest, is_census: bool) -> Message {
+    let quota = &request.quota;
+    let cause = format!(
+        "{quota} is a number of votes, but the search chooses the total; write a share such as 2/3"
+    );
+    let mut error = Message::invalid(Opt::Quota, cause)
+        .suggest(Suggestion::set(Opt::Quota, "majority").to("require more than half"));
+    if !is_census {
+        let share = format!("{quota}/{}", total_of(&request.weights, request));
+        error = error.suggest(Suggestion::set(Opt::Quota, share).to("keep the present share"));
+    }
+    error
+}
+
+/// The sum of these votes over all the members in the request.
+pub(super) fn total_of(weights: &[String], request: &ComputePowerRequest) -> String {
+    let members = request.headcounts.iter().copied().chain(std::iter::repeat(1));
+    Total::of(weights.iter().zip(members))
 }
 
 fn votes_of_each_row(request: &ComputePowerRequest) -> Vec<String> {

@@ -265,7 +265,8 @@ impl Case {
 
     /// A figure of the measure, with its unit.
     pub(super) fn measured(&self, figure: f64) -> String {
-        let percentage = percent(figure, 2);
+        // An exactly fair plan is off by a rounding error, which would show as "<0.01%".
+        let percentage = percent(if figure < 1e-12 { 0.0 } else { figure }, 2);
         match self.measure() {
             Measure::AbsoluteRange => percentage.replace('%', " points"),
             _ => percentage,
