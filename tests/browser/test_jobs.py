@@ -46,12 +46,12 @@ class JobsTest(PageCase):
 
     def test_a_question_shows_its_row_and_its_button_works(self) -> None:
         self.visit("power")
-        self.cell("Votes, line 3").fill("many")
+        self.cell("Votes, line 4").fill("many")
         error = self.job.locator(".message.error")
-        expect(error).to_contain_text("Brockley")
+        expect(error).to_contain_text("Carrow")
         expect(error.locator("mark")).to_have_text("many")
-        self.button("leave out line 3").click()
-        expect(self.cell("Town, line 3")).to_have_value("Carrow")
+        self.button("leave out line 4").click()
+        expect(self.cell("Town, line 4")).to_have_value("Dunmere")
         expect(error).to_have_count(0)
 
     def test_a_new_board_starts_from_populations_and_a_chair(self) -> None:

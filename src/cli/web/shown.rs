@@ -16,7 +16,7 @@ const MAX_ROWS: usize = 300;
 const MAX_SENTENCES: usize = 200;
 
 /// The digits that fit across a table, beside the form on a desktop and on a phone.
-const WIDE_DIGITS: usize = 80;
+const WIDE_DIGITS: usize = 76;
 const NARROW_DIGITS: usize = 46;
 
 pub(super) fn to_json(answer: &dyn Answer) -> Outcome<Value> {

@@ -38,7 +38,7 @@ function redraw(job, selector, children) {
   const place = find(job.section, selector);
   const fields = () => /** @type {HTMLInputElement[]} */ ([...place.querySelectorAll("input, select")]);
   const before = fields();
-  const focused = before.findIndex((field) => field === document.activeElement);
+  const focused = before.indexOf(/** @type {HTMLInputElement} */ (document.activeElement));
   place.replaceChildren(...children);
   fields().forEach((field, at) => {
     field.value = before[at]?.value ?? field.value;
