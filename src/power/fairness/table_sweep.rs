@@ -11,6 +11,7 @@ use super::sweep::{Grid, Sweep, SweepPrice, Trial};
 use super::target::Target;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
+use crate::machine::vectorised;
 use crate::power::engine::counts::Counts;
 use crate::power::engine::cumulative;
 use crate::power::engine::width::{self, Count, InFull};
@@ -37,7 +38,7 @@ pub(super) fn price(weights: &[u128]) -> SweepPrice {
     let addition = width::addition(voters);
     let entry = (rates::SCALAR_STEP + width::table(voters, len).updates(1.0)) * (3.0 * n)
         + rates::SHARED_BYTE * (2.0 * width::bytes(voters));
-    let rows = rates::SHARED_BYTE * (n * (200.0 + 8.0 * len.min(BLOCK as f64)));
+    let rows = rates::SHARED_BYTE * (n * (200.0 + 8.0 * (len + PART as f64).min(BLOCK as f64)));
     let once = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { entry * len + rows };
     SweepPrice { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }
 }
@@ -49,11 +50,83 @@ struct Class {
     shares: Vec<f64>,
 }
 
-/// What is known so far of one quota.
-#[derive(Clone, Copy)]
-struct QuotaTally {
-    swings: f64,
-    deviation: Deviation,
+/// What is known so far of a part of the quotas. Each figure has its own array, for vector code.
+#[derive(Clone)]
+struct Tallies {
+    swings: [f64; PART],
+    /// Of any voter's swings divided by its target share.
+    ratios: Extremes,
+    /// Of any voter's power less its target share.
+    gaps: Extremes,
+    sum_of_gaps: [f64; PART],
+}
+
+#[derive(Clone)]
+struct Extremes {
+    lowest: [f64; PART],
+    highest: [f64; PART],
+}
+
+impl Extremes {
+    const NONE: Self = Self { lowest: [f64::INFINITY; PART], highest: [f64::NEG_INFINITY; PART] };
+
+    /// With plain comparisons, since `min` and `max` take several instructions to handle NaN.
+    #[inline(always)]
+    fn include(&mut self, at: usize, value: f64) {
+        self.lowest[at] = if value < self.lowest[at] { value } else { self.lowest[at] };
+        self.highest[at] = if value > self.highest[at] { value } else { self.highest[at] };
+    }
+}
+
+/// The target shares of a class, and one member's swings at each quota of a part.
+type Row<'a> = (&'a [f64], &'a [f64; PART]);
+
+impl Tallies {
+    const EMPTY: Self = Self {
+        swings: [0.0; PART],
+        ratios: Extremes::NONE,
+        gaps: Extremes::NONE,
+        sum_of_gaps: [0.0; PART],
+    };
+
+    #[inline(always)]
+    fn add_swings<'a>(&mut self, rows: impl Iterator<Item = Row<'a>>) {
+        for (shares, row) in rows {
+            for (sum, swings) in self.swings.iter_mut().zip(row) {
+                *sum += swings * shares.len() as f64;
+            }
+        }
+    }
+
+    /// To be called once the sums of swings are complete.
+    #[inline(always)]
+    fn add_deviations<'a>(&mut self, rows: impl Iterator<Item = Row<'a>>) {
+        let power_of_a_swing = self.swings.map(f64::recip);
+        for (shares, row) in rows {
+            for &share in shares {
+                let per_share = share.recip();
+                for (at, swings) in row.iter().enumerate() {
+                    let gap = swings * power_of_a_swing[at] - share;
+                    self.ratios.include(at, swings * per_share);
+                    self.gaps.include(at, gap);
+                    self.sum_of_gaps[at] += gap.abs();
+                }
+            }
+        }
+    }
+
+    /// There is none where nobody with a population swings.
+    fn deviation(&self, at: usize) -> Option<Deviation> {
+        let swings = self.swings[at];
+        (swings > 0.0).then(|| Deviation {
+            lowest_relative: self.ratios.lowest[at] / swings - 1.0,
+            highest_relative: self.ratios.highest[at] / swings - 1.0,
+            total_absolute: self.sum_of_gaps[at],
+            lowest_absolute: self.gaps.lowest[at],
+            highest_absolute: self.gaps.highest[at],
+            ..Deviation::EMPTY
+        })
+    }
 }
 
 /// What a pass up the table does with the swings that it finds.
@@ -86,57 +159,37 @@ impl<N: Count> TableSweep<N> {
         (quota.min(blocking), blocking < quota)
     }
 
-    /// Takes `classes` through the ascending `quotas`, each of which has a tally.
+    /// Takes `classes` through the ascending `quotas`, each part of which has its tallies.
     fn pass(
         &self,
         classes: &[Class],
         task: Task,
         quotas: &[usize],
-        tallies: &mut [QuotaTally],
+        tallies: &mut [Tallies],
         workers: &Workers,
     ) -> Result<()> {
         let start = |class: &Class| Division::new(class.weight, self.at_most.len());
         let mut divisions: Vec<_> = classes.iter().map(start).collect();
-        for (quotas, tallies) in quotas.chunks(BLOCK).zip(tallies.chunks_mut(BLOCK)) {
+        for (quotas, tallies) in quotas.chunks(BLOCK).zip(tallies.chunks_mut(BLOCK / PART)) {
             let rows = workers
                 .map(&mut divisions, |division| Ok(division.swings_at(quotas, &self.at_most)))?;
-            workers.for_each(tallies.chunks_mut(PART).enumerate(), |(part, tallies)| {
-                let rows = classes
-                    .iter()
-                    .zip(&rows)
-                    .map(|(class, row)| (&class.shares[..], &row[part * PART..]));
-                if task != Task::Measure {
-                    add_swings(rows.clone(), tallies);
-                }
-                if task != Task::Sum {
-                    add_deviations(rows, tallies);
-                }
+            workers.for_each(tallies.iter_mut().enumerate(), |(part, tallies)| {
+                let rows = classes.iter().zip(&rows);
+                let rows = rows.map(|(class, row)| (&class.shares[..], &row.as_chunks().0[part]));
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        if task != Task::Measure {
+                            tallies.add_swings(rows.clone());
+                        }
+                        if task != Task::Sum {
+                            tallies.add_deviations(rows);
+                        }
+                    },
+                );
             })?;
         }
         Ok(())
-    }
-}
-
-/// Each row has the target shares of a class, and one member's swings for each tally.
-fn add_swings<'a>(rows: impl Iterator<Item = (&'a [f64], &'a [f64])>, tallies: &mut [QuotaTally]) {
-    for (shares, row) in rows {
-        for (tally, swings) in tallies.iter_mut().zip(row) {
-            tally.swings += swings * shares.len() as f64;
-        }
-    }
-}
-
-/// Takes rows as [`add_swings`] does, once every tally has all of its swings.
-fn add_deviations<'a>(
-    rows: impl Iterator<Item = (&'a [f64], &'a [f64])>,
-    tallies: &mut [QuotaTally],
-) {
-    for (shares, row) in rows {
-        for &share in shares {
-            for (tally, swings) in tallies.iter_mut().zip(row) {
-                tally.deviation.include(swings / tally.swings, share, 1.0);
-            }
-        }
     }
 }
 
@@ -153,10 +206,10 @@ impl<N: Count> Division<N> {
         Self { ring: vec![N::ZERO; weight.min(len)], done: 0 }
     }
 
-    /// The quotas ascend, from one call to the next too.
+    /// The quotas ascend, from one call to the next too. The row is padded to whole parts.
     fn swings_at(&mut self, quotas: &[usize], at_most: &[N]) -> Vec<f64> {
         let ring = &mut self.ring[..];
-        let mut row = vec![0.0; quotas.len()];
+        let mut row = vec![0.0; quotas.len().next_multiple_of(PART)];
         if ring.is_empty() {
             return row;
         }
@@ -206,8 +259,7 @@ impl<N: Count> Sweep for TableSweep<N> {
         };
         let (light, heavy) = classes.split_at(classes.iter().take_while(fits).count());
         let (boundary, heavy) = heavy.split_at(heavy.len().min(1));
-        let mut tallies =
-            vec![QuotaTally { swings: 0.0, deviation: Deviation::EMPTY }; quotas.len()];
+        let mut tallies = vec![Tallies::EMPTY; quotas.len().div_ceil(PART)];
         for (group, task) in [
             (heavy, Task::Sum),
             (boundary, Task::Sum),
@@ -221,11 +273,11 @@ impl<N: Count> Sweep for TableSweep<N> {
         let everyone = (self.weights.len() as f64).exp2();
         let trial = |i: usize| {
             let (quota, is_mirrored) = self.fold(grid.quota(i));
-            let QuotaTally { swings, deviation } =
-                tallies[quotas.partition_point(|&other| other < quota)];
+            let place = quotas.partition_point(|&other| other < quota);
+            let deviation = tallies[place / PART].deviation(place % PART);
             let lighter = self.at_most[quota - 1].to_float() / everyone;
             Trial {
-                deviation: (swings > 0.0).then(|| deviation.measured_by(target.measure)),
+                deviation: deviation.map(|it| it.measured_by(target.measure)),
                 power_to_act: if is_mirrored { lighter } else { 1.0 - lighter },
             }
         };
