@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use serde_json::json;
@@ -171,26 +171,34 @@ fn latency(random: &mut Rng) -> f64 {
 
 /// The last column of what `reckon rank` answers, ascending, and its peak memory in MiB.
 pub fn run_client(path: &Path, flags: &str) -> (Vec<f64>, f64) {
-    let (output, peak) = watch_client("rank", path, &format!("{flags} --format csv"));
-    let lines = output.lines();
+    let run = watch_client("rank", path, &format!("{flags} --format csv"));
+    let lines = run.output.lines();
     let mut answers: Vec<f64> =
         lines.filter_map(|line| line.rsplit(',').next()?.parse().ok()).collect();
     answers.sort_by(f64::total_cmp);
-    (answers, peak)
+    (answers, run.peak_mib)
 }
 
-/// What the client prints for a file, and its peak memory in MiB.
-pub fn watch_client(subcommand: &str, path: &Path, flags: &str) -> (String, f64) {
+pub struct Run {
+    pub output: String,
+    pub seconds: f64,
+    pub peak_mib: f64,
+}
+
+pub fn watch_client(subcommand: &str, path: &Path, flags: &str) -> Run {
     let output = tempfile::NamedTempFile::new().expect("a scratch file");
     let mut command = Command::new(env!("CARGO_BIN_EXE_reckon"));
     command.arg(subcommand).arg(path).args(flags.split(' '));
     command.stdout(output.reopen().expect("the scratch file")).stderr(Stdio::null());
+    let start = Instant::now();
     let mut client = command.spawn().expect("the client starts");
     let mut peak = f64::NAN;
     while client.try_wait().expect("the client is ours").is_none() {
         peak = peak_mib(client.id()).unwrap_or(peak);
-        std::thread::sleep(Duration::from_millis(4));
+        std::thread::sleep(Duration::from_millis(2));
     }
+    let seconds = start.elapsed().as_secs_f64();
     assert!(client.wait().expect("the client is ours").success(), "{command:?}");
-    (std::fs::read_to_string(output).expect("the output is text"), peak)
+    let output = std::fs::read_to_string(output).expect("the output is text");
+    Run { output, seconds, peak_mib: peak }
 }

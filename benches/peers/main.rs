@@ -10,6 +10,7 @@ mod inputs;
 mod power;
 mod python;
 mod ranks;
+mod rows;
 mod server;
 mod service;
 
@@ -23,12 +24,12 @@ fn main() {
         ("quantiles", ranks::quantiles),
         ("files", files::beside_peers),
         ("spellings", files::spellings),
+        ("rows", rows::beside_peers),
         ("calls", service::small_calls),
         ("growth", service::growth),
         ("prices", power::prices),
         ("awkward", awkward::worst_ratios),
         ("stream", service::stream),
-        ("held", service::held),
         ("bandwidth", bandwidth),
     ];
     let named: Vec<String> =

@@ -69,6 +69,22 @@ def by_polars(job: Job) -> Job:
     return {"seconds": time.perf_counter() - start, "answers": sorted(answers)}
 
 
+def for_each_row(job: Job) -> Job:
+    """Writes each row's rank, or its part of 1,000,000.00 in cents, to a CSV file."""
+    amount = pl.col("amount")
+    count = amount.rank("max")
+    columns = {
+        "rank": {"count": count, "percentile": 100 * count / pl.len()},
+        "split": {
+            "cents": amount.cast(pl.Int128) * 10**8 // amount.sum(),
+            "share": amount / amount.sum(),
+        },
+    }[job["subcommand"]]
+    start = time.perf_counter()
+    pl.scan_csv(job["path"]).with_columns(**columns).sink_csv(job["to"])
+    return {"seconds": time.perf_counter() - start}
+
+
 def by_duckdb(job: Job) -> Job:
     """Likewise."""
     readers = {".csv": "read_csv", ".parquet": "read_parquet", ".jsonl": "read_ndjson"}
@@ -95,6 +111,7 @@ def main() -> None:
         "convert": convert,
         "polars": by_polars,
         "duckdb": by_duckdb,
+        "rows": for_each_row,
     }
     for line in sys.stdin:
         job: Job = json.loads(line)

@@ -7,7 +7,7 @@ use reckon::proto::{ComputePowerRequest, ComputeRanksRequest, SplitPaymentReques
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::files::{run_client, watch_client};
+use crate::files::run_client;
 use crate::inputs::{self, majority, texts, uniform};
 use crate::server::Server;
 use crate::{header, quickest, time, timed};
@@ -141,30 +141,5 @@ pub fn stream() {
             assert_eq!(answers, wanted);
             println!("| {count}{kind} | `{flags}` | {} | {peak:.0} MiB |", time(seconds));
         }
-    }
-}
-
-/// The client on files that it must hold whole, with its built-in server.
-pub fn held() {
-    let file = |title: &str, lines: usize, line: fn(usize) -> String| {
-        let file = tempfile::NamedTempFile::new().expect("a scratch file");
-        let text: String = std::iter::once(title.into()).chain((0..lines).map(line)).collect();
-        std::fs::write(&file, text).expect("room for the file");
-        file
-    };
-    let people = file("name,amount\n", 1_000_000, |i| {
-        format!("Person {i},{}.{:02}\n", i * 7919 % 10_000, i % 100)
-    });
-    let contest =
-        file("10000000 10000000\n", 20_000_000, |i| format!("{} ", i * 7919 % 1_000_000_007));
-    header(&["Input", "Command", "Time", "Peak memory"]);
-    for (input, subcommand, file, flags) in [
-        ("A million contributors", "split", &people, "--payment 1000000000.00"),
-        ("A million contributors", "split", &people, "--payment 1000000000.00 --format json"),
-        ("20 million numbers", "rank", &contest, "--contest"),
-    ] {
-        let (seconds, (output, peak)) = timed(|| watch_client(subcommand, file.path(), flags));
-        assert!(output.split_whitespace().count() >= 1_000_000, "an answer for each");
-        println!("| {input} | `{subcommand} {flags}` | {} | {peak:.0} MiB |", time(seconds));
     }
 }
