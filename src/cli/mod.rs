@@ -24,6 +24,7 @@ mod render;
 mod table;
 mod terminal;
 mod text;
+mod texts;
 mod total;
 mod unit;
 mod view;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use crate::cli::number::Number;
 use crate::cli::text::{fitted, percent, printable, separated, short_count, signed_percent};
 
 /// Any wider and one long name would push the figures off the screen.
@@ -17,6 +18,8 @@ pub(in crate::cli) enum Cell<'a> {
     Names(Cow<'a, str>),
     /// A number that every format gives as it is written here.
     Exact(Cow<'a, str>),
+    /// Likewise, and not yet written.
+    Number(Number),
     /// A whole number that may be too long to read.
     Count(&'a str),
     Share(f64),
@@ -45,6 +48,7 @@ impl Cell<'_> {
             Self::Text(text) => medium.text(&text),
             Self::Names(text) => printable(&text).into_owned(),
             Self::Exact(number) => medium.number(&printable(&number)),
+            Self::Number(number) => medium.number(&number.to_string()),
             Self::Count(digits) => medium.number(&short_count(digits)),
             Self::Share(share) => percent(share, places),
             Self::Deviation(deviation) => signed_percent(deviation),

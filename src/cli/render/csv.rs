@@ -1,12 +1,16 @@
 //! CSV that a spreadsheet can open without running anything.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use crate::cli::document::{Cell, Table};
+use crate::cli::number::Number;
 use crate::cli::text::printable;
 
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+const BUFFER_BYTES: usize = 1 << 16;
 
 pub(in crate::cli) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let mut columns = Vec::new();
@@ -18,11 +22,17 @@ pub(in crate::cli) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()
     let place = |key: &str| table.key_order.iter().position(|&leading| leading == key);
     columns.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
 
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(columns.iter().map(|(key, _)| defused(key))).map_err(io_error)?;
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(BUFFER_BYTES).from_writer(out);
+    writer
+        .write_record(columns.iter().map(|(key, _)| defused(key).into_owned()))
+        .map_err(io_error)?;
+    let mut record = csv::ByteRecord::new();
     for row in table.listed_rows() {
-        let fields = columns.iter().map(|(_, cell)| field(cell(row)));
-        writer.write_record(fields).map_err(io_error)?;
+        record.clear();
+        for (_, cell) in &columns {
+            add_field(cell(row), &mut record);
+        }
+        writer.write_byte_record(&record).map_err(io_error)?;
     }
     writer.flush()
 }
@@ -35,19 +45,26 @@ fn io_error(error: csv::Error) -> io::Error {
     }
 }
 
-fn defused(text: &str) -> String {
+fn defused(text: &str) -> Cow<'_, str> {
     let text = printable(text);
     let is_formula = text.trim_start().starts_with(FORMULA_SIGNS);
-    if is_formula { format!("'{text}") } else { text.into() }
+    if is_formula { format!("'{text}").into() } else { text }
 }
 
-fn field(cell: Cell) -> String {
+fn add_field(cell: Cell, record: &mut csv::ByteRecord) {
+    let mut add = |text: &str| record.push_field(text.as_bytes());
     match cell {
-        Cell::Text(text) | Cell::Names(text) => defused(&text),
-        Cell::Exact(number) => number.into(),
-        Cell::Count(digits) => digits.to_owned(),
-        // The fewest digits that read back as the same double.
-        Cell::Share(real) | Cell::Deviation(real) | Cell::Real(real) => format!("{real:?}"),
-        Cell::Absent => String::new(),
+        Cell::Text(text) | Cell::Names(text) => add(&defused(&text)),
+        Cell::Exact(number) => add(&number),
+        Cell::Count(digits) => add(digits),
+        Cell::Number(Number::Integer(integer)) => add(itoa::Buffer::new().format(integer)),
+        Cell::Number(number) => add(&number.to_string()),
+        // Both give the fewest digits that read back as the same double. `ryu` is three times as
+        // fast, but in this range it writes no exponent.
+        Cell::Share(real) | Cell::Deviation(real) | Cell::Real(real) => match real.abs() {
+            1e-5..1e-4 => add(&format!("{real:?}")),
+            _ => add(ryu::Buffer::new().format(real)),
+        },
+        Cell::Absent => add(""),
     }
 }

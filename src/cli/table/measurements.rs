@@ -92,10 +92,10 @@ pub(in crate::cli) fn read_values(
             }
             first.get_or_insert(headers);
             let next_options = layout.by_headers(&table);
-            if table.options.each
-                || table.options.first_of(&[Opt::SumBy, Opt::CountBy, Opt::CountColumn]).is_some()
-            {
+            if table.options.first_of(&[Opt::SumBy, Opt::CountBy, Opt::CountColumn]).is_some() {
                 layout.read_rows(table, sink)?;
+            } else if table.options.each {
+                layout.list(&mut table, sink)?;
             } else {
                 tally.add(layout.stream(&mut table, sink)?);
                 if is_last {
@@ -272,6 +272,28 @@ impl Layout {
         })?;
         watch.ask(table);
         Ok(tally)
+    }
+
+    fn list(&self, table: &mut Table, sink: &mut impl Sink) -> Outcome<()> {
+        let reading = self.reading();
+        let columns = [&reading.texts, self.name.as_slice()].concat();
+        let watched = self.groups.iter().flatten().count();
+        let kept = watched + self.watched.len();
+        let name = kept + self.kept.len();
+        let mut watch = Watch::new(&self.watched);
+        table.list(&reading, &columns, |row| {
+            let text = |place| row.text(place);
+            watch.see((watched..kept).map(text));
+            sink.row(Measurement {
+                group: self.group((0..watched).map(text)),
+                name: self.name.map_or("", |_| text(name)),
+                kept: (kept..name).map(text).collect(),
+                value: row.number,
+                count: None,
+            })
+        })?;
+        watch.ask(table);
+        Ok(())
     }
 
     fn read_rows(&self, table: Table, sink: &mut impl Sink) -> Outcome<()> {

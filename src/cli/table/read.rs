@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::filter::Test;
 use super::judge::Judge;
+use super::listing::{Listed, Listing};
 use super::open::{SAMPLE_ROWS, Table};
 use super::parallel::map_batches;
 use super::reading::Reading;
@@ -24,10 +25,19 @@ const JUDGED_AT_ONCE: usize = 50_000;
 /// Takes some numbers of the group with these labels.
 pub(super) type Take<'a> = dyn FnMut(&[String], Numbers) -> Outcome<()> + 'a;
 
+/// What becomes of the rows that are plainly data.
+enum Plain<'a, 'b> {
+    /// They are held like any other.
+    Held,
+    Grouped(&'a mut Take<'b>),
+    /// They are listed with their cells in these columns.
+    Listed(&'a [usize], &'a mut Vec<Listing>),
+}
+
 impl Table {
     /// All the rows of data, of which there is at least one.
     pub fn rows(&mut self, reading: &Reading) -> Outcome<Vec<Row>> {
-        let (rows, mut tally) = self.read(reading, None)?;
+        let (rows, mut tally) = self.read(reading, Plain::Held)?;
         self.left_out = std::mem::take(&mut tally.left_out);
         self.left_out.sort();
         self.check_filter(&tally)?;
@@ -41,26 +51,54 @@ impl Table {
     pub(super) fn stream(&mut self, reading: &Reading, take: &mut Take) -> Outcome<Tally> {
         let style = self.style(&self.sample, reading.main);
         self.note_style(&self.sample, reading.main, &style);
-        let (rows, tally) = self.read(reading, Some(take))?;
+        let (rows, tally) = self.read(reading, Plain::Grouped(take))?;
         for (row, number) in rows.iter().zip(self.numbers(&rows, reading.main, &style)) {
             take(&labels_of(row, reading), Numbers::from_iter(number))?;
         }
         Ok(tally)
     }
 
-    /// Returns the rows of data that were held: all of them, unless there is a `take`.
-    fn read(
+    /// Calls `visit` with every row of data in order, and its cells in `columns`.
+    pub(super) fn list(
         &mut self,
         reading: &Reading,
-        mut take: Option<&mut Take>,
-    ) -> Outcome<(Vec<Row>, Tally)> {
-        let is_streaming = take.is_some();
-        let scan = self.scan(reading, is_streaming)?;
+        columns: &[usize],
+        mut visit: impl FnMut(Listed) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let style = self.style(&self.sample, reading.main);
+        self.note_style(&self.sample, reading.main, &style);
+        let mut listings = Vec::new();
+        let (rows, tally) = self.read(reading, Plain::Listed(columns, &mut listings))?;
+        self.check_filter(&tally)?;
+
+        let numbers = self.numbers(&rows, reading.main, &style);
+        let listed_cells =
+            |row: &Row| Row::new(row.line, columns.iter().map(|&it| row.cell(it).value()));
+        let rows: Vec<_> = rows.iter().map(listed_cells).collect();
+        let held = rows.iter().zip(numbers);
+        let mut held = held
+            .map(|(cells, number)| Listed { line: cells.line, number, cells, first_cell: 0 })
+            .peekable();
+        for listing in listings {
+            for row in listing.rows() {
+                while let Some(earlier) = held.next_if(|it| it.line <= row.line) {
+                    visit(earlier)?;
+                }
+                visit(row)?;
+            }
+        }
+        held.try_for_each(visit)
+    }
+
+    /// Returns the rows of data that were held.
+    fn read(&mut self, reading: &Reading, mut plain: Plain) -> Outcome<(Vec<Row>, Tally)> {
+        let is_streaming = !matches!(plain, Plain::Held);
+        let scan = self.scan(reading, &plain)?;
         let style = scan.style.clone();
         let tests = scan.tests.clone();
         let series = self.series(reading, &tests);
         let mut wanted = [&reading.texts[..], &[reading.main]].concat();
-        wanted.extend(tests.iter().map(|test| test.column));
+        wanted.extend(tests.iter().map(|test| test.column).chain(reading.names));
         let wanted = (is_streaming && self.is_written_by_a_program()).then_some(wanted);
         let chunks = std::mem::replace(&mut self.chunks, Box::new(std::iter::empty()));
 
@@ -70,14 +108,18 @@ impl Table {
         let mut next_judgement = JUDGED_AT_ONCE;
         for part in map_batches(chunks, wanted, move |batch| scan.part(batch))? {
             let part = part?;
-            if let Some(take) = &mut take
-                && part.groups.iter().any(|(_, numbers)| numbers.len() > 0)
-            {
-                release_tail(&mut entries, tail_start, reading, &style, take)?;
-                tail_start = entries.len();
-            }
-            for (labels, numbers) in part.groups {
-                take.as_mut().map_or(Ok(()), |take| take(&labels, numbers))?;
+            match &mut plain {
+                Plain::Held => {}
+                Plain::Listed(_, listings) => listings.push(part.listing),
+                Plain::Grouped(take) => {
+                    if part.groups.iter().any(|(_, numbers)| numbers.len() > 0) {
+                        release_tail(&mut entries, tail_start, reading, &style, take)?;
+                        tail_start = entries.len();
+                    }
+                    for (labels, numbers) in part.groups {
+                        take(&labels, numbers)?;
+                    }
+                }
             }
             entries.extend(part.entries);
             tally.add(part.tally);
@@ -110,7 +152,7 @@ impl Table {
         Ok((rows, tally))
     }
 
-    fn scan(&self, reading: &Reading, is_streaming: bool) -> Outcome<Scan> {
+    fn scan(&self, reading: &Reading, plain: &Plain) -> Outcome<Scan> {
         let mut tests = Vec::new();
         for condition in &self.options.conditions {
             tests.push(Test::new(self, condition, Opt::Where)?);
@@ -124,7 +166,12 @@ impl Table {
         Ok(Scan {
             main: reading.main,
             style: self.style(&self.sample, reading.main),
-            groups: if is_streaming { reading.texts.clone() } else { Vec::new() },
+            groups: if let Plain::Grouped(_) = plain { reading.texts.clone() } else { Vec::new() },
+            listed: if let Plain::Listed(columns, _) = plain {
+                Some(columns.to_vec())
+            } else {
+                None
+            },
             first_line: if is_written_by_hand { self.first_line } else { 0 },
             skipped: Lines(self.options.skip_lines.clone()),
             markup: if let Kind::Sheet(markup) = &self.kind {
@@ -135,10 +182,10 @@ impl Table {
             hidden_rows: self.options.hidden_rows,
             skips_absent: self.skips_absent(),
             lists_left_out: reading.lists_left_out,
-            held_until: match is_streaming {
-                true if is_written_by_hand => self.first_line.saturating_add(SAMPLE_ROWS as u64),
-                true => 0,
-                false => u64::MAX,
+            held_until: match plain {
+                Plain::Held => u64::MAX,
+                _ if is_written_by_hand => self.first_line.saturating_add(SAMPLE_ROWS as u64),
+                _ => 0,
             },
             shape: is_written_by_hand
                 .then(|| Shape { widths, series: self.series(reading, &tests) }),

@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 use foldhash::fast::RandomState;
 
 use super::filter::{Test, Verdict};
+use super::listing::Listing;
 use super::open::too_wide;
 use crate::cli::detect::sums::Sum;
 use crate::cli::detect::{Cell, Row, Style, labels, trim};
@@ -31,6 +32,8 @@ pub(super) struct Scan {
     pub tests: Vec<Test>,
     /// The columns that sort the numbers into groups.
     pub groups: Vec<usize>,
+    /// If there are any, plain rows are listed in order with these cells, and are not grouped.
+    pub listed: Option<Vec<usize>>,
     pub first_line: u64,
     pub skipped: Lines,
     pub markup: Markup,
@@ -120,6 +123,7 @@ pub(super) struct Part {
     pub entries: Vec<Entry>,
     /// Each group's labels and numbers, in order of first appearance, held rows included.
     pub groups: Vec<(Vec<String>, Numbers)>,
+    pub listing: Listing,
     pub tally: Tally,
     /// Whether it reaches the line from which all are skipped.
     pub is_last: bool,
@@ -149,7 +153,7 @@ impl Scan {
         }
         let filters =
             !self.tests.is_empty() || !self.skipped.0.is_empty() || !self.markup.rows.is_empty();
-        match (filters, !self.groups.is_empty()) {
+        match (filters || self.listed.is_some(), !self.groups.is_empty()) {
             (false, false) => vectorised(
                 #[inline(always)]
                 || self.add_rows::<false, false>(batch, part),
@@ -167,7 +171,7 @@ impl Scan {
 
     /// The constants let the compiler drop the steps that a table does not need.
     #[inline(always)]
-    fn add_rows<const MAY_FILTER: bool, const MAY_GROUP: bool>(
+    fn add_rows<const IS_GENERAL: bool, const MAY_GROUP: bool>(
         &self,
         batch: &Batch,
         mut part: Part,
@@ -193,7 +197,7 @@ impl Scan {
                 continue;
             }
             let selection =
-                if MAY_FILTER { self.select(record, &mut part.tally) } else { Some(true) };
+                if IS_GENERAL { self.select(record, &mut part.tally) } else { Some(true) };
             let Some(is_sure) = selection else {
                 if self.lists_left_out {
                     part.tally.list(&self.hold(record, false)?, self.why_left_out(record));
@@ -213,14 +217,23 @@ impl Scan {
                 has_gaps && index + 1 < rows && batch.row(index + 1).line() > line + 1;
             let is_plain =
                 is_sure && line >= self.held_until && self.is_plain(record, spans_lines, &mut seen);
-            match (number, group) {
-                (Some(number), Some(group)) if is_plain && index < tail => {
+            let mut take = |number, group: usize| match &self.listed {
+                Some(columns) if IS_GENERAL => part.listing.push(record, number, columns),
+                _ => {
                     part.groups[group].1.push(number);
+                    true
+                }
+            };
+            match (number, group) {
+                (Some(number), Some(group)) if is_plain && index < tail && take(number, group) => {
                     run.data = run.data + rough(Some(number));
                     run.last_line = line;
                 }
                 (None, _)
-                    if is_plain && self.skips_absent && is_absent(record.value(self.main)) =>
+                    if is_plain
+                        && self.skips_absent
+                        && self.listed.is_none()
+                        && is_absent(record.value(self.main)) =>
                 {
                     part.tally.add_absent(line);
                     run.last_line = line;
@@ -237,6 +250,7 @@ impl Scan {
         if run.last_line > 0 {
             part.entries.push(Entry::Run(run));
         }
+        self.memory.charge(part.listing.bytes())?;
         part.tally.matched += matched;
         Ok(part)
     }
@@ -256,8 +270,10 @@ impl Scan {
 
     /// A column of binary numbers needs no look at its rows, if nothing filters or groups them.
     fn whole_array(&self, batch: &Batch) -> Option<Numbers> {
-        let takes_all =
-            self.tests.is_empty() && self.groups.is_empty() && self.skipped.0.is_empty();
+        let takes_all = self.tests.is_empty()
+            && self.groups.is_empty()
+            && self.listed.is_none()
+            && self.skipped.0.is_empty();
         match batch.array(self.main).filter(|_| takes_all && self.held_until == 0)? {
             Array::Integers(integers) => {
                 Some(Numbers { integers: integers.to_vec(), reals: Vec::new() })

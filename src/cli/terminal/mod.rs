@@ -7,6 +7,7 @@ mod page;
 mod progress;
 mod tokens;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Arg, Command, value_parser};
@@ -15,7 +16,7 @@ use clap_complete::Shell;
 use super::client::Connection;
 use super::{job, render};
 use crate::cli::message::{Failure, Log, Outcome, usage_error};
-use crate::cli::options::{self, Subcommand};
+use crate::cli::options::{self, Format, Subcommand};
 
 const WRONG_INPUT: u8 = 2;
 
@@ -76,7 +77,9 @@ fn run() -> Outcome<()> {
     let document = answer.document();
     let saved = files::save_all(&options, &document);
     let format = options.format.unwrap_or_default();
-    let printed = output::print(|out| render::write(&document, format, out));
+    let write = |out: &mut dyn Write| render::write(&document, format, out);
+    let printed =
+        if format == Format::Table { output::print_styled(write) } else { output::print(write) };
     saved.and(printed)
 }
 

@@ -1,4 +1,4 @@
-//! Answers on standard output, and log on standard error.
+//! Answers on standard output, and messages on standard error.
 
 use std::io::{self, BufWriter, Write};
 
@@ -10,8 +10,18 @@ use crate::cli::text::printable;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
+/// For output that has no styles, which would be slow to search for.
 pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, anstream::stdout().lock());
+    write_to(io::stdout().lock(), write)
+}
+
+/// Styles are dropped unless the output is a terminal.
+pub(super) fn print_styled(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
+    write_to(anstream::stdout().lock(), write)
+}
+
+fn write_to(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
     write(&mut out)?;
     Ok(out.flush()?)
 }

@@ -33,12 +33,15 @@ impl SplitAnswer {
         let mut table = Table::new(payouts.len());
         table.key_order = &["name", "contribution", "amount", "share"];
         table.add(|i| Cell::Text(name_or_position(&payouts[i].name, i))).key("name").title("Name");
-        table.add(|i| Cell::exact(&request.contributions[i])).key("contribution").title("Put in");
+        table
+            .add(|i| Cell::Exact(request.contributions[i].as_str().into()))
+            .key("contribution")
+            .title("Put in");
         if !request.portions.is_empty() {
             table.add(|i| Cell::exact(&request.portions[i])).title("Portion");
         }
         table.add(|i| Cell::Share(payouts[i].share)).key("share").title("Share");
-        table.add(|i| Cell::exact(&payouts[i].amount)).key("amount").title("Payout");
+        table.add(|i| Cell::Exact(payouts[i].amount.as_str().into())).key("amount").title("Payout");
         if !request.caps.is_empty() || !request.minimum.is_empty() {
             let bound = |i: usize| Cell::Text(bound_name(payouts[i].bound()).into());
             table.add(bound).key("bound").title("Note");

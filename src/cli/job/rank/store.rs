@@ -204,7 +204,7 @@ impl Store {
 
 /// The labels of a group, to look it up without copying them.
 #[derive(Hash)]
-struct Borrowed<'a>(&'a [&'a str]);
+pub(super) struct Borrowed<'a>(pub &'a [&'a str]);
 
 impl Equivalent<Vec<String>> for Borrowed<'_> {
     fn equivalent(&self, labels: &Vec<String>) -> bool {
