@@ -299,11 +299,14 @@ fn a_timeout_and_a_missing_server_are_said_plainly() {
 
 #[test]
 fn the_client_waits_for_a_server_that_is_starting_or_busy() {
-    let address = free_address();
+    let stand_in = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = stand_in.local_addr().unwrap();
     std::thread::scope(|scope| {
         let early = scope
             .spawn(|| reckon(&format!("power --contest --server {address} --timeout 60"), "2 1 1"));
-        std::thread::sleep(std::time::Duration::from_millis(200));
+        // The client has tried, and failed, before there is a server.
+        drop(stand_in.accept().unwrap());
+        drop(stand_in);
         let server = Server::start(&format!("--listen {address} --max-jobs 1 --max-queue 0"));
         assert_eq!(early.join().unwrap().answer(), "1 1\n");
 

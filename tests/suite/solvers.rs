@@ -214,12 +214,22 @@ fn only_what_cannot_be_counted_is_estimated_unasked() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn a_running_job_stops_when_cancelled() {
     let budget = Budget::default();
+    let (sender, job_thread) = std::sync::mpsc::channel();
     std::thread::scope(|scope| {
-        let job = scope
-            .spawn(|| power::compute(&power::Request::new(">50%", hard_game(60).weights), &budget));
-        std::thread::sleep(std::time::Duration::from_millis(100));
+        let job = scope.spawn(|| {
+            sender.send(std::fs::canonicalize("/proc/thread-self").unwrap()).unwrap();
+            power::compute(&power::Request::new(">50%", hard_game(60).weights), &budget)
+        });
+        // Pricing takes far less than 20 ticks of processor time, so by then it is counting.
+        let stat = job_thread.recv().unwrap().join("stat");
+        crate::support::eventually("the job to be under way", || {
+            let stat = std::fs::read_to_string(&stat).unwrap();
+            let user_ticks: u64 = stat.rsplit(") ").next()?.split(' ').nth(11)?.parse().ok()?;
+            (user_ticks >= 20).then_some(())
+        });
         budget.cancel.cancel();
         assert_eq!(job.join().unwrap(), Err(Error::Cancelled));
     });

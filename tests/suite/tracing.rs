@@ -1,7 +1,5 @@
 //! Finding a call in the log.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use http_body::Frame;
@@ -70,24 +68,28 @@ async fn only_a_post_is_a_call() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_caller_who_leaves_during_an_upload_is_logged_as_cancelled() {
     let server = Server::start("");
-    // The prefix promises a thousand bytes. The body then fails, which resets its stream.
-    let prefix = Frame::data(Bytes::from_static(&[0, 0, 0, 3, 232, 1]));
+    // The prefix promises a mebibyte. Once some of it has arrived, the body fails and resets its stream.
+    let prefix = Frame::data(Bytes::from([&[0, 0, 16, 0, 0][..], &[1; 50_000]].concat()));
+    let (leave, left) = tokio::sync::oneshot::channel::<()>();
     let failure = async {
-        tokio::time::sleep(Duration::from_millis(200)).await;
+        let _ = left.await;
         Err(std::io::Error::other("the caller left"))
     };
     let frames = stream::once(async { Ok(prefix) }).chain(stream::once(failure));
     let request = http::Request::post("http://reckon/reckon.v1.ReckonService/ComputePower")
         .header("content-type", "application/grpc")
         .body(Body::new(StreamBody::new(frames)));
-    assert!(server.channel().oneshot(request.unwrap()).await.is_err());
+    let call = tokio::spawn(server.channel().oneshot(request.unwrap()));
+    let is_leased =
+        |line: &str| line.strip_prefix("reckon_intake_memory_bytes ").is_some_and(|it| it != "0");
+    server.shows_such("the upload", is_leased);
+    drop(leave);
+    assert!(call.await.unwrap().is_err());
 
-    let logged =
-        tokio::task::spawn_blocking(move || server.logged(|line| line["message"] == "call"));
-    let line = logged.await.unwrap();
+    let line = server.logged(|line| line["message"] == "call");
     assert!(line["status"] == "CANCELLED" && line["reason"] == "CANCELLED", "{line}");
 }
 
