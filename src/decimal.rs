@@ -203,9 +203,9 @@ pub(crate) fn parse_list<'a>(
     texts.enumerate().map(parse).collect()
 }
 
-/// Numbers of any type, as the text that a request holds.
-pub(crate) fn texts(numbers: impl IntoIterator<Item: ToString>) -> Vec<String> {
-    numbers.into_iter().map(|number| number.to_string()).collect()
+/// Numbers or names, as the text that a request holds.
+pub(crate) fn texts(items: impl IntoIterator<Item: ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
 }
 
 /// Writes `units * 10^-places` with exactly that many places.

@@ -34,6 +34,7 @@ pub mod cli;
 mod decimal;
 mod error;
 mod machine;
+mod number;
 pub mod power;
 #[cfg(feature = "client")]
 pub mod proto;
@@ -54,3 +55,4 @@ struct ApiManual;
 
 pub use budget::{Budget, Cancel, Limits};
 pub use error::{Error, Excess};
+pub use number::ExactNumber;

@@ -3,6 +3,7 @@
 use super::{
     CoalitionQuery, Goal, Measure, Method, QuotaSearch, Request, Rivals, Rule, Search, WeightSearch,
 };
+use crate::ExactNumber;
 use crate::decimal::texts;
 
 /// A measure of power, beside Banzhaf's, which is always worked out.
@@ -126,7 +127,7 @@ impl CoalitionQuery {
 
 impl Goal {
     /// Power in proportion to these populations.
-    pub fn new(populations: impl IntoIterator<Item: ToString>) -> Self {
+    pub fn new(populations: impl IntoIterator<Item: ExactNumber>) -> Self {
         Self { populations: texts(populations), ..Self::default() }
     }
 
@@ -146,7 +147,7 @@ impl Goal {
 
     /// Has a search for weights find the fewest votes that are this fair, such as "2%".
     #[must_use]
-    pub fn tolerance(mut self, tolerance: impl ToString) -> Self {
+    pub fn tolerance(mut self, tolerance: impl ExactNumber) -> Self {
         self.tolerance = Some(tolerance.to_string());
         self
     }
@@ -190,7 +191,7 @@ impl Goal {
     /// # Ok::<(), reckon::Error>(())
     /// ```
     #[must_use]
-    pub fn vote_tolerance(mut self, tolerance: impl ToString) -> Self {
+    pub fn vote_tolerance(mut self, tolerance: impl ExactNumber) -> Self {
         self.vote_tolerance = Some(tolerance.to_string());
         self
     }
@@ -213,14 +214,14 @@ impl Goal {
 impl QuotaSearch {
     /// Tries no quota below this one.
     #[must_use]
-    pub fn lowest(mut self, quota: impl ToString) -> Self {
+    pub fn lowest(mut self, quota: impl ExactNumber) -> Self {
         self.lowest = Some(quota.to_string());
         self
     }
 
     /// Tries no quota above this one.
     #[must_use]
-    pub fn highest(mut self, quota: impl ToString) -> Self {
+    pub fn highest(mut self, quota: impl ExactNumber) -> Self {
         self.highest = Some(quota.to_string());
         self
     }

@@ -1,5 +1,6 @@
 //! What [`compute`](super::compute) is asked.
 
+use crate::ExactNumber;
 use crate::decimal::texts;
 
 /// A weighted voting body, and what to work out about it.
@@ -47,8 +48,8 @@ pub struct Request {
 impl Request {
     /// Asks for the exact power of each voter under one rule.
     ///
-    /// Write a share as text, such as `"2/3"` or `">50%"`, and not as a float such as `0.5`.
-    pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
+    /// Write a share as text, such as `"2/3"` or `">50%"`.
+    pub fn new(quota: impl ExactNumber, weights: impl IntoIterator<Item: ExactNumber>) -> Self {
         let Rule { quota, weights } = Rule::new(quota, weights);
         Self { quota, weights, ..Self::default() }
     }
@@ -111,12 +112,12 @@ pub struct Rule {
 
 impl Rule {
     /// A rule with one weight for each voter.
-    pub fn new(quota: impl ToString, weights: impl IntoIterator<Item: ToString>) -> Self {
+    pub fn new(quota: impl ExactNumber, weights: impl IntoIterator<Item: ExactNumber>) -> Self {
         Self { quota: quota.to_string(), weights: texts(weights) }
     }
 
     /// A rule that counts heads.
-    pub fn heads(quota: impl ToString) -> Self {
+    pub fn heads(quota: impl ExactNumber) -> Self {
         Self { quota: quota.to_string(), weights: Vec::new() }
     }
 }

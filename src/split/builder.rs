@@ -1,6 +1,7 @@
 //! Methods that chain, to set the fields of a request.
 
 use super::{Basis, Expense, Request, Rounding};
+use crate::ExactNumber;
 use crate::decimal::texts;
 
 impl Request {
@@ -11,12 +12,12 @@ impl Request {
 
     /// Settles up from what each paid toward a cost that all share: equally, or by
     /// [`Self::portions`].
-    pub fn settle_contributions(contributions: impl IntoIterator<Item: ToString>) -> Self {
+    pub fn settle_contributions(contributions: impl IntoIterator<Item: ExactNumber>) -> Self {
         Self { settle_up: true, contributions: texts(contributions), ..Self::default() }
     }
 
     /// Settles up from what each is owed, which is negative for a debt.
-    pub fn settle_balances(balances: impl IntoIterator<Item: ToString>) -> Self {
+    pub fn settle_balances(balances: impl IntoIterator<Item: ExactNumber>) -> Self {
         Self { settle_up: true, balances: texts(balances), ..Self::default() }
     }
 
@@ -57,28 +58,28 @@ impl Request {
 
     /// Says how much each used, relative to the rest.
     #[must_use]
-    pub fn portions(mut self, portions: impl IntoIterator<Item: ToString>) -> Self {
+    pub fn portions(mut self, portions: impl IntoIterator<Item: ExactNumber>) -> Self {
         self.portions = texts(portions);
         self
     }
 
     /// Says how much the payer used, on the same scale.
     #[must_use]
-    pub fn payer_portion(mut self, portion: impl ToString) -> Self {
+    pub fn payer_portion(mut self, portion: impl ExactNumber) -> Self {
         self.payer_portion = Some(portion.to_string());
         self
     }
 
     /// Gives the most that each may get, or an empty entry for no limit.
     #[must_use]
-    pub fn caps(mut self, caps: impl IntoIterator<Item: ToString>) -> Self {
+    pub fn caps(mut self, caps: impl IntoIterator<Item: ExactNumber>) -> Self {
         self.caps = texts(caps);
         self
     }
 
     /// Gives nothing to whoever would get less than this.
     #[must_use]
-    pub fn minimum(mut self, minimum: impl ToString) -> Self {
+    pub fn minimum(mut self, minimum: impl ExactNumber) -> Self {
         self.minimum = Some(minimum.to_string());
         self
     }
@@ -94,7 +95,7 @@ impl Expense {
 
     /// Says how much each of those used.
     #[must_use]
-    pub fn parts(mut self, parts: impl IntoIterator<Item: ToString>) -> Self {
+    pub fn parts(mut self, parts: impl IntoIterator<Item: ExactNumber>) -> Self {
         self.parts = texts(parts);
         self
     }

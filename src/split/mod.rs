@@ -31,6 +31,7 @@ use ruint::aliases::U384;
 use self::combinations::check_fields_go_together;
 use self::payouts::Payouts;
 use self::settlement::Settlement;
+use crate::ExactNumber;
 use crate::budget::{Budget, Grant, Limits, Workers};
 use crate::decimal::texts;
 use crate::error::Result;
@@ -86,8 +87,11 @@ pub struct Request {
 impl Request {
     /// Divides `payment` by surplus, rounding down.
     ///
-    /// Write money as text. `"100.00"` is paid out in cents, and the float `100.00` in whole units.
-    pub fn new(payment: impl ToString, contributions: impl IntoIterator<Item: ToString>) -> Self {
+    /// `"100.00"` is paid out in cents, and `100` in whole units.
+    pub fn new(
+        payment: impl ExactNumber,
+        contributions: impl IntoIterator<Item: ExactNumber>,
+    ) -> Self {
         Self {
             contributions: texts(contributions),
             payment: payment.to_string(),
@@ -126,8 +130,8 @@ pub struct Expense {
 }
 
 impl Expense {
-    /// An expense that everyone shared. Write the amount as text, such as `"0.30"`, and not as a float.
-    pub fn new(payer: u32, amount: impl ToString) -> Self {
+    /// An expense that everyone shared. Write the amount as text, such as `"0.30"`.
+    pub fn new(payer: u32, amount: impl ExactNumber) -> Self {
         Self { payer, amount: amount.to_string(), ..Self::default() }
     }
 }
