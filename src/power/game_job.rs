@@ -41,9 +41,9 @@ impl GameJob {
             let Form::Single(reduced) = &game.form else {
                 unreachable!("only a game with one rule is estimated")
             };
-            let mut report = estimate::report(reduced, game.rule(), workers)?;
+            let mut report = estimate::report(reduced, game.rule(), recipe.effort, workers)?;
             if self.shapley_shubik {
-                estimate::shapley_shubik::add(&mut report.voters, reduced, workers)?;
+                estimate::shapley_shubik::add(&mut report.voters, reduced, recipe.effort, workers)?;
             }
             return Ok(report);
         };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::combinations::can_be_estimated;
+use super::engine::estimate::Effort;
 use super::engine::owen::OwenEngine;
 use super::engine::{Engine, OrderEngine};
 use super::fairness::QuotaJob;
@@ -21,6 +22,8 @@ const QUICKER_THAN_ESTIMATING: Duration = Duration::from_millis(100);
 pub(super) struct Recipe {
     /// Nothing where the swings are estimated.
     pub swings: Option<Engine>,
+    /// For an estimate.
+    pub effort: Effort,
     /// For Shapley-Shubik, unless the engine above finds that too.
     pub orders: Option<OrderEngine>,
     /// For a quota search.
@@ -99,7 +102,11 @@ pub(super) fn choose(
     {
         recipe.swings = None;
         recipe.orders = None;
-        cost = estimate::cost(reduced, game.voters(), request.shapley_shubik);
+        let price = |effort| estimate::cost(reduced, game.voters(), request.shapley_shubik, effort);
+        let spare_ns = limits.work.as_micros() as f64 * 1e3 - other_cost.work_ns;
+        let fitting = Effort::descending().find(|&effort| price(effort).work_ns <= spare_ns);
+        recipe.effort = fitting.unwrap_or(Effort::LEAST);
+        cost = price(recipe.effort);
     }
     Ok((recipe, cost + other_cost))
 }

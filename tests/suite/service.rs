@@ -627,6 +627,34 @@ async fn a_refusal_says_whether_an_estimate_could_be_tried() {
 }
 
 #[tokio::test]
+async fn a_request_that_limits_its_work_gets_the_reply_of_a_server_with_that_limit() {
+    let servers = [Server::start(""), Server::start("--max-work 100ms")];
+    let ask = async |request: ComputePowerRequest| {
+        let mut replies = Vec::new();
+        // A request cannot raise the server's limit.
+        for (server, max_work_ms) in [(&servers[0], 100), (&servers[1], 0), (&servers[1], 60_000)] {
+            let request = ComputePowerRequest { max_work_ms, ..request.clone() };
+            let reply = server.client().compute_power(request).await;
+            replies.push(reply.map(tonic::Response::into_inner).map_err(|status| excess(&status)));
+        }
+        assert!(replies.iter().all(|reply| *reply == replies[0]), "{replies:?}");
+        replies.remove(0)
+    };
+
+    assert!(ask(hard_game(58)).await.unwrap_err().starts_with("work_micros 100000 "));
+
+    let auto = ComputePowerRequest { method: Method::Auto.into(), ..hard_game(58) };
+    assert!(ask(auto).await.unwrap().estimated);
+
+    let search = Search::WeightSearch(WeightSearch { total_votes: 500, ..Default::default() });
+    let fairness = Some(FairnessGoal { search: Some(search), ..Default::default() });
+    let board = ComputePowerRequest { fairness, ..game(">50%", (1..=20).map(|i| 50 + i * i)) };
+    let plans = ask(board).await.unwrap().plans;
+    let votes = plans[0].weights.iter().map(|weight| weight.parse::<u32>().unwrap());
+    assert_eq!(votes.sum::<u32>(), 500);
+}
+
+#[tokio::test]
 async fn random_and_damaged_requests_get_an_answer_or_a_clean_refusal() {
     let server = Server::start("--max-work 10ms");
     let mut random = Rng::with_seed(11);

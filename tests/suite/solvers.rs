@@ -214,6 +214,38 @@ fn only_what_cannot_be_counted_is_estimated_unasked() {
 }
 
 #[test]
+fn an_estimate_fits_a_tenth_of_a_second_with_wider_bounds_that_hold() {
+    // Too costly to count in that time, but not in a minute.
+    let weights = hard_game(40).weights;
+    for quota in [">50%", "2/3", "95%"] {
+        let request = power::Request::new(quota, &weights).index(power::Index::ShapleyShubik);
+        let exact = power(&request);
+        let brief = power::compute(&request.method(Method::Auto), &within_ms(100)).unwrap();
+        assert!(brief.estimated);
+        for (got, want) in brief.voters.iter().zip(&exact.voters) {
+            for (bounds, truth) in [
+                (got.penrose_bounds, Some(want.penrose)),
+                (got.banzhaf_bounds, want.banzhaf),
+                (got.shapley_shubik_bounds, want.shapley_shubik),
+            ] {
+                let power::Interval { low, high, .. } = bounds.unwrap();
+                assert!((low..=high).contains(&truth.unwrap()), "{quota}: {got:?}, {want:?}");
+                assert!(high - low < 0.02, "{quota}: {got:?}");
+            }
+        }
+    }
+
+    let width = |work_ms| {
+        let request = power::Request::new(">50%", hard_game(112).weights).method(Method::Auto);
+        let report = power::compute(&request, &within_ms(work_ms))?;
+        let bounds = report.voters[0].penrose_bounds.unwrap();
+        Ok(bounds.high - bounds.low)
+    };
+    assert!(width(100).unwrap() > width(1000).unwrap());
+    assert!(matches!(width(1), Err(Error::TooCostly { .. })));
+}
+
+#[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn a_running_job_stops_when_cancelled() {
     let budget = Budget::default();

@@ -4,11 +4,13 @@
 //! very many coalitions weigh almost exactly the quota, [`sampling`] narrows them.
 //! `docs/estimates.md` has the argument. [`orders`] does the like for Shapley-Shubik.
 
+mod effort;
 pub(crate) mod orders;
 mod sampling;
 mod spectrum;
 mod tilt;
 
+pub(crate) use self::effort::Effort;
 use self::tilt::Tilted;
 use crate::budget::{Cost, Workers};
 use crate::error::Result;
@@ -39,17 +41,17 @@ pub(crate) struct Chances {
     pub failing: f64,
 }
 
-pub(crate) fn cost(game: &Reduced) -> Cost {
-    spectrum::cost(game.classes().count()).then(sampling::cost(game.weights.len()))
+pub(crate) fn cost(game: &Reduced, effort: Effort) -> Cost {
+    spectrum::cost(game.classes().count(), effort).then(sampling::cost(game.weights.len(), effort))
 }
 
-pub(crate) fn chances(game: &Reduced, workers: &Workers) -> Result<Chances> {
-    let mut chances = spectrum::invert(&Tilted::new(game, workers)?, workers)?;
+pub(crate) fn chances(game: &Reduced, effort: Effort, workers: &Workers) -> Result<Chances> {
+    let mut chances = spectrum::invert(&Tilted::new(game, workers)?, effort, workers)?;
     let certainty = (-chances.log_scale).exp();
     keep_order(&mut chances.deciding, certainty);
     let scale = chances.log_scale.exp();
     if chances.deciding.iter().any(|chance| (chance.high - chance.low) * scale > WIDE)
-        && let Some(sample) = sampling::draw(game, workers)?
+        && let Some(sample) = sampling::draw(game, effort, workers)?
     {
         for (chance, sampled) in chances.deciding.iter_mut().zip(sample.deciding) {
             chance.low = chance.low.max(sampled.low / scale);

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Bounded, RISK_IN_VOTES};
+use super::{Bounded, Effort, RISK_IN_VOTES};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::counts::subset_sums;
@@ -24,21 +24,21 @@ pub(crate) struct Sample {
 const MOST_DRAWS: usize = 1 << 23;
 const MOST_BYTES: usize = 2_000_000_000;
 
-fn batches(voters: usize) -> usize {
-    (MOST_BYTES / voters.div_ceil(8)).min(MOST_DRAWS) / BATCH
+fn batches(voters: usize, effort: Effort) -> usize {
+    effort.of((MOST_BYTES / voters.div_ceil(8)).min(MOST_DRAWS) / BATCH)
 }
 
-pub(crate) fn cost(voters: usize) -> Cost {
+pub(crate) fn cost(voters: usize, effort: Effort) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::default();
     }
-    let draws = (batches(voters) * BATCH) as f64;
+    let draws = (batches(voters, effort) * BATCH) as f64;
     let n = voters as f64;
     let steps = draws * (20.0 + n / 8.0 + 2.0 * n.sqrt());
     rates::SAMPLING_STEP * steps + rates::SAMPLING_VOTER * (n + 150.0)
 }
 
-pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> {
+pub(crate) fn draw(game: &Reduced, effort: Effort, workers: &Workers) -> Result<Option<Sample>> {
     let voters = game.weights.len();
     if voters > MOST_VOTERS {
         return Ok(None);
@@ -49,7 +49,7 @@ pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> 
         (0..voters).filter(|&i| i == 0 || game.weights[i - 1] < game.weights[i]).collect();
 
     let tallies = workers.fold(
-        0..batches(voters),
+        0..batches(voters, effort),
         || DrawTally {
             votes: vec![0; BATCH * tables.len()],
             decided: vec![0; delegates.len()],
@@ -60,7 +60,7 @@ pub(crate) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Sample>> 
             Ok(())
         },
     )?;
-    let draws = (batches(voters) * BATCH) as f64;
+    let draws = (batches(voters, effort) * BATCH) as f64;
     let rate =
         |count: &dyn Fn(&DrawTally) -> u64| tallies.iter().map(count).sum::<u64>() as f64 / draws;
     let divergence = (2.0 * delegates.len() as f64 / RISK_IN_VOTES).ln() / draws;

@@ -14,7 +14,7 @@ use std::f64::consts::{PI, TAU};
 use num_complex::Complex64 as Complex;
 
 use super::tilt::{Class, Tilted};
-use super::{Bounded, Chances};
+use super::{Bounded, Chances, Effort};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::Result;
 
@@ -23,6 +23,10 @@ const MOST_FREQUENCIES: usize = 1 << 19;
 /// Frequencies are added until the work is spent or single votes are resolved. With fewer than
 /// this the estimate would be of little use, whatever they cost.
 const FEWEST_FREQUENCIES: usize = 2048;
+
+/// The floor under that at any effort. Twice the blur must fit in the spare tenth of the period,
+/// which takes 140 frequencies.
+const FEWEST_AT_ANY_EFFORT: usize = 256;
 
 /// The most factors between two looks at the work done.
 const ROUND_FACTORS: usize = 10_000_000;
@@ -40,14 +44,15 @@ pub(super) const DEVIATIONS: f64 = 6.1;
 pub(super) const SLACK: f64 = 1e-6;
 
 /// Factors of single voters to work out, at most, once there are enough frequencies.
-fn work_allowed(classes: usize) -> usize {
-    40_000_000 + 100 * classes
+fn work_allowed(classes: usize, effort: Effort) -> usize {
+    effort.of(40_000_000 + 100 * classes)
 }
 
-pub(crate) fn cost(classes: usize) -> Cost {
-    let factors =
-        (work_allowed(classes) + ROUND_FACTORS + 200 * classes).min(2 * MOST_FREQUENCIES * classes);
-    let waves = rates::SPECTRUM_FREQUENCY * MOST_FREQUENCIES as f64;
+pub(crate) fn cost(classes: usize, effort: Effort) -> Cost {
+    let frequencies = effort.of(MOST_FREQUENCIES);
+    let factors = work_allowed(classes, effort) + effort.of(ROUND_FACTORS) + 200 * classes;
+    let factors = factors.min(2 * frequencies * classes);
+    let waves = rates::SPECTRUM_FREQUENCY * frequencies as f64;
     rates::SPECTRUM_FACTOR * factors as f64 + waves + rates::SPECTRUM_CLASS * classes as f64
 }
 
@@ -58,10 +63,10 @@ struct Wave {
     term: Complex,
 }
 
-pub(crate) fn invert(game: &Tilted, workers: &Workers) -> Result<Chances> {
+pub(crate) fn invert(game: &Tilted, effort: Effort, workers: &Workers) -> Result<Chances> {
     // A sum over evenly spaced frequencies wraps the vote around a circle of this length.
     let spacing = TAU / (1.1 * game.reach());
-    let (waves, frequencies) = Transform::new(game).waves(spacing, workers)?;
+    let (waves, frequencies) = Transform::new(game).waves(spacing, effort, workers)?;
     let noise = noise_for(frequencies, spacing);
     let margin = (DEVIATIONS * noise - game.clearance).max(0.0);
 
@@ -148,7 +153,7 @@ impl<'a> Transform<'a> {
     }
 
     /// The waves, ascending, and how many frequencies were tried.
-    fn waves(&self, spacing: f64, workers: &Workers) -> Result<(Vec<Wave>, usize)> {
+    fn waves(&self, spacing: f64, effort: Effort, workers: &Workers) -> Result<(Vec<Wave>, usize)> {
         const TASK: usize = 4;
         /// A round of fewer factors is over before a helper has started.
         const WORTH_SHARING: usize = 2500;
@@ -158,11 +163,12 @@ impl<'a> Transform<'a> {
         let alone = workers.alone();
         let mut last_round = WORTH_SHARING;
         let classes = self.game.classes.len();
-        let round = (ROUND_FACTORS / (2 * classes))
-            .clamp(2 * TASK, FEWEST_FREQUENCIES)
+        let fewest = effort.of(FEWEST_FREQUENCIES).max(FEWEST_AT_ANY_EFFORT);
+        let round = (effort.of(ROUND_FACTORS) / (2 * classes))
+            .clamp(2 * TASK, fewest)
             .next_multiple_of(TASK);
-        while tried < MOST_FREQUENCIES
-            && (work < work_allowed(classes) || tried < FEWEST_FREQUENCIES)
+        while tried < effort.of(MOST_FREQUENCIES)
+            && (work < work_allowed(classes, effort) || tried < fewest)
             && DEVIATIONS * noise_for(tried, spacing) > self.game.clearance
         {
             let team = if last_round < WORTH_SHARING { &alone } else { workers };

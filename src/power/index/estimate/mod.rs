@@ -4,7 +4,7 @@ pub(crate) mod shapley_shubik;
 
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::engine::estimate::{self, Bounded, Chances};
+use crate::power::engine::estimate::{self, Bounded, Chances, Effort};
 use crate::power::model::{Reduced, Threshold};
 use crate::power::report::{Interval, Report, Role, Voter};
 use crate::power::warning::Warning;
@@ -24,16 +24,26 @@ const ROUGH_SCALE: f64 = 0.05;
 const ROUGH_SPREAD: f64 = 1.2;
 
 /// `voters` includes those with no weight.
-pub(crate) fn cost(game: &Reduced, voters: usize, with_shapley_shubik: bool) -> Cost {
+pub(crate) fn cost(
+    game: &Reduced,
+    voters: usize,
+    with_shapley_shubik: bool,
+    effort: Effort,
+) -> Cost {
     let mut writing = rates::REPORT_START + rates::ESTIMATED_VOTER * voters as f64;
     if with_shapley_shubik {
-        writing = writing + shapley_shubik::cost(game, voters);
+        writing = writing + shapley_shubik::cost(game, voters, effort);
     }
-    estimate::cost(game).then(writing) + rates::SHARED_BYTE * (40.0 * voters as f64)
+    estimate::cost(game, effort).then(writing) + rates::SHARED_BYTE * (40.0 * voters as f64)
 }
 
-pub(crate) fn report(game: &Reduced, rule: &Threshold, workers: &Workers) -> Result<Report> {
-    let Chances { log_scale, deciding, failing } = estimate::chances(game, workers)?;
+pub(crate) fn report(
+    game: &Reduced,
+    rule: &Threshold,
+    effort: Effort,
+    workers: &Workers,
+) -> Result<Report> {
+    let Chances { log_scale, deciding, failing } = estimate::chances(game, effort, workers)?;
     let deciding = game.restore_order(game.for_each_voter(deciding));
     let denominators = Denominators::new(&deciding, log_scale.exp(), failing, game.mirrored);
 

@@ -3,7 +3,7 @@
 use super::least_upper_bound;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::engine::estimate::orders;
+use crate::power::engine::estimate::{Effort, orders};
 use crate::power::model::{Reduced, Threshold};
 use crate::power::report::{Interval, Role, Voter};
 
@@ -11,12 +11,17 @@ use crate::power::report::{Interval, Role, Voter};
 const EXACT_ROUNDING: f64 = 1e-12;
 
 /// What the index adds to the price of an estimate, whose report is held meanwhile.
-pub(super) fn cost(game: &Reduced, voters: usize) -> Cost {
-    orders::cost(game) + rates::ORDERS_VOTER * voters as f64
+pub(super) fn cost(game: &Reduced, voters: usize, effort: Effort) -> Cost {
+    orders::cost(game, effort) + rates::ORDERS_VOTER * voters as f64
 }
 
-pub(crate) fn add(voters: &mut [Voter], game: &Reduced, workers: &Workers) -> Result<()> {
-    let shares = game.restore_order(game.for_each_voter(orders::shares(game, workers)?));
+pub(crate) fn add(
+    voters: &mut [Voter],
+    game: &Reduced,
+    effort: Effort,
+    workers: &Workers,
+) -> Result<()> {
+    let shares = game.restore_order(game.for_each_voter(orders::shares(game, effort, workers)?));
     for (voter, share) in voters.iter_mut().zip(shares) {
         set(voter, share.point, Interval { low: share.low, high: share.high });
     }
@@ -91,7 +96,7 @@ mod tests {
     fn estimate(quota: u128, weights: &[u128], workers: &Workers) -> Result<Vec<Voter>> {
         let game = Reduced::new(&Threshold { quota, weights: weights.to_vec() }).unwrap();
         let mut voters = vec![Voter::default(); weights.len()];
-        add(&mut voters, &game, workers)?;
+        add(&mut voters, &game, Effort::FULL, workers)?;
         Ok(voters)
     }
 
@@ -107,6 +112,18 @@ mod tests {
         fn bounds_hold_at_quotas_that_a_coalition_just_meets((quota, weights) in oracle::games(9)) {
             prop_assume!((1..=weights.iter().sum()).contains(&quota));
             prop_assert!(compare(quota, &weights).0 < 0.002);
+        }
+    }
+
+    #[test]
+    fn bounds_hold_at_the_least_effort() {
+        for (quota, weights) in super::super::tests::awkward_games() {
+            let game = Reduced::new(&Threshold { quota, weights: weights.clone() }).unwrap();
+            let mut voters = vec![Voter::default(); weights.len()];
+            add(&mut voters, &game, Effort::LEAST, &Workers::for_tests()).unwrap();
+            let exact = compute(&request(quota, &weights), &Default::default()).unwrap();
+            let (widest, _) = check(&weights, &voters, &exact.voters);
+            assert!(widest < 0.03, "{widest} at {quota} of {weights:?}");
         }
     }
 

@@ -9,11 +9,11 @@ use crate::oracle::{self, seeded};
 use crate::power::{Request, compute};
 
 /// Checks what every estimate promises. Returns the widest bound and the worst error in a share.
-fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
+fn compare_at(effort: Effort, quota: u128, weights: &[u128]) -> (f64, f64) {
     let rule = Threshold { quota, weights: weights.to_vec() };
     let Some(game) = Reduced::new(&rule) else { return (0.0, 0.0) };
     let exact = compute(&Request::new(quota, weights), &Default::default()).unwrap();
-    let estimate = report(&game, &rule, &Workers::for_tests()).unwrap();
+    let estimate = report(&game, &rule, effort, &Workers::for_tests()).unwrap();
 
     let mut widest = 0.0f64;
     let mut worst = 0.0f64;
@@ -38,7 +38,11 @@ fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
     }
     let shares: f64 = estimate.voters.iter().map(|voter| voter.banzhaf.unwrap()).sum();
     assert!((shares - 1.0).abs() < 1e-12, "shares in {rule:?}");
-    assert!((estimate.power_to_act - exact.power_to_act).abs() < 0.003, "power to act in {rule:?}");
+    let allowed = if effort == Effort::FULL { 0.003 } else { 0.02 };
+    assert!(
+        (estimate.power_to_act - exact.power_to_act).abs() < allowed,
+        "power to act in {rule:?}"
+    );
     if (estimate.power_to_act / exact.power_to_act).ln().abs() > 0.25 {
         let warning = estimate.warnings.last().unwrap();
         let ends: Vec<f64> =
@@ -46,6 +50,39 @@ fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
         assert!((ends[0]..=ends[1]).contains(&exact.power_to_act), "{warning} {rule:?}");
     }
     (widest, worst)
+}
+
+fn compare(quota: u128, weights: &[u128]) -> (f64, f64) {
+    compare_at(Effort::FULL, quota, weights)
+}
+
+/// Uneven weights, nearly equal ones and whales among dust, at near and far quotas that a coalition
+/// just meets.
+pub(super) fn awkward_games() -> Vec<(u128, Vec<u128>)> {
+    let mut random = Rng::with_seed(11);
+    let lists: [Vec<u128>; 5] = [
+        (0..5).map(|_| random.u128(1..1 << 60)).collect(),
+        (0..24).map(|_| random.u128(1..1 << 60) >> random.u32(..12)).collect(),
+        (0..20).map(|_| 10u128.pow(20) + random.u128(..1000)).collect(),
+        (0..60).map(|_| random.u128(1..100)).chain([20_000, 20_050]).collect(),
+        (0..200).map(|_| 1 + (random.u128(..400) >> random.u32(..6))).collect(),
+    ];
+    let mut games = Vec::new();
+    for weights in lists {
+        for percent in [2, 20, 50, 67, 99] {
+            let members = (weights.len() * percent).div_ceil(100);
+            games.push((weights[..members].iter().sum(), weights.clone()));
+        }
+    }
+    games
+}
+
+#[test]
+fn bounds_hold_at_the_least_effort() {
+    for (quota, weights) in awkward_games() {
+        let (widest, _) = compare_at(Effort::LEAST, quota, &weights);
+        assert!(widest < 0.03, "{widest} at {quota} of {weights:?}");
+    }
 }
 
 proptest! {
@@ -104,6 +141,7 @@ fn shares_survive_where_every_chance_underflows() {
 #[test]
 fn under_unanimity_everyone_prevents_every_motion() {
     let rule = Threshold { quota: 40_000, weights: vec![1; 40_000] };
-    let estimate = report(&Reduced::new(&rule).unwrap(), &rule, &Workers::for_tests()).unwrap();
+    let estimate =
+        report(&Reduced::new(&rule).unwrap(), &rule, Effort::FULL, &Workers::for_tests()).unwrap();
     assert!((estimate.voters[0].power_to_prevent.unwrap() - 1.0).abs() < 1e-6);
 }

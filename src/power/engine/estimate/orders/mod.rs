@@ -14,7 +14,7 @@ mod tails;
 
 use self::nodes::Quadrature;
 use self::schedule::Schedule;
-use super::{Bounded, WIDE};
+use super::{Bounded, Effort, WIDE};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::model::Reduced;
@@ -60,24 +60,24 @@ impl Scaled {
     }
 }
 
-pub(crate) fn cost(game: &Reduced) -> Cost {
+pub(crate) fn cost(game: &Reduced, effort: Effort) -> Cost {
     let voters = game.weights.len();
     let classes = game.classes().count();
-    schedule::cost(voters, classes).then(sampling::cost(voters))
+    schedule::cost(voters, classes, effort).then(sampling::cost(voters, effort))
         + rates::ORDERS_CLASS * classes as f64
 }
 
 /// For each distinct weight, ascending: one voter's index. All voters' points add up to 1.
-pub(crate) fn shares(game: &Reduced, workers: &Workers) -> Result<Vec<Bounded>> {
+pub(crate) fn shares(game: &Reduced, effort: Effort, workers: &Workers) -> Result<Vec<Bounded>> {
     let scaled = Scaled::new(game);
     let quadrature = Quadrature::new(&scaled, workers)?;
-    let schedule = Schedule::new(&scaled, &quadrature, workers)?;
+    let schedule = Schedule::new(&scaled, &quadrature, effort, workers)?;
     let mut shares = inversion::integrate(&scaled, &quadrature, &schedule, workers)?;
     drop(schedule);
     narrow(&mut shares, &scaled);
 
     if shares.iter().any(|share| share.high - share.low > WIDE)
-        && let Some(sample) = sampling::draw(game, workers)?
+        && let Some(sample) = sampling::draw(game, effort, workers)?
     {
         for (share, sampled) in shares.iter_mut().zip(sample) {
             if !(sampled.low..=sampled.high).contains(&share.point) {

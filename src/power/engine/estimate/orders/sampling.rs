@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::power::engine::estimate::sampling::chernoff;
-use crate::power::engine::estimate::{Bounded, RISK_IN_ORDERS};
+use crate::power::engine::estimate::{Bounded, Effort, RISK_IN_ORDERS};
 use crate::power::model::Reduced;
 
 /// With more voters the sample would be too small to help.
@@ -19,28 +19,32 @@ const MOST_PLACES: usize = 600_000_000;
 /// Each batch of this many orders has a seed of its own.
 const BATCH: usize = 128;
 
-fn batches(voters: usize) -> usize {
-    (MOST_PLACES / voters).min(MOST_DRAWS) / BATCH
+fn batches(voters: usize, effort: Effort) -> usize {
+    effort.of((MOST_PLACES / voters).min(MOST_DRAWS) / BATCH)
 }
 
-pub(super) fn cost(voters: usize) -> Cost {
+pub(super) fn cost(voters: usize, effort: Effort) -> Cost {
     if voters > MOST_VOTERS {
         return Cost::default();
     }
-    let draws = (batches(voters) * BATCH) as f64;
+    let draws = (batches(voters, effort) * BATCH) as f64;
     let n = voters as f64;
     // The quota is at most a bare majority, so on average an order meets it by the middle.
     rates::ORDERS_PLACE * (draws * (n / 2.0 + 8.0)) + rates::ORDERS_SAMPLED_VOTER * (n + 150.0)
 }
 
 /// For each distinct weight, ascending: one voter's index.
-pub(super) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Vec<Bounded>>> {
+pub(super) fn draw(
+    game: &Reduced,
+    effort: Effort,
+    workers: &Workers,
+) -> Result<Option<Vec<Bounded>>> {
     let voters = game.weights.len();
     if voters > MOST_VOTERS {
         return Ok(None);
     }
     let tallies = workers.fold(
-        0..batches(voters),
+        0..batches(voters, effort),
         || vec![0u64; voters],
         |decided, batch| {
             let mut random = Rng::with_seed(batch as u64).fork();
@@ -52,7 +56,7 @@ pub(super) fn draw(game: &Reduced, workers: &Workers) -> Result<Option<Vec<Bound
         },
     )?;
 
-    let draws = (batches(voters) * BATCH) as f64;
+    let draws = (batches(voters, effort) * BATCH) as f64;
     let divergence = (2.0 * game.classes().count() as f64 / RISK_IN_ORDERS).ln() / draws;
     let mut shares = Vec::new();
     let mut first = 0;

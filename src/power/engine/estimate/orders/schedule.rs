@@ -17,6 +17,7 @@ use super::series::{DUST, TERMS, Terms};
 use super::{Class, Scaled};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
+use crate::power::engine::estimate::Effort;
 use crate::power::engine::estimate::spectrum::{DEVIATIONS, noise_for};
 
 /// The frequencies of the first level. With so many, the blur reaches under a tenth of the period.
@@ -35,6 +36,9 @@ const DAMPED: f64 = 42.0;
 /// The most sines that the dampings of one level add up.
 const MOST_SINES: usize = 1 << 25;
 
+/// The most classes, beside the dust, that one damping adds up.
+const MOST_DAMPING_CLASSES: usize = 4096;
+
 /// Work is counted in steps, of which one class takes one at a node and frequency. The dust takes
 /// this many together.
 const DUST_STEPS: f64 = 50.0;
@@ -45,17 +49,23 @@ const ANGLE_STEPS: f64 = 8.0;
 /// A level is not worth having where it should narrow the bounds by less than this.
 const LEAST_GAIN: f64 = 1e-9;
 
-fn steps_allowed(voters: usize) -> f64 {
-    2.5e8 + 5000.0 * voters as f64
+fn steps_allowed(voters: usize, effort: Effort) -> f64 {
+    effort.of(250_000_000) as f64 + effort.of(5000) as f64 * voters as f64
 }
 
-pub(super) fn cost(voters: usize, classes: usize) -> Cost {
-    let frequencies = frequencies_in(MOST_LEVELS) as f64;
+fn levels_allowed(effort: Effort) -> usize {
+    let frequencies = effort.of(frequencies_in(MOST_LEVELS));
+    1 + (frequencies / FEWEST_FREQUENCIES).ilog2() as usize
+}
+
+pub(super) fn cost(voters: usize, classes: usize, effort: Effort) -> Cost {
+    let frequencies = frequencies_in(levels_allowed(effort)) as f64;
     let nodes = nodes::count(voters) as f64;
     // No class takes more than one and a half steps for each of its voters.
     let at_each = (nodes + ANGLE_STEPS) * (1.5 * voters as f64 + DUST_STEPS);
-    let steps = steps_allowed(voters).min(frequencies * at_each);
-    let sines = ((MOST_LEVELS * MOST_SINES) as f64).min(frequencies * classes as f64);
+    let steps = steps_allowed(voters, effort).min(frequencies * at_each);
+    let damping_classes = classes.min(MOST_DAMPING_CLASSES) as f64;
+    let sines = ((MOST_LEVELS * MOST_SINES) as f64).min(frequencies * damping_classes);
     rates::ORDERS_STEP * steps
         + rates::ORDERS_SINE * sines
         + rates::ORDERS_FREQUENCY * frequencies
@@ -87,17 +97,23 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(game: &Scaled, quadrature: &Quadrature, workers: &Workers) -> Result<Self> {
+    pub fn new(
+        game: &Scaled,
+        quadrature: &Quadrature,
+        effort: Effort,
+        workers: &Workers,
+    ) -> Result<Self> {
         let spacing = TAU / (PERIOD * quadrature.reach);
         let resolves_votes = |&levels: &usize| blur(levels, spacing) <= game.clearance;
-        let levels = (1..MOST_LEVELS).find(resolves_votes).unwrap_or(MOST_LEVELS);
+        let most_levels = levels_allowed(effort);
+        let levels = (1..most_levels).find(resolves_votes).unwrap_or(most_levels);
 
         let mut bands = bands(&game.classes, levels, spacing);
         let enough = quadrature.nodes.first().map_or(0.0, |node| DAMPED / node.variance);
         workers.map(&mut bands, |band| band.damp(&game.classes, spacing, enough, workers))?;
 
         let mut schedule = Self { spacing, bands, depths: Vec::new() };
-        schedule.depths = schedule.share_work(game, &quadrature.nodes);
+        schedule.depths = schedule.share_work(game, &quadrature.nodes, effort);
         Ok(schedule)
     }
 
@@ -106,7 +122,7 @@ impl Schedule {
     }
 
     /// Gives levels to nodes, best gain for the work first, until the work is spent.
-    fn share_work(&self, game: &Scaled, nodes: &[Node]) -> Vec<usize> {
+    fn share_work(&self, game: &Scaled, nodes: &[Node], effort: Effort) -> Vec<usize> {
         let prices: Vec<_> = self.levels().map(|level| prices(level, game, nodes)).collect();
         let mut offers = Vec::new();
         for (i, node) in nodes.iter().enumerate() {
@@ -124,7 +140,7 @@ impl Schedule {
         offers.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let mut depths = vec![0; nodes.len()];
-        let mut steps_left = steps_allowed(game.voters);
+        let mut steps_left = steps_allowed(game.voters, effort);
         // A level's dearest node needs every angle that its other nodes do.
         let mut dearest = vec![0.0f64; prices.len()];
         for (_, node, level) in offers {
@@ -222,7 +238,8 @@ impl Band {
         let of_dust = |t: &f64| 0.99 * self.power_sums[2] * t * t / 4.0 - 1.0;
         self.dampings = self.frequencies.iter().map(of_dust).collect();
 
-        let most_classes = MOST_SINES / (BANDS * self.frequencies.len().max(1024));
+        let most_classes =
+            (MOST_SINES / (BANDS * self.frequencies.len())).min(MOST_DAMPING_CLASSES);
         let first = self.dust.max(classes.len().saturating_sub(most_classes));
         for some in classes[first..].rchunks(CLASSES_AT_ONCE) {
             workers.check()?;
