@@ -50,7 +50,8 @@ impl Middleware {
     ) -> Response<Body> {
         // Any other client would take the 200 of a gRPC error for success.
         let Some(protocol) = Protocol::of(&request) else {
-            let advice = "Send application/json or application/proto, or gRPC over HTTP/2.\n";
+            let advice = "Set the content-type header to application/json or application/proto, \
+                or use gRPC over HTTP/2.\n";
             return plain_http(StatusCode::UNSUPPORTED_MEDIA_TYPE, advice);
         };
         if request.method() != Method::POST {
