@@ -14,7 +14,12 @@ use tonic_types::StatusExt;
 
 use crate::support::{Server, texts, within_ms};
 
-fn expense(payer: u32, amount: impl ToString, sharers: &[u32], parts: &[&str]) -> Expense {
+fn expense(
+    payer: u32,
+    amount: impl reckon::ExactNumber,
+    sharers: &[u32],
+    parts: &[&str],
+) -> Expense {
     Expense::new(payer, amount).sharers(sharers.to_vec()).parts(parts)
 }
 

@@ -21,7 +21,7 @@ fn search(
     measure: Measure,
     search: WeightSearch,
 ) -> Result<Report, Error> {
-    let goal = Goal::new(people).measure(measure).allow_veto(!search.no_veto);
+    let goal = Goal::new(texts(people)).measure(measure).allow_veto(!search.no_veto);
     let goal = goal.fairest_weights(search);
     power::compute(&Request::new(quota, weights).fairness(goal), &Budget::default())
 }
@@ -34,7 +34,7 @@ fn short_search(
     work_ms: u64,
 ) -> Report {
     let goal = Goal::default().fairest_weights(votes(total));
-    power::compute(&Request::new(quota, people).fairness(goal), &within_ms(work_ms)).unwrap()
+    power::compute(&Request::new(quota, texts(people)).fairness(goal), &within_ms(work_ms)).unwrap()
 }
 
 fn votes(total: u128) -> WeightSearch {
@@ -142,7 +142,7 @@ proptest! {
         let people = weights.iter().map(|&weight| weight as f64).collect::<Vec<_>>();
         let total = weights.iter().sum::<u128>();
         let present = total * present_percent / 100;
-        let goal = Goal::new(&people).measure(MEASURES[measure]).allow_veto(allow_veto).fairest_quota(QuotaSearch::default());
+        let goal = Goal::new(texts(&people)).measure(MEASURES[measure]).allow_veto(allow_veto).fairest_quota(QuotaSearch::default());
         let answer = power::compute(&Request::new(present, &weights).fairness(goal), &Budget::default());
 
         let is_new_veto = |quota, voter| has_veto(quota, &weights, voter) && !has_veto(present, &weights, voter);
@@ -244,7 +244,7 @@ proptest! {
         };
         let mut by_total = (1..=most).rev().map(|total| Vec::from_iter(all_plans(people.len(), total).into_iter().filter(is_within_limits)));
 
-        let mut goal = Goal::new(&people).measure(measure).allow_veto(allow_veto).fairest_weights(capped(most, cap).no_veto(no_veto));
+        let mut goal = Goal::new(texts(&people)).measure(measure).allow_veto(allow_veto).fairest_weights(capped(most, cap).no_veto(no_veto));
         goal.vote_tolerance = vote_percent.map(|percent| format!("{percent}%"));
         let answer = power::compute(&Request::new(format!(">{above}/{below}"), &present).fairness(goal), &Budget::default());
         let Some(allowed) = by_total.find(|plans| !plans.is_empty()) else {
@@ -284,7 +284,8 @@ fn the_fewest_votes_under_a_vote_tolerance_are_those_of_trying_every_total() {
     let people = [2510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0, 530.0];
     let plan = |total, tolerance: Option<&str>| {
         let goal = tolerating(Goal::default(), tolerance).vote_tolerance("6%");
-        let request = Request::new("2/3", people).fairness(goal.fairest_weights(votes(total)));
+        let request =
+            Request::new("2/3", texts(people)).fairness(goal.fairest_weights(votes(total)));
         Some(power::compute(&request, &within_ms(400)).ok()?.plans.remove(0))
     };
     let proved: Vec<_> = (7..=120).filter_map(|total| plan(total, None)).collect();
@@ -302,7 +303,7 @@ fn the_fewest_votes_under_a_vote_tolerance_are_those_of_trying_every_total() {
 fn a_board_too_large_for_a_proof_keeps_to_the_limits_too() {
     let people: Vec<f64> = (1..=20).map(|rank| f64::from(90_000 / (1 + rank))).collect();
     for quota in [">50%", "4/5"] {
-        let goal = Goal::new(&people).vote_tolerance("8%").fairest_weights(votes(1500));
+        let goal = Goal::new(texts(&people)).vote_tolerance("8%").fairest_weights(votes(1500));
         let request = Request::new(quota, [1; 20]).fairness(goal);
         let plans = power::compute(&request, &within_ms(200)).unwrap().plans;
         assert!(plans.len() == 5 && !plans[0].proved_fairest);
@@ -336,8 +337,8 @@ fn a_search_without_vetoes_says_why_there_is_none() {
 fn the_fewest_votes_beside_a_chair_and_without_a_veto_are_those_of_trying_every_total() {
     let people = [0.0, 2510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
     let report = |total, tolerance: Option<&str>| {
-        let goal =
-            tolerating(Goal::new(people), tolerance).fairest_weights(without_veto(total, None));
+        let goal = tolerating(Goal::new(texts(people)), tolerance)
+            .fairest_weights(without_veto(total, None));
         let request = Request::new("70%", [9, 1, 1, 1, 1, 1, 1]).fairness(goal);
         let budget = within_ms(400);
         power::compute(&request, &budget).unwrap()
@@ -484,7 +485,7 @@ fn a_brief_search_finds_as_few_votes_as_a_long_run_of_annealing() {
         2501.0, 6743.0, 2543.0,
     ];
     let goal = Goal::default().fairest_weights(votes(10_000)).tolerance("2%");
-    let request = Request::new(">50%", TOWNS).fairness(goal);
+    let request = Request::new(">50%", texts(TOWNS)).fairness(goal);
     let budget = within_ms(4000);
     let weights = weights_of(&power::compute(&request, &budget).unwrap().plans[0]);
 
@@ -503,7 +504,11 @@ fn a_fraction_of_one_vote_is_refused_with_the_share_that_was_meant() {
         (board(">0.5"), "quota", r#"">50%""#),
         (board("6e-1"), "quota", r#""60%""#),
         (Request::new("0.75", [1]).headcounts([3]), "quota", r#""75%""#),
-        (board("51").also_required(power::Rule::heads(0.55)), "also_required[0].quota", r#""55%""#),
+        (
+            board("51").also_required(power::Rule::heads("0.55")),
+            "also_required[0].quota",
+            r#""55%""#,
+        ),
         (board("51").fairness(from("0.6")), "fairness.quota_search.lowest", r#""60%""#),
     ] {
         let refusal = answer(request).unwrap_err().to_string();
@@ -566,7 +571,7 @@ fn the_fewest_votes_within_a_tolerance_are_those_of_trying_every_total() {
     let people = [3510.0, 1890.0, 1320.0, 940.0, 710.0, 530.0];
     let plan = |quota, total, tolerance: Option<&str>| {
         let goal = tolerating(Goal::default(), tolerance).fairest_weights(votes(total));
-        let request = Request::new(quota, people).fairness(goal);
+        let request = Request::new(quota, texts(people)).fairness(goal);
         let budget = within_ms(400);
         power::compute(&request, &budget).map(|report| (report.plans[0].clone(), report.warnings))
     };
