@@ -85,35 +85,52 @@ fn captions(chart: &Chart, width: i32) -> Vec<(String, (&'static str, u32))> {
 
 /// The entries, in lines that fit.
 fn legend(chart: &Chart, width: i32) -> Vec<Vec<Entry>> {
-    let entries: Vec<_> = match &chart.figure {
-        Figure::Bars(bars) | Figure::Dots(bars) => bars
-            .series
-            .iter()
-            .flat_map(|series| Entry::lines(series.tone, &series.name, width))
-            .collect(),
-        Figure::Plot(plot) => {
-            plot.legend.iter().flat_map(|(tone, name)| Entry::lines(*tone, name, width)).collect()
+    let names = match &chart.figure {
+        Figure::Bars(bars) | Figure::Dots(bars) => {
+            bars.series.iter().map(|series| (series.tone, series.name.clone())).collect()
         }
+        Figure::Plot(plot) => plot.legend.clone(),
         Figure::Stacks(stacks) => {
-            let entry = |piece: &Piece| {
-                Entry::lines(
-                    Tone::Own(piece.colour),
-                    &format!("{} {}", piece.name, piece.figure),
-                    width,
-                )
+            let name = |piece: &Piece| {
+                (Tone::Own(piece.colour), format!("{} {}", piece.name, piece.figure))
             };
-            stacks.pieces.iter().flat_map(entry).collect()
+            stacks.pieces.iter().map(name).collect()
         }
     };
+    in_lines(names, width)
+}
+
+/// Short names share a line. One that wraps has its lines to itself.
+fn in_lines(names: Vec<(Tone, String)>, width: i32) -> Vec<Vec<Entry>> {
     let mut lines: Vec<Vec<Entry>> = Vec::new();
-    for entry in entries {
-        let has_room = |line: &[Entry]| {
-            line.iter().map(Entry::width).sum::<i32>() + entry.width() <= width - MARGIN
-        };
+    let mut room = 0;
+    for (tone, name) in names {
+        let entries = Entry::lines(tone, &name, width);
+        let needed = if let [entry] = &entries[..] { entry.width() } else { width };
         match lines.last_mut() {
-            Some(line) if has_room(line) => line.push(entry),
-            _ => lines.push(vec![entry]),
+            Some(line) if needed <= room => line.extend(entries),
+            _ => {
+                lines.extend(entries.into_iter().map(|entry| vec![entry]));
+                room = width - MARGIN;
+            }
         }
+        room -= needed;
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::NARROW;
+    use super::*;
+    use crate::cli::document::colour::Colour;
+
+    #[test]
+    fn a_name_that_wraps_shares_no_line() {
+        let long = "The party of the farmers, fishers and foresters of the north";
+        let tone = Tone::Own(Colour::parse("red").unwrap());
+        let names = ["A", "B", long, "C", "D"].map(|name| (tone, name.to_owned()));
+        let lines = in_lines(names.into(), NARROW);
+        assert_eq!(Vec::from_iter(lines.iter().map(Vec::len)), [2, 1, 1, 2]);
+    }
 }
