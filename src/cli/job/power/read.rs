@@ -102,7 +102,10 @@ pub(super) fn from_table(table: Table, context: &Context) -> Outcome<Input> {
         .matching(&roster.table.settled_columns(), |it| COLOUR.are_all_of(&it.header))[..]
     {
         // Under such a header there may be other things than colours.
-        voters.colours = colours(&roster, column).unwrap_or_default();
+        if let Ok(colours) = colours(&roster, column) {
+            voters.colours = colours;
+            roster.table.take(column, Opt::ColourColumn);
+        }
     }
     voters.are_percentages = has_percentages(&roster, layout.weights[0]);
     if layout.headcounts.is_none() {
