@@ -36,7 +36,8 @@ fn numbers(option: Opt, typed: &str, items: &[&str]) -> Result<String, Message> 
         question = question.suggest(reading);
     }
     let apart = typed.replace(", ", ",").replace(',', ", ");
-    if option == Opt::Queries && apart != typed {
+    // Nobody writes "000" for a number of its own.
+    if option == Opt::Queries && apart != typed && !typed.contains(",0") {
         question =
             question.suggest(Suggestion::set(option, &apart).when(apart.replace(", ", " and ")));
     }
@@ -82,6 +83,7 @@ mod tests {
             question.suggestions.iter().map(|it| it.reason().unwrap().to_owned()).collect()
         };
         assert_eq!(readings(Opt::Payment, "6.000"), ["6.00", "6,000"]);
+        assert_eq!(readings(Opt::Queries, "1,000"), ["1,000", "1.00"]);
         assert_eq!(readings(Opt::Queries, "100,255"), ["100,255", "100.255", "100 and 255"]);
     }
 }
