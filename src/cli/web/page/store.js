@@ -1,6 +1,5 @@
 // Keeps each job's history in this browser's IndexedDB, and tells other tabs when it changes.
 
-import { aboutParties } from "./settings.js";
 import { History, cellsOf } from "./work.js";
 
 /** @import { Setting } from "./settings.js" */
@@ -132,10 +131,14 @@ async function loadVersion1(job) {
  */
 function fromVersion1(rows, settings) {
   const cells = cellsOf(rows);
-  const converted = settings.map(({ option, value }) => {
+  // The form of version 1 always set --coalitions, and this one has no need to.
+  const chosen = settings.filter(({ option }) => option !== "--coalitions");
+  const converted = chosen.map(({ option, value }) => {
     if (value && ["--with", "--never", "--join"].includes(option)) {
-      const isOneName = option === "--with" || cells.has(value);
-      return aboutParties(option, isOneName ? [value] : value.split(",").map((name) => name.trim()));
+      const [, title, list] = (option === "--join" && value.match(/^(.*?)=(.*)$/)) || ["", "", value];
+      const names = option === "--with" || cells.has(list) ? [list] : list.split(",");
+      // A name may have a comma in it, so the value stays as it was.
+      return { option, value, names: names.map((name) => name.trim()), title: title.trim() };
     }
     // A tolerance with no percent sign was a fraction.
     if (option === "--within" && Number(value) > 0 && Number(value) < 1) {
