@@ -50,7 +50,7 @@ class JobsTest(PageCase):
         error = self.job.locator(".message.error")
         expect(error).to_contain_text("Carrow")
         expect(error.locator("mark")).to_have_text("many")
-        self.button("leave out line 4").click()
+        self.button("Leave this row out").click()
         expect(self.cell("Town, line 4")).to_have_value("Dunmere")
         expect(error).to_have_count(0)
 
@@ -58,6 +58,8 @@ class JobsTest(PageCase):
         self.visit("power")
         self.paste("Town\tPopulation\nOak\t900\nYew\t800\nElm\t500\nFir\t450\nChair\t\n")
         self.button("It is a chair").click()
+        self.cell("Town, line 6").fill("Mayor")
+        expect(self.button("Remove: Votes changed: Mayor=1")).to_be_visible()
         self.field("--fairest-weights").check()
         self.field("--total-votes").fill("20")
         self.field("--votes-within").fill("40")
@@ -114,6 +116,24 @@ class JobsTest(PageCase):
         self.button("7,356", exact=True).click()
         expect(self.figures_of("Brandt")).to_contain_text("2,100.00")
         self.assert_the_command_gives_the_same_csv("Payouts as CSV")
+
+    def test_a_pasted_number_with_two_readings_is_a_question(self) -> None:
+        self.visit("payment")
+        self.paste("Name\tAmount\nAna\t1,200\nBo\t3,600\n")
+        self.field("--payment").fill("4.00")
+        self.button("It is 1.200").click()
+        expect(self.figures_of("Bo")).to_contain_text("3.6")
+        self.assert_the_command_gives_the_same_csv("Payouts as CSV")
+
+    def test_a_column_of_colours_is_shown_as_found(self) -> None:
+        self.visit("coalitions")
+        expect(self.field("--colour-column").locator(":checked")).to_have_text("Colour (found)")
+
+    def test_a_long_name_leaves_room_for_the_seats_on_a_phone(self) -> None:
+        self.page.set_viewport_size({"width": 390, "height": 800})
+        self.visit("coalitions")
+        self.cell("Party, line 2").fill("The party of the farmers, fishers and foresters")
+        expect(self.cell("Seats, line 2")).to_be_in_viewport(ratio=0.9)
 
     def test_percentiles_and_a_limit_come_in_one_csv(self) -> None:
         self.visit("percentiles")

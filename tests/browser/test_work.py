@@ -1,5 +1,6 @@
 """No click loses work, choices follow their rows and columns, and the example never mixes in."""
 
+import json
 import random
 
 from page_case import PageCase
@@ -180,6 +181,7 @@ class WorkTest(PageCase):
         self.visit("payment")
         self.open_file("claims.csv", CLAIMS)
         expect(self.answer).to_have_text("Enter the sum to divide.")
+        expect(self.field("--cap-column")).not_to_contain_text("Claimant")
         self.field("--payment").fill("500.00")
         self.field("--cap-column").select_option("Limit")
         expect(self.figures_of("Ana")).to_contain_text("capped")
@@ -203,6 +205,13 @@ class WorkTest(PageCase):
         self.button("Use them again").click()
         expect(self.answer).to_contain_text("Old board")
 
+    def test_a_changed_filter_takes_the_place_of_the_old_one(self) -> None:
+        self.visit("percentiles")
+        self.set_folded("--where", "Desk=Taxes")
+        self.job.locator(".message.error input").fill("Desk=Permits")
+        self.button("Change the filter").click()
+        expect(self.job.locator(".setting")).to_have_text(["Only rows where: Desk=Permits×"])
+
     def test_the_example_goes_whole_at_the_first_paste(self) -> None:
         self.visit("percentiles")
         self.paste("".join(f"{mark}\n" for mark in range(51, 75)), "Minutes, line 2")
@@ -220,6 +229,45 @@ class WorkTest(PageCase):
         expect(self.job.locator(".message")).to_have_count(0)
         self.paste("Bus\tAna\t30.00\nCabin\tBo\t90.00\n", None)
         expect(self.answer).to_contain_text("Ana pays Bo 30.00.")
+
+    def test_a_table_can_be_pasted_column_by_column(self) -> None:
+        self.visit("power")
+        self.paste("5\n4\n3\n", "Votes, line 2")
+        self.paste("Place\nOak\nYew\nElm\n")
+        self.paste("Inhabitants\n900\n500\n300\n", "Population, line 2")
+        expect(self.cell("Inhabitants, line 4")).to_have_value("300")
+        expect(self.cell("Votes, line 4")).to_have_value("3")
+        expect(self.figures_of("Oak")).to_contain_text("900")
+        expect(self.answer).not_to_contain_text("Holt")
+
+    def test_a_pasted_header_may_have_a_year_or_an_empty_corner(self) -> None:
+        self.visit("power")
+        for header, cell in [("Town\t2020", "Header of column 1"), ("\tPeople", "Town, line 2")]:
+            self.paste(f"{header}\tVotes\nOak\t400\t4\nYew\t300\t3\n", cell)
+            expect(self.cell("Votes, line 2")).to_have_value("4")
+            self.button("Undo").click()
+
+    def test_a_column_chosen_by_number_does_not_follow_a_figure(self) -> None:
+        self.visit("percentiles")
+        self.paste("10\t2\n30\t4\n")
+        self.field("--column").select_option("2")
+        self.cell("Column 2, line 2").fill("1")
+        expect(self.figures_of("50%")).to_contain_text("2.5")
+
+    def test_a_named_join_of_version_1_keeps_its_parties(self) -> None:
+        self.open_blank_page()
+        work = json.loads(WORK_OF_VERSION_1)
+        work["rows"] = [line.split("\t") for line in PARTIES.splitlines()]
+        work["settings"] = [
+            {"option": "--coalitions", "value": None},
+            {"option": "--join", "value": "Union=Blue, Grey"},
+        ]
+        store = "work => localStorage.setItem('reckon.coalitions', work)"
+        self.page.evaluate(store, json.dumps(work))
+        self.visit("coalitions")
+        self.cell("Party, line 5").fill("Silver")
+        expect(self.job.locator(".setting")).to_have_text(["Blue and Silver count as Union×"])
+        expect(self.job.get_by_role("checkbox", name="Union 25")).to_be_visible()
 
     def test_the_back_button_returns_to_the_work(self) -> None:
         self.visit("power")

@@ -27,10 +27,19 @@ export function pastedCells(text) {
 }
 
 /**
+ * @param {string} cell
+ * @returns {boolean} Whether it is a word, a year or empty.
+ */
+export function couldBeTitle(cell) {
+  return !looksNumeric(cell) || /^(19|20)\d\d$/.test(cell.trim());
+}
+
+/**
  * @param {string[][]} block
- * @returns {boolean} Whether its first row is all words, above rows with numbers.
+ * @returns {boolean} Whether its first row has no number, and has a word above a column of them.
  */
 export function hasHeader([first, ...others]) {
-  const isWord = (/** @type {string} */ cell) => cell.trim() !== "" && !looksNumeric(cell);
-  return first.every(isWord) && others.flat().some(looksNumeric);
+  const headsNumbers = (/** @type {string} */ cell, /** @type {number} */ column) =>
+    cell.trim() !== "" && others.some((row) => looksNumeric(row[column] ?? ""));
+  return !first.some(looksNumeric) && first.some(headsNumbers);
 }

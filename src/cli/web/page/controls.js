@@ -119,7 +119,7 @@ export class Controls {
         const found = chosen ? undefined : options[taken[select.name]]?.text;
         const automatic = chosen ? "Let Reckon choose" : "None";
         select.replaceChildren(new Option(found ? `${found} (found)` : automatic, ""), ...options);
-        choose(select, chosen, " (not in this table)");
+        choose(select, chosen, columns.length > 0 ? " (not in this table)" : "");
       }
     }
   }

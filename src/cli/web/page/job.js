@@ -12,7 +12,7 @@ import { Result } from "./result.js";
 import { describe } from "./settings.js";
 import { load, save, whenSavedElsewhere } from "./store.js";
 import { TableTools } from "./tables.js";
-import { History, isBlank, toCsv } from "./work.js";
+import { History, isBlank, toText } from "./work.js";
 
 /** @import { Reply } from "./answer.js" */
 /** @import { Setting } from "./settings.js" */
@@ -172,7 +172,7 @@ export class Job {
   saveTable() {
     const defused = (/** @type {string} */ cell) =>
       /^\s*[=@＝＋－＠]/.test(cell) || (/^\s*[+-]./.test(cell) && !looksNumeric(cell)) ? `'${cell}` : cell;
-    download(`\uFEFF${toCsv(this.work.rows.map((row) => row.map(defused)))}`, this.tableName);
+    download(`\uFEFF${toText(this.work.rows.map((row) => row.map(defused)), ",")}`, this.tableName);
   }
 
   /** @param {number} pause In milliseconds. */
@@ -184,6 +184,7 @@ export class Job {
     const lacking = this.controls.all.find((control) => control.required && !control.value.trim());
     if (isBlank(work) || lacking) {
       this.voters = [];
+      this.controls.offerColumns([], {});
       this.drawWhatTheReplyGives();
       this.result.showEmpty(isBlank(work) ? "Type or paste a table, or open a file." : `${lacking?.title}`);
       return;
@@ -191,10 +192,11 @@ export class Job {
 
     const options = this.controls.inForce(work.settings);
     if (!work.file) {
-      options.push({ option: "--delimiter", value: "comma" });
+      // Commas between the cells would tell the reader that "1,200" has no decimal comma.
+      options.push({ option: "--delimiter", value: "tab" });
     }
     const form = { subcommand: this.section.dataset.subcommand, options, tableName: this.tableName };
-    const body = new Blob([JSON.stringify(form), "\n", work.file ?? toCsv(work.rows)]);
+    const body = new Blob([JSON.stringify(form), "\n", work.file ?? toText(work.rows, "\t")]);
     this.result.showProgress(signal, () => this.cancel());
     await new Promise((resolve) => setTimeout(resolve, pause));
     const reply = await post(body, signal).catch(() => failure(UNREACHED));

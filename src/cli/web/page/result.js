@@ -140,7 +140,8 @@ export class Result {
       ...answerParts(answer, (message) => this.box(message), save),
       make("ul", { className: "notes", ariaLabel: "How the table was read" }, ...notes),
       make("p", { className: "hint" }, "The same from a terminal, with the table saved:"),
-      make("pre", {}, command),
+      // A grid is sent with tabs, and saved with commas.
+      make("pre", {}, job.work.file ? command : command.replace("--delimiter tab", "--delimiter comma")),
     );
   }
 
@@ -203,7 +204,11 @@ export class Result {
     }
     const [control] = job.controls.of(option);
     const addsOne = isRepeatable && (!control || "list" in control.dataset || option === "--where");
-    const settings = withSetting(job.work.settings, { option, value, isLiteral: !needsValue }, addsOne);
+    const added = { option, value, isLiteral: !needsValue };
+    // A filter that picks rows takes the place of those on its column. One that leaves rows out does not.
+    const picksRows = option === "--where" && !value?.includes("!=");
+    const isReplaced = (/** @type {Setting} */ it) => picksRows && it.option === option && columnOf(it) === columnOf(added);
+    const settings = withSetting(job.work.settings.filter((it) => !isReplaced(it)), added, addsOne);
     job.setSettings(also ? withSetting(settings, also, false) : settings);
   }
 }

@@ -35,7 +35,7 @@ export function columnOf({ option, value }) {
 
 /**
  * @param {Setting} setting
- * @param {string} before A header or a party's name.
+ * @param {string} before A header, or the name of a party or a member.
  * @param {string} after
  * @returns {Setting}
  */
@@ -44,7 +44,8 @@ export function renamed(setting, before, after) {
     const names = setting.names.map((name) => (name === before ? after : name));
     return aboutParties(setting.option, names, setting.title);
   }
-  if (columnOf(setting) === before) {
+  const setsItsVotes = setting.option === "--set" && setting.value?.startsWith(`${before}=`);
+  if (columnOf(setting) === before || setsItsVotes) {
     return { ...setting, value: setting.value?.replace(before, () => after) ?? null };
   }
   return setting;

@@ -1,13 +1,14 @@
 // The ways in which a job gets another table: a file, a paste, a plan, the example, or none.
 
-import { hasHeader, pastedCells } from "./clipboard.js";
+import { couldBeTitle, hasHeader, pastedCells } from "./clipboard.js";
 import { button, make } from "./dom.js";
 import { exampleRowsIn, exampleWork } from "./examples.js";
 import { placeOf } from "./grid.js";
 import { columnOf, describe, isSame } from "./settings.js";
-import { withBlock, withRows } from "./work.js";
+import { isBlank, withBlock, withRows } from "./work.js";
 
 /** @import { Plan } from "./answer.js" */
+/** @import { Place } from "./grid.js" */
 /** @import { Job } from "./job.js" */
 /** @import { Setting } from "./settings.js" */
 
@@ -80,11 +81,15 @@ export class TableTools {
     }
   }
 
+  /** @returns {string[]} That of the next table, unless it brings its own. */
+  header() {
+    const { work, example } = this.job;
+    return work.rows[0]?.join("") && !this.showsExample() ? work.rows[0] : example.header;
+  }
+
   clear() {
-    const { work, example, grid } = this.job;
-    const header = work.file || this.showsExample() ? example.header : work.rows[0];
-    this.replace(withBlock([header], [[""]], 3, 0), null);
-    grid.cell({ row: 1, column: 0 })?.focus();
+    this.replace(withBlock([this.header()], [[""]], 3, 0), null);
+    this.job.grid.cell({ row: 1, column: 0 })?.focus();
   }
 
   /** @param {File | undefined} file */
@@ -105,11 +110,7 @@ export class TableTools {
     }
   }
 
-  /**
-   * Cells overwrite those from the cursor on, as in a spreadsheet. They replace the whole table if
-   * that is the example, or if they are a table themselves and are pasted at the top.
-   * @param {ClipboardEvent} event
-   */
+  /** @param {ClipboardEvent} event */
   paste(event) {
     const place = placeOf(event.target);
     const text = event.clipboardData?.getData("text/plain") ?? "";
@@ -120,16 +121,38 @@ export class TableTools {
     event.preventDefault();
 
     const block = pastedCells(text);
-    const { header } = this.job.example;
-    if (!block) {
-      this.openFile(new File([text], "pasted.txt"));
-    } else if (hasHeader(block) && (this.showsExample() || (!place?.column && (place?.row ?? 0) <= 1))) {
-      this.replace(block, null);
-    } else if (!place || this.showsExample()) {
-      const fitsHeader = block[0].length === header.length;
-      this.replace(withBlock([fitsHeader ? header : header.map(() => "")], block, 1, 0), null);
+    if (block) {
+      this.pasteCells(block, place);
     } else {
-      this.job.edit((work) => withRows(work, withBlock(work.rows, block, place.row, place.column)));
+      this.openFile(new File([text], "pasted.txt"));
+    }
+  }
+
+  /**
+   * Cells overwrite those from the cursor on, as in a spreadsheet, once the example has gone. A table
+   * with a header of its own that is pasted at the top replaces the whole table.
+   * @param {string[][]} block
+   * @param {Place | null} place
+   */
+  pasteCells(block, place) {
+    const { work } = this.job;
+    const { row, column } = place ?? { row: 1, column: 0 };
+    const startsAfresh = !place || this.showsExample();
+    const isHeaded = hasHeader(block) || (row === 0 && block.length > 1 && block[0].every(couldBeTitle));
+    const firstRow = isHeaded ? 0 : 1;
+    const isOneColumn = block[0].length === 1;
+    const isOneOfSeveral = isOneColumn && work.rows.some((cells) => cells.slice(1).join("") !== "");
+
+    if (isHeaded && !isOneOfSeveral && (startsAfresh || (column === 0 && row <= 1))) {
+      this.replace(block, null);
+    } else if (startsAfresh) {
+      // Under a header of another width, there is no telling which column is which.
+      const header = this.header();
+      const fits = isOneColumn || column + block[0].length === header.length;
+      this.replace(withBlock([fits ? header : []], block, firstRow, column), null);
+    } else {
+      const top = row === 1 || (row === 0 && isBlank(work)) ? firstRow : row;
+      this.job.edit(() => withRows(work, withBlock(work.rows, block, top, column)));
     }
   }
 

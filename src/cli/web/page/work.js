@@ -74,7 +74,9 @@ export function withRows(work, rows) {
   work.rows.forEach((cells, row) => {
     cells.forEach((cell, column) => {
       const [before, after] = [cell.trim(), rows[row]?.[column]?.trim()];
-      if (after && !later.has(before) && !earlier.has(after)) {
+      // A column with no header goes by its number, which a figure below must not be taken for.
+      const isName = row === 0 || !/^\d+$/.test(before);
+      if (isName && after && !later.has(before) && !earlier.has(after)) {
         settings = settings.map((setting) => renamed(setting, before, after));
       }
     });
@@ -129,10 +131,11 @@ export function isBlank({ rows, file }) {
 
 /**
  * @param {string[][]} rows
+ * @param {"," | "\t"} delimiter
  * @returns {string}
  */
-export function toCsv(rows) {
+export function toText(rows, delimiter) {
   const field = (/** @type {string} */ cell) =>
-    /[",]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
-  return rows.map((row) => `${row.map(field).join(",")}\r\n`).join("");
+    cell.includes('"') || cell.includes(delimiter) ? `"${cell.replaceAll('"', '""')}"` : cell;
+  return rows.map((row) => `${row.map(field).join(delimiter)}\r\n`).join("");
 }
