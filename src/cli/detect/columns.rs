@@ -56,6 +56,7 @@ impl Column {
             name == "#" || header == Some("") && position == 0 && is_counter(&numbers);
         let ends_as_index = words::words(name).last().is_some_and(|word| INDEX.has(word));
         let is_clock = (lower.contains("time") || lower.ends_with("at"))
+            && !column.is_mostly_text()
             && numbers.iter().all(|it| is_timestamp(it));
         let looks_like_index =
             numbers.len() > 2 && (position == 0 && is_counter(&numbers) || are_years(&numbers));

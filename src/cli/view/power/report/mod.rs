@@ -15,6 +15,9 @@ use super::{Case, Listing, charts, coalitions, groups, roles, summary};
 use crate::cli::document::Table;
 use crate::cli::document::report::{Part, Report, Section};
 
+/// These take some ten pages. The CSV has all that were listed.
+const MAX_COALITIONS: usize = 500;
+
 /// A body with more rows than this is listed only once, largest first.
 const MOST_ROWS_TO_REPEAT: usize = 40;
 
@@ -93,10 +96,16 @@ fn at_quota<'a>(subject: Subject<'a>, case: &'a Case) -> Section<'a> {
         parts.push(Part::Subheading("The blocs, each voting as one".to_owned()));
         parts.push(Part::Table(groups::blocs(case)));
     }
-    if let Some(table) = coalitions::table(case) {
+    if let Some(mut table) = coalitions::table(case) {
         parts.push(Part::Subheading("Who can govern".to_owned()));
         parts.extend(coalitions::together(case).map(|it| Part::Paragraph(it.join(" "))));
         parts.extend(coalitions::count(case).map(Part::Paragraph));
+        if table.rows > MAX_COALITIONS {
+            table.rows = MAX_COALITIONS;
+            parts.push(Part::Remark(format!(
+                "The report has room for the smallest {MAX_COALITIONS}."
+            )));
+        }
         if table.rows > 0 {
             parts.push(Part::Table(table));
         }
