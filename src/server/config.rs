@@ -54,7 +54,7 @@ pub(super) struct Lifetime {
     #[arg(long, env = "RECKON_DRAIN_DELAY", value_name = "TIME", default_value = "0s")]
     pub drain_delay: Duration,
 
-    /// The longest time from a signal to the exit, the drain delay included
+    /// The time limit from a signal to the exit, including the drain delay
     #[arg(long, env = "RECKON_GRACE_PERIOD", value_name = "TIME", default_value = "25s")]
     pub grace_period: Duration,
 
@@ -62,12 +62,12 @@ pub(super) struct Lifetime {
     #[arg(long, env = "RECKON_MAX_CONNECTION_AGE", value_name = "TIME")]
     pub max_connection_age: Option<Duration>,
 
-    /// The most connections at once. Further ones wait until one closes
+    /// The maximum number of open connections. Further ones wait until one closes
     #[arg(long, env = "RECKON_MAX_CONNECTIONS", value_name = "N", default_value_t = 10_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     pub max_connections: u32,
 
-    /// The longest that a caller may take to read a reply. Its connection is then closed
+    /// The time limit for a caller to read a reply, after which its connection is closed
     #[arg(long, env = "RECKON_SEND_TIMEOUT", value_name = "TIME", default_value = "60s")]
     pub send_timeout: Duration,
 }
@@ -87,7 +87,8 @@ pub(super) struct Access {
     #[arg(long, env = "RECKON_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
     pub tls_client_ca: Option<PathBuf>,
 
-    /// Require one of the bearer tokens in this file, one a line, except for health. RECKON_TOKEN may hold them instead
+    /// Require one of the bearer tokens in this file, one per line, except for health checks. You
+    /// can also put them in RECKON_TOKEN
     #[arg(long, env = "RECKON_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
 
@@ -112,30 +113,30 @@ pub(crate) struct Capacity {
     #[arg(long, env = "RECKON_MAX_SPLIT_MESSAGE", value_name = "SIZE", default_value = "16MiB")]
     pub max_split_message: ByteSize,
 
-    /// The most voters in a game
+    /// The maximum number of voters in a game
     #[arg(long, env = "RECKON_MAX_VOTERS", value_name = "N", default_value_t = Limits::DEFAULT.voters)]
     max_voters: usize,
 
-    /// The most rules in a game, alternatives included
+    /// The maximum number of rules in a game, including alternatives
     #[arg(long, env = "RECKON_MAX_RULES", value_name = "N", default_value_t = Limits::DEFAULT.rules)]
     max_rules: usize,
 
-    /// The most contributors to a payment
+    /// The maximum number of contributors to a payment
     #[arg(long, env = "RECKON_MAX_CONTRIBUTORS", value_name = "N")]
     #[arg(default_value_t = Limits::DEFAULT.contributors)]
     max_contributors: usize,
 
-    /// The most digits in the sum of a list of decimals, scaled to whole numbers
+    /// The maximum digits in the sum of a list of decimals, after scaling to integers
     #[arg(long, env = "RECKON_MAX_DIGITS", value_name = "N", default_value_t = Limits::DEFAULT.digits)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Limits::MOST_DIGITS)))]
     max_digits: u32,
 
-    /// The most processor time that a request may be priced at
+    /// The maximum estimated processor time for one request
     #[arg(long, env = "RECKON_MAX_WORK", value_name = "TIME")]
     #[arg(default_value_t = Limits::DEFAULT.work.into())]
     max_work: Duration,
 
-    /// The most memory that a request may be priced at
+    /// The maximum estimated memory for one request
     #[arg(long, env = "RECKON_MAX_MEMORY", value_name = "SIZE")]
     #[arg(default_value_t = ByteSize(Limits::DEFAULT.memory_bytes))]
     max_memory: ByteSize,
@@ -145,24 +146,24 @@ pub(crate) struct Capacity {
     #[arg(default_value_t = ByteSize(Limits::DEFAULT.reply_bytes))]
     max_reply: ByteSize,
 
-    /// The long jobs that run at once, and the short ones likewise [default: the cores]
+    /// How many long jobs, and how many short ones, may run at once [default: the number of cores]
     #[arg(long, env = "RECKON_MAX_JOBS", value_name = "N")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=256))]
     pub max_jobs: Option<usize>,
 
-    /// The long jobs that may wait for their turn, and the short ones likewise
+    /// How many long jobs, and how many short ones, may wait in the queue
     #[arg(long, env = "RECKON_MAX_QUEUE", value_name = "N", default_value_t = 64)]
     pub max_queue: u32,
 
-    /// The memory of all running jobs together [default: 1.5 times --max-memory]
+    /// The memory limit for all running jobs together [default: 1.5 times --max-memory]
     #[arg(long, env = "RECKON_JOB_MEMORY", value_name = "SIZE")]
     pub job_memory: Option<ByteSize>,
 
-    /// The memory of all requests in flight, counted as they arrive and before they are decoded
+    /// The memory limit for all requests in flight, counted as they arrive and before decoding
     #[arg(long, env = "RECKON_INTAKE_MEMORY", value_name = "SIZE", default_value = "512MiB")]
     pub intake_memory: ByteSize,
 
-    /// The longest that a caller may take to send its message
+    /// The time limit for a caller to send its message
     #[arg(long, env = "RECKON_RECEIVE_TIMEOUT", value_name = "TIME", default_value = "60s")]
     pub receive_timeout: Duration,
 }

@@ -61,12 +61,12 @@ pub(super) fn subcommand(subcommand: Subcommand) -> Command {
     let (name, about, examples) = match subcommand {
         Subcommand::Power => (
             "power",
-            "Each voter's real power in a weighted vote, who can govern, and a fairer plan",
+            "Measure voting power, list the coalitions that can govern, or find a fairer plan",
             POWER_EXAMPLES,
         ),
         Subcommand::Rank => (
             "rank",
-            "Quantiles of a column, and how many values are at most a limit",
+            "Find the quantiles of a column, or count the values within a limit",
             RANK_EXAMPLES,
         ),
         Subcommand::Split => {

@@ -65,11 +65,11 @@ declare_options! {
         /// before the amounts, and the payment is 100
         Contest(contest: bool) = flag("--contest");
 
-        /// The names of the voters or contributors, when their numbers are given as a list
+        /// The names of the voters or contributors, when their numbers are passed as a list
         Names(names: Vec<String>) = flag("--names").takes_list(trimmed)
             .only(&[Power, Split]).needs(LISTS);
 
-        /// The column of names. Like any column, it is given by its header or its position from 1
+        /// The column of names. Choose any column by its header, or by its position from 1
         NameColumn(name_column: Option<String>) = flag("--name-column").takes("COLUMN", text)
             .label("Names").needs(&[Each]).excludes(LISTS).excludes(&[Across]);
 
@@ -84,11 +84,11 @@ declare_options! {
         Quota(quota: Vec<String>) = flag("--quota").takes("QUOTA", quota).signed().common()
             .label("Quota").fills(&["quota"]);
 
-        /// A rule that a motion must meet too. The column `members` counts heads
+        /// Another rule that a motion must meet. The built-in column `members` counts the voters
         And(and: Vec<Clause>) = flag("--and").takes("COLUMN:QUOTA", clause)
             .fills(&["also_required"]);
 
-        /// Rules that together are another way to pass
+        /// Another way to pass a motion, by meeting all of these rules
         Or(or: Vec<Clauses>) = flag("--or").takes("COLUMN:QUOTA[,COLUMN:QUOTA]", clauses)
             .fills(&["alternatives"]);
     }
@@ -98,7 +98,7 @@ declare_options! {
         Weights(weights: Vec<String>) = flag("--weights").takes_list(trimmed).signed().common()
             .fills(&["weights"]);
 
-        /// The voters are the columns of one row, which --where may choose
+        /// Read each column of a single row as a voter. Use --where to choose the row
         Across(across: bool) = flag("--across")
             .label("Each column is a voter").excludes(&[Weights, SumBy, CountBy]);
 
@@ -106,7 +106,7 @@ declare_options! {
         Populations(populations: Vec<String>) = flag("--populations").takes_list(trimmed).signed()
             .fills(&["fairness.populations"]).needs(&[Weights]);
 
-        /// How many like voters each entry of --weights stands for
+        /// How many identical voters each entry of --weights represents
         Headcounts(headcounts: Vec<u32>) = flag("--headcounts").takes_list(value_parser!(u32))
             .fills(&["headcounts"]).needs(&[Weights]);
 
@@ -114,42 +114,44 @@ declare_options! {
         WeightColumn(weight_column: Vec<String>) = flag("--weight-column").takes("COLUMN", text)
             .common().label("Votes or seats").excludes(&[Weights, Across, CountBy]);
 
-        /// The column of populations, with which power is compared
+        /// The column of populations to compare power with
         PopulationColumn(population_column: Option<String>) = flag("--population-column")
             .takes("COLUMN", text).label("Populations").excludes(&[Weights, Across]);
 
-        /// The column that says how many members a row has, each with the row's votes
+        /// The column with each row's number of members, who each have the row's votes
         HeadcountColumn(headcount_column: Option<String>) = flag("--headcount-column")
             .takes("COLUMN", text).label("Members for each town")
             .fills(&["headcounts"]).excludes(&[Weights, Across, CountBy]);
     }
 
     "Measures of power", for &[Power] => {
-        /// Compute the Shapley-Shubik index too
+        /// Also compute the Shapley-Shubik index
         ShapleyShubik(shapley_shubik: bool) = flag("--shapley-shubik")
             .label("Show the Shapley-Shubik index too");
 
-        /// Compute these indices too
+        /// Also compute these indices
         Index(index: Vec<compute_power_request::Index>) = flag("--index")
             .takes_list(one_of(INDICES, compute_power_request::Index::from_str_name))
             .fills(&["indices"]);
 
-        /// Whether an estimate will do. `auto` estimates only what cannot be counted [default: exact]
+        /// Count exactly or estimate. `auto` estimates only if counting costs too much [default:
+        /// exact]
         Method(method: Option<compute_power_request::Method>) = flag("--method")
             .takes("METHOD", one_of(METHODS, compute_power_request::Method::from_str_name))
             .label("Allow an estimate").fills(&["method"]);
 
-        /// The most processor time for each count or search, such as 5s [default: the server's limit]
+        /// Limit the processor time of each count or search, such as 5s [default: the server's
+        /// limit]
         MaxWork(max_work: Option<Duration>) = flag("--max-work").takes("TIME", values::timeout)
             .label("Time for the search").fills(&["max_work_ms"]);
     }
 
     "Fairer plans", for &[Power] => {
-        /// Compare power with the votes, where there are no populations to compare it with
+        /// Compare power with vote share, when there are no populations
         Audit(audit: bool) = flag("--audit");
 
-        /// The votes of another plan, to compare with the present one. Use it once, or once for
-        /// each quota
+        /// The column with another plan's votes, to compare with the present plan. Use it once, or
+        /// once for each quota
         CompareColumn(compare_column: Vec<String>) = flag("--compare-column").takes("COLUMN", text)
             .label("Another plan to compare").excludes(&[Weights, Across, Set, Spread]);
 
@@ -173,12 +175,13 @@ declare_options! {
             .label("Find votes whose power matches population")
             .fills(&["fairness.weight_search", "fairness"]);
 
-        /// The votes to hand out [default: the present total, or from a census the fewest within 2%]
+        /// The total votes in the plan [default: the present total, or for a census the fewest that
+        /// are fair to within 2%]
         TotalVotes(total_votes: Option<u64>) = flag("--total-votes")
             .takes("N", value_parser!(u64).range(1..)).label("Votes to hand out")
             .fills(&["fairness.weight_search.total_votes"]).needs(&[FairestWeights]);
 
-        /// Find the fewest votes that are this fair, such as 2%
+        /// Find the fewest votes that keep power this close to population share, such as 2%
         Within(within: Option<String>) = flag("--within").takes("PERCENT", values::tolerance)
             .common().label("Fair to within")
             .fills(&["fairness.tolerance"]).needs(&[FairestWeights]);
@@ -188,7 +191,7 @@ declare_options! {
             .takes("PERCENT", values::tolerance).label("Share of the votes fair to within")
             .fills(&["fairness.vote_tolerance"]).needs(&[FairestWeights]);
 
-        /// The most votes that any one member may get
+        /// The maximum votes for any one member
         MostVotes(most_votes: Option<u64>) = flag("--most-votes")
             .takes("N", value_parser!(u64).range(1..)).label("The most votes for one member")
             .fills(&["fairness.weight_search.most_votes_each"]).needs(&[FairestWeights]);
@@ -217,21 +220,22 @@ declare_options! {
             .takes("N", value_parser!(u32).range(1..)).label("Coalitions to list")
             .fills(&["coalitions.most", "coalitions"]);
 
-        /// Say what these voters hold together, and list only the coalitions with them. May be
-        /// repeated
+        /// Show the combined votes of these voters, and list only coalitions that include them. May
+        /// be repeated
         With(with: Vec<String>) = flag("--with").takes("NAME", trimmed)
             .label("Pick parties").fills(&["coalitions"]);
 
-        /// List only the coalitions without this voter, which keeps its power. May be repeated
+        /// List only coalitions without this voter. Its power is unchanged. May be repeated
         Without(without: Vec<String>) = flag("--without").takes("NAME", trimmed)
             .fills(&["coalitions"]);
 
-        /// The first of these will work with none of the others. With one name, nobody will work
+        /// The first voter refuses to work with the others. With only one name, nobody will work
         /// with that voter
         Never(never: Vec<String>) = flag("--never").takes("NAME,NAME...", text)
             .label("Rule out partners").fills(&["rivals"]);
 
-        /// These vote as one, and stay apart to show their power inside the bloc. See also --join
+        /// Make these voters vote together, and show each one's power within the bloc. See also
+        /// --join
         Bloc(bloc: Vec<String>) = flag("--bloc").takes("NAME,NAME...", text)
             .fills(&["blocs"]).excludes(&[BlocColumn]);
 
@@ -241,7 +245,7 @@ declare_options! {
     }
 
     "What if", for &[Power] => {
-        /// Make one voter of these, as in CDU,CSU or Union=CDU,CSU. May be repeated
+        /// Merge these voters into one, as in CDU,CSU or Union=CDU,CSU. May be repeated
         Join(join: Vec<String>) = flag("--join").takes("NAME,NAME...", text)
             .label("Count these as one party");
 
@@ -249,12 +253,12 @@ declare_options! {
         RoundTo(round_to: Option<String>) = flag("--round-to").takes("UNIT", trimmed)
             .label("Round the votes to");
 
-        /// Set a voter's votes, or add a voter, and show power before and after. A=+2 or A=-2 is
-        /// a change
+        /// Set a voter's votes or add a voter, and show power before and after. A=+2 adds two
+        /// votes, and A=-2 removes two
         Set(set: Vec<Assignment>) = flag("--set").takes("NAME=WEIGHT", assignment)
             .label("Votes changed");
 
-        /// Treat a row, such as a free float, as many holders of this much each
+        /// Treat a row, such as a free float, as many small holders of this size
         Spread(spread: Vec<Assignment>) = flag("--spread").takes("NAME=HOLDING", assignment)
             .fills(&["headcounts"]);
     }
@@ -267,7 +271,7 @@ declare_options! {
         Column(column: Option<String>) = flag("--column").takes("COLUMN", text).common()
             .label("Values").excludes(&[Values, CountBy]);
 
-        /// Answer for each group in this column, or for each `file`
+        /// Answer for each group in this column. `--by file` answers for each file
         By(by: Vec<String>) = flag("--by").takes("COLUMN", text).common()
             .label("Groups").excludes(&[Values]);
 
@@ -276,10 +280,10 @@ declare_options! {
             .label("How often each occurs").fills(&["value_counts"])
             .excludes(&[Values, Each, SumBy, CountBy, BatchSize]);
 
-        /// Leave out values that are NaN, n/a or empty, instead of refusing them
+        /// Skip values that are NaN, n/a or empty, instead of stopping
         SkipNan(skip_nan: bool) = flag("--skip-nan");
 
-        /// The most values, and queries, in one message. Each takes 8 bytes [default: 1000000]
+        /// The maximum values, and queries, in one message. Each takes 8 bytes [default: 1000000]
         BatchSize(batch_size: Option<usize>) = flag("--batch-size")
             .takes("N", RangedU64ValueParser::<usize>::new().range(1..));
     }
@@ -297,15 +301,15 @@ declare_options! {
         QueryColumn(query_column: Option<String>) = flag("--query-column").takes("COLUMN", text)
             .needs(&[QueriesFile]);
 
-        /// Rank every row in its column, or in its group
+        /// Rank every row among all the rows, or within its group
         Each(each: bool) = flag("--each").common().label("Rank every row")
             .excludes(&[Quantiles, QuantileMethod, Chart]);
 
-        /// Count the values below each query, leaving out those equal to it
+        /// Count only the values that are strictly below each query
         ExcludeTies(exclude_ties: bool) = flag("--exclude-ties")
             .needs(&[Queries, QueriesFile, Each]);
 
-        /// Give percentile ranks too, of one of SciPy's kinds
+        /// Also compute percentile ranks, using one of SciPy's definitions
         Percentile(percentile: Option<crate::rank::Percentile>) = flag("--percentile")
             .takes("KIND", values::percentile()).needs(&[Queries, QueriesFile, Each]);
     }
@@ -315,7 +319,7 @@ declare_options! {
         Quantiles(quantiles: Vec<String>) = flag("--quantiles").takes_list(values::share).common()
             .label("Percentiles").fills(&["quantiles"]);
 
-        /// What to do where a quantile falls between two values, by NumPy's names [default: linear]
+        /// How to interpolate a quantile between two values, as in NumPy [default: linear]
         QuantileMethod(quantile_method: Option<compute_ranks_request::QuantileMethod>) =
             flag("--quantile-method").takes(
                 "METHOD",
@@ -344,7 +348,7 @@ declare_options! {
     }
 
     "Settling up", for &[Split] => {
-        /// Say who pays whom, which is the default without --payment
+        /// Work out who pays whom. This is the default without --payment
         Settle(settle: bool) = flag("--settle").common()
             .label("Who pays whom");
 
@@ -356,7 +360,7 @@ declare_options! {
         ForColumn(for_column: Option<String>) = flag("--for-column").takes("COLUMN", text).common()
             .label("Who shared").excludes(&[Payment, Contributions, BalanceColumn]);
 
-        /// The column with a part for each of those who shared, as in 2;1
+        /// The column with the share of each person who shared the expense, as in 2;1
         PartsColumn(parts_column: Option<String>) = flag("--parts-column").takes("COLUMN", text)
             .label("Their parts").excludes(&[Payment, Contributions, BalanceColumn]);
 
@@ -375,7 +379,7 @@ declare_options! {
         Payment(payment: Option<String>) = flag("--payment").takes("AMOUNT", text).signed().common()
             .label("The sum to divide").fills(&["payment"]).excludes(&[Settle]);
 
-        /// Pay by all that each put in, or by their surplus over what they used
+        /// Pay in proportion to each contribution, or to the surplus over what each person used
         Basis(basis: Option<split_payment_request::Basis>) = flag("--basis")
             .takes(
                 "BASIS",
@@ -383,7 +387,7 @@ declare_options! {
             )
             .common().label("How to divide it").fills(&["basis"]).needs(&[Payment]);
 
-        /// Round down and report what is left, or hand that to the largest remainders [default: down]
+        /// Round down and report the leftover, or give it to the largest remainders [default: down]
         Rounding(rounding: Option<split_payment_request::Rounding>) = flag("--rounding")
             .takes(
                 "RULE",
@@ -398,40 +402,40 @@ declare_options! {
         PayerPortion(payer_portion: Option<String>) = flag("--payer-portion").takes("PORTION", text)
             .signed().fills(&["payer_portion"]).needs(&[Payment]);
 
-        /// The most that anyone may get. With --cap-column, the lower of the two holds
+        /// The maximum payout for anyone. With --cap-column, the lower cap applies
         Cap(cap: Option<String>) = flag("--cap").takes("AMOUNT", text).signed()
             .label("The most for anyone").fills(&["caps"]).needs(&[Payment]);
 
-        /// The column of the most that each person may get, which may be that of the amounts
+        /// The column of each person's maximum payout. It may be the column of amounts
         CapColumn(cap_column: Option<String>) = flag("--cap-column").takes("COLUMN", text)
             .label("Each one's limit").needs(&[Payment]).excludes(&[Contributions]);
 
-        /// Whoever would get less than this gets nothing, and the rest share it
+        /// Drop payouts below this amount, and share them among the rest
         Minimum(minimum: Option<String>) = flag("--minimum").takes("AMOUNT", text).signed()
             .label("The least worth paying").fills(&["minimum"]).needs(&[Payment]);
     }
 
     READING_TABLES, for JOBS => {
-        /// Use only the rows that match. Also !=, <, <=, > and >=
+        /// Use only the rows that match. You can also compare with !=, <, <=, > and >=
         Where(conditions: Vec<Condition>) = flag("--where").takes("COLUMN=VALUE", Condition::parse)
             .common().label("Only rows where");
 
-        /// Leave these lines out, as in 2,7-9,22-
+        /// Skip these lines, as in 2,7-9,22-
         SkipLines(skip_lines: Vec<RangeInclusive<u64>>) = flag("--skip-lines")
             .takes_list(line_range).label("Lines left out");
 
-        /// A column that has no bearing on the answer. May be repeated
+        /// Ignore this column. May be repeated
         SkipColumn(skip_column: Vec<String>) = flag("--skip-column").takes("COLUMN", text)
             .label("Column left out");
 
-        /// Leave out the rows that have no number: an empty cell, NA, ":" or "-"
+        /// Skip rows that have no number: an empty cell, NA, ":" or "-"
         SkipEmpty(skip_empty: bool) = flag("--skip-empty").label("Leave out rows with no number");
 
-        /// Add up the rows that have the same value in this column, which then names them
+        /// Add up the rows that have the same value in this column, and use that value as the name
         SumBy(sum_by: Option<String>) = flag("--sum-by").takes("COLUMN", text)
             .label("Add up the rows by");
 
-        /// Count the rows that have the same value in this column, which then names them
+        /// Count the rows that have the same value in this column, and use that value as the name
         CountBy(count_by: Option<String>) = flag("--count-by").takes("COLUMN", text)
             .label("Count the rows by").needs(&[Payment]).excludes(&[SumBy]);
 
@@ -439,7 +443,7 @@ declare_options! {
         DecimalMark(decimal_mark: Option<Mark>) = flag("--decimal-mark")
             .takes("MARK", value_parser!(Mark)).label("Decimal separator");
 
-        /// What separates the fields
+        /// The field separator
         Delimiter(delimiter: Option<values::Delimiter>) = flag("--delimiter")
             .takes("KIND", value_parser!(values::Delimiter)).label("Field separator");
 
@@ -459,7 +463,7 @@ declare_options! {
         HiddenRows(hidden_rows: Option<Action>) = flag("--hidden-rows")
             .takes("ACTION", value_parser!(Action)).label("Hidden rows");
 
-        /// Rows with the same name are different people. --sum-by is the other reading
+        /// Treat rows with the same name as different people. To add them up, use --sum-by
         RepeatedNames(repeated_names: Option<String>) = flag("--repeated-names")
             .takes("ACTION", ["keep"]).only(&[Power, Split]).label("Rows with the same name")
             .needs(&[Payment]).excludes(&[SumBy, CountBy, Across]);
@@ -482,7 +486,7 @@ declare_options! {
         Chart(chart: Option<PathBuf>) = flag("--chart").takes("FILE.svg", ending_in("svg"))
             .only(&[Power, Rank]).common();
 
-        /// Write a report to print and hand on
+        /// Write a printable report
         Report(report: Option<PathBuf>) = flag("--report").takes("FILE.html", ending_in("html"))
             .only(&[Power, Split]).common();
 
@@ -490,7 +494,7 @@ declare_options! {
         Title(title: Option<String>) = flag("--title").takes("TEXT", text)
             .only(&[Power, Split]).label("Title").needs(DOCUMENTS);
 
-        /// A line under the title: who made it, when, from which source. May be repeated
+        /// A line under the title, such as the author, date or source. May be repeated
         Note(note: Vec<String>) = flag("--note").takes("TEXT", text)
             .only(&[Power, Split]).label("A line under the title").needs(DOCUMENTS);
 
@@ -503,7 +507,7 @@ declare_options! {
         /// List every voter in the table, and not only the largest
         All(all: bool) = flag("--all").only(&[Power]).label("List every voter");
 
-        /// List the largest voters first: by population where there is one, and else by votes
+        /// List the largest voters first, by population if there is one and otherwise by votes
         Sort(sort: bool) = flag("--sort").only(&[Power]).label("List the largest first");
 
         /// The decimal places of the payouts [default: cents, or as the payment is written]
@@ -528,7 +532,7 @@ declare_options! {
         Server(server: Option<String>) = flag("--server").takes("URL", text)
             .global().env("RECKON_SERVER");
 
-        /// The longest wait for one call, retries included: 30, 1.5 or 2m [default: 5m]
+        /// The time limit for one call, including retries: 30, 1.5 or 2m [default: 5m]
         Timeout(timeout: Option<Duration>) = flag("--timeout").takes("TIME", values::timeout)
             .global().env("RECKON_TIMEOUT");
 
@@ -544,7 +548,7 @@ declare_options! {
         ClientKey(client_key: Option<PathBuf>) = flag("--client-key")
             .takes("FILE", value_parser!(PathBuf)).global().env("RECKON_CLIENT_KEY");
 
-        /// Send the bearer token in this file. RECKON_TOKEN may hold the token instead
+        /// Send the bearer token in this file. You can also put the token in RECKON_TOKEN
         TokenFile(token_file: Option<PathBuf>) = flag("--token-file")
             .takes("FILE", value_parser!(PathBuf)).global().env("RECKON_TOKEN_FILE");
 
