@@ -78,7 +78,7 @@ impl<'a> Cell<'a> {
 
     /// Whether it is empty, or says that there is no value.
     pub fn is_absent(self) -> bool {
-        self.is_empty() || self.text.len() <= 4 && words::ABSENT.has(self.text)
+        self.is_empty() || self.text.len() <= 6 && words::ABSENT.has(self.text)
     }
 
     pub fn starts_with_digit(self) -> bool {
