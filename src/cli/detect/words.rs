@@ -81,7 +81,8 @@ const ABOUT: Words = Words(
 );
 
 /// How programs and statistical offices write that there is no value.
-pub(in crate::cli) const ABSENT: Words = Words("nan -nan na n/a #n/a null none absent - – — : .. ...");
+pub(in crate::cli) const ABSENT: Words =
+    Words("nan -nan na n/a #n/a null none absent - – — : .. ...");
 
 /// The runs of letters, also parted where a capital follows a small letter: "voteWeight".
 pub(in crate::cli) fn words(text: &str) -> impl Iterator<Item = &str> {
