@@ -324,6 +324,7 @@ fn a_flag_that_is_easy_to_mistake_points_to_the_one_that_was_meant() {
         ("power --column x", "unknown-option, --weight-column"),
         ("split --column=x", "unknown-option, --contribution-column"),
         ("rank --weight-column x", "unknown-option, use --column"),
+        ("--where a=1 rank", "invalid-option, --where"),
         ("rank --percentile 99", "invalid-option, --quantiles 99%"),
         ("rank --percentile 99.9%", "invalid-option, --quantiles 99.9%"),
     ] {

@@ -15,11 +15,16 @@ pub(in crate::cli) fn usage_error(error: &clap::Error) -> Option<Message> {
     let context = |kind| error.get(kind).map(ToString::to_string);
     let argument = context(ContextKind::InvalidArg)?;
     if error.kind() == ErrorKind::UnknownArgument {
+        let usage = context(ContextKind::Usage).unwrap_or_default();
+        let subcommand = usage.split_whitespace().find_map(|word| word.parse().ok());
+        let known = Opt::with_flag(&argument);
+        if let (Some(option), None) = (known, subcommand) {
+            return Some(Message::invalid(option, "it must come after the subcommand"));
+        }
         let text = format!("this command does not take {}", quoted(&argument));
         let mut message = Message::error(Code::UnknownOption, text);
         let spelt_alike = context(ContextKind::SuggestedArg).and_then(|it| Opt::with_flag(&it));
-        let usage = context(ContextKind::Usage).unwrap_or_default();
-        if let Some(similar) = main_column(&argument, &usage).or(spelt_alike) {
+        if let Some(similar) = known.zip(subcommand).and_then(main_column).or(spelt_alike) {
             message = message.suggest(Suggestion::option(similar).when("that is what you meant"));
         }
         return Some(message);
@@ -51,18 +56,16 @@ pub(in crate::cli) fn usage_error(error: &clap::Error) -> Option<Message> {
     Some(message)
 }
 
-/// Each subcommand has its own flag for the column of numbers. If `flag` is one of those, gives the
-/// one for the subcommand that the `usage` line names.
-fn main_column(flag: &str, usage: &str) -> Option<Opt> {
+/// Each subcommand has its own flag for the column of numbers. If `given` is one of those, gives the
+/// one for this subcommand.
+fn main_column((given, subcommand): (Opt, Subcommand)) -> Option<Opt> {
     let columns = [
         (Subcommand::Power, Opt::WeightColumn),
         (Subcommand::Rank, Opt::Column),
         (Subcommand::Split, Opt::ContributionColumn),
     ];
-    let given = Opt::with_flag(flag)?;
     if !columns.iter().any(|&(_, option)| option == given) {
         return None;
     }
-    let subcommand: Subcommand = usage.split_whitespace().find_map(|word| word.parse().ok())?;
     columns.into_iter().find(|&(owner, _)| owner == subcommand).map(|(_, option)| option)
 }
