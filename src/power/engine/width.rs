@@ -50,12 +50,8 @@ impl<const BITS: usize, const LIMBS: usize> Count for Uint<BITS, LIMBS> {
     }
 
     fn to_float(self) -> f64 {
-        // A double holds less than the top two limbs do.
-        let limbs = self.as_limbs();
-        let top = limbs.iter().rposition(|&limb| limb != 0).unwrap_or(0).max(1);
-        let power_of_two = |exponent: usize| f64::from_bits((1023 + exponent as u64) << 52);
-        limbs[top] as f64 * power_of_two(64 * top)
-            + limbs[top - 1] as f64 * power_of_two(64 * top - 64)
+        const LIMB: f64 = (1u128 << u64::BITS) as f64;
+        self.as_limbs().iter().rfold(0.0, |high, &limb| high * LIMB + limb as f64)
     }
 }
 

@@ -171,8 +171,9 @@ impl<N: Count> TableSweep<N> {
         let start = |class: &Class| Division::new(class.weight, self.at_most.len());
         let mut divisions: Vec<_> = classes.iter().map(start).collect();
         for (quotas, tallies) in quotas.chunks(BLOCK).zip(tallies.chunks_mut(BLOCK / PART)) {
+            let runs: Vec<_> = quotas.chunk_by(|one, next| one + 1 == *next).collect();
             let rows = workers
-                .map(&mut divisions, |division| Ok(division.swings_at(quotas, &self.at_most)))?;
+                .map(&mut divisions, |division| Ok(division.swings_at(&runs, &self.at_most)))?;
             workers.for_each(tallies.iter_mut().enumerate(), |(part, tallies)| {
                 let rows = classes.iter().zip(&rows);
                 let rows = rows.map(|(class, row)| (&class.shares[..], &row.as_chunks().0[part]));
@@ -206,32 +207,39 @@ impl<N: Count> Division<N> {
         Self { ring: vec![N::ZERO; weight.min(len)], done: 0 }
     }
 
-    /// The quotas ascend, from one call to the next too. The row is padded to whole parts.
-    fn swings_at(&mut self, quotas: &[usize], at_most: &[N]) -> Vec<f64> {
-        let ring = &mut self.ring[..];
-        let mut row = vec![0.0; quotas.len().next_multiple_of(PART)];
-        if ring.is_empty() {
+    /// `runs` are of consecutive quotas, and ascend from one call to the next too. The row is padded
+    /// to whole parts.
+    fn swings_at(&mut self, runs: &[&[usize]], at_most: &[N]) -> Vec<f64> {
+        let quotas: usize = runs.iter().map(|run| run.len()).sum();
+        let mut row = vec![0.0; quotas.next_multiple_of(PART)];
+        if self.ring.is_empty() {
             return row;
         }
-        let mut done = self.done;
-        let mut slot = self.done % ring.len();
-        // Divides the next entry, and gives the swings at the quota just above it.
-        let mut step = |all: N| {
-            let too_light = ring[slot];
-            let without = all - ring[slot];
-            ring[slot] = without;
-            slot = if slot + 1 < ring.len() { slot + 1 } else { 0 };
-            without - too_light
-        };
-        for (&quota, swings) in quotas.iter().zip(&mut row) {
-            for &all in &at_most[done..quota - 1] {
-                step(all);
-            }
-            *swings = step(at_most[quota - 1]).to_float();
-            done = quota;
+        let mut cells = row.iter_mut();
+        for run in runs {
+            self.divide(&at_most[..run[0] - 1], |_| {});
+            self.divide(&at_most[..run[run.len() - 1]], |swings| {
+                if let Some(cell) = cells.next() {
+                    *cell = swings.to_float();
+                }
+            });
         }
-        self.done = done;
         row
+    }
+
+    /// Divides the entries that are not yet done. `take` gets the swings at the quota just above each.
+    #[inline(always)]
+    fn divide(&mut self, at_most: &[N], mut take: impl FnMut(N)) {
+        while self.done < at_most.len() {
+            let start = self.done % self.ring.len();
+            let slots = self.ring[start..].iter_mut().zip(&at_most[self.done..]);
+            self.done += slots.len();
+            for (slot, &all) in slots {
+                let too_light = *slot;
+                *slot = all - too_light;
+                take(*slot - too_light);
+            }
+        }
     }
 }
 
