@@ -10,7 +10,7 @@ use crate::cli::text::name_or_position;
 use crate::cli::view::power::Call;
 use crate::power::NoticeReason;
 use crate::proto::fairness_goal::Search;
-use crate::proto::{ComputePowerRequest, ComputePowerResponse};
+use crate::proto::{ComputePowerRequest, ComputePowerResponse, Deviation};
 
 /// A plan is clearly fairer if its worst deviation is at most this part of the other's, and is
 /// lower by at least that much.
@@ -34,21 +34,36 @@ pub(super) fn fairer_plan(main: &Call, connection: &Connection) -> Outcome<Optio
     if goal.allow_veto || meets_tolerance || proposed < MIN_GAIN {
         return Ok(None);
     }
+    let is_clearly_fairer =
+        |worst: f64| worst <= proposed * CLEARLY_FAIRER && worst <= proposed - MIN_GAIN;
+    // The curve of a quota search covers the quotas with a veto too, which saves a second sweep.
+    if let Some(curve) = &main.reply.quota_curve
+        && !curve
+            .points
+            .iter()
+            .filter_map(|point| point.deviation)
+            .map(worst)
+            .any(is_clearly_fairer)
+    {
+        return Ok(None);
+    }
     goal.allow_veto = true;
     if let Some(Search::WeightSearch(search)) = &mut goal.search {
         search.no_veto = false;
     }
 
     let reply = connection.call(&request)?;
-    let is_clearly_fairer = worst_deviation(&reply)
-        .is_some_and(|worst| worst <= proposed * CLEARLY_FAIRER && worst <= proposed - MIN_GAIN);
+    let is_fairer = worst_deviation(&reply).is_some_and(is_clearly_fairer);
     let has_veto = reply.plans.first().is_some_and(|plan| plan.fewest_to_block == Some(1));
-    Ok((is_clearly_fairer && has_veto).then_some(Call { request, reply }))
+    Ok((is_fairer && has_veto).then_some(Call { request, reply }))
 }
 
 fn worst_deviation(reply: &ComputePowerResponse) -> Option<f64> {
-    let deviation = reply.plans.first()?.deviation?;
-    Some(deviation.highest_relative.max(-deviation.lowest_relative))
+    reply.plans.first()?.deviation.map(worst)
+}
+
+fn worst(deviation: Deviation) -> f64 {
+    deviation.highest_relative.max(-deviation.lowest_relative)
 }
 
 /// Whether a search was refused because every plan gives a veto.
