@@ -102,12 +102,12 @@ pub(in crate::cli) struct Column<'a> {
     /// What stands above the title. Neighbours with the same heading share it, and stay together.
     pub heading: Option<String>,
     /// Its cell in each of the lines below the last row.
-    footers: Vec<String>,
+    footers: Vec<Box<dyn Fn() -> String + 'a>>,
     summed: Summed,
     pub cell: Box<dyn Fn(usize) -> Cell<'a> + 'a>,
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
     pub fn key(&mut self, key: impl Into<String>) -> &mut Self {
         self.key = Some(key.into());
         self
@@ -129,7 +129,13 @@ impl Column<'_> {
 
     /// Adds a cell below those that it has.
     pub fn footer(&mut self, footer: impl Into<String>) -> &mut Self {
-        self.footers.push(footer.into());
+        let footer = footer.into();
+        self.footer_with(move || footer.clone())
+    }
+
+    /// Likewise, for a cell that is slow to work out, and that CSV would not need.
+    pub fn footer_with(&mut self, footer: impl Fn() -> String + 'a) -> &mut Self {
+        self.footers.push(Box::new(footer));
         self
     }
 
@@ -268,7 +274,7 @@ impl<'a> Table<'a> {
     pub fn footers(&self, medium: Medium) -> Vec<Vec<String>> {
         let lines = self.titled().map(|column| column.footers.len()).max().unwrap_or(0);
         let cell = |column: &Column, line: usize| match column.footers.get(line) {
-            Some(footer) => medium.number(footer),
+            Some(footer) => medium.number(&footer()),
             None => String::new(),
         };
         (0..lines).map(|line| self.titled().map(|column| cell(column, line)).collect()).collect()

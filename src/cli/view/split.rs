@@ -17,8 +17,7 @@ pub(super) const REPLY: &str = "reckon.v1.SplitPaymentResponse";
 
 impl Answer for SplitAnswer {
     fn document(&self) -> Document<'_> {
-        let mut blocks =
-            vec![Block::Table(self.table_with_totals()), Block::Advice(self.leftover())];
+        let mut blocks = vec![Block::Table(self.table()), Block::Advice(self.leftover())];
         blocks.extend(self.assumption().map(Block::Advice));
         let replies = vec![Reply::new(REPLY, None, &self.reply)];
         let report = self.statement.as_ref().map(|statement| payment::report(self, statement));
@@ -32,36 +31,31 @@ impl SplitAnswer {
         let payouts = &self.reply.payouts;
         let mut table = Table::new(payouts.len());
         table.key_order = &["name", "contribution", "amount", "share"];
-        table.add(|i| Cell::Text(name_or_position(&payouts[i].name, i))).key("name").title("Name");
+        table
+            .add(|i| Cell::Text(name_or_position(&payouts[i].name, i)))
+            .key("name")
+            .title("Name")
+            .footer("Total");
         table
             .add(|i| Cell::Exact(request.contributions[i].as_str().into()))
             .key("contribution")
-            .title("Put in");
+            .title("Put in")
+            .footer_with(|| sum_of(&request.contributions));
         if !request.portions.is_empty() {
             table.add(|i| Cell::exact(&request.portions[i])).title("Portion");
         }
         table.add(|i| Cell::Share(payouts[i].share)).key("share").title("Share");
-        table.add(|i| Cell::Exact(payouts[i].amount.as_str().into())).key("amount").title("Payout");
+        table
+            .add(|i| Cell::Exact(payouts[i].amount.as_str().into()))
+            .key("amount")
+            .title("Payout")
+            .footer_with(|| self.paid_out());
         if !request.caps.is_empty() || !request.minimum.is_empty() {
             let bound = |i: usize| Cell::Text(bound_name(payouts[i].bound()).into());
             table.add(bound).key("bound").title("Note");
         }
         for kept in &self.kept {
             table.add_kept(&kept.title, |i| &kept.cells[i]);
-        }
-        table
-    }
-
-    fn table_with_totals(&self) -> Table<'_> {
-        let mut table = self.table();
-        let totals = [
-            ("name", "Total".to_owned()),
-            ("contribution", sum_of(&self.request.contributions)),
-            ("amount", self.paid_out()),
-        ];
-        for (key, total) in totals {
-            let keyed = table.columns.iter_mut().find(|column| column.key.as_deref() == Some(key));
-            keyed.expect("every split has these columns").footer(total);
         }
         table
     }
