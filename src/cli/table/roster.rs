@@ -3,7 +3,8 @@
 //! Each person is an *entry*. That is one row, or with `--sum-by` all the rows of one name.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use unicode_normalization::UnicodeNormalization;
@@ -35,6 +36,13 @@ pub(in crate::cli) struct Roster {
 pub(in crate::cli) fn name_key(name: &str) -> Cow<'_, str> {
     if name.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase()) {
         return name.into();
+    }
+    if name.is_ascii() {
+        return name
+            .chars()
+            .filter(|c| !c.is_whitespace())
+            .map(|c| c.to_ascii_lowercase())
+            .collect();
     }
     name.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
@@ -198,10 +206,18 @@ impl Roster {
             );
         }
 
-        let mut first_lines =
-            HashMap::with_capacity_and_hasher(self.first_rows.len(), RandomState::default());
+        // Sorting hashes is far quicker than a map of a million names, and only equal ones need that map.
+        let hasher = RandomState::default();
+        let hash = |row: &Row| hasher.hash_one(name_key(row.cell(column).text));
+        let named = || self.first_rows().filter(|row| !row.cell(column).is_empty());
+        let mut hashes: Vec<u64> = named().map(hash).collect();
+        hashes.sort_unstable();
+        let shared: HashSet<u64, RandomState> =
+            hashes.windows(2).filter(|it| it[0] == it[1]).map(|it| it[0]).collect();
+
+        let mut first_lines = HashMap::<_, _, RandomState>::default();
         let mut repeats = Vec::new();
-        for row in self.first_rows().filter(|row| !row.cell(column).is_empty()) {
+        for row in named().filter(|row| !shared.is_empty() && shared.contains(&hash(row))) {
             let key = (
                 name_key(row.cell(column).text),
                 Vec::from_iter(kept.iter().map(|&it| row.cell(it).text)),
