@@ -113,19 +113,20 @@ impl<'a> Batch<'a> {
         input: &'a [u8],
         first_line: u64,
         count: usize,
-        ends: impl Iterator<Item = usize>,
+        mut ends: impl Iterator<Item = usize>,
     ) -> Self {
-        let mut fields = vec![Field { start: 0, end: 0, stored: Stored::Text }; count];
         let mut row_starts = vec![0; count + 1];
         let mut rows = 0;
-        let mut start = 0;
-        for ((field, end), fields_so_far) in fields.iter_mut().zip(ends).zip(1..) {
-            (field.start, field.end) = (start, end as u32);
-            start = field.end + 1;
+        let mut next_start = 0;
+        let field = |place: usize| {
+            let end = ends.next().unwrap_or_default();
+            let start = std::mem::replace(&mut next_start, end as u32 + 1);
             // Each field overwrites the end of its row, which saves a branch.
-            row_starts[rows + 1] = fields_so_far;
+            row_starts[rows + 1] = place as u32 + 1;
             rows += usize::from(input[end] == b'\n');
-        }
+            Field { start, end: end as u32, stored: Stored::Text }
+        };
+        let fields = (0..count).map(field).collect();
         row_starts.truncate(rows + 1);
         Self { input, fields, row_starts, lines: Lines::From(first_line), rows, ..Self::new(&[]) }
     }

@@ -200,7 +200,7 @@ impl Scan {
                 if IS_GENERAL { self.select(record, &mut part.tally) } else { Some(true) };
             let Some(is_sure) = selection else {
                 if self.lists_left_out {
-                    part.tally.list(&self.hold(record, false)?, self.why_left_out(record));
+                    part.tally.list(&hold(record)?, self.why_left_out(record));
                 }
                 run.left_out = run.left_out + rough(number);
                 run.last_line = line;
@@ -243,29 +243,21 @@ impl Scan {
                         part.entries.push(Entry::Run(std::mem::take(&mut run)));
                     }
                     let is_plain = is_plain && number.is_some() && group.is_some();
-                    part.entries.push(Entry::Row { row: self.hold(record, is_plain)?, is_plain });
+                    part.entries.push(Entry::Row { row: hold(record)?, is_plain });
                 }
             }
         }
         if run.last_line > 0 {
             part.entries.push(Entry::Run(run));
         }
-        self.memory.charge(part.listing.bytes())?;
+        // A plain row is let go when the next batch comes.
+        let held = part.entries.iter().map(|entry| match entry {
+            Entry::Row { row, is_plain: false } => row.bytes(),
+            _ => 0,
+        });
+        self.memory.charge(part.listing.bytes() + held.sum::<u64>())?;
         part.tally.matched += matched;
         Ok(part)
-    }
-
-    #[cold]
-    fn hold(&self, record: Record, is_plain: bool) -> Outcome<Row> {
-        if record.width() > MAX_COLUMNS {
-            return Err(too_wide(record.line()));
-        }
-        let row = Row::of(record);
-        // A plain row is let go when the next batch comes.
-        if !is_plain {
-            self.memory.charge(row.bytes())?;
-        }
-        Ok(row)
     }
 
     /// A column of binary numbers needs no look at its rows, if nothing filters or groups them.
@@ -394,6 +386,11 @@ impl Shape {
             labels::of(trim(&text)).is_some() && !self.series.contains(trim(&text))
         })
     }
+}
+
+#[cold]
+fn hold(record: Record) -> Outcome<Row> {
+    if record.width() > MAX_COLUMNS { Err(too_wide(record.line())) } else { Ok(Row::of(record)) }
 }
 
 /// Each value follows a byte that is no part of any UTF-8, and says what kind it is.
