@@ -240,9 +240,8 @@ fn ask_about_parts(roster: &Roster, shares: &[Shares], amounts: &[String]) {
         let are_small_counts = shares.parts.iter().all(|part| part.len() == 1);
         if shares.unit == "%" {
             // Three thirds may be written as 33% each.
-            return !add_up_to(shares, "100")
-                && !(shares.parts.iter().all(|it| *it == shares.parts[0])
-                    && add_up_to(shares, "99"));
+            let are_equal = shares.parts.iter().all(|it| *it == shares.parts[0]);
+            return !(add_up_to(shares, "100") || are_equal && add_up_to(shares, "99"));
         }
         let adds_up = [amount, "100", "1"].iter().any(|sum| add_up_to(shares, sum));
         !adds_up && (is_money || !are_small_counts && 2 * exact >= with_parts.len())

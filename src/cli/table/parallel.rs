@@ -51,9 +51,10 @@ pub(super) fn map_batches<T: Send + 'static>(
 }
 
 type Results<T> = SyncSender<Option<Outcome<T>>>;
+type NextChunk = Outcome<Box<dyn Chunk>>;
 
 /// Gives nothing once the file or the caller has ended.
-fn take_chunk<T>(feed: &Mutex<Feed<T>>) -> Option<(Outcome<Box<dyn Chunk>>, Results<T>)> {
+fn take_chunk<T>(feed: &Mutex<Feed<T>>) -> Option<(NextChunk, Results<T>)> {
     let mut feed = feed.lock().ok()?;
     let chunk = feed.chunks.next()?;
     let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
@@ -62,7 +63,7 @@ fn take_chunk<T>(feed: &Mutex<Feed<T>>) -> Option<(Outcome<Box<dyn Chunk>>, Resu
 }
 
 fn decode<T>(
-    chunk: Outcome<Box<dyn Chunk>>,
+    chunk: NextChunk,
     wanted: Wanted,
     map: impl Fn(&Batch) -> Outcome<T>,
     results: &Results<T>,

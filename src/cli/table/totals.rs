@@ -62,7 +62,7 @@ pub(super) fn outcome(
     finding: Finding,
     row: &Row,
     action: Option<Action>,
-) -> Result<&'static str, Message> {
+) -> Result<&'static str, Box<Message>> {
     let (code, problem) = match finding {
         Finding::Total => return Ok("a total"),
         Finding::Statistic => return Ok("a statistic of the rows above it"),
@@ -73,7 +73,7 @@ pub(super) fn outcome(
             let text =
                 format!("the row {} is below the total, and is not part of it", row.quoted());
             let count = Suggestion::set(Opt::TotalRow, "skip").to("leave out only the total");
-            return Err(Message::error(Code::SumOfRows, text).suggest(count));
+            return Err(Message::error(Code::SumOfRows, text).suggest(count).into());
         }
         Finding::Mismatch => (
             Code::TotalMismatch,
@@ -89,7 +89,7 @@ pub(super) fn outcome(
         question = question
             .suggest(Suggestion::set(Opt::TotalRow, "skip").to("leave out every row like a total"));
     }
-    Err(question.suggest(Suggestion::set(Opt::TotalRow, "keep").to("count every such row")))
+    Err(question.suggest(Suggestion::set(Opt::TotalRow, "keep").to("count every such row")).into())
 }
 
 pub(super) struct Totals<'a> {
@@ -125,14 +125,17 @@ impl Totals<'_> {
 
         let mut found = closing_statistics(items);
         found.extend(self.labelled_totals(items));
-        let rows: Vec<_> = (0..items.len())
-            .filter(|&it| items[it].is_data() && items[it].row.is_some() && has_number(&items[it]))
-            .collect();
-        let figures: Vec<_> = rows.iter().map(|&place| items[place].data).collect();
-        let unseen = items
-            .iter()
-            .filter(|item| item.row.is_none())
-            .fold(Sum::default(), |sum, run| sum + run.data);
+        let mut rows = Vec::with_capacity(items.len());
+        let mut figures = Vec::with_capacity(items.len());
+        let mut unseen = Sum::default();
+        for (place, item) in items.iter().enumerate() {
+            if item.row.is_none() {
+                unseen = unseen + item.data;
+            } else if item.is_data() && has_number(item) {
+                rows.push(place);
+                figures.push(item.data);
+            }
+        }
         if self.table.options.count_by.is_none() {
             found.extend(
                 sums::find(&figures, unseen)

@@ -1,13 +1,13 @@
 //! Numbers as people type them into the page's fields, turned into the values of options.
 
 use crate::cli::detect::{Evidence, Written, is_currency};
-use crate::cli::message::{Code, Message, Suggestion};
+use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::options::{Mark, Opt};
 use crate::cli::text::separated;
 use crate::error::quoted;
 
 /// The value that a flag would take. A number with two readings is a question.
-pub(super) fn value(option: Opt, typed: &str) -> Result<String, Message> {
+pub(super) fn value(option: Opt, typed: &str) -> Outcome<String> {
     match option {
         // The percent sign stands beside the field.
         Opt::Within | Opt::VotesWithin => {
@@ -21,7 +21,7 @@ pub(super) fn value(option: Opt, typed: &str) -> Result<String, Message> {
     }
 }
 
-fn numbers(option: Opt, typed: &str, items: &[&str]) -> Result<String, Message> {
+fn numbers(option: Opt, typed: &str, items: &[&str]) -> Outcome<String> {
     let read_with = |mark| items.iter().map(move |item| number(item, mark));
     let listed = |mark| read_with(mark).collect::<Vec<_>>().join(", ");
     if listed(Mark::Point) == listed(Mark::Comma) {
@@ -41,7 +41,7 @@ fn numbers(option: Opt, typed: &str, items: &[&str]) -> Result<String, Message> 
         question =
             question.suggest(Suggestion::set(option, &apart).when(apart.replace(", ", " and ")));
     }
-    Err(question)
+    Err(question.into())
 }
 
 /// `mark` decides only where the text itself does not. Text that is no number is left to the option.
@@ -72,14 +72,14 @@ mod tests {
             (Opt::Cap, "0.125", "0.125"),
             (Opt::Queries, "12,5, 300 ms", "12.5, 300ms"),
         ] {
-            assert_eq!(value(option, typed).as_deref(), Ok(want));
+            assert_eq!(value(option, typed).unwrap(), want);
         }
     }
 
     #[test]
     fn each_reading_of_another_is_written_out() {
         let readings = |option, typed| -> Vec<String> {
-            let question = value(option, typed).unwrap_err();
+            let question = value(option, typed).unwrap_err().into_message().unwrap();
             question.suggestions.iter().map(|it| it.reason().unwrap().to_owned()).collect()
         };
         assert_eq!(readings(Opt::Payment, "6.000"), ["6.00", "6,000"]);

@@ -68,7 +68,7 @@ pub(super) fn answer(
         title: options.title.clone(),
         notes: options.note.clone(),
         has_charts: options.chart.is_some(),
-        report: options.report.is_some().then(|| ReportExtras { command, warnings }),
+        report: options.report.is_some().then_some(ReportExtras { command, warnings }),
     };
     if options.format == Some(Format::Csv) {
         for note in answer.notes_for_csv() {

@@ -28,8 +28,7 @@ pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
         if has_several_members {
             table.add(|row| Cell::exact(&plan.voters[row].votes)).title("Votes each");
         }
-        let of_row =
-            |row: usize| Total::of([(&plan.voters[row].votes, case.members(row))].into_iter());
+        let of_row = |row: usize| Total::of([(&plan.voters[row].votes, case.members(row))]);
         table
             .add(move |row| Cell::exact(of_row(row)))
             .title(if has_several_members { "Votes in all" } else { "Votes" })
