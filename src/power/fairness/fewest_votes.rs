@@ -4,7 +4,7 @@
 //! will do. Every total below it then gets a short turn, and the rest of the work goes, round by
 //! round, to those that have come nearest for the least work.
 //!
-//! A turn scans the plans nearest to the ideal, and a long one anneals from the best of them too.
+//! A turn scans the plans nearest to the ideal, and then anneals from the best of them.
 //! Where no forecast holds, a turn only anneals, and the search takes several times as long.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,44 +27,23 @@ const SCANNING_SHARE: f64 = 0.14;
 /// each count takes longer.
 const MODEST_VOTES: f64 = 1500.0;
 
-/// The most votes to take from one voter of a plan that is good enough, in case it still is.
-const MAX_TRIMMED: usize = 4;
-
 /// The work that a total gets as a probe, and when it is screened, in steps of annealing.
 const PROBE_STEPS: f64 = 2000.0;
 const SCREEN_STEPS: f64 = 100.0;
 
-/// A turn that can only anneal needs this many times as many steps to show as much.
-const ANNEALING_SLOWDOWN: f64 = 6.0;
-
-/// A turn that scans gives this share of its work to annealing, if that makes so many steps.
+/// A turn that scans gives this share of its work to annealing.
 const ANNEALING_SHARE: f64 = 0.3;
-const MIN_ANNEALING_STEPS: f64 = 300.0;
 
-/// From so many tiers on, the fairest plans are seldom among the nearest, so annealing gets more.
-const MANY_TIERS: usize = 22;
-const ANNEALING_SHARE_OF_MANY: f64 = 0.7;
-
-/// The probes together, one screening, and the forecasts each take no more than one part in this
+/// The probes together, the screening, and the forecasts each take no more than one part in this
 /// many of the work.
 const PHASE_PARTS: f64 = 5.0;
-
-/// One part in this many of the work is the most for one screening turn, and the least for a round.
-const SMALL_PARTS: f64 = 50.0;
 
 /// The totals that get a turn in one round.
 const ROUND: usize = 16;
 
-/// A total's next turn is this many times as long as all of its earlier ones.
-const GROWTH: f64 = 1.5;
-
 /// Totals are tried in order of their best score times `steps_spent.powf(WORK_EXPONENT)`, so that one
 /// total cannot take all the work.
 const WORK_EXPONENT: f64 = 0.1;
-
-/// Once a total is good enough, that order is also weighted by `votes.powf(SIZE_EXPONENT)`, since a much
-/// lower total is then worth more than a near one.
-const SIZE_EXPONENT: f64 = 0.3;
 
 /// What it takes to set a turn up, beside counting its start.
 const TURN_START_NS: f64 = 30e3;
@@ -123,31 +102,19 @@ pub(super) fn find(
     };
     let min_votes = lowest_total(board, max_votes, workers)?;
     search.probe(min_votes, max_votes)?;
+    search.screen(min_votes..search.best_total().unwrap_or(max_votes + 1))?;
 
-    // Where there are too many totals to screen, only every `stride`-th is. Screening is repeated,
-    // more finely, whenever the totals that are left have halved.
-    let mut screened_below = None;
-    let mut has_screened_all = false;
     while search.spent_ns < search.budget_ns() && search.best_total() != Some(min_votes) {
         let below = search.best_total().unwrap_or(max_votes + 1);
-        if !has_screened_all && screened_below.is_none_or(|before: usize| below < before / 2) {
-            let stride = search.screen(min_votes, below)?;
-            has_screened_all = stride == 1;
-            screened_below = Some(below);
-            continue;
-        }
-        let totals =
-            search.most_promising(below, if below <= max_votes { SIZE_EXPONENT } else { 0.0 });
+        let totals = search.most_promising(below);
         if totals.is_empty() {
             break;
         }
         let neighbours = search.new_neighbours(&totals, min_votes..below);
-        let budget_ns = search.budget_ns();
-        let share_ns = (budget_ns - search.spent_ns).max(budget_ns / SMALL_PARTS) / ROUND as f64;
-        search
-            .run(totals, |search, votes| (GROWTH * search.tried[&votes].work_ns).min(share_ns))?;
-        search
-            .run(neighbours, |search, votes| search.turn_ns(votes, SCREEN_STEPS).min(share_ns))?;
+        let share_ns = (search.budget_ns() - search.spent_ns).max(search.small_ns()) / ROUND as f64;
+        // Each total's work doubles.
+        search.run(totals, |search, votes| search.tried[&votes].work_ns.min(share_ns))?;
+        search.run(neighbours, |_, votes| (SCREEN_STEPS * step_ns(board, votes)).min(share_ns))?;
     }
     Ok(Fewest { plan: search.tried[&search.leader()].plan.clone(), spent_ns: search.spent_ns })
 }
@@ -189,13 +156,9 @@ impl TotalsSearch<'_> {
         (SCANNING_SHARE * size * size).min(1.0) * self.max_ns
     }
 
-    /// The work of a turn that shows as much as a scan with the work of so many `steps`.
-    fn turn_ns(&self, votes: usize, steps: f64) -> f64 {
-        steps * self.slowdown(votes) * step_ns(self.board, votes)
-    }
-
-    fn slowdown(&self, votes: usize) -> f64 {
-        if self.forecasts.at(votes).is_some() { 1.0 } else { ANNEALING_SLOWDOWN }
+    /// The most work for one screening turn, and the least for a round.
+    fn small_ns(&self) -> f64 {
+        self.budget_ns() / ROUND as f64
     }
 
     /// Tries totals that rise by a quarter each, two at a time, until one is good enough.
@@ -209,36 +172,34 @@ impl TotalsSearch<'_> {
                 break;
             }
             self.run(totals.to_vec(), |search, votes| {
-                search.turn_ns(votes, PROBE_STEPS).min(max_ns)
+                (PROBE_STEPS * step_ns(search.board, votes)).min(max_ns)
             })?;
         }
         Ok(())
     }
 
-    /// Gives a short turn to as many new totals in `min_votes..below` as the work allows. Returns the
-    /// distance between them.
-    fn screen(&mut self, min_votes: usize, below: usize) -> Result<usize> {
-        let budget_ns = self.budget_ns();
-        let steps = SCREEN_STEPS * self.slowdown(self.leader());
-        let turn_ns = steps * step_ns(self.board, min_votes.midpoint(below));
-        let screening_ns = (below - min_votes) as f64 * (turn_ns + TURN_START_NS);
-        let stride =
-            (PHASE_PARTS * screening_ns / (budget_ns - self.spent_ns)).ceil().max(1.0) as usize;
+    /// Gives a short turn to as many of these totals as the work allows, evenly spaced.
+    fn screen(&mut self, totals: Range<usize>) -> Result<()> {
+        let left_ns = self.budget_ns() - self.spent_ns;
+        if left_ns <= 0.0 {
+            return Ok(());
+        }
+        let board = self.board;
+        let turn_ns = |votes| SCREEN_STEPS * step_ns(board, votes);
+        let typical_ns = turn_ns(totals.start.midpoint(totals.end)) + TURN_START_NS;
+        let stride = (PHASE_PARTS * totals.len() as f64 * typical_ns / left_ns).ceil().max(1.0);
 
         let is_new = |votes: &usize| !self.asked.contains(votes);
-        let totals = (min_votes..below).rev().step_by(stride).filter(is_new).collect();
-        let max_ns = budget_ns / SMALL_PARTS;
-        self.run(totals, |search, votes| search.turn_ns(votes, SCREEN_STEPS).min(max_ns))?;
-        Ok(stride)
+        let totals = totals.rev().step_by(stride as usize).filter(is_new).collect();
+        self.run(totals, |search, votes| turn_ns(votes).min(search.small_ns()))
     }
 
-    /// The totals for the next round. See [`WORK_EXPONENT`] and [`SIZE_EXPONENT`].
-    fn most_promising(&self, below: usize, size_exponent: f64) -> Vec<usize> {
+    /// The totals for the next round. See [`WORK_EXPONENT`].
+    fn most_promising(&self, below: usize) -> Vec<usize> {
         let mut ranked = Vec::new();
         for (&votes, tried) in self.tried.range(..below) {
             let steps_spent = tried.work_ns / step_ns(self.board, votes);
-            let rank =
-                tried.score * steps_spent.powf(WORK_EXPONENT) * (votes as f64).powf(size_exponent);
+            let rank = tried.score * steps_spent.powf(WORK_EXPONENT);
             if rank.is_finite() && tried.reached.is_finite() {
                 ranked.push((rank, votes));
             }
@@ -257,7 +218,6 @@ impl TotalsSearch<'_> {
 
     /// Gives each total a turn, of the length that `work` sets.
     fn run(&mut self, totals: Vec<usize>, work: impl Fn(&Self, usize) -> f64 + Sync) -> Result<()> {
-        let before = self.best_total();
         self.spent_ns += self.forecasts.fit(&totals, self.workers)?;
         self.asked.extend(&totals);
         let tasks: Vec<_> = totals.into_iter().zip(self.turns..).collect();
@@ -267,36 +227,6 @@ impl TotalsSearch<'_> {
         self.spent_ns += TURN_START_NS * tasks.len() as f64;
         for result in results.into_iter().flatten() {
             self.record(result);
-        }
-        if let Some(votes) = self.best_total()
-            && before != Some(votes)
-        {
-            self.trim(votes)?;
-        }
-        Ok(())
-    }
-
-    /// Tries the plan at this total with a few votes less for one tier. That often leaves the same
-    /// coalitions winning, and so is as fair.
-    fn trim(&mut self, votes: usize) -> Result<()> {
-        let board = self.board;
-        let winner = self.tried[&votes].plan.clone();
-        for tier in 0..winner.len() {
-            for cut in 1..=MAX_TRIMMED.min(winner[tier] - 1) {
-                let mut plan = winner.clone();
-                plan[tier] -= cut;
-                let fewer = board.tiers.total(&plan);
-                if !board.allows(&plan) || self.spent_ns >= self.max_ns {
-                    break;
-                }
-                let chain = Chain { stage: Stage::Explore, start: &plan, seed: 0, work_ns: 0.0 };
-                let score = chain.run(board, self.workers)?.best().unwrap_or(f64::INFINITY);
-                self.spent_ns += TURN_START_NS + step_ns(board, fewer);
-                if score > self.tolerance {
-                    break;
-                }
-                self.record(Tried { score, plan, reached: 0.0, work_ns: 0.0 });
-            }
         }
         Ok(())
     }
@@ -320,11 +250,7 @@ impl TotalsSearch<'_> {
 
         let mut annealing_ns = work_ns;
         if let Some(forecast) = self.forecasts.at(votes) {
-            let is_large = self.board.tiers.ascending.len() >= MANY_TIERS;
-            annealing_ns *= if is_large { ANNEALING_SHARE_OF_MANY } else { ANNEALING_SHARE };
-            if annealing_ns < MIN_ANNEALING_STEPS * step_ns {
-                annealing_ns = 0.0;
-            }
+            annealing_ns *= ANNEALING_SHARE;
             let scan = Scan {
                 forecast,
                 votes,
@@ -340,7 +266,7 @@ impl TotalsSearch<'_> {
         }
 
         // A chain counts its start, so even an empty one gives a score to a total that has none.
-        if tried.score.is_infinite() || (annealing_ns > 0.0 && tried.reached.is_finite()) {
+        if tried.score.is_infinite() || tried.reached.is_finite() {
             let chain =
                 Chain { stage: Stage::Explore, start: &tried.plan, seed, work_ns: annealing_ns };
             tried.take_best(chain.run(self.board, self.workers)?);
