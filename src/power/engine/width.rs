@@ -5,6 +5,7 @@ use std::ops::{Add, Sub};
 
 use num_bigint::BigUint;
 use ruint::Uint;
+use ruint::aliases::U256;
 
 use super::counts::{Counts, coalitions};
 use super::cumulative::{self, Arithmetic, TableShape};
@@ -12,7 +13,7 @@ use crate::budget::{Cost, rates};
 use crate::machine::{fits_a_lane, vectorised};
 
 pub(crate) trait Count:
-    Copy + Send + Sync + Add<Output = Self> + Sub<Output = Self>
+    Copy + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self>
 {
     const ZERO: Self;
     const ONE: Self;
@@ -21,6 +22,9 @@ pub(crate) trait Count:
 
     /// For turning counts into shares, and nothing else.
     fn to_float(self) -> f64;
+
+    /// At most `bits` leading bits, and how many follow them.
+    fn leading_bits(self, bits: u32) -> (u128, u32);
 }
 
 macro_rules! native_counts {
@@ -35,6 +39,10 @@ macro_rules! native_counts {
 
             fn to_float(self) -> f64 {
                 self as f64
+            }
+
+            fn leading_bits(self, bits: u32) -> (u128, u32) {
+                U256::from(self).leading_bits(bits)
             }
         }
     )*};
@@ -52,6 +60,11 @@ impl<const BITS: usize, const LIMBS: usize> Count for Uint<BITS, LIMBS> {
     fn to_float(self) -> f64 {
         const LIMB: f64 = (1u128 << u64::BITS) as f64;
         self.as_limbs().iter().rfold(0.0, |high, &limb| high * LIMB + limb as f64)
+    }
+
+    fn leading_bits(self, bits: u32) -> (u128, u32) {
+        let shift = self.bit_len().saturating_sub(bits as usize);
+        ((self >> shift).to(), shift as u32)
     }
 }
 

@@ -4,6 +4,8 @@ mod annealing;
 mod apportion;
 mod board;
 mod counter;
+mod division;
+mod double_double;
 mod effort;
 mod fewest_votes;
 mod forecast;

@@ -7,6 +7,8 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+use super::division::{Division, Entry};
+use super::double_double::DoubleDouble;
 use super::sweep::{Grid, Sweep, SweepPrice, Trial};
 use super::target::Target;
 use crate::budget::{Cost, Workers, rates};
@@ -21,6 +23,9 @@ use crate::power::report::Deviation;
 /// The quotas in a block, and in the part of it whose tallies fit the nearest cache.
 const BLOCK: usize = 16 * PART;
 const PART: usize = 256;
+
+/// With fewer classes, a block is tallied in less time than it takes to start a thread.
+const MIN_CLASSES_FOR_THREADS: usize = 32;
 
 pub(super) struct TableSweep<N> {
     factor: u128,
@@ -159,88 +164,83 @@ impl<N: Count> TableSweep<N> {
         (quota.min(blocking), blocking < quota)
     }
 
-    /// Takes `classes` through the ascending `quotas`, each part of which has its tallies.
-    fn pass(
-        &self,
-        classes: &[Class],
-        task: Task,
-        quotas: &[usize],
-        tallies: &mut [Tallies],
-        workers: &Workers,
-    ) -> Result<()> {
-        let start = |class: &Class| Division::new(class.weight, self.at_most.len());
-        let mut divisions: Vec<_> = classes.iter().map(start).collect();
-        for (quotas, tallies) in quotas.chunks(BLOCK).zip(tallies.chunks_mut(BLOCK / PART)) {
-            let runs: Vec<_> = quotas.chunk_by(|one, next| one + 1 == *next).collect();
-            let rows = workers
-                .map(&mut divisions, |division| Ok(division.swings_at(&runs, &self.at_most)))?;
-            workers.for_each(tallies.iter_mut().enumerate(), |(part, tallies)| {
-                let rows = classes.iter().zip(&rows);
-                let rows = rows.map(|(class, row)| (&class.shares[..], &row.as_chunks().0[part]));
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        if task != Task::Measure {
-                            tallies.add_swings(rows.clone());
-                        }
-                        if task != Task::Sum {
-                            tallies.add_deviations(rows);
-                        }
-                    },
-                );
-            })?;
-        }
-        Ok(())
+    /// Whether rounding the table to double-doubles moves no deviation by more than 2^-50, which is
+    /// far less than [`is_same`](super::target::is_same) tells apart.
+    ///
+    /// A voter's swings come of at most `len` subtractions, each wrong by 2^-102 of the losing
+    /// coalitions. All the swings together are at least as many as those, by the edge-isoperimetric
+    /// inequality. So a power is wrong by at most `len * 2^-100`, if every swing counts towards it.
+    fn may_round(&self, target: &Target) -> bool {
+        let min_share = self.at_most.len() as f64 / 2f64.powi(50);
+        let mut voters = self.weights.iter().zip(&target.shares);
+        voters.all(|(&weight, &share)| weight == 0 || share >= min_share)
     }
 }
 
-/// One voter being divided out of the table.
-struct Division<N> {
-    /// The others' coalitions that weigh at most `t`, at `t % weight`, for the latest such `t`.
-    ring: Vec<N>,
-    /// The entries of the table that have been divided.
-    done: usize,
+/// The tallies of the ascending `quotas`.
+fn tally<E: Entry>(
+    at_most: &[E],
+    classes: &[Class],
+    quotas: &[usize],
+    workers: &Workers,
+) -> Result<Vec<Tallies>> {
+    // The rings of all classes together could be twice the size of the table. So the classes go
+    // in three groups, none of whose rings is larger than it. A deviation needs the sum of all
+    // swings, so two of the groups pass twice.
+    let mut held = 0;
+    let fits = |class: &&Class| {
+        held += class.weight;
+        held <= at_most.len()
+    };
+    let (light, heavy) = classes.split_at(classes.iter().take_while(fits).count());
+    let (boundary, heavy) = heavy.split_at(heavy.len().min(1));
+    let mut tallies = vec![Tallies::EMPTY; quotas.len().div_ceil(PART)];
+    for (group, task) in [
+        (heavy, Task::Sum),
+        (boundary, Task::Sum),
+        (light, Task::Both),
+        (heavy, Task::Measure),
+        (boundary, Task::Measure),
+    ] {
+        pass(at_most, group, task, quotas, &mut tallies, workers)?;
+    }
+    Ok(tallies)
 }
 
-impl<N: Count> Division<N> {
-    fn new(weight: usize, len: usize) -> Self {
-        Self { ring: vec![N::ZERO; weight.min(len)], done: 0 }
+/// Takes `classes` through the `quotas`, each part of which has its tallies.
+fn pass<E: Entry>(
+    at_most: &[E],
+    classes: &[Class],
+    task: Task,
+    quotas: &[usize],
+    tallies: &mut [Tallies],
+    workers: &Workers,
+) -> Result<()> {
+    let start = |class: &Class| Division::new(class.weight, at_most.len());
+    let mut divisions: Vec<_> = classes.iter().map(start).collect();
+    let mut rows = vec![vec![0.0; quotas.len().next_multiple_of(PART).min(BLOCK)]; classes.len()];
+    let talliers = if classes.len() < MIN_CLASSES_FOR_THREADS { &workers.alone() } else { workers };
+    for (quotas, tallies) in quotas.chunks(BLOCK).zip(tallies.chunks_mut(BLOCK / PART)) {
+        workers.for_each(divisions.iter_mut().zip(&mut rows), |(division, row)| {
+            division.swings_at(quotas, at_most, row);
+        })?;
+        talliers.for_each(tallies.iter_mut().enumerate(), |(part, tallies)| {
+            let rows = classes.iter().zip(&rows);
+            let rows = rows.map(|(class, row)| (&class.shares[..], &row.as_chunks().0[part]));
+            vectorised(
+                #[inline(always)]
+                || {
+                    if task != Task::Measure {
+                        tallies.add_swings(rows.clone());
+                    }
+                    if task != Task::Sum {
+                        tallies.add_deviations(rows);
+                    }
+                },
+            );
+        })?;
     }
-
-    /// `runs` are of consecutive quotas, and ascend from one call to the next too. The row is padded
-    /// to whole parts.
-    fn swings_at(&mut self, runs: &[&[usize]], at_most: &[N]) -> Vec<f64> {
-        let quotas: usize = runs.iter().map(|run| run.len()).sum();
-        let mut row = vec![0.0; quotas.next_multiple_of(PART)];
-        if self.ring.is_empty() {
-            return row;
-        }
-        let mut cells = row.iter_mut();
-        for run in runs {
-            self.divide(&at_most[..run[0] - 1], |_| {});
-            self.divide(&at_most[..run[run.len() - 1]], |swings| {
-                if let Some(cell) = cells.next() {
-                    *cell = swings.to_float();
-                }
-            });
-        }
-        row
-    }
-
-    /// Divides the entries that are not yet done. `take` gets the swings at the quota just above each.
-    #[inline(always)]
-    fn divide(&mut self, at_most: &[N], mut take: impl FnMut(N)) {
-        while self.done < at_most.len() {
-            let start = self.done % self.ring.len();
-            let slots = self.ring[start..].iter_mut().zip(&at_most[self.done..]);
-            self.done += slots.len();
-            for (slot, &all) in slots {
-                let too_light = *slot;
-                *slot = all - too_light;
-                take(*slot - too_light);
-            }
-        }
-    }
+    Ok(())
 }
 
 impl<N: Count> Sweep for TableSweep<N> {
@@ -255,33 +255,24 @@ impl<N: Count> Sweep for TableSweep<N> {
         quotas.sort_unstable();
         quotas.dedup();
 
-        // The rings of all classes together could be twice the size of the table. So the classes go
-        // in three groups, none of whose rings is larger than it. A deviation needs the sum of all
-        // swings, so two of the groups pass twice.
         let classes: Vec<_> =
             classes.into_iter().map(|(weight, shares)| Class { weight, shares }).collect();
-        let mut held = 0;
-        let fits = |class: &&Class| {
-            held += class.weight;
-            held <= self.at_most.len()
+        // Wide counts have no vector code. A rounded table and its rings take the room of their rings.
+        let tallies = if size_of::<N>() > size_of::<DoubleDouble>() && self.may_round(target) {
+            let rounded: Vec<_> = self.at_most.iter().copied().map(DoubleDouble::of).collect();
+            tally(&rounded, &classes, &quotas, workers)?
+        } else {
+            tally(&self.at_most, &classes, &quotas, workers)?
         };
-        let (light, heavy) = classes.split_at(classes.iter().take_while(fits).count());
-        let (boundary, heavy) = heavy.split_at(heavy.len().min(1));
-        let mut tallies = vec![Tallies::EMPTY; quotas.len().div_ceil(PART)];
-        for (group, task) in [
-            (heavy, Task::Sum),
-            (boundary, Task::Sum),
-            (light, Task::Both),
-            (heavy, Task::Measure),
-            (boundary, Task::Measure),
-        ] {
-            self.pass(group, task, &quotas, &mut tallies, workers)?;
-        }
 
         let everyone = (self.weights.len() as f64).exp2();
+        let mut place = 0;
         let trial = |i: usize| {
             let (quota, is_mirrored) = self.fold(grid.quota(i));
-            let place = quotas.partition_point(|&other| other < quota);
+            // It is next to the one before, since the folded quotas rise and then fall.
+            while quotas[place] != quota {
+                place = if quotas[place] < quota { place + 1 } else { place - 1 };
+            }
             let deviation = tallies[place / PART].deviation(place % PART);
             let lighter = self.at_most[quota - 1].to_float() / everyone;
             Trial {
