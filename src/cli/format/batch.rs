@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memchr_iter;
+
 /// What the file itself says that a field is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::cli) enum Stored {
@@ -107,27 +109,26 @@ impl<'a> Batch<'a> {
         Self { lines: Lines::From(first_line), rows, columns, ..Self::new(&[]) }
     }
 
-    /// Rows on consecutive lines, whose `count` fields end at `ends`: at a delimiter or a line feed.
+    /// Rows on consecutive lines, whose fields end at `ends`: at a delimiter or a line feed.
     #[inline(always)]
-    pub(super) fn of_lines(
-        input: &'a [u8],
-        first_line: u64,
-        count: usize,
-        mut ends: impl Iterator<Item = usize>,
-    ) -> Self {
-        let mut row_starts = vec![0; count + 1];
-        let mut rows = 0;
+    pub(super) fn of_lines(input: &'a [u8], first_line: u64, ends: &[u32]) -> Self {
         let mut next_start = 0;
-        let field = |place: usize| {
-            let end = ends.next().unwrap_or_default();
-            let start = std::mem::replace(&mut next_start, end as u32 + 1);
-            // Each field overwrites the end of its row, which saves a branch.
-            row_starts[rows + 1] = place as u32 + 1;
-            rows += usize::from(input[end] == b'\n');
-            Field { start, end: end as u32, stored: Stored::Text }
+        let field = |&end: &u32| {
+            let start = std::mem::replace(&mut next_start, end + 1);
+            Field { start, end, stored: Stored::Text }
         };
-        let fields = (0..count).map(field).collect();
-        row_starts.truncate(rows + 1);
+        let fields = ends.iter().map(field).collect();
+
+        let ends_a_row = |fields: &u32| input[ends[*fields as usize - 1] as usize] == b'\n';
+        let count = ends.len() as u32;
+        let width = (1..=count).find(ends_a_row).unwrap_or(1);
+        let rows = memchr_iter(b'\n', input).count();
+        // Rows are usually as wide as the first, and then only their last fields need a look.
+        let mut row_starts: Vec<_> = (0..=count / width).map(|row| row * width).collect();
+        if row_starts.len() != rows + 1 || !row_starts[1..].iter().all(ends_a_row) {
+            row_starts.truncate(1);
+            row_starts.extend((1..=count).filter(ends_a_row));
+        }
         Self { input, fields, row_starts, lines: Lines::From(first_line), rows, ..Self::new(&[]) }
     }
 

@@ -59,10 +59,7 @@ fn rows<'a>(
     if delimiter != Delimiter::Space && memchr2(b'"', b'\r', text).is_none() {
         let batch = vectorised(
             #[inline(always)]
-            || {
-                let marks = Marks::new(text, delimiter.byte());
-                Batch::of_lines(text, first_line, marks.count(), marks)
-            },
+            || Batch::of_lines(text, first_line, &Marks::new(text, delimiter.byte()).all()),
         );
         return (batch, Ok(()));
     }
@@ -212,6 +209,27 @@ impl<'a> Marks<'a> {
         bits
     }
 
+    /// Every position. Taking a fixed number at once, and dropping the surplus, saves a branch that
+    /// would be mispredicted in each window.
+    #[inline(always)]
+    fn all(mut self) -> Vec<u32> {
+        let mut positions = Vec::with_capacity(self.text.len() / 4);
+        while self.advance().is_some() {
+            let start = self.window_end as u32 - 64;
+            let len = positions.len() + self.bits.count_ones() as usize;
+            while positions.len() < len {
+                let mut some = [0; 12];
+                for position in &mut some {
+                    *position = start + self.bits.trailing_zeros();
+                    self.bits &= self.bits.wrapping_sub(1);
+                }
+                positions.extend_from_slice(&some);
+            }
+            positions.truncate(len);
+        }
+        positions
+    }
+
     /// Moves past the quote that closes the one at `open`. Stays where it is if there is none.
     #[inline(always)]
     fn quoted_field(&mut self, open: usize, is_one_line: bool) -> Option<QuotedField> {
@@ -253,15 +271,6 @@ impl Iterator for Marks<'_> {
         let position = self.window_end - 64 + self.bits.trailing_zeros() as usize;
         self.bits &= self.bits - 1;
         Some(position)
-    }
-
-    #[inline(always)]
-    fn count(mut self) -> usize {
-        let mut count = self.bits.count_ones();
-        while self.advance().is_some() {
-            count += self.bits.count_ones();
-        }
-        count as usize
     }
 }
 

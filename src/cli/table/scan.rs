@@ -186,13 +186,17 @@ impl Scan {
         let mut run = Run::default();
         let mut matched = 0;
         let has_gaps = !batch.has_a_row_on_each_line();
+        // In a loop of their own, the processor works on several numbers at once.
+        let mut numbers = Vec::with_capacity(rows);
         for index in 0..rows {
+            numbers.push(self.style.number(batch.row(index).value(self.main)));
+        }
+        for (index, number) in numbers.into_iter().enumerate() {
             let record = batch.row(index);
             let line = record.line();
             if line < self.first_line {
                 continue;
             }
-            let number = self.style.number(record.value(self.main));
             if number.is_none() && self.shape.is_some() && is_blank(record) {
                 continue;
             }
@@ -328,10 +332,10 @@ impl Scan {
         if !shape.widths.contains(&record.width()) {
             return false;
         }
+        if record.texts().next().is_some_and(|text| text.trim_ascii_start().starts_with(b"#")) {
+            return false;
+        }
         for (column, text) in record.texts().enumerate() {
-            if column == 0 && text.trim_ascii_start().starts_with(b"#") {
-                return false;
-            }
             if column != self.main && labels::may_be_label(text) && shape.is_label(text, seen) {
                 return false;
             }
