@@ -1,7 +1,7 @@
 //! A table whose columns are declared once, for people and for CSV alike.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
@@ -102,9 +102,9 @@ pub(in crate::cli) struct Column<'a> {
     /// What stands above the title. Neighbours with the same heading share it, and stay together.
     pub heading: Option<String>,
     /// Its cell in each of the lines below the last row.
-    footers: Vec<Box<dyn Fn() -> String + 'a>>,
+    footers: Vec<Box<dyn Fn() -> String + Send + Sync + 'a>>,
     summed: Summed,
-    pub cell: Box<dyn Fn(usize) -> Cell<'a> + 'a>,
+    pub cell: Box<dyn Fn(usize) -> Cell<'a> + Send + Sync + 'a>,
 }
 
 impl<'a> Column<'a> {
@@ -134,7 +134,7 @@ impl<'a> Column<'a> {
     }
 
     /// Likewise, for a cell that is slow to work out, and that CSV would not need.
-    pub fn footer_with(&mut self, footer: impl Fn() -> String + 'a) -> &mut Self {
+    pub fn footer_with(&mut self, footer: impl Fn() -> String + Send + Sync + 'a) -> &mut Self {
         self.footers.push(Box::new(footer));
         self
     }
@@ -167,7 +167,7 @@ pub(in crate::cli) struct Table<'a> {
     /// How many members each row has, or none for one each.
     pub headcounts: &'a [u32],
     /// Whether a row is to stand out.
-    pub is_marked: Box<dyn Fn(usize) -> bool + 'a>,
+    pub is_marked: Box<dyn Fn(usize) -> bool + Send + Sync + 'a>,
 }
 
 impl<'a> Table<'a> {
@@ -185,7 +185,7 @@ impl<'a> Table<'a> {
     }
 
     /// Adds a column, which appears nowhere until it is given a key or a title.
-    pub fn add(&mut self, cell: impl Fn(usize) -> Cell<'a> + 'a) -> &mut Column<'a> {
+    pub fn add(&mut self, cell: impl Fn(usize) -> Cell<'a> + Send + Sync + 'a) -> &mut Column<'a> {
         self.columns.push(Column {
             key: None,
             title: None,
@@ -199,7 +199,7 @@ impl<'a> Table<'a> {
 
     /// Adds a column that is copied from the input. In CSV it keeps its title, unless another
     /// column has that already: then "name" becomes "name_2".
-    pub fn add_kept(&mut self, title: &str, text: impl Fn(usize) -> &'a str + 'a) {
+    pub fn add_kept(&mut self, title: &str, text: impl Fn(usize) -> &'a str + Send + Sync + 'a) {
         let title = if title.is_empty() { "kept" } else { title };
         let mut key = title.to_owned();
         let mut number = 1;
@@ -213,12 +213,12 @@ impl<'a> Table<'a> {
     /// One table for CSV from several, whose labels make its last column, `label_key`.
     pub fn stack(label_key: &str, parts: Vec<(&'a str, Self)>) -> Self {
         let (labels, tables): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        let tables = Rc::new(tables);
+        let tables = Arc::new(tables);
         let mut origins = Vec::new();
         for (part, table) in tables.iter().enumerate() {
             origins.extend(table.listed_rows().map(|row| (part, row)));
         }
-        let origins = Rc::new(origins);
+        let origins = Arc::new(origins);
 
         let mut stack = Self::new(origins.len());
         stack.key_order = tables[0].key_order;

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use crate::budget::workers::cores;
+use crate::budget::{Cancel, Workers};
 use crate::cli::document::{Cell, Table};
 use crate::cli::number::Number;
 use crate::cli::text::printable;
@@ -10,7 +12,8 @@ use crate::cli::text::printable;
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-const BUFFER_BYTES: usize = 1 << 16;
+/// Each thread formats this many rows at a time.
+const PIECE_ROWS: usize = 1 << 13;
 
 pub(in crate::cli) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let mut columns = Vec::new();
@@ -22,27 +25,33 @@ pub(in crate::cli) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()
     let place = |key: &str| table.key_order.iter().position(|&leading| leading == key);
     columns.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
 
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(BUFFER_BYTES).from_writer(out);
-    writer
-        .write_record(columns.iter().map(|(key, _)| defused(key).into_owned()))
-        .map_err(io_error)?;
-    let mut record = csv::ByteRecord::new();
-    for row in table.listed_rows() {
-        record.clear();
-        for (_, cell) in &columns {
-            add_field(cell(row), &mut record);
+    let mut header = csv::Writer::from_writer(Vec::new());
+    header.write_record(columns.iter().map(|(key, _)| defused(key).into_owned()))?;
+    out.write_all(&text_of(header))?;
+
+    let piece = |rows: &[usize]| {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let mut record = csv::ByteRecord::new();
+        for &row in rows {
+            record.clear();
+            for (_, cell) in &columns {
+                add_field(cell(row), &mut record);
+            }
+            writer.write_byte_record(&record).expect("every row has every column");
         }
-        writer.write_byte_record(&record).map_err(io_error)?;
+        Ok(text_of(writer))
+    };
+    let workers = Workers::new(cores(), Cancel::default());
+    for rows in Vec::from_iter(table.listed_rows()).chunks(4 * cores() * PIECE_ROWS) {
+        for text in workers.map(rows.chunks(PIECE_ROWS), piece).map_err(io::Error::other)? {
+            out.write_all(&text)?;
+        }
     }
-    writer.flush()
+    Ok(())
 }
 
-/// The conversion that the crate offers would hide a closed pipe.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    }
+fn text_of(writer: csv::Writer<Vec<u8>>) -> Vec<u8> {
+    writer.into_inner().expect("writing to memory does not fail")
 }
 
 fn defused(text: &str) -> Cow<'_, str> {

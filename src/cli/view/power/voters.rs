@@ -271,7 +271,7 @@ fn range(bounds: Interval) -> Cell<'static> {
 pub(super) fn add_indices<'a>(
     table: &mut Table<'a>,
     case: &Case,
-    voter: impl Fn(usize) -> &'a VoterPower + Copy + 'a,
+    voter: impl Fn(usize) -> &'a VoterPower + Copy + Send + Sync + 'a,
 ) {
     let mut add = |index: Index, title, figure: fn(&VoterPower) -> Option<f64>| {
         if case.request.indices.contains(&index.into()) {

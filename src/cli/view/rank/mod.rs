@@ -24,7 +24,7 @@ const MOST_ACROSS: usize = 12;
 fn add_group_columns<'a>(
     table: &mut Table<'a>,
     titles: &[String],
-    label: impl Fn(usize, usize) -> &'a str + Copy + 'a,
+    label: impl Fn(usize, usize) -> &'a str + Copy + Send + Sync + 'a,
 ) {
     for (place, title) in titles.iter().enumerate() {
         let key = if place == 0 { "group".to_owned() } else { format!("group_{}", place + 1) };

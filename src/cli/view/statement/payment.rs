@@ -1,6 +1,6 @@
 //! The statement of a payment: the rule, the rate, the totals and each person's line.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Contents, Statement, people, smallest_unit};
 use crate::cli::document::report::{Part, Report, Section};
@@ -44,7 +44,7 @@ pub(in crate::cli::view) fn report<'a>(
 /// The people of an answer, by what decided their payouts.
 struct Division<'a> {
     answer: &'a SplitAnswer,
-    claims: Rc<Claims>,
+    claims: Arc<Claims>,
     /// The sum of the contributions.
     pool: String,
     in_proportion: Vec<usize>,
@@ -57,7 +57,7 @@ impl<'a> Division<'a> {
     fn new(answer: &'a SplitAnswer) -> Self {
         let mut division = Self {
             answer,
-            claims: Rc::new(Claims::new(&answer.request)),
+            claims: Arc::new(Claims::new(&answer.request)),
             pool: sum_in_cents(&answer.request.contributions),
             in_proportion: Vec::new(),
             capped: Vec::new(),

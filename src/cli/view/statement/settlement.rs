@@ -1,6 +1,6 @@
 //! The statement of settling up: the transfers, and what each paid and used.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Contents, Statement, people, smallest_unit};
 use crate::cli::document::report::{Part, Report, Section};
@@ -60,7 +60,7 @@ fn listed<'a>(answer: &'a SettleAnswer, entries: Vec<&'a Entry>, sharers: &str) 
     // Adding zero gives each amount the decimal places of the balances.
     let zero = &answer.reply.leftover;
     let total = sum_of(entries.iter().map(|entry| &entry.expense.amount).chain([zero]));
-    let entries = Rc::<[_]>::from(entries);
+    let entries = Arc::<[_]>::from(entries);
     let column = |cell: fn(&'a SettleAnswer, &'a Entry) -> Cell<'a>| {
         let entries = entries.clone();
         move |row: usize| cell(answer, entries[row])
