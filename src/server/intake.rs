@@ -188,10 +188,7 @@ impl Intake {
             // The numbers do not grow when they are decoded, but each quantile is a string.
             Rpc::Ranks => FIELD_BYTES * count_outer_fields(Unread::new(&message.pieces)),
             Rpc::Power => FIELD_BYTES * count_fields(&message.joined(), NESTING),
-            Rpc::Split => {
-                let bytes = message.joined();
-                FIELD_BYTES * count_fields(&bytes, NESTING) + expenses::extra_bytes(&bytes)
-            }
+            Rpc::Split => expenses::decoded_bytes(&message.joined()),
         });
         if rpc != Rpc::Ranks || decoded_bytes > NEGLIGIBLE_BYTES {
             self.check_fits(COPIES * message.len as u64 + decoded_bytes)?;

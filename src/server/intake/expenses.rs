@@ -1,10 +1,11 @@
-//! What the expenses of a SplitPayment message take, beyond the charge for each field.
+//! What a SplitPayment message takes when decoded. Only its expenses have fields of their own.
 //!
 //! Lists grow by doubling as they are decoded, so each entry is charged twice its size.
 
 use prost::encoding::decode_key;
 
-use super::fields::field_len;
+use super::FIELD_BYTES;
+use super::fields::{count_fields, field_len};
 
 /// The numbers of `SplitPaymentRequest.expenses`, `Expense.sharers` and `Expense.parts`.
 const EXPENSES: u32 = 13;
@@ -20,12 +21,19 @@ const SHARING_BYTES: u64 = 256;
 /// A sharer may take one byte on the wire. It takes four when decoded, and four in that table.
 const SHARER_BYTES: u64 = 12;
 
-pub(super) fn extra_bytes(message: &[u8]) -> u64 {
-    let expenses = fields(message).filter(|&(number, _)| number == EXPENSES);
-    expenses.map(|(_, expense)| extra_bytes_of_one(expense)).sum()
+pub(super) fn decoded_bytes(message: &[u8]) -> u64 {
+    let bytes_of = |(number, content): (u32, &[u8])| {
+        let own = FIELD_BYTES + content.len() as u64;
+        if number != EXPENSES {
+            return own;
+        }
+        own + FIELD_BYTES * count_fields(content, 0) + extra_bytes(content)
+    };
+    fields(message).map(bytes_of).sum()
 }
 
-fn extra_bytes_of_one(expense: &[u8]) -> u64 {
+/// What an expense takes beyond the charge for each field.
+fn extra_bytes(expense: &[u8]) -> u64 {
     let mut bytes = EXPENSE_BYTES;
     let mut has_lists = false;
     for (number, content) in fields(expense) {
@@ -64,8 +72,8 @@ mod tests {
         let unpacked = [0x6a, 6, 0x18, 0, 0x18, 1, 0x18, 2];
         assert_eq!(SplitPaymentRequest::decode(&unpacked[..]).unwrap(), packed);
 
-        let want = EXPENSE_BYTES + SHARING_BYTES + 3 * SHARER_BYTES;
-        assert_eq!(extra_bytes(&packed.encode_to_vec()), want);
-        assert_eq!(extra_bytes(&unpacked), want);
+        let lists = SHARING_BYTES + 3 * SHARER_BYTES;
+        assert_eq!(extra_bytes(&packed.expenses[0].encode_to_vec()), EXPENSE_BYTES + lists);
+        assert_eq!(extra_bytes(&unpacked[2..]), EXPENSE_BYTES + lists);
     }
 }
