@@ -71,6 +71,29 @@ impl Decimal {
         })
     }
 
+    /// Reads the usual form quickly: a few digits, perhaps with a point among them.
+    #[inline]
+    fn parse_short(text: &str) -> Option<Self> {
+        if text.len() > u64::MAX.ilog10() as usize || !text.as_bytes().last()?.is_ascii_digit() {
+            return None;
+        }
+        let mut digits = 0;
+        let mut places = 0;
+        for (place, byte) in text.bytes().enumerate() {
+            match byte {
+                b'0'..=b'9' => digits = 10 * digits + u64::from(byte - b'0'),
+                b'.' if places == 0 => places = (text.len() - 1 - place) as u32,
+                _ => return None,
+            }
+        }
+        let mut exponent = if digits == 0 { 0 } else { -(places as i32) };
+        while digits != 0 && digits % 10 == 0 {
+            digits /= 10;
+            exponent += 1;
+        }
+        Some(Self { negative: false, digits: digits.into(), exponent, written_places: places })
+    }
+
     /// Like [`Self::parse`], and refuses a number below zero.
     pub fn parse_non_negative(text: &str, field: impl Display) -> Result<Self> {
         let decimal = Self::parse(text, &field)?;
@@ -130,21 +153,18 @@ impl<'a> Parts<'a> {
 
     /// The digits less their trailing zeros, and how many zeros those are.
     fn significant_digits(&self) -> Option<(u128, u32)> {
-        let mut digits = 0u128;
-        // Zeros are held back until another digit follows them.
-        let mut zeros = 0;
-        for byte in self.whole.bytes().chain(self.fraction.bytes()) {
-            if byte == b'0' {
-                zeros += 1;
-                continue;
+        const MAX_BEFORE_LAST: u128 = 10u128.pow(Limits::MOST_DIGITS - 1);
+        let fraction = self.fraction.trim_end_matches('0');
+        let whole = if fraction.is_empty() { self.whole.trim_end_matches('0') } else { self.whole };
+        let mut digits = 0;
+        for byte in whole.bytes().chain(fraction.bytes()) {
+            if digits >= MAX_BEFORE_LAST {
+                return None;
             }
-            if digits > 0 {
-                digits = digits.checked_mul(10u128.checked_pow(zeros + 1)?)?;
-            }
-            digits = digits.checked_add(u128::from(byte - b'0'))?;
-            zeros = 0;
+            digits = 10 * digits + u128::from(byte - b'0');
         }
-        (digits < 10u128.pow(Limits::MOST_DIGITS)).then_some((digits, zeros))
+        let zeros = self.whole.len() + self.fraction.len() - whole.len() - fraction.len();
+        Some((digits, zeros as u32))
     }
 }
 
@@ -199,8 +219,14 @@ pub(crate) fn parse_list<'a>(
     texts: impl Iterator<Item = &'a str>,
     field: &str,
 ) -> Result<Vec<Decimal>> {
-    let parse = |(i, text)| Decimal::parse_non_negative(text, format_args!("{field}[{i}]"));
-    texts.enumerate().map(parse).collect()
+    let mut decimals = Vec::with_capacity(texts.size_hint().0);
+    for (i, text) in texts.enumerate() {
+        decimals.push(match Decimal::parse_short(text) {
+            Some(decimal) => decimal,
+            None => Decimal::parse_non_negative(text, format_args!("{field}[{i}]"))?,
+        });
+    }
+    Ok(decimals)
 }
 
 /// Numbers or names, as the text that a request holds.
@@ -284,6 +310,13 @@ mod tests {
         fn what_is_written_reads_back(units in 0..10u128.pow(38), places in 0..60u32) {
             for text in [write_fixed(units, places), write_short(units, places)] {
                 prop_assert_eq!(Decimal::parse(&text, "x").unwrap().in_units(places), Some(units));
+            }
+        }
+
+        #[test]
+        fn the_quick_parser_agrees_with_the_general_one(text in r"[0-9]{0,11}0{0,3}[.]{0,2}[0-9]{0,9}") {
+            if let Some(quick) = Decimal::parse_short(&text) {
+                prop_assert_eq!(Decimal::parse(&text, "x"), Ok(quick));
             }
         }
 

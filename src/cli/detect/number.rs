@@ -90,6 +90,9 @@ impl<'a> Written<'a> {
 
     /// The number as the protocol writes it, if `mark` fits.
     pub fn decimal(&self, mark: Mark) -> Option<String> {
+        if !self.negative && self.exponent.is_empty() && is_digits(self.body) {
+            return Some(self.body.to_owned());
+        }
         let (whole, fraction) = self.split(mark)?;
         let mut decimal = String::with_capacity(self.body.len() + self.exponent.len() + 2);
         if self.negative {

@@ -77,8 +77,11 @@ impl Style {
     pub fn decimal(&self, cell: Cell) -> Result<String, Problem> {
         let (number, evidence) = cell.number().ok_or(Problem::NoNumber)?;
         // Only a currency goes without saying in some of the cells.
-        let may_be_bare = number.is_zero() || is_currency(&self.unit);
-        if number.unit != self.unit && !(number.unit.is_empty() && may_be_bare) {
+        let fits = match number.unit {
+            "" => self.unit.is_empty() || number.is_zero() || is_currency(&self.unit),
+            unit => unit == self.unit,
+        };
+        if !fits {
             return Err(Problem::OtherUnit);
         }
         let mark = match (self.mark, evidence) {

@@ -328,7 +328,7 @@ impl<'a> Judge<'a> {
     fn remove_rows_without_numbers(&mut self, items: &mut Vec<Item>, tally: &mut Tally) {
         let main = self.reading.main;
         let has_number =
-            |row: &Row| row.cell(main).is_number() || row.cell(main).starts_with_digit();
+            |row: &Row| row.cell(main).starts_with_digit() || row.cell(main).is_number();
         let is_data = |item: &Item| {
             item.says == Says::Nothing && item.row.as_ref().map_or(item.data.rows > 0, has_number)
         };
