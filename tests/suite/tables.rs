@@ -211,6 +211,16 @@ fn an_ods_is_read_and_measured_first() {
         .assert_fails(2, "too-large");
 }
 
+/// Made with xlwt. Its second sheet hides a column and Cy's row, and has percentages and two currencies.
+#[test]
+fn an_xls_is_read_with_its_hidden_rows_and_formats() {
+    let book = include_bytes!("shares.xls");
+    reckon(&format!("{POWER} --weight-column Share"), book).assert_fails(2, "hidden-rows, line 4");
+    assert_eq!(voters("--weight-column Share --hidden-rows skip", book), "Ana=31 Bo=50 Di=19");
+    reckon(&format!("{POWER} --weight-column Paid --hidden-rows keep"), book)
+        .assert_fails(2, "mixed-units, line 5");
+}
+
 /// Made with xlwt. "Board" has a merged title, a blank row, towns with a date and a count, and a
 /// total. "Old plan" has one town's name merged over two rows.
 #[test]
@@ -219,7 +229,7 @@ fn an_xls_is_read_with_its_sheets_dates_and_merged_cells() {
     reckon(POWER, book).assert_fails(2, "which-sheet, --sheet Board, --sheet 'Old plan'");
 
     let run = reckon(&format!("{POWER} --sheet board"), book);
-    assert!(run.says(Level::Note, "read-as, .xls") && !run.has(Level::Warning), "{run:?}");
+    run.assert_quiet();
     assert_eq!(listed(run), "Añover=5 Birchley=0.3 Cedarton=1234");
 
     reckon(&format!("{POWER} --sheet board --weight-column Since"), book)

@@ -9,7 +9,7 @@ use super::archive::{Archive, damaged};
 use super::details::{Area, Details, Place};
 use super::number_format::NumberFormat;
 use super::sheet::Sheet;
-use super::{ods, xlsb, xlsx};
+use super::{ods, xls, xlsb, xlsx};
 use crate::cli::format::memory::Memory;
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 
@@ -23,7 +23,7 @@ const XLS_CELL_BYTES: usize = 2 * size_of::<Data>();
 type Bytes<'a> = Cursor<&'a [u8]>;
 
 pub(super) enum Book<'a> {
-    Xls(Box<Xls<Bytes<'a>>>),
+    Xls(Box<Xls<Bytes<'a>>>, xls::Stream),
     /// With the format of each style, once a sheet has been read.
     Xlsx(Box<Xlsx<Bytes<'a>>>, xlsx::Parts<'a>, Vec<NumberFormat>),
     Xlsb(Box<Xlsb<Bytes<'a>>>, xlsb::Parts<'a>),
@@ -70,7 +70,7 @@ impl<'a> Book<'a> {
         let mut options = XlsOptions::default();
         options.max_cells = max_cells;
         match Xls::new_with_options(Cursor::new(bytes), options) {
-            Ok(reader) => Ok(Self::Xls(Box::new(reader))),
+            Ok(reader) => Ok(Self::Xls(Box::new(reader), xls::Stream::open(bytes, memory)?)),
             Err(XlsError::CellLimitExceeded { .. }) => {
                 let text = format!("it is past the limit of {max_cells} cells; save it as .xlsx");
                 Err(Failure::input(Code::TooLarge, text))
@@ -81,7 +81,7 @@ impl<'a> Book<'a> {
 
     pub fn sheets(&self) -> &[calamine::Sheet] {
         match self {
-            Self::Xls(reader) => reader.sheets_metadata(),
+            Self::Xls(reader, _) => reader.sheets_metadata(),
             Self::Xlsx(reader, ..) => reader.sheets_metadata(),
             Self::Xlsb(reader, _) => reader.sheets_metadata(),
             Self::Ods(reader, _) => reader.sheets_metadata(),
@@ -92,8 +92,9 @@ impl<'a> Book<'a> {
         memory.check_cancelled()?;
         let mut sheet = Sheet::new(memory.clone());
         let details = match self {
-            Self::Xls(reader) => {
-                let mut details = Details::default();
+            Self::Xls(reader, stream) => {
+                let position = reader.sheets_metadata().iter().position(|it| it.name == name);
+                let mut details = stream.details(position.unwrap_or_default(), &memory)?;
                 for area in reader.merge_cells_by_sheet_name(name).map_err(damaged)? {
                     details.merged.push(Area { first: area.start.into(), last: area.end.into() });
                 }

@@ -36,7 +36,7 @@ pub(super) struct Details {
     pub merged: Vec<Area>,
     /// The formulas with no saved result.
     pub uncalculated: Vec<Place>,
-    /// In an .ods or an .xlsb. calamine gives those of an .xlsx.
+    /// Empty for an .xlsx, since calamine gives its formats.
     pub formats: BTreeMap<Place, Rc<NumberFormat>>,
 }
 

@@ -1,5 +1,5 @@
-//! An .xlsx, .xlsb, .xls or .ods workbook. calamine reads the values, and [`xlsx`], [`xlsb`] and
-//! [`ods`] the details that it leaves out.
+//! An .xlsx, .xlsb, .xls or .ods workbook. calamine reads the values, and [`xlsx`], [`xlsb`],
+//! [`xls`] and [`ods`] the details that it leaves out.
 
 mod archive;
 mod book;
@@ -8,9 +8,11 @@ mod details;
 mod number_format;
 mod ods;
 mod ods_styles;
+mod record;
 mod sheet;
 #[cfg(test)]
 mod tests;
+mod xls;
 mod xlsb;
 mod xlsx;
 
@@ -70,10 +72,6 @@ fn read(source: &mut Source, wanted: Option<&str>) -> Outcome<Contents> {
     let mut notes = Vec::new();
     if all.len() > 1 {
         notes.push(Message::note(Code::ReadAs, format!("reading the sheet {}", quoted(name))));
-    }
-    if matches!(book, Book::Xls(_)) {
-        let text = "in an .xls, hidden rows are read like any other, and 31% is read as 0.31";
-        notes.push(Message::note(Code::ReadAs, text));
     }
     Ok(sheet.into_contents(notes))
 }

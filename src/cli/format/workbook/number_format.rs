@@ -2,8 +2,11 @@
 //!
 //! A format may have several sections, each for some of the values: `0;-0;0%` shows 5 as it is.
 
-/// The format codes that `.xlsb` files refer to by number alone, less what does not matter here.
-pub(super) const BUILT_IN: [(u16, &str); 14] = [
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// The format codes that binary workbooks refer to by number alone, less what does not matter here.
+const BUILT_IN: [(u16, &str); 14] = [
     (1, "0"),
     (3, "0"),
     (9, "0%"),
@@ -19,6 +22,10 @@ pub(super) const BUILT_IN: [(u16, &str); 14] = [
     (45, "mm:ss"),
     (47, "mm:ss.0"),
 ];
+
+pub(super) fn built_in() -> HashMap<u16, Rc<NumberFormat>> {
+    BUILT_IN.into_iter().map(|(id, code)| (id, Rc::new(NumberFormat::from_code(code)))).collect()
+}
 
 /// As many as a spreadsheet can show.
 pub(super) const MAX_PLACES: u32 = 30;

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::archive::{Archive, damaged};
 use super::details::{Area, DETAIL_BYTES, Details, Place};
-use super::number_format::{BUILT_IN, NumberFormat};
+use super::number_format::{self, NumberFormat};
+use super::record::{Record, cut_short};
 use crate::cli::format::memory::Memory;
-use crate::cli::message::{Failure, Outcome};
+use crate::cli::message::Outcome;
 
 /// The types of record that are read here ([MS-XLSB], 2.3.2).
 const ROW: u32 = 0;
@@ -29,10 +30,6 @@ const COLUMNS_ARE_HIDDEN: u16 = 1;
 
 /// The low bits of a cell's field of flags, which are the index of its style.
 const STYLE_BITS: u32 = 0x00ff_ffff;
-
-fn cut_short() -> Failure {
-    damaged("a record is cut short")
-}
 
 pub(super) struct Parts<'a> {
     archive: Archive<'a>,
@@ -101,16 +98,13 @@ impl<'a> Parts<'a> {
 /// The number format of each cell style, in order.
 fn formats(archive: &mut Archive) -> Outcome<Vec<Option<Rc<NumberFormat>>>> {
     let Ok(part) = archive.part_ending("styles.bin") else { return Ok(Vec::new()) };
-    let mut by_id = HashMap::new();
-    for (id, code) in BUILT_IN {
-        by_id.insert(id, Rc::new(NumberFormat::from_code(code)));
-    }
+    let mut by_id = number_format::built_in();
     let mut formats = Vec::new();
     let mut is_in_cell_styles = false;
     walk(archive, part, |kind, record| {
         match kind {
             FORMAT_CODE => {
-                let format = NumberFormat::from_code(&record.text_at(2)?);
+                let format = NumberFormat::from_code(&text_at(record, 2)?);
                 by_id.insert(record.u16_at(0)?, Rc::new(format));
             }
             CELL_STYLES_START => is_in_cell_styles = true,
@@ -132,10 +126,10 @@ fn sheet_paths(archive: &mut Archive, workbook: &str) -> Outcome<HashMap<String,
     walk(archive, part, |kind, record| {
         // A sheet of macros has no relationship, and gives the greatest length for it.
         if kind == SHEET && record.u32_at(8)? != u32::MAX {
-            let id = record.text_at(8)?;
+            let id = text_at(record, 8)?;
             let name_at = 12 + 2 * record.u32_at(8)? as usize;
             if let Some(path) = paths.remove(&id) {
-                sheets.insert(record.text_at(name_at)?, path);
+                sheets.insert(text_at(record, name_at)?, path);
             }
         }
         Ok(())
@@ -174,26 +168,7 @@ fn take_varint(bytes: &mut &[u8], max_bytes: u32) -> Outcome<u32> {
     Ok(value)
 }
 
-#[derive(Clone, Copy)]
-struct Record<'a>(&'a [u8]);
-
-impl Record<'_> {
-    fn bytes_at<const N: usize>(self, at: usize) -> Outcome<[u8; N]> {
-        Ok(*self.0.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(cut_short)?)
-    }
-
-    fn u16_at(self, at: usize) -> Outcome<u16> {
-        self.bytes_at(at).map(u16::from_le_bytes)
-    }
-
-    fn u32_at(self, at: usize) -> Outcome<u32> {
-        self.bytes_at(at).map(u32::from_le_bytes)
-    }
-
-    /// A count, and then so many units of UTF-16.
-    fn text_at(self, at: usize) -> Outcome<String> {
-        let count = self.u32_at(at)? as usize;
-        let units = (0..count).map(|unit| self.u16_at(at + 4 + 2 * unit));
-        Ok(String::from_utf16_lossy(&units.collect::<Outcome<Vec<_>>>()?))
-    }
+/// A count, and then so many units of UTF-16.
+fn text_at(record: Record, at: usize) -> Outcome<String> {
+    record.utf16_at(at + 4, record.u32_at(at)? as usize)
 }
