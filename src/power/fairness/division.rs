@@ -40,7 +40,7 @@ impl Entry for DoubleDouble {
 
     const NONE: Self = Self::ZERO;
 
-    /// Rounding could leave a little less than nothing.
+    /// Rounding could make the result slightly negative.
     #[inline(always)]
     fn minus(self, other: Self) -> f64 {
         self.rounded_difference(other).abs()

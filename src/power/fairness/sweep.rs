@@ -97,15 +97,18 @@ mod tests {
         let workers = Workers::for_tests();
         let mut random = fastrand::Rng::with_seed(1);
         // With no population for the heaviest voter, the others' few swings must be exact.
-        for (voters, heaviest, its_people) in [(140, 9, 5.0), (200, 5000, 900.0), (140, 700, 0.0)] {
-            let mut weights: Vec<u128> = (0..voters).map(|_| random.u128(0..9)).collect();
+        // With a tiny one, its swings for each person would overflow a double.
+        for (voters, heaviest, its_people) in
+            [(140, 9, 5.0), (200, 5000, 900.0), (140, 700, 0.0), (1000, 2, 1e-9)]
+        {
+            let mut weights: Vec<u128> = (0..voters).map(|_| random.u128(0..3)).collect();
             let mut people: Vec<f64> = (0..voters).map(|_| random.u8(1..9).into()).collect();
             (weights[0], people[0]) = (heaviest, its_people);
             let shares = people.iter().map(|it| it / people.iter().sum::<f64>()).collect();
             let target = Target { populations: Vec::new(), measure: Default::default(), shares };
             let grid = Grid { lowest: 1, step: 1, count: weights.iter().sum::<u128>() as usize };
-            let sweep = TableSweep::<ruint::aliases::U256>::new(&weights, &workers)?;
-            for (quota, trial) in (1..).zip(sweep.trials(grid, &target, &workers)?).step_by(7) {
+            let sweep = TableSweep::<ruint::aliases::U1024>::new(&weights, &workers)?;
+            for (quota, trial) in (1..).zip(sweep.trials(grid, &target, &workers)?).step_by(31) {
                 let swings = sweep.counts(quota).swings;
                 let swings: Vec<f64> =
                     swings.iter().map(|it| it.to_string().parse().unwrap()).collect();

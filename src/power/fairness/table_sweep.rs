@@ -59,7 +59,7 @@ struct Class {
 #[derive(Clone)]
 struct Tallies {
     swings: [f64; PART],
-    /// Of any voter's swings divided by its target share.
+    /// Of any voter's power divided by its target share.
     ratios: Extremes,
     /// Of any voter's power less its target share.
     gaps: Extremes,
@@ -111,8 +111,9 @@ impl Tallies {
             for &share in shares {
                 let per_share = share.recip();
                 for (at, swings) in row.iter().enumerate() {
-                    let gap = swings * power_of_a_swing[at] - share;
-                    self.ratios.include(at, swings * per_share);
+                    let power = swings * power_of_a_swing[at];
+                    let gap = power - share;
+                    self.ratios.include(at, power * per_share);
                     self.gaps.include(at, gap);
                     self.sum_of_gaps[at] += gap.abs();
                 }
@@ -122,10 +123,9 @@ impl Tallies {
 
     /// There is none where nobody with a population swings.
     fn deviation(&self, at: usize) -> Option<Deviation> {
-        let swings = self.swings[at];
-        (swings > 0.0).then(|| Deviation {
-            lowest_relative: self.ratios.lowest[at] / swings - 1.0,
-            highest_relative: self.ratios.highest[at] / swings - 1.0,
+        (self.swings[at] > 0.0).then(|| Deviation {
+            lowest_relative: self.ratios.lowest[at] - 1.0,
+            highest_relative: self.ratios.highest[at] - 1.0,
             total_absolute: self.sum_of_gaps[at],
             lowest_absolute: self.gaps.lowest[at],
             highest_absolute: self.gaps.highest[at],
@@ -167,9 +167,10 @@ impl<N: Count> TableSweep<N> {
     /// Whether rounding the table to double-doubles moves no deviation by more than 2^-50, which is
     /// far less than [`is_same`](super::target::is_same) tells apart.
     ///
-    /// A voter's swings come of at most `len` subtractions, each wrong by 2^-102 of the losing
-    /// coalitions. All the swings together are at least as many as those, by the edge-isoperimetric
-    /// inequality. So a power is wrong by at most `len * 2^-100`, if every swing counts towards it.
+    /// Let the table have `len` entries, and let `L` coalitions lose. A voter's swings take at most
+    /// `len` subtractions, each with an error below `L * 2^-102`. By the edge-isoperimetric
+    /// inequality, all voters together have at least `L` swings. So the error in a voter's power is
+    /// below `len * 2^-100`, provided that every voter with votes has a population.
     fn may_round(&self, target: &Target) -> bool {
         let min_share = self.at_most.len() as f64 / 2f64.powi(50);
         let mut voters = self.weights.iter().zip(&target.shares);
@@ -185,8 +186,8 @@ fn tally<E: Entry>(
     workers: &Workers,
 ) -> Result<Vec<Tallies>> {
     // The rings of all classes together could be twice the size of the table. So the classes go
-    // in three groups, none of whose rings is larger than it. A deviation needs the sum of all
-    // swings, so two of the groups pass twice.
+    // in three groups, each of which needs no more room than the table. A deviation needs the sum
+    // of all swings, so two of the groups pass twice.
     let mut held = 0;
     let fits = |class: &&Class| {
         held += class.weight;
@@ -257,7 +258,8 @@ impl<N: Count> Sweep for TableSweep<N> {
 
         let classes: Vec<_> =
             classes.into_iter().map(|(weight, shares)| Class { weight, shares }).collect();
-        // Wide counts have no vector code. A rounded table and its rings take the room of their rings.
+        // Wide counts have no vector code. The rounded table needs no extra memory, since its rings
+        // are half the size.
         let tallies = if size_of::<N>() > size_of::<DoubleDouble>() && self.may_round(target) {
             let rounded: Vec<_> = self.at_most.iter().copied().map(DoubleDouble::of).collect();
             tally(&rounded, &classes, &quotas, workers)?
