@@ -12,7 +12,7 @@ use super::open::{Table, wrong_encoding};
 use super::origin::skip_lines;
 use super::reading::Reading;
 use super::scan::{Entry, Tally, holds_rows};
-use super::totals::{self, Item, Says, Totals};
+use super::totals::{self, Finding, Item, Says, Totals};
 use crate::cli::detect::labels::{self, Label};
 use crate::cli::detect::{Content, Row, Style, words};
 use crate::cli::format::{Kind, Stored, Value};
@@ -120,8 +120,13 @@ impl<'a> Judge<'a> {
         let is_always_data = self.reading.are_measurements && self.table.is_written_by_a_program();
         if !is_always_data && self.table.options.total_row != Some(Action::Keep) {
             let totals = Totals { table: self.table, reading: self.reading };
+            let has_rows_in_question = !self.questions.is_empty();
             for (place, finding) in totals.find(&mut items) {
                 let Some(row) = items[place].row.take() else { continue };
+                // The total may agree once those rows are settled.
+                if finding == Finding::Mismatch && has_rows_in_question {
+                    continue;
+                }
                 match totals::outcome(finding, &row, self.table.options.total_row) {
                     Ok(what) => self.skip(&row, what, tally),
                     Err(question) => self.ask(question.in_column(self.reading.main), &row),
