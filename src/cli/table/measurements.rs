@@ -56,6 +56,12 @@ pub(in crate::cli) struct Measurement<'a> {
     pub count: Option<u32>,
 }
 
+impl<'a> Measurement<'a> {
+    pub fn of(group: &[&'a str], value: Number) -> Self {
+        Self { group: group.to_vec(), value: Some(value), ..Self::default() }
+    }
+}
+
 /// The headers of the columns that were read, each empty where there is none, and the values' unit.
 #[derive(Debug, Clone, Default)]
 pub(in crate::cli) struct Headers {

@@ -47,14 +47,7 @@ pub(super) fn answer(options: &Options, tables: Tables, context: &Context) -> Ou
 
 impl Sink for Rows {
     fn numbers(&mut self, group: &[&str], numbers: Numbers) -> Outcome<()> {
-        for value in numbers.iter() {
-            self.row(Measurement {
-                group: group.to_vec(),
-                value: Some(value),
-                ..Measurement::default()
-            })?;
-        }
-        Ok(())
+        numbers.iter().try_for_each(|value| self.row(Measurement::of(group, value)))
     }
 
     fn row(&mut self, row: Measurement) -> Outcome<()> {

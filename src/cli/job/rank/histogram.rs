@@ -17,14 +17,7 @@ struct Histograms(IndexMap<Vec<String>, Vec<(Number, u32)>>);
 
 impl Sink for Histograms {
     fn numbers(&mut self, group: &[&str], numbers: Numbers) -> Outcome<()> {
-        for value in numbers.iter() {
-            self.row(Measurement {
-                group: group.to_vec(),
-                value: Some(value),
-                ..Measurement::default()
-            })?;
-        }
-        Ok(())
+        numbers.iter().try_for_each(|value| self.row(Measurement::of(group, value)))
     }
 
     fn row(&mut self, row: Measurement) -> Outcome<()> {
