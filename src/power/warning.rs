@@ -92,8 +92,8 @@ impl Display for Warning {
                 out.write_str("Every motion passes even with no votes, so nobody has any power.")
             }
             Self::ToleranceNotMet => out.write_str(
-                "No plan within the tolerance was found, so this is the fairest at any total up \
-                 to the votes to hand out.",
+                "No plan within the tolerance was found. This is the fairest that the search \
+                 found at any total it was allowed.",
             ),
             Self::NoPlanFound => out.write_str(
                 "The search found no plan in which a voter with a population has any power.",

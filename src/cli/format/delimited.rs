@@ -209,8 +209,8 @@ impl<'a> Marks<'a> {
         bits
     }
 
-    /// Every position. Taking a fixed number at once, and dropping the surplus, saves a branch that
-    /// would be mispredicted in each window.
+    /// The positions in all later windows. Taking a fixed number at once, and dropping the surplus,
+    /// saves a branch that would be mispredicted in each window.
     #[inline(always)]
     fn all(mut self) -> Vec<u32> {
         let mut positions = Vec::with_capacity(self.text.len() / 4);

@@ -1,11 +1,12 @@
 //! The fewest votes that are fair enough.
 //!
 //! More votes are not always fairer, so no total rules another out. Rising probes find one that
-//! will do. Every total below it then gets a short turn, and the rest of the work goes, round by
-//! round, to those that have come nearest for the least work.
+//! will do. The totals below it then get a short turn, or a sample of them does. The rest of the
+//! work goes, round by round, to those that have come nearest for the least work.
 //!
-//! A turn scans the plans nearest to the ideal, and then anneals from the best of them.
-//! Where no forecast holds, a turn only anneals, and the search takes several times as long.
+//! A turn scans the plans nearest to the ideal, and then anneals from the best of them. A scan needs
+//! a forecast of power that fits the board. Without one, a turn only anneals, and the search takes
+//! several times as long.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -23,8 +24,8 @@ use crate::error::Result;
 /// The share of its work that the search takes, where the totals that matter can be scanned.
 const SCANNING_SHARE: f64 = 0.14;
 
-/// Beyond so many votes that share grows with their square, since there are more totals to try and
-/// each count takes longer.
+/// Above this total, that share grows with the square of the total, since there are more totals to
+/// try and each count takes longer.
 const MODEST_VOTES: f64 = 1500.0;
 
 /// The work that a total gets as a probe, and when it is screened, in steps of annealing.

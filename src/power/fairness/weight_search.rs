@@ -259,7 +259,7 @@ fn check_quota(game: &Game, new_total: u128) -> Result<()> {
     let new_quota = game.quota.threshold(new_total, 0);
     if game.quota.is_share || whole(rule.total(), game.places) == Some(new_total) {
         if new_quota > new_total {
-            let problem = format_args!("is above the {new_total} votes to hand out");
+            let problem = format_args!("is above the total of {new_total} votes");
             return Err(Error::invalid("quota", problem));
         }
         return Ok(());
