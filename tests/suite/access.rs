@@ -88,7 +88,7 @@ fn a_server_beyond_loopback_needs_a_token_or_client_certificates_or_the_flag() {
     let keys = Keys::new();
     let start = |flags: &str| {
         let flags = keys.flags(&format!("--listen 192.0.2.1:1 {flags}"));
-        Run::of(server_command().args(shlex::split(&flags).unwrap()), "")
+        Run::of(server_command().args(crate::support::words(&flags)), "")
     };
     start("").assert_fails_with_text(1, "--allow-anonymous");
     start("--tls-cert @cert --tls-key @key").assert_fails_with_text(1, "--allow-anonymous");

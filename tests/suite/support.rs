@@ -37,13 +37,21 @@ fn isolated(program: &str) -> Command {
     command
 }
 
+/// Splits a command line as a Unix shell does, but keeps the backslashes of a path on Windows.
+pub fn words(line: &str) -> Vec<String> {
+    let temporary = std::env::temp_dir();
+    let has_path = |word: &str| word.contains(temporary.to_str().unwrap().trim_end_matches('\\'));
+    let escaped = |word: &str| if has_path(word) { word.replace('\\', r"\\") } else { word.into() };
+    shlex::split(&line.split(' ').map(escaped).collect::<Vec<_>>().join(" ")).unwrap()
+}
+
 pub fn server_command() -> Command {
     isolated(env!("CARGO_BIN_EXE_reckon-server"))
 }
 
 pub fn client_command(arguments: &str) -> Command {
     let mut command = isolated(env!("CARGO_BIN_EXE_reckon"));
-    command.args(shlex::split(arguments).unwrap());
+    command.args(words(arguments));
     command
 }
 
@@ -161,13 +169,8 @@ impl Server {
         let log = NamedTempFile::new().unwrap();
         command.env("RECKON_LISTEN", "127.0.0.1:0").env("RECKON_METRICS_LISTEN", "127.0.0.1:0");
         command.env("RECKON_LOG_FORMAT", "json").envs(variables.iter().copied());
-        let process = Process(
-            command
-                .args(shlex::split(flags).unwrap())
-                .stderr(log.reopen().unwrap())
-                .spawn()
-                .unwrap(),
-        );
+        let process =
+            Process(command.args(words(flags)).stderr(log.reopen().unwrap()).spawn().unwrap());
         let mut server =
             Self { process, log, address: String::new(), metrics_address: String::new() };
         let address = |message: &str| {
