@@ -25,6 +25,9 @@ const FOR: Words =
 const SPLIT: Words = Words("split shared with");
 pub(super) const PARTS: Words = Words("part parts share shares split splits ratio weight weights");
 
+const ONLY_FOR_EXPENSES: &[Opt] =
+    &[Opt::ForColumn, Opt::PartsColumn, Opt::PortionColumn, Opt::Negate];
+
 pub(super) struct LedgerColumns {
     pub amounts: usize,
     /// Whether the amounts are what each is owed, and not what each paid.
@@ -53,15 +56,12 @@ impl LedgerColumns {
             None => find_amounts(table, &taken)?,
         };
         taken.push(amounts);
-        let is_about_expenses = options.first_of(&[
-            Opt::ContributionColumn,
-            Opt::ForColumn,
-            Opt::PartsColumn,
-            Opt::PortionColumn,
-            Opt::Negate,
-        ]);
         let are_balances = balances.is_some()
-            || BALANCE.occur_in(table.columns.header(amounts)) && is_about_expenses.is_none();
+            || BALANCE.occur_in(table.columns.header(amounts))
+                && options.contribution_column.is_none();
+        if are_balances && let Some(option) = options.first_of(ONLY_FOR_EXPENSES) {
+            return Err(not_for_balances(table, option, amounts).into());
+        }
 
         let mut portions = None;
         if !are_balances {
@@ -110,6 +110,12 @@ fn find_amounts(table: &Table, taken: &[usize]) -> Outcome<usize> {
     };
     // What the other columns are depends on this one.
     table.origin.finish(Ok(column))
+}
+
+fn not_for_balances(table: &Table, option: Opt, balances: usize) -> Message {
+    let text = format!("it does not apply to the balances in {}", table.columns.describe(balances));
+    let as_paid = table.set_to(Opt::ContributionColumn, balances).when("they are amounts paid");
+    Message::error(Code::OptionConflict, text).about(option).suggest(as_paid)
 }
 
 /// "For", "For whom" or "Split between", but not "What for" or "Paid for", which may be things.
