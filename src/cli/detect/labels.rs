@@ -85,7 +85,8 @@ pub(in crate::cli) fn may_be_label(cell: &[u8]) -> bool {
         return false;
     }
     let is_bare = start[0].is_ascii_alphanumeric() & end[2].is_ascii_alphanumeric();
-    (!is_bare | TRIGRAMS.has(start) | TRIGRAMS.has(end)) && cell.len() <= MAX_LABEL_BYTES
+    (!is_bare | TRIGRAMS.has(start) | TRIGRAMS.has(end))
+        && cell.trim_ascii().len() <= MAX_LABEL_BYTES
 }
 
 /// The first and the last three letters of each word with which a label may start or end.

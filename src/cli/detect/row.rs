@@ -82,7 +82,12 @@ impl<'a> Cell<'a> {
     }
 
     pub fn starts_with_digit(self) -> bool {
-        self.text.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
+        let first = self.text.bytes().find(|byte| !matches!(byte, b'-' | b'+'));
+        first.is_some_and(|byte| byte.is_ascii_digit())
+    }
+
+    pub fn has_line_break(self) -> bool {
+        self.text.bytes().any(|byte| byte == b'\n')
     }
 }
 
@@ -195,6 +200,11 @@ impl Row {
         (size_of::<Self>() + self.text.capacity() + size_of_val(&self.cells[..])) as u64
     }
 
+    /// Whether every cell is valid UTF-8, and has only one value.
+    pub fn is_readable(&self) -> bool {
+        self.cells.iter().all(|cell| !cell.is_undecoded && cell.stored != Stored::Repeated)
+    }
+
     pub fn starts_with_hash(&self) -> bool {
         self.text.starts_with('#') && !self.cell(0).is_empty()
     }
@@ -217,6 +227,10 @@ impl Row {
 
 /// Removes white space, byte order marks, zero-width spaces, left-to-right marks and Ctrl-Z.
 pub(in crate::cli) fn trim(text: &str) -> &str {
+    let is_visible = |byte: Option<u8>| byte.is_some_and(|byte| byte.is_ascii_graphic());
+    if is_visible(text.bytes().next()) && is_visible(text.bytes().next_back()) {
+        return text;
+    }
     let is_invisible = |c| matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{1a}');
     text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
 }

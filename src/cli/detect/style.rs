@@ -95,22 +95,25 @@ impl Style {
     /// The same number as [`Self::decimal`] gives, or an infinity, as a value to rank.
     #[inline(always)]
     pub fn number(&self, value: Value) -> Option<Number> {
-        let (text, stored) = match value {
+        self.simple_number(value).or_else(|| match value {
+            Value::Written(text, stored @ (Stored::Number | Stored::Text)) => {
+                self.number_in_any_form(text, stored)
+            }
+            _ => None,
+        })
+    }
+
+    /// The quick part of [`Self::number`]: a binary number, or bare digits and the column's unit.
+    #[inline(always)]
+    pub fn simple_number(&self, value: Value) -> Option<Number> {
+        let (text, mark) = match value {
             Value::Integer(integer) => return Some(Number::Integer(integer)),
             Value::Real(real) => return (!real.is_nan()).then_some(Number::Real(real)),
-            Value::Written(text, stored) => (text, stored),
+            Value::Written(text, Stored::Number) => (text, Some(Mark::Point)),
+            Value::Written(text, Stored::Text) => (text, self.mark),
+            Value::Written(..) => return None,
         };
-        let mark = match stored {
-            Stored::Number => Some(Mark::Point),
-            Stored::Text => self.mark,
-            _ => return None,
-        };
-        if let Some(bare) = self.without_unit(text)
-            && let Some(number) = digits::read(bare, mark)
-        {
-            return Some(number);
-        }
-        self.number_in_any_form(text, stored)
+        digits::read(self.without_unit(text)?, mark)
     }
 
     #[inline(always)]

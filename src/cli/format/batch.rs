@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
+use memchr::{memchr, memchr_iter};
 
 /// What the file itself says that a field is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -162,6 +162,17 @@ impl<'a> Batch<'a> {
             Some(text) => text,
             None => &self.copied[start - self.input.len()..end - self.input.len()],
         }
+    }
+
+    /// The text of every field of every row.
+    #[inline(always)]
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.fields.iter().map(|field| self.text(field))
+    }
+
+    /// Whether this byte is anywhere in the text that the fields come from.
+    pub fn contains(&self, byte: u8) -> bool {
+        memchr(byte, self.input).or(memchr(byte, &self.copied)).is_some()
     }
 
     pub fn rows(&self) -> usize {

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use super::open::Table;
 use super::origin::skip_lines;
+use super::parallel::tabulate;
 use crate::cli::detect::{Content, Evidence, Problem, Row, Style};
 use crate::cli::format::Stored;
 use crate::cli::message::{Code, Failure, Message, Suggestion};
@@ -30,17 +31,16 @@ impl Table {
     pub fn decimals(&self, rows: &[Row], column: usize, blanks: Blanks) -> Vec<String> {
         let style = self.style(rows, column);
         self.note_style(rows, column, &style);
+        let decimal = |place: usize| style.decimal(rows[place].cell(column)).unwrap_or_default();
+        let decimals = tabulate(rows.len(), decimal);
         let mut wrong = Wrong::new();
-        let mut decimals = Vec::with_capacity(rows.len());
-        for row in rows {
+        for (row, _) in rows.iter().zip(&decimals).filter(|(_, decimal)| decimal.is_empty()) {
             let cell = row.cell(column);
-            let decimal = style.decimal(cell);
-            if let Err(problem) = decimal
+            if let Err(problem) = style.decimal(cell)
                 && !(blanks == Blanks::Allowed && cell.is_absent())
             {
                 wrong.entry((problem, cell.is_absent())).or_default().push(row);
             }
-            decimals.push(decimal.unwrap_or_default());
         }
         self.ask_about_cells(wrong, column, &style, blanks);
         decimals
@@ -179,7 +179,7 @@ impl Table {
             self.origin.report(Message::warning(Code::NoEffect, text).about(Opt::DecimalMark));
         }
         let surprising = cells.find(|cell| {
-            cell.text.contains([',', '.'])
+            cell.text.bytes().any(|byte| matches!(byte, b',' | b'.'))
                 && matches!(
                     cell.number(),
                     Some((_, Evidence::Ambiguous(_) | Evidence::Only(Mark::Comma)))

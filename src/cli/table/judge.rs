@@ -11,7 +11,7 @@ use super::filter::{Test, Verdict};
 use super::open::{Table, wrong_encoding};
 use super::origin::skip_lines;
 use super::reading::Reading;
-use super::scan::{Entry, Tally, holds_rows};
+use super::scan::{Entry, Held, Tally, holds_rows};
 use super::totals::{self, Finding, Item, Says, Totals};
 use crate::cli::detect::labels::{self, Label};
 use crate::cli::detect::{Content, Row, Style, words};
@@ -95,20 +95,27 @@ impl<'a> Judge<'a> {
     }
 
     /// Reports the notes and the questions. The rows may have cells that are not numbers.
-    pub fn data_rows(mut self, entries: Vec<Entry>, tally: &mut Tally) -> Vec<Row> {
-        let mut items = Vec::with_capacity(entries.len());
+    pub fn data_rows(mut self, batches: Vec<Vec<Entry>>, tally: &mut Tally) -> Vec<Row> {
+        let mut items = Vec::with_capacity(batches.iter().map(Vec::len).sum());
         let mut next_line = self.table.first_line;
-        for entry in entries {
+        for entry in batches.into_iter().flatten() {
             match entry {
                 Entry::Run(run) => {
                     next_line = run.last_line + 1;
                     items.push(Item::of_run(run));
                 }
-                Entry::Row { mut row, .. } => {
+                Entry::Row { mut row, reason } => {
                     row.after_gap = row.line > next_line;
                     next_line = row.line + 1;
+                    // The scan has found no comment, label or stray quote in a plain row.
+                    if reason != Held::InDoubt && row.is_readable() && row.len() == self.table.width
+                    {
+                        items.push(self.item(row, None));
+                        continue;
+                    }
+                    let label = self.label(&row);
                     match self.form(&row) {
-                        Form::Ordinary => items.push(self.item(row)),
+                        Form::Ordinary => items.push(self.item(row, label)),
                         Form::Skipped(what) => self.skip(&row, what, tally),
                         Form::Question(question) => self.ask(question, &row),
                     }
@@ -263,9 +270,9 @@ impl<'a> Judge<'a> {
         let table = self.table;
         let columns = &table.columns;
         let is_checked = |column: usize| columns.all.get(column).is_none_or(|it| !it.is_ignored);
-        if let Some(column) = (0..row.len()).find(|&it| {
-            is_checked(it) && row.cell(it).text.contains('\n') && holds_rows(row.cell(it))
-        }) {
+        if let Some(column) = (0..row.len())
+            .find(|&it| is_checked(it) && row.cell(it).has_line_break() && holds_rows(row.cell(it)))
+        {
             let text = "a quoted field holds what look like other rows; if its quotes are stray, remove them";
             let mut question = Message::error(Code::StrayQuote, text);
             if column < columns.len() {
@@ -305,14 +312,14 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn item(&self, mut row: Row) -> Item {
+    fn item(&self, mut row: Row, label: Option<Label>) -> Item {
         let is_nameless = !self.name_columns.is_empty()
             && self.name_columns.iter().all(|&it| row.cell(it).is_empty());
         // Such as "Last updated, 2030" below a blank line.
         let is_dated_remark = row.after_gap
             && row.cell(self.reading.main).is_number()
             && words::REMARK.occur_in(row.label());
-        let says = match self.label(&row) {
+        let says = match label {
             Some(Label::Summary) => Says::Summary,
             Some(Label::Statistic) => Says::Statistic,
             None if is_nameless => Says::NoName,

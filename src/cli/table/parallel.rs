@@ -1,4 +1,4 @@
-//! Decodes chunks on several threads, and gives the results in the order of the file.
+//! Spreads the work on a table over several threads, and keeps the results in the order of the file.
 
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use crate::budget::workers::cores;
+use crate::budget::{Cancel, Workers};
 use crate::cli::format::{Batch, Chunk, Chunks, Wanted};
 use crate::cli::message::{Code, Failure, Message, Outcome};
 
@@ -14,6 +15,31 @@ const MAX_THREADS: usize = 8;
 /// How far the threads may run ahead of the caller: in chunks, and in batches of one chunk.
 const CHUNKS_AHEAD: usize = 12;
 const BATCHES_AHEAD: usize = 16;
+
+/// Each thread takes this many held rows at a time.
+const PIECE_ROWS: usize = 1 << 14;
+
+/// Calls `update` with each item and its place.
+pub(super) fn update_each<T: Send>(items: &mut [T], update: impl Fn(usize, &mut T) + Sync) {
+    let workers = Workers::new(cores().min(MAX_THREADS), Cancel::default());
+    let pieces = items.chunks_mut(PIECE_ROWS).enumerate();
+    let outcome = workers.for_each(pieces, |(piece, items)| {
+        for (place, item) in (piece * PIECE_ROWS..).zip(items) {
+            update(place, item);
+        }
+    });
+    outcome.expect("nothing cancels these workers");
+}
+
+/// The value at each of `count` places.
+pub(super) fn tabulate<T: Clone + Default + Send>(
+    count: usize,
+    value: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    let mut values = vec![T::default(); count];
+    update_each(&mut values, |place, slot| *slot = value(place));
+    values
+}
 
 /// Each chunk's results come on a channel of their own, which `None` ends. A thread queues that
 /// channel under the same lock as it takes the chunk, so the queue is in the order of the file.

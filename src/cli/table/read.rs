@@ -8,7 +8,7 @@ use super::listing::{Listed, Listing};
 use super::open::{SAMPLE_ROWS, Table};
 use super::parallel::map_batches;
 use super::reading::Reading;
-use super::scan::{Entry, Run, Scan, Shape, Tally};
+use super::scan::{Entry, Held, Run, Scan, Shape, Tally};
 use crate::cli::detect::labels::{self, Label};
 use crate::cli::detect::sums::Sum;
 use crate::cli::detect::{Row, Style};
@@ -102,6 +102,8 @@ impl Table {
         let wanted = (is_streaming && self.is_written_by_a_program()).then_some(wanted);
         let chunks = std::mem::replace(&mut self.chunks, Box::new(std::iter::empty()));
 
+        // Where no row is let go, each batch keeps its own list. One long list would be copied as it grew.
+        let mut batches = Vec::new();
         let mut entries = Vec::new();
         let mut tally = Tally::default();
         let mut tail_start = 0;
@@ -121,7 +123,11 @@ impl Table {
                     }
                 }
             }
-            entries.extend(part.entries);
+            if is_streaming {
+                entries.extend(part.entries);
+            } else {
+                batches.push(part.entries);
+            }
             tally.add(part.tally);
             if let Some(max_rows) = reading.max_rows
                 && tally.matched > max_rows as u64 + SAMPLE_ROWS as u64
@@ -147,7 +153,8 @@ impl Table {
                 break;
             }
         }
-        let rows = Judge::new(self, reading, &tests, &series).data_rows(entries, &mut tally);
+        batches.push(entries);
+        let rows = Judge::new(self, reading, &tests, &series).data_rows(batches, &mut tally);
         self.note_left_out(&tally);
         Ok((rows, tally))
     }
@@ -286,7 +293,7 @@ fn release_tail(
 ) -> Outcome<()> {
     for entry in entries.split_off(start) {
         let run = match entry {
-            Entry::Row { row, is_plain: true } => {
+            Entry::Row { row, reason: Held::NearTheEnd } => {
                 let number = style.number(row.cell(reading.main).value());
                 take(&labels_of(&row, reading), Numbers::from_iter(number))?;
                 let data =

@@ -12,6 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::cells::Blanks;
 use super::open::Table;
 use super::origin::{Places, skip_lines};
+use super::parallel::tabulate;
 use super::reading::Reading;
 use crate::cli::detect::{Row, words};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
@@ -98,7 +99,13 @@ impl Roster {
     /// One for each entry, or none.
     pub fn names(&self) -> Vec<String> {
         let Some(column) = self.name_column else { return Vec::new() };
-        self.first_rows().map(|row| row.cell(column).text.to_owned()).collect()
+        self.map_entries(|row| row.cell(column).text.to_owned())
+    }
+
+    /// A value for each entry, from its first row.
+    fn map_entries<T: Clone + Default + Send>(&self, map: impl Fn(&Row) -> T + Sync) -> Vec<T> {
+        let Self { rows, first_rows, .. } = self;
+        tabulate(first_rows.len(), |entry| map(&rows[first_rows[entry]]))
     }
 
     /// The header of a column, if it has one.
@@ -144,7 +151,7 @@ impl Roster {
 
     /// Each entry's text, which must be the same in all of its rows.
     pub fn texts(&self, column: usize) -> Outcome<Vec<String>> {
-        let texts: Vec<_> = self.first_rows().map(|row| row.cell(column).text.to_owned()).collect();
+        let texts = self.map_entries(|row| row.cell(column).text.to_owned());
         for (row, &entry) in self.rows.iter().zip(self.entries.iter().flatten()) {
             let text = row.cell(column).text;
             if name_key(text) != name_key(&texts[entry]) {
@@ -192,7 +199,7 @@ impl Roster {
             return;
         };
         let keep = Suggestion::set(Opt::RepeatedNames, "keep");
-        if let Some(row) = self.first_rows().find(|row| row.cell(column).text.contains('\n')) {
+        if let Some(row) = self.first_rows().find(|row| row.cell(column).has_line_break()) {
             let text = format!(
                 "the name {} has a line break, and may be two names",
                 quoted(row.cell(column).text)
@@ -209,15 +216,17 @@ impl Roster {
         // Sorting hashes is far quicker than a map of a million names, and only equal ones need that map.
         let hasher = RandomState::default();
         let hash = |row: &Row| hasher.hash_one(name_key(row.cell(column).text));
-        let named = || self.first_rows().filter(|row| !row.cell(column).is_empty());
-        let mut hashes: Vec<u64> = named().map(hash).collect();
+        let mut hashes = self.map_entries(hash);
         hashes.sort_unstable();
         let shared: HashSet<u64, RandomState> =
             hashes.windows(2).filter(|it| it[0] == it[1]).map(|it| it[0]).collect();
+        let may_repeat = |row: &&Row| {
+            !shared.is_empty() && shared.contains(&hash(row)) && !row.cell(column).is_empty()
+        };
 
         let mut first_lines = HashMap::<_, _, RandomState>::default();
         let mut repeats = Vec::new();
-        for row in named().filter(|row| !shared.is_empty() && shared.contains(&hash(row))) {
+        for row in self.first_rows().filter(may_repeat) {
             let key = (
                 name_key(row.cell(column).text),
                 Vec::from_iter(kept.iter().map(|&it| row.cell(it).text)),

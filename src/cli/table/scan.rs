@@ -56,12 +56,18 @@ pub(super) struct Shape {
 
 /// The rows of a table in order: those that are held, and between them runs of those that are not.
 pub(super) enum Entry {
-    /// `is_plain` if it is held only because it is near the end of its batch.
-    Row {
-        row: Row,
-        is_plain: bool,
-    },
+    Row { row: Row, reason: Held },
     Run(Run),
+}
+
+/// Why a row is held.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Held {
+    InDoubt,
+    /// It is plain, and above [`Scan::held_until`].
+    OnRequest,
+    /// It is plain, and near the end of its batch. It is let go when the next batch comes.
+    NearTheEnd,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -153,49 +159,54 @@ impl Scan {
         }
         let filters =
             !self.tests.is_empty() || !self.skipped.0.is_empty() || !self.markup.rows.is_empty();
-        match (filters || self.listed.is_some(), !self.groups.is_empty()) {
-            (false, false) => vectorised(
+        if filters || self.listed.is_some() {
+            vectorised(
                 #[inline(always)]
-                || self.add_rows::<false, false>(batch, part),
-            ),
-            (false, true) => vectorised(
+                || self.add_rows::<true>(batch, part),
+            )
+        } else {
+            vectorised(
                 #[inline(always)]
-                || self.add_rows::<false, true>(batch, part),
-            ),
-            (true, _) => vectorised(
-                #[inline(always)]
-                || self.add_rows::<true, true>(batch, part),
-            ),
+                || self.add_rows::<false>(batch, part),
+            )
         }
     }
 
-    /// The constants let the compiler drop the steps that a table does not need.
+    /// The constant lets the compiler drop the steps for filters and lists.
     #[inline(always)]
-    fn add_rows<const IS_GENERAL: bool, const MAY_GROUP: bool>(
-        &self,
-        batch: &Batch,
-        mut part: Part,
-    ) -> Outcome<Part> {
+    fn add_rows<const IS_GENERAL: bool>(&self, batch: &Batch, mut part: Part) -> Outcome<Part> {
         let mut rows = batch.rows();
         if let Some(end) = self.skipped.all_from() {
             rows = (0..rows).take_while(|&index| batch.row(index).line() < end).count();
             part.is_last = rows < batch.rows();
         }
         let tail = if self.shape.is_some() { rows.saturating_sub(TAIL_ROWS) } else { rows };
-        let mut seen = Seen::default();
-        let mut run = Run::default();
-        let mut matched = 0;
         let has_gaps = !batch.has_a_row_on_each_line();
-        // In a loop of their own, the processor works on several numbers at once.
-        let mut numbers = Vec::with_capacity(rows);
-        for index in 0..rows {
-            numbers.push(self.style.number(batch.row(index).value(self.main)));
+        let has_words = self.shape.is_some() && has_words_to_check(batch);
+        let mut run = Run::default();
+        if !IS_GENERAL && self.groups.is_empty() && !has_gaps && !has_words {
+            (run, part.groups[0].1) = self.leading_run(batch, tail);
         }
-        for (index, number) in numbers.into_iter().enumerate() {
+        let mut matched = run.data.rows;
+        let mut seen = Seen::default();
+        if self.held_until == u64::MAX {
+            part.entries.reserve(rows);
+        }
+
+        // In a loop of their own, the processor works on several numbers at once.
+        let rest = matched as usize..rows;
+        let mut numbers = Vec::with_capacity(rest.len());
+        for index in rest.clone() {
+            numbers.push(self.style.simple_number(batch.row(index).value(self.main)));
+        }
+        for (index, mut number) in rest.zip(numbers) {
             let record = batch.row(index);
             let line = record.line();
             if line < self.first_line {
                 continue;
+            }
+            if number.is_none() {
+                number = self.style.number(record.value(self.main));
             }
             if number.is_none() && self.shape.is_some() && is_blank(record) {
                 continue;
@@ -212,15 +223,17 @@ impl Scan {
             };
             matched += 1;
 
-            let group = if MAY_GROUP && !self.groups.is_empty() {
-                self.group_of(record, &mut seen, &mut part.groups)
-            } else {
+            let group = if self.groups.is_empty() {
                 Some(0)
+            } else {
+                self.group_of(record, &mut seen, &mut part.groups)
             };
-            let spans_lines =
-                has_gaps && index + 1 < rows && batch.row(index + 1).line() > line + 1;
-            let is_plain =
-                is_sure && line >= self.held_until && self.is_plain(record, spans_lines, &mut seen);
+            let may_span_lines =
+                index + 1 == rows || has_gaps && batch.row(index + 1).line() > line + 1;
+            let is_plain = is_sure
+                && self.has_plain_shape(record, may_span_lines)
+                && !(has_words && self.has_comment_or_label(record, &mut seen));
+            let may_go = is_plain && line >= self.held_until;
             let mut take = |number, group: usize| match &self.listed {
                 Some(columns) if IS_GENERAL => part.listing.push(record, number, columns),
                 _ => {
@@ -229,12 +242,12 @@ impl Scan {
                 }
             };
             match (number, group) {
-                (Some(number), Some(group)) if is_plain && index < tail && take(number, group) => {
+                (Some(number), Some(group)) if may_go && index < tail && take(number, group) => {
                     run.data = run.data + rough(Some(number));
                     run.last_line = line;
                 }
                 (None, _)
-                    if is_plain
+                    if may_go
                         && self.skips_absent
                         && self.listed.is_none()
                         && is_absent(record.value(self.main)) =>
@@ -246,22 +259,51 @@ impl Scan {
                     if run.last_line > 0 {
                         part.entries.push(Entry::Run(std::mem::take(&mut run)));
                     }
-                    let is_plain = is_plain && number.is_some() && group.is_some();
-                    part.entries.push(Entry::Row { row: hold(record)?, is_plain });
+                    let reason = match number.and(group) {
+                        Some(_) if may_go => Held::NearTheEnd,
+                        Some(_) if is_plain && self.shape.is_some() => Held::OnRequest,
+                        _ => Held::InDoubt,
+                    };
+                    part.entries.push(Entry::Row { row: hold(record)?, reason });
                 }
             }
         }
         if run.last_line > 0 {
             part.entries.push(Entry::Run(run));
         }
-        // A plain row is let go when the next batch comes.
         let held = part.entries.iter().map(|entry| match entry {
-            Entry::Row { row, is_plain: false } => row.bytes(),
+            Entry::Row { row, reason } if *reason != Held::NearTheEnd => row.bytes(),
             _ => 0,
         });
         self.memory.charge(part.listing.bytes() + held.sum::<u64>())?;
         part.tally.matched += matched;
         Ok(part)
+    }
+
+    /// The plain rows with which a batch starts, if it has no words to check. In a log that is
+    /// nearly all of them.
+    #[inline(always)]
+    fn leading_run(&self, batch: &Batch, max_rows: usize) -> (Run, Numbers) {
+        let mut numbers = Numbers::default();
+        if max_rows == 0 || batch.row(0).line() < self.held_until {
+            return (Run::default(), numbers);
+        }
+        match self.style.number(batch.row(0).value(self.main)) {
+            Some(Number::Integer(_)) => numbers.integers.reserve(max_rows),
+            _ => numbers.reals.reserve(max_rows),
+        }
+        let mut data = Sum::default();
+        for index in 0..max_rows {
+            let record = batch.row(index);
+            let number = self.style.simple_number(record.value(self.main));
+            let Some(number) = number.filter(|_| self.has_plain_shape(record, false)) else {
+                break;
+            };
+            numbers.push(number);
+            data = data + rough(Some(number));
+        }
+        let last_line = numbers.len().checked_sub(1).map_or(0, |last| batch.row(last).line());
+        (Run { data, left_out: Sum::default(), last_line }, numbers)
     }
 
     /// A column of binary numbers needs no look at its rows, if nothing filters or groups them.
@@ -325,22 +367,26 @@ impl Scan {
         }
     }
 
-    /// Whether the row has the usual width, and nothing of a comment, a label or a stray quote.
+    /// Whether the row has the usual width, and no stray quote.
     #[inline(always)]
-    fn is_plain<'a>(&self, record: Record<'a>, spans_lines: bool, seen: &mut Seen<'a>) -> bool {
+    fn has_plain_shape(&self, record: Record, may_span_lines: bool) -> bool {
         let Some(shape) = &self.shape else { return true };
-        if !shape.widths.contains(&record.width()) {
-            return false;
-        }
+        shape.widths.contains(&record.width())
+            && !(may_span_lines && Row::of(record).cells().any(holds_rows))
+    }
+
+    #[inline(always)]
+    fn has_comment_or_label<'a>(&self, record: Record<'a>, seen: &mut Seen<'a>) -> bool {
+        let Some(shape) = &self.shape else { return false };
         if record.texts().next().is_some_and(|text| text.trim_ascii_start().starts_with(b"#")) {
-            return false;
+            return true;
         }
         for (column, text) in record.texts().enumerate() {
             if column != self.main && labels::may_be_label(text) && shape.is_label(text, seen) {
-                return false;
+                return true;
             }
         }
-        !spans_lines || !Row::of(record).cells().any(holds_rows)
+        false
     }
 
     #[inline(always)]
@@ -369,8 +415,7 @@ impl Scan {
     #[cold]
     fn add_group(&self, record: Record, groups: &mut Vec<(Vec<String>, Numbers)>) -> Option<usize> {
         let cells = Row::new(0, self.groups.iter().map(|&column| record.value(column)));
-        let is_plain =
-            cells.cells().all(|cell| !cell.is_undecoded && cell.stored != Stored::Repeated);
+        let is_plain = cells.is_readable();
         let place = is_plain.then_some(groups.len());
         if is_plain {
             groups.push((
@@ -390,6 +435,17 @@ impl Shape {
             labels::of(trim(&text)).is_some() && !self.series.contains(trim(&text))
         })
     }
+}
+
+/// False only if no row has a comment or a label. One loop over the batch is quicker than one a row.
+#[inline(always)]
+fn has_words_to_check(batch: &Batch) -> bool {
+    for text in batch.texts() {
+        if labels::may_be_label(text) {
+            return true;
+        }
+    }
+    batch.contains(b'#')
 }
 
 #[cold]

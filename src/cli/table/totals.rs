@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::open::Table;
+use super::parallel::update_each;
 use super::reading::Reading;
 use super::scan::Run;
 use crate::cli::detect::sums::{self, Sum};
@@ -101,7 +102,7 @@ impl Totals<'_> {
     /// The places of the rows that are not data, ascending.
     pub fn find(&self, items: &mut [Item]) -> Vec<(usize, Finding)> {
         let style = self.style(items, self.reading.main);
-        for item in items.iter_mut() {
+        update_each(items, |_, item| {
             if let Some(row) = &item.row {
                 item.data = figure(row, self.reading.main, &style);
                 // A cell that is no number gets a question of its own.
@@ -109,7 +110,7 @@ impl Totals<'_> {
                     item.says = Says::Nothing;
                 }
             }
-        }
+        });
         // Among measurements a label may well be missing, and only the ends of the table matter.
         let has_number = |item: &Item| item.data.rows > 0;
         if self.reading.are_measurements
@@ -123,8 +124,11 @@ impl Totals<'_> {
             }
         }
 
-        let mut found = closing_statistics(items);
-        found.extend(self.labelled_totals(items));
+        let mut found = Vec::new();
+        if !items.iter().all(Item::is_data) {
+            found.extend(closing_statistics(items));
+            found.extend(self.labelled_totals(items));
+        }
         let mut rows = Vec::with_capacity(items.len());
         let mut figures = Vec::with_capacity(items.len());
         let mut unseen = Sum::default();
