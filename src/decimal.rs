@@ -236,11 +236,20 @@ pub(crate) fn texts(items: impl IntoIterator<Item: ToString>) -> Vec<String> {
 
 /// Writes `units * 10^-places` with exactly that many places.
 pub(crate) fn write_fixed(units: impl Display, places: u32) -> String {
-    if places == 0 {
-        return units.to_string();
+    with_point(&units.to_string(), places)
+}
+
+/// Makes a fraction of the last `places` digits: "0.05" from "5" and 2.
+pub(crate) fn with_point(digits: &str, places: u32) -> String {
+    let places = places as usize;
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    let mut text = String::with_capacity(whole.len() + places + 2);
+    text.push_str(if whole.is_empty() { "0" } else { whole });
+    if places > 0 {
+        text.push('.');
+        text.extend(std::iter::repeat_n('0', places - fraction.len()));
+        text.push_str(fraction);
     }
-    let mut text = format!("{units:0>width$}", width = places as usize + 1);
-    text.insert(text.len() - places as usize, '.');
     text
 }
 

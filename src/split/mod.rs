@@ -218,13 +218,23 @@ pub enum Bound {
 /// When the request is malformed or past a limit, nobody has a claim, or the job is cancelled.
 pub fn compute(request: &Request, budget: &Budget) -> Result<Split> {
     let job = Job::new(request, &budget.limits)?;
-    job.solve(&request.names, &job.grant().workers(&budget.cancel)?)
+    let Solution { payouts, leftover, transfers, proved_fewest } =
+        job.solve(&request.names, &job.grant().workers(&budget.cancel)?)?;
+    Ok(Split { payouts: payouts.collect(), leftover, transfers, proved_fewest })
 }
 
 /// A request that has been checked and priced.
 pub(crate) enum Job {
     Payout(Box<Payouts>),
     Settlement(Settlement),
+}
+
+/// A [`Split`] whose payouts are written as they are taken, so that a reply need not copy them.
+pub(crate) struct Solution<'a> {
+    pub payouts: Box<dyn ExactSizeIterator<Item = Payout> + 'a>,
+    pub leftover: String,
+    pub transfers: Vec<Transfer>,
+    pub proved_fewest: bool,
 }
 
 impl Job {
@@ -244,7 +254,7 @@ impl Job {
         }
     }
 
-    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Split> {
+    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Solution<'_>> {
         match self {
             Self::Payout(job) => job.solve(names, workers),
             Self::Settlement(job) => job.solve(names, workers),

@@ -36,7 +36,7 @@ impl Payment {
 
     /// Writes a part of the payment, with its sign.
     pub fn write(&self, units: u128) -> String {
-        let mut text = decimal::write_fixed(units, self.places);
+        let mut text = decimal::with_point(itoa::Buffer::new().format(units), self.places);
         if self.negative && units > 0 {
             text.insert(0, '-');
         }

@@ -2,7 +2,8 @@
 
 use super::bounds::Bounds;
 use super::payment::Payment;
-use super::{Basis, CHUNK, Payout, Request, Rounding, Split, Wide, rounding};
+use super::rounding::{self, Part};
+use super::{Basis, Payout, Request, Rounding, Solution, Wide};
 use crate::budget::{Grant, Limits, Workers, rates};
 use crate::decimal::{self, Decimal, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
@@ -48,7 +49,7 @@ impl Payouts {
         (given * Wide::from(portions.total)).saturating_sub(used)
     }
 
-    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Split> {
+    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Solution<'_>> {
         let count = self.contributions.units.len();
         let claim = |i| self.claim(i);
         if (0..count).all(|i| claim(i).is_zero()) {
@@ -59,25 +60,19 @@ impl Payouts {
         let mut leftover = self.payment.units - rounding::total(&parts);
         let has_sharers = !division.claims.is_zero();
         if self.rounding == Rounding::LargestRemainder && has_sharers {
-            rounding::hand_out(leftover as usize, &claim, &|i| names.get(i), &mut parts);
+            rounding::hand_out(&division, &claim, &|i| names.get(i), &mut parts, workers)?;
             leftover = 0;
         }
 
-        let mut payouts = Vec::with_capacity(count);
-        for chunk in parts.chunks(CHUNK) {
-            workers.check()?;
-            for part in chunk {
-                payouts.push(Payout {
-                    amount: self.payment.write(part.units),
-                    share: part.share,
-                    bound: part.bound,
-                    paid: None,
-                    used: None,
-                });
-            }
-        }
-        Ok(Split {
-            payouts,
+        let payout = |part: Part| Payout {
+            amount: self.payment.write(part.units),
+            share: part.share,
+            bound: part.bound,
+            paid: None,
+            used: None,
+        };
+        Ok(Solution {
+            payouts: Box::new(parts.into_iter().map(payout)),
             leftover: self.payment.write(leftover),
             transfers: Vec::new(),
             proved_fewest: false,

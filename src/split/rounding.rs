@@ -11,7 +11,6 @@ use crate::error::Result;
 #[derive(Clone, Default)]
 pub(super) struct Part {
     pub units: u128,
-    remainder: Wide,
     pub share: f64,
     pub bound: Option<Bound>,
 }
@@ -32,24 +31,32 @@ pub(super) fn parts(
     let part_of = |contributor: usize| {
         if let Some(Fixed { units, bound }) = division.fixed(contributor) {
             let share = share_of_payment(units);
-            return Part { units, remainder: Wide::ZERO, share, bound: Some(bound) };
+            return Part { units, share, bound: Some(bound) };
         }
         let claim = claim(contributor);
         if claim.is_zero() {
             return Part::default();
         }
-        let (units, remainder) = (rest * claim).div_rem(division.claims);
+        let units = rest * claim / division.claims;
         let share = f64::from(claim) / all_claims * rest_share;
-        Part { units: units.to(), remainder, share, bound: None }
+        Part { units: units.to(), share, bound: None }
     };
 
-    let mut parts = vec![Part::default(); count];
-    workers.for_each(parts.chunks_mut(CHUNK).enumerate(), |(chunk, parts)| {
-        for (contributor, part) in (chunk * CHUNK..).zip(parts) {
-            *part = part_of(contributor);
+    for_everyone(count, part_of, workers)
+}
+
+fn for_everyone<T: Clone + Default + Send>(
+    count: usize,
+    value: impl Fn(usize) -> T + Sync,
+    workers: &Workers,
+) -> Result<Vec<T>> {
+    let mut values = vec![T::default(); count];
+    workers.for_each(values.chunks_mut(CHUNK).enumerate(), |(chunk, slots)| {
+        for (contributor, slot) in (chunk * CHUNK..).zip(slots) {
+            *slot = value(contributor);
         }
     })?;
-    Ok(parts)
+    Ok(values)
 }
 
 pub(super) fn total(parts: &[Part]) -> u128 {
@@ -66,25 +73,32 @@ pub(super) fn divide_fully<Name: Ord>(
 ) -> Result<Vec<Part>> {
     let division = Bounds::default().divide(units, count, claim, workers)?;
     let mut parts = parts(&division, count, claim, workers)?;
-    let leftover = units - total(&parts);
-    hand_out(leftover as usize, claim, name, &mut parts);
+    hand_out(&division, claim, name, &mut parts, workers)?;
     Ok(parts)
 }
 
-/// Gives one more unit to each of the `leftover` largest remainders.
+/// Gives the units that rounding down left over to the largest remainders, one each.
 pub(super) fn hand_out<Name: Ord>(
-    leftover: usize,
-    claim: &impl Fn(usize) -> Wide,
+    division: &Division,
+    claim: &(impl Fn(usize) -> Wide + Sync),
     name: &impl Fn(usize) -> Name,
     parts: &mut [Part],
-) {
+    workers: &Workers,
+) -> Result<()> {
+    let leftover = (division.payment - total(parts)) as usize;
+    let remainder = |i: usize| match parts[i].bound {
+        Some(_) => Wide::ZERO,
+        None => Wide::from(division.rest) * claim(i) - Wide::from(parts[i].units) * division.claims,
+    };
+    let remainders = for_everyone(parts.len(), remainder, workers)?;
     let mut order: Vec<usize> = (0..parts.len()).collect();
     let tie = |i: usize| (Reverse(claim(i)), name(i), i);
     // The remainders sum to `leftover` whole units, so there are more parts than that.
     order.select_nth_unstable_by(leftover, |&a, &b| {
-        parts[b].remainder.cmp(&parts[a].remainder).then_with(|| tie(a).cmp(&tie(b)))
+        remainders[b].cmp(&remainders[a]).then_with(|| tie(a).cmp(&tie(b)))
     });
     for &i in &order[..leftover] {
         parts[i].units += 1;
     }
+    Ok(())
 }

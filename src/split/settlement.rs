@@ -2,7 +2,7 @@
 
 use super::amounts::{self, Amounts, List};
 use super::expenses::Expenses;
-use super::{CHUNK, Payout, Request, Split, Transfer, circles, transfers};
+use super::{CHUNK, Payout, Request, Solution, Transfer, circles, transfers};
 use crate::budget::{Cost, Grant, Limits, Workers, rates};
 use crate::decimal::Scaled;
 use crate::error::{Error, Result, one_each_or_none};
@@ -49,7 +49,7 @@ impl Settlement {
         Ok(Self { ledger, places, most_tried, grant })
     }
 
-    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Split> {
+    pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Solution<'_>> {
         let balances = self.ledger.balances(names, workers)?;
         let found = transfers::find(&balances, names, self.most_tried, workers)?;
 
@@ -72,8 +72,8 @@ impl Settlement {
             receiver: debt.receiver as u32,
             amount: self.write(debt.units),
         };
-        Ok(Split {
-            payouts,
+        Ok(Solution {
+            payouts: Box::new(payouts.into_iter()),
             leftover: self.write(0),
             transfers: found.debts.iter().map(transfer).collect(),
             proved_fewest: found.is_proved_fewest,

@@ -7,7 +7,7 @@ use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::{Basis, Rounding};
 use crate::proto::{Expense, Payout, SplitPaymentRequest, SplitPaymentResponse, Transfer};
 use crate::server::admission::{Solve, Task};
-use crate::split::{self, Split};
+use crate::split::{self, Solution};
 
 pub(in crate::server) fn prepare(
     message: SplitPaymentRequest,
@@ -60,8 +60,8 @@ fn expense(expense: Expense) -> split::Expense {
     split::Expense { payer, amount, sharers, parts }
 }
 
-fn reply(split: Split, names: Vec<String>) -> SplitPaymentResponse {
-    let named = split.payouts.into_iter().zip(padded(names));
+fn reply(split: Solution, names: Vec<String>) -> SplitPaymentResponse {
+    let named = split.payouts.zip(padded(names));
     SplitPaymentResponse {
         payouts: named.map(|(part, name)| payout(part, name)).collect(),
         leftover: split.leftover,
