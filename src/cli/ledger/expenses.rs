@@ -37,7 +37,7 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
         columns.amounts,
         if columns.are_balances { "balances" } else { "amounts paid" },
     )?;
-    let is_in_whole_units = money::check_currency(table, &roster.rows, columns.amounts);
+    let is_in_whole_units = money::is_in_whole_units(table, &roster.rows, columns.amounts);
     let min_places = if is_in_whole_units { 0 } else { money::CENTS };
     money::round_calculated(table, &roster.rows, columns.amounts, min_places, &mut amounts);
     negate(&roster, &mut amounts)?;

@@ -21,11 +21,17 @@ const WITHOUT_CENTS: Words = Words("¥ ￥ ₩ ₫ jpy krw vnd isk clp yen");
 /// A float that is written out has about this many significant digits, and a price has fewer.
 const FLOAT_DIGITS: std::ops::RangeInclusive<u32> = 12..=17;
 
-/// Asks where a column names two currencies. Returns whether the one currency has no cents.
-pub(in crate::cli) fn check_currency(table: &Table, rows: &[Row], amounts: usize) -> bool {
-    let unit = table.style(rows, amounts).unit;
+/// Whether the amounts are in a currency that has no cents. Asks if there are two currencies.
+pub(super) fn is_in_whole_units(table: &Table, rows: &[Row], amounts: usize) -> bool {
     let header = table.columns.all.get(amounts).map_or("", |column| &column.header);
-    let mut has_no_cents = WITHOUT_CENTS.has(&unit) || WITHOUT_CENTS.occur_in(header);
+    check_currency(table, rows, amounts)
+        || WITHOUT_CENTS.occur_in(header)
+        || WITHOUT_CENTS.has(&table.style(rows, amounts).unit)
+}
+
+/// Asks where a column names two currencies. Returns whether a column names one with no cents.
+pub(in crate::cli) fn check_currency(table: &Table, rows: &[Row], amounts: usize) -> bool {
+    let mut has_no_cents = false;
     for (column, about) in table.columns.all.iter().enumerate() {
         let mut filled = rows.iter().filter(|row| !row.cell(column).is_absent());
         let is_plainly_currency = CURRENCY.are_all_of(&about.header);
@@ -60,7 +66,7 @@ pub(in crate::cli) fn check_currency(table: &Table, rows: &[Row], amounts: usize
             table.origin.report(question);
         } else if let Some(blank) = rows.iter().find(|row| row.cell(column).is_absent())
             && !about.is_ignored
-            && unit != first
+            && table.style(rows, amounts).unit != first
         {
             // People note the currency only where it is not their own.
             let text = format!("this row names no currency, and another is in {}", quoted(first));

@@ -34,7 +34,7 @@ pub(super) fn read(mut table: Table) -> Outcome<Ledger> {
     table.options.total_row = Some(Action::Keep);
     let people = FIRST_PERSON..table.columns.len();
     let mut rows = table.rows(&Reading { main: FIRST_PERSON, ..Reading::default() })?;
-    let is_in_whole_units = money::check_currency(&table, &rows, COST);
+    let is_in_whole_units = money::is_in_whole_units(&table, &rows, COST);
     table.origin.finish(Ok(()))?;
     let total = if rows.len() > 1 { rows.pop_if(|row| is_total(row)) } else { None };
     if let Some(row) = rows.iter().find(|row| is_total(row) && row.cell(CATEGORY).is_empty()) {
