@@ -72,6 +72,8 @@ fn run() -> Outcome<()> {
         return contest::run(&options, files::open_first(&options, &log)?, &connection, &log);
     }
     let answer = job::answer(&options, files::open_all(&options, &log)?, &connection, &log)?;
+    // The process is about to end, and freeing a million rows would only delay it.
+    let answer = Box::leak(answer);
 
     // The answer is printed even where a file cannot be written.
     let document = answer.document();
