@@ -1,6 +1,5 @@
 //! Tables that the corpus cannot hold: generated, compressed, binary or in several files.
 
-use crate::messages::Level;
 use crate::support::{Run, reckon};
 
 const POWER: &str = "power --quota '>50%' --format csv";
