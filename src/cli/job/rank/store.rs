@@ -17,8 +17,11 @@ use crate::cli::table::measurements::Sink;
 
 const MOST_GROUPS: usize = 100_000;
 
-/// The values that stay in memory, which take 48 MiB.
-const HELD_VALUES: usize = 6 << 20;
+/// The first values stay in memory, where they take 48 MiB.
+const KEPT_VALUES: usize = 6 << 20;
+
+/// Later values go to the file whenever there are this many.
+const BUFFERED_VALUES: usize = 1 << 20;
 
 /// Fewer values than this are added to the piece before them. More are kept as they came.
 const SMALL_PIECE: usize = 1 << 12;
@@ -32,8 +35,9 @@ const WRITE_BUFFER_BYTES: usize = 1 << 16;
 #[derive(Default)]
 pub(super) struct Store {
     groups: IndexMap<Vec<String>, Group, foldhash::fast::RandomState>,
-    /// How many values the groups have in memory.
+    /// How many values are in the groups' `held` lists.
     held: usize,
+    has_kept_values: bool,
     spool: Option<BufWriter<File>>,
     spooled_bytes: u64,
 }
@@ -44,6 +48,8 @@ pub(super) struct Group {
     pub has_reals: bool,
     /// Whether any integer is too large for a double to hold.
     pub has_long_integers: bool,
+    kept: Vec<Numbers>,
+    /// The latest values, which have yet to be kept or written to the file.
     held: Vec<Numbers>,
     last_piece: SpooledPiece,
     /// An even spread of the values. It saves the search for quantiles a pass.
@@ -164,10 +170,18 @@ impl Store {
                 take(&numbers)?;
             }
         }
-        group.held.iter().try_for_each(take)
+        group.kept.iter().chain(&group.held).try_for_each(take)
     }
 
-    /// Moves every value in memory to the file.
+    fn keep(&mut self) {
+        for group in self.groups.values_mut() {
+            group.kept = std::mem::take(&mut group.held);
+        }
+        self.held = 0;
+        self.has_kept_values = true;
+    }
+
+    /// Moves every held value to the file.
     fn spill(&mut self) -> io::Result<()> {
         let spool = match &mut self.spool {
             Some(spool) => spool,
@@ -224,9 +238,43 @@ impl Sink for Store {
             return Err(too_many_values());
         }
         self.held += added;
-        if self.held > HELD_VALUES {
+        if !self.has_kept_values && self.held > KEPT_VALUES {
+            self.keep();
+        } else if self.has_kept_values && self.held > BUFFERED_VALUES {
             self.spill().map_err(no_room)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_come_back_from_memory_and_from_the_file() {
+        const PIECE: i64 = 50_000;
+        let pieces = (KEPT_VALUES + 3 * BUFFERED_VALUES) as i64 / PIECE;
+        let mut store = Store::default();
+        for piece in 0..pieces {
+            let integers = (piece * PIECE..(piece + 1) * PIECE).collect();
+            let label = if piece % 2 == 0 { "even" } else { "odd" };
+            store.numbers(&[label], Numbers { integers, reals: vec![piece as f64] }).unwrap();
+        }
+        store.finish().unwrap();
+        assert!(store.spooled_bytes > 0);
+
+        for (parity, (_, group)) in (0..).zip(store.groups()) {
+            let mut found = Vec::new();
+            let check = |numbers: &Numbers| {
+                let piece = numbers.reals[0] as i64;
+                assert!(numbers.integers.iter().copied().eq(piece * PIECE..(piece + 1) * PIECE));
+                found.push(piece);
+                Ok(())
+            };
+            store.replay(group, check).unwrap();
+            found.sort_unstable();
+            assert_eq!(found, Vec::from_iter((parity..pieces).step_by(2)));
+        }
     }
 }
