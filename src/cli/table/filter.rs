@@ -61,10 +61,14 @@ impl Test {
         })
     }
 
-    #[inline(always)]
     pub fn apply(&self, value: Value) -> Verdict {
+        self.apply_quickly(value).unwrap_or_else(|| self.apply_to_any(value))
+    }
+
+    /// The verdict on bare text, or on a number that a double tells apart from the bound.
+    #[inline(always)]
+    pub fn apply_quickly(&self, value: Value) -> Option<Verdict> {
         let Condition { relation, value: wanted, .. } = &self.condition;
-        // Two shortcuts, for bare text and for numbers that a double tells apart.
         let order = match (&self.bound, value) {
             (_, Value::Written(text, Stored::Text))
                 if !relation.is_ordered()
@@ -81,7 +85,7 @@ impl Test {
             {
                 Some(Ordering::Less)
             }
-            (&Bound::Number(bound), _) => match self.style.number(value) {
+            (&Bound::Number(bound), _) => match self.style.simple_number(value) {
                 Some(Number::Integer(integer))
                     if is_same_integer(integer, bound, value) && wanted.len() < 16 =>
                 {
@@ -93,10 +97,7 @@ impl Test {
             },
             _ => None,
         };
-        match order {
-            Some(order) => self.verdict(order),
-            None => self.apply_to_any(value),
-        }
+        Some(self.verdict(order?))
     }
 
     #[inline(always)]

@@ -332,7 +332,11 @@ impl Scan {
         let mut is_sure = true;
         let mut has_failed = false;
         for (test, first_failure) in self.tests.iter().zip(&mut tally.first_failures) {
-            match test.apply(record.value(test.column)) {
+            let verdict = match test.apply_quickly(record.value(test.column)) {
+                Some(verdict) => verdict,
+                None => test.apply(record.value(test.column)),
+            };
+            match verdict {
                 Verdict::Met => {}
                 Verdict::Failed => {
                     has_failed = true;
