@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use bytes::{Buf, BufMut};
 use prost::encoding::{
-    DecodeContext, WireType, decode_key, decode_varint, encode_key, encode_varint, skip_field,
+    DecodeContext, WireType, decode_key, decode_varint, encode_key, encode_varint,
 };
 use prost::{DecodeError, Message};
 use tonic::Status;
@@ -65,23 +65,6 @@ pub(crate) trait Packed: Message + Default + 'static {
     fn list(&mut self, _field: u32) -> Option<&mut dyn List> {
         None
     }
-
-    /// An empty message, into which `bytes` will be decoded.
-    fn with_room_for(_bytes: &[u8]) -> Self {
-        Self::default()
-    }
-}
-
-/// How often the field with this number occurs in a message, up to any damage.
-pub(super) fn occurrences(field: u32, mut bytes: &[u8]) -> usize {
-    let mut count = 0;
-    while !bytes.is_empty()
-        && let Ok((number, wire_type)) = decode_key(&mut bytes)
-        && skip_field(wire_type, number, &mut bytes, DecodeContext::default()).is_ok()
-    {
-        count += usize::from(number == field);
-    }
-    count
 }
 
 /// Numbers whose bytes in memory are their bytes on the wire.
@@ -127,7 +110,7 @@ fn encode(mut message: impl Packed, buffer: &mut impl BufMut) {
 }
 
 fn decode<M: Packed>(mut bytes: &[u8]) -> Result<M, DecodeError> {
-    let mut message = M::with_room_for(bytes);
+    let mut message = M::default();
     while !bytes.is_empty() {
         if CAN_COPY && let Some(rest) = take_list(&mut message, bytes) {
             bytes = rest;

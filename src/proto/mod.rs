@@ -12,7 +12,7 @@ pub(crate) mod generated {
     tonic::include_proto!("reckon.v1");
 }
 
-use self::codec::{List, Packed, occurrences};
+use self::codec::{List, Packed};
 pub use generated::reckon_service_client::ReckonServiceClient;
 pub use generated::{
     Bloc, Coalition, CoalitionList, CoalitionQuery, ComputePowerRequest, ComputePowerResponse,
@@ -67,10 +67,4 @@ impl Packed for ComputeRanksResponse {
 impl Packed for ComputePowerRequest {}
 impl Packed for ComputePowerResponse {}
 impl Packed for SplitPaymentRequest {}
-
-impl Packed for SplitPaymentResponse {
-    /// A list that grows as it is decoded would take twice the memory.
-    fn with_room_for(bytes: &[u8]) -> Self {
-        Self { payouts: Vec::with_capacity(occurrences(1, bytes)), ..Self::default() }
-    }
-}
+impl Packed for SplitPaymentResponse {}
