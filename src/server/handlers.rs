@@ -17,7 +17,7 @@ use crate::proto::{
     SplitPaymentRequest, SplitPaymentResponse,
 };
 
-type Reply<T> = Result<Response<T>, Status>;
+pub(super) type Reply<T> = Result<Response<T>, Status>;
 
 pub(super) struct Handlers {
     pub limits: Limits,
@@ -32,7 +32,7 @@ impl Handlers {
         prepare: impl FnOnce(M, &Call) -> Result<Task<F>, Refusal>,
     ) -> Reply<T> {
         let (_, mut extensions, message) = request.into_parts();
-        let call: Arc<Call> = extensions.remove().expect("every call comes through the middleware");
+        let call: Arc<Call> = extensions.remove().expect("every call has been admitted");
         let task = prepare(message, &call)?;
         Ok(Response::new(self.admission.run(task, call).await?))
     }

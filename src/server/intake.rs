@@ -288,7 +288,7 @@ impl Intake {
         self.lease(len, COPIES * len as u64)
     }
 
-    fn check_length(&self, rpc: Rpc, len: usize) -> Result<(), Refusal> {
+    pub fn check_length(&self, rpc: Rpc, len: usize) -> Result<(), Refusal> {
         let most = self.largest_message(rpc);
         if len as u64 > most.as_u64() {
             let advice = match rpc {

@@ -14,6 +14,8 @@
 mod access;
 mod admission;
 mod builder;
+#[cfg(feature = "cli")]
+mod built_in;
 mod call;
 mod config;
 mod connect;
@@ -48,6 +50,8 @@ use tonic_health::pb::health_server::HealthServer;
 use self::access::Tokens;
 use self::admission::Admission;
 pub use self::builder::ServerBuilder;
+#[cfg(feature = "cli")]
+pub(crate) use self::built_in::BuiltIn;
 pub(crate) use self::config::Capacity;
 use self::config::{Lifetime, defaults};
 use self::handlers::Handlers;
@@ -83,7 +87,7 @@ impl fmt::Debug for Server {
 
 impl Default for Server {
     fn default() -> Self {
-        Self::with_capacity(&defaults()).expect("the default limits agree with each other")
+        Self::new(&defaults(), defaults(), None).expect("the default limits agree with each other")
     }
 }
 
@@ -92,10 +96,6 @@ impl Server {
     fn is_exposed_at(&self, address: SocketAddr) -> bool {
         let is_guarded = self.middleware.tokens.is_some() || self.needs_no_token;
         !is_guarded && !address.ip().to_canonical().is_loopback()
-    }
-
-    pub(crate) fn with_capacity(capacity: &Capacity) -> Result<Self, String> {
-        Self::new(capacity, defaults(), None)
     }
 
     fn new(

@@ -12,7 +12,7 @@ use crate::cli::options::{Opt, Options};
 use crate::error::{quoted, with_causes};
 use crate::proto::{FRAME_BYTES, WINDOW_BYTES};
 use crate::secrets;
-use crate::server::{Capacity, Server};
+use crate::server::{BuiltIn, Capacity};
 
 #[derive(Debug)]
 pub(in crate::cli) struct Link {
@@ -75,8 +75,7 @@ impl Link {
         self.server.is_some() && self.client_cert.is_some()
     }
 
-    pub(super) fn channel(&self) -> Outcome<Channel> {
-        let Some(url) = &self.server else { return Self::in_process().map_err(unusable) };
+    pub(super) fn channel(&self, url: &str) -> Outcome<Channel> {
         let is_secure = url.starts_with("https://");
         let files = [&self.ca_cert, &self.client_cert, &self.client_key];
         if !is_secure && files.into_iter().any(Option::is_some) {
@@ -94,12 +93,13 @@ impl Link {
         Some(Capacity::from_environment().ok().filter(|_| self.server.is_none())?.limits())
     }
 
-    fn in_process() -> Result<Channel, String> {
+    pub(super) fn built_in() -> Outcome<BuiltIn> {
         let capacity = Capacity::from_environment().map_err(|error| {
             let error = error.to_string();
-            format!("a RECKON_* limit is wrong ({})", error.lines().next().unwrap_or_default())
+            let cause = error.lines().next().unwrap_or_default();
+            unusable(format!("a RECKON_* limit is wrong ({cause})"))
         })?;
-        Ok(Server::with_capacity(&capacity)?.in_process())
+        BuiltIn::new(&capacity).map_err(unusable)
     }
 
     fn remote(&self, url: &str, is_secure: bool) -> Outcome<Channel> {

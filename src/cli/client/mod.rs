@@ -3,6 +3,7 @@
 mod fault;
 mod interest;
 mod link;
+mod remote;
 mod rpc;
 
 use std::any::Any;
@@ -22,10 +23,12 @@ use tonic_health::pb::health_client::HealthClient;
 use self::fault::Fault;
 pub(super) use self::interest::{Interest, Watcher};
 use self::link::Link;
-use self::rpc::{Client, Rpc};
+use self::remote::Remote;
+use self::rpc::Rpc;
 use crate::Limits;
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Options};
+use crate::proto::generated::reckon_service_server::ReckonService;
 use crate::proto::{REVISION, REVISION_HEADER};
 
 /// Shows that a call has taken this long and goes on, until what it returns is dropped.
@@ -52,10 +55,11 @@ const PAUSES: ExponentialBuilder = ExponentialBuilder::new()
 pub(super) struct Connection {
     /// Never shut down, which would wait for a job in this process that has timed out.
     runtime: &'static Runtime,
-    client: Client,
+    service: Arc<dyn ReckonService>,
     link: Arc<Link>,
     authorization: Option<String>,
-    health: HealthClient<Channel>,
+    /// The built-in server has none.
+    health: Option<HealthClient<Channel>>,
     contact: Cell<Contact>,
     show_wait: ShowWait,
     watcher: Watcher,
@@ -73,7 +77,7 @@ enum Contact {
 impl Contact {
     /// For a server that has not been heard from.
     fn unheard(link: &Link) -> Self {
-        if link.server.is_some() && link.timeout.is_none() { Self::Wanted } else { Self::NotNeeded }
+        if link.timeout.is_none() { Self::Wanted } else { Self::NotNeeded }
     }
 }
 
@@ -85,12 +89,18 @@ impl Connection {
     pub fn new(options: &Options, show_wait: ShowWait) -> Outcome<Self> {
         let link = Link::new(options)?;
         let runtime = Runtime::new().map_err(|error| failure(Code::ServerFailed, error))?;
-        let channel = runtime.block_on(async { link.channel() })?;
+        let (service, health): (Arc<dyn ReckonService>, _) = match &link.server {
+            Some(url) => {
+                let channel = runtime.block_on(async { link.channel(url) })?;
+                (Arc::new(Remote::new(channel.clone())), Some(HealthClient::new(channel)))
+            }
+            None => (Arc::new(Link::built_in()?), None),
+        };
         Ok(Self {
             runtime: Box::leak(Box::new(runtime)),
-            health: HealthClient::new(channel.clone()),
+            service,
+            health,
             contact: Cell::new(Contact::unheard(&link)),
-            client: Client::new(channel).max_decoding_message_size(usize::MAX),
             authorization: link.authorization()?,
             link: Arc::new(link),
             show_wait,
@@ -194,7 +204,7 @@ impl Connection {
         if let Some(value) = &self.authorization {
             request.metadata_mut().insert("authorization", value.parse().expect("it is ASCII"));
         }
-        let answer = M::send(&mut self.client.clone(), request).await.map_err(Fault::from);
+        let answer = M::send(&*self.service, request).await.map_err(Fault::from);
         if matches!(answer, Err(Fault::Silent)) {
             self.contact.set(Contact::unheard(&self.link));
         }
@@ -203,13 +213,13 @@ impl Connection {
 
     /// Asks for a sign of life, which a long job would not give. Any answer will do.
     async fn make_contact(&self) -> Result<(), Fault> {
+        let Some(mut health) = self.health.clone() else { return Ok(()) };
         let due = match self.contact.get() {
             Contact::NotNeeded => return Ok(()),
             Contact::Wanted => Instant::now() + FIRST_CONTACT,
             Contact::Due(due) => due,
         };
         self.contact.set(Contact::Due(due));
-        let mut health = self.health.clone();
         let Ok(answer) = timeout_at(due, health.check(HealthCheckRequest::default())).await else {
             return Err(Fault::Silent);
         };

@@ -3,18 +3,15 @@
 //! Protobuf reads a missing field as zero or empty. So without these checks a reply cut short, or
 //! one from another service, would be shown as an answer.
 
-use tonic::transport::Channel;
 use tonic::{Request, Response, Status};
 
 use crate::cli::text::is_zero;
 use crate::proto::compute_power_request::Index;
+use crate::proto::generated::reckon_service_server::ReckonService;
 use crate::proto::{
     CoalitionList, ComputePowerRequest, ComputePowerResponse, ComputeRanksRequest,
-    ComputeRanksResponse, Plan, ReckonServiceClient, SplitPaymentRequest, SplitPaymentResponse,
-    VoterPower,
+    ComputeRanksResponse, Plan, SplitPaymentRequest, SplitPaymentResponse, VoterPower,
 };
-
-pub(super) type Client = ReckonServiceClient<Channel>;
 
 /// An error names the part of the reply that is missing or out of place.
 type Fit = Result<(), &'static str>;
@@ -24,7 +21,7 @@ pub(in crate::cli) trait Rpc: Clone {
     type Reply;
 
     async fn send(
-        client: &mut Client,
+        service: &dyn ReckonService,
         request: Request<Self>,
     ) -> Result<Response<Self::Reply>, Status>;
 
@@ -35,10 +32,10 @@ impl Rpc for ComputePowerRequest {
     type Reply = ComputePowerResponse;
 
     async fn send(
-        client: &mut Client,
+        service: &dyn ReckonService,
         request: Request<Self>,
     ) -> Result<Response<Self::Reply>, Status> {
-        client.compute_power(request).await
+        service.compute_power(request).await
     }
 
     fn check(&self, reply: &ComputePowerResponse) -> Fit {
@@ -129,10 +126,10 @@ impl Rpc for ComputeRanksRequest {
     type Reply = ComputeRanksResponse;
 
     async fn send(
-        client: &mut Client,
+        service: &dyn ReckonService,
         request: Request<Self>,
     ) -> Result<Response<Self::Reply>, Status> {
-        client.compute_ranks(request).await
+        service.compute_ranks(request).await
     }
 
     /// The client sends no NaN, so every value is counted.
@@ -157,10 +154,10 @@ impl Rpc for SplitPaymentRequest {
     type Reply = SplitPaymentResponse;
 
     async fn send(
-        client: &mut Client,
+        service: &dyn ReckonService,
         request: Request<Self>,
     ) -> Result<Response<Self::Reply>, Status> {
-        client.split_payment(request).await
+        service.split_payment(request).await
     }
 
     fn check(&self, reply: &SplitPaymentResponse) -> Fit {
