@@ -98,6 +98,7 @@ impl<'a> Judge<'a> {
     pub fn data_rows(mut self, batches: Vec<Vec<Entry>>, tally: &mut Tally) -> Vec<Row> {
         let mut items = Vec::with_capacity(batches.iter().map(Vec::len).sum());
         let mut next_line = self.table.first_line;
+        let mut are_all_plain = true;
         for entry in batches.into_iter().flatten() {
             match entry {
                 Entry::Run(run) => {
@@ -113,6 +114,7 @@ impl<'a> Judge<'a> {
                         items.push(self.item(row, None));
                         continue;
                     }
+                    are_all_plain = false;
                     let label = self.label(&row);
                     match self.form(&row) {
                         Form::Ordinary => items.push(self.item(row, label)),
@@ -122,7 +124,9 @@ impl<'a> Judge<'a> {
                 }
             }
         }
-        self.remove_rows_without_numbers(&mut items, tally);
+        if !are_all_plain {
+            self.remove_rows_without_numbers(&mut items, tally);
+        }
 
         let is_always_data = self.reading.are_measurements && self.table.is_written_by_a_program();
         if !is_always_data && self.table.options.total_row != Some(Action::Keep) {

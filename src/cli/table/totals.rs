@@ -2,6 +2,7 @@
 //! arithmetic to try, and makes a question of a row for which none agrees.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::open::Table;
 use super::parallel::update_each;
@@ -102,7 +103,11 @@ impl Totals<'_> {
     /// The places of the rows that are not data, ascending.
     pub fn find(&self, items: &mut [Item]) -> Vec<(usize, Finding)> {
         let style = self.style(items, self.reading.main);
+        let has_labels = AtomicBool::new(false);
         update_each(items, |_, item| {
+            if !item.is_data() {
+                has_labels.store(true, Ordering::Relaxed);
+            }
             if let Some(row) = &item.row {
                 item.data = figure(row, self.reading.main, &style);
                 // A cell that is no number gets a question of its own.
@@ -125,7 +130,7 @@ impl Totals<'_> {
         }
 
         let mut found = Vec::new();
-        if !items.iter().all(Item::is_data) {
+        if has_labels.into_inner() {
             found.extend(closing_statistics(items));
             found.extend(self.labelled_totals(items));
         }
