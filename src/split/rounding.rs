@@ -23,6 +23,7 @@ pub(super) fn parts(
 ) -> Result<Vec<Part>> {
     let share_of_payment = |units: u128| units as f64 / division.payment.max(1) as f64;
     let rest = Wide::from(division.rest);
+    let has_sharers = !division.claims.is_zero();
     let all_claims = f64::from(division.claims);
     // A payment of zero is still shared in proportion.
     let rest_share =
@@ -33,10 +34,10 @@ pub(super) fn parts(
             let share = share_of_payment(units);
             return Part { units, share, bound: Some(bound) };
         }
-        let claim = claim(contributor);
-        if claim.is_zero() {
+        if !has_sharers {
             return Part::default();
         }
+        let claim = claim(contributor);
         let units = rest * claim / division.claims;
         let share = f64::from(claim) / all_claims * rest_share;
         Part { units: units.to(), share, bound: None }
