@@ -7,8 +7,9 @@ use crate::support::{Run, Server, client_command, free_address, hard_game, recko
 const BOGS: &str = "214 306 298 274 270 261 246 404 241 240 240 238 224 333 210";
 
 fn chart(arguments: &str, input: &str) -> String {
-    let file = tempfile::Builder::new().suffix(".svg").tempfile().unwrap();
-    reckon(&format!("{arguments} --chart '{}'", file.path().display()), input).answer();
+    // Windows cannot replace a file that is open.
+    let file = tempfile::Builder::new().suffix(".svg").tempfile().unwrap().into_temp_path();
+    reckon(&format!("{arguments} --chart '{}'", file.display()), input).answer();
     let svg = std::fs::read_to_string(file).unwrap();
     assert!(!svg.contains("NaN"));
     roxmltree::Document::parse(&svg)

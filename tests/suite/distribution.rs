@@ -10,8 +10,8 @@ fn latencies() -> String {
 
 /// Each text of the chart, with its place.
 fn labels(flags: &str, table: &str) -> Vec<(String, f64, f64)> {
-    let file = tempfile::Builder::new().suffix(".svg").tempfile().unwrap();
-    reckon(&format!("rank {flags} --chart '{}'", file.path().display()), table).answer();
+    let file = tempfile::Builder::new().suffix(".svg").tempfile().unwrap().into_temp_path();
+    reckon(&format!("rank {flags} --chart '{}'", file.display()), table).answer();
     let svg = std::fs::read_to_string(file).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();
     let mut labels = Vec::new();
