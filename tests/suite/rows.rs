@@ -45,6 +45,18 @@ fn a_total_is_told_the_same_in_a_table_of_any_length() {
 }
 
 #[test]
+fn invisible_padding_hides_no_total_or_comment() {
+    for half in [10, 25_000] {
+        let line = half + 2;
+        let with = |row: &str| format!("id,host,ms\n{0}{row}\n{0}", requests(half));
+        let total = format!("7,Total{},7777", "\u{a0}".repeat(40));
+        reckon(LARGEST, with(&total)).assert_fails(2, &format!("total-mismatch, line {line}"));
+        reckon(LARGEST, with("\u{200b}#7,web,7777"))
+            .assert_fails(2, &format!("comment-or-data, line {line}"));
+    }
+}
+
+#[test]
 fn a_closing_total_is_one_above_lines_that_are_skipped() {
     let count = 50_000;
     let sum: usize = (0..count).map(|id| 1 + id * 37 % 99).sum();

@@ -1,5 +1,6 @@
 //! What the words in a cell say of its row. Words alone never remove a row that has a number.
 
+use super::row::trim_bytes;
 use super::words::{FILLER, NAME, STATISTIC, TOTAL, Words, words};
 
 /// What rows are called that sum the data up, carry it forward or bound it.
@@ -86,7 +87,7 @@ pub(in crate::cli) fn may_be_label(cell: &[u8]) -> bool {
     }
     let is_bare = start[0].is_ascii_alphanumeric() & end[2].is_ascii_alphanumeric();
     (!is_bare | TRIGRAMS.has(start) | TRIGRAMS.has(end))
-        && cell.trim_ascii().len() <= MAX_LABEL_BYTES
+        && (cell.len() <= MAX_LABEL_BYTES || trim_bytes(cell).len() <= MAX_LABEL_BYTES)
 }
 
 /// The first and the last three letters of each word with which a label may start or end.

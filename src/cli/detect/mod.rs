@@ -14,5 +14,5 @@ pub(super) mod words;
 
 pub(super) use self::columns::{Column, Columns};
 pub(super) use self::number::{Evidence, Written, is_currency};
-pub(super) use self::row::{Cell, Content, Row, trim};
+pub(super) use self::row::{Cell, Content, Row, trim, trim_bytes};
 pub(super) use self::style::{Problem, Style};

@@ -235,6 +235,15 @@ pub(in crate::cli) fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
 }
 
+/// The same for a cell that may not be UTF-8.
+#[inline(always)]
+pub(in crate::cli) fn trim_bytes(cell: &[u8]) -> &[u8] {
+    if [cell.first(), cell.last()].into_iter().flatten().all(u8::is_ascii_graphic) {
+        return cell;
+    }
+    str::from_utf8(cell).map_or(cell.trim_ascii(), |text| trim(text).as_bytes())
+}
+
 /// A number typed in full-width forms, as East Asian keyboards give them, in ASCII.
 pub(super) fn narrowed_number(cell: &str) -> Option<String> {
     if cell.is_ascii() || !cell.contains(|c| ('０'..='９').contains(&c)) {

@@ -108,15 +108,14 @@ impl<'a> Judge<'a> {
                 Entry::Row { mut row, reason } => {
                     row.after_gap = row.line > next_line;
                     next_line = row.line + 1;
-                    // The scan trims only ASCII spaces, so it may have missed a label or a comment.
-                    let label = self.label(&row);
-                    let is_plain =
-                        reason != Held::InDoubt && label.is_none() && !row.starts_with_hash();
-                    if is_plain && row.is_readable() && row.len() == self.table.width {
+                    // The scan has found no comment, label or stray quote in a plain row.
+                    if reason != Held::InDoubt && row.is_readable() && row.len() == self.table.width
+                    {
                         items.push(self.item(row, None));
                         continue;
                     }
                     are_all_plain = false;
+                    let label = self.label(&row);
                     match self.form(&row) {
                         Form::Ordinary => items.push(self.item(row, label)),
                         Form::Skipped(what) => self.skip(&row, what, tally),

@@ -12,7 +12,7 @@ use super::filter::{Test, Verdict};
 use super::listing::Listing;
 use super::open::too_wide;
 use crate::cli::detect::sums::Sum;
-use crate::cli::detect::{Cell, Row, Style, labels, trim};
+use crate::cli::detect::{Cell, Row, Style, labels, trim, trim_bytes};
 use crate::cli::format::{Array, Batch, MAX_COLUMNS, Markup, Memory, Record, Stored, Value};
 use crate::cli::message::Outcome;
 use crate::cli::number::{Number, Numbers};
@@ -382,7 +382,7 @@ impl Scan {
     #[inline(always)]
     fn has_comment_or_label<'a>(&self, record: Record<'a>, seen: &mut Seen<'a>) -> bool {
         let Some(shape) = &self.shape else { return false };
-        if record.texts().next().is_some_and(|text| text.trim_ascii_start().starts_with(b"#")) {
+        if record.texts().next().is_some_and(|text| trim_bytes(text).starts_with(b"#")) {
             return true;
         }
         for (column, text) in record.texts().enumerate() {
