@@ -20,6 +20,9 @@ pub(crate) fn cores() -> usize {
     *CORES
 }
 
+/// A long list is shared out in tasks of this many items.
+const ITEMS_PER_TASK: usize = 1 << 14;
+
 /// The helpers that are at work in this process. There is never more than one for each core.
 static HELPERS: AtomicUsize = AtomicUsize::new(0);
 
@@ -148,6 +151,30 @@ impl Workers {
         };
         self.fold(tasks, || (), step)?;
         Ok(())
+    }
+
+    /// Calls `update` with each item's index and the item.
+    pub fn update_each<T: Send>(
+        &self,
+        items: &mut [T],
+        update: impl Fn(usize, &mut T) + Sync,
+    ) -> Result<()> {
+        self.for_each(items.chunks_mut(ITEMS_PER_TASK).enumerate(), |(task, items)| {
+            for (index, item) in (task * ITEMS_PER_TASK..).zip(items) {
+                update(index, item);
+            }
+        })
+    }
+
+    /// The value at each index below `count`.
+    pub fn tabulate<T: Clone + Default + Send>(
+        &self,
+        count: usize,
+        value: impl Fn(usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let mut values = vec![T::default(); count];
+        self.update_each(&mut values, |index, slot| *slot = value(index))?;
+        Ok(values)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::bounds::{Bounds, Division, Fixed};
-use super::{Bound, CHUNK, Wide};
+use super::{Bound, Wide};
 use crate::budget::Workers;
 use crate::error::Result;
 
@@ -43,21 +43,7 @@ pub(super) fn parts(
         Part { units: units.to(), share, bound: None }
     };
 
-    for_everyone(count, part_of, workers)
-}
-
-fn for_everyone<T: Clone + Default + Send>(
-    count: usize,
-    value: impl Fn(usize) -> T + Sync,
-    workers: &Workers,
-) -> Result<Vec<T>> {
-    let mut values = vec![T::default(); count];
-    workers.for_each(values.chunks_mut(CHUNK).enumerate(), |(chunk, slots)| {
-        for (contributor, slot) in (chunk * CHUNK..).zip(slots) {
-            *slot = value(contributor);
-        }
-    })?;
-    Ok(values)
+    workers.tabulate(count, part_of)
 }
 
 pub(super) fn total(parts: &[Part]) -> u128 {
@@ -91,7 +77,7 @@ pub(super) fn hand_out<Name: Ord>(
         Some(_) => Wide::ZERO,
         None => Wide::from(division.rest) * claim(i) - Wide::from(parts[i].units) * division.claims,
     };
-    let remainders = for_everyone(parts.len(), remainder, workers)?;
+    let remainders = workers.tabulate(parts.len(), remainder)?;
     let mut order: Vec<usize> = (0..parts.len()).collect();
     let tie = |i: usize| (Reverse(claim(i)), name(i), i);
     // The remainders sum to `leftover` whole units, so there are more parts than that.

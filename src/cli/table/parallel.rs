@@ -16,29 +16,21 @@ const MAX_THREADS: usize = 8;
 const CHUNKS_AHEAD: usize = 12;
 const BATCHES_AHEAD: usize = 16;
 
-/// Each thread takes this many held rows at a time.
-const PIECE_ROWS: usize = 1 << 14;
-
-/// Calls `update` with each item and its place.
+/// Calls `update` with each item's index and the item.
 pub(super) fn update_each<T: Send>(items: &mut [T], update: impl Fn(usize, &mut T) + Sync) {
-    let workers = Workers::new(cores().min(MAX_THREADS), Cancel::default());
-    let pieces = items.chunks_mut(PIECE_ROWS).enumerate();
-    let outcome = workers.for_each(pieces, |(piece, items)| {
-        for (place, item) in (piece * PIECE_ROWS..).zip(items) {
-            update(place, item);
-        }
-    });
-    outcome.expect("nothing cancels these workers");
+    workers().update_each(items, update).expect("nothing cancels these workers");
 }
 
-/// The value at each of `count` places.
+/// The value at each index below `count`.
 pub(super) fn tabulate<T: Clone + Default + Send>(
     count: usize,
     value: impl Fn(usize) -> T + Sync,
 ) -> Vec<T> {
-    let mut values = vec![T::default(); count];
-    update_each(&mut values, |place, slot| *slot = value(place));
-    values
+    workers().tabulate(count, value).expect("nothing cancels these workers")
+}
+
+fn workers() -> Workers {
+    Workers::new(cores().min(MAX_THREADS), Cancel::default())
 }
 
 /// Each chunk's results come on a channel of their own, which `None` ends. A thread queues that
