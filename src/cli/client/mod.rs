@@ -76,8 +76,8 @@ enum Contact {
 
 impl Contact {
     /// For a server that has not been heard from.
-    fn unheard(link: &Link) -> Self {
-        if link.timeout.is_none() { Self::Wanted } else { Self::NotNeeded }
+    fn unheard(timeout: Option<Duration>) -> Self {
+        if timeout.is_none() { Self::Wanted } else { Self::NotNeeded }
     }
 }
 
@@ -100,7 +100,7 @@ impl Connection {
             runtime: Box::leak(Box::new(runtime)),
             service,
             health,
-            contact: Cell::new(Contact::unheard(&link)),
+            contact: Cell::new(Contact::unheard(link.timeout)),
             authorization: link.authorization()?,
             link: Arc::new(link),
             show_wait,
@@ -206,7 +206,7 @@ impl Connection {
         }
         let answer = M::send(&*self.service, request).await.map_err(Fault::from);
         if matches!(answer, Err(Fault::Silent)) {
-            self.contact.set(Contact::unheard(&self.link));
+            self.contact.set(Contact::unheard(self.link.timeout));
         }
         answer
     }

@@ -18,7 +18,7 @@ use crate::cli::table::measurements::Sink;
 const MOST_GROUPS: usize = 100_000;
 
 /// The first values stay in memory, where they take 48 MiB.
-const KEPT_VALUES: usize = 6 << 20;
+const RESIDENT_VALUES: usize = 6 << 20;
 
 /// Later values go to the file whenever there are this many.
 const BUFFERED_VALUES: usize = 1 << 20;
@@ -35,9 +35,9 @@ const WRITE_BUFFER_BYTES: usize = 1 << 16;
 #[derive(Default)]
 pub(super) struct Store {
     groups: IndexMap<Vec<String>, Group, foldhash::fast::RandomState>,
-    /// How many values are in the groups' `held` lists.
-    held: usize,
-    has_kept_values: bool,
+    /// How many values are in the groups' `buffered` lists.
+    buffered: usize,
+    has_resident_values: bool,
     spool: Option<BufWriter<File>>,
     spooled_bytes: u64,
 }
@@ -48,9 +48,10 @@ pub(super) struct Group {
     pub has_reals: bool,
     /// Whether any integer is too large for a double to hold.
     pub has_long_integers: bool,
-    kept: Vec<Numbers>,
-    /// The latest values, which have yet to be kept or written to the file.
-    held: Vec<Numbers>,
+    /// The earliest values, which stay in memory.
+    resident: Vec<Numbers>,
+    /// The latest values, which have yet to become resident or be written to the file.
+    buffered: Vec<Numbers>,
     last_piece: SpooledPiece,
     /// An even spread of the values. It saves the search for quantiles a pass.
     pub sample: Vec<Number>,
@@ -76,11 +77,11 @@ impl Group {
         self.has_long_integers |= numbers.integers.iter().any(is_long);
         self.has_reals |= !numbers.reals.is_empty();
         self.count += numbers.len();
-        match self.held.last_mut() {
+        match self.buffered.last_mut() {
             Some(last) if last.len() < SMALL_PIECE && numbers.len() < SMALL_PIECE => {
                 last.extend(&numbers)
             }
-            _ => self.held.push(numbers),
+            _ => self.buffered.push(numbers),
         }
     }
 }
@@ -170,18 +171,18 @@ impl Store {
                 take(&numbers)?;
             }
         }
-        group.kept.iter().chain(&group.held).try_for_each(take)
+        group.resident.iter().chain(&group.buffered).try_for_each(take)
     }
 
-    fn keep(&mut self) {
+    fn make_resident(&mut self) {
         for group in self.groups.values_mut() {
-            group.kept = std::mem::take(&mut group.held);
+            group.resident = std::mem::take(&mut group.buffered);
         }
-        self.held = 0;
-        self.has_kept_values = true;
+        self.buffered = 0;
+        self.has_resident_values = true;
     }
 
-    /// Moves every held value to the file.
+    /// Moves every buffered value to the file.
     fn spill(&mut self) -> io::Result<()> {
         let spool = match &mut self.spool {
             Some(spool) => spool,
@@ -190,7 +191,7 @@ impl Store {
             }
         };
         for group in self.groups.values_mut() {
-            for numbers in std::mem::take(&mut group.held) {
+            for numbers in std::mem::take(&mut group.buffered) {
                 let piece = SpooledPiece {
                     start: self.spooled_bytes,
                     integers: numbers.integers.len() as u64,
@@ -200,7 +201,7 @@ impl Store {
                 group.last_piece = piece;
             }
         }
-        self.held = 0;
+        self.buffered = 0;
         Ok(())
     }
 
@@ -237,10 +238,10 @@ impl Sink for Store {
         if u32::try_from(group.count).is_err() {
             return Err(too_many_values());
         }
-        self.held += added;
-        if !self.has_kept_values && self.held > KEPT_VALUES {
-            self.keep();
-        } else if self.has_kept_values && self.held > BUFFERED_VALUES {
+        self.buffered += added;
+        if !self.has_resident_values && self.buffered > RESIDENT_VALUES {
+            self.make_resident();
+        } else if self.has_resident_values && self.buffered > BUFFERED_VALUES {
             self.spill().map_err(no_room)?;
         }
         Ok(())
@@ -254,7 +255,7 @@ mod tests {
     #[test]
     fn values_come_back_from_memory_and_from_the_file() {
         const PIECE: i64 = 50_000;
-        let pieces = (KEPT_VALUES + 3 * BUFFERED_VALUES) as i64 / PIECE;
+        let pieces = (RESIDENT_VALUES + 3 * BUFFERED_VALUES) as i64 / PIECE;
         let mut store = Store::default();
         for piece in 0..pieces {
             let integers = (piece * PIECE..(piece + 1) * PIECE).collect();
