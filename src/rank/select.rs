@@ -13,6 +13,9 @@ use crate::machine::{bits, vectorised};
 /// The most values in the sample from which brackets are set.
 const SAMPLE: usize = 1 << 15;
 
+/// A bracket reaches this many standard deviations to each side of its position.
+const MARGIN_DEVIATIONS: usize = 4;
+
 /// The brackets of one pass.
 const MOST_BRACKETS: usize = 12;
 
@@ -67,8 +70,9 @@ impl<T: Value> Span<T> {
     /// `sample` is a sorted sample of those values.
     fn narrowed(self, sample: &[T], position: usize, count: usize) -> Self {
         let middle = (position as u128 * sample.len() as u128 / count as u128) as usize;
-        // At least four standard deviations of the position's place in the sample.
-        let margin = (2 * sample.len().isqrt()).min(sample.len() / 4);
+        // The position's index in the sample is binomial, and so varies least near either end.
+        let variance = middle * (sample.len() - middle) / sample.len().max(1);
+        let margin = (MARGIN_DEVIATIONS * (variance.isqrt() + 2)).min(sample.len() / 4);
         let low = middle.checked_sub(margin).and_then(|place| sample.get(place));
         let high = sample.get(middle + margin);
         Self { low: *low.unwrap_or(&self.low), high: *high.unwrap_or(&self.high) }
