@@ -23,6 +23,8 @@ use super::contents::{Chunk, Contents, Kind, Visit, Wanted};
 use super::memory::Memory;
 use super::panics::caught;
 use super::source::Source;
+use crate::budget::workers::cores;
+use crate::budget::{Cancel, Workers};
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 
 pub(super) const SIGNATURE: &[u8] = b"PAR1";
@@ -82,6 +84,9 @@ impl Chunk for RowGroup {
         if rows == 0 {
             return Ok(());
         }
+        // Past the sample, the other cores are busy with other row groups.
+        let threads = if matches!(wanted, Wanted::Sample(_)) { cores() } else { 1 };
+        let workers = Workers::new(threads, Cancel::default());
         let step = self.batch_rows(&indexes)?.min(rows);
         let open = |&index: &usize| {
             ColumnReader::open(storage, metadata, self.index, columns[index].leaf, step, memory)
@@ -91,14 +96,17 @@ impl Chunk for RowGroup {
         for start in (0..rows).step_by(step) {
             let length = step.min(self.rows - start);
             let end = rows.min(start + length);
-            let mut arrays = Vec::with_capacity(readers.len());
-            for mut reader in std::mem::take(&mut readers) {
+            let read = |mut reader: ColumnReader| -> Outcome<_> {
                 let array = guarded(|| reader.read(length))?;
                 // A wide file's sample need not hold a page of every column. Text refers to its page.
-                if end < rows || text_bytes(&array) > 0 {
-                    readers.push(reader);
-                }
+                let is_needed = end < rows || text_bytes(&array) > 0;
+                Ok((array, is_needed.then_some(reader)))
+            };
+            let mut arrays = Vec::with_capacity(readers.len());
+            for column in workers.map(std::mem::take(&mut readers), |reader| Ok(read(reader)))? {
+                let (array, reader) = column?;
                 arrays.push(array);
+                readers.extend(reader);
             }
             let mut row = start;
             let mut count = end - row;
