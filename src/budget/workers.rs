@@ -57,7 +57,7 @@ impl Drop for Helper {
 }
 
 pub(crate) struct Workers {
-    threads: usize,
+    pub threads: usize,
     cancel: Cancel,
     /// The limit on the work of the whole job.
     pub most_work: Duration,
@@ -66,6 +66,12 @@ pub(crate) struct Workers {
 impl Workers {
     pub fn new(threads: usize, cancel: Cancel) -> Self {
         Self { threads, cancel, most_work: Duration::MAX }
+    }
+
+    /// For the client's own short steps, which nothing cancels.
+    #[cfg(feature = "cli")]
+    pub fn on_every_core() -> Self {
+        Self::new(cores(), Cancel::default())
     }
 
     /// The calling thread alone, for work inside a task.

@@ -109,8 +109,12 @@ pub(crate) struct Bracket<T> {
 }
 
 impl<T: Value> Bracket<T> {
+    fn new(span: Span<T>, sought: Vec<Sought<T>>, room: usize) -> Self {
+        Self { span, sought, counts: Sifted::default(), kept: Vec::new(), stride: 1, room }
+    }
+
     /// Takes in some more of the values.
-    pub fn sift(&mut self, values: &[T]) {
+    fn sift(&mut self, values: &[T]) {
         let Span { low, high } = self.span;
         let (blocks, rest) = values.as_chunks::<MASK_BITS>();
         vectorised(
@@ -156,12 +160,58 @@ impl<T: Value> Bracket<T> {
 
     fn keep(&mut self, value: T, place: usize) {
         if self.kept.len() == self.room {
-            self.kept = self.kept.iter().copied().step_by(2).collect();
-            self.stride *= 2;
+            self.thin();
         }
         if self.is_at_stride(place) && self.kept.len() < self.room {
             self.kept.push(value);
         }
+    }
+
+    fn thin(&mut self) {
+        self.kept = self.kept.iter().copied().step_by(2).collect();
+        self.stride *= 2;
+    }
+
+    /// Takes in what a bracket with the same span has seen.
+    fn merge(&mut self, other: Self) {
+        self.counts.below += other.counts.below;
+        self.counts.at_low += other.counts.at_low;
+        self.counts.inside += other.counts.inside;
+        self.counts.at_high += other.counts.at_high;
+        while self.stride < other.stride {
+            self.thin();
+        }
+        self.kept.extend(other.kept.into_iter().step_by(self.stride / other.stride));
+        while self.kept.len() > self.room {
+            self.thin();
+        }
+    }
+}
+
+/// Shares `pieces` out among threads, each of which sifts them through its own copy of the brackets.
+pub(crate) fn sift_in_parallel<T: Value, Piece>(
+    pieces: impl Iterator<Item = Piece> + Send,
+    brackets: &mut [Bracket<T>],
+    sift: impl Fn(Piece, &mut [Bracket<T>]) + Sync,
+    workers: &Workers,
+) -> Result<()> {
+    let copy =
+        |it: &Bracket<T>| Bracket::new(it.span, Vec::new(), it.room.div_ceil(workers.threads));
+    let step = |copies: &mut Vec<_>, piece| {
+        sift(piece, copies);
+        Ok(())
+    };
+    for copies in workers.fold(pieces, || brackets.iter().map(copy).collect(), step)? {
+        for (bracket, copy) in brackets.iter_mut().zip(copies) {
+            bracket.merge(copy);
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn sift_through<T: Value>(values: &[T], brackets: &mut [Bracket<T>]) {
+    for bracket in brackets {
+        bracket.sift(values);
     }
 }
 
@@ -234,14 +284,7 @@ impl<'a, T: Value> Passes<'a, T> {
                 return;
             }
         }
-        self.waiting.push(Bracket {
-            span: likely,
-            sought: vec![sought],
-            counts: Sifted::default(),
-            kept: Vec::new(),
-            stride: 1,
-            room: self.room,
-        });
+        self.waiting.push(Bracket::new(likely, vec![sought], self.room));
     }
 
     fn settle(&mut self, position: usize, value: String) {
@@ -318,16 +361,11 @@ pub(super) fn in_memory<T: Value>(
     if values.len() < 8 * SAMPLE || positions.len() > MOST_BRACKETS {
         return in_place(&mut values.to_vec(), 0, positions, &check);
     }
-    let sift = |bracket: &mut Bracket<T>| {
-        for chunk in values.chunks(SIFTED_AT_ONCE) {
-            workers.check()?;
-            bracket.sift(chunk);
-        }
-        Ok(())
-    };
     // All the brackets of a pass together keep at most half of the values.
     let room = values.len() / (2 * MOST_BRACKETS);
-    let pass = |brackets: &mut [Bracket<T>]| workers.map(brackets, sift).map(drop);
+    let pass = |brackets: &mut [Bracket<T>]| {
+        sift_in_parallel(values.chunks(SIFTED_AT_ONCE), brackets, sift_through, workers)
+    };
     Passes::new(positions, values.len(), values, room).run(pass, &check)
 }
 
@@ -353,12 +391,13 @@ mod tests {
             seen in 0..9usize,
         ) {
             let positions: Vec<_> = positions.range(..values.len()).copied().collect();
+            let workers = Workers::for_tests();
             let pass = |brackets: &mut [Bracket<i64>]| {
-                for bracket in brackets {
-                    bracket.sift(&values);
-                    assert!(bracket.kept.len() <= room);
-                }
-                Ok::<_, Error>(())
+                let (early, late) = values.split_at(values.len() / 3);
+                sift_through(early, brackets);
+                let outcome = sift_in_parallel(late.chunks(70), brackets, sift_through, &workers);
+                assert!(brackets.iter().all(|bracket| bracket.kept.len() <= room));
+                outcome
             };
             let seen = &values[..seen.min(values.len())];
             let found = Passes::new(&positions, values.len(), seen, room).run(pass, &|| Ok(()));

@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use crate::budget::Workers;
 use crate::budget::workers::cores;
-use crate::budget::{Cancel, Workers};
 use crate::cli::format::{Batch, Chunk, Chunks, Wanted};
 use crate::cli::message::{Code, Failure, Message, Outcome};
 
@@ -18,7 +18,7 @@ const BATCHES_AHEAD: usize = 16;
 
 /// Calls `update` with each item's index and the item.
 pub(super) fn update_each<T: Send>(items: &mut [T], update: impl Fn(usize, &mut T) + Sync) {
-    workers().update_each(items, update).expect("nothing cancels these workers");
+    Workers::on_every_core().update_each(items, update).expect("nothing cancels these workers");
 }
 
 /// The value at each index below `count`.
@@ -26,11 +26,7 @@ pub(super) fn tabulate<T: Clone + Default + Send>(
     count: usize,
     value: impl Fn(usize) -> T + Sync,
 ) -> Vec<T> {
-    workers().tabulate(count, value).expect("nothing cancels these workers")
-}
-
-fn workers() -> Workers {
-    Workers::new(cores().min(MAX_THREADS), Cancel::default())
+    Workers::on_every_core().tabulate(count, value).expect("nothing cancels these workers")
 }
 
 /// Each chunk's results come on a channel of their own, which `None` ends. A thread queues that

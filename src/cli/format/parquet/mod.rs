@@ -23,8 +23,7 @@ use super::contents::{Chunk, Contents, Kind, Visit, Wanted};
 use super::memory::Memory;
 use super::panics::caught;
 use super::source::Source;
-use crate::budget::workers::cores;
-use crate::budget::{Cancel, Workers};
+use crate::budget::Workers;
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 
 pub(super) const SIGNATURE: &[u8] = b"PAR1";
@@ -85,8 +84,8 @@ impl Chunk for RowGroup {
             return Ok(());
         }
         // Past the sample, the other cores are busy with other row groups.
-        let threads = if matches!(wanted, Wanted::Sample(_)) { cores() } else { 1 };
-        let workers = Workers::new(threads, Cancel::default());
+        let all = Workers::on_every_core();
+        let workers = if matches!(wanted, Wanted::Sample(_)) { all } else { all.alone() };
         let step = self.batch_rows(&indexes)?.min(rows);
         let open = |&index: &usize| {
             ColumnReader::open(storage, metadata, self.index, columns[index].leaf, step, memory)

@@ -4,6 +4,7 @@
 //! those of more values are worked out here, by the library's own code, in passes over the store.
 
 use super::store::{Group, Store};
+use crate::budget::Workers;
 use crate::cli::client::Connection;
 use crate::cli::message::Outcome;
 use crate::cli::number::{Number, Numbers};
@@ -11,7 +12,7 @@ use crate::cli::options::Opt;
 use crate::proto::ComputeRanksRequest;
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::quantile::{Share, quantiles};
-use crate::rank::select::{Bracket, Passes, Value};
+use crate::rank::select::{Bracket, Passes, Value, sift_in_parallel, sift_through};
 
 /// The most values that are held at once, for a message or for one bracket of a pass.
 const MOST_HELD: usize = 1 << 19;
@@ -65,8 +66,10 @@ impl Quantiles<'_> {
             shares.push(Share::parse(share, Opt::Quantiles)?);
         }
         let never_cancelled = || Ok(());
-        let pass = |brackets: &mut [Bracket<T>]| {
-            store.replay(group, |numbers| {
+        let workers = Workers::on_every_core();
+        let pass = |brackets: &mut [Bracket<T>]| -> Outcome<()> {
+            sift_in_parallel(group.in_memory(), brackets, T::sift, &workers)?;
+            store.replay_file(group, |numbers| {
                 T::sift(numbers, brackets);
                 Ok(())
             })
@@ -86,12 +89,6 @@ trait Exact: Value {
 
     /// Takes the numbers, as this type, through each bracket.
     fn sift(numbers: &Numbers, brackets: &mut [Bracket<Self>]);
-}
-
-fn sift_through<T: Value>(values: &[T], brackets: &mut [Bracket<T>]) {
-    for bracket in brackets {
-        bracket.sift(values);
-    }
 }
 
 impl Exact for i64 {

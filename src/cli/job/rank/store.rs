@@ -60,6 +60,10 @@ pub(super) struct Group {
 }
 
 impl Group {
+    pub fn in_memory(&self) -> impl Iterator<Item = &Numbers> {
+        self.resident.iter().chain(&self.buffered)
+    }
+
     fn add(&mut self, numbers: Numbers) {
         let stride = FIRST_STRIDE << self.thinnings;
         let first = self.count.next_multiple_of(stride) - self.count;
@@ -163,6 +167,16 @@ impl Store {
         group: &Group,
         mut take: impl FnMut(&Numbers) -> Outcome<()>,
     ) -> Outcome<()> {
+        self.replay_file(group, &mut take)?;
+        group.in_memory().try_for_each(take)
+    }
+
+    /// Gives `take` those of a group's values that are not in memory.
+    pub fn replay_file(
+        &self,
+        group: &Group,
+        mut take: impl FnMut(&Numbers) -> Outcome<()>,
+    ) -> Outcome<()> {
         if let Some(spool) = &self.spool {
             let mut numbers = Numbers::default();
             let mut piece = group.last_piece;
@@ -171,7 +185,7 @@ impl Store {
                 take(&numbers)?;
             }
         }
-        group.resident.iter().chain(&group.buffered).try_for_each(take)
+        Ok(())
     }
 
     fn make_resident(&mut self) {
