@@ -14,7 +14,7 @@ use crate::cli::detect::{Row, Written, is_currency};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::options::{Mark, Opt};
 use crate::cli::table::{Reading, Roster, Table, Test, Verdict, skip_lines};
-use crate::cli::total::Total;
+use crate::cli::total::{Total, negated, sum_of};
 use crate::decimal::Decimal;
 use crate::error::quoted;
 use crate::proto::Expense;
@@ -144,7 +144,7 @@ fn negate(roster: &Roster, amounts: &mut [String]) -> Outcome<()> {
         }
     }
     for (amount, _) in amounts.iter_mut().zip(is_negated).filter(|&(_, is_negated)| is_negated) {
-        *amount = amount.strip_prefix('-').map_or_else(|| format!("-{amount}"), str::to_owned);
+        *amount = negated(amount);
     }
     Ok(())
 }
@@ -249,7 +249,7 @@ fn ask_about_parts(roster: &Roster, shares: &[Shares], amounts: &[String]) {
     let wrong: Vec<_> =
         with_parts.iter().filter(|((_, shares), amount)| is_wrong(shares, amount)).collect();
     let Some(((row, shares), amount)) = wrong.first() else { return };
-    let sum = Total::of(shares.parts.iter().map(|part| (part, 1)));
+    let sum = sum_of(&shares.parts);
     let expected =
         if shares.unit == "%" { "100%".to_owned() } else { format!("the amount of {amount}") };
     let text = format!(

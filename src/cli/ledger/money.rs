@@ -1,7 +1,5 @@
 //! Currencies, and amounts that a program has calculated.
 
-use num_bigint::BigUint;
-
 use crate::cli::detect::words::{self, Words};
 use crate::cli::detect::{Row, is_currency};
 use crate::cli::format::{Kind, Stored};
@@ -9,6 +7,7 @@ use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::table::Table;
 use crate::cli::text::counted;
+use crate::cli::total::{divide_rounded, roughly, ten_to};
 use crate::decimal::{Decimal, write_fixed, write_short};
 use crate::error::quoted;
 
@@ -116,8 +115,7 @@ pub(super) fn round_calculated(
         let is_small = digits + places <= exact.places();
         let kept = if is_small { exact.places().min(leading_zeros + 4) } else { places };
         if kept < exact.places() {
-            let step = BigUint::from(10u8).pow(exact.places() - kept);
-            let units = (BigUint::from(exact.digits) + &step / 2u8) / step;
+            let units = divide_rounded(exact.digits.into(), &ten_to(exact.places() - kept));
             let size =
                 if kept == places { write_fixed(units, kept) } else { write_short(units, kept) };
             *amount = if exact.negative { format!("-{size}") } else { size };
@@ -137,6 +135,5 @@ pub(super) fn round_calculated(
 pub(super) fn add_up_to(parts: impl IntoIterator<Item = f64>, amount: &str) -> bool {
     // These floats only tell what a column is. No answer passes through them.
     let sizes: Vec<f64> = parts.into_iter().map(f64::abs).collect();
-    (sizes.iter().sum::<f64>() - amount.parse().map_or(0.0, f64::abs)).abs()
-        <= 0.0101 * sizes.len() as f64
+    (sizes.iter().sum::<f64>() - roughly(amount).abs()).abs() <= 0.0101 * sizes.len() as f64
 }

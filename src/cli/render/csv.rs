@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::budget::workers::cores;
-use crate::budget::{Cancel, Workers};
+use crate::budget::Workers;
 use crate::cli::document::{Cell, Table};
 use crate::cli::number::Number;
 use crate::cli::text::printable;
@@ -41,8 +40,8 @@ pub(in crate::cli) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()
         }
         Ok(text_of(writer))
     };
-    let workers = Workers::new(cores(), Cancel::default());
-    for rows in Vec::from_iter(table.listed_rows()).chunks(4 * cores() * PIECE_ROWS) {
+    let workers = Workers::on_every_core();
+    for rows in Vec::from_iter(table.listed_rows()).chunks(4 * workers.threads * PIECE_ROWS) {
         for text in workers.map(rows.chunks(PIECE_ROWS), piece).map_err(io::Error::other)? {
             out.write_all(&text)?;
         }

@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 
+use crate::cli::total::{divide_rounded, in_units, ten_to};
 use crate::decimal::{Decimal, write_fixed, write_short};
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::Basis;
@@ -52,8 +53,7 @@ impl Claims {
     /// The sum of these people's claims, to the nearest of so many decimal places.
     pub(super) fn rounded_sum(&self, people: &[usize], places: u32) -> String {
         let sum: BigUint = people.iter().map(|&person| &self.numerators[person]).sum();
-        let doubled = sum * ten_to(places) * 2u8;
-        write_fixed((doubled + &self.denominator) / (&self.denominator * 2u8), places)
+        write_fixed(divide_rounded(sum * ten_to(places), &self.denominator), places)
     }
 
     /// The rate at which `sum` pays those whom no bound holds. There is none if they have no claims.
@@ -75,7 +75,7 @@ impl Claims {
         let places = (RATE_DIGITS + length(&denominator)).saturating_sub(length(&numerator)) as u32;
         let scaled = numerator * ten_to(places);
         let is_exact = &scaled % &denominator == BigUint::ZERO;
-        let nearest = (scaled * 2u8 + &denominator) / (denominator * 2u8);
+        let nearest = divide_rounded(scaled, &denominator);
         let digits =
             if is_exact { write_short(nearest, places) } else { write_fixed(nearest, places) };
         let sign = if sum.starts_with('-') { "-" } else { "" };
@@ -87,12 +87,7 @@ impl Claims {
 fn in_one_unit<'a>(texts: impl IntoIterator<Item = &'a str>) -> (Vec<BigUint>, BigUint) {
     let decimals: Vec<_> = texts.into_iter().map(|text| Decimal::parse(text, "").ok()).collect();
     let places = decimals.iter().flatten().map(|decimal| decimal.places()).max().unwrap_or(0);
-    let units =
-        |decimal: Decimal| ten_to(places.saturating_add_signed(decimal.exponent)) * decimal.digits;
+    let units = |decimal| in_units(decimal, places);
     let all = decimals.into_iter().map(|decimal| decimal.map(units).unwrap_or_default());
     (all.collect(), ten_to(places))
-}
-
-fn ten_to(power: u32) -> BigUint {
-    BigUint::from(10u8).pow(power)
 }

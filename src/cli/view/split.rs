@@ -2,13 +2,13 @@
 
 mod answer;
 
-pub(super) use self::answer::sum_of;
 pub(in crate::cli) use self::answer::{Kept, SplitAnswer, Titles};
 use super::statement::payment;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::text::{is_zero, name_or_position};
+use crate::cli::total::sum_of;
 use crate::proto::Payout;
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::Basis;

@@ -8,7 +8,7 @@ use crate::budget::Limits;
 use crate::cli::message::{Code, Failure, Log, Message, Outcome};
 use crate::cli::options::{Assignment, Opt, Options};
 use crate::cli::table::Places;
-use crate::cli::total::Total;
+use crate::cli::total::{Total, in_units, roughly, ten_to};
 use crate::decimal::{Decimal, Scaled, write_short};
 use crate::error::quoted;
 
@@ -92,7 +92,7 @@ fn refusal(option: Opt, cause: String) -> Failure {
 
 fn add_up_to_100(voters: &Voters) -> bool {
     // This float only tells what the votes are.
-    let total: f64 = voters.weights[0].iter().filter_map(|it| it.parse::<f64>().ok()).sum();
+    let total: f64 = voters.weights[0].iter().map(|it| roughly(it)).sum();
     (total - 100.0).abs() <= 0.5 && voters.headcounts.is_empty()
 }
 
@@ -209,15 +209,14 @@ fn move_people(
 ) -> Outcome<()> {
     let Some(text) = populations.get(from).filter(|text| !text.is_empty()) else { return Ok(()) };
     let people = Decimal::parse_non_negative(text, format_args!("fairness.populations[{from}]"))?;
-    let ten = BigUint::from(10u8);
     let mut places = people.places();
-    let mut all = ten.pow(places.saturating_add_signed(people.exponent)) * people.digits;
+    let mut all = in_units(people, places);
 
     // Add decimal places until the part that moves is exact, or has digits enough.
     let is_exact = |all: &BigUint| all * part % whole == BigUint::ZERO;
-    let has_digits_enough = |all: &BigUint| all * part / whole >= ten.pow(POPULATION_DIGITS - 1);
+    let has_digits_enough = |all: &BigUint| all * part / whole >= ten_to(POPULATION_DIGITS - 1);
     while !is_exact(&all) && !has_digits_enough(&all) {
-        all *= &ten;
+        all *= 10u8;
         places += 1;
     }
     let moved = &all * part / whole;

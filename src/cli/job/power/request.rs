@@ -4,7 +4,7 @@ use super::voters::Voters;
 use crate::cli::message::{Message, Outcome, Suggestion};
 use crate::cli::options::{Clause, Opt, Options};
 use crate::cli::text::name_or_position;
-use crate::cli::total::Total;
+use crate::cli::total::{Total, weighted_sum};
 use crate::error::quoted;
 use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::Search;
@@ -79,7 +79,8 @@ pub(super) fn check_quota_fits_both(
     compared: &[String],
 ) -> Outcome<()> {
     let quota = &request.quota;
-    let (own, other) = (total_of(&request.weights, request), total_of(compared, request));
+    let own = weighted_sum(&request.weights, &request.headcounts);
+    let other = weighted_sum(compared, &request.headcounts);
     if quota.contains(['%', '/'])
         || own.is_empty()
         || other.is_empty()
@@ -104,16 +105,10 @@ pub(super) fn ask_for_a_share(request: &ComputePowerRequest, is_census: bool) ->
     let mut error = Message::invalid(Opt::Quota, cause)
         .suggest(Suggestion::set(Opt::Quota, "majority").to("require more than half"));
     if !is_census {
-        let share = format!("{quota}/{}", total_of(&request.weights, request));
+        let share = format!("{quota}/{}", weighted_sum(&request.weights, &request.headcounts));
         error = error.suggest(Suggestion::set(Opt::Quota, share).to("keep the present share"));
     }
     error
-}
-
-/// The sum of these votes over all the members in the request.
-pub(super) fn total_of(weights: &[String], request: &ComputePowerRequest) -> String {
-    let members = request.headcounts.iter().copied().chain(std::iter::repeat(1));
-    Total::of(weights.iter().zip(members))
 }
 
 fn votes_of_each_row(request: &ComputePowerRequest) -> Vec<String> {

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use num_bigint::BigUint;
-
 use super::voters::Voters;
 use crate::cli::message::{Code, Log, Message, Outcome, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::text::counted;
+use crate::cli::total::{divide_rounded, in_units, roughly};
 use crate::decimal::{Decimal, write_short};
 use crate::proto::ComputePowerRequest;
 use crate::server;
@@ -48,11 +47,8 @@ pub(super) fn apply(voters: &mut Voters, unit: &str, log: &Log) -> Outcome<()> {
 
 fn rounded(number: Decimal, step: Decimal) -> String {
     let places = number.places().max(step.places());
-    let in_units = |decimal: Decimal| {
-        BigUint::from(10u8).pow(places.saturating_add_signed(decimal.exponent)) * decimal.digits
-    };
-    let step = in_units(step);
-    let steps = (in_units(number) * 2u8 + &step) / (&step * 2u8);
+    let step = in_units(step, places);
+    let steps = divide_rounded(in_units(number, places), &step);
     write_short(steps * step, places)
 }
 
@@ -63,7 +59,7 @@ pub(super) fn remedy(request: &ComputePowerRequest) -> Option<Suggestion> {
     let finest = weights.iter().filter(|it| it.digits > 0).map(|it| it.exponent).min()?;
 
     // These floats only choose a unit.
-    let sizes = || request.weights.iter().filter_map(|weight| weight.parse::<f64>().ok());
+    let sizes = || request.weights.iter().map(|weight| roughly(weight));
     let total: f64 = sizes().sum();
     let largest = sizes().fold(0.0, f64::max);
     for digits in ADVISED_DIGITS {

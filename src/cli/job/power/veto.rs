@@ -1,12 +1,12 @@
 //! A search that gives nobody a new veto: how fair a plan with one would be, and what to do where
 //! every plan has one.
 
-use super::request::total_of;
 use super::voters::Voters;
 use crate::cli::client::Connection;
 use crate::cli::message::{Code, Message, Outcome, Suggestion, WrongField};
 use crate::cli::options::{Opt, Options};
 use crate::cli::text::name_or_position;
+use crate::cli::total::{roughly, weighted_sum};
 use crate::cli::view::power::Call;
 use crate::power::NoticeReason;
 use crate::proto::fairness_goal::Search;
@@ -97,9 +97,7 @@ fn fewer_votes_for_chairs(
     voters: &Voters,
     new_total: u64,
 ) -> Vec<Suggestion> {
-    // These floats only choose a suggestion.
-    let roughly = |votes: &str| votes.parse::<f64>().unwrap_or(0.0);
-    let total = roughly(&total_of(&request.weights, request));
+    let total = roughly(&weighted_sum(&request.weights, &request.headcounts));
 
     let mut suggestions = Vec::new();
     for (row, population) in voters.populations.iter().enumerate() {

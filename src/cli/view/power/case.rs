@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use super::call::Call;
 use super::headers::Headers;
-use super::plan::{Plan, Which, roughly};
+use super::plan::{Plan, Which};
 use super::rules::RuleView;
 use crate::cli::document::colour::Colour;
 use crate::cli::text::{capitalised, listed, name_or_position, percent};
+use crate::cli::total::roughly;
 use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::{Measure, Search};
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal};

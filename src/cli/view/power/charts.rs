@@ -1,6 +1,6 @@
 //! The charts of one quota: who can govern, power against its yardstick, and the quota curve.
 
-use super::plan::{Plan, Which};
+use super::plan::{Plan, Which, role_name};
 use super::{Case, coalitions, groups, refusals};
 use crate::cli::document::chart::{
     Axis, Bars, Chart, Figure, Layer, Mark, Plot, Point, Series, Tone, extent,
@@ -95,13 +95,9 @@ fn by_name(case: &Case, voters: &[usize], figure: fn(Bars) -> Figure) -> Chart {
 
 /// Where there are several plans, a role could be that under any, so none is given.
 fn name_with_role(case: &Case, voter: usize) -> String {
-    let role = match &case.plans[..] {
-        [only] => only.voters[voter].role,
-        _ => Role::Unspecified,
-    };
-    match role {
-        Role::Dictator | Role::Veto | Role::Dummy => {
-            format!("{} ({})", case.name(voter), role.as_str_name().to_lowercase())
+    match &case.plans[..] {
+        [only] if only.voters[voter].role != Role::Unspecified => {
+            format!("{} ({})", case.name(voter), role_name(only.voters[voter].role))
         }
         _ => case.name(voter).into(),
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Case, voters};
 use crate::cli::document::{Cell, Table};
-use crate::cli::total::Total;
+use crate::cli::total::sum_of;
 use crate::proto::{Bloc, VoterPower};
 
 pub(super) fn bloc_power(bloc: &Bloc) -> &VoterPower {
@@ -20,7 +20,7 @@ pub(super) fn bloc_name<'a>(case: &'a Case, bloc: &'a Bloc) -> Cow<'a, str> {
 }
 
 pub(super) fn bloc_votes(case: &Case, bloc: &Bloc) -> String {
-    Total::of(bloc.voters.iter().map(|&voter| (&case.request.weights[voter as usize], 1)))
+    sum_of(bloc.voters.iter().map(|&voter| &case.request.weights[voter as usize]))
 }
 
 pub(super) fn blocs(case: &Case) -> Table<'_> {

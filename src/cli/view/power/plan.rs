@@ -2,8 +2,8 @@
 
 use super::Call;
 use crate::cli::document::chart::Tone;
-use crate::cli::text::percent;
-use crate::cli::total::Total;
+use crate::cli::text::{capitalised, percent};
+use crate::cli::total::{roughly, weighted_sum};
 use crate::power::NoticeReason;
 use crate::proto::voter_power::Role;
 use crate::proto::{Deviation, VoterPower};
@@ -36,15 +36,8 @@ impl Which {
     }
 
     /// As it stands above its columns.
-    pub fn heading(self) -> &'static str {
-        match self {
-            Self::Present => "Present",
-            Self::Proportional => "Proportional",
-            Self::Changed => "Changed",
-            Self::Compared => "Compared",
-            Self::Proposed => "Proposed",
-            Self::WithVeto => "Alternative",
-        }
+    pub fn heading(self) -> String {
+        capitalised(self.name())
     }
 
     pub fn tone(self) -> Tone {
@@ -109,7 +102,7 @@ impl Plan {
             deviation: voter.relative_deviation,
             role: voter.role(),
         };
-        let total_votes = sum(&request.weights, &request.headcounts);
+        let total_votes = weighted_sum(&request.weights, &request.headcounts);
         Self {
             which,
             quota: reply.quota.clone(),
@@ -137,7 +130,7 @@ impl Plan {
             deviation: call.reply.voters[voter].target.map(|_| plan.relative_deviations[voter]),
             role: Role::try_from(plan.roles[voter]).unwrap_or_default(),
         };
-        let total_votes = sum(&plan.weights, &call.request.headcounts);
+        let total_votes = weighted_sum(&plan.weights, &call.request.headcounts);
         Some(Self {
             which,
             quota: plan.quota.clone(),
@@ -205,10 +198,6 @@ impl Plan {
     }
 }
 
-pub(super) fn roughly(decimal: &str) -> f64 {
-    decimal.parse().unwrap_or(0.0)
-}
-
 pub(super) fn role_name(role: Role) -> &'static str {
     match role {
         Role::Unspecified => "",
@@ -216,10 +205,4 @@ pub(super) fn role_name(role: Role) -> &'static str {
         Role::Veto => "veto",
         Role::Dictator => "dictator",
     }
-}
-
-/// The exact sum of some decimals, each taken as often as `times` says, or once.
-pub(super) fn sum(decimals: &[String], times: &[u32]) -> String {
-    let times = times.iter().copied().chain(std::iter::repeat(1));
-    Total::of(decimals.iter().zip(times))
 }

@@ -1,9 +1,9 @@
 //! Who has a veto or no say at all under a plan, and how few can decide, in plain sentences.
 
 use super::Case;
-use super::plan::{Plan, roughly};
+use super::plan::Plan;
 use crate::cli::text::counted;
-use crate::cli::total::Total;
+use crate::cli::total::{Total, roughly};
 use crate::proto::voter_power::Role;
 
 /// The roles that deserve a sentence, the gravest first.

@@ -103,7 +103,7 @@ pub(super) fn table(case: &Case) -> Table<'_> {
             add_role(&mut table, plan);
         }
         if case.plans.len() > 1 {
-            table.head_columns_from(start, plan.which.heading());
+            table.head_columns_from(start, &plan.which.heading());
         }
     }
     table
@@ -136,7 +136,7 @@ pub(super) fn overview(cases: &[Case]) -> Table<'_> {
     table.add(|i| Cell::exact(&first.request.weights[i])).title_if(share_votes, "Votes");
     if first.plans.len() > 1 {
         let votes = table.columns.len() - 1;
-        table.head_columns_from(votes, first.main().which.heading());
+        table.head_columns_from(votes, &first.main().which.heading());
     }
     for case in cases {
         for plan in &case.plans {

@@ -1,9 +1,10 @@
 //! The client's own warnings about a proposed plan.
 
-use super::plan::{Plan, Which, roughly};
+use super::plan::{Plan, Which};
 use super::{Case, roles};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
+use crate::cli::total::roughly;
 use crate::proto::fairness_goal::Search;
 use crate::proto::voter_power::Role;
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use crate::cli::total::places_of;
+
 /// A figure keeps at least this many significant digits, and this many decimal places.
 const LEAST_DIGITS: usize = 4;
 const LEAST_PLACES: usize = 2;
@@ -33,7 +35,7 @@ impl Rounding {
             .unwrap_or(MOST_DIGITS);
 
         let most_places =
-            all_rounded(digits).iter().map(|figure| places(figure)).max().unwrap_or(0);
+            all_rounded(digits).iter().map(|figure| places_of(figure)).max().unwrap_or(0);
         let aligned_places = if most_places <= MOST_ALIGNED_PLACES { most_places } else { 0 };
         let is_lossy =
             exact.iter().any(|figure| rounded(figure, digits, aligned_places) != *figure);
@@ -48,7 +50,7 @@ impl Rounding {
     /// For a column.
     pub fn aligned(&self, figure: &str) -> String {
         let mut text = self.short(figure);
-        let missing = self.aligned_places.saturating_sub(places(&text));
+        let missing = self.aligned_places.saturating_sub(places_of(&text));
         if missing > 0 && is_plain(&text) {
             if !text.contains('.') {
                 text.push('.');
@@ -63,17 +65,13 @@ fn is_plain(figure: &str) -> bool {
     figure.bytes().all(|byte| byte.is_ascii_digit() || b"-.".contains(&byte))
 }
 
-fn places(figure: &str) -> usize {
-    figure.split_once('.').map_or(0, |(_, fraction)| fraction.len())
-}
-
 /// To so many significant digits, or to `least_places` if that keeps more. No zeros trail.
 fn rounded(figure: &str, digits: usize, least_places: usize) -> String {
     let Ok(number) = figure.parse::<f64>() else { return figure.to_owned() };
     let whole_digits = number.abs().log10().floor() + 1.0;
     let wanted = ((digits as f64 - whole_digits) as usize).max(least_places).max(LEAST_PLACES);
     // Past 15 digits the double would change the digits that are kept.
-    if !is_plain(figure) || places(figure) <= wanted || whole_digits + wanted as f64 > 15.0 {
+    if !is_plain(figure) || places_of(figure) <= wanted || whole_digits + wanted as f64 > 15.0 {
         return figure.to_owned();
     }
     format!("{number:.wanted$}").trim_end_matches('0').trim_end_matches('.').to_owned()

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::name_or_position;
-use crate::cli::view::split::sum_of;
+use crate::cli::total::sum_of;
 use crate::cli::view::statement::Statement;
 use crate::proto::{Expense, SplitPaymentResponse};
 

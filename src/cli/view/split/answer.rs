@@ -1,6 +1,6 @@
 //! A divided payment, with all that its table and its statement are written from.
 
-use crate::cli::total::Total;
+use crate::cli::total::sum_of;
 use crate::cli::view::statement::Statement;
 use crate::proto::{SplitPaymentRequest, SplitPaymentResponse};
 
@@ -33,9 +33,4 @@ impl SplitAnswer {
     pub(in crate::cli::view) fn paid_out(&self) -> String {
         sum_of(self.reply.payouts.iter().map(|payout| &payout.amount))
     }
-}
-
-/// The exact sum, with as many decimal places as any of the amounts has.
-pub(in crate::cli::view) fn sum_of<'a>(amounts: impl IntoIterator<Item = &'a String>) -> String {
-    Total::of(amounts.into_iter().map(|amount| (amount, 1)))
 }

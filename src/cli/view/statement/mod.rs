@@ -9,6 +9,8 @@ use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::message::Message;
 use crate::cli::text::separated;
+use crate::cli::total::places_of;
+use crate::decimal::write_fixed;
 
 /// What a statement needs besides the figures.
 pub(in crate::cli) struct Statement {
@@ -72,6 +74,5 @@ fn people(count: usize) -> String {
 
 /// The smallest step of an amount with these decimal places: "0.01" for "25.00".
 fn smallest_unit(amount: &str) -> String {
-    let places = amount.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    crate::decimal::write_fixed(1, places as u32)
+    write_fixed(1, places_of(amount) as u32)
 }

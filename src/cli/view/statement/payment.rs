@@ -6,9 +6,9 @@ use super::{Contents, Statement, people, smallest_unit};
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::{capitalised, is_zero, name_or_position, separated};
-use crate::cli::total::Total;
+use crate::cli::total::{Total, places_of, sum_of};
 use crate::cli::view::claims::Claims;
-use crate::cli::view::split::{SplitAnswer, sum_of};
+use crate::cli::view::split::SplitAnswer;
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::{Basis, Rounding};
 
@@ -104,8 +104,7 @@ impl<'a> Division<'a> {
     }
 
     fn surplus_places(&self) -> u32 {
-        let places = self.pool.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
-        places.max(SURPLUS_PLACES)
+        SURPLUS_PLACES.max(places_of(&self.pool) as u32)
     }
 
     fn summary(&self) -> Vec<Part<'a>> {

@@ -6,8 +6,8 @@ use super::{Contents, Statement, people, smallest_unit};
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::{counted, is_zero, separated};
+use crate::cli::total::{negated, sum_of};
 use crate::cli::view::settle::{Entry, SettleAnswer};
-use crate::cli::view::split::sum_of;
 use crate::proto::Expense;
 
 const SIGNS: &str = "A negative amount under “Is owed” is a debt. The balances add up to zero.";
@@ -50,10 +50,6 @@ pub(in crate::cli::view) fn report<'a>(
         figures,
         method: vec![balance_rule(answer), TRANSFERS.to_owned()],
     })
-}
-
-fn negated(amount: &str) -> String {
-    amount.strip_prefix('-').map_or_else(|| format!("-{amount}"), str::to_owned)
 }
 
 fn listed<'a>(answer: &'a SettleAnswer, entries: Vec<&'a Entry>, sharers: &str) -> Table<'a> {

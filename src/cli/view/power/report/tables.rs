@@ -2,7 +2,8 @@
 
 use crate::cli::document::{Cell, Summed, Table};
 use crate::cli::text::capitalised;
-use crate::cli::view::power::plan::{Plan, Which, sum};
+use crate::cli::total::sum_of;
+use crate::cli::view::power::plan::{Plan, Which};
 use crate::cli::view::power::{Case, voters};
 
 /// A table with a row for each of the case's, and their names.
@@ -36,7 +37,7 @@ pub(super) fn power(case: &Case) -> Table<'_> {
         }
         add_power(&mut table, case, plan);
         if case.plans.len() > 1 {
-            table.head_columns_from(start, plan.which.heading());
+            table.head_columns_from(start, &plan.which.heading());
         }
     }
     table
@@ -57,7 +58,7 @@ pub(super) fn votes(case: &Case) -> Table<'_> {
         let deviations = case.vote_deviations(plan);
         table.add(move |row| Cell::deviation(deviations[row])).title("Deviation");
         if case.plans.len() > 1 {
-            table.head_columns_from(start, plan.which.heading());
+            table.head_columns_from(start, &plan.which.heading());
         }
     }
     table
@@ -93,7 +94,7 @@ pub(super) fn add_populations<'a>(table: &mut Table<'a>, case: &'a Case) {
         people => Cell::exact(people),
     };
     let title = case.headers.populations_title();
-    table.add(population).title(title).footer(sum(&goal.populations, &[]));
+    table.add(population).title(title).footer(sum_of(&goal.populations));
 }
 
 fn add_target<'a>(table: &mut Table<'a>, case: &'a Case) {
