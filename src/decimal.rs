@@ -6,10 +6,10 @@ use crate::budget::Limits;
 use crate::error::{Error, Excess, Result, quoted};
 
 /// The longest text that is read as a decimal.
-const MOST_CHARS: u32 = 200;
+const MAX_CHARS: u32 = 200;
 
 /// How far a digit may stand from the decimal point, on either side.
-pub(crate) const MOST_PLACES: u32 = 100;
+pub(crate) const MAX_PLACES: u32 = 100;
 
 /// A number of the form `digits * 10^exponent`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(crate) struct Decimal {
     pub negative: bool,
     /// Below 10^38, with no trailing zero.
     pub digits: u128,
-    /// Within [`MOST_PLACES`] of zero, and zero for the number zero.
+    /// Within [`MAX_PLACES`] of zero, and zero for the number zero.
     pub exponent: i32,
     /// The places that the text was written with, less its exponent: 2 for "1.50" and "150e-2".
     pub written_places: u32,
@@ -38,15 +38,15 @@ impl Decimal {
             let problem = "is not a decimal such as \"12\", \"0.25\" or \"1.5e18\"";
             return Err(Error::invalid(field, format_args!("{} {problem}", quoted(text))));
         };
-        if text.len() > MOST_CHARS as usize {
-            let problem = format!("is longer than {MOST_CHARS} characters; round it");
+        if text.len() > MAX_CHARS as usize {
+            let problem = format!("is longer than {MAX_CHARS} characters; round it");
             return Err(past_limit(
                 problem,
-                Excess::new("characters", MOST_CHARS.into(), text.len() as u64),
+                Excess::new("characters", MAX_CHARS.into(), text.len() as u64),
             ));
         }
         let Some((digits, zeros)) = parts.significant_digits() else {
-            let most = Limits::MOST_DIGITS;
+            let most = Limits::MAX_DIGITS;
             let count = [parts.whole, parts.fraction].concat().trim_matches('0').len();
             let problem = format!("has more than {most} significant digits; round it");
             return Err(past_limit(problem, Excess::new("digits", most.into(), count as u64)));
@@ -58,10 +58,10 @@ impl Decimal {
         let last_place = written_exponent - parts.fraction.len() as i64;
         let exponent = if digits == 0 { 0 } else { last_place + i64::from(zeros) };
         let reach = exponent.unsigned_abs().max(last_place.unsigned_abs());
-        if reach > MOST_PLACES.into() {
+        if reach > MAX_PLACES.into() {
             let problem =
-                format!("reaches over {MOST_PLACES} places from the point; use another unit");
-            return Err(past_limit(problem, Excess::new("places", MOST_PLACES.into(), reach)));
+                format!("reaches over {MAX_PLACES} places from the point; use another unit");
+            return Err(past_limit(problem, Excess::new("places", MAX_PLACES.into(), reach)));
         }
         Ok(Self {
             negative: parts.negative && digits != 0,
@@ -153,7 +153,7 @@ impl<'a> Parts<'a> {
 
     /// The digits less their trailing zeros, and how many zeros those are.
     fn significant_digits(&self) -> Option<(u128, u32)> {
-        const MAX_BEFORE_LAST: u128 = 10u128.pow(Limits::MOST_DIGITS - 1);
+        const MAX_BEFORE_LAST: u128 = 10u128.pow(Limits::MAX_DIGITS - 1);
         let fraction = self.fraction.trim_end_matches('0');
         let whole = if fraction.is_empty() { self.whole.trim_end_matches('0') } else { self.whole };
         let mut digits = 0;
@@ -195,7 +195,7 @@ impl Scaled {
 
     pub fn new(decimals: &[Decimal], field: &str, limits: &Limits) -> Result<Self> {
         let places = decimals.iter().map(|decimal| decimal.places()).max().unwrap_or(0);
-        let digits = limits.digits.min(Limits::MOST_DIGITS);
+        let digits = limits.digits.min(Limits::MAX_DIGITS);
         let bound = 10u128.pow(digits);
         let mut list = Self { units: Vec::with_capacity(decimals.len()), places, total: 0 };
         for decimal in decimals {

@@ -38,7 +38,7 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 const PAGE_BYTES: usize = 2 << 20;
 
 /// A little over one page, which is the most that rounding up to whole pages adds.
-const MOST_ROUNDING_BYTES: f64 = 2.1e6;
+const MAX_ROUNDING_BYTES: f64 = 2.1e6;
 
 /// A zeroed buffer, on 2 MiB pages where it is large and the system offers them.
 ///
@@ -69,7 +69,7 @@ impl<T: Pod> Buffer<T> {
     /// An upper bound on the memory behind a buffer of `len` items.
     pub fn bytes(len: f64) -> f64 {
         let bytes = len * size_of::<T>() as f64;
-        bytes + bytes.min(MOST_ROUNDING_BYTES)
+        bytes + bytes.min(MAX_ROUNDING_BYTES)
     }
 }
 

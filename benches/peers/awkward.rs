@@ -14,7 +14,7 @@ use crate::server::Server;
 const LIMIT_SECONDS: f64 = 5.0;
 
 /// Below this, the work taken is too coarse a figure to set beside a price.
-const LEAST_TELLING_SECONDS: f64 = 0.3;
+const MIN_TELLING_SECONDS: f64 = 0.3;
 
 /// What is asked, beside the swings.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -60,7 +60,7 @@ pub fn worst_ratios() {
         for (taken, price) in (0..12).filter_map(|seed| largest(&server, kind, seed)) {
             games += 1;
             to_limit = to_limit.max(taken / LIMIT_SECONDS);
-            if taken > LEAST_TELLING_SECONDS {
+            if taken > MIN_TELLING_SECONDS {
                 to_price = to_price.max(taken / price);
             }
         }

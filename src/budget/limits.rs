@@ -34,7 +34,7 @@ pub struct Limits {
 
 impl Limits {
     /// Two sums below 10^38 can still be added in 128 bits.
-    pub(crate) const MOST_DIGITS: u32 = 38;
+    pub(crate) const MAX_DIGITS: u32 = 38;
 
     pub(crate) const DEFAULT: Self = Self {
         // Room for the longest lists of token holders.
@@ -42,7 +42,7 @@ impl Limits {
         // Real constitutions use a handful.
         rules: 64,
         contributors: 2_000_000,
-        digits: Self::MOST_DIGITS,
+        digits: Self::MAX_DIGITS,
         // Enough for 62 voters with any weights.
         work: Duration::from_secs(60),
         memory_bytes: 512 * MIB,
@@ -108,7 +108,7 @@ impl Limits {
 
     /// Stops a job whose counted work has passed the limit, where no price could have foreseen it.
     pub(crate) fn check_spent(spent: Cost, workers: &Workers, advice: &str) -> Result<()> {
-        let limits = Self { work: workers.most_work, ..Self::DEFAULT };
+        let limits = Self { work: workers.max_work, ..Self::DEFAULT };
         limits.check(&Cost { work_ns: spent.work_ns, ..Cost::default() }, advice)
     }
 
@@ -125,7 +125,7 @@ impl Limits {
         Ok(Grant {
             engine,
             threads,
-            most_work: self.work,
+            max_work: self.work,
             work: Duration::from_nanos(cost.work_ns as u64),
             memory_bytes: cost.memory_bytes(threads) as u64,
         })
@@ -163,7 +163,7 @@ pub(crate) struct Grant {
     /// The price.
     pub work: Duration,
     /// The limit, for a job that counts its work as it goes.
-    pub most_work: Duration,
+    pub max_work: Duration,
     pub memory_bytes: u64,
 }
 
@@ -171,7 +171,7 @@ impl Grant {
     pub fn workers(&self, cancel: &Cancel) -> Result<Workers> {
         cancel.check()?;
         let mut workers = Workers::new(self.threads, cancel.clone());
-        workers.most_work = self.most_work;
+        workers.max_work = self.max_work;
         Ok(workers)
     }
 }

@@ -60,12 +60,12 @@ pub(crate) struct Workers {
     pub threads: usize,
     cancel: Cancel,
     /// The limit on the work of the whole job.
-    pub most_work: Duration,
+    pub max_work: Duration,
 }
 
 impl Workers {
     pub fn new(threads: usize, cancel: Cancel) -> Self {
-        Self { threads, cancel, most_work: Duration::MAX }
+        Self { threads, cancel, max_work: Duration::MAX }
     }
 
     /// For the client's own short steps, which nothing cancels.
@@ -92,8 +92,8 @@ impl Workers {
         step: impl Fn(&mut S, T) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
         let tasks = tasks.into_iter();
-        let (_, most_tasks) = tasks.size_hint();
-        let threads = self.threads.min(most_tasks.unwrap_or(usize::MAX));
+        let (_, max_tasks) = tasks.size_hint();
+        let threads = self.threads.min(max_tasks.unwrap_or(usize::MAX));
 
         let tasks = Mutex::new(tasks);
         let next = || tasks.lock().expect("taking a task does not panic").next();

@@ -130,8 +130,8 @@ pub(super) fn signed_percent(deviation: f64) -> String {
 
 /// A count in full where that is readable, and else its leading digits: "~2.16045e54".
 pub(super) fn short_count(digits: &str) -> String {
-    const MOST_DIGITS: usize = 18;
-    if digits.len() <= MOST_DIGITS {
+    const MAX_DIGITS: usize = 18;
+    if digits.len() <= MAX_DIGITS {
         return digits.to_owned();
     }
     let leading: String = digits.chars().skip(1).take(5).collect();

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 
 use super::engine::counts::{coalitions, ratio};
 use super::game_job::GameJob;
-use super::model::{Game, MOST_WIDE_VOTERS};
+use super::model::{Game, MAX_WIDE_VOTERS};
 use super::plan::{self, BlocRecipe, Scope};
 use super::report::{Bloc, Report};
 use super::request::Request;
@@ -37,11 +37,11 @@ impl BlocJob {
             return Ok(None);
         }
         let voters = game.voters();
-        if voters > MOST_WIDE_VOTERS {
+        if voters > MAX_WIDE_VOTERS {
             let problem = format!(
-                "{voters} voters, and blocs are limited to {MOST_WIDE_VOTERS}; send each bloc as one voter"
+                "{voters} voters, and blocs are limited to {MAX_WIDE_VOTERS}; send each bloc as one voter"
             );
-            return Err(Error::too_many_voters(problem, MOST_WIDE_VOTERS, voters));
+            return Err(Error::too_many_voters(problem, MAX_WIDE_VOTERS, voters));
         }
 
         let blocs = group_by_label(&request.blocs);

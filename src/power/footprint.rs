@@ -5,7 +5,7 @@
 //! leave out the search for dummies in a reduced game, whose lists have a fixed limit and are
 //! freed at once.
 
-use super::model::{MOST_VOTERS_IN_CLASSES, MOST_WIDE_VOTERS};
+use super::model::{MAX_VOTERS_IN_CLASSES, MAX_WIDE_VOTERS};
 use super::request::{Request, Search};
 use crate::budget::Limits;
 
@@ -53,10 +53,10 @@ pub(crate) fn bytes_to_build(request: &Request, limits: &Limits) -> u64 {
         each += ORDERS_BYTES;
     }
     // With more voters than this, further rules are refused before they are built.
-    if voters <= MOST_VOTERS_IN_CLASSES as u64 {
+    if voters <= MAX_VOTERS_IN_CLASSES as u64 {
         each += CLASS_BYTES + RULE_BYTES * further_rules(request, limits) * copies_of_game(request);
     }
-    if voters > MOST_WIDE_VOTERS as u64 {
+    if voters > MAX_WIDE_VOTERS as u64 {
         // Blocs and weight searches are refused before they are built.
         return each.saturating_mul(voters);
     }

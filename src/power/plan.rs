@@ -215,8 +215,8 @@ fn rounding_helps(game: &Game, request: &Request, recipe: &Recipe, limits: &Limi
         offers.any(|(engine, cost)| engine == OrderEngine::Quadrature && fits_rounded(cost))
     };
     // About what the tables for coalitions take within the default limits, at two digits.
-    let most_voters = if request.coalitions.is_some() { 60 } else { 250 };
-    let coalitions_fit = recipe.coalitions.is_none() || weights.len() <= most_voters;
+    let max_voters = if request.coalitions.is_some() { 60 } else { 250 };
+    let coalitions_fit = recipe.coalitions.is_none() || weights.len() <= max_voters;
     coalitions_fit && (!request.shapley_shubik || orders_fit())
 }
 

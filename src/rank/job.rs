@@ -11,7 +11,7 @@ use crate::budget::{Cost, Grant, Limits, Workers, rates};
 use crate::error::{Error, Excess, Result, one_each_or_none};
 
 /// Positions are held in 32 bits, with a little room for padding.
-const MOST_VALUES: usize = u32::MAX as usize - CHUNK;
+const MAX_VALUES: usize = u32::MAX as usize - CHUNK;
 
 /// The plan for a request that has been checked and priced.
 pub(crate) struct Job {
@@ -25,7 +25,7 @@ impl Job {
     pub fn new(request: &Request, limits: &Limits) -> Result<Self> {
         one_each_or_none("value_counts", request.value_counts.len(), request.values.len())?;
         check_for_nans(request)?;
-        Limits::check_length("values", "values", request.values.len(), MOST_VALUES)?;
+        Limits::check_length("values", "values", request.values.len(), MAX_VALUES)?;
         let value_count = count_values(request)?;
         let has_counts = !request.value_counts.is_empty();
         check_fields_go_together(request, value_count)?;

@@ -10,8 +10,8 @@ pub(super) const LANES: usize = 8;
 
 /// A scale is fitted to one key in this many, within the next two limits.
 const KEYS_FOR_A_SAMPLE: usize = 128;
-const LEAST_SAMPLE: usize = 128;
-const MOST_SAMPLE: usize = 4096;
+const MIN_SAMPLE: usize = 128;
+const MAX_SAMPLE: usize = 4096;
 
 /// A map from keys to buckets in which a greater key never has an earlier bucket.
 pub(super) enum Scale {
@@ -81,7 +81,7 @@ fn is_evenly_spread(sorted: &[u64]) -> bool {
 /// Keys from seeded random places, so that no pattern in the input's order misleads the fit.
 fn sample<K: Key>(parts: &[&[K]]) -> Vec<u64> {
     let count: usize = parts.iter().map(|part| part.len()).sum();
-    let size = (count / KEYS_FOR_A_SAMPLE).clamp(LEAST_SAMPLE, MOST_SAMPLE);
+    let size = (count / KEYS_FOR_A_SAMPLE).clamp(MIN_SAMPLE, MAX_SAMPLE);
     let stride = count.div_ceil(size);
     let mut random = fastrand::Rng::with_seed(0);
     let stretches = parts.iter().flat_map(|part| part.chunks(stride));

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::machine::vectorised;
 
 /// Up to here that is quicker than an index of the queries.
-pub(super) const MOST_QUERIES: usize = 16;
+pub(super) const MAX_QUERIES: usize = 16;
 
 /// The keys of this many values stay in the nearest cache.
 const NEAR: usize = 1024;

@@ -17,7 +17,7 @@ const SAMPLE: usize = 1 << 15;
 const MARGIN_DEVIATIONS: usize = 4;
 
 /// The brackets of one pass.
-const MOST_BRACKETS: usize = 12;
+const MAX_BRACKETS: usize = 12;
 
 /// The values that are sifted between two looks at the cancel flag.
 const SIFTED_AT_ONCE: usize = 1 << 16;
@@ -263,7 +263,7 @@ impl<'a, T: Value> Passes<'a, T> {
         check: &impl Fn() -> Result<()>,
     ) -> Result<Vec<String>, E> {
         while !self.waiting.is_empty() {
-            let first = self.waiting.len().saturating_sub(MOST_BRACKETS);
+            let first = self.waiting.len().saturating_sub(MAX_BRACKETS);
             let mut brackets = self.waiting.split_off(first);
             pass(&mut brackets)?;
             for bracket in brackets {
@@ -358,11 +358,11 @@ pub(super) fn in_memory<T: Value>(
     workers: &Workers,
 ) -> Result<Vec<String>> {
     let check = || workers.check();
-    if values.len() < 8 * SAMPLE || positions.len() > MOST_BRACKETS {
+    if values.len() < 8 * SAMPLE || positions.len() > MAX_BRACKETS {
         return in_place(&mut values.to_vec(), 0, positions, &check);
     }
     // All the brackets of a pass together keep at most half of the values.
-    let room = values.len() / (2 * MOST_BRACKETS);
+    let room = values.len() / (2 * MAX_BRACKETS);
     let pass = |brackets: &mut [Bracket<T>]| {
         sift_in_parallel(values.chunks(SIFTED_AT_ONCE), brackets, sift_through, workers)
     };

@@ -20,7 +20,7 @@ pub(super) enum Strategy {
 
 impl Strategy {
     pub fn choose(values: usize, queries: usize) -> Self {
-        if queries <= scan::MOST_QUERIES {
+        if queries <= scan::MAX_QUERIES {
             Self::Scan
         } else if queries <= CACHED_KEYS && queries < values / 4 {
             Self::Tally

@@ -28,7 +28,7 @@ const TINY_BYTES: u64 = 2 << 20;
 const SHORT_WORK: Duration = Duration::from_millis(100);
 
 /// A lane runs a job for each core by default, but no more than this.
-const MOST_DEFAULT_JOBS: usize = 128;
+const MAX_DEFAULT_JOBS: usize = 128;
 
 /// A priced job, with all that it needs to make its reply.
 pub(super) struct Task<F> {
@@ -67,7 +67,7 @@ impl Admission {
 
         // The short lane gets an eighth of the memory, if that leaves room for the largest job.
         let short_bytes = (all / 8).min(all - each);
-        let jobs = capacity.max_jobs.unwrap_or_else(|| cores().min(MOST_DEFAULT_JOBS));
+        let jobs = capacity.max_jobs.unwrap_or_else(|| cores().min(MAX_DEFAULT_JOBS));
         let lane = |bytes| Lane::new(jobs, capacity.max_queue as usize, bytes);
         Ok(Self { short: lane(short_bytes)?, long: lane(all - short_bytes)? })
     }
@@ -186,7 +186,7 @@ mod tests {
     fn task<F: Solve<u8>>(millis: u64, solve: F) -> Task<F> {
         let work = Duration::from_millis(millis);
         Task {
-            grant: Grant { engine: "test", threads: 1, work, most_work: work, memory_bytes: 4096 },
+            grant: Grant { engine: "test", threads: 1, work, max_work: work, memory_bytes: 4096 },
             solve,
         }
     }

@@ -128,7 +128,7 @@ pub(crate) struct Capacity {
 
     /// The maximum digits in the sum of a list of decimals, after scaling to integers
     #[arg(long, env = "RECKON_MAX_DIGITS", value_name = "N", default_value_t = Limits::DEFAULT.digits)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Limits::MOST_DIGITS)))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Limits::MAX_DIGITS)))]
     max_digits: u32,
 
     /// The maximum estimated processor time for one request

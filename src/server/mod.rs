@@ -128,9 +128,9 @@ fn routes(handlers: Handlers, health: Health) -> Routes {
 
     // The generated servers share these methods, but no trait.
     macro_rules! accepting {
-        ($server:expr, $most_bytes:expr) => {
+        ($server:expr, $max_bytes:expr) => {
             $server
-                .max_decoding_message_size($most_bytes)
+                .max_decoding_message_size($max_bytes)
                 .accept_compressed(CompressionEncoding::Gzip)
                 .accept_compressed(CompressionEncoding::Zstd)
         };

@@ -26,7 +26,7 @@ use super::socket::accept;
 use crate::proto::{FRAME_BYTES, WINDOW_BYTES};
 
 /// The calls at once on one connection.
-const MOST_STREAMS: u32 = 256;
+const MAX_STREAMS: u32 = 256;
 
 /// Pings find the callers who vanished, and so cancel their jobs.
 const PING_INTERVAL: Duration = Duration::from_secs(30);
@@ -50,7 +50,7 @@ fn http_settings() -> Builder<TokioExecutor> {
         .initial_connection_window_size(WINDOW_BYTES)
         .max_frame_size(FRAME_BYTES)
         .max_header_list_size(HEADER_BYTES)
-        .max_concurrent_streams(MOST_STREAMS)
+        .max_concurrent_streams(MAX_STREAMS)
         .keep_alive_interval(PING_INTERVAL);
     builder
         .http1()

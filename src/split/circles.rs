@@ -8,7 +8,7 @@
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 
-pub(super) const MOST_PEOPLE: usize = 27;
+pub(super) const MAX_PEOPLE: usize = 27;
 
 /// The first six people choose a subset's bit within a word, and the others choose the word.
 const PEOPLE_IN_A_WORD: usize = 6;

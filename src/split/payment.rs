@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::Request;
 use crate::budget::Limits;
-use crate::decimal::{self, Decimal, MOST_PLACES};
+use crate::decimal::{self, Decimal, MAX_PLACES};
 use crate::error::{Error, Excess, Result, quoted};
 
 /// The sum to divide, in the smallest unit that is paid out.
@@ -21,7 +21,7 @@ impl Payment {
         check_places(places)?;
         check_fits(payment, &request.payment, "payment", places)?;
 
-        let digits = limits.digits.min(Limits::MOST_DIGITS);
+        let digits = limits.digits.min(Limits::MAX_DIGITS);
         let units = payment.in_units(places).filter(|&units| units < 10u128.pow(digits));
         let Some(units) = units else {
             let problem = format!(
@@ -46,11 +46,11 @@ impl Payment {
 
 /// Refuses payouts with more decimal places than a decimal may have.
 pub(super) fn check_places(places: u32) -> Result<()> {
-    if places <= MOST_PLACES {
+    if places <= MAX_PLACES {
         return Ok(());
     }
-    let problem = format!("{places} places, and the limit is {MOST_PLACES}; use fewer");
-    let excess = Excess::new("places", MOST_PLACES.into(), places.into());
+    let problem = format!("{places} places, and the limit is {MAX_PLACES}; use fewer");
+    let excess = Excess::new("places", MAX_PLACES.into(), places.into());
     Err(Error::limit("decimals", problem, excess))
 }
 

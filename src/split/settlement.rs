@@ -12,7 +12,7 @@ pub(crate) struct Settlement {
     /// Every amount is in units of `10^-places`.
     places: u32,
     /// The most people among whom every subset is tried.
-    most_tried: usize,
+    max_tried: usize,
     pub grant: Grant,
 }
 
@@ -42,16 +42,16 @@ impl Settlement {
 
         let fixed_cost = cost_of_adding_up + ledger.cost(people, amount_bytes, &request.names);
         let cost_of_trying = |people: usize| fixed_cost + circles::cost(people);
-        let most_tried = (0..=people.min(circles::MOST_PEOPLE))
+        let max_tried = (0..=people.min(circles::MAX_PEOPLE))
             .rfind(|&people| limits.allow(&cost_of_trying(people)))
             .unwrap_or(0);
-        let grant = limits.grant("settle", &cost_of_trying(most_tried), advice)?;
-        Ok(Self { ledger, places, most_tried, grant })
+        let grant = limits.grant("settle", &cost_of_trying(max_tried), advice)?;
+        Ok(Self { ledger, places, max_tried, grant })
     }
 
     pub fn solve(&self, names: &[String], workers: &Workers) -> Result<Solution<'_>> {
         let balances = self.ledger.balances(names, workers)?;
-        let found = transfers::find(&balances, names, self.most_tried, workers)?;
+        let found = transfers::find(&balances, names, self.max_tried, workers)?;
 
         let mut payouts = Vec::with_capacity(balances.len());
         for (person, &balance) in balances.iter().enumerate() {

@@ -9,7 +9,7 @@ use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 
 /// Among more people than this, circles of three are not sought.
-const MOST_FOR_TRIPLES: usize = 3000;
+const MAX_FOR_TRIPLES: usize = 3000;
 
 /// One transfer to be made.
 pub(super) struct Debt {
@@ -24,14 +24,14 @@ pub(super) struct Found {
 }
 
 pub(super) fn cost(people: usize) -> Cost {
-    rates::SETTLED_PAIR * (people.min(MOST_FOR_TRIPLES) as f64).powi(2)
+    rates::SETTLED_PAIR * (people.min(MAX_FOR_TRIPLES) as f64).powi(2)
 }
 
-/// Clears all the balances. Among `most_tried` people or fewer, every subset is tried as a circle.
+/// Clears all the balances. Among `max_tried` people or fewer, every subset is tried as a circle.
 pub(super) fn find(
     balances: &[i128],
     names: &[String],
-    most_tried: usize,
+    max_tried: usize,
     workers: &Workers,
 ) -> Result<Found> {
     // All that follows depends on this order alone, and not on that of the request.
@@ -41,13 +41,13 @@ pub(super) fn find(
 
     let mut clearing = Clearing { balances, debts: Vec::new() };
     let mut rest = clearing.take_pairs(&people);
-    let tries_everything = rest.len() <= most_tried;
-    let fewest_conceivable = clearing.debts.len() + rest.len() - clearing.most_circles(&rest);
+    let tries_everything = rest.len() <= max_tried;
+    let fewest_conceivable = clearing.debts.len() + rest.len() - clearing.max_circles(&rest);
 
-    if !tries_everything && rest.len() <= MOST_FOR_TRIPLES {
+    if !tries_everything && rest.len() <= MAX_FOR_TRIPLES {
         rest = clearing.take_triples(&rest, workers)?;
     }
-    if rest.len() <= most_tried {
+    if rest.len() <= max_tried {
         clearing.take_most_circles(&rest, workers)?;
     } else {
         clearing.clear(&rest);
@@ -94,7 +94,7 @@ impl Clearing<'_> {
     }
 
     /// With the pairs gone, each circle needs a debtor, a creditor, and three people in all.
-    fn most_circles(&self, people: &[usize]) -> usize {
+    fn max_circles(&self, people: &[usize]) -> usize {
         let debtors = people.partition_point(|&person| self.balances[person] < 0);
         let creditors = people.len() - debtors;
         debtors.min(creditors).min(people.len() / 3)

@@ -105,7 +105,7 @@ fn a_flag_that_would_have_no_effect_is_refused() {
 }
 
 #[test]
-fn columns_are_found_by_title_by_flag_and_by_position() {
+fn columns_are_found_by_header_by_flag_and_by_position() {
     let csv = |arguments: &str, input| reckon(&format!("{arguments} --format csv"), input).answer();
     let years = "town,2010,2020\nA,5,1\nB,4,3\n";
     assert!(csv("power --quota 3 --weight-column 2020", years).contains("\nB,3,2,1.0,"));

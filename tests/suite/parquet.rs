@@ -64,7 +64,7 @@ fn odd_types_stop_nothing() {
 }
 
 #[test]
-fn each_column_is_found_among_structs_lists_and_repeated_titles() {
+fn each_column_is_found_among_structs_lists_and_repeated_headers() {
     let fields = "optional group request { optional int64 ms; }
         optional group samples (LIST) { repeated group list { optional int64 element; } }
         required int64 x; required int64 x;";

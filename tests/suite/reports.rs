@@ -256,7 +256,7 @@ fn the_schedule_adds_up_and_a_warning_for_every_quota_is_given_once() {
 }
 
 #[test]
-fn a_report_takes_its_titles_from_the_file_and_its_order_from_sort() {
+fn a_report_takes_its_headers_from_the_file_and_its_order_from_sort() {
     let flags = "--quota 2/3 --note 'By <the clerk>' --note 'Census of 2030'";
     let as_given = report(flags, BOARD);
     assert!(as_given.page.contains("<p>By &lt;the clerk&gt;</p><p>Census of 2030</p></header>"));

@@ -31,7 +31,7 @@ pub(super) struct EditablePlan {
     /// Whether a search found it.
     pub is_proposed: bool,
     pub quota: String,
-    /// The titles, and then a row for each voter, with its name first.
+    /// The headers, and then a row for each voter, with its name first.
     pub rows: Vec<Vec<String>>,
 }
 

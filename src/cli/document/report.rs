@@ -24,13 +24,13 @@ impl<'a> Section<'a> {
 
     /// There is none without a warning.
     pub fn of_warnings(warnings: &[Message]) -> Option<Self> {
-        let alerts: Vec<_> = warnings.iter().map(without_remedies).map(Part::Alert).collect();
+        let alerts: Vec<_> = warnings.iter().map(without_suggestions).map(Part::Alert).collect();
         (!alerts.is_empty()).then(|| Self::new("Warnings", alerts))
     }
 }
 
 /// The report's reader has no flags to give.
-fn without_remedies(warning: &Message) -> String {
+fn without_suggestions(warning: &Message) -> String {
     let text = warning.to_string();
     // It may start with a file's name, or a voter's, which must stay as it is written.
     let has_place = warning.file.is_some() || warning.context.is_some();

@@ -95,11 +95,11 @@ pub(in crate::cli) enum Summed {
 }
 
 pub(in crate::cli) struct Column<'a> {
-    /// The title in CSV, which has only the columns with one.
+    /// The header in CSV, which has only the columns with one.
     pub key: Option<String>,
-    /// The title for people, likewise.
-    pub title: Option<String>,
-    /// What stands above the title. Neighbours with the same heading share it, and stay together.
+    /// The header for people, likewise.
+    pub header: Option<String>,
+    /// What stands above the header. Neighbours with the same heading share it, and stay together.
     pub heading: Option<String>,
     /// Its cell in each of the lines below the last row.
     footers: Vec<Box<dyn Fn() -> String + Send + Sync + 'a>>,
@@ -113,12 +113,12 @@ impl<'a> Column<'a> {
         self
     }
 
-    pub fn title(&mut self, title: impl Into<String>) -> &mut Self {
-        self.title_if(true, title)
+    pub fn header(&mut self, header: impl Into<String>) -> &mut Self {
+        self.header_if(true, header)
     }
 
-    pub fn title_if(&mut self, is_shown: bool, title: impl Into<String>) -> &mut Self {
-        self.title = is_shown.then(|| title.into());
+    pub fn header_if(&mut self, is_shown: bool, header: impl Into<String>) -> &mut Self {
+        self.header = is_shown.then(|| header.into());
         self
     }
 
@@ -184,11 +184,11 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Adds a column, which appears nowhere until it is given a key or a title.
+    /// Adds a column, which appears nowhere until it is given a key or a header.
     pub fn add(&mut self, cell: impl Fn(usize) -> Cell<'a> + Send + Sync + 'a) -> &mut Column<'a> {
         self.columns.push(Column {
             key: None,
-            title: None,
+            header: None,
             heading: None,
             footers: Vec::new(),
             summed: Summed::Never,
@@ -197,17 +197,17 @@ impl<'a> Table<'a> {
         self.columns.last_mut().expect("one was just added")
     }
 
-    /// Adds a column that is copied from the input. In CSV it keeps its title, unless another
+    /// Adds a column that is copied from the input. In CSV it keeps its header, unless another
     /// column has that already: then "name" becomes "name_2".
-    pub fn add_kept(&mut self, title: &str, text: impl Fn(usize) -> &'a str + Send + Sync + 'a) {
-        let title = if title.is_empty() { "kept" } else { title };
-        let mut key = title.to_owned();
+    pub fn add_kept(&mut self, header: &str, text: impl Fn(usize) -> &'a str + Send + Sync + 'a) {
+        let header = if header.is_empty() { "kept" } else { header };
+        let mut key = header.to_owned();
         let mut number = 1;
         while self.keyed(&key).is_some() {
             number += 1;
-            key = format!("{title}_{number}");
+            key = format!("{header}_{number}");
         }
-        self.add(move |row| Cell::Text(text(row).into())).key(key).title(title);
+        self.add(move |row| Cell::Text(text(row).into())).key(key).header(header);
     }
 
     /// One table for CSV from several, whose labels make its last column, `label_key`.
@@ -250,8 +250,8 @@ impl<'a> Table<'a> {
     }
 
     /// The columns for people.
-    pub fn titled(&self) -> impl Iterator<Item = &Column<'a>> {
-        self.columns.iter().filter(|column| column.title.is_some())
+    pub fn shown(&self) -> impl Iterator<Item = &Column<'a>> {
+        self.columns.iter().filter(|column| column.header.is_some())
     }
 
     /// For each of those, whether it holds text and not figures.
@@ -259,25 +259,25 @@ impl<'a> Table<'a> {
         let is_text = |column: &Column| {
             self.rows > 0 && matches!((column.cell)(0), Cell::Text(_) | Cell::Names(_))
         };
-        self.titled().map(is_text).collect()
+        self.shown().map(is_text).collect()
     }
 
     pub fn headings(&self, medium: Medium) -> Vec<Option<String>> {
-        self.titled().map(|column| Some(medium.text(column.heading.as_ref()?))).collect()
+        self.shown().map(|column| Some(medium.text(column.heading.as_ref()?))).collect()
     }
 
-    pub fn titles(&self, medium: Medium) -> Vec<String> {
-        self.titled().filter_map(|column| Some(medium.text(column.title.as_ref()?))).collect()
+    pub fn headers(&self, medium: Medium) -> Vec<String> {
+        self.shown().filter_map(|column| Some(medium.text(column.header.as_ref()?))).collect()
     }
 
     /// The lines below the rows.
     pub fn footers(&self, medium: Medium) -> Vec<Vec<String>> {
-        let lines = self.titled().map(|column| column.footers.len()).max().unwrap_or(0);
+        let lines = self.shown().map(|column| column.footers.len()).max().unwrap_or(0);
         let cell = |column: &Column, line: usize| match column.footers.get(line) {
             Some(footer) => medium.number(&footer()),
             None => String::new(),
         };
-        (0..lines).map(|line| self.titled().map(|column| cell(column, line)).collect()).collect()
+        (0..lines).map(|line| self.shown().map(|column| cell(column, line)).collect()).collect()
     }
 
     pub fn listed_rows(&self) -> impl Iterator<Item = usize> {
@@ -291,7 +291,7 @@ impl<'a> Table<'a> {
     }
 
     fn line(&self, row: usize, medium: Medium) -> Line {
-        let cells = self.titled().map(|column| (column.cell)(row).show(self.places, medium));
+        let cells = self.shown().map(|column| (column.cell)(row).show(self.places, medium));
         Line { cells: cells.collect(), is_marked: (self.is_marked)(row) }
     }
 
@@ -300,7 +300,7 @@ impl<'a> Table<'a> {
             return None;
         }
         let mut cells = vec![format!("the other {}", self.summed_up.len())];
-        for column in self.titled().skip(1) {
+        for column in self.shown().skip(1) {
             let sum = self.summed_up.iter().filter_map(|&row| self.share_of_row(column, row));
             // Rounding in the sum must not take it past the whole.
             let sum = sum.reduce(|sum, share| (sum + share).min(1.0));

@@ -102,9 +102,9 @@ fn whole_number(object: &Value, key: &str) -> Result<i64, String> {
 
 /// The CSV is laid out like Splitwise's, and means something else.
 pub(super) fn refuse_csv(table: &Table) -> Outcome<()> {
-    let titled = |title: &str| table.columns.with_header(title).first().copied();
-    let has_payers = titled("paid by").or(titled("payer")).is_some();
-    let telltale = titled("split mode").or(titled("is reimbursement"));
+    let column_named = |header: &str| table.columns.with_header(header).first().copied();
+    let has_payers = column_named("paid by").or(column_named("payer")).is_some();
+    let telltale = column_named("split mode").or(column_named("is reimbursement"));
     let Some(column) = telltale.filter(|_| !has_payers) else { return Ok(()) };
     let cause = format!(
         "{} marks a CSV from Spliit, which does not show a payer who had no share; export the \

@@ -51,7 +51,7 @@ impl Relation {
 }
 
 impl Condition {
-    /// The first "=" belongs to the relation, so a title or a value may hold "<": `size=<5`.
+    /// The first "=" belongs to the relation, so a header or a value may hold "<": `size=<5`.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         const ADVICE: &str = "write COLUMN=VALUE, or use !=, <, <=, > or >=";
         let last = text.find('=').or(text.find(['<', '>'])).ok_or(ADVICE)?;

@@ -64,12 +64,12 @@ pub(in crate::cli) fn write(report: &Report) -> io::Result<String> {
 }
 
 /// One table for a screen, with at most so many rows, in panels of at most so many digits across.
-pub(in crate::cli) fn on_a_screen(table: &Table, most_rows: usize, most_digits: usize) -> String {
-    let is_cut = table.listed_rows().count() > most_rows;
+pub(in crate::cli) fn on_a_screen(table: &Table, max_rows: usize, max_digits: usize) -> String {
+    let is_cut = table.listed_rows().count() > max_rows;
     let markup = html! {
-        (Sheet::with_rows(table, most_rows).in_panels("panel", most_digits))
+        (Sheet::with_rows(table, max_rows).in_panels("panel", max_digits))
         @if is_cut {
-            p.remark { "These are the first " (most_rows) " rows. The CSV has them all." }
+            p.remark { "These are the first " (max_rows) " rows. The CSV has them all." }
         }
     };
     markup.into_string()
@@ -105,7 +105,7 @@ fn command(text: &str) -> Markup {
 /// A table, written out.
 struct Sheet {
     headings: Vec<Option<String>>,
-    titles: Vec<String>,
+    headers: Vec<String>,
     rows: Vec<Vec<String>>,
     footers: Vec<Vec<String>>,
     is_text: Vec<bool>,
@@ -116,20 +116,20 @@ impl Sheet {
         Self::with_rows(table, usize::MAX)
     }
 
-    fn with_rows(table: &Table, most_rows: usize) -> Self {
+    fn with_rows(table: &Table, max_rows: usize) -> Self {
         Self {
             headings: table.headings(Medium::Page),
-            titles: table.titles(Medium::Page),
-            rows: table.lines(Medium::Page).take(most_rows).map(|line| line.cells).collect(),
+            headers: table.headers(Medium::Page),
+            rows: table.lines(Medium::Page).take(max_rows).map(|line| line.cells).collect(),
             footers: table.footers(Medium::Page),
             is_text: table.text_columns(),
         }
     }
 
-    fn in_panels(&self, class: &str, most_digits: usize) -> Markup {
-        let widths: Vec<_> = (0..self.titles.len()).map(|column| self.width(column)).collect();
+    fn in_panels(&self, class: &str, max_digits: usize) -> Markup {
+        let widths: Vec<_> = (0..self.headers.len()).map(|column| self.width(column)).collect();
         html! {
-            @for panel in panels(&widths, &self.headings, most_digits) {
+            @for panel in panels(&widths, &self.headings, max_digits) {
                 div class=(class) { (self.panel(&panel)) }
             }
         }
@@ -139,7 +139,7 @@ impl Sheet {
     fn width(&self, column: usize) -> usize {
         let cells = self.rows.iter().chain(&self.footers).map(|cells| cells[column].as_str());
         let room = |text: &str| if self.wraps(column, text) { TEXT_DIGITS } else { text.width() };
-        CELL_PADDING + cells.chain(self.titles[column].split(' ')).map(room).max().unwrap_or(0)
+        CELL_PADDING + cells.chain(self.headers[column].split(' ')).map(room).max().unwrap_or(0)
     }
 
     /// Long text wraps. A code such as an account number stays whole, unless it names the row.
@@ -169,7 +169,7 @@ impl Sheet {
                     }
                     tr {
                         @for &column in columns {
-                            th.text[self.is_text[column]] scope="col" { (self.titles[column]) }
+                            th.text[self.is_text[column]] scope="col" { (self.headers[column]) }
                         }
                     }
                 }
@@ -188,7 +188,7 @@ impl Sheet {
                 tr {
                     @for &column in columns {
                         @let cell = &cells[column];
-                        @let is_role = self.titles[column] == "Role" && !cell.is_empty();
+                        @let is_role = self.headers[column] == "Role" && !cell.is_empty();
                         td.text[self.is_text[column]].long[self.wraps(column, cell)].role[is_role] {
                             (cell)
                         }

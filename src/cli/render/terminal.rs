@@ -81,7 +81,7 @@ fn styled_lines(table: &Table) -> impl Iterator<Item = (Vec<String>, Style)> {
         (line.cells, style)
     });
     let footers = table.footers(Medium::Terminal).into_iter().map(bold);
-    [bold(table.titles(Medium::Terminal))].into_iter().chain(rows).chain(footers)
+    [bold(table.headers(Medium::Terminal))].into_iter().chain(rows).chain(footers)
 }
 
 /// Each list has one entry for each column.

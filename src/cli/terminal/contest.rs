@@ -19,7 +19,7 @@ use crate::proto::{ComputePowerRequest, SplitPaymentRequest};
 const VALUES_IN_A_PIECE: usize = 1 << 17;
 
 /// The most queries that are held at a time.
-const MOST_QUERIES: usize = 4 * VALUES_IN_A_PIECE;
+const MAX_QUERIES: usize = 4 * VALUES_IN_A_PIECE;
 
 const PAYMENT: &str = "100";
 
@@ -76,7 +76,7 @@ fn counts(tokens: &mut Tokens, options: &Options, connection: &Connection) -> Ou
 
     let mut counts = Vec::new();
     while queries.left > 0 {
-        let batch = queries.take(options.batch_size().min(MOST_QUERIES), tokens, number)?;
+        let batch = queries.take(options.batch_size().min(MAX_QUERIES), tokens, number)?;
         let mut counter = Counter::new(connection, &batch, options);
         for piece in &pieces {
             counter.add(piece)?;
@@ -165,7 +165,7 @@ fn decimal(tokens: &Tokens) -> Outcome<String> {
     }
 }
 
-/// Puts the line on a refusal of the input. Contest text takes no options, so it gets no remedies.
+/// Puts the line on a refusal of the input. Contest text takes no options, so it gets no suggestions.
 fn on_line(failure: Failure, origin: &Origin, line: u64) -> Failure {
     match failure {
         Failure::Input(error) => origin.wrong_at(error.code, line, error.text),

@@ -2,7 +2,7 @@
 
 mod answer;
 
-pub(in crate::cli) use self::answer::{Kept, SplitAnswer, Titles};
+pub(in crate::cli) use self::answer::{Headers, Kept, SplitAnswer};
 use super::statement::payment;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::message::{Code, Message, Suggestion};
@@ -34,28 +34,28 @@ impl SplitAnswer {
         table
             .add(|i| Cell::Text(name_or_position(&payouts[i].name, i)))
             .key("name")
-            .title("Name")
+            .header("Name")
             .footer("Total");
         table
             .add(|i| Cell::Exact(request.contributions[i].as_str().into()))
             .key("contribution")
-            .title("Put in")
+            .header("Put in")
             .footer_with(|| sum_of(&request.contributions));
         if !request.portions.is_empty() {
-            table.add(|i| Cell::exact(&request.portions[i])).title("Portion");
+            table.add(|i| Cell::exact(&request.portions[i])).header("Portion");
         }
-        table.add(|i| Cell::Share(payouts[i].share)).key("share").title("Share");
+        table.add(|i| Cell::Share(payouts[i].share)).key("share").header("Share");
         table
             .add(|i| Cell::Exact(payouts[i].amount.as_str().into()))
             .key("amount")
-            .title("Payout")
+            .header("Payout")
             .footer_with(|| self.paid_out());
         if !request.caps.is_empty() || !request.minimum.is_empty() {
             let bound = |i: usize| Cell::Text(bound_name(payouts[i].bound()).into());
-            table.add(bound).key("bound").title("Note");
+            table.add(bound).key("bound").header("Note");
         }
         for kept in &self.kept {
-            table.add_kept(&kept.title, |i| &kept.cells[i]);
+            table.add_kept(&kept.header, |i| &kept.cells[i]);
         }
         table
     }

@@ -18,11 +18,11 @@ use crate::cli::client::{Connection, Interest};
 use crate::cli::format::{Memory, Pool};
 
 /// A table of 128 MiB, and room for the form. page/tables.js refuses a larger file before sending it.
-const MOST_UPLOAD_BYTES: usize = 129 << 20;
+const MAX_UPLOAD_BYTES: usize = 129 << 20;
 const TOO_LARGE: &str = "That is past the page's limit of 128 MiB. The command line has none.";
 
 /// Each holds its upload in memory. Any further job waits its turn.
-const MOST_JOBS: usize = 4;
+const MAX_JOBS: usize = 4;
 
 /// An upload that stalls gives its turn up after this long.
 const LONGEST_UPLOAD: Duration = Duration::from_secs(120);
@@ -68,7 +68,7 @@ pub(super) fn router(rules: Guard, connection: Connection) -> Router {
     }
     let shared = Shared {
         connection: Mutex::new(connection),
-        turns: Arc::new(Semaphore::new(MOST_JOBS)),
+        turns: Arc::new(Semaphore::new(MAX_JOBS)),
         pool: Pool::default(),
     };
     router.layer(axum::middleware::from_fn_with_state(rules, guard)).with_state(Arc::new(shared))
@@ -78,12 +78,12 @@ pub(super) fn router(rules: Guard, connection: Connection) -> Router {
 async fn answer(State(shared): State<Arc<Shared>>, request: Request) -> Response {
     let length = request.headers().get(header::CONTENT_LENGTH);
     let length = length.and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
-    if length.is_some_and(|length| length > MOST_UPLOAD_BYTES as u64) {
+    if length.is_some_and(|length| length > MAX_UPLOAD_BYTES as u64) {
         return (StatusCode::PAYLOAD_TOO_LARGE, TOO_LARGE).into_response();
     }
     let turn = shared.turns.clone().acquire_owned().await.expect("it is never closed");
 
-    let upload = axum::body::to_bytes(request.into_body(), MOST_UPLOAD_BYTES);
+    let upload = axum::body::to_bytes(request.into_body(), MAX_UPLOAD_BYTES);
     let body = match tokio::time::timeout(LONGEST_UPLOAD, upload).await {
         Ok(Ok(body)) => body,
         Ok(Err(_)) => return (StatusCode::PAYLOAD_TOO_LARGE, TOO_LARGE).into_response(),

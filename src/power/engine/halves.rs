@@ -13,10 +13,10 @@ use crate::error::Result;
 use crate::power::model::Reduced;
 
 /// Beyond this a single sweep would hold up a cancel for too long.
-const MOST_VOTERS: usize = 46;
+const MAX_VOTERS: usize = 46;
 
 pub(crate) fn cost(voters: usize) -> Cost {
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Cost::HOPELESS;
     }
     let subsets = subsets_listed(voters);

@@ -13,7 +13,7 @@ use crate::power::model::Threshold;
 
 /// The voters whose subsets are the 64 bits of a word. The others are "outer" voters.
 const INNER: usize = 6;
-const MOST_VOTERS: usize = 36;
+const MAX_VOTERS: usize = 36;
 
 /// The words of one task, which fit a core's own cache.
 const TASK: usize = 1 << 12;
@@ -32,7 +32,7 @@ const WITH_VOTER: [u64; INNER] = [
 pub(crate) fn cost(ways: &[Vec<Threshold>], passes: usize) -> Cost {
     let voters = ways[0][0].weights.len();
     let rules = ways.iter().flatten().count() as f64;
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Cost::HOPELESS;
     }
     let words = (voters.saturating_sub(INNER) as f64).exp2();
@@ -157,7 +157,7 @@ impl Lattice {
     ) -> Result<Vec<S>> {
         let words = &self.words[..];
         workers.fold((0..words.len()).step_by(TASK), start, |state, first| {
-            let mut critical = [0; MOST_VOTERS];
+            let mut critical = [0; MAX_VOTERS];
             vectorised(
                 #[inline(always)]
                 || {
@@ -184,7 +184,7 @@ impl Lattice {
         &self,
         words: &[u64],
         index: usize,
-        critical: &'a mut [u64; MOST_VOTERS],
+        critical: &'a mut [u64; MAX_VOTERS],
     ) -> &'a [u64] {
         let winning = words[index];
         let (inner, outer) = critical.split_at_mut(INNER);

@@ -9,7 +9,7 @@ use super::width::{self, Count, with_count};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
 use crate::machine::bits;
-use crate::power::model::{MOST_WIDE_VOTERS, Threshold};
+use crate::power::model::{MAX_WIDE_VOTERS, Threshold};
 
 pub(crate) struct Query {
     pub most: usize,
@@ -114,7 +114,7 @@ pub(crate) fn from_lattice(
 pub(crate) fn table_cost(rule: &Threshold) -> Cost {
     let voters = rule.weights.len();
     let total = rule.total() as f64;
-    if voters > MOST_WIDE_VOTERS {
+    if voters > MAX_WIDE_VOTERS {
         return Cost::HOPELESS;
     }
     let sets = (voters as f64 + 1.0).powi(2);

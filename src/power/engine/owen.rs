@@ -11,10 +11,10 @@ use crate::error::Result;
 use crate::power::model::{Game, Threshold};
 
 /// The most voters whose subsets are listed.
-const MOST_LISTED: usize = 24;
+const MAX_LISTED: usize = 24;
 
 /// The most blocs whose subsets are sorted and searched.
-const MOST_SEARCHED: usize = 20;
+const MAX_SEARCHED: usize = 20;
 
 /// The subsets between two looks at the cancel flag: where each is a lookup, and where each is a search.
 const LOOKUPS_PER_CHECK: u64 = 1 << 20;
@@ -81,7 +81,7 @@ impl OwenEngine {
 
 /// How many subsets so many voters have, or infinity where they are too many to list.
 fn subsets(voters: usize) -> f64 {
-    if voters > MOST_LISTED { f64::INFINITY } else { (voters as f64).exp2() }
+    if voters > MAX_LISTED { f64::INFINITY } else { (voters as f64).exp2() }
 }
 
 /// The price of [`worth_by_halves`].
@@ -97,7 +97,7 @@ fn halves_cost(blocs: usize, members: usize) -> Cost {
 
 /// How many of the other blocs are in the half that is searched.
 fn searched_blocs(blocs: usize, members: usize) -> usize {
-    blocs.min((blocs + members) / 2).min(MOST_SEARCHED)
+    blocs.min((blocs + members) / 2).min(MAX_SEARCHED)
 }
 
 /// The worth of every subset of the members, by trying it with every subset of the other blocs.

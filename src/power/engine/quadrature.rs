@@ -15,10 +15,10 @@ use crate::machine::{Buffer, vectorised};
 use crate::power::model::Reduced;
 
 /// More voters than any table of this kind could serve, refused before their nodes are made.
-const MOST_VOTERS: usize = 20_000;
+const MAX_VOTERS: usize = 20_000;
 
 pub(crate) fn cost(game: &Reduced) -> Cost {
-    if game.weights.len() > MOST_VOTERS {
+    if game.weights.len() > MAX_VOTERS {
         return Cost::HOPELESS;
     }
     let voters = game.weights.len() as f64;

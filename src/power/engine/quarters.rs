@@ -22,13 +22,13 @@ use crate::power::model::Reduced;
 const INDEX_BITS: u32 = 16;
 
 /// With the voter who is added, the coalitions still number less than 2^64.
-const MOST_VOTERS: usize = 62;
+const MAX_VOTERS: usize = 62;
 
 /// The pairs in a piece, as a multiple of those that it takes to find them.
 const PAIRS_PER_STEP: usize = 16;
 
 pub(crate) fn cost(voters: usize) -> Cost {
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Cost::HOPELESS;
     }
     let sums = rates::QUARTERS_SUM * ((voters + 1).div_ceil(4) as f64).exp2();
@@ -58,11 +58,11 @@ fn swings_at_a_majority(weights: &[u128], workers: &Workers) -> Result<Vec<u64>>
     let quota = (first_total + second_total).div_ceil(2);
     let sides = [Side::new(second, quota), Side::new(first, second_total)];
     let [lighter, _] = Piece::whole(&sides).cut_above(first_total / 2 + second_total, &sides);
-    let most_pairs = PAIRS_PER_STEP * sides.iter().map(|side| side.outer.sums.len()).sum::<usize>();
+    let max_pairs = PAIRS_PER_STEP * sides.iter().map(|side| side.outer.sums.len()).sum::<usize>();
 
     let tallies = workers.fold(
-        cut_into_pieces(lighter, &sides, most_pairs, workers)?,
-        || MarginTally::new(&sides, most_pairs),
+        cut_into_pieces(lighter, &sides, max_pairs, workers)?,
+        || MarginTally::new(&sides, max_pairs),
         |tally, piece| {
             tally.enter(piece);
             Ok(())
@@ -194,13 +194,13 @@ impl Piece {
 fn cut_into_pieces(
     whole: Piece,
     sides: &[Side; 2],
-    most_pairs: usize,
+    max_pairs: usize,
     workers: &Workers,
 ) -> Result<Vec<Piece>> {
     let mut pieces = Vec::new();
     let mut pending = vec![whole];
     while !pending.is_empty() {
-        pieces.extend(pending.extract_if(.., |piece| piece.pairs <= most_pairs));
+        pieces.extend(pending.extract_if(.., |piece| piece.pairs <= max_pairs));
         let halve = |piece: Piece| Ok(piece.cut_above(piece.lowest.midpoint(piece.highest), sides));
         pending = workers.map(pending, halve)?.into_flattened();
     }
@@ -247,9 +247,9 @@ struct MarginTally<'a> {
 }
 
 impl<'a> MarginTally<'a> {
-    fn new(sides: &'a [Side; 2], most_pairs: usize) -> Self {
+    fn new(sides: &'a [Side; 2], max_pairs: usize) -> Self {
         let zeros = |side: &Side| [&side.outer, &side.inner].map(|part| vec![0; part.sums.len()]);
-        let buffer = || Vec::with_capacity(most_pairs);
+        let buffer = || Vec::with_capacity(max_pairs);
         Self { sides, margins: sides.each_ref().map(zeros), items: buffer(), spare: buffer() }
     }
 

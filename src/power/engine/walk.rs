@@ -9,7 +9,7 @@
 use super::width::{self, Count, with_count};
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::model::MOST_WIDE_VOTERS;
+use crate::power::model::MAX_WIDE_VOTERS;
 
 /// The rows of a walk's tables.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub(crate) struct Walk {
 
 /// `end` is the weight at which a path ends.
 pub(crate) fn cost(weights: &[u128], end: u128, rows: Rows) -> Cost {
-    if weights.len() > MOST_WIDE_VOTERS {
+    if weights.len() > MAX_WIDE_VOTERS {
         return Cost::HOPELESS;
     }
     let voters = weights.len();

@@ -20,7 +20,7 @@ const PLAN_BYTES: f64 = 100.0;
 /// The price of writing a full shortlist out. The search pays for the counts.
 pub(super) fn cost(game: &Game) -> Cost {
     let voters = game.voters() as f64;
-    let digits = banzhaf::most_digits(game.voters());
+    let digits = banzhaf::max_digits(game.voters());
     // The quota and the winning coalitions take no more room than one more voter.
     let bytes = PLAN_BYTES + (voters + 1.0) * (VOTER_BYTES + f64::from(game.places) + digits);
     let voter = rates::COUNTED_VOTER + rates::COUNTED_DIGIT_PAIR * (digits * digits);

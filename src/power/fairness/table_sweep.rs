@@ -17,7 +17,7 @@ use crate::machine::vectorised;
 use crate::power::engine::counts::Counts;
 use crate::power::engine::cumulative;
 use crate::power::engine::width::{self, Count, InFull};
-use crate::power::model::{MOST_WIDE_VOTERS, common_factor};
+use crate::power::model::{MAX_WIDE_VOTERS, common_factor};
 use crate::power::report::Deviation;
 
 /// The quotas in a block, and in the part of it whose tallies fit the nearest cache.
@@ -44,7 +44,7 @@ pub(super) fn price(weights: &[u128]) -> SweepPrice {
     let entry = (rates::SCALAR_STEP + width::table(voters, len).updates(1.0)) * (3.0 * n)
         + rates::SHARED_BYTE * (2.0 * width::bytes(voters));
     let rows = rates::SHARED_BYTE * (n * (200.0 + 8.0 * (len + PART as f64).min(BLOCK as f64)));
-    let once = if voters > MOST_WIDE_VOTERS { Cost::HOPELESS } else { entry * len + rows };
+    let once = if voters > MAX_WIDE_VOTERS { Cost::HOPELESS } else { entry * len + rows };
     SweepPrice { once, each: rates::QUOTA_TRIAL + (rates::QUOTA_VOTER + addition * 4.0) * n }
 }
 

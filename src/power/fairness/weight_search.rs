@@ -14,7 +14,7 @@ use crate::decimal::{Decimal, write_short};
 use crate::error::{Error, Result, quoted};
 use crate::power::engine::counts::Counts;
 use crate::power::engine::width::{self, Count, with_count};
-use crate::power::model::{Game, MOST_WIDE_VOTERS, Threshold};
+use crate::power::model::{Game, MAX_WIDE_VOTERS, Threshold};
 use crate::power::report::{Plan, Report};
 use crate::power::request::{Goal, WeightSearch};
 use crate::power::warning::Warning;
@@ -49,7 +49,7 @@ impl WeightJob {
     ) -> Result<(Self, Cost)> {
         const ADVICE: &str = "hand out fewer votes, or use fewer voters";
         let tolerance = parse_tolerance(goal.tolerance.as_deref(), "fairness.tolerance")?;
-        if game.voters() > MOST_WIDE_VOTERS {
+        if game.voters() > MAX_WIDE_VOTERS {
             limits.check(&Cost::HOPELESS, ADVICE)?;
         }
         let tiers = Tiers::new(target);

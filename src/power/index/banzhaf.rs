@@ -21,14 +21,14 @@ pub(crate) fn cost(game: &Game) -> Cost {
     let voters = game.voters() as f64;
     // The winning coalitions are one more long count to write.
     let swinging = swinging as f64 + 1.0;
-    let digits = most_digits(game.voters());
+    let digits = max_digits(game.voters());
     let writing = rates::COUNTED_DIGIT_PAIR * ((classes as f64 + 1.0) * digits * digits);
     let written = rates::COUNTED_VOTER * voters + rates::COUNTED_DIGIT * (swinging * digits);
     rates::REPORT_START + writing + written
 }
 
 /// The most decimal digits in a count of the coalitions of so many voters.
-pub(crate) fn most_digits(voters: usize) -> f64 {
+pub(crate) fn max_digits(voters: usize) -> f64 {
     voters as f64 * std::f64::consts::LOG10_2 + 1.0
 }
 

@@ -5,7 +5,7 @@ use super::quota::Quota;
 use super::reduced::Reduced;
 use super::rivals;
 use super::sliding::Sliding;
-use super::threshold::{MOST_VOTERS_IN_CLASSES, Threshold};
+use super::threshold::{MAX_VOTERS_IN_CLASSES, Threshold};
 use crate::budget::Limits;
 use crate::decimal::{self, Scaled};
 use crate::error::{Error, Result, one_each_or_none};
@@ -139,11 +139,11 @@ fn check_number_of_rules(request: &Request, voters: usize, limits: &Limits) -> R
     let all = required + request.alternatives.iter().map(|way| way.len().max(1)).sum::<usize>();
     Limits::check_length("also_required", "rules", required, limits.rules)?;
     Limits::check_length("alternatives", "rules", all, limits.rules)?;
-    if all > 1 && voters > MOST_VOTERS_IN_CLASSES {
+    if all > 1 && voters > MAX_VOTERS_IN_CLASSES {
         let problem = format!(
-            "{voters} voters, and several rules are limited to {MOST_VOTERS_IN_CLASSES}; use one rule"
+            "{voters} voters, and several rules are limited to {MAX_VOTERS_IN_CLASSES}; use one rule"
         );
-        return Err(Error::too_many_voters(problem, MOST_VOTERS_IN_CLASSES, voters));
+        return Err(Error::too_many_voters(problem, MAX_VOTERS_IN_CLASSES, voters));
     }
     Ok(())
 }

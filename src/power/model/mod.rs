@@ -14,5 +14,5 @@ pub(crate) use self::quota::Quota;
 pub(super) use self::reduced::{Reduced, common_factor};
 pub(super) use self::rivals::position;
 pub(super) use self::sliding::Sliding;
-pub(super) use self::threshold::{MOST_VOTERS_IN_CLASSES, MOST_WIDE_VOTERS, Threshold};
+pub(super) use self::threshold::{MAX_VOTERS_IN_CLASSES, MAX_WIDE_VOTERS, Threshold};
 pub(super) use self::trimmed::TrimmedGame;

@@ -91,12 +91,12 @@ impl Reduced {
 
     /// About a thousandth of the steps that the quicker way to count would take.
     fn steps_to_seek_dummies(&self) -> usize {
-        const MOST_STEPS: u128 = 1 << 16;
+        const MAX_STEPS: u128 = 1 << 16;
 
         let voters = self.weights.len();
         let by_table = self.quota.saturating_mul(voters as u128);
         let by_halves = 1 << (voters / 2 + 5).min(99);
-        (by_table.min(by_halves) / 1024).clamp(2, MOST_STEPS) as usize
+        (by_table.min(by_halves) / 1024).clamp(2, MAX_STEPS) as usize
     }
 
     pub fn total(&self) -> u128 {

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::power::request::Rivals;
 
 /// A voter's rivals are the bits of one word.
-const MOST_VOTERS: usize = 64;
+const MAX_VOTERS: usize = 64;
 
 /// Each voter's rivals, or nothing where nobody has any.
 pub(super) fn masks(rivals: &[Rivals], voters: usize) -> Result<Vec<u64>> {
@@ -19,10 +19,10 @@ pub(super) fn masks(rivals: &[Rivals], voters: usize) -> Result<Vec<u64>> {
             if other == voter {
                 return Err(Error::invalid(field, "a voter cannot be its own rival"));
             }
-            if voters > MOST_VOTERS {
+            if voters > MAX_VOTERS {
                 let problem =
                     format!("{voters} voters are too many to have rivals; join some into one");
-                return Err(Error::too_many_voters(problem, MOST_VOTERS, voters));
+                return Err(Error::too_many_voters(problem, MAX_VOTERS, voters));
             }
             masks.resize(voters, 0);
             masks[voter] |= 1 << other;

@@ -35,8 +35,8 @@ impl Threshold {
 
 /// The most voters for an engine that counts in integers of a fixed width: all that count by size
 /// or serve a search. Their counts also fit a float's range.
-pub(crate) const MOST_WIDE_VOTERS: usize = 1000;
+pub(crate) const MAX_WIDE_VOTERS: usize = 1000;
 
 /// The most voters for the engine that counts by classes, and so for several rules. Its table of
 /// chances grows with their square, and is then at most 50 MB.
-pub(crate) const MOST_VOTERS_IN_CLASSES: usize = 5000;
+pub(crate) const MAX_VOTERS_IN_CLASSES: usize = 5000;

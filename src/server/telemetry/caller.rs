@@ -10,7 +10,7 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 pub(in crate::server) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 
-const MOST_ID_BYTES: usize = 128;
+const MAX_ID_BYTES: usize = 128;
 
 pub(in crate::server) struct Caller {
     /// There is none for a call from within the process.
@@ -35,7 +35,7 @@ impl Caller {
 
 fn is_plain(id: &[u8]) -> bool {
     let is_printable = |byte: &u8| (b' '..=b'~').contains(byte);
-    (1..=MOST_ID_BYTES).contains(&id.len()) && id.iter().all(is_printable)
+    (1..=MAX_ID_BYTES).contains(&id.len()) && id.iter().all(is_printable)
 }
 
 /// Reads `VERSION-TRACE-PARENT-FLAGS`, as W3C Trace Context has it.

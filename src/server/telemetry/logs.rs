@@ -10,14 +10,14 @@ use tracing_subscriber::prelude::*;
 use crate::server::config::{Config, LogFormat};
 
 /// Lines are dropped while this many are waiting.
-const MOST_WAITING_LINES: usize = 16_384;
+const MAX_WAITING_LINES: usize = 16_384;
 
 const PAUSE_AFTER_BATCH: Duration = Duration::from_millis(5);
 
 /// Lines go through a thread of their own, so that a stalled reader never holds up a call.
 pub(in crate::server) fn start(config: &Config) -> WorkerGuard {
     let (writer, guard) = NonBlockingBuilder::default()
-        .buffered_lines_limit(MOST_WAITING_LINES)
+        .buffered_lines_limit(MAX_WAITING_LINES)
         .finish(Batched(BufWriter::new(io::stderr())));
     let lines =
         tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(false).with_target(false);

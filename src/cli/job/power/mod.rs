@@ -148,7 +148,7 @@ impl Inquiry<'_> {
 
         let labels = Labels {
             colours: self.voters.now.colours.clone(),
-            rule_titles: self.options.rule_names(),
+            rule_names: self.options.rule_names(),
             headers: self.headers.clone(),
             is_census: self.voters.now.is_census,
         };
@@ -187,7 +187,7 @@ impl Inquiry<'_> {
         let called = self.context.connection.call(&request);
         let mut reply = called.map_err(|failure| match failure {
             Failure::Input(mut error) if error.code == Code::TooCostly => {
-                error.suggestions.extend(rounding::remedy(&request));
+                error.suggestions.extend(rounding::suggestion(&request));
                 Failure::Input(error)
             }
             Failure::Field(field) if veto::is_unavoidable(&field) => {

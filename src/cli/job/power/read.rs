@@ -28,10 +28,10 @@ pub(super) fn from_lists(options: &Options) -> Outcome<Input> {
     one_each_or_none(Opt::Names, names.len(), weights.len())?;
     one_each_or_none(Opt::Populations, populations.len(), weights.len())?;
     one_each_or_none(Opt::Headcounts, headcounts.len(), weights.len())?;
-    if let Some(title) = options.rule_columns().next() {
+    if let Some(header) = options.rule_columns().next() {
         return Err(Failure::input(
             Code::UnknownColumn,
-            format_args!("the column {} needs a table", quoted(title)),
+            format_args!("the column {} needs a table", quoted(header)),
         ));
     }
     let voters = Voters {

@@ -122,7 +122,7 @@ fn game(options: &Options, voters: &Voters, place: usize) -> ComputePowerRequest
     let rule = |clause: &Clause| Rule {
         quota: clause.quota.clone(),
         weights: match &clause.column {
-            Some(title) => voters.weights_of_rule(title).to_vec(),
+            Some(header) => voters.weights_of_rule(header).to_vec(),
             None => Vec::new(),
         },
     };

@@ -15,7 +15,7 @@ use crate::server;
 const ADVISED_DIGITS: [i32; 4] = [5, 4, 3, 2];
 
 /// Advice must leave the largest voter this many units, or it would be another game altogether.
-const FEWEST_UNITS: f64 = 10.0;
+const MIN_UNITS: f64 = 10.0;
 
 /// Rounds each voter's votes to the nearest multiple of `unit`, and halves upward.
 pub(super) fn apply(voters: &mut Voters, unit: &str, log: &Log) -> Outcome<()> {
@@ -53,7 +53,7 @@ fn rounded(number: Decimal, step: Decimal) -> String {
 }
 
 /// The finest rounding with which a request that was too costly would fit the default limits.
-pub(super) fn remedy(request: &ComputePowerRequest) -> Option<Suggestion> {
+pub(super) fn suggestion(request: &ComputePowerRequest) -> Option<Suggestion> {
     let weights = request.weights.iter().map(|weight| Decimal::parse(weight, ""));
     let weights: Vec<Decimal> = weights.collect::<Result<_, _>>().ok()?;
     let finest = weights.iter().filter(|it| it.digits > 0).map(|it| it.exponent).min()?;
@@ -64,7 +64,7 @@ pub(super) fn remedy(request: &ComputePowerRequest) -> Option<Suggestion> {
     let largest = sizes().fold(0.0, f64::max);
     for digits in ADVISED_DIGITS {
         let exponent = total.log10().ceil() as i32 - digits;
-        if exponent <= finest || largest < FEWEST_UNITS * 10f64.powi(exponent) {
+        if exponent <= finest || largest < MIN_UNITS * 10f64.powi(exponent) {
             continue;
         }
         let step = Decimal { negative: false, digits: 1, exponent, written_places: 0 };

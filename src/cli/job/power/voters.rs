@@ -8,7 +8,7 @@ use crate::cli::options::Opt;
 use crate::error::quoted;
 
 /// An error lists this many of the names that there are.
-const MOST_NAMES_SHOWN: usize = 12;
+const MAX_NAMES_SHOWN: usize = 12;
 
 /// Each list here has one entry for each row of voters, or is empty.
 #[derive(Clone, Default)]
@@ -18,7 +18,7 @@ pub(super) struct Voters {
     pub weights: Vec<Vec<String>>,
     /// Likewise for somebody else's plan, if there is one.
     pub compared: Vec<Vec<String>>,
-    /// The columns that further rules count, by the titles that those give.
+    /// The columns that further rules count, by the headers that those give.
     pub rule_weights: BTreeMap<String, RuleWeights>,
     pub populations: Vec<String>,
     pub headcounts: Vec<u32>,
@@ -40,8 +40,8 @@ pub(super) enum RuleWeights {
 }
 
 impl Voters {
-    pub fn weights_of_rule(&self, title: &str) -> &[String] {
-        match &self.rule_weights[title] {
+    pub fn weights_of_rule(&self, header: &str) -> &[String] {
+        match &self.rule_weights[header] {
             RuleWeights::Votes(place) => &self.weights[*place],
             RuleWeights::Own(weights) => weights,
         }
@@ -91,9 +91,9 @@ impl Voters {
             [only] => Ok(Some(only)),
             _ => {
                 let cause = format!("several voters are called {}", quoted(name));
-                let remedy =
+                let suggestion =
                     Suggestion::option(Opt::SumBy).when("they are rows of one holder in a table");
-                Err(Message::invalid(option, cause).suggest(remedy).into())
+                Err(Message::invalid(option, cause).suggest(suggestion).into())
             }
         }
     }
@@ -121,11 +121,11 @@ impl Voters {
     }
 
     pub fn no_such_voter(&self, name: &str, option: Opt) -> Failure {
-        let shown = self.names.iter().take(MOST_NAMES_SHOWN).map(|name| quoted(name));
+        let shown = self.names.iter().take(MAX_NAMES_SHOWN).map(|name| quoted(name));
         let shown = shown.collect::<Vec<_>>().join(", ");
         let hint = match self.names.len() {
             0 => "without names, give a position from 1".to_owned(),
-            1..=MOST_NAMES_SHOWN => format!("there are {shown}"),
+            1..=MAX_NAMES_SHOWN => format!("there are {shown}"),
             _ => format!("there are {shown}, ..."),
         };
         let cause = format!("no voter is called {}; {hint}", quoted(name.trim()));

@@ -22,9 +22,9 @@ pub(in crate::cli) struct Counter<'a> {
     percentile: Option<Percentile>,
     batch_size: usize,
     queries: Vec<QueryBatch>,
-    /// The values not yet sent. They go once there are `most_values`.
+    /// The values not yet sent. They go once there are `max_values`.
     values: Numbers,
-    most_values: usize,
+    max_values: usize,
     value_count: u32,
     counts: Counts,
 }
@@ -63,7 +63,7 @@ impl<'a> Counter<'a> {
                 .map(batch)
                 .collect(),
             values: Numbers::default(),
-            most_values: batch_size.min(CACHED_VALUES.max(VALUES_FOR_A_QUERY * queries.len())),
+            max_values: batch_size.min(CACHED_VALUES.max(VALUES_FOR_A_QUERY * queries.len())),
             value_count: 0,
             counts: Counts { at_most: vec![0; queries.len()], below: vec![0; queries.len()] },
         }
@@ -73,7 +73,7 @@ impl<'a> Counter<'a> {
         let more = values.len() as u32;
         self.value_count = self.value_count.checked_add(more).ok_or_else(too_many_values)?;
         self.values.extend(values);
-        if self.values.len() >= self.most_values {
+        if self.values.len() >= self.max_values {
             self.flush()?;
         }
         Ok(())

@@ -20,7 +20,7 @@ use crate::cli::message::{Code, Failure, Message, Outcome};
 use crate::cli::number::{Number, Numbers};
 use crate::cli::options::Options;
 use crate::cli::table::measurements::Sink;
-use crate::cli::view::rank::{Described, MOST_CURVES, RankAnswer, Ranked, Reservoir};
+use crate::cli::view::rank::{Described, MAX_CURVES, RankAnswer, Ranked, Reservoir};
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::percentile::Ties;
 
@@ -118,7 +118,7 @@ fn rank_each_group(
 fn largest_groups(store: &Store) -> Vec<&Vec<String>> {
     let mut groups: Vec<_> = store.groups().collect();
     groups.sort_by_key(|(_, group)| Reverse(group.count));
-    groups.into_iter().take(MOST_CURVES).map(|(label, _)| label).collect()
+    groups.into_iter().take(MAX_CURVES).map(|(label, _)| label).collect()
 }
 
 /// Counts values, and keeps a sample of them if there is to be a chart.

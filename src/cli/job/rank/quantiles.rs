@@ -15,7 +15,7 @@ use crate::rank::quantile::{Share, quantiles};
 use crate::rank::select::{Bracket, Passes, Value, sift_in_parallel, sift_through};
 
 /// The most values that are held at once, for a message or for one bracket of a pass.
-const MOST_HELD: usize = 1 << 19;
+const MAX_HELD: usize = 1 << 19;
 
 pub(super) struct Quantiles<'a> {
     pub connection: &'a Connection,
@@ -28,7 +28,7 @@ impl Quantiles<'_> {
     /// Whether one message holds all of a group's values, each exactly.
     pub fn are_sent(&self, group: &Group) -> bool {
         let is_mixed = group.has_reals && group.has_long_integers;
-        group.count <= self.batch_size.min(MOST_HELD) && !is_mixed
+        group.count <= self.batch_size.min(MAX_HELD) && !is_mixed
     }
 
     pub fn of(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
@@ -76,7 +76,7 @@ impl Quantiles<'_> {
         };
         let sample: Vec<T> = group.sample.iter().copied().map(T::from_number).collect();
         let find = |positions: &[usize]| {
-            Passes::new(positions, group.count, &sample, MOST_HELD).run(pass, &never_cancelled)
+            Passes::new(positions, group.count, &sample, MAX_HELD).run(pass, &never_cancelled)
         };
         let method = self.method.of_solver().unwrap_or_default();
         quantiles(&shares, method, group.count, &never_cancelled, find)

@@ -15,7 +15,7 @@ use crate::cli::number::{EXACT_IN_A_DOUBLE, Number, Numbers};
 use crate::cli::options::Opt;
 use crate::cli::table::measurements::Sink;
 
-const MOST_GROUPS: usize = 100_000;
+const MAX_GROUPS: usize = 100_000;
 
 /// The first values stay in memory, where they take 48 MiB.
 const RESIDENT_VALUES: usize = 6 << 20;
@@ -28,7 +28,7 @@ const SMALL_PIECE: usize = 1 << 12;
 
 /// A group's sample starts with one value in this many, and is thinned to stay below the limit.
 const FIRST_STRIDE: usize = 256;
-const MOST_SAMPLED: usize = 1 << 15;
+const MAX_SAMPLED: usize = 1 << 15;
 
 const WRITE_BUFFER_BYTES: usize = 1 << 16;
 
@@ -72,7 +72,7 @@ impl Group {
             Some(place) => Number::Real(numbers.reals[place]),
         };
         self.sample.extend((first..numbers.len()).step_by(stride).map(nth));
-        if self.sample.len() > MOST_SAMPLED {
+        if self.sample.len() > MAX_SAMPLED {
             self.sample = self.sample.iter().copied().step_by(2).collect();
             self.thinnings += 1;
         }
@@ -141,10 +141,10 @@ fn no_room(error: io::Error) -> Failure {
 
 fn too_many_groups() -> Failure {
     let cause = format!(
-        "there are more groups than the limit of {MOST_GROUPS}; group by a column with fewer values"
+        "there are more groups than the limit of {MAX_GROUPS}; group by a column with fewer values"
     );
-    let remedy = Suggestion::option(Opt::Where).to("pick some rows");
-    Message::error(Code::TooLarge, cause).about(Opt::By).suggest(remedy).into()
+    let suggestion = Suggestion::option(Opt::Where).to("pick some rows");
+    Message::error(Code::TooLarge, cause).about(Opt::By).suggest(suggestion).into()
 }
 
 impl Store {
@@ -223,7 +223,7 @@ impl Store {
         if let Some(place) = self.groups.get_index_of(&Borrowed(labels)) {
             return Ok(&mut self.groups[place]);
         }
-        if self.groups.len() == MOST_GROUPS {
+        if self.groups.len() == MAX_GROUPS {
             return Err(too_many_groups());
         }
         let labels = labels.iter().map(|&label| label.to_owned()).collect();

@@ -10,7 +10,7 @@ use crate::cli::options::{Format, Opt, Options};
 use crate::cli::table::{Origin, Places, Reading, Role, Roster, Table};
 use crate::cli::text::is_zero;
 use crate::cli::total::Total;
-use crate::cli::view::split::{Kept, SplitAnswer, Titles};
+use crate::cli::view::split::{Headers, Kept, SplitAnswer};
 use crate::decimal::Decimal;
 use crate::proto::SplitPaymentRequest;
 use crate::proto::split_payment_request::{Basis, Rounding};
@@ -22,7 +22,7 @@ struct People {
     portions: Vec<String>,
     caps: Vec<String>,
     kept: Vec<Kept>,
-    titles: Titles,
+    headers: Headers,
     /// Where they came from a table.
     places: Option<Places>,
     left_out: Vec<(u64, String, &'static str)>,
@@ -77,7 +77,7 @@ pub(super) fn answer(
         request,
         reply,
         kept: people.kept,
-        titles: people.titles,
+        headers: people.headers,
         common_cap: options.cap.clone(),
         statement: context.statement(people.left_out),
     };
@@ -112,7 +112,7 @@ fn from_lists(options: &Options) -> People {
         portions: options.portions.clone(),
         caps: Vec::new(),
         kept: Vec::new(),
-        titles: Titles::default(),
+        headers: Headers::default(),
         places: None,
         left_out: Vec::new(),
     }
@@ -179,11 +179,11 @@ fn from_table(table: Table, context: &Context) -> Outcome<People> {
     let mut kept = Vec::new();
     for column in kept_columns {
         kept.push(Kept {
-            title: roster.header(Some(column)).unwrap_or_default(),
+            header: roster.header(Some(column)).unwrap_or_default(),
             cells: roster.texts(column)?,
         });
     }
-    let titles = Titles {
+    let headers = Headers {
         names: roster.header(roster.name_column),
         contributions: roster.header(Some(column)),
         caps: roster.header(cap_column),
@@ -194,7 +194,7 @@ fn from_table(table: Table, context: &Context) -> Outcome<People> {
         portions,
         caps,
         kept,
-        titles,
+        headers,
         places: Some(roster.places()),
         left_out: roster.table.left_out,
     })

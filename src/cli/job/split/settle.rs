@@ -73,10 +73,10 @@ fn decimal_places(ledger: &Ledger, asked: Option<u32>) -> Outcome<u32> {
         Some(asked) if asked >= needed => Ok(asked),
         Some(_) => {
             let cause = format!("the amounts need {}", counted(needed as usize, "decimal place"));
-            let remedy = Suggestion::set(Opt::Decimals, needed);
+            let suggestion = Suggestion::set(Opt::Decimals, needed);
             Err(Message::error(Code::InvalidOption, cause)
                 .about(Opt::Decimals)
-                .suggest(remedy)
+                .suggest(suggestion)
                 .into())
         }
     }

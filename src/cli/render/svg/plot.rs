@@ -18,10 +18,10 @@ const HEIGHT: usize = 380;
 
 /// The margins and the labels of the axes, in pixels.
 const EDGE: i32 = 14;
-const LEAST_RIGHT_EDGE: i32 = 44;
+const MIN_RIGHT_EDGE: i32 = 44;
 const Y_LABELS_WIDTH: i32 = 76;
 
-const MOST_TICKS: i32 = 8;
+const MAX_TICKS: i32 = 8;
 
 /// A longer title of an axis is cut short.
 const TITLE_COLUMNS: usize = 80;
@@ -31,7 +31,7 @@ pub(super) fn height(plot: &Plot) -> usize {
 }
 
 pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
-    let right_edge = guides::right_room(plot).max(LEAST_RIGHT_EDGE);
+    let right_edge = guides::right_room(plot).max(MIN_RIGHT_EDGE);
     let mut chart = ChartBuilder::on(area)
         .margin(EDGE)
         .margin_top(EDGE + guides::top_room(plot))
@@ -42,7 +42,7 @@ pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
     chart
         .configure_mesh()
         .x_labels(ticks_that_fit(&plot.x, width_of(area) - EDGE - Y_LABELS_WIDTH - right_edge))
-        .y_labels(MOST_TICKS as usize)
+        .y_labels(MAX_TICKS as usize)
         .max_light_lines(0)
         .bold_line_style(RULED)
         .label_style(FONT)
@@ -89,7 +89,7 @@ pub(super) fn draw(area: &Area, plot: &Plot) -> Drawn {
 fn ticks_that_fit(axis: &Axis, width: i32) -> usize {
     let widest =
         text_width(&(axis.tick)(axis.range.start)).max(text_width(&(axis.tick)(axis.range.end)));
-    (width / (widest + EDGE)).clamp(2, MOST_TICKS) as usize
+    (width / (widest + EDGE)).clamp(2, MAX_TICKS) as usize
 }
 
 /// The library cannot divide a range that is empty or lost in rounding.

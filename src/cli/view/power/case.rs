@@ -14,7 +14,7 @@ use crate::proto::fairness_goal::{Measure, Search};
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, FairnessGoal};
 
 /// A sentence names this many voters, and counts the rest.
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 
 /// The calls for one quota.
 pub(in crate::cli) struct Calls {
@@ -33,7 +33,7 @@ pub(in crate::cli) struct Labels {
     /// One for each voter, or none.
     pub colours: Vec<Option<Colour>>,
     /// What each further rule counts, in the order of the request.
-    pub rule_titles: Vec<String>,
+    pub rule_names: Vec<String>,
     pub headers: Headers,
     /// Whether the votes as given are only a baseline, in proportion to population.
     pub is_census: bool,
@@ -76,7 +76,7 @@ impl Case {
         Self {
             baseline,
             headers: labels.headers,
-            rules: RuleView::all(&main.request, &main.reply, &labels.rule_titles),
+            rules: RuleView::all(&main.request, &main.reply, &labels.rule_names),
             colours: labels.colours,
             request: main.request,
             reply: main.reply,
@@ -99,9 +99,9 @@ impl Case {
 
     /// Some rows as a sentence names them: "Ashford and Fenner", or "voters 4, 5 and 6".
     pub fn in_words(&self, rows: &[usize]) -> String {
-        let mut names: Vec<_> = rows.iter().take(MOST_NAMED).map(|&row| self.name(row)).collect();
-        if rows.len() > MOST_NAMED {
-            names.push(format!("{} more", rows.len() - MOST_NAMED).into());
+        let mut names: Vec<_> = rows.iter().take(MAX_NAMED).map(|&row| self.name(row)).collect();
+        if rows.len() > MAX_NAMED {
+            names.push(format!("{} more", rows.len() - MAX_NAMED).into());
         }
         let names = listed(&names);
         let are_nameless = rows.iter().all(|&row| self.reply.voters[row].name.is_empty());

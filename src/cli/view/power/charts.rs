@@ -10,16 +10,16 @@ use crate::proto::voter_power::Role;
 use crate::proto::{Bloc, Deviation};
 
 /// With more voters than this, the largest get bars, and all of them a dot in a second plot.
-const MOST_BARRED: usize = 32;
+const MAX_BARS: usize = 32;
 const LARGEST: usize = 15;
 
-const MOST_BARRED_IN_A_REPORT: usize = 12;
+const MAX_BARS_IN_A_REPORT: usize = 12;
 
 /// The dots that are named at the top, and as many at the bottom.
 const OUTLIERS: usize = 3;
 
 /// A logarithmic axis cannot show zero, so a fairer quota is drawn at this deviation.
-const LEAST_DEVIATION: f64 = 1e-5;
+const MIN_DEVIATION: f64 = 1e-5;
 
 pub(super) fn charts(case: &Case) -> Vec<Chart> {
     with_voters(case, case.largest_first(), Figure::Bars)
@@ -29,7 +29,7 @@ pub(super) fn charts(case: &Case) -> Vec<Chart> {
 /// follow the order of those tables.
 pub(super) fn for_report(case: &Case, is_sorted: bool) -> Vec<Chart> {
     let voters = if is_sorted { case.largest_first() } else { (0..case.rows()).collect() };
-    let has_room_for_bars = case.goal().is_none() && case.rows() <= MOST_BARRED_IN_A_REPORT;
+    let has_room_for_bars = case.goal().is_none() && case.rows() <= MAX_BARS_IN_A_REPORT;
     with_voters(case, voters, if has_room_for_bars { Figure::Bars } else { Figure::Dots })
 }
 
@@ -42,7 +42,7 @@ fn with_voters(case: &Case, mut voters: Vec<usize>, figure: fn(Bars) -> Figure) 
     if case.goal().is_some() {
         voters.retain(|&voter| case.target(voter).is_some());
     }
-    if voters.len() <= MOST_BARRED {
+    if voters.len() <= MAX_BARS {
         charts.push(by_name(case, &voters, figure));
     } else {
         let mut largest = by_name(case, &case.largest_first()[..LARGEST], figure);
@@ -110,7 +110,7 @@ fn blocs(case: &Case) -> Chart {
     blocs.sort_by(|(one, _), (other, _)| other.unwrap_or(0.0).total_cmp(&one.unwrap_or(0.0)));
 
     let mut captions = vec!["Power of the blocs, each voting as one".to_owned()];
-    if blocs.len() > MOST_BARRED {
+    if blocs.len() > MAX_BARS {
         captions.push(format!("The largest {LARGEST} of {} blocs", blocs.len()));
         blocs.truncate(LARGEST);
     }
@@ -189,7 +189,7 @@ fn dots(case: &Case) -> Chart {
 
 /// On a linear axis the far quotas would flatten the dip that matters.
 fn curve_point(quota: &str, deviation: Option<Deviation>) -> Option<Point> {
-    Some((quota.parse().ok()?, deviation?.measured.max(LEAST_DEVIATION).log10()))
+    Some((quota.parse().ok()?, deviation?.measured.max(MIN_DEVIATION).log10()))
 }
 
 fn quota_curve(case: &Case) -> Option<Chart> {

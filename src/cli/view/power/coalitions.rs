@@ -14,7 +14,7 @@ use crate::cli::text::{is_zero, listed, separated, short_count};
 use crate::proto::Coalition;
 use crate::proto::CoalitionList;
 
-const MOST_DRAWN: usize = 25;
+const MAX_DRAWN: usize = 25;
 
 /// The pale bar that is drawn behind each coalition.
 #[derive(PartialEq)]
@@ -85,14 +85,14 @@ pub(super) fn table(case: &Case) -> Option<Table<'_>> {
         let suffix = if place == 0 { String::new() } else { format!("_{}", place + 1) };
         let start = table.columns.len();
         let votes = move |i: usize| Cell::exact(votes_under(&listed[i], place));
-        table.add(votes).key(format!("votes{suffix}")).title("Votes");
+        table.add(votes).key(format!("votes{suffix}")).header("Votes");
         let margin = move |i: usize| Cell::exact(rule.margin(votes_under(&listed[i], place)));
-        table.add(margin).key(format!("margin{suffix}")).title("Margin");
+        table.add(margin).key(format!("margin{suffix}")).header("Margin");
         if case.has_further_rules() {
             table.head_columns_from(start, &rule.heading());
         }
     }
-    table.add(move |i| Cell::Names(members(i).join(" + ").into())).title("Coalition");
+    table.add(move |i| Cell::Names(members(i).join(" + ").into())).header("Coalition");
     Some(table)
 }
 
@@ -203,7 +203,7 @@ pub(super) fn charts(case: &Case) -> Vec<Chart> {
         charts.push(chart(case, title, &[included], Track::AllVotes));
     }
 
-    let drawn: Vec<&Coalition> = list.coalitions.iter().take(MOST_DRAWN).collect();
+    let drawn: Vec<&Coalition> = list.coalitions.iter().take(MAX_DRAWN).collect();
     if !drawn.is_empty() {
         let title = format!("Who can govern{}", restriction(case));
         let mut chart = chart(case, title, &drawn, Track::None);

@@ -5,13 +5,13 @@ use super::{Case, PowerAnswer};
 use crate::cli::document::EditablePlan;
 
 /// Nobody edits a longer table by hand.
-const MOST_ROWS: usize = 300;
+const MAX_ROWS: usize = 300;
 
 impl PowerAnswer {
     /// The plan that was asked about, and then each that a search found.
     pub(super) fn editable_plans(&self) -> Vec<EditablePlan> {
         let first = &self.cases[0];
-        if first.rows() > MOST_ROWS {
+        if first.rows() > MAX_ROWS {
             return Vec::new();
         }
         let mut plans = vec![editable(first, first.main())];
@@ -28,11 +28,11 @@ fn editable(case: &Case, plan: &Plan) -> EditablePlan {
     let populations = case.goal().map_or(&[][..], |goal| &goal.populations);
     let headcounts = &case.request.headcounts;
 
-    let mut titles = vec!["Name"];
+    let mut headers = vec!["Name"];
     let mut rows: Vec<_> = (0..case.rows()).map(|row| vec![case.name(row).into_owned()]).collect();
-    let mut add_column = |title, cells: Vec<String>| {
+    let mut add_column = |header, cells: Vec<String>| {
         if !cells.is_empty() {
-            titles.push(title);
+            headers.push(header);
             for (row, cell) in rows.iter_mut().zip(cells) {
                 row.push(cell);
             }
@@ -53,7 +53,7 @@ fn editable(case: &Case, plan: &Plan) -> EditablePlan {
         case.colours.iter().map(|it| it.map(|it| it.to_string()).unwrap_or_default()).collect(),
     );
 
-    rows.insert(0, titles.into_iter().map(String::from).collect());
+    rows.insert(0, headers.into_iter().map(String::from).collect());
     EditablePlan {
         label: format!("the {} plan for {}", plan.which.name(), case.quota_as_written()),
         is_proposed,

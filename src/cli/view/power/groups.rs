@@ -26,10 +26,10 @@ pub(super) fn bloc_votes(case: &Case, bloc: &Bloc) -> String {
 pub(super) fn blocs(case: &Case) -> Table<'_> {
     let blocs = &case.reply.blocs;
     let mut table = Table::new(blocs.len());
-    table.add(|i| Cell::Text(bloc_name(case, &blocs[i]))).title("Bloc");
-    table.add(|i| Cell::exact(blocs[i].voters.len())).title("Members");
-    table.add(|i| Cell::exact(bloc_votes(case, &blocs[i]))).title("Votes");
-    table.add(|i| Cell::share(bloc_power(&blocs[i]).banzhaf)).title("Power");
+    table.add(|i| Cell::Text(bloc_name(case, &blocs[i]))).header("Bloc");
+    table.add(|i| Cell::exact(blocs[i].voters.len())).header("Members");
+    table.add(|i| Cell::exact(bloc_votes(case, &blocs[i]))).header("Votes");
+    table.add(|i| Cell::share(bloc_power(&blocs[i]).banzhaf)).header("Power");
     voters::add_indices(&mut table, case, |i| bloc_power(&blocs[i]));
     table
 }

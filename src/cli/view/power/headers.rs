@@ -15,16 +15,16 @@ pub(in crate::cli) struct Headers {
 }
 
 impl Headers {
-    pub(super) fn names_title(&self) -> String {
-        title(self.names.as_deref(), "Member")
+    pub(super) fn names_header(&self) -> String {
+        for_people(self.names.as_deref(), "Member")
     }
 
-    pub(super) fn votes_title(&self) -> String {
-        title(self.votes.as_deref(), "Votes")
+    pub(super) fn votes_header(&self) -> String {
+        for_people(self.votes.as_deref(), "Votes")
     }
 
-    pub(super) fn populations_title(&self) -> String {
-        title(self.populations.as_deref(), "Population")
+    pub(super) fn populations_header(&self) -> String {
+        for_people(self.populations.as_deref(), "Population")
     }
 
     /// What the weights count: "seats" for a column headed "Seats 2031", and else "votes".
@@ -58,6 +58,6 @@ fn words(header: &Option<String>) -> impl Iterator<Item = String> {
     header.iter().flat_map(|text| text.split(|c: char| !c.is_alphabetic())).map(str::to_lowercase)
 }
 
-fn title(header: Option<&str>, usual: &str) -> String {
+fn for_people(header: Option<&str>, usual: &str) -> String {
     header.map_or(usual.to_owned(), |header| capitalised(&header.replace('_', " ")))
 }

@@ -193,7 +193,7 @@ impl Plan {
         self.voters.iter().any(|voter| voter.role != Role::Unspecified)
     }
 
-    pub fn power_title(&self) -> &'static str {
+    pub fn power_header(&self) -> &'static str {
         if self.is_estimated { "Power (est.)" } else { "Power" }
     }
 }

@@ -8,7 +8,7 @@ use crate::power::Quota;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, Rule};
 
 pub(super) struct RuleView {
-    /// What it counts: "votes", "members", or the title of a column.
+    /// What it counts: "votes", "members", or the header of a column.
     pub counts: String,
     pub counts_heads: bool,
     /// Which way to pass it belongs to. The first rule's is 0.
@@ -17,11 +17,11 @@ pub(super) struct RuleView {
 }
 
 impl RuleView {
-    /// The first rule, and then the further ones, whose columns have these `titles`.
+    /// The first rule, and then the further ones, whose columns have these `headers`.
     pub fn all(
         request: &ComputePowerRequest,
         reply: &ComputePowerResponse,
-        titles: &[String],
+        headers: &[String],
     ) -> Vec<Self> {
         let mut rules = vec![Self {
             counts: "votes".to_owned(),
@@ -33,9 +33,9 @@ impl RuleView {
         let ways = std::iter::once(&request.also_required).chain(alternatives);
         let further =
             ways.enumerate().flat_map(|(way, rules)| rules.iter().map(move |it| (way, it)));
-        for ((way, rule), title) in further.zip(titles) {
+        for ((way, rule), header) in further.zip(headers) {
             rules.push(Self {
-                counts: title.clone(),
+                counts: header.clone(),
                 counts_heads: rule.weights.is_empty(),
                 way,
                 needed: votes_needed(rule, request).unwrap_or_default(),
@@ -56,7 +56,7 @@ impl RuleView {
         match self.counts.as_str() {
             _ if self.counts_heads => format!("{} member{plural}", self.needed),
             "votes" => format!("{} vote{plural}", self.needed),
-            title => format!("{} by {title}", self.needed),
+            header => format!("{} by {header}", self.needed),
         }
     }
 

@@ -11,8 +11,8 @@ use crate::proto::voter_power::Role;
 use crate::proto::{Interval, VoterPower};
 
 /// A longer list is cut to its largest voters.
-const MOST_ROWS: usize = 250;
-const MOST_ESTIMATED_ROWS: usize = 40;
+const MAX_ROWS: usize = 250;
+const MAX_ESTIMATED_ROWS: usize = 40;
 const LARGEST: usize = 20;
 
 /// A share below this needs more decimal places than usual.
@@ -61,8 +61,8 @@ impl Listing {
     /// Likewise, and cuts a long table to its largest voters. Returns a remark if it does.
     pub(super) fn arrange_and_cut(self, case: &Case, table: &mut Table) -> Option<Message> {
         let rows = table.rows;
-        let most_rows = if case.reply.estimated { MOST_ESTIMATED_ROWS } else { MOST_ROWS };
-        if self.is_whole || rows <= most_rows {
+        let max_rows = if case.reply.estimated { MAX_ESTIMATED_ROWS } else { MAX_ROWS };
+        if self.is_whole || rows <= max_rows {
             self.arrange(case, table);
             return None;
         }
@@ -111,7 +111,7 @@ pub(super) fn table(case: &Case) -> Table<'_> {
 
 pub(super) fn add_role<'a, 't>(table: &'t mut Table<'a>, plan: &'a Plan) -> &'t mut Column<'a> {
     let role = |i: usize| Cell::Text(role_name(plan.voters[i].role).into());
-    table.add(role).title_if(plan.has_roles(), "Role")
+    table.add(role).header_if(plan.has_roles(), "Role")
 }
 
 /// The main plan's bounds, further indices, and power within blocs.
@@ -133,7 +133,7 @@ pub(super) fn overview(cases: &[Case]) -> Table<'_> {
     let first = &cases[0];
     let mut table = districts(first);
     let share_votes = cases.iter().all(|case| case.request.weights == first.request.weights);
-    table.add(|i| Cell::exact(&first.request.weights[i])).title_if(share_votes, "Votes");
+    table.add(|i| Cell::exact(&first.request.weights[i])).header_if(share_votes, "Votes");
     if first.plans.len() > 1 {
         let votes = table.columns.len() - 1;
         table.head_columns_from(votes, &first.main().which.heading());
@@ -147,11 +147,11 @@ pub(super) fn overview(cases: &[Case]) -> Table<'_> {
             }
             let start = table.columns.len();
             let has_votes = if is_main { !share_votes } else { case.has_own_votes(plan) };
-            table.add(|i| Cell::exact(&plan.voters[i].votes)).title_if(has_votes, "Votes");
+            table.add(|i| Cell::exact(&plan.voters[i].votes)).header_if(has_votes, "Votes");
             let power = |i: usize| Cell::share(plan.voters[i].power);
-            table.add(power).title(plan.power_title()).summed(Summed::ByMember);
+            table.add(power).header(plan.power_header()).summed(Summed::ByMember);
             if case.goal().is_some() {
-                table.add(|i| Cell::deviation(plan.voters[i].deviation)).title("Deviation");
+                table.add(|i| Cell::deviation(plan.voters[i].deviation)).header("Deviation");
             }
             // Its veto is the reason why the alternative is not proposed.
             if plan.which == Which::WithVeto {
@@ -169,19 +169,19 @@ fn districts(case: &Case) -> Table<'_> {
     let mut table = Table::new(case.rows());
     table.key_order = KEY_ORDER;
     table.headcounts = &request.headcounts;
-    table.add(|i| Cell::Text(case.name(i))).key("name").title("Voter");
+    table.add(|i| Cell::Text(case.name(i))).key("name").header("Voter");
     if !request.headcounts.is_empty() {
-        table.add(|i| Cell::exact(case.members(i))).key("headcount").title("Members");
+        table.add(|i| Cell::exact(case.members(i))).key("headcount").header("Members");
     }
     if let Some(goal) = case.goal() {
         let population = |i| Cell::exact(goal.populations.get(i).unwrap_or(&request.weights[i]));
         // Beside several plans there is no room for what the input has already.
         let is_shown = case.has_populations() && case.plans.len() == 1;
-        table.add(population).key("population").title_if(is_shown, "Population");
+        table.add(population).key("population").header_if(is_shown, "Population");
         table
             .add(|i| Cell::share(case.target(i)))
             .key("target")
-            .title(if goal.square_root { "Target" } else { "Share" })
+            .header(if goal.square_root { "Target" } else { "Share" })
             .summed(Summed::ByMember);
     }
     table
@@ -189,9 +189,9 @@ fn districts(case: &Case) -> Table<'_> {
 
 fn add_plan<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
     let has_votes = case.has_own_votes(plan);
-    let title = if case.headers.unit() == "total" { "Votes" } else { case.headers.unit() };
+    let header = if case.headers.unit() == "total" { "Votes" } else { case.headers.unit() };
     let votes =
-        table.add(|i| Cell::exact(&plan.voters[i].votes)).title_if(has_votes, capitalised(title));
+        table.add(|i| Cell::exact(&plan.voters[i].votes)).header_if(has_votes, capitalised(header));
     votes.key = case.key(plan, "weight");
 
     let vote_share = table.add(|i| Cell::share(plan.vote_share(i))).summed(Summed::ByMember);
@@ -199,39 +199,39 @@ fn add_plan<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
         // Otherwise the target is the vote share, and has its column already.
         let differs_from_target = case.has_populations() || goal.square_root;
         // Beside another plan there is no room, and a sentence says how far off it is.
-        vote_share.title_if(
+        vote_share.header_if(
             differs_from_target && case.plans.len() == 1,
             capitalised(&case.headers.share_name()),
         );
     } else {
-        vote_share.title("Share");
+        vote_share.header("Share");
     }
 
     let power = table.add(|i| Cell::share(plan.voters[i].power));
-    power.title(plan.power_title()).summed(Summed::ByMember);
+    power.header(plan.power_header()).summed(Summed::ByMember);
     power.key = case.key(plan, "banzhaf");
 
     if case.goal().is_some() {
         add_deviations(table, case, plan);
     } else if !case.request.headcounts.is_empty() {
         let together = |i: usize| Some(plan.voters[i].power? * f64::from(case.members(i)));
-        table.add(move |i| Cell::share(together(i))).title("Together").summed(Summed::ByRow);
+        table.add(move |i| Cell::share(together(i))).header("Together").summed(Summed::ByRow);
     }
 }
 
 fn add_deviations<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
     if case.has_outsider() {
         let column = table.add(|i| Cell::share(plan.voters[i].power_among_districts()));
-        column.title("Among districts").summed(Summed::ByMember);
+        column.header("Among districts").summed(Summed::ByMember);
     }
-    let deviation = table.add(|i| Cell::deviation(plan.voters[i].deviation)).title("Deviation");
+    let deviation = table.add(|i| Cell::deviation(plan.voters[i].deviation)).header("Deviation");
     deviation.key = case.key(plan, "relative_deviation");
 }
 
 fn add_banzhaf_family<'a>(table: &mut Table<'a>, case: &'a Case) {
     let voters = &case.reply.voters;
     let shows_swings = !case.reply.estimated && case.plans.len() == 1;
-    table.add(|i| Cell::Count(&voters[i].swings)).key("swings").title_if(shows_swings, "Swings");
+    table.add(|i| Cell::Count(&voters[i].swings)).key("swings").header_if(shows_swings, "Swings");
     table.add(|i| Cell::share(voters[i].penrose)).key("penrose");
     table.add(|i| Cell::share(voters[i].power_to_prevent)).key("power_to_prevent");
     table.add(|i| Cell::share(voters[i].power_to_initiate)).key("power_to_initiate");
@@ -246,9 +246,9 @@ fn add_bounds<'a>(table: &mut Table<'a>, voters: &'a [VoterPower]) {
         let power = |i: usize| voters[i].banzhaf_bounds.unwrap_or_default();
         table.add(move |i| Cell::Share(power(i).low)).key("banzhaf_low");
         table.add(move |i| Cell::Share(power(i).high)).key("banzhaf_high");
-        table.add(move |i| range(power(i))).title("Power lies within");
+        table.add(move |i| range(power(i))).header("Power lies within");
     }
-    table.add(move |i| range(chance(i))).title("Chance to decide");
+    table.add(move |i| range(chance(i))).header("Chance to decide");
 }
 
 fn add_shapley_shubik_bounds<'a>(table: &mut Table<'a>, voters: &'a [VoterPower]) {
@@ -256,7 +256,7 @@ fn add_shapley_shubik_bounds<'a>(table: &mut Table<'a>, voters: &'a [VoterPower]
     table.add(move |i| Cell::share(bounds(i).map(|bounds| bounds.low))).key("shapley_shubik_low");
     table.add(move |i| Cell::share(bounds(i).map(|bounds| bounds.high))).key("shapley_shubik_high");
     if voters.iter().all(|voter| voter.shapley_shubik_bounds.is_some()) {
-        table.add(move |i| range(bounds(i).unwrap_or_default())).title("Shapley-Shubik within");
+        table.add(move |i| range(bounds(i).unwrap_or_default())).header("Shapley-Shubik within");
     }
 }
 
@@ -273,10 +273,10 @@ pub(super) fn add_indices<'a>(
     case: &Case,
     voter: impl Fn(usize) -> &'a VoterPower + Copy + Send + Sync + 'a,
 ) {
-    let mut add = |index: Index, title, figure: fn(&VoterPower) -> Option<f64>| {
+    let mut add = |index: Index, header, figure: fn(&VoterPower) -> Option<f64>| {
         if case.request.indices.contains(&index.into()) {
             let column = table.add(move |i| Cell::share(figure(voter(i))));
-            column.key(index.as_str_name().to_lowercase()).title(title).summed(Summed::ByMember);
+            column.key(index.as_str_name().to_lowercase()).header(header).summed(Summed::ByMember);
         }
     };
     add(Index::ShapleyShubik, "Shapley-Shubik", |voter| voter.shapley_shubik);
@@ -287,13 +287,13 @@ pub(super) fn add_indices<'a>(
 
 fn add_blocs<'a>(table: &mut Table<'a>, case: &'a Case) {
     let voters = &case.reply.voters;
-    table.add(|i| Cell::Text(case.request.blocs[i].as_str().into())).key("bloc").title("Bloc");
-    table.add(|i| Cell::share(voters[i].penrose)).title("Decides alone");
+    table.add(|i| Cell::Text(case.request.blocs[i].as_str().into())).key("bloc").header("Bloc");
+    table.add(|i| Cell::share(voters[i].penrose)).header("Decides alone");
     let with_blocs = |i: usize| Cell::share(voters[i].banzhaf_owen);
-    table.add(with_blocs).key("banzhaf_owen").title("Decides with blocs");
+    table.add(with_blocs).key("banzhaf_owen").header("Decides with blocs");
     if voters[0].owen.is_some() {
         let owen = |i: usize| Cell::share(voters[i].owen);
-        table.add(owen).key("owen").title("Owen").summed(Summed::ByMember);
+        table.add(owen).key("owen").header("Owen").summed(Summed::ByMember);
     }
 
     let mut power_of_bloc = vec![None; voters.len()];

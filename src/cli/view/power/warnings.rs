@@ -91,12 +91,12 @@ impl Case {
             if after > before { "larger" } else { "smaller" },
         );
         // Where the search chooses the total, other votes would move that too.
-        let remedy = if has_asked_total {
+        let suggestion = if has_asked_total {
             self.keep_share(row, roughly(&plan.total_votes))
         } else {
             Suggestion::option(Opt::Set).to("change its votes")
         };
-        Some(Message::warning(Code::VotesKept, cause).suggest(remedy))
+        Some(Message::warning(Code::VotesKept, cause).suggest(suggestion))
     }
 
     /// Gives a voter about the part of a new total that it has of the present one.

@@ -13,13 +13,13 @@ use crate::cli::text::{brief_percent, counted, percent};
 use crate::rank::percentile::Ties;
 
 /// One for each pixel of the chart's width.
-const MOST_STEPS: usize = 860;
+const MAX_STEPS: usize = 860;
 
 /// Of more groups than this, the largest are drawn.
-pub(in crate::cli) const MOST_CURVES: usize = 8;
+pub(in crate::cli) const MAX_CURVES: usize = 8;
 
 /// The most quantiles whose labels fit beside the chart.
-const MOST_LEVELS: usize = 15;
+const MAX_LEVELS: usize = 15;
 
 /// The letters that fit in the labels of the queries, side by side above the chart.
 const RULE_COLUMNS: usize = 96;
@@ -65,8 +65,7 @@ impl Drawing<'_> {
         let label_columns = widths.max().unwrap_or(0).max("100.0%".len()) + 2;
         let queries = answer.queries.iter().map(|query| query.roughly());
         self.queries = evenly_chosen(queries, (RULE_COLUMNS / label_columns).max(1));
-        self.quantiles =
-            evenly_chosen(answer.shares.iter().map(|share| height(share)), MOST_LEVELS);
+        self.quantiles = evenly_chosen(answer.shares.iter().map(|share| height(share)), MAX_LEVELS);
     }
 
     fn chart(&self) -> Chart {
@@ -81,7 +80,7 @@ impl Drawing<'_> {
             is_logarithmic: false,
             tick: brief_percent,
         };
-        let mut plot = Plot::new(scale.axis(&answer.measure_title("value")), y, Vec::new());
+        let mut plot = Plot::new(scale.axis(&answer.measure_header("value")), y, Vec::new());
 
         // The marks come last, so that no curve covers one.
         let mut dots = Vec::new();
@@ -234,7 +233,7 @@ fn percentile_name(share: f64) -> String {
 fn steps(sample: &Reservoir, scale: &Scale) -> Vec<Point> {
     let mut values = sample.kept.clone();
     values.sort_by(f64::total_cmp);
-    let stride = values.len() / MOST_STEPS + 1;
+    let stride = values.len() / MAX_STEPS + 1;
     let last = values.len().checked_sub(1);
 
     let mut height = 0.0;

@@ -1,6 +1,6 @@
 //! Every row with its own rank.
 
-use super::{Described, Ranked, add_group_columns, count_title};
+use super::{Described, Ranked, add_group_columns, count_header};
 use crate::cli::document::{Answer, Block, Cell, Document, Table};
 use crate::cli::number::Number;
 use crate::cli::text::name_or_position;
@@ -39,7 +39,7 @@ impl Answer for EachAnswer {
         if self.ties == Ties::Included {
             let mut ranks = self.table();
             for column in &mut ranks.columns {
-                column.key.clone_from(&column.title);
+                column.key.clone_from(&column.header);
             }
             document.more_data.push(("ranks", ranks));
         }
@@ -59,23 +59,23 @@ impl EachAnswer {
         table
             .add(move |row| Cell::Text(name_or_position(text(row, 0), row)))
             .key("name")
-            .title("Name");
+            .header("Name");
 
         let value = move |row: usize| {
             Some(Cell::Number(self.values[group(row)][self.entries[row].place? as usize]))
         };
         table.add(move |row| value(row).unwrap_or(Cell::Absent)).key("value");
-        table.add(move |row| value(row).unwrap_or(Cell::Exact("absent".into()))).title("Value");
+        table.add(move |row| value(row).unwrap_or(Cell::Exact("absent".into()))).header("Value");
         let from_top =
             self.figure(|reply, place| whole(reply.value_count - reply.counts[place] + 1));
-        table.add(from_top).title_if(self.ties == Ties::Included, "Rank from top");
+        table.add(from_top).header_if(self.ties == Ties::Included, "Rank from top");
         let count = self.figure(|reply, place| whole(reply.counts[place]));
-        table.add(count).key("count").title(count_title(self.ties));
-        table.add(self.figure(|reply, _| whole(reply.value_count))).title("Of");
+        table.add(count).key("count").header(count_header(self.ties));
+        table.add(self.figure(|reply, _| whole(reply.value_count))).header("Of");
         let percentile = self.figure(|reply, place| Cell::Real(reply.percentiles[place]));
-        table.add(percentile).key("percentile").title("Percentile");
-        for (place, title) in (1..).zip(kept_headers) {
-            table.add_kept(title, move |row| text(row, place));
+        table.add(percentile).key("percentile").header("Percentile");
+        for (place, header) in (1..).zip(kept_headers) {
+            table.add_kept(header, move |row| text(row, place));
         }
         table
     }

@@ -9,7 +9,7 @@ mod scale;
 mod units;
 
 pub(in crate::cli) use self::answer::{Described, RankAnswer, Ranked};
-pub(in crate::cli) use self::chart::MOST_CURVES;
+pub(in crate::cli) use self::chart::MAX_CURVES;
 pub(in crate::cli) use self::sample::Reservoir;
 use crate::cli::document::{Answer, Block, Cell, Document, Table};
 use crate::cli::message::{Code, Message, Suggestion};
@@ -18,22 +18,22 @@ use crate::cli::text::counted;
 use crate::rank::percentile::Ties;
 
 /// Up to this many quantiles, people get a row for each group.
-const MOST_ACROSS: usize = 12;
+const MAX_ACROSS: usize = 12;
 
 /// Adds a column for each that makes the groups. `label` takes a row, and the place of a column.
 fn add_group_columns<'a>(
     table: &mut Table<'a>,
-    titles: &[String],
+    headers: &[String],
     label: impl Fn(usize, usize) -> &'a str + Copy + Send + Sync + 'a,
 ) {
-    for (place, title) in titles.iter().enumerate() {
+    for (place, header) in headers.iter().enumerate() {
         let key = if place == 0 { "group".to_owned() } else { format!("group_{}", place + 1) };
-        let title = if titles.len() == 1 || title.is_empty() { "Group" } else { title };
-        table.add(move |row| Cell::Text(label(row, place).into())).key(key).title(title);
+        let header = if headers.len() == 1 || header.is_empty() { "Group" } else { header };
+        table.add(move |row| Cell::Text(label(row, place).into())).key(key).header(header);
     }
 }
 
-fn count_title(ties: Ties) -> &'static str {
+fn count_header(ties: Ties) -> &'static str {
     match ties {
         Ties::Included => "At most",
         Ties::Excluded => "Below",
@@ -48,7 +48,7 @@ impl Answer for RankAnswer {
             blocks.push(Block::Table(self.counts()));
         }
         if has_quantiles {
-            let fits_across = self.is_grouped() && self.shares.len() <= MOST_ACROSS;
+            let fits_across = self.is_grouped() && self.shares.len() <= MAX_ACROSS;
             let table = if fits_across { self.quantiles_across() } else { self.quantiles() };
             blocks.push(Block::Table(table));
         }
@@ -103,17 +103,17 @@ impl RankAnswer {
         let each = self.queries.len();
         let group = move |i: usize| &self.groups[i / each];
         let mut table = self.table(each);
-        let query_title = self.title_with_unit("Query");
-        table.add(move |i| Cell::exact(self.queries[i % each])).key("query").title(query_title);
+        let query_header = self.header_with_unit("Query");
+        table.add(move |i| Cell::exact(self.queries[i % each])).key("query").header(query_header);
         let count = move |i: usize| Cell::exact(group(i).reply.counts[i % each]);
-        table.add(count).key("count").title(count_title(self.ties));
-        let share = table.add(move |i| Cell::Share(group(i).share(i % each))).title("Share");
+        table.add(count).key("count").header(count_header(self.ties));
+        let share = table.add(move |i| Cell::Share(group(i).share(i % each))).header("Share");
         if !self.shares.is_empty() {
             share.key("share");
         }
         if !self.groups[0].reply.percentiles.is_empty() {
             let percentile = move |i: usize| Cell::Real(group(i).reply.percentiles[i % each]);
-            table.add(percentile).key("percentile").title("Percentile");
+            table.add(percentile).key("percentile").header("Percentile");
         }
         table
     }
@@ -121,26 +121,26 @@ impl RankAnswer {
     fn quantiles(&self) -> Table<'_> {
         let each = self.shares.len();
         let mut table = self.table(each);
-        table.add(move |i| Cell::exact(&self.shares[i % each])).key("quantile").title("Quantile");
+        table.add(move |i| Cell::exact(&self.shares[i % each])).key("quantile").header("Quantile");
         let value = move |i: usize| &self.groups[i / each].reply.quantiles[i % each];
         table.add(move |i| Cell::exact(value(i))).key("value");
         let rounding = self.rounding();
         let rounded = move |i| Cell::exact(rounding.aligned(value(i)));
-        table.add(rounded).title(self.measure_title("Value"));
+        table.add(rounded).header(self.measure_header("Value"));
         table
     }
 
     fn quantiles_across(&self) -> Table<'_> {
         let groups = &self.groups;
         let mut table = self.table(1);
-        table.add(|i| Cell::exact(groups[i].reply.value_count)).title("Values");
+        table.add(|i| Cell::exact(groups[i].reply.value_count)).header("Values");
         let first_quantile = table.columns.len();
         let rounding = self.rounding();
         for (place, share) in self.shares.iter().enumerate() {
             let rounded = move |i: usize| rounding.aligned(&groups[i].reply.quantiles[place]);
-            table.add(move |i| Cell::exact(rounded(i))).title(share);
+            table.add(move |i| Cell::exact(rounded(i))).header(share);
         }
-        let heading = self.measure_title("");
+        let heading = self.measure_header("");
         if !heading.is_empty() {
             table.head_columns_from(first_quantile, heading.trim_start());
         }

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use crate::cli::total::places_of;
 
 /// A figure keeps at least this many significant digits, and this many decimal places.
-const LEAST_DIGITS: usize = 4;
-const LEAST_PLACES: usize = 2;
+const MIN_DIGITS: usize = 4;
+const MIN_PLACES: usize = 2;
 
 /// A double has no more.
-const MOST_DIGITS: usize = 17;
+const MAX_DIGITS: usize = 17;
 
 /// Figures are padded with zeros to line up, unless that takes more places than this.
-const MOST_ALIGNED_PLACES: usize = 6;
+const MAX_ALIGNED_PLACES: usize = 6;
 
 /// How the figures of one answer are written.
 #[derive(Clone, Copy)]
@@ -30,13 +30,13 @@ impl Rounding {
         let exact: HashSet<_> = figures.collect();
         let all_rounded =
             |digits| exact.iter().map(|figure| rounded(figure, digits, 0)).collect::<HashSet<_>>();
-        let digits = (LEAST_DIGITS..MOST_DIGITS)
+        let digits = (MIN_DIGITS..MAX_DIGITS)
             .find(|&digits| all_rounded(digits).len() == exact.len())
-            .unwrap_or(MOST_DIGITS);
+            .unwrap_or(MAX_DIGITS);
 
-        let most_places =
+        let max_places =
             all_rounded(digits).iter().map(|figure| places_of(figure)).max().unwrap_or(0);
-        let aligned_places = if most_places <= MOST_ALIGNED_PLACES { most_places } else { 0 };
+        let aligned_places = if max_places <= MAX_ALIGNED_PLACES { max_places } else { 0 };
         let is_lossy =
             exact.iter().any(|figure| rounded(figure, digits, aligned_places) != *figure);
         Self { digits, aligned_places, is_lossy }
@@ -65,11 +65,11 @@ fn is_plain(figure: &str) -> bool {
     figure.bytes().all(|byte| byte.is_ascii_digit() || b"-.".contains(&byte))
 }
 
-/// To so many significant digits, or to `least_places` if that keeps more. No zeros trail.
-fn rounded(figure: &str, digits: usize, least_places: usize) -> String {
+/// To so many significant digits, or to `min_places` if that keeps more. No zeros trail.
+fn rounded(figure: &str, digits: usize, min_places: usize) -> String {
     let Ok(number) = figure.parse::<f64>() else { return figure.to_owned() };
     let whole_digits = number.abs().log10().floor() + 1.0;
-    let wanted = ((digits as f64 - whole_digits) as usize).max(least_places).max(LEAST_PLACES);
+    let wanted = ((digits as f64 - whole_digits) as usize).max(min_places).max(MIN_PLACES);
     // Past 15 digits the double would change the digits that are kept.
     if !is_plain(figure) || places_of(figure) <= wanted || whole_digits + wanted as f64 > 15.0 {
         return figure.to_owned();

@@ -7,10 +7,10 @@ use crate::cli::text::brief;
 
 /// Where the greatest value is more than this many times the median, as with latencies, a linear
 /// axis would squeeze half the values against its left edge.
-const MOST_LINEAR_SKEW: f64 = 15.0;
+const MAX_LINEAR_SKEW: f64 = 15.0;
 
 /// A logarithmic axis is labelled only at powers of ten, so it needs to cross two of them.
-const LEAST_DECADES: f64 = 2.0;
+const MIN_DECADES: f64 = 2.0;
 
 pub(super) struct Scale {
     /// In the axis's own terms, which may be powers of ten.
@@ -26,8 +26,8 @@ impl Scale {
         let mut positive: Vec<_> = values.iter().copied().filter(|&value| value > 0.0).collect();
         positive.sort_by(f64::total_cmp);
         let median = positive.get(positive.len().saturating_sub(1) / 2);
-        let is_logarithmic = whole.start >= 0.0
-            && median.is_some_and(|median| whole.end > MOST_LINEAR_SKEW * median);
+        let is_logarithmic =
+            whole.start >= 0.0 && median.is_some_and(|median| whole.end > MAX_LINEAR_SKEW * median);
 
         let mut range = if is_logarithmic {
             // The logarithm of zero is not finite, and so is left out.
@@ -36,7 +36,7 @@ impl Scale {
             // The width between two places must not overflow.
             whole.start.clamp(-1e300, 1e300)..whole.end.clamp(-1e300, 1e300)
         };
-        if is_logarithmic && range.end - range.start < LEAST_DECADES {
+        if is_logarithmic && range.end - range.start < MIN_DECADES {
             range.start = range.start.floor();
         }
         let room = if range.is_empty() { 1.0 } else { 0.03 * (range.end - range.start) };

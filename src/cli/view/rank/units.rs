@@ -5,18 +5,18 @@ use std::fmt::Display;
 use super::RankAnswer;
 
 impl RankAnswer {
-    /// "latency (ms)", with `otherwise` for a column that has no title.
-    pub(super) fn measure_title(&self, otherwise: &str) -> String {
-        let title = &self.described.value_header;
-        self.title_with_unit(if title.is_empty() { otherwise } else { title })
+    /// "latency (ms)", with `otherwise` for a column that has no header.
+    pub(super) fn measure_header(&self, otherwise: &str) -> String {
+        let header = &self.described.value_header;
+        self.header_with_unit(if header.is_empty() { otherwise } else { header })
     }
 
-    /// "Query (ms)", unless the title has the unit as a word already.
-    pub(super) fn title_with_unit(&self, title: &str) -> String {
-        let mut words = title.split([' ', '_', '(', ')', '[', ']']);
+    /// "Query (ms)", unless the header has the unit as a word already.
+    pub(super) fn header_with_unit(&self, header: &str) -> String {
+        let mut words = header.split([' ', '_', '(', ')', '[', ']']);
         match self.described.unit.as_deref() {
-            Some(unit) if !words.any(|word| word == unit) => format!("{title} ({unit})"),
-            _ => title.to_owned(),
+            Some(unit) if !words.any(|word| word == unit) => format!("{header} ({unit})"),
+            _ => header.to_owned(),
         }
     }
 

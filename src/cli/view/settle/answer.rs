@@ -36,15 +36,19 @@ impl SettleAnswer {
     pub(in crate::cli::view) fn people(&self) -> Table<'_> {
         let payouts = &self.reply.payouts;
         let mut table = Table::new(payouts.len());
-        table.add(|i| Cell::Text(self.name(i as u32))).key("name").title("Name").footer("Total");
+        table.add(|i| Cell::Text(self.name(i as u32))).key("name").header("Name").footer("Total");
         if self.has_spending() {
             let paid = sum_of(payouts.iter().map(|payout| &payout.paid));
             let used = sum_of(payouts.iter().map(|payout| &payout.used));
-            table.add(|i| Cell::exact(&payouts[i].paid)).key("paid").title("Paid").footer(paid);
-            table.add(|i| Cell::exact(&payouts[i].used)).key("used").title("Used").footer(used);
+            table.add(|i| Cell::exact(&payouts[i].paid)).key("paid").header("Paid").footer(paid);
+            table.add(|i| Cell::exact(&payouts[i].used)).key("used").header("Used").footer(used);
         }
         let owed = sum_of(payouts.iter().map(|payout| &payout.amount));
-        table.add(|i| Cell::exact(&payouts[i].amount)).key("is_owed").title("Is owed").footer(owed);
+        table
+            .add(|i| Cell::exact(&payouts[i].amount))
+            .key("is_owed")
+            .header("Is owed")
+            .footer(owed);
         table
     }
 }

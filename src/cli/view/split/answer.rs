@@ -8,7 +8,7 @@ pub(in crate::cli) struct SplitAnswer {
     pub request: SplitPaymentRequest,
     pub reply: SplitPaymentResponse,
     pub kept: Vec<Kept>,
-    pub titles: Titles,
+    pub headers: Headers,
     /// The cap for everyone, which is already part of the request's caps.
     pub common_cap: Option<String>,
     pub statement: Option<Statement>,
@@ -16,7 +16,7 @@ pub(in crate::cli) struct SplitAnswer {
 
 /// What the input calls its columns, where it does.
 #[derive(Default)]
-pub(in crate::cli) struct Titles {
+pub(in crate::cli) struct Headers {
     pub names: Option<String>,
     pub contributions: Option<String>,
     pub caps: Option<String>,
@@ -24,7 +24,7 @@ pub(in crate::cli) struct Titles {
 
 /// A column of the input that is copied into the answer.
 pub(in crate::cli) struct Kept {
-    pub title: String,
+    pub header: String,
     /// One for each person.
     pub cells: Vec<String>,
 }

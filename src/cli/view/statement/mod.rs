@@ -36,9 +36,9 @@ impl Statement {
     fn rows_left_out(&self) -> Table<'_> {
         let rows = &self.left_out;
         let mut table = Table::new(rows.len());
-        table.add(|i| Cell::Text(rows[i].0.to_string().into())).title("Line");
-        table.add(|i| Cell::Names(rows[i].1.as_str().into())).title("Row");
-        table.add(|i| Cell::Names(rows[i].2.into())).title("Reason");
+        table.add(|i| Cell::Text(rows[i].0.to_string().into())).header("Line");
+        table.add(|i| Cell::Names(rows[i].1.as_str().into())).header("Row");
+        table.add(|i| Cell::Names(rows[i].2.into())).header("Reason");
         table
     }
 

@@ -84,9 +84,9 @@ impl<'a> Division<'a> {
         if self.is_by_surplus() { "surplus" } else { "claim" }
     }
 
-    fn claims_title(&self) -> String {
+    fn claims_header(&self) -> String {
         let default = if self.is_by_surplus() { "Put in" } else { "Claim" };
-        capitalised(self.answer.titles.contributions.as_deref().unwrap_or(default))
+        capitalised(self.answer.headers.contributions.as_deref().unwrap_or(default))
     }
 
     fn paid_to(&self, group: &[usize]) -> String {
@@ -189,12 +189,12 @@ impl<'a> Division<'a> {
     }
 
     fn cap_rule(&self) -> String {
-        match (&self.answer.common_cap, &self.answer.titles.caps) {
-            (Some(cap), Some(title)) => {
-                format!(" at the lower of {} and their “{title}”", separated(cap))
+        match (&self.answer.common_cap, &self.answer.headers.caps) {
+            (Some(cap), Some(header)) => {
+                format!(" at the lower of {} and their “{header}”", separated(cap))
             }
             (Some(cap), None) => format!(" at {}", separated(cap)),
-            (None, Some(title)) => format!(" at their “{title}”"),
+            (None, Some(header)) => format!(" at their “{header}”"),
             (None, None) => String::new(),
         }
     }
@@ -230,30 +230,30 @@ impl<'a> Division<'a> {
 
         let reply = &self.answer.reply;
         let mut table = Table::new(labels.len());
-        let label = table.add(move |row| Cell::Text(labels[row].clone().into())).title("Group");
+        let label = table.add(move |row| Cell::Text(labels[row].clone().into())).header("Group");
         label.footer("Total").footer("Left over").footer("Payment");
-        let count = table.add(move |row| Cell::exact(counts[row])).title("People");
+        let count = table.add(move |row| Cell::exact(counts[row])).header("People");
         count.footer(reply.payouts.len().to_string());
-        let claim = table.add(move |row| Cell::exact(&claimed[row])).title(self.claims_title());
+        let claim = table.add(move |row| Cell::exact(&claimed[row])).header(self.claims_header());
         claim.footer(&self.pool);
-        let payout = table.add(move |row| Cell::exact(&paid[row])).title("Payout");
+        let payout = table.add(move |row| Cell::exact(&paid[row])).header("Payout");
         payout.footer(self.answer.paid_out()).footer(&reply.leftover).footer(self.payment());
         table
     }
 
     fn lines(&self) -> Vec<Part<'a>> {
-        let SplitAnswer { request, reply, titles, kept, .. } = self.answer;
+        let SplitAnswer { request, reply, headers, kept, .. } = self.answer;
         let payouts = &reply.payouts;
         let mut table = Table::new(payouts.len());
         let mut remarks = Vec::new();
 
         let name = table.add(|i| Cell::Text(name_or_position(&payouts[i].name, i)));
-        name.title(capitalised(titles.names.as_deref().unwrap_or("Name"))).footer("Total");
+        name.header(capitalised(headers.names.as_deref().unwrap_or("Name"))).footer("Total");
         // One kept column tells namesakes apart. More would push the payout off a narrow page.
         if let Some(kept) = kept.first() {
-            table.add_kept(&capitalised(&kept.title), |i| &kept.cells[i]);
+            table.add_kept(&capitalised(&kept.header), |i| &kept.cells[i]);
         }
-        add_amounts(&mut table, &self.claims_title(), &request.contributions, self.pool.clone());
+        add_amounts(&mut table, &self.claims_header(), &request.contributions, self.pool.clone());
         if !request.portions.is_empty() {
             add_amounts(&mut table, "Portion", &request.portions, sum_of(&request.portions));
         }
@@ -262,24 +262,24 @@ impl<'a> Division<'a> {
             let places = self.surplus_places();
             let total = claims.rounded_sum(&Vec::from_iter(0..payouts.len()), places);
             let surplus = table.add(move |i| Cell::exact(claims.rounded_sum(&[i], places)));
-            surplus.title("Surplus").footer(total);
+            surplus.header("Surplus").footer(total);
             remarks.push(Part::Remark("Surpluses are rounded only for printing.".to_owned()));
         }
         let payout = table.add(|i| Cell::exact(&payouts[i].amount));
-        payout.title("Payout").footer(self.answer.paid_out());
+        payout.header("Payout").footer(self.answer.paid_out());
         // A cap that is the same for all is in the summary.
         if request.caps.windows(2).any(|pair| pair[0] != pair[1]) {
             let cap = |i: usize| match &request.caps[i] {
                 cap if cap.is_empty() => Cell::Absent,
                 cap => Cell::exact(sum_of([cap, &zero_like(&reply.leftover)])),
             };
-            table.add(cap).title("Cap");
+            table.add(cap).header("Cap");
         }
         if !self.capped.is_empty() || !self.dropped.is_empty() {
-            table.add(|i| Cell::Text(note(payouts[i].bound()).into())).title("Note");
+            table.add(|i| Cell::Text(note(payouts[i].bound()).into())).header("Note");
         }
         for kept in kept.iter().skip(1) {
-            table.add_kept(&capitalised(&kept.title), |i| &kept.cells[i]);
+            table.add_kept(&capitalised(&kept.header), |i| &kept.cells[i]);
         }
 
         let mut parts = vec![Part::Table(table)];
@@ -339,7 +339,7 @@ fn zero_like(amount: &String) -> String {
 }
 
 /// A column whose amounts all have the decimal places of their total, so that they line up.
-fn add_amounts<'a>(table: &mut Table<'a>, title: &str, amounts: &'a [String], total: String) {
+fn add_amounts<'a>(table: &mut Table<'a>, header: &str, amounts: &'a [String], total: String) {
     let zero = zero_like(&total);
-    table.add(move |i| Cell::exact(sum_of([&amounts[i], &zero]))).title(title).footer(total);
+    table.add(move |i| Cell::exact(sum_of([&amounts[i], &zero]))).header(header).footer(total);
 }

@@ -64,17 +64,17 @@ fn listed<'a>(answer: &'a SettleAnswer, entries: Vec<&'a Entry>, sharers: &str) 
     let mut table = Table::new(entries.len());
     table
         .add(column(|answer, it| Cell::Text(answer.name(it.expense.payer))))
-        .title("Paid by")
+        .header("Paid by")
         .footer("Total");
     if entries.iter().any(|entry| !entry.description.is_empty()) {
-        table.add(column(|_, it| Cell::Names(it.description.as_str().into()))).title("What");
+        table.add(column(|_, it| Cell::Names(it.description.as_str().into()))).header("What");
     }
     table
         .add(column(|answer, it| Cell::Names(sharers_in_words(answer, &it.expense).into())))
-        .title(sharers);
+        .header(sharers);
     table
         .add(column(|answer, it| Cell::exact(sum_of([&it.expense.amount, &answer.reply.leftover]))))
-        .title("Amount")
+        .header("Amount")
         .footer(total);
     table
 }
@@ -113,11 +113,11 @@ fn with_repayments<'a>(answer: &'a SettleAnswer, repayments: &[&Entry]) -> Table
         }
     }
     let mut table = Table::new(payouts.len());
-    table.add(|i| Cell::Text(answer.name(i as u32))).title("Name").footer("Total");
-    for (column, title) in ["Spent", "Used", "Repaid", "Is owed"].into_iter().enumerate() {
+    table.add(|i| Cell::Text(answer.name(i as u32))).header("Name").footer("Total");
+    for (column, header) in ["Spent", "Used", "Repaid", "Is owed"].into_iter().enumerate() {
         let cells: Vec<_> = rows.iter().map(|row| row[column].clone()).collect();
         let total = sum_of(&cells);
-        table.add(move |i| Cell::exact(&cells[i])).title(title).footer(total);
+        table.add(move |i| Cell::exact(&cells[i])).header(header).footer(total);
     }
     table
 }
@@ -170,9 +170,9 @@ fn transferred(answer: &SettleAnswer) -> String {
 fn transfers(answer: &SettleAnswer) -> Table<'_> {
     let transfers = &answer.reply.transfers;
     let mut table = Table::new(transfers.len());
-    table.add(|i| Cell::Text(answer.name(transfers[i].sender))).title("From").footer("Total");
-    table.add(|i| Cell::Text(answer.name(transfers[i].receiver))).title("To");
-    table.add(|i| Cell::exact(&transfers[i].amount)).title("Amount").footer(transferred(answer));
+    table.add(|i| Cell::Text(answer.name(transfers[i].sender))).header("From").footer("Total");
+    table.add(|i| Cell::Text(answer.name(transfers[i].receiver))).header("To");
+    table.add(|i| Cell::exact(&transfers[i].amount)).header("Amount").footer(transferred(answer));
 
     let mut order = Vec::from_iter(0..transfers.len());
     order.sort_by_cached_key(|&i| {

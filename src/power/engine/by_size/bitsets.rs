@@ -15,7 +15,7 @@ use crate::power::model::Threshold;
 
 /// The voters whose subsets make up a set. As many again are tried within one task.
 const INNER_VOTERS: usize = 10;
-const MOST_VOTERS: usize = 50;
+const MAX_VOTERS: usize = 50;
 
 /// A word holds subsets of one size only, which takes 22 words for ten voters.
 const WORDS: usize = 24;
@@ -24,7 +24,7 @@ type Set = [u64; WORDS];
 pub(crate) fn cost(ways: &[Vec<Threshold>]) -> Cost {
     let voters = ways[0][0].weights.len();
     let rules = ways.iter().flatten().count() as f64;
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Cost::HOPELESS;
     }
     let inner = (voters.min(INNER_VOTERS) as f64).exp2();

@@ -9,10 +9,10 @@ use crate::power::engine::halves::{Completions, Subsets, subsets_listed};
 use crate::power::model::Sliding;
 
 /// Beyond this a single sweep would hold up a cancel for too long.
-const MOST_VOTERS: usize = 48;
+const MAX_VOTERS: usize = 48;
 
 pub(crate) fn cost(voters: usize) -> Cost {
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Cost::HOPELESS;
     }
     let subsets = subsets_listed(voters);

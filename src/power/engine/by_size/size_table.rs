@@ -13,10 +13,10 @@ use crate::error::Result;
 use crate::power::engine::counts::Counts;
 use crate::power::engine::cumulative::TableShape;
 use crate::power::engine::width::{self, Count, with_count};
-use crate::power::model::{MOST_WIDE_VOTERS, Sliding};
+use crate::power::model::{MAX_WIDE_VOTERS, Sliding};
 
 pub(crate) fn cost(game: &Sliding) -> Cost {
-    if game.weights.len() > MOST_WIDE_VOTERS {
+    if game.weights.len() > MAX_WIDE_VOTERS {
         return Cost::HOPELESS;
     }
     let voters = game.weights.len();

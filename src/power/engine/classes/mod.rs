@@ -14,10 +14,10 @@ mod swings;
 use super::counts::Counts;
 use crate::budget::{Cost, Workers, rates};
 use crate::error::Result;
-use crate::power::model::{MOST_VOTERS_IN_CLASSES, Reduced, Threshold};
+use crate::power::model::{MAX_VOTERS_IN_CLASSES, Reduced, Threshold};
 
 /// Each class at least doubles the profiles.
-const MOST_CLASSES: usize = 32;
+const MAX_CLASSES: usize = 32;
 
 /// About how many profiles one task takes. Tasks do not depend on the number of threads.
 const TASK_PROFILES: usize = 1 << 14;
@@ -28,7 +28,7 @@ pub(crate) fn cost(ways: &[Vec<Threshold>]) -> Cost {
 
 /// The price of a game with one rule.
 pub(crate) fn reduced_cost(game: &Reduced) -> Cost {
-    if game.weights.len() > MOST_VOTERS_IN_CLASSES || game.classes().count() > MOST_CLASSES {
+    if game.weights.len() > MAX_VOTERS_IN_CLASSES || game.classes().count() > MAX_CLASSES {
         return Cost::HOPELESS;
     }
     cost(&ways_of(game))
@@ -71,7 +71,7 @@ impl Classes {
     /// Nothing where the voters or the classes are too many.
     fn new(ways: &[Vec<Threshold>]) -> Option<Self> {
         let voters = ways[0][0].weights.len();
-        if voters > MOST_VOTERS_IN_CLASSES {
+        if voters > MAX_VOTERS_IN_CLASSES {
             return None;
         }
         let are_alike = |a: usize, b: usize| {
@@ -81,7 +81,7 @@ impl Classes {
         for voter in 0..voters {
             match members.iter().position(|class| are_alike(class[0], voter)) {
                 Some(class) => members[class].push(voter),
-                None if members.len() == MOST_CLASSES => return None,
+                None if members.len() == MAX_CLASSES => return None,
                 None => members.push(vec![voter]),
             }
         }
@@ -119,8 +119,8 @@ impl Classes {
     }
 
     /// How many of each class say yes at the start of a line. None of the first two classes do.
-    fn start_of_line(&self, mut line: usize) -> [usize; MOST_CLASSES] {
-        let mut yes = [0; MOST_CLASSES];
+    fn start_of_line(&self, mut line: usize) -> [usize; MAX_CLASSES] {
+        let mut yes = [0; MAX_CLASSES];
         for (class, members) in self.members.iter().enumerate().skip(FIRST_OUTER) {
             yes[class] = line % (members.len() + 1);
             line /= members.len() + 1;

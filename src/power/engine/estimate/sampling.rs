@@ -9,7 +9,7 @@ use crate::power::engine::counts::subset_sums;
 use crate::power::model::Reduced;
 
 /// With more voters the sample would be too small to help, and no single weight is likely.
-const MOST_VOTERS: usize = 100_000;
+const MAX_VOTERS: usize = 100_000;
 
 /// Votes are drawn this many at a time, so that each table is read while it is in the cache.
 const BATCH: usize = 512;
@@ -21,15 +21,15 @@ pub(crate) struct Sample {
 }
 
 /// The most random votes to draw, and the most random bytes. One byte is the votes of eight voters.
-const MOST_DRAWS: usize = 1 << 23;
-const MOST_BYTES: usize = 2_000_000_000;
+const MAX_DRAWS: usize = 1 << 23;
+const MAX_BYTES: usize = 2_000_000_000;
 
 fn batches(voters: usize, effort: Effort) -> usize {
-    effort.of((MOST_BYTES / voters.div_ceil(8)).min(MOST_DRAWS) / BATCH)
+    effort.of((MAX_BYTES / voters.div_ceil(8)).min(MAX_DRAWS) / BATCH)
 }
 
 pub(crate) fn cost(voters: usize, effort: Effort) -> Cost {
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Cost::default();
     }
     let draws = (batches(voters, effort) * BATCH) as f64;
@@ -40,7 +40,7 @@ pub(crate) fn cost(voters: usize, effort: Effort) -> Cost {
 
 pub(crate) fn draw(game: &Reduced, effort: Effort, workers: &Workers) -> Result<Option<Sample>> {
     let voters = game.weights.len();
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Ok(None);
     }
     let tables: Vec<Vec<u128>> = game.weights.chunks(8).map(subset_sums).collect();

@@ -18,15 +18,15 @@ use super::{Bounded, Chances, Effort};
 use crate::budget::{Cost, Limits, Workers, rates};
 use crate::error::Result;
 
-const MOST_FREQUENCIES: usize = 1 << 19;
+const MAX_FREQUENCIES: usize = 1 << 19;
 
 /// Frequencies are added until the work is spent or single votes are resolved. With fewer than
 /// this the estimate would be of little use, whatever they cost.
-const FEWEST_FREQUENCIES: usize = 2048;
+const MIN_FREQUENCIES: usize = 2048;
 
 /// The floor under that at any effort. Twice the blur must fit in the spare tenth of the period,
 /// which takes 140 frequencies.
-const FEWEST_AT_ANY_EFFORT: usize = 256;
+const MIN_AT_ANY_EFFORT: usize = 256;
 
 /// The most factors between two looks at the work done.
 const ROUND_FACTORS: usize = 10_000_000;
@@ -49,7 +49,7 @@ fn work_allowed(classes: usize, effort: Effort) -> usize {
 }
 
 pub(crate) fn cost(classes: usize, effort: Effort) -> Cost {
-    let frequencies = effort.of(MOST_FREQUENCIES);
+    let frequencies = effort.of(MAX_FREQUENCIES);
     let factors = work_allowed(classes, effort) + effort.of(ROUND_FACTORS) + 200 * classes;
     let factors = factors.min(2 * frequencies * classes);
     let waves = rates::SPECTRUM_FREQUENCY * frequencies as f64;
@@ -81,7 +81,7 @@ pub(crate) fn invert(game: &Tilted, effort: Effort, workers: &Workers) -> Result
         }
     };
     let mut deciding = vec![Bounded::default(); game.classes.len()];
-    let chunk = (MOST_FREQUENCIES / (kernel.waves.len() + 64)).max(1);
+    let chunk = (MAX_FREQUENCIES / (kernel.waves.len() + 64)).max(1);
     let tasks = game.classes.chunks(chunk).zip(deciding.chunks_mut(chunk));
     workers.for_each(tasks, |(classes, chances)| {
         for (chance, class) in chances.iter_mut().zip(classes) {
@@ -163,11 +163,11 @@ impl<'a> Transform<'a> {
         let alone = workers.alone();
         let mut last_round = WORTH_SHARING;
         let classes = self.game.classes.len();
-        let fewest = effort.of(FEWEST_FREQUENCIES).max(FEWEST_AT_ANY_EFFORT);
+        let fewest = effort.of(MIN_FREQUENCIES).max(MIN_AT_ANY_EFFORT);
         let round = (effort.of(ROUND_FACTORS) / (2 * classes))
             .clamp(2 * TASK, fewest)
             .next_multiple_of(TASK);
-        while tried < effort.of(MOST_FREQUENCIES)
+        while tried < effort.of(MAX_FREQUENCIES)
             && (work < work_allowed(classes, effort) || tried < fewest)
             && DEVIATIONS * noise_for(tried, spacing) > self.game.clearance
         {

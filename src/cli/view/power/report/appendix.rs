@@ -99,7 +99,7 @@ fn swings(subject: Subject<'_>) -> Vec<Part<'_>> {
             table
                 .add(|row| Cell::Count(&plan.voters[row].swings))
                 .heading(format!("At {}", case.quota_as_written()))
-                .title(plan.which.heading())
+                .header(plan.which.heading())
                 .footer(short_count(&total.to_string()));
         }
     }

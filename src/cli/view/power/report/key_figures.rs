@@ -16,11 +16,11 @@ pub(super) fn table(case: &Case) -> Table<'_> {
     let names: Vec<_> = rows.iter().map(|(name, _)| name.clone()).collect();
     table
         .add(move |row| Cell::Text(names[row].clone().into()))
-        .title(format!("At {}", case.quota_as_written()));
+        .header(format!("At {}", case.quota_as_written()));
     for (place, plan) in case.plans.iter().enumerate() {
         let figures: Vec<_> = rows.iter().map(|(_, figures)| figures[place].clone()).collect();
         let cell = move |row: usize| figures[row].as_ref().map_or(Cell::Absent, Cell::exact);
-        table.add(cell).title(plan.which.heading());
+        table.add(cell).header(plan.which.heading());
     }
     table
 }

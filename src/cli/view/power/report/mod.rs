@@ -19,7 +19,7 @@ use crate::cli::document::report::{Part, Report, Section};
 const MAX_COALITIONS: usize = 500;
 
 /// A body with more rows than this is listed only once, largest first.
-const MOST_ROWS_TO_REPEAT: usize = 40;
+const MAX_ROWS_TO_REPEAT: usize = 40;
 
 /// The members of such a body who are shown again under each quota.
 const LARGEST: usize = 15;
@@ -34,7 +34,7 @@ struct Subject<'a> {
 
 pub(super) fn report<'a>(answer: &'a PowerAnswer, extras: &'a ReportExtras) -> Report<'a> {
     let cases = answer.cases.as_slice();
-    let is_large = cases[0].rows() > MOST_ROWS_TO_REPEAT;
+    let is_large = cases[0].rows() > MAX_ROWS_TO_REPEAT;
     let listing = Listing { is_sorted: answer.listing.is_sorted || is_large, ..answer.listing };
     let subject = Subject { cases, listing, is_large };
 

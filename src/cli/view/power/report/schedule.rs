@@ -11,7 +11,7 @@ pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
     let first = &subject.cases[0];
     let mut table = Table::new(first.rows());
     let names = table.add(|row| Cell::Text(first.name(row)));
-    names.title(first.headers.names_title()).footer("Total").footer("Votes needed");
+    names.header(first.headers.names_header()).footer("Total").footer("Votes needed");
     if first.has_populations() {
         add_populations(&mut table, first);
     }
@@ -19,19 +19,19 @@ pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {
     let has_several_members = all_members as usize > first.rows();
     if has_several_members {
         let members = table.add(|row| Cell::exact(first.members(row)));
-        members.title("Members").footer(all_members.to_string());
+        members.header("Members").footer(all_members.to_string());
     }
 
     for case in subject.cases {
         let Some(plan) = case.plan(Which::Proposed) else { continue };
         let start = table.columns.len();
         if has_several_members {
-            table.add(|row| Cell::exact(&plan.voters[row].votes)).title("Votes each");
+            table.add(|row| Cell::exact(&plan.voters[row].votes)).header("Votes each");
         }
         let of_row = |row: usize| Total::of([(&plan.voters[row].votes, case.members(row))]);
         table
             .add(move |row| Cell::exact(of_row(row)))
-            .title(if has_several_members { "Votes in all" } else { "Votes" })
+            .header(if has_several_members { "Votes in all" } else { "Votes" })
             .footer(&plan.total_votes)
             .footer(&plan.quota);
         let relation = if case.has_own_votes(plan) { "At" } else { "In place of" };

@@ -14,7 +14,7 @@ pub(super) fn named_rows(case: &Case) -> Table<'_> {
     };
     let mut table = Table::new(case.rows());
     table.headcounts = &case.request.headcounts;
-    table.add(move |row| Cell::Text(name(row))).title(case.headers.names_title());
+    table.add(move |row| Cell::Text(name(row))).header(case.headers.names_header());
     table
 }
 
@@ -47,16 +47,16 @@ pub(super) fn power(case: &Case) -> Table<'_> {
 pub(super) fn votes(case: &Case) -> Table<'_> {
     let mut table = at_its_quota(case);
     let shares = case.population_shares();
-    table.add(move |row| Cell::share(shares[row])).title("Population share");
+    table.add(move |row| Cell::share(shares[row])).header("Population share");
     let differs = |plan: &&Plan| case.has_own_votes(plan) && plan.which != Which::Proportional;
     for plan in case.plans.iter().filter(differs) {
         let start = table.columns.len();
         let votes = table.add(|row| Cell::exact(&plan.voters[row].votes));
-        votes.title(case.headers.votes_title());
+        votes.header(case.headers.votes_header());
         let shares = case.vote_shares(plan);
-        table.add(move |row| Cell::share(shares[row])).title("Share");
+        table.add(move |row| Cell::share(shares[row])).header("Share");
         let deviations = case.vote_deviations(plan);
-        table.add(move |row| Cell::deviation(deviations[row])).title("Deviation");
+        table.add(move |row| Cell::deviation(deviations[row])).header("Deviation");
         if case.plans.len() > 1 {
             table.head_columns_from(start, &plan.which.heading());
         }
@@ -93,22 +93,22 @@ pub(super) fn add_populations<'a>(table: &mut Table<'a>, case: &'a Case) {
         "" => Cell::Absent,
         people => Cell::exact(people),
     };
-    let title = case.headers.populations_title();
-    table.add(population).title(title).footer(sum_of(&goal.populations));
+    let header = case.headers.populations_header();
+    table.add(population).header(header).footer(sum_of(&goal.populations));
 }
 
 fn add_target<'a>(table: &mut Table<'a>, case: &'a Case) {
     if case.goal().is_some() {
         let column = table.add(|row| Cell::share(case.target(row)));
-        column.title(capitalised(&case.yardstick())).summed(Summed::ByMember);
+        column.header(capitalised(&case.yardstick())).summed(Summed::ByMember);
     }
 }
 
 fn add_votes<'a>(table: &mut Table<'a>, case: &Case, plan: &'a Plan) {
-    table.add(|row| Cell::exact(&plan.voters[row].votes)).title(case.headers.votes_title());
+    table.add(|row| Cell::exact(&plan.voters[row].votes)).header(case.headers.votes_header());
     if case.goal().is_none() {
         let share = table.add(|row| Cell::share(plan.vote_share(row)));
-        share.title(capitalised(&case.headers.share_name())).summed(Summed::ByMember);
+        share.header(capitalised(&case.headers.share_name())).summed(Summed::ByMember);
     }
 }
 
@@ -119,9 +119,9 @@ fn add_power<'a>(table: &mut Table<'a>, case: &'a Case, plan: &'a Plan) {
         let voter = &plan.voters[row];
         Cell::share(if has_outsider { voter.power_among_districts() } else { voter.power })
     };
-    table.add(power).title(plan.power_title()).summed(Summed::ByMember);
+    table.add(power).header(plan.power_header()).summed(Summed::ByMember);
     if case.goal().is_some() {
-        table.add(|row| Cell::deviation(plan.voters[row].deviation)).title("Deviation");
+        table.add(|row| Cell::deviation(plan.voters[row].deviation)).header("Deviation");
     }
     if case.is_main(plan) {
         voters::add_further_figures(table, case);

@@ -10,21 +10,21 @@ use crate::power::engine::estimate::{Bounded, Effort, RISK_IN_ORDERS};
 use crate::power::model::Reduced;
 
 /// With more voters the sample would be too small to help.
-const MOST_VOTERS: usize = 100_000;
+const MAX_VOTERS: usize = 100_000;
 
 /// The most orders to draw, and the most places in all of them together.
-const MOST_DRAWS: usize = 1 << 23;
-const MOST_PLACES: usize = 600_000_000;
+const MAX_DRAWS: usize = 1 << 23;
+const MAX_PLACES: usize = 600_000_000;
 
 /// Each batch of this many orders has a seed of its own.
 const BATCH: usize = 128;
 
 fn batches(voters: usize, effort: Effort) -> usize {
-    effort.of((MOST_PLACES / voters).min(MOST_DRAWS) / BATCH)
+    effort.of((MAX_PLACES / voters).min(MAX_DRAWS) / BATCH)
 }
 
 pub(super) fn cost(voters: usize, effort: Effort) -> Cost {
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Cost::default();
     }
     let draws = (batches(voters, effort) * BATCH) as f64;
@@ -40,7 +40,7 @@ pub(super) fn draw(
     workers: &Workers,
 ) -> Result<Option<Vec<Bounded>>> {
     let voters = game.weights.len();
-    if voters > MOST_VOTERS {
+    if voters > MAX_VOTERS {
         return Ok(None);
     }
     let tallies = workers.fold(

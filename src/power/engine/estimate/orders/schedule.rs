@@ -21,8 +21,8 @@ use crate::power::engine::estimate::Effort;
 use crate::power::engine::estimate::spectrum::{DEVIATIONS, noise_for};
 
 /// The frequencies of the first level. With so many, the blur reaches under a tenth of the period.
-const FEWEST_FREQUENCIES: usize = 64;
-const MOST_LEVELS: usize = 12;
+const MIN_FREQUENCIES: usize = 64;
+const MAX_LEVELS: usize = 12;
 
 /// The period, as a multiple of the vote's reach. The rest is room for twice the blur.
 const PERIOD: f64 = 1.25;
@@ -34,10 +34,10 @@ const BANDS: usize = 8;
 const DAMPED: f64 = 42.0;
 
 /// The most sines that the dampings of one level add up.
-const MOST_SINES: usize = 1 << 25;
+const MAX_SINES: usize = 1 << 25;
 
 /// The most classes, beside the dust, that one damping adds up.
-const MOST_DAMPING_CLASSES: usize = 4096;
+const MAX_DAMPING_CLASSES: usize = 4096;
 
 /// Work is counted in steps, of which one class takes one at a node and frequency. The dust takes
 /// this many together.
@@ -47,15 +47,15 @@ const DUST_STEPS: f64 = 50.0;
 const ANGLE_STEPS: f64 = 8.0;
 
 /// A level is not worth having where it should narrow the bounds by less than this.
-const LEAST_GAIN: f64 = 1e-9;
+const MIN_GAIN: f64 = 1e-9;
 
 fn steps_allowed(voters: usize, effort: Effort) -> f64 {
     effort.of(250_000_000) as f64 + effort.of(5000) as f64 * voters as f64
 }
 
 fn levels_allowed(effort: Effort) -> usize {
-    let frequencies = effort.of(frequencies_in(MOST_LEVELS));
-    1 + (frequencies / FEWEST_FREQUENCIES).ilog2() as usize
+    let frequencies = effort.of(frequencies_in(MAX_LEVELS));
+    1 + (frequencies / MIN_FREQUENCIES).ilog2() as usize
 }
 
 pub(super) fn cost(voters: usize, classes: usize, effort: Effort) -> Cost {
@@ -64,8 +64,8 @@ pub(super) fn cost(voters: usize, classes: usize, effort: Effort) -> Cost {
     // No class takes more than one and a half steps for each of its voters.
     let at_each = (nodes + ANGLE_STEPS) * (1.5 * voters as f64 + DUST_STEPS);
     let steps = steps_allowed(voters, effort).min(frequencies * at_each);
-    let damping_classes = classes.min(MOST_DAMPING_CLASSES) as f64;
-    let sines = ((MOST_LEVELS * MOST_SINES) as f64).min(frequencies * damping_classes);
+    let damping_classes = classes.min(MAX_DAMPING_CLASSES) as f64;
+    let sines = ((MAX_LEVELS * MAX_SINES) as f64).min(frequencies * damping_classes);
     rates::ORDERS_STEP * steps
         + rates::ORDERS_SINE * sines
         + rates::ORDERS_FREQUENCY * frequencies
@@ -74,7 +74,7 @@ pub(super) fn cost(voters: usize, classes: usize, effort: Effort) -> Cost {
 
 /// How many frequencies the first `levels` have together.
 pub(super) fn frequencies_in(levels: usize) -> usize {
-    if levels == 0 { 0 } else { FEWEST_FREQUENCIES << (levels - 1) }
+    if levels == 0 { 0 } else { MIN_FREQUENCIES << (levels - 1) }
 }
 
 /// Neighbouring frequencies, which treat the same classes as dust.
@@ -105,8 +105,8 @@ impl Schedule {
     ) -> Result<Self> {
         let spacing = TAU / (PERIOD * quadrature.reach);
         let resolves_votes = |&levels: &usize| blur(levels, spacing) <= game.clearance;
-        let most_levels = levels_allowed(effort);
-        let levels = (1..most_levels).find(resolves_votes).unwrap_or(most_levels);
+        let max_levels = levels_allowed(effort);
+        let levels = (1..max_levels).find(resolves_votes).unwrap_or(max_levels);
 
         let mut bands = bands(&game.classes, levels, spacing);
         let enough = quadrature.nodes.first().map_or(0.0, |node| DAMPED / node.variance);
@@ -130,7 +130,7 @@ impl Schedule {
             for (level, prices) in prices.iter().enumerate() {
                 // The bounds are about four blurs apart, as a share of the total weight.
                 let gain = node.most * 4.0 * blur(level + 1, self.spacing) / game.total;
-                if level > 0 && gain < LEAST_GAIN {
+                if level > 0 && gain < MIN_GAIN {
                     break;
                 }
                 price_so_far += prices[i];
@@ -238,9 +238,8 @@ impl Band {
         let of_dust = |t: &f64| 0.99 * self.power_sums[2] * t * t / 4.0 - 1.0;
         self.dampings = self.frequencies.iter().map(of_dust).collect();
 
-        let most_classes =
-            (MOST_SINES / (BANDS * self.frequencies.len())).min(MOST_DAMPING_CLASSES);
-        let first = self.dust.max(classes.len().saturating_sub(most_classes));
+        let max_classes = (MAX_SINES / (BANDS * self.frequencies.len())).min(MAX_DAMPING_CLASSES);
+        let first = self.dust.max(classes.len().saturating_sub(max_classes));
         for some in classes[first..].rchunks(CLASSES_AT_ONCE) {
             workers.check()?;
             if self.dampings.iter().all(|&damping| damping >= enough) {
