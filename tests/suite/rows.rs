@@ -51,7 +51,7 @@ fn invisible_padding_hides_no_total_or_comment() {
         let with = |row: &str| format!("id,host,ms\n{0}{row}\n{0}", requests(half));
         let total = format!("7,Total{},7777", "\u{a0}".repeat(40));
         reckon(LARGEST, with(&total)).assert_fails(2, &format!("total-mismatch, line {line}"));
-        reckon(LARGEST, with("\u{200b}#7,web,7777"))
+        reckon(LARGEST, with("\u{200b}#old,web,7777"))
             .assert_fails(2, &format!("comment-or-data, line {line}"));
     }
 }
