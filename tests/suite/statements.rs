@@ -194,6 +194,16 @@ fn a_statement_lists_expenses_repayments_and_rows_left_out() {
 }
 
 #[test]
+fn a_reimbursement_to_two_people_is_not_charged_to_the_first() {
+    let export = r#"{
+        "participants": [{"id": "i", "name": "Ida"}, {"id": "m", "name": "Max"}, {"id": "t", "name": "Tom"}],
+        "expenses": [{"amount": 5000, "paidById": "t", "splitMode": "EVENLY", "isReimbursement": true,
+            "paidFor": [{"participantId": "i"}, {"participantId": "m"}]}]
+    }"#;
+    assert_says(&statement("split", export), &["Ida 0.00 25.00 -25.00 Max 0.00 25.00 -25.00"]);
+}
+
+#[test]
 fn a_group_gets_its_transfers_and_what_each_paid_and_used() {
     let text = statement("split --settle", "name,paid\nIda,3000.00\nMax,600.00\nTom,0.00\n");
     assert_says(

@@ -50,12 +50,14 @@ fn ledger_of(group: &Value) -> Result<Ledger, String> {
     let places = if WITHOUT_CENTS.contains(&code) { 0 } else { 2 };
     ledger.is_in_whole_units = places == 0;
     for (number, entry) in (1..).zip(list(group, "expenses")?) {
-        let description = entry["title"].as_str().unwrap_or_default().to_owned();
-        ledger
-            .details
-            .push(Details { description, is_repayment: entry["isReimbursement"] == true });
-        let expense = expense_of(entry, &people, places);
-        ledger.expenses.push(expense.map_err(|cause| format!("in expense {number}, {cause}"))?);
+        let expense = expense_of(entry, &people, places)
+            .map_err(|cause| format!("in expense {number}, {cause}"))?;
+        ledger.details.push(Details {
+            description: entry["title"].as_str().unwrap_or_default().to_owned(),
+            // One to several people is listed with the expenses, which show each person's part.
+            is_repayment: entry["isReimbursement"] == true && expense.sharers.len() == 1,
+        });
+        ledger.expenses.push(expense);
     }
     Ok(ledger)
 }
