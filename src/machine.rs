@@ -25,6 +25,19 @@ pub(crate) const fn fits_a_lane<T>() -> bool {
     size_of::<T>() <= size_of::<u64>()
 }
 
+/// The values that are compared together, with a bit for each in one mask.
+pub(crate) const MASK_BITS: usize = u64::BITS as usize;
+
+/// A bit for each value that passes `test`. With no branch, this compiles to vector comparisons.
+#[inline(always)]
+pub(crate) fn mask_of<T: Copy>(block: &[T; MASK_BITS], test: impl Fn(T) -> bool) -> u64 {
+    let mut mask = 0;
+    for (place, &value) in block.iter().enumerate() {
+        mask |= u64::from(test(value)) << place;
+    }
+    mask
+}
+
 /// The positions of the bits that are set.
 #[inline(always)]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {

@@ -1,7 +1,7 @@
 //! Integers and reals as keys of one kind, and exact comparison between the two.
 
 /// A number whose order is that of an unsigned key.
-pub(super) trait Key: Copy + Sync {
+pub(crate) trait Key: Copy + Sync {
     fn key(self) -> u64;
 }
 
@@ -30,6 +30,11 @@ impl Key for f64 {
         let ones_if_negative = (bits as i64 >> 63) as u64;
         bits ^ (ones_if_negative | SIGN)
     }
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn real_with_key(key: u64) -> f64 {
+    f64::from_bits(if key < SIGN { !key } else { key ^ SIGN })
 }
 
 /// A query that can be put to values of type `V`.

@@ -12,7 +12,7 @@ mod group;
 mod histogram;
 mod index;
 mod job;
-mod key;
+pub(crate) mod key;
 mod lookup;
 mod partition;
 pub(crate) mod percentile;

@@ -62,6 +62,12 @@ impl Share {
         Err(Error::invalid(field, problem))
     }
 
+    /// How many of the largest values decide this quantile by any method, among `count` or fewer.
+    #[cfg(feature = "cli")]
+    pub fn largest_needed(&self, count: usize) -> usize {
+        count - self.spot(count.max(1), QuantileMethod::Lower).lower
+    }
+
     /// Where this share falls among `count` sorted values.
     fn spot(&self, count: usize, method: QuantileMethod) -> Spot {
         let one = ten_to(self.places);

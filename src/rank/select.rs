@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 
 use crate::budget::Workers;
 use crate::error::{Error, Result};
-use crate::machine::{bits, vectorised};
+use crate::machine::{MASK_BITS, bits, mask_of, vectorised};
 
 /// The most values in the sample from which brackets are set.
 const SAMPLE: usize = 1 << 15;
@@ -21,9 +21,6 @@ const MAX_BRACKETS: usize = 12;
 
 /// The values that are sifted between two looks at the cancel flag.
 const SIFTED_AT_ONCE: usize = 1 << 16;
-
-/// The values that are compared together, with a bit for each in one mask.
-const MASK_BITS: usize = u64::BITS as usize;
 
 /// Never NaN.
 pub(crate) trait Value: Copy + PartialOrd + Send + Sync {
@@ -213,16 +210,6 @@ pub(crate) fn sift_through<T: Value>(values: &[T], brackets: &mut [Bracket<T>]) 
     for bracket in brackets {
         bracket.sift(values);
     }
-}
-
-/// A bit for each value that passes `test`. With no branch, this compiles to vector comparisons.
-#[inline(always)]
-fn mask_of<T: Copy>(block: &[T; MASK_BITS], test: impl Fn(T) -> bool) -> u64 {
-    let mut mask = 0;
-    for (place, &value) in block.iter().enumerate() {
-        mask |= u64::from(test(value)) << place;
-    }
-    mask
 }
 
 fn sorted_sample<T: Value>(values: &[T]) -> Vec<T> {

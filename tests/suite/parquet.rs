@@ -50,6 +50,23 @@ fn largest(flags: &str, bytes: &[u8]) -> Run {
 }
 
 #[test]
+fn high_quantiles_of_a_long_file_are_those_of_all_its_values() {
+    const ROWS: i64 = 600_001;
+    // Each of 0 to 600,000 once, in a scattered order and then descending.
+    for step in [7919, ROWS - 1] {
+        let values = Vec::from_iter((0..ROWS).map(|row| row * step % ROWS));
+        let bytes = file("required int64 ms;", &[&values], None);
+        let run = |flags: &str| reckon(&format!("rank --quantiles {flags}"), &bytes).answer();
+        assert_eq!(
+            run("90%,0.9999999,100% --format csv"),
+            "quantile,value\n90%,540000\n0.9999999,599999.94\n100%,600000\n"
+        );
+        assert!(run("99% --quantile-method inverted-cdf").contains("594000\n\nOf 600001 values."));
+        assert!(run("99% --queries 9 --format csv").contains(",9,10,"));
+    }
+}
+
+#[test]
 fn odd_types_stop_nothing() {
     let fields = "required int64 until (TIMESTAMP(MICROS,true));
         required fixed_len_byte_array(12) age (INTERVAL);

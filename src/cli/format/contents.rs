@@ -43,6 +43,8 @@ pub(in crate::cli) enum Kind {
     /// JSON and Parquet, which name their columns apart from their rows.
     Records {
         names: Vec<String>,
+        /// How many rows there are, if the file says.
+        rows: Option<usize>,
     },
     /// One JSON object, read as the columns "name" and "value".
     Map,

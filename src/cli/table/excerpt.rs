@@ -45,7 +45,7 @@ pub(in crate::cli) fn all_cells(source: Source, options: &Options) -> Option<Vec
         Kind::Sheet(_) | Kind::Delimited(_) => Vec::new(),
         // The header takes a line, so the rows would have other numbers.
         _ if !options.skip_lines.is_empty() => return None,
-        Kind::Records { names } => vec![names],
+        Kind::Records { names, .. } => vec![names],
         Kind::Map => vec![vec!["name".to_owned(), "value".to_owned()]],
     };
     let mut width = 1;

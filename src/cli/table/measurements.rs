@@ -43,6 +43,16 @@ pub(in crate::cli) trait Sink {
     fn row(&mut self, row: Measurement) -> Outcome<()> {
         self.numbers(&row.group, Numbers::from_iter(row.value))
     }
+
+    /// How many of the largest values it needs of at most `rows`, if not all.
+    fn largest_needed(&self, _rows: usize) -> Option<usize> {
+        None
+    }
+
+    /// Called at the end, with the number of values that it was not given for that reason.
+    fn smaller_values(&mut self, _count: usize) -> Outcome<()> {
+        Ok(())
+    }
 }
 
 #[derive(Default)]
@@ -96,6 +106,7 @@ pub(in crate::cli) fn read_values(
                 Some(first) => check_same_unit(first, &headers)?,
                 None => table.note_column("values", layout.values),
             }
+            let is_only_table = first.is_none() && is_last;
             first.get_or_insert(headers);
             let next_options = layout.by_headers(&table);
             if table.options.first_of(&[Opt::SumBy, Opt::CountBy, Opt::CountColumn]).is_some() {
@@ -103,7 +114,7 @@ pub(in crate::cli) fn read_values(
             } else if table.options.each {
                 layout.list(&mut table, sink)?;
             } else {
-                tally.add(layout.stream(&mut table, sink)?);
+                tally.add(layout.stream(&mut table, is_only_table, sink)?);
                 if is_last {
                     table.check_filter(&tally)?;
                 }
@@ -267,15 +278,25 @@ impl Layout {
         self.groups.iter().map(label).collect()
     }
 
-    fn stream(&self, table: &mut Table, sink: &mut impl Sink) -> Outcome<Tally> {
+    fn stream(
+        &self,
+        table: &mut Table,
+        is_only_table: bool,
+        sink: &mut impl Sink,
+    ) -> Outcome<Tally> {
+        let mut reading = self.reading();
+        if is_only_table && let Kind::Records { rows: Some(rows), .. } = table.kind {
+            reading.largest = sink.largest_needed(rows);
+        }
         let mut watch = Watch::new(&self.watched);
         let own_groups = self.groups.iter().flatten().count();
-        let tally = table.stream(&self.reading(), &mut |labels, numbers| {
+        let tally = table.stream(&reading, &mut |labels, numbers| {
             if numbers.len() > 0 {
                 watch.see(labels[own_groups..].iter().map(String::as_str));
             }
             sink.numbers(&self.group(labels.iter().map(String::as_str)), numbers)
         })?;
+        sink.smaller_values(tally.too_small)?;
         watch.ask(table);
         Ok(tally)
     }

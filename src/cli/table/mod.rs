@@ -11,6 +11,7 @@ mod choose;
 mod excerpt;
 mod filter;
 mod judge;
+mod largest;
 mod listing;
 pub(super) mod measurements;
 mod moment;

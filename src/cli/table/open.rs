@@ -72,7 +72,7 @@ impl Table {
         }
 
         let names = match &contents.kind {
-            Kind::Records { names } => Some(names.iter().map(String::as_str).collect()),
+            Kind::Records { names, .. } => Some(names.iter().map(String::as_str).collect()),
             Kind::Map => Some(vec!["name", "value"]),
             Kind::Delimited(_) | Kind::Sheet(_) => None,
         };

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::filter::Test;
 use super::judge::Judge;
+use super::largest::Largest;
 use super::listing::{Listed, Listing};
 use super::open::{SAMPLE_ROWS, Table};
 use super::parallel::map_batches;
@@ -188,6 +189,7 @@ impl Table {
             },
             hidden_rows: self.options.hidden_rows,
             skips_absent: self.skips_absent(),
+            largest: reading.largest.map(Largest::new),
             lists_left_out: reading.lists_left_out,
             held_until: match plain {
                 Plain::Held => u64::MAX,

@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 use foldhash::fast::RandomState;
 
 use super::filter::{Test, Verdict};
+use super::largest::Largest;
 use super::listing::Listing;
 use super::open::too_wide;
 use crate::cli::detect::sums::Sum;
@@ -39,6 +40,7 @@ pub(super) struct Scan {
     pub markup: Markup,
     pub hidden_rows: Option<Action>,
     pub skips_absent: bool,
+    pub largest: Option<Largest>,
     pub lists_left_out: bool,
     /// Every row above this line is held.
     pub held_until: u64,
@@ -86,6 +88,8 @@ pub(super) struct Tally {
     /// For each condition, the first row that failed it.
     pub first_failures: Vec<Option<Row>>,
     pub hidden: u64,
+    /// Those that matched, and are below the largest numbers that were wanted.
+    pub too_small: usize,
     pub absent: u64,
     pub first_absent_lines: Vec<u64>,
     /// The line, the cells and the reason of each row that is not counted, if they were asked for.
@@ -117,6 +121,7 @@ impl Tally {
             *first = first.take().or(later);
         }
         self.hidden += other.hidden;
+        self.too_small += other.too_small;
         self.absent += other.absent;
         self.first_absent_lines.extend(other.first_absent_lines);
         self.first_absent_lines.truncate(LISTED_LINES);
@@ -150,7 +155,8 @@ impl Scan {
         let mut part = Part::default();
         part.tally.first_failures.resize(self.tests.len(), None);
         if let Some(numbers) = self.whole_array(batch) {
-            part.tally.matched = numbers.len() as u64;
+            part.tally.matched = batch.rows() as u64;
+            part.tally.too_small = batch.rows() - numbers.len();
             part.groups.push((Vec::new(), numbers));
             return Ok(part);
         }
@@ -312,15 +318,23 @@ impl Scan {
             && self.groups.is_empty()
             && self.listed.is_none()
             && self.skipped.0.is_empty();
+        let mut numbers = Numbers::default();
         match batch.array(self.main).filter(|_| takes_all && self.held_until == 0)? {
             Array::Integers(integers) => {
-                Some(Numbers { integers: integers.to_vec(), reals: Vec::new() })
+                numbers.integers = self.wanted(integers, |it| it as f64)?
             }
-            Array::Reals(reals) => {
-                let has_nan = reals.iter().fold(false, |has_nan, real| has_nan | real.is_nan());
-                (!has_nan).then(|| Numbers { integers: Vec::new(), reals: reals.to_vec() })
-            }
+            Array::Reals(reals) => numbers.reals = self.wanted(reals, |it| it)?,
         }
+        Some(numbers)
+    }
+
+    /// Nothing if any is NaN.
+    fn wanted<T: Copy>(&self, values: &[T], as_real: impl Fn(T) -> f64) -> Option<Vec<T>> {
+        if let Some(largest) = &self.largest {
+            return largest.select(values, as_real);
+        }
+        let has_nan = values.iter().fold(false, |has_nan, &it| has_nan | as_real(it).is_nan());
+        (!has_nan).then(|| values.to_vec())
     }
 
     /// Nothing if the options leave the row out, and else whether they surely keep it.

@@ -160,7 +160,8 @@ pub(super) fn open(mut source: Source, start: usize, named: &Named) -> Outcome<C
     table.find_columns(&text, named, &memory)?;
 
     let names = table.names.clone();
-    let kind = if table.map_keys.is_some() { Kind::Map } else { Kind::Records { names } };
+    let kind =
+        if table.map_keys.is_some() { Kind::Map } else { Kind::Records { names, rows: None } };
     let note = |path| format!("the rows are in the list {}", quoted(path));
     let notes = table.path.iter().map(|path| Message::note(Code::ReadAs, note(path))).collect();
 

@@ -60,7 +60,7 @@ pub(super) fn open(text: Source, named: &Named, skipped: Lines) -> Outcome<Conte
     let chunks = held.into_iter().chain(blocks).map(move |block| {
         Ok(Box::new(Objects { block: block?, layout: layout.clone() }) as Box<dyn Chunk>)
     });
-    Ok(Contents { chunks: Box::new(chunks), kind: Kind::Records { names }, notes })
+    Ok(Contents { chunks: Box::new(chunks), kind: Kind::Records { names, rows: None }, notes })
 }
 
 /// The lines that are neither blank nor skipped, with their numbers.

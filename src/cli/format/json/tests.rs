@@ -10,7 +10,7 @@ fn read(text: &str, named: &[&str], wanted: Wanted) -> Outcome<Vec<String>> {
     assert!(is_json(text.as_bytes(), &Lines::default()));
     let contents = open(source_of(text), named, Opt::Column, Lines::default())?;
     let header = match &contents.kind {
-        Kind::Records { names } => names.join("|"),
+        Kind::Records { names, .. } => names.join("|"),
         _ => "map".to_owned(),
     };
     Ok([vec![header], rows_of(contents, wanted)?].concat())

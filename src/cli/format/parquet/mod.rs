@@ -66,7 +66,8 @@ pub(super) fn open(mut source: Source) -> Outcome<Contents> {
         first_line += rows as u64;
     }
     let chunks = Box::new(chunks.into_iter());
-    Ok(Contents { chunks, kind: Kind::Records { names }, notes: Vec::new() })
+    let rows = usize::try_from(first_line - 2).ok();
+    Ok(Contents { chunks, kind: Kind::Records { names, rows }, notes: Vec::new() })
 }
 
 impl Chunk for RowGroup {

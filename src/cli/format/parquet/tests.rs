@@ -40,7 +40,7 @@ fn decode(
             ControlFlow::Continue(())
         })?;
     }
-    let Kind::Records { names } = contents.kind else { panic!("Parquet names its columns") };
+    let Kind::Records { names, .. } = contents.kind else { panic!("Parquet names its columns") };
     Ok(names)
 }
 

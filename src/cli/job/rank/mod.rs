@@ -53,7 +53,12 @@ pub(super) fn answer(
             method,
             batch_size: options.batch_size(),
         };
-        let mut store = Store::default();
+        let needs_every_value = !queries.is_empty() || options.chart.is_some();
+        let mut store = if needs_every_value {
+            Store::default()
+        } else {
+            Store::for_only(quantiles.parsed_shares()?)
+        };
         let described = read::values(sources.tables, context, &mut store)?;
         store.finish()?;
         (described, rank_each_group(options, &store, &queries, &quantiles, context)?)

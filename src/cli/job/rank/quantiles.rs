@@ -3,19 +3,17 @@
 //! Values that fit one message are sent. Quantiles do not add up over batches as counts do, so
 //! those of more values are worked out here, by the library's own code, in passes over the store.
 
-use super::store::{Group, Store};
+use super::store::{Group, MAX_HELD, Store};
 use crate::budget::Workers;
 use crate::cli::client::Connection;
 use crate::cli::message::Outcome;
 use crate::cli::number::{Number, Numbers};
 use crate::cli::options::Opt;
+use crate::error::Result;
 use crate::proto::ComputeRanksRequest;
 use crate::proto::compute_ranks_request::QuantileMethod;
 use crate::rank::quantile::{Share, quantiles};
 use crate::rank::select::{Bracket, Passes, Value, sift_in_parallel, sift_through};
-
-/// The most values that are held at once, for a message or for one bracket of a pass.
-const MAX_HELD: usize = 1 << 19;
 
 pub(super) struct Quantiles<'a> {
     pub connection: &'a Connection,
@@ -25,10 +23,14 @@ pub(super) struct Quantiles<'a> {
 }
 
 impl Quantiles<'_> {
+    pub fn parsed_shares(&self) -> Result<Vec<Share>> {
+        self.shares.iter().map(|share| Share::parse(share, Opt::Quantiles)).collect()
+    }
+
     /// Whether one message holds all of a group's values, each exactly.
     pub fn are_sent(&self, group: &Group) -> bool {
         let is_mixed = group.has_reals && group.has_long_integers;
-        group.count <= self.batch_size.min(MAX_HELD) && !is_mixed
+        group.count <= self.batch_size.min(MAX_HELD) && !is_mixed && group.smaller == 0
     }
 
     pub fn of(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
@@ -61,10 +63,6 @@ impl Quantiles<'_> {
     }
 
     fn in_passes<T: Exact>(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
-        let mut shares = Vec::new();
-        for share in self.shares {
-            shares.push(Share::parse(share, Opt::Quantiles)?);
-        }
         let never_cancelled = || Ok(());
         let workers = Workers::on_every_core();
         let pass = |brackets: &mut [Bracket<T>]| -> Outcome<()> {
@@ -76,10 +74,12 @@ impl Quantiles<'_> {
         };
         let sample: Vec<T> = group.sample.iter().copied().map(T::from_number).collect();
         let find = |positions: &[usize]| {
-            Passes::new(positions, group.count, &sample, MAX_HELD).run(pass, &never_cancelled)
+            let positions: Vec<_> = positions.iter().map(|it| it - group.smaller).collect();
+            Passes::new(&positions, group.count - group.smaller, &sample, MAX_HELD)
+                .run(pass, &never_cancelled)
         };
         let method = self.method.of_solver().unwrap_or_default();
-        quantiles(&shares, method, group.count, &never_cancelled, find)
+        quantiles(&self.parsed_shares()?, method, group.count, &never_cancelled, find)
     }
 }
 

@@ -14,6 +14,10 @@ use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number, Numbers};
 use crate::cli::options::Opt;
 use crate::cli::table::measurements::Sink;
+use crate::rank::quantile::Share;
+
+/// The most values that are copied at once, for a message or for one bracket of a pass.
+pub(super) const MAX_HELD: usize = 1 << 19;
 
 const MAX_GROUPS: usize = 100_000;
 
@@ -34,6 +38,8 @@ const WRITE_BUFFER_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Store {
+    /// The quantiles, if nothing else is asked of the values.
+    only_shares: Vec<Share>,
     groups: IndexMap<Vec<String>, Group, foldhash::fast::RandomState>,
     /// How many values are in the groups' `buffered` lists.
     buffered: usize,
@@ -45,6 +51,8 @@ pub(super) struct Store {
 #[derive(Default)]
 pub(super) struct Group {
     pub count: usize,
+    /// How many of those are too small to decide a quantile, and are not stored.
+    pub smaller: usize,
     pub has_reals: bool,
     /// Whether any integer is too large for a double to hold.
     pub has_long_integers: bool,
@@ -148,6 +156,10 @@ fn too_many_groups() -> Failure {
 }
 
 impl Store {
+    pub fn for_only(shares: Vec<Share>) -> Self {
+        Self { only_shares: shares, ..Self::default() }
+    }
+
     /// To be called once every value has been taken.
     pub fn finish(&mut self) -> Outcome<()> {
         if let Some(spool) = &mut self.spool {
@@ -259,6 +271,20 @@ impl Sink for Store {
             self.spill().map_err(no_room)?;
         }
         Ok(())
+    }
+
+    fn largest_needed(&self, rows: usize) -> Option<usize> {
+        let needed = self.only_shares.iter().map(|share| share.largest_needed(rows)).max()?;
+        // Picking out many of the values is slower than storing them all.
+        (rows > MAX_HELD && needed <= rows / 8).then_some(needed)
+    }
+
+    /// Only a table with one group has any.
+    fn smaller_values(&mut self, count: usize) -> Outcome<()> {
+        let Some((_, group)) = self.groups.first_mut() else { return Ok(()) };
+        group.smaller += count;
+        group.count += count;
+        u32::try_from(group.count).map(drop).map_err(|_| too_many_values())
     }
 }
 
