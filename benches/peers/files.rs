@@ -16,11 +16,12 @@ use crate::{header, time, timed};
 const ROWS: u64 = 10_000_000;
 
 /// Our flags, and the peers' name for the same question.
-const QUESTIONS: [(&str, &str); 4] = [
+const QUESTIONS: [(&str, &str); 5] = [
     ("--queries 300", "count"),
     ("--quantiles 99%", "p99"),
     ("--quantiles 99% --by endpoint", "groups"),
     ("--quantiles 99% --where status=200", "selected"),
+    ("--quantiles 50%", "median"),
 ];
 
 const PEERS: [&str; 2] = ["polars", "duckdb"];

@@ -62,6 +62,7 @@ def by_polars(job: Job) -> Job:
     query = {
         "count": rows.select((ms <= 300).sum()),
         "p99": rows.select(p99),
+        "median": rows.select(ms.median()),
         "groups": rows.group_by("endpoint").agg(p99),
         "selected": rows.filter(pl.col("status") == 200).select(p99),
     }[job["question"]]
@@ -94,6 +95,7 @@ def by_duckdb(job: Job) -> Job:
     query = {
         "count": f"select count(*) filter ({ms} <= 300) from {read}($1)",
         "p99": p99,
+        "median": f"select median({ms}) from {read}($1)",
         "groups": f"{p99} group by endpoint",
         "selected": f"{p99} where status = 200",
     }[job["question"]]
