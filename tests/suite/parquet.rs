@@ -1,11 +1,15 @@
 //! Parquet through the client: its types, and what is said of files that are not read.
 
+use std::sync::Arc;
+
+use ::parquet::arrow::ArrowWriter;
 use ::parquet::column::writer::ColumnWriter;
 use ::parquet::data_type::ByteArray;
 use ::parquet::file::metadata::KeyValue;
 use ::parquet::file::properties::WriterProperties;
 use ::parquet::file::writer::SerializedFileWriter;
 use ::parquet::schema::parser::parse_message_type;
+use arrow_array::{ArrayRef, Float64Array, RecordBatch};
 
 use crate::support::{Run, reckon};
 
@@ -64,6 +68,18 @@ fn high_quantiles_of_a_long_file_are_those_of_all_its_values() {
         assert!(run("99% --quantile-method inverted-cdf").contains("594000\n\nOf 600001 values."));
         assert!(run("99% --queries 9 --format csv").contains(",9,10,"));
     }
+}
+
+#[test]
+fn a_high_quantile_of_a_long_and_mostly_null_column_counts_every_value() {
+    let values = Float64Array::from_iter(
+        (0..600_000).map(|row| (row <= 400_000).then(|| f64::from(400_000 - row))),
+    );
+    let batch = RecordBatch::try_from_iter([("ms", Arc::new(values) as ArrayRef)]).unwrap();
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    let out = reckon("rank --quantiles 99% --skip-empty", writer.into_inner().unwrap()).answer();
+    assert!(out.contains("396000\n\nOf 400001 values."), "{out}");
 }
 
 #[test]

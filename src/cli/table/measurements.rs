@@ -50,7 +50,7 @@ pub(in crate::cli) trait Sink {
     }
 
     /// Called at the end, with the number of values that it was not given for that reason.
-    fn smaller_values(&mut self, _count: usize) -> Outcome<()> {
+    fn add_too_small(&mut self, _count: usize) -> Outcome<()> {
         Ok(())
     }
 }
@@ -286,7 +286,7 @@ impl Layout {
     ) -> Outcome<Tally> {
         let mut reading = self.reading();
         if is_only_table && let Kind::Records { rows: Some(rows), .. } = table.kind {
-            reading.largest = sink.largest_needed(rows);
+            reading.largest_needed = sink.largest_needed(rows);
         }
         let mut watch = Watch::new(&self.watched);
         let own_groups = self.groups.iter().flatten().count();
@@ -296,7 +296,7 @@ impl Layout {
             }
             sink.numbers(&self.group(labels.iter().map(String::as_str)), numbers)
         })?;
-        sink.smaller_values(tally.too_small)?;
+        sink.add_too_small(tally.too_small)?;
         watch.ask(table);
         Ok(tally)
     }

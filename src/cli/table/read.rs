@@ -189,7 +189,7 @@ impl Table {
             },
             hidden_rows: self.options.hidden_rows,
             skips_absent: self.skips_absent(),
-            largest: reading.largest.map(Largest::new),
+            largest: reading.largest_needed.map(Largest::new),
             lists_left_out: reading.lists_left_out,
             held_until: match plain {
                 Plain::Held => u64::MAX,

@@ -21,5 +21,5 @@ pub(in crate::cli) struct Reading {
     /// The most rows that a request can hold, where that is known.
     pub max_rows: Option<usize>,
     /// If only so many of the largest numbers matter, others may be counted and not given.
-    pub largest: Option<usize>,
+    pub largest_needed: Option<usize>,
 }

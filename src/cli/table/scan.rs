@@ -321,15 +321,15 @@ impl Scan {
         let mut numbers = Numbers::default();
         match batch.array(self.main).filter(|_| takes_all && self.held_until == 0)? {
             Array::Integers(integers) => {
-                numbers.integers = self.wanted(integers, |it| it as f64)?
+                numbers.integers = self.values_to_keep(integers, |it| it as f64)?
             }
-            Array::Reals(reals) => numbers.reals = self.wanted(reals, |it| it)?,
+            Array::Reals(reals) => numbers.reals = self.values_to_keep(reals, |it| it)?,
         }
         Some(numbers)
     }
 
     /// Nothing if any is NaN.
-    fn wanted<T: Copy>(&self, values: &[T], as_real: impl Fn(T) -> f64) -> Option<Vec<T>> {
+    fn values_to_keep<T: Copy>(&self, values: &[T], as_real: impl Fn(T) -> f64) -> Option<Vec<T>> {
         if let Some(largest) = &self.largest {
             return largest.select(values, as_real);
         }

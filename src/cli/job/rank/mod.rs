@@ -57,7 +57,7 @@ pub(super) fn answer(
         let mut store = if needs_every_value {
             Store::default()
         } else {
-            Store::for_only(quantiles.parsed_shares()?)
+            Store::for_quantiles(quantiles.parsed_shares()?)
         };
         let described = read::values(sources.tables, context, &mut store)?;
         store.finish()?;

@@ -30,7 +30,7 @@ impl Quantiles<'_> {
     /// Whether one message holds all of a group's values, each exactly.
     pub fn are_sent(&self, group: &Group) -> bool {
         let is_mixed = group.has_reals && group.has_long_integers;
-        group.count <= self.batch_size.min(MAX_HELD) && !is_mixed && group.smaller == 0
+        group.count <= self.batch_size.min(MAX_HELD) && !is_mixed
     }
 
     pub fn of(&self, group: &Group, store: &Store) -> Outcome<Vec<String>> {
@@ -59,6 +59,12 @@ impl Quantiles<'_> {
             }
             Ok(())
         })?;
+        // Any low value can stand in for those that were too small to store.
+        if group.has_reals {
+            request.real_values.resize(group.count, f64::LEAST);
+        } else {
+            request.values.resize(group.count, i64::LEAST);
+        }
         Ok(self.connection.call(&request)?.quantiles)
     }
 
@@ -74,8 +80,9 @@ impl Quantiles<'_> {
         };
         let sample: Vec<T> = group.sample.iter().copied().map(T::from_number).collect();
         let find = |positions: &[usize]| {
-            let positions: Vec<_> = positions.iter().map(|it| it - group.smaller).collect();
-            Passes::new(&positions, group.count - group.smaller, &sample, MAX_HELD)
+            // Every value that was too small to store is below every position.
+            let positions: Vec<_> = positions.iter().map(|it| it - group.too_small).collect();
+            Passes::new(&positions, group.count - group.too_small, &sample, MAX_HELD)
                 .run(pass, &never_cancelled)
         };
         let method = self.method.of_solver().unwrap_or_default();

@@ -52,7 +52,7 @@ pub(super) struct Store {
 pub(super) struct Group {
     pub count: usize,
     /// How many of those are too small to decide a quantile, and are not stored.
-    pub smaller: usize,
+    pub too_small: usize,
     pub has_reals: bool,
     /// Whether any integer is too large for a double to hold.
     pub has_long_integers: bool,
@@ -156,7 +156,8 @@ fn too_many_groups() -> Failure {
 }
 
 impl Store {
-    pub fn for_only(shares: Vec<Share>) -> Self {
+    /// A store that may leave out values that cannot decide these quantiles.
+    pub fn for_quantiles(shares: Vec<Share>) -> Self {
         Self { only_shares: shares, ..Self::default() }
     }
 
@@ -279,10 +280,10 @@ impl Sink for Store {
         (rows > MAX_HELD && needed <= rows / 8).then_some(needed)
     }
 
-    /// Only a table with one group has any.
-    fn smaller_values(&mut self, count: usize) -> Outcome<()> {
+    /// The count is zero unless the table has just one group.
+    fn add_too_small(&mut self, count: usize) -> Outcome<()> {
         let Some((_, group)) = self.groups.first_mut() else { return Ok(()) };
-        group.smaller += count;
+        group.too_small += count;
         group.count += count;
         u32::try_from(group.count).map(drop).map_err(|_| too_many_values())
     }
