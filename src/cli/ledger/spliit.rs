@@ -54,7 +54,7 @@ fn ledger_of(group: &Value) -> Result<Ledger, String> {
             .map_err(|cause| format!("in expense {number}, {cause}"))?;
         ledger.details.push(Details {
             description: entry["title"].as_str().unwrap_or_default().to_owned(),
-            // One to several people is listed with the expenses, which show each person's part.
+            // A reimbursement to several people is listed as an expense that they shared.
             is_repayment: entry["isReimbursement"] == true && expense.sharers.len() == 1,
         });
         ledger.expenses.push(expense);
