@@ -9,11 +9,10 @@
 //! gRPC, if need be from a server inside this process. The one exception is the quantiles of more
 //! values than a message holds, which the library works out here, where the values are.
 
+mod arithmetic;
 mod client;
-
 mod detect;
 mod document;
-
 mod format;
 mod job;
 mod ledger;
@@ -25,7 +24,6 @@ mod table;
 mod terminal;
 mod text;
 mod texts;
-mod total;
 mod unit;
 mod view;
 mod web;

@@ -1,5 +1,6 @@
 //! Currencies, and amounts that a program has calculated.
 
+use crate::cli::arithmetic::{divide_rounded, roughly, ten_to};
 use crate::cli::detect::words::{self, Words};
 use crate::cli::detect::{Row, is_currency};
 use crate::cli::format::{Kind, Stored};
@@ -7,7 +8,6 @@ use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::table::Table;
 use crate::cli::text::counted;
-use crate::cli::total::{divide_rounded, roughly, ten_to};
 use crate::decimal::{Decimal, write_fixed, write_short};
 use crate::error::quoted;
 

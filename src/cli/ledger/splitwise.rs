@@ -7,11 +7,11 @@
 use super::columns::is_of_payers;
 use super::model::Ledger;
 use super::money;
+use crate::cli::arithmetic::Total;
 use crate::cli::detect::{Column, Columns, Row};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::options::{Action, Opt};
 use crate::cli::table::{Blanks, Reading, Table, skip_lines};
-use crate::cli::total::Total;
 use crate::decimal::Decimal;
 
 const CATEGORY: usize = 2;

@@ -4,11 +4,11 @@ use super::cells::Blanks;
 use super::open::Table;
 use super::origin::{Places, skip_lines};
 use super::reading::Reading;
+use crate::cli::arithmetic::Total;
 use crate::cli::detect::{Row, labels, words};
 use crate::cli::message::{Code, Failure, Message, Outcome, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::text::counted;
-use crate::cli::total::Total;
 
 pub(in crate::cli) struct Across {
     pub names: Vec<String>,

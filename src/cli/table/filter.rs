@@ -6,12 +6,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::moment::{Moment, is_other_date};
 use super::open::Table;
+use crate::cli::arithmetic::Total;
 use crate::cli::detect::{Cell, Row, Style, trim};
 use crate::cli::format::{Stored, Value};
 use crate::cli::message::Outcome;
 use crate::cli::number::{EXACT_IN_A_DOUBLE, Number};
 use crate::cli::options::{Condition, Opt, Relation};
-use crate::cli::total::Total;
 use crate::decimal::Decimal;
 
 /// A condition on a column of one table.

@@ -14,11 +14,11 @@ use super::open::Table;
 use super::origin::{Places, skip_lines};
 use super::parallel::tabulate;
 use super::reading::Reading;
+use crate::cli::arithmetic::Total;
 use crate::cli::detect::{Row, words};
 use crate::cli::message::{Code, Message, Outcome, Suggestion};
 use crate::cli::options::{Opt, Subcommand};
 use crate::cli::text::counted;
-use crate::cli::total::Total;
 use crate::decimal::Decimal;
 use crate::error::quoted;
 

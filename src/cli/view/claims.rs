@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::cli::total::{divide_rounded, in_units, ten_to};
+use crate::cli::arithmetic::{divide_rounded, in_units, ten_to};
 use crate::decimal::{Decimal, write_fixed, write_short};
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::Basis;

@@ -4,11 +4,11 @@ mod answer;
 
 pub(in crate::cli) use self::answer::{Headers, Kept, SplitAnswer};
 use super::statement::payment;
+use crate::cli::arithmetic::sum_of;
 use crate::cli::document::{Answer, Block, Cell, Document, Reply, Table};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::text::{is_zero, name_or_position};
-use crate::cli::total::sum_of;
 use crate::proto::Payout;
 use crate::proto::payout::Bound;
 use crate::proto::split_payment_request::Basis;

@@ -5,10 +5,10 @@ use num_bigint::BigUint;
 use super::voters::Voters;
 use super::{join, rounding};
 use crate::budget::Limits;
+use crate::cli::arithmetic::{Total, in_units, roughly, ten_to};
 use crate::cli::message::{Code, Failure, Log, Message, Outcome};
 use crate::cli::options::{Assignment, Opt, Options};
 use crate::cli::table::Places;
-use crate::cli::total::{Total, in_units, roughly, ten_to};
 use crate::decimal::{Decimal, Scaled, write_short};
 use crate::error::quoted;
 

@@ -1,11 +1,11 @@
 //! `--join`: several voters become one, in the place of the first.
 
 use super::voters::{RuleWeights, Voters};
+use crate::cli::arithmetic::Total;
 use crate::cli::message::{Code, Log, Message, Outcome};
 use crate::cli::options::Opt;
 use crate::cli::table::Places;
 use crate::cli::text::name_or_position;
-use crate::cli::total::Total;
 use crate::decimal::Decimal;
 use crate::error::quoted;
 

@@ -1,10 +1,10 @@
 //! From the options and the voters to a request.
 
 use super::voters::Voters;
+use crate::cli::arithmetic::{Total, weighted_sum};
 use crate::cli::message::{Message, Outcome, Suggestion};
 use crate::cli::options::{Clause, Opt, Options};
 use crate::cli::text::name_or_position;
-use crate::cli::total::{Total, weighted_sum};
 use crate::error::quoted;
 use crate::proto::compute_power_request::Index;
 use crate::proto::fairness_goal::Search;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::voters::Voters;
+use crate::cli::arithmetic::{divide_rounded, in_units, roughly};
 use crate::cli::message::{Code, Log, Message, Outcome, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::text::counted;
-use crate::cli::total::{divide_rounded, in_units, roughly};
 use crate::decimal::{Decimal, write_short};
 use crate::proto::ComputePowerRequest;
 use crate::server;

@@ -2,11 +2,11 @@
 //! every plan has one.
 
 use super::voters::Voters;
+use crate::cli::arithmetic::{roughly, weighted_sum};
 use crate::cli::client::Connection;
 use crate::cli::message::{Code, Message, Outcome, Suggestion, WrongField};
 use crate::cli::options::{Opt, Options};
 use crate::cli::text::name_or_position;
-use crate::cli::total::{roughly, weighted_sum};
 use crate::cli::view::power::Call;
 use crate::power::NoticeReason;
 use crate::proto::fairness_goal::Search;

@@ -1,6 +1,7 @@
 //! A payment, divided among those with a claim.
 
 use super::questions::{ask_about_other_columns, ask_for_the_basis};
+use crate::cli::arithmetic::Total;
 use crate::cli::detect::words;
 use crate::cli::format::Source;
 use crate::cli::job::{Context, locate};
@@ -9,7 +10,6 @@ use crate::cli::message::{Code, Message, Outcome};
 use crate::cli::options::{Format, Opt, Options};
 use crate::cli::table::{Origin, Places, Reading, Role, Roster, Table};
 use crate::cli::text::is_zero;
-use crate::cli::total::Total;
 use crate::cli::view::split::{Headers, Kept, SplitAnswer};
 use crate::decimal::Decimal;
 use crate::proto::SplitPaymentRequest;

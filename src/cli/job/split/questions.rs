@@ -1,12 +1,12 @@
 //! The questions about a table of claims: which rule divides the payment, and what its other columns are.
 
+use crate::cli::arithmetic::Total;
 use crate::cli::detect::{Cell, Column, words};
 use crate::cli::ledger::{harmless, money};
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
 use crate::cli::table::Roster;
 use crate::cli::text::is_zero;
-use crate::cli::total::Total;
 
 /// The two rules agree only where all who put something in put in the same.
 pub(super) fn ask_for_the_basis(roster: &Roster, contributions: &[String]) {

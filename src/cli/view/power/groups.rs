@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Case, voters};
+use crate::cli::arithmetic::sum_of;
 use crate::cli::document::{Cell, Table};
-use crate::cli::total::sum_of;
 use crate::proto::{Bloc, VoterPower};
 
 pub(super) fn bloc_power(bloc: &Bloc) -> &VoterPower {

@@ -1,9 +1,9 @@
 //! One way to share out the votes: the present one, or another to set beside it.
 
 use super::Call;
+use crate::cli::arithmetic::{roughly, weighted_sum};
 use crate::cli::document::chart::Tone;
 use crate::cli::text::{capitalised, percent};
-use crate::cli::total::{roughly, weighted_sum};
 use crate::power::NoticeReason;
 use crate::proto::voter_power::Role;
 use crate::proto::{Deviation, VoterPower};

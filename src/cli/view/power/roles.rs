@@ -2,8 +2,8 @@
 
 use super::Case;
 use super::plan::Plan;
+use crate::cli::arithmetic::{Total, roughly};
 use crate::cli::text::counted;
-use crate::cli::total::{Total, roughly};
 use crate::proto::voter_power::Role;
 
 /// The roles that deserve a sentence, the gravest first.

@@ -1,8 +1,8 @@
 //! The rules of a request, each with the votes that it needs.
 
 use crate::budget::Limits;
+use crate::cli::arithmetic::Total;
 use crate::cli::text::listed;
-use crate::cli::total::Total;
 use crate::decimal::{Scaled, write_short};
 use crate::power::Quota;
 use crate::proto::{ComputePowerRequest, ComputePowerResponse, Rule};

@@ -2,9 +2,9 @@
 
 use super::plan::{Plan, Which};
 use super::{Case, roles};
+use crate::cli::arithmetic::roughly;
 use crate::cli::message::{Code, Message, Suggestion};
 use crate::cli::options::Opt;
-use crate::cli::total::roughly;
 use crate::proto::fairness_goal::Search;
 use crate::proto::voter_power::Role;
 

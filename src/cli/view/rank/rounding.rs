@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::cli::total::places_of;
+use crate::cli::arithmetic::places_of;
 
 /// A figure keeps at least this many significant digits, and this many decimal places.
 const MIN_DIGITS: usize = 4;

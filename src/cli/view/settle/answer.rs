@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::cli::arithmetic::sum_of;
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::name_or_position;
-use crate::cli::total::sum_of;
 use crate::cli::view::statement::Statement;
 use crate::proto::{Expense, SplitPaymentResponse};
 

@@ -1,6 +1,6 @@
 //! A divided payment, with all that its table and its statement are written from.
 
-use crate::cli::total::sum_of;
+use crate::cli::arithmetic::sum_of;
 use crate::cli::view::statement::Statement;
 use crate::proto::{SplitPaymentRequest, SplitPaymentResponse};
 

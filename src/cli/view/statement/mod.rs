@@ -5,11 +5,11 @@
 pub(super) mod payment;
 pub(super) mod settlement;
 
+use crate::cli::arithmetic::places_of;
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::message::Message;
 use crate::cli::text::separated;
-use crate::cli::total::places_of;
 use crate::decimal::write_fixed;
 
 /// What a statement needs besides the figures.

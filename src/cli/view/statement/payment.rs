@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Contents, Statement, people, smallest_unit};
+use crate::cli::arithmetic::{Total, places_of, sum_of};
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::{capitalised, is_zero, name_or_position, separated};
-use crate::cli::total::{Total, places_of, sum_of};
 use crate::cli::view::claims::Claims;
 use crate::cli::view::split::SplitAnswer;
 use crate::proto::payout::Bound;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Contents, Statement, people, smallest_unit};
+use crate::cli::arithmetic::{negated, sum_of};
 use crate::cli::document::report::{Part, Report, Section};
 use crate::cli::document::{Cell, Table};
 use crate::cli::text::{counted, is_zero, separated};
-use crate::cli::total::{negated, sum_of};
 use crate::cli::view::settle::{Entry, SettleAnswer};
 use crate::proto::Expense;
 

@@ -2,9 +2,9 @@
 
 use super::Subject;
 use super::tables::add_populations;
+use crate::cli::arithmetic::Total;
 use crate::cli::document::report::Part;
 use crate::cli::document::{Cell, Table};
-use crate::cli::total::Total;
 use crate::cli::view::power::plan::Which;
 
 pub(super) fn parts(subject: Subject<'_>) -> Vec<Part<'_>> {

@@ -1,8 +1,8 @@
 //! The report's tables of members, each narrow enough to read.
 
+use crate::cli::arithmetic::sum_of;
 use crate::cli::document::{Cell, Summed, Table};
 use crate::cli::text::capitalised;
-use crate::cli::total::sum_of;
 use crate::cli::view::power::plan::{Plan, Which};
 use crate::cli::view::power::{Case, voters};
 
