@@ -5,9 +5,10 @@
 //! ```
 //!
 //! Only [`terminal`] prints, exits or opens a path, and [`web`] serves the page.
-//! Counts, shares and payouts always come over
-//! gRPC, if need be from a server inside this process. The one exception is the quantiles of more
-//! values than a message holds, which the library works out here, where the values are.
+//!
+//! Counts, shares and payouts come from a remote server, or from the server's handlers inside this
+//! process. The one exception is the quantiles of more values than a message holds, which the
+//! library works out here, where the values are.
 
 mod arithmetic;
 mod client;
